@@ -47,33 +47,33 @@ AnalysisOptions pipeline_options(const AnalysisOptions *given, const SourceFunct
 typedef struct {
     FunctionReport *report;
     const Error *refusal; /* why the steps could not be applied, if there is no report */
-} Outcome;
+} FunctionOutcome;
 
 typedef struct {
     const PipelineRequest *request;
     const Frontend *frontend;
     const Target *target;
-    Outcome *outcomes;
-} Batch;
+    FunctionOutcome *outcomes;
+} FunctionBatch;
 
 /* A tiling in the source that cannot be carried out costs the function its certainty, not its report. */
 static FunctionReport *analyze_untiled(Arena *arena, const SourceFunction *function, const Target *target,
                                        const AnalysisOptions *options, const Error *cause) {
     FunctionReport *report = analyze_nest(arena, function->nest, target, options);
     const char *message = arena_printf(arena, "its `#pragma omp tile` is not applied: %s", cause->message);
-    VEC_PUSH(arena, report->cost.notes, (Note){NOTE_OMITTED, function->nest->loc, message, NULL});
+    VEC_PUSH(arena, report->cost.notes, note_new(NOTE_STEPS_FAILED, function->nest->loc, message, NULL));
     report->cost.certainty = CERTAINTY_INCOMPLETE;
     return report;
 }
 
 static void analyze_one(Arena *arena, size_t index, void *context) {
-    const Batch *batch = context;
+    const FunctionBatch *batch = context;
     const PipelineRequest *request = batch->request;
     const SourceFunction *function = &batch->frontend->functions.items[index];
     AnalysisOptions options = pipeline_options(&request->analysis, function);
     const char *steps = steps_join(arena, function->written_steps, request->with);
     Error err = {0};
-    Outcome *outcome = &batch->outcomes[index];
+    FunctionOutcome *outcome = &batch->outcomes[index];
     outcome->report = analyze_with(arena, function->nest, steps, batch->target, &options, &err);
     if (!outcome->report && request->with)
         outcome->refusal = arena_copy(arena, &err, sizeof err);
@@ -85,7 +85,7 @@ static void analyze_one(Arena *arena, size_t index, void *context) {
 bool pipeline_analyze(Arena *arena, const PipelineRequest *request, const Frontend *frontend, Report *report,
                       Error *err) {
     size_t count = frontend->functions.count;
-    Batch batch = {request, frontend, report->target, ARENA_ARRAY(arena, Outcome, count)};
+    FunctionBatch batch = {request, frontend, report->target, ARENA_ARRAY(arena, FunctionOutcome, count)};
     parallel_for(arena, count, request->source.threads, analyze_one, &batch);
     progress_clear(request->progress);
     for (size_t k = 0; k < count; k++) {

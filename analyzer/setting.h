@@ -2,7 +2,7 @@
  * Each function returns false, with `err` set, on text that is malformed or could be read in two ways. */
 #pragma once
 
-#include "models/bind/bindings.h"
+#include "models/sizes/bindings.h"
 
 /* 4096, 1e6, 1.5e6, 1_000_000, 0x100, 2^20, 1<<20, 4Ki, true, and products such as 3*2^20. Never negative. Refuses 4k
  * (1000 or 1024?), 1.000 and 010. `at` is the place for the error. */

@@ -10,7 +10,7 @@
 #include "hwdb/hwdb.h"
 #include "models/analysis.h"
 #include "models/base/quantity.h"
-#include "models/roofline/caches.h"
+#include "models/cost/caches.h"
 
 #include <glob.h>
 #include <malloc.h>

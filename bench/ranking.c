@@ -254,8 +254,8 @@ static bool run_subject(Bench *bench, const Subject *subject, ScoreList *scores)
         VEC_EACH (entry, entries) {
             const FunctionReport *predicted = analyze_with(arena, frontend->functions.items[0].nest, entry->steps,
                                                            bench->target, &options, &bench->err);
-            entry->expected = predicted->cost.expected_seconds;
-            entry->held_by = predicted->cost.held_by;
+            entry->expected = predicted->cost.expected.seconds;
+            entry->held_by = cost_held_by_name(&predicted->cost);
         }
         measure(bench, subject, size, &entries);
         VEC_PUSH(arena, *scores, report(bench, subject, size, &entries));

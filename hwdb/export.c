@@ -62,14 +62,15 @@ typedef struct {
 } Exporter;
 
 /* `range` is that of the enclosing rate, if there is one. */
-static void collect(Exporter *exporter, const char *prefix, const Field *table, const Range *range, const char *base) {
+static void collect(Exporter *exporter, const char *prefix, const Field *table, const FieldRange *range,
+                    const char *base) {
     Arena *arena = exporter->arena;
     FieldList fields = fields_expand(arena, table);
     VEC_EACH (field, fields) {
         const char *place = base + field->offset;
         if (field->alias || (field->kind == FIELD_FIGURE && !figure_known(*(const Figure *)place)))
             continue;
-        const Range *own = field->range ? field->range : range;
+        const FieldRange *own = field->range ? field->range : range;
         if (field->kind == FIELD_FIGURE && own)
             VEC_PUSH(
                 arena, exporter->figures,
@@ -134,7 +135,7 @@ static const char *map_text(Arena *arena, const StringList *entries, int indent)
     return arena_printf(arena, " {%s}", line);
 }
 
-static StringList map_entries(const Exporter *exporter, const Field *table, const Range *range, const char *base,
+static StringList map_entries(const Exporter *exporter, const Field *table, const FieldRange *range, const char *base,
                               int indent);
 
 static const char *list_text(const Exporter *exporter, FieldKind kind) {
@@ -167,7 +168,7 @@ static const char *precisions_text(Arena *arena, const bool *flags) {
 }
 
 /* What follows the key's colon, or NULL if the key is left out. */
-static const char *field_text(const Exporter *exporter, const Field *field, const Range *range, const void *place,
+static const char *field_text(const Exporter *exporter, const Field *field, const FieldRange *range, const void *place,
                               int indent) {
     Arena *arena = exporter->arena;
     const char *word = NULL;
@@ -200,7 +201,7 @@ static const char *field_text(const Exporter *exporter, const Field *field, cons
     return word ? arena_printf(arena, " %s", word) : NULL;
 }
 
-static StringList map_entries(const Exporter *exporter, const Field *table, const Range *range, const char *base,
+static StringList map_entries(const Exporter *exporter, const Field *table, const FieldRange *range, const char *base,
                               int indent) {
     StringList entries = {0};
     FieldList fields = fields_expand(exporter->arena, table);

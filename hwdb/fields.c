@@ -1,19 +1,19 @@
 #include "hwdb/fields.h"
 
-static const Range count = {DIMENSION_NUMBER, 1, 1 << 20, .whole = true};
-static const Range sharers = {DIMENSION_NUMBER, 1, 1 << 20, .whole = true, .takes_all = true};
-static const Range ratio = {DIMENSION_NUMBER, .least = 1e-3, .most = 1e4};
-static const Range size = {DIMENSION_BYTES, 1, 0x1p50, .whole = true};
-static const Range line = {DIMENSION_BYTES, 4, 4096, .whole = true, .power_of_two = true};
-static const Range width = {DIMENSION_BITS, 32, 1 << 20, .whole = true};
-static const Range bandwidth = {DIMENSION_BANDWIDTH, .least = 1e5, .most = 1e21};
-static const Range peak = {DIMENSION_OPERATION_RATE, .least = 1e4, .most = 1e21};
-static const Range frequency = {DIMENSION_FREQUENCY, .least = 1e4, .most = 1e12};
-static const Range delay = {DIMENSION_SECONDS, .least = 1e-12, .most = 0.5};
-static const Range cycles = {DIMENSION_CYCLES, .least = 1e-4, .most = 1e6};
-static const Range power = {DIMENSION_WATTS, .least = 1e-9, .most = 1e9};
-static const Range op_energy = {DIMENSION_JOULES, .least = 1e-18, .most = 1e-4};
-static const Range byte_energy = {DIMENSION_JOULES_PER_BYTE, .least = 1e-18, .most = 1e-4};
+static const FieldRange count = {DIMENSION_NUMBER, 1, 1 << 20, .whole = true};
+static const FieldRange sharers = {DIMENSION_NUMBER, 1, 1 << 20, .whole = true, .takes_all = true};
+static const FieldRange ratio = {DIMENSION_NUMBER, .least = 1e-3, .most = 1e4};
+static const FieldRange size = {DIMENSION_BYTES, 1, 0x1p50, .whole = true};
+static const FieldRange line = {DIMENSION_BYTES, 4, 4096, .whole = true, .power_of_two = true};
+static const FieldRange width = {DIMENSION_BITS, 32, 1 << 20, .whole = true};
+static const FieldRange bandwidth = {DIMENSION_BANDWIDTH, .least = 1e5, .most = 1e21};
+static const FieldRange peak = {DIMENSION_OPERATION_RATE, .least = 1e4, .most = 1e21};
+static const FieldRange frequency = {DIMENSION_FREQUENCY, .least = 1e4, .most = 1e12};
+static const FieldRange delay = {DIMENSION_SECONDS, .least = 1e-12, .most = 0.5};
+static const FieldRange cycles = {DIMENSION_CYCLES, .least = 1e-4, .most = 1e6};
+static const FieldRange power = {DIMENSION_WATTS, .least = 1e-9, .most = 1e9};
+static const FieldRange op_energy = {DIMENSION_JOULES, .least = 1e-18, .most = 1e-4};
+static const FieldRange byte_energy = {DIMENSION_JOULES_PER_BYTE, .least = 1e-18, .most = 1e-4};
 
 #define FIGURE(name, Type, member, values, text)                                                                       \
     {.key = (name), .kind = FIELD_FIGURE, .offset = offsetof(Type, member), .range = &(values), .help = (text)}

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/base/units.h"
-#include "models/target.h"
+#include "models/target/target.h"
 
 enum { TARGET_SCHEMA_VERSION = 1, TARGET_MOST_LEVELS = 8, TARGET_MOST_REGIONS = 32 };
 
@@ -12,7 +12,7 @@ typedef struct {
     double least, most;
     bool whole, power_of_two;
     bool takes_all; /* the word `all` stands for the number of cores */
-} Range;
+} FieldRange;
 
 typedef enum {
     FIELD_FIGURE,
@@ -47,7 +47,7 @@ struct Field {
     FieldKind kind;
     Words words;
     size_t offset; /* from the start of what the enclosing map describes */
-    const Range *range;
+    const FieldRange *range;
     const char *help;
     const Field *fields; /* ends with a zeroed row */
     size_t stride;       /* between the members of a family */

@@ -18,14 +18,14 @@ enum { LONGEST_CHAIN = 16 };
 static const char *const extensions[] = {".yaml", ".yml"};
 
 /* The file that asks for a target, and those that asked for it in turn. */
-typedef struct Request {
-    const struct Request *outer;
+typedef struct TargetRequest {
+    const struct TargetRequest *outer;
     const char *file; /* NULL for a built-in target */
     SourceLoc loc;    /* of its `extends` */
     int depth;
-} Request;
+} TargetRequest;
 
-static Target *load(Arena *arena, const char *spec, const Request *request, Error *err);
+static Target *load(Arena *arena, const char *spec, const TargetRequest *request, Error *err);
 
 /* The length of `name` less its .yaml or .yml; all of it if it has neither. */
 static size_t stem_length(const char *name) {
@@ -85,10 +85,11 @@ static const char *file_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
-static Target *load_base(Arena *arena, const YamlNode *extends, const char *file, const Request *outer, Error *err) {
-    Request request = {outer, file, extends->loc, outer ? outer->depth + 1 : 1};
+static Target *load_base(Arena *arena, const YamlNode *extends, const char *file, const TargetRequest *outer,
+                         Error *err) {
+    TargetRequest request = {outer, file, extends->loc, outer ? outer->depth + 1 : 1};
     const char *spec;
-    if (!reader_text((Reader){.arena = arena, .err = err}, extends, "`extends`", &spec))
+    if (!reader_text((TargetReader){.arena = arena, .err = err}, extends, "`extends`", &spec))
         return NULL;
     if (request.depth > LONGEST_CHAIN) {
         error_set(err, extends->loc, "`extends` goes round in a circle, or through more than %d files", LONGEST_CHAIN);
@@ -106,7 +107,7 @@ static Target *load_base(Arena *arena, const YamlNode *extends, const char *file
 }
 
 /* `root` may be NULL, with `err` set. `file` is NULL for a built-in target. */
-static Target *build(Arena *arena, const YamlNode *root, const char *file, const Request *request, Error *err) {
+static Target *build(Arena *arena, const YamlNode *root, const char *file, const TargetRequest *request, Error *err) {
     if (!root || !reader_check_root(arena, root, err))
         return NULL;
     const YamlNode *extends = yaml_get(root, "extends");
@@ -122,7 +123,7 @@ static Target *build(Arena *arena, const YamlNode *root, const char *file, const
     return target;
 }
 
-static Target *load_file(Arena *arena, const char *path, const Request *request, Error *err) {
+static Target *load_file(Arena *arena, const char *path, const TargetRequest *request, Error *err) {
     const YamlNode *root = yaml_read_file(arena, path, err);
     if (!root && !err->line && request) {
         Error cause = *err;
@@ -133,7 +134,7 @@ static Target *load_file(Arena *arena, const char *path, const Request *request,
 }
 
 /* A user's file that takes the name of the target that it extends means the one that it hides. */
-static bool is_being_read(const char *path, const Request *request) {
+static bool is_being_read(const char *path, const TargetRequest *request) {
     for (; request; request = request->outer)
         if (text_equal(path, request->file))
             return true;
@@ -163,7 +164,7 @@ const char *hwdb_host_file(Arena *arena) {
     return common ? common : arena_printf(arena, "%s/host.yaml", directory);
 }
 
-static Target *load_host(Arena *arena, const Request *request, Error *err) {
+static Target *load_host(Arena *arena, const TargetRequest *request, Error *err) {
     const char *path = hwdb_host_file(arena);
     if (!path || access(path, F_OK) != 0 || is_being_read(path, request))
         return host_estimate(arena, err);
@@ -173,7 +174,7 @@ static Target *load_host(Arena *arena, const Request *request, Error *err) {
     return target;
 }
 
-static Target *unknown_name(Arena *arena, const char *name, const Request *request, Error *err) {
+static Target *unknown_name(Arena *arena, const char *name, const TargetRequest *request, Error *err) {
     StringList names = hwdb_names(arena);
     error_set(err, request ? request->loc : NO_LOC, "unknown target `%.200s`", name);
     if (*name && access(name, F_OK) == 0)
@@ -184,7 +185,7 @@ static Target *unknown_name(Arena *arena, const char *name, const Request *reque
     return NULL;
 }
 
-static Target *load(Arena *arena, const char *spec, const Request *request, Error *err) {
+static Target *load(Arena *arena, const char *spec, const TargetRequest *request, Error *err) {
     if (hwdb_is_path(spec))
         return load_file(arena, spec, request, err);
     if (strcasecmp(spec, "host") == 0)

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "models/base/error.h"
-#include "models/target.h"
+#include "models/target/target.h"
 
 /* `spec` is the path of a target file (it holds a `/` or ends in .yaml or .yml), `host`, or a name. A file NAME.yaml
  * in the user's directory wins over the built-in NAME. `host` is the probe's result, or before there is one an estimate

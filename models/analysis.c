@@ -1,10 +1,10 @@
 #include "models/analysis.h"
 
-#include "models/floor/floor.h"
+#include "models/cost/io_bound.h"
+#include "models/cost/study.h"
+#include "models/cost/threads.h"
 #include "models/formula/formulas.h"
 #include "models/formula/regimes.h"
-#include "models/roofline/study.h"
-#include "models/roofline/threads.h"
 #include "models/search/schedule.h"
 
 Bindings analysis_bindings(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options) {
@@ -54,7 +54,6 @@ static bool is_listed(const Size *size, SizeValue value) {
 
 /* A report with its settings and its loops, and no costs yet. */
 static FunctionReport *blank_report(Study *study, const Bindings *bindings) {
-    static const char *const placements[] = {"local", "interleaved", "remote"};
     const Nest *nest = study->outline->nest;
     const Scope *function = study->outline->scopes.items[0];
     FunctionReport *report = ARENA_NEW(study->arena, FunctionReport);
@@ -65,10 +64,10 @@ static FunctionReport *blank_report(Study *study, const Bindings *bindings) {
         .bindings = *bindings,
         .measure = study->measure,
         .target = study->machine.target,
-        .schedule = function->tuned ? "best" : "written",
-        .roofs = machine_roofs(&study->machine),
+        .schedule = function->tuned ? SCHEDULE_BEST : SCHEDULE_WRITTEN,
+        .nominal_roofs = !machine_has_measured_roof(&study->machine),
         .ranks = study->machine.ranks,
-        .numa = placements[study->machine.numa],
+        .numa = study->machine.numa,
         .warm = study->options->warm,
         .clock_hz = study->machine.clock_hz,
         .with = "",
@@ -111,7 +110,7 @@ static FunctionReport *analyze_in_order(Arena *arena, const Nest *nest, const Ta
     remarks_fill(&study);
     hotspots_fill(&study, report);
     working_fill(&study, report);
-    floors_fill(&study, report);
+    io_bounds_fill(&study, report);
     if (options->curve)
         curve_fill(&study, report);
     return report;
@@ -134,15 +133,15 @@ static const LoopReport *outermost_original(const LoopReport *loop, const LoopRe
 
 /* Tiles change no formula, and would only blur it. */
 static void take_formulas(Cost *cost, const Cost *written) {
-    cost->flops_formula = written->flops_formula;
-    cost->footprint_formula = written->footprint_formula;
-    cost->best_intensity_formula = written->best_intensity_formula;
+    cost->formulas.flops = written->formulas.flops;
+    cost->formulas.footprint = written->formulas.footprint;
+    cost->formulas.best_intensity = written->formulas.best_intensity;
 }
 
 static void take_loop_formulas(const LoopReportList *loops, const LoopReportList *written) {
     VEC_EACH (loop, *loops) {
         const LoopReport *original = outermost_original(*loop, written);
-        if (!original || original->cost.flops != (*loop)->cost.flops || original->runs != (*loop)->runs)
+        if (!original || original->cost.work.flops != (*loop)->cost.work.flops || original->runs != (*loop)->runs)
             continue;
         take_formulas(&(*loop)->cost, &original->cost);
         take_loop_formulas(&(*loop)->loops, &original->loops);

@@ -4,7 +4,7 @@
 #include "analyzer/advice/examine.h"
 #include "models/base/parallel.h"
 #include "models/base/text.h"
-#include "models/target.h"
+#include "models/target/target.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "analyzer/advice/diagnosis.h"
 #include "analyzer/report/wording.h"
 #include "models/nest/copy.h"
-#include "models/rewrite/tree.h"
+#include "models/nest/tree.h"
 
 #include <math.h>
 
@@ -60,20 +60,20 @@ static Remedy with_reciprocals(const Trial *trial, const Node **busiest) {
 
 /* With its chain broken, the nest would run at its roof or at the next ceiling that does not come from the chain. */
 static Remedy without_chain(const Cost *cost) {
-    double seconds = cost->seconds;
-    VEC_EACH (ceiling, cost->ceilings)
+    double seconds = cost->roof.seconds;
+    VEC_EACH (ceiling, cost->expected.ceilings)
         if (ceiling->kind != CEILING_LATENCY)
             seconds = fmax(seconds, ceiling->seconds);
-    return (Remedy){.gain = cost->expected_seconds / seconds};
+    return (Remedy){.gain = cost->expected.seconds / seconds};
 }
 
 static Diagnosis held_by(const Trial *trial, const Ceiling *ceiling, const char *action, Remedy remedy, double least) {
     return (Diagnosis){
         .rule = RULE_LOW_CEILING,
         .span = {ceiling->loc, ceiling->loc},
-        .subject = ceiling->name,
+        .subject = ceiling_name(ceiling->kind),
         .message = arena_printf(trial->arena, "this loop takes %s times as long as its roofline allows: %s",
-                                quantity_plain(trial->base->cost.headroom).text, ceiling->reason),
+                                quantity_plain(trial->base->cost.expected.headroom).text, ceiling->reason),
         .help = action ? diagnosis_help(trial, action, &remedy) : NULL,
         .remedy = remedy,
         .changes_results = true,
@@ -84,7 +84,7 @@ static Diagnosis held_by(const Trial *trial, const Ceiling *ceiling, const char 
 Diagnosis diagnose_ceiling(const Trial *trial) {
     const Cost *cost = &trial->base->cost;
     const Ceiling *ceiling = cost_holding_ceiling(cost);
-    if (!ceiling || cost->headroom < least_gain ||
+    if (!ceiling || cost->expected.headroom < least_gain ||
         (ceiling->kind != CEILING_LATENCY && ceiling->kind != CEILING_DIVIDE && ceiling->kind != CEILING_NO_SIMD))
         return (Diagnosis){0};
     const Node *divide = NULL;
@@ -104,7 +104,7 @@ Diagnosis diagnose_ceiling(const Trial *trial) {
                            : "allow reordering, with `#pragma omp simd reduction(...)` or -ffast-math",
                        reorder, least_gain);
     /* A recurrence in integers is a hash or a generator, and is meant to be one. */
-    if (ceiling->kind == CEILING_LATENCY && cost->flops > cost->int_ops)
+    if (ceiling->kind == CEILING_LATENCY && cost->work.flops > cost->work.int_ops)
         return held_by(trial, ceiling, "work on several independent chains at once, such as rows or colours",
                        without_chain(cost), least_gain_of_new_algorithm);
     return held_by(trial, ceiling, NULL, (Remedy){0}, least_gain);

@@ -3,7 +3,7 @@
 #include "analyzer/advice/onset.h"
 #include "analyzer/pipeline.h"
 #include "models/base/text.h"
-#include "models/target.h"
+#include "models/target/target.h"
 
 enum { MOST_FUSED_LOOPS = 8 };
 /* Once an interchange gains this much, the dearer search for tiles is left to -Wall and `tune`. */
@@ -44,7 +44,7 @@ static void add_candidate(Examination *examination, const Trial *trial, const Di
         finding.message = arena_printf(arena, "%s (%s)", finding.message, onset_describe(trial, diagnosis));
     VEC_EACH (note, diagnosis->remedy.notes)
         VEC_PUSH(arena, finding.notes,
-                 (Note){NOTE_REMARK, note->loc, arena_printf(arena, "this %s", note->message), note->remedy});
+                 note_new(NOTE_EVIDENCE, note->loc, arena_printf(arena, "this %s", note->message), note->remedy));
     VEC_PUSH(arena, examination->found, (Candidate){diagnosis->rule, finding, is_held_back, 0});
 }
 
@@ -53,8 +53,8 @@ static void note_alternative(const Trial *trial, Diagnosis *chosen, const Diagno
     if (!is_major(other) || other == chosen || other->remedy.gain < 1.15 * chosen->remedy.gain)
         return;
     VEC_PUSH(trial->arena, chosen->notes,
-             (Note){NOTE_REMARK, chosen->span.start.line ? chosen->span.start : other->span.start,
-                    arena_printf(trial->arena, "or %s", other->help), NULL});
+             note_new(NOTE_EVIDENCE, chosen->span.start.line ? chosen->span.start : other->span.start,
+                      arena_printf(trial->arena, "or %s", other->help), NULL));
 }
 
 static bool has_routine(const Trial *trial) {
@@ -66,7 +66,8 @@ static bool has_routine(const Trial *trial) {
 }
 
 static bool outgrows_caches(const Examination *examination, const Cost *cost) {
-    return cost->footprint_bytes > onset_cache_bytes(examination->subject->function->target, cost->threads);
+    return cost->traffic.footprint_bytes >
+           onset_cache_bytes(examination->subject->function->target, cost->roof.threads);
 }
 
 /* The cause of a nest's slowness, with the simplest remedy that gets most of the gain. A stride comes first, since it
@@ -102,8 +103,8 @@ static Diagnosis main_cause(const Examination *examination, const Trial *trial) 
     memory = diagnose_memory_bound(trial, cost);
     memory.is_minor |= !outgrows_caches(examination, cost);
     /* A stride that costs this much at the user's own sizes is worth knowing of, though no legal rewrite removes it. */
-    if (outgrows_caches(examination, cost) && cost->headroom >= ample_gain && text_equal(cost->held_by, "strided") &&
-        !onset_assumed_sizes(trial).count) {
+    if (outgrows_caches(examination, cost) && cost->expected.headroom >= ample_gain &&
+        text_equal(cost_held_by_name(cost), "strided") && !onset_assumed_sizes(trial).count) {
         stride.is_minor = false;
         if (!stride.help)
             stride.help = "no legal interchange or tiling helps; storing the array transposed would remove the stride";
@@ -115,9 +116,9 @@ static Diagnosis main_cause(const Examination *examination, const Trial *trial) 
 }
 
 static bool share_large_array(const Cost *earlier, const Cost *later) {
-    VEC_EACH (array, earlier->arrays)
-        VEC_EACH (other, later->arrays)
-            if (array->name == other->name && other->footprint_bytes > 0.1 * later->footprint_bytes)
+    VEC_EACH (array, earlier->traffic.arrays)
+        VEC_EACH (other, later->traffic.arrays)
+            if (array->name == other->name && other->footprint_bytes > 0.1 * later->traffic.footprint_bytes)
                 return true;
     return false;
 }
@@ -140,7 +141,7 @@ static size_t fusable_run(LoopReport *const *loops, size_t available) {
 /* Returns how many loops it proposes to fuse, or 0. */
 static size_t try_fusion(Examination *examination, LoopReport *const *loops, size_t available) {
     const Cost *first = &loops[0]->cost;
-    if (first->expected_bound != BOUND_MEMORY || !outgrows_caches(examination, first) ||
+    if (first->expected.bound != BOUND_MEMORY || !outgrows_caches(examination, first) ||
         loops[0]->node->loop.origin != LOOP_SOURCE)
         return 0;
     for (size_t count = fusable_run(loops, available); count > 1; count--) {

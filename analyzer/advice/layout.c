@@ -3,14 +3,14 @@
 #include "analyzer/report/wording.h"
 #include "models/base/text.h"
 #include "models/rewrite/steps.h"
-#include "models/target.h"
+#include "models/target/target.h"
 
 #include <string.h>
 
 static double line_bytes(const Trial *trial) { return figure_or(trial->target->levels.items[0].line_bytes, 64); }
 
 static const ArrayCost *array_cost(const Cost *cost, const Site *site) {
-    VEC_EACH (array, cost->arrays)
+    VEC_EACH (array, cost->traffic.arrays)
         if (array->name == site->node->access.array->name)
             return array;
     return NULL;
@@ -27,7 +27,7 @@ static double inner_stride(const Site *site) { return fabs(site->stride_bytes[sc
 static const Site *worst_stride(const Trial *trial, const Scope *loop) {
     const Cost *cost = trial_cost(trial, loop);
     const Site *worst = NULL;
-    double most = 0.1 * level_bytes(&cost->levels.items[1]);
+    double most = 0.1 * level_bytes(&cost->traffic.levels.items[1]);
     SITES_EACH (site, trial->outline, loop) {
         if (!site_is_access(site) || !(site->runs > 0) || site->gathers ||
             !(inner_stride(site) >= 2 * (double)site->node->access.bytes))
@@ -78,14 +78,14 @@ static bool walks_structs(const Site *site) {
 static Remedy separate_fields(const Trial *trial, const Site *site) {
     const Cost *cost = trial_cost(trial, scope_host(site->scope));
     const ArrayCost *array = array_cost(cost, site);
-    double moved = level_bytes(&cost->levels.items[1]);
+    double moved = level_bytes(&cost->traffic.levels.items[1]);
     double saved = fmax(level_bytes(&array->levels[1]) - level_bytes(&array->levels[0]), 0);
-    double seconds = fmax(cost->expected_seconds * (moved - saved) / moved, cost->compute_seconds);
-    VEC_EACH (ceiling, cost->ceilings)
+    double seconds = fmax(cost->expected.seconds * (moved - saved) / moved, cost->roof.compute_seconds);
+    VEC_EACH (ceiling, cost->expected.ceilings)
         if (ceiling->kind == CEILING_LATENCY || ceiling->kind == CEILING_DIVIDE || ceiling->kind == CEILING_SPECIAL)
             seconds = fmax(seconds, ceiling->seconds);
-    double total = trial->base->cost.expected_seconds;
-    return (Remedy){.gain = total / (total - cost->expected_seconds + seconds)};
+    double total = trial->base->cost.expected.seconds;
+    return (Remedy){.gain = total / (total - cost->expected.seconds + seconds)};
 }
 
 static Diagnosis describe_stride(const Trial *trial, const Site *site) {
@@ -118,7 +118,7 @@ static void try_interchange(const Trial *trial, const Site *site, double least_g
     const char *action = "interchange the loops";
     if (found->remedy.with) {
         VEC_PUSH(trial->arena, found->notes,
-                 (Note){NOTE_REMARK, site->node->loc, describe_stride(trial, site).message, NULL});
+                 note_new(NOTE_EVIDENCE, site->node->loc, describe_stride(trial, site).message, NULL));
     } else {
         *found = describe_stride(trial, site);
         if (dense->node->loop.variable)
@@ -157,8 +157,8 @@ Diagnosis diagnose_stride(const Trial *trial) {
 static size_t most_conflicted_level(const Cost *cost) {
     size_t worst = 0;
     double most = 0;
-    for (size_t k = 1; k < cost->levels.count; k++) {
-        const LevelCost *level = &cost->levels.items[k];
+    for (size_t k = 1; k < cost->traffic.levels.count; k++) {
+        const LevelCost *level = &cost->traffic.levels.items[k];
         double share = level->conflict_bytes / level_bytes(level);
         if (share > 0.3 && share * level->seconds > most) {
             most = share * level->seconds;
@@ -194,9 +194,9 @@ Diagnosis diagnose_conflict(const Trial *trial) {
     StringList items = {0};
     const Site *worst = NULL;
     double most = 0;
-    VEC_EACH (array, cost->arrays) {
+    VEC_EACH (array, cost->traffic.arrays) {
         const Site *site = k ? busiest_access(trial, array) : NULL;
-        if (!site || array->levels[k].conflict_bytes < 0.05 * cost->levels.items[k].conflict_bytes)
+        if (!site || array->levels[k].conflict_bytes < 0.05 * cost->traffic.levels.items[k].conflict_bytes)
             continue;
         double elements = ceil(line_bytes(trial) * 8 / precision_bits(site->node->access.element));
         VEC_PUSH(arena, items, arena_printf(arena, "%s=%.0f", array->name, elements));
@@ -209,7 +209,7 @@ Diagnosis diagnose_conflict(const Trial *trial) {
         worst ? trial_steps(trial, arena_printf(arena, "pad %s", strings_join(arena, &items, ",")), 1.1) : (Remedy){0};
     if (!worst || !remedy.nest)
         return (Diagnosis){0};
-    const LevelCost *level = &cost->levels.items[k];
+    const LevelCost *level = &cost->traffic.levels.items[k];
     const Level *cache = &trial->target->levels.items[k < trial->target->levels.count ? k - 1 : 0];
     return (Diagnosis){
         .rule = RULE_CACHE_CONFLICT,

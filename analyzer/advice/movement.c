@@ -2,7 +2,7 @@
 #include "analyzer/advice/diagnosis.h"
 #include "analyzer/report/wording.h"
 #include "models/base/text.h"
-#include "models/target.h"
+#include "models/target/target.h"
 
 #include <string.h>
 
@@ -16,9 +16,9 @@ static const double least_gain_of_tiling = 1.5;
 static size_t most_relieved_level(const Cost *before, const Cost *after) {
     size_t best = 0;
     double most =
-        before->expected_bound == BOUND_COMPUTE ? 0.3 * (before->expected_seconds - after->expected_seconds) : 0;
-    for (size_t k = 1; k < before->levels.count; k++) {
-        const LevelCost *was = &before->levels.items[k], *is = &after->levels.items[k];
+        before->expected.bound == BOUND_COMPUTE ? 0.3 * (before->expected.seconds - after->expected.seconds) : 0;
+    for (size_t k = 1; k < before->traffic.levels.count; k++) {
+        const LevelCost *was = &before->traffic.levels.items[k], *is = &after->traffic.levels.items[k];
         if (level_bytes(was) > 1.5 * level_bytes(is) && was->seconds - is->seconds > most) {
             most = was->seconds - is->seconds;
             best = k;
@@ -28,8 +28,8 @@ static size_t most_relieved_level(const Cost *before, const Cost *after) {
 }
 
 static const ArrayCost *heaviest_array(const Cost *cost, size_t level) {
-    const ArrayCost *heaviest = cost->arrays.items;
-    VEC_EACH (array, cost->arrays)
+    const ArrayCost *heaviest = cost->traffic.arrays.items;
+    VEC_EACH (array, cost->traffic.arrays)
         heaviest = level_bytes(&array->levels[level]) > level_bytes(&heaviest->levels[level]) ? array : heaviest;
     return heaviest;
 }
@@ -37,11 +37,11 @@ static const ArrayCost *heaviest_array(const Cost *cost, size_t level) {
 /* Whether some level that takes a fair part of the time moves much more than each line once in and once out. */
 static bool has_reuse_to_win(const Trial *trial, const Cost *cost) {
     const Cost *alone = &trial->base->cost;
-    double fair_share = alone->expected_bound == BOUND_COMPUTE ? 0.3 : 0.1;
-    for (size_t k = 1; k < alone->levels.count; k++) {
-        const LevelCost *level = &alone->levels.items[k];
-        if (level->read_bytes > 1.4 * cost->footprint_bytes * trial->runs &&
-            level->seconds > fair_share * alone->expected_seconds)
+    double fair_share = alone->expected.bound == BOUND_COMPUTE ? 0.3 : 0.1;
+    for (size_t k = 1; k < alone->traffic.levels.count; k++) {
+        const LevelCost *level = &alone->traffic.levels.items[k];
+        if (level->read_bytes > 1.4 * cost->traffic.footprint_bytes * trial->runs &&
+            level->seconds > fair_share * alone->expected.seconds)
             return true;
     }
     return false;
@@ -56,7 +56,7 @@ static bool could_be_tiled(const Trial *trial) {
         const Scope *around = (*loop)->parent;
         const Cost *cost = trial_cost(trial, *loop);
         if (around->node && around->children.count <= MOST_SIBLINGS &&
-            !(cost->intensity_range[1] > 2 * cost->intensity))
+            !(cost->traffic.intensity_range[1] > 2 * cost->traffic.intensity))
             return true;
     }
     return false;
@@ -75,9 +75,9 @@ Diagnosis diagnose_lost_reuse(const Trial *trial, const Cost *cost) {
         .level = k,
         .message =
             arena_printf(trial->arena, "`%s` leaves %s before it is used again, so %s moves %s where %s would do",
-                         array, before->levels.items[k - 1].name, before->levels.items[k].name,
-                         quantity_bytes(level_bytes(&before->levels.items[k])).text,
-                         quantity_bytes(level_bytes(&remedy.report->cost.levels.items[k])).text),
+                         array, before->traffic.levels.items[k - 1].name, before->traffic.levels.items[k].name,
+                         quantity_bytes(level_bytes(&before->traffic.levels.items[k])).text,
+                         quantity_bytes(level_bytes(&remedy.report->cost.traffic.levels.items[k])).text),
         .help =
             diagnosis_help(trial, strstr(remedy.with, "tile") ? "tile the loops" : "interchange the loops", &remedy),
         .remedy = remedy,
@@ -91,7 +91,7 @@ static bool is_written(const ArrayCost *array) { return array->levels[0].write_b
 static StringList handed_on(Arena *arena, LoopReport *const *loops, size_t count) {
     StringList seen = {0}, fresh = {0}, handed = {0};
     for (size_t k = 0; k < count; k++) {
-        VEC_EACH (array, loops[k]->cost.arrays) {
+        VEC_EACH (array, loops[k]->cost.traffic.arrays) {
             bool is_read = array->levels[0].read_bytes > 0;
             if (is_read && strings_contain(&fresh, array->name) && !strings_contain(&handed, array->name))
                 VEC_PUSH(arena, handed, array->name);
@@ -113,7 +113,7 @@ static void note_dropping(const Trial *trial, const StringList *temporaries, Dia
         arena_printf(arena, "if nothing else needs `%s`, keep %s in registers too",
                      strings_join(arena, temporaries, "` and `"), temporaries->count > 1 ? "them" : "it");
     VEC_PUSH(arena, found->notes,
-             (Note){NOTE_REMARK, found->span.start, diagnosis_help(trial, action, &dropped), NULL});
+             note_new(NOTE_EVIDENCE, found->span.start, diagnosis_help(trial, action, &dropped), NULL));
     found->is_minor &= dropped.gain < 1.5 * WORTHWHILE_GAIN;
 }
 
@@ -125,7 +125,8 @@ Diagnosis diagnose_fusion(const Trial *trial, LoopReport *const *loops, size_t c
     Remedy remedy = trial_steps(trial, arena_printf(arena, "fuse %s", strings_join(arena, &lines, ",")), 1.1);
     if (!remedy.nest)
         return (Diagnosis){0};
-    const LevelCost *was = &VEC_LAST(trial->base->cost.levels), *is = &VEC_LAST(remedy.report->cost.levels);
+    const LevelCost *was = &VEC_LAST(trial->base->cost.traffic.levels),
+                    *is = &VEC_LAST(remedy.report->cost.traffic.levels);
     if (level_bytes(was) < about_equal * level_bytes(is))
         return (Diagnosis){0};
     Diagnosis found = {
@@ -145,10 +146,10 @@ Diagnosis diagnose_fusion(const Trial *trial, LoopReport *const *loops, size_t c
 
 /* The step that halves the floating-point data, if the target computes in that precision; else NULL. */
 static const char *narrower_type(const Trial *trial, const Cost *cost) {
-    if (cost->roof_precision == PRECISION_FP64)
+    if (cost->roof.precision == PRECISION_FP64)
         return "fp32";
     const Rate *half = &trial->target->arithmetic[UNIT_VECTOR][PRECISION_FP16].peak;
-    return cost->roof_precision == PRECISION_FP32 && figure_known(rate_roof(half, false)) ? "fp16" : NULL;
+    return cost->roof.precision == PRECISION_FP32 && figure_known(rate_roof(half, false)) ? "fp16" : NULL;
 }
 
 static void offer(const Trial *trial, const char *way, const char *steps, StringList *ways) {
@@ -162,12 +163,12 @@ static void offer(const Trial *trial, const char *way, const char *steps, String
 static const char *fewer_bytes(const Trial *trial, const Cost *cost) {
     Arena *arena = trial->arena;
     StringList ways = {0}, overwritten = {0};
-    const char *type = cost->flops > 0 ? narrower_type(trial, cost) : NULL;
+    const char *type = cost->work.flops > 0 ? narrower_type(trial, cost) : NULL;
     if (type)
         offer(trial, type, arena_printf(arena, "type %s", type), &ways);
-    VEC_EACH (array, cost->arrays)
+    VEC_EACH (array, cost->traffic.arrays)
         if (is_written(array) && !(array->levels[0].read_bytes > 0) &&
-            array->levels[cost->levels.count - 1].read_bytes > 0)
+            array->levels[cost->traffic.levels.count - 1].read_bytes > 0)
             VEC_PUSH(arena, overwritten, array->name);
     if (overwritten.count)
         offer(trial, "non-temporal stores", arena_printf(arena, "stream %s", strings_join(arena, &overwritten, ",")),
@@ -177,29 +178,30 @@ static const char *fewer_bytes(const Trial *trial, const Cost *cost) {
 
 /* Whether the core would set the pace if every gather walked its array in order. */
 static bool rests_on_gathers(const Cost *cost) {
-    double at_best = VEC_LAST(cost->levels).seconds * cost->intensity / cost->intensity_range[1];
-    double core = 4 * cost->compute_seconds; /* code with gathers seldom gets SIMD */
-    VEC_EACH (ceiling, cost->ceilings)
+    double at_best =
+        VEC_LAST(cost->traffic.levels).seconds * cost->traffic.intensity / cost->traffic.intensity_range[1];
+    double core = 4 * cost->roof.compute_seconds; /* code with gathers seldom gets SIMD */
+    VEC_EACH (ceiling, cost->expected.ceilings)
         core =
             ceiling->kind == CEILING_DIVIDE || ceiling->kind == CEILING_SPECIAL ? fmax(core, ceiling->seconds) : core;
-    return cost->intensity_range[1] > about_equal * cost->intensity && at_best < core;
+    return cost->traffic.intensity_range[1] > about_equal * cost->traffic.intensity && at_best < core;
 }
 
 Diagnosis diagnose_memory_bound(const Trial *trial, const Cost *cost) {
     Arena *arena = trial->arena;
     const Cost *alone = &trial->base->cost;
-    if (alone->expected_bound != BOUND_MEMORY)
+    if (alone->expected.bound != BOUND_MEMORY)
         return (Diagnosis){0};
-    const LevelCost *memory = &VEC_LAST(alone->levels);
-    bool once = memory->read_bytes <= about_equal * cost->footprint_bytes * trial->runs;
+    const LevelCost *memory = &VEC_LAST(alone->traffic.levels);
+    bool once = memory->read_bytes <= about_equal * cost->traffic.footprint_bytes * trial->runs;
     const char *rate =
         cost_work(alone) > 0
-            ? arena_printf(arena, "%s %s/B, %s of peak", quantity_plain(alone->intensity).text,
-                           wording_work_unit(alone), wording_percent(cost_expected_rate(alone) / alone->peak).text)
+            ? arena_printf(arena, "%s %s/B, %s of peak", quantity_plain(alone->traffic.intensity).text,
+                           wording_work_unit(alone), wording_percent(cost_expected_rate(alone) / alone->roof.peak).text)
             : quantity_bytes(level_bytes(memory)).text;
-    if (alone->intensity_range[1] > about_equal * alone->intensity)
+    if (alone->traffic.intensity_range[1] > about_equal * alone->traffic.intensity)
         rate = arena_printf(arena, "%s; up to %s %s/B, depending on the data", rate,
-                            quantity_plain(alone->intensity_range[1]).text, wording_work_unit(alone));
+                            quantity_plain(alone->traffic.intensity_range[1]).text, wording_work_unit(alone));
     return (Diagnosis){
         .rule = RULE_MEMORY_BOUND,
         .message = arena_printf(arena, "this loop waits on %s (%s)", memory->name, rate),

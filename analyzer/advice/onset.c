@@ -3,7 +3,7 @@
 #include "analyzer/report/wording.h"
 #include "models/base/integer.h"
 #include "models/base/text.h"
-#include "models/target.h"
+#include "models/target/target.h"
 
 /* Assumed sizes up to this are tile sizes, radii and the like, and are not scaled. */
 enum { SMALL_SIZE = 64 };
@@ -69,16 +69,16 @@ static bool holds_at(const Trial *trial, const Diagnosis *diagnosis, const Bindi
                            (!diagnosis->remedy.nest && diagnosis->rule != RULE_LOW_CEILING);
     whole.options.ranking_only = !needs_footprint;
     const Cost *cost = &trial_at(&whole, trial->nest, bindings)->cost;
-    if (onset_is_cheap(trial->target, cost->expected_seconds))
+    if (onset_is_cheap(trial->target, cost->expected.seconds))
         return false;
     if (needs_footprint)
-        return cost->footprint_bytes > onset_cache_bytes(trial->target, cost->threads);
+        return cost->traffic.footprint_bytes > onset_cache_bytes(trial->target, cost->roof.threads);
     if (!diagnosis->remedy.nest)
         return true;
     const Cost *after = &trial_at(trial, diagnosis->remedy.nest, bindings)->cost;
     size_t k = diagnosis->level;
-    return cost->expected_seconds >= WORTHWHILE_GAIN * after->expected_seconds &&
-           (!k || level_bytes(&cost->levels.items[k]) > 1.5 * level_bytes(&after->levels.items[k]));
+    return cost->expected.seconds >= WORTHWHILE_GAIN * after->expected.seconds &&
+           (!k || level_bytes(&cost->traffic.levels.items[k]) > 1.5 * level_bytes(&after->traffic.levels.items[k]));
 }
 
 static const char *describe_sizes(const Trial *trial, const Bindings *bindings) {

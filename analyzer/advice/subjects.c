@@ -15,7 +15,7 @@ typedef struct {
     Arena *arena;
     SubjectList subjects;
     Map by_place; /* to a place in `subjects` */
-} Search;
+} SubjectSearch;
 
 static bool drives_calls(const LoopReport *loop) {
     bool calls = false;
@@ -39,16 +39,16 @@ static bool says_initialise(const char *name) {
 static bool is_quiet(const Subject *subject) {
     const Cost *cost = &subject->loop->cost;
     double read_bytes = 0, write_bytes = 0;
-    VEC_EACH (level, cost->levels) {
+    VEC_EACH (level, cost->traffic.levels) {
         read_bytes = read_bytes > 0 || write_bytes > 0 ? read_bytes : level->read_bytes;
         write_bytes += level->write_bytes;
     }
     bool only_initialises = (!(read_bytes > 0) && write_bytes > 0) || says_initialise(subject->function->name);
     for (const Call *call = subject->loop->call; call; call = call->caller)
         only_initialises |= says_initialise(call->function);
-    bool only_prints = !(write_bytes > 0) && !(cost->flops + cost->int_ops > 0);
+    bool only_prints = !(write_bytes > 0) && !(cost->work.flops + cost->work.int_ops > 0);
     return only_initialises || only_prints || cost->certainty == CERTAINTY_INCOMPLETE ||
-           cost->time_share < least_share || onset_is_cheap(subject->function->target, subject->seconds);
+           cost->expected.time_share < least_share || onset_is_cheap(subject->function->target, subject->seconds);
 }
 
 static bool is_better_instance(const Subject *subject, const Subject *known) {
@@ -59,12 +59,13 @@ static bool is_better_instance(const Subject *subject, const Subject *known) {
     return subject->seconds > known->seconds;
 }
 
-static void add(Search *search, Subject subject) {
+static void add(SubjectSearch *search, Subject subject) {
     SourceLoc loc = subject.loop->span.start;
     const char *place = arena_printf(search->arena, "%s:%d:%d", loc.file ? loc.file : "", loc.line, loc.column);
     const size_t *known = map_get_string(&search->by_place, place);
-    subject.share_in_callers =
-        subject.loop->call && !text_equal(subject.function->name, "main") ? subject.loop->cost.time_share : NAN;
+    subject.share_in_callers = subject.loop->call && !text_equal(subject.function->name, "main")
+                                   ? subject.loop->cost.expected.time_share
+                                   : NAN;
     if (known && search->subjects.items) {
         Subject *listed = &search->subjects.items[*known];
         subject.share_in_callers = listed->share_in_callers = fmax(listed->share_in_callers, subject.share_in_callers);
@@ -77,7 +78,7 @@ static void add(Search *search, Subject subject) {
     VEC_PUSH(search->arena, search->subjects, subject);
 }
 
-static void add_loops(Search *search, Subject subject, const LoopReportList *loops, double speed_up) {
+static void add_loops(SubjectSearch *search, Subject subject, const LoopReportList *loops, double speed_up) {
     subject.siblings = loops;
     for (subject.index = 0; subject.index < loops->count; subject.index++) {
         subject.loop = loops->items[subject.index];
@@ -85,7 +86,7 @@ static void add_loops(Search *search, Subject subject, const LoopReportList *loo
             add_loops(search, subject, &subject.loop->loops, speed_up);
             continue;
         }
-        subject.seconds = subject.loop->cost.expected_seconds / speed_up;
+        subject.seconds = subject.loop->cost.expected.seconds / speed_up;
         subject.is_quiet = is_quiet(&subject);
         if (subject.seconds > 0)
             add(search, subject);
@@ -93,7 +94,7 @@ static void add_loops(Search *search, Subject subject, const LoopReportList *loo
 }
 
 SubjectList subjects_find(Arena *arena, const Frontend *frontend, const Report *report) {
-    Search search = {.arena = arena};
+    SubjectSearch search = {.arena = arena};
     for (size_t k = 0; k < report->functions.count; k++) {
         const FunctionReport *function = report->functions.items[k];
         Subject subject = {function->as_written ? function->as_written : function, &frontend->functions.items[k],
@@ -101,7 +102,7 @@ SubjectList subjects_find(Arena *arena, const Frontend *frontend, const Report *
         VEC_EACH (size, function->sizes)
             subject.is_assumed |= size->value.from == FROM_ASSUMED;
         add_loops(&search, subject, &subject.function->loops,
-                  subject.function->cost.expected_seconds / function->cost.expected_seconds);
+                  subject.function->cost.expected.seconds / function->cost.expected.seconds);
     }
     VEC_EACH (subject, search.subjects)
         subject->is_quiet |= subject->share_in_callers < least_share_in_callers;

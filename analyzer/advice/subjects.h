@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/frontend/frontend.h"
-#include "models/report.h"
+#include "models/report/report.h"
 
 typedef struct {
     const FunctionReport *function; /* with its loops as written */

@@ -2,7 +2,7 @@
 
 #include "models/base/text.h"
 #include "models/nest/copy.h"
-#include "models/rewrite/tree.h"
+#include "models/nest/tree.h"
 #include "models/search/tune.h"
 
 #include <math.h>
@@ -25,7 +25,7 @@ static const Nest *isolate(Arena *arena, const Nest *function, LoopReport *const
     }
     Nest view = *function;
     view.body = body;
-    view.premises.count = 0;
+    view.assumptions.count = 0;
     return nest_copy(arena, &view);
 }
 
@@ -53,7 +53,7 @@ Trial trial_new(Arena *arena, const FunctionReport *function, const AnalysisOpti
 
 Remedy trial_changed(const Trial *trial, const Nest *changed) {
     Remedy remedy = {.nest = changed, .report = trial_at(trial, changed, trial->options.bindings)};
-    remedy.gain = trial->base->cost.expected_seconds / remedy.report->cost.expected_seconds;
+    remedy.gain = trial->base->cost.expected.seconds / remedy.report->cost.expected.seconds;
     /* A variant that was not measured in full only looks fast. */
     return isfinite(remedy.gain) && remedy.report->cost.certainty <= trial->base->cost.certainty ? remedy : (Remedy){0};
 }
@@ -82,7 +82,7 @@ Remedy trial_search(const Trial *trial) {
     const FunctionReport *best = found && found->variants.count ? found->variants.items[0].report : NULL;
     if (!best || !best->with[0] || best->legal != LEGAL_YES)
         return (Remedy){0};
-    Remedy remedy = {best->with, best->nest, best, trial->base->cost.expected_seconds / best->cost.expected_seconds,
+    Remedy remedy = {best->with, best->nest, best, trial->base->cost.expected.seconds / best->cost.expected.seconds,
                      best->with_notes};
     return remedy.gain >= WORTHWHILE_GAIN ? remedy : (Remedy){0};
 }
@@ -132,11 +132,11 @@ const Cost *trial_cost(const Trial *trial, const Scope *scope) {
 ScopeList trial_hot_loops(const Trial *trial) {
     ScopeList hot = {0};
     VEC_EACH (scope, trial->outline->scopes) {
-        double share = trial_cost(trial, *scope)->time_share;
+        double share = trial_cost(trial, *scope)->expected.time_share;
         if (!scope_is_innermost(*scope) || (*scope)->unrolled || !(share >= hot_share))
             continue;
         VEC_PUSH(trial->arena, hot, *scope);
-        for (size_t k = hot.count - 1; k > 0 && trial_cost(trial, hot.items[k - 1])->time_share < share; k--) {
+        for (size_t k = hot.count - 1; k > 0 && trial_cost(trial, hot.items[k - 1])->expected.time_share < share; k--) {
             hot.items[k] = hot.items[k - 1];
             hot.items[k - 1] = *scope;
         }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "models/analysis.h"
+#include "models/cost/outline.h"
 #include "models/rewrite/rewrite.h"
-#include "models/roofline/outline.h"
 
 /* A remedy has to make a nest at least this much faster to be worth a warning. */
 #define WORTHWHILE_GAIN 1.25

@@ -82,7 +82,7 @@ const Baseline *baseline_read(Arena *arena, const char *path, Error *err) {
 
 /* Pairing what is there now with what was */
 
-typedef enum { PART_RULE, PART_FILE, PART_FUNCTION, PART_CODE, PART_DETAIL, PART_COUNT } Part;
+typedef enum { PART_RULE, PART_FILE, PART_FUNCTION, PART_CODE, PART_DETAIL, PART_COUNT } BaselinePart;
 
 typedef struct Item Item;
 struct Item {
@@ -104,7 +104,7 @@ static const unsigned rounds[] = {
 
 static const char *key_of(Arena *arena, const Item *item, unsigned parts) {
     Text key = {.arena = arena};
-    for (Part part = 0; part < PART_COUNT; part++)
+    for (BaselinePart part = 0; part < PART_COUNT; part++)
         if (part == PART_RULE || parts & 1U << part)
             text_printf(&key, "%s\n", item->parts[part] ? item->parts[part] : "");
     return text_string(&key);
@@ -191,10 +191,10 @@ static void judge_nest(Arena *arena, const NestResult *before, const NestResult 
     };
     if (sizes_differ)
         VEC_PUSH(arena, finding.notes,
-                 (Note){NOTE_REMARK, now->loc,
-                        arena_printf(arena, "the sizes were %s, and are now %s%s", before->sizes, now->sizes,
-                                     per_iteration ? "; the earlier figure is scaled to as many iterations" : ""),
-                        NULL});
+                 note_new(NOTE_EVIDENCE, now->loc,
+                          arena_printf(arena, "the sizes were %s, and are now %s%s", before->sizes, now->sizes,
+                                       per_iteration ? "; the earlier figure is scaled to as many iterations" : ""),
+                          NULL));
     VEC_PUSH(arena, results->diagnostics, (Diagnostic){finding, now->quote, now->code, BASELINE_NEW});
 }
 

@@ -24,7 +24,7 @@ typedef struct {
     Results *results;
     size_t count, added;
     json_t **documents;
-} Batch;
+} CheckBatch;
 
 const char *check_named_target(Arena *arena, const PipelineRequest *request) {
     const char *target = request->target;
@@ -37,7 +37,7 @@ const char *check_named_target(Arena *arena, const PipelineRequest *request) {
 }
 
 static void check_part(Arena *arena, size_t index, Text *out, void *context) {
-    const Batch *batch = context;
+    const CheckBatch *batch = context;
     PipelineRequest request = batch->request->pipeline;
     if (batch->count > 1) {
         request.source.files = (InputFileList){.items = request.source.files.items + index, .count = 1};
@@ -57,7 +57,7 @@ static void check_part(Arena *arena, size_t index, Text *out, void *context) {
 }
 
 static void take_part(size_t index, Bytes out, const char *failure, void *context) {
-    Batch *batch = context;
+    CheckBatch *batch = context;
     const PipelineRequest *request = &batch->request->pipeline;
     const char *path = request->source.files.items[index].path;
     Error err;
@@ -107,15 +107,15 @@ void check_run(Arena *arena, const CheckRequest *request, const Target *target, 
     size_t count = request->one_by_one ? source->files.count : 1;
     double seconds = request->most_seconds > 0 ? request->most_seconds : DEFAULT_SECONDS;
     const char *named = check_named_target(arena, &request->pipeline);
-    Batch batch = {.arena = arena,
-                   .request = request,
-                   .target = target,
-                   .target_file =
-                       named && strpbrk(named, "./") && file_is_ordinary(named) ? path_absolute(arena, named) : NULL,
-                   .seconds = request->one_by_one ? seconds : seconds * (double)source->files.count,
-                   .results = results,
-                   .count = count,
-                   .documents = ARENA_ARRAY(arena, json_t *, count)};
+    CheckBatch batch = {
+        .arena = arena,
+        .request = request,
+        .target = target,
+        .target_file = named && strpbrk(named, "./") && file_is_ordinary(named) ? path_absolute(arena, named) : NULL,
+        .seconds = request->one_by_one ? seconds : seconds * (double)source->files.count,
+        .results = results,
+        .count = count,
+        .documents = ARENA_ARRAY(arena, json_t *, count)};
     isolate_run(&(IsolatedJobs){.count = count,
                                 .at_once = source->threads,
                                 .most_seconds = batch.seconds,

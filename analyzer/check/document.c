@@ -70,14 +70,14 @@ static NestResult nest_of(Arena *arena, const SourceSet *sources, const Function
         .sizes = wording_sizes(arena, function),
         .verdict = wording_verdict(arena, &loop->cost),
         .iterations = innermost_iterations(loop),
-        .expected_seconds = loop->cost.expected_seconds,
+        .expected_seconds = loop->cost.expected.seconds,
     };
     VEC_EACH (size, function->sizes)
         nest.sizes_assumed = nest.sizes_assumed || size->value.from == FROM_ASSUMED;
-    VEC_EACH (level, loop->cost.levels)
+    VEC_EACH (level, loop->cost.traffic.levels)
         VEC_PUSH(arena, nest.traffic, (LevelTraffic){level->name, level_bytes(level)});
     StringList arrays = {0};
-    VEC_EACH (array, loop->cost.arrays)
+    VEC_EACH (array, loop->cost.traffic.arrays)
         VEC_PUSH(arena, arrays, array->name);
     if (arrays.count)
         qsort(arrays.items, arrays.count, sizeof *arrays.items, compare_names);

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "analyzer/frontend/frontend.h"
-#include "models/report.h"
+#include "models/report/report.h"
 
 #include <jansson.h>
 

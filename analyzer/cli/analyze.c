@@ -1,11 +1,11 @@
 /* rafter analyze: every loop's place on the roofline. */
 #include "analyzer/cli/variants.h"
 #include "analyzer/report/csv.h"
-#include "analyzer/report/html.h"
+#include "analyzer/report/html/html.h"
 #include "analyzer/report/json.h"
 #include "analyzer/report/per.h"
-#include "analyzer/report/svg.h"
-#include "analyzer/report/text.h"
+#include "analyzer/report/picture/svg.h"
+#include "analyzer/report/text/text.h"
 
 static void write_report(Text *out, Format format, const PipelineResult *result, const View *view) {
     const Report *report = &result->report;

@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 
 /* Sizes that nobody gave are assumed once, as large as any variant wants them, so that all solve the same problem. */
-static void bind_sizes(Arena *arena, Grid *grid) {
+static void bind_sizes(Arena *arena, VariantGrid *grid) {
     Map largest = {0};
     VEC_EACH (point, grid->points) {
         const Nest *nest = point->function->nest;
@@ -36,14 +36,14 @@ static void bind_sizes(Arena *arena, Grid *grid) {
 }
 
 typedef struct {
-    Grid *grid;
+    VariantGrid *grid;
     Progress *progress;
     const Error **failures;
     atomic_size_t first_failure; /* later points are not worth analysing */
-} Batch;
+} VariantBatch;
 
 static void analyze_point(Arena *arena, size_t index, void *context) {
-    Batch *batch = context;
+    VariantBatch *batch = context;
     if (index > atomic_load(&batch->first_failure))
         return;
     GridPoint *point = &batch->grid->points.items[index];
@@ -61,12 +61,12 @@ static void analyze_point(Arena *arena, size_t index, void *context) {
     progress_step(batch->progress, batch->grid->points.count, point->variant.label);
 }
 
-static bool analyze_grid(Arena *arena, const Options *options, Grid *grid, Progress *progress, Error *err) {
+static bool analyze_grid(Arena *arena, const Options *options, VariantGrid *grid, Progress *progress, Error *err) {
     VEC_EACH (point, grid->points)
         if (!steps_parse(arena, point->with, &(StepList){0}, err))
             return false;
     bind_sizes(arena, grid);
-    Batch batch = {grid, progress, ARENA_ARRAY(arena, const Error *, grid->points.count), SIZE_MAX};
+    VariantBatch batch = {grid, progress, ARENA_ARRAY(arena, const Error *, grid->points.count), SIZE_MAX};
     parallel_for(arena, grid->points.count, options->jobs, analyze_point, &batch);
     for (size_t k = 0; k < grid->points.count; k++)
         if (batch.failures[k]) {
@@ -76,8 +76,8 @@ static bool analyze_grid(Arena *arena, const Options *options, Grid *grid, Progr
     return true;
 }
 
-static Status write_winning_patch(Arena *arena, const Options *options, const Grid *grid, const Comparison *comparison,
-                                  Error *err) {
+static Status write_winning_patch(Arena *arena, const Options *options, const VariantGrid *grid,
+                                  const Comparison *comparison, Error *err) {
     const Variant *winner = comparison_winner(comparison);
     if (!winner || !*winner->report->with) {
         command_print_note(options, "no legal rewrite is faster than the source as it is, so the patch is empty");
@@ -89,7 +89,7 @@ static Status write_winning_patch(Arena *arena, const Options *options, const Gr
 
 static int run_compare(Arena *arena, const Options *options, Error *err) {
     Progress *progress = progress_start(arena, "comparing");
-    Grid grid = {0};
+    VariantGrid grid = {0};
     bool built = grid_build(arena, options, progress, &grid, err);
     progress_clear(progress);
     progress = progress_start(arena, "comparing");

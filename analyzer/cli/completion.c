@@ -12,7 +12,7 @@
 typedef struct {
     StringList words;
     bool files, folders, targets;
-} Candidates;
+} Completions;
 
 static bool is_choice(const char *word) { return *word && !word[strspn(word, "abcdefghijklmnopqrstuvwxyz")]; }
 
@@ -24,8 +24,8 @@ static StringList command_names(Arena *arena) {
     return names;
 }
 
-static Candidates candidates_in(Arena *arena, const char *spelling, const char *separators) {
-    Candidates candidates = {0};
+static Completions candidates_in(Arena *arena, const char *spelling, const char *separators) {
+    Completions candidates = {0};
     char *rest = arena_strdup(arena, spelling);
     for (const char *word; (word = strsep(&rest, separators));) {
         if (text_equal(word, "COMMAND"))
@@ -39,13 +39,13 @@ static Candidates candidates_in(Arena *arena, const char *spelling, const char *
     return candidates;
 }
 
-static Candidates values_of(Arena *arena, const Option *option, const Command *command) {
+static Completions values_of(Arena *arena, const Option *option, const Command *command) {
     if (text_equal(option->name, "target"))
-        return (Candidates){.files = true, .targets = true};
+        return (Completions){.files = true, .targets = true};
     return candidates_in(arena, help_argument(arena, option, command), "|");
 }
 
-static Candidates arguments_of(Arena *arena, const Command *command) {
+static Completions arguments_of(Arena *arena, const Command *command) {
     return candidates_in(arena, command->usage, "[]| ");
 }
 
@@ -68,7 +68,7 @@ static const char *escaped(Arena *arena, const char *text) {
 }
 
 /* The assignments that the scripts for bash and zsh both act on. */
-static const char *assignments(Arena *arena, Candidates candidates) {
+static const char *assignments(Arena *arena, Completions candidates) {
     return arena_printf(arena, "choices='%s'%s%s%s", strings_join(arena, &candidates.words, " "),
                         candidates.files ? " files=1" : "", candidates.folders ? " folders=1" : "",
                         candidates.targets ? " targets=1" : "");
@@ -93,7 +93,7 @@ static void write_cases(Text *out) {
                             assignments(arena, values_of(arena, option, command)));
         }
         /* Where a command has actions, a target follows one of them. */
-        Candidates arguments = arguments_of(arena, command);
+        Completions arguments = arguments_of(arena, command);
         if (arguments.targets)
             text_printf(out, "        show) files=1 targets=1 ;;\n");
         arguments.targets = false;
@@ -149,7 +149,7 @@ static void write_zsh(Text *out) {
                 strings_join(out->arena, &names, " "), LIST_TARGETS);
 }
 
-static void write_fish_rule(Text *out, const char *condition, const char *rest, Candidates candidates) {
+static void write_fish_rule(Text *out, const char *condition, const char *rest, Completions candidates) {
     text_printf(out, "complete -c rafter -n '%s'%s %s -a '%s%s%s'\n", condition, rest, candidates.files ? "-F" : "-f",
                 strings_join(out->arena, &candidates.words, " "),
                 candidates.folders ? " (__fish_complete_directories)" : "",
@@ -161,10 +161,10 @@ static void write_fish_command(Text *out, const Command *command) {
     const char *condition = arena_printf(arena, "__rafter_runs %s", command->name);
     text_printf(out, "\ncomplete -c rafter -n __fish_is_first_arg -a %s -d '%s'\n", command->name,
                 escaped(arena, command->summary));
-    Candidates arguments = arguments_of(arena, command);
+    Completions arguments = arguments_of(arena, command);
     if (arguments.targets)
         write_fish_rule(out, arena_printf(arena, "%s; and __fish_prev_arg_in show", condition), "",
-                        (Candidates){.files = true, .targets = true});
+                        (Completions){.files = true, .targets = true});
     arguments.targets = false;
     write_fish_rule(out, arena_printf(arena, "%s; and not __fish_prev_arg_in show", condition), "", arguments);
     OptionTable table = option_table();

@@ -2,7 +2,7 @@
 
 #include "analyzer/setting.h"
 #include "models/rewrite/steps.h"
-#include "models/target.h"
+#include "models/target/target.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -16,33 +16,33 @@ typedef struct {
     StringList targets, with;
     const Frontend *frontend; /* with each size at its first value */
     Map reloaded;             /* by the values of the swept constants */
-} Entry;
+} GridEntry;
 
 typedef struct {
     Arena *arena;
-    Grid *grid;
+    VariantGrid *grid;
     Error *err;
     Progress *progress;
-    VEC(Entry) entries;
+    VEC(GridEntry) entries;
     SettingList sizes; /* for each axis, a setting of that name */
     bool *in_steps;    /* for each axis, whether any step uses its name */
     size_t combinations, compilations;
     bool several_functions, several_targets;
     Map known; /* the points so far, by all that tells them apart */
-} Builder;
+} GridBuilder;
 
 static bool uses_name(Arena *arena, const char *steps, const char *name) {
     return !text_equal(steps_substitute(arena, steps, name, 1), steps);
 }
 
-static bool read_entries(Builder *builder, const Options *options) {
+static bool read_entries(GridBuilder *builder, const Options *options) {
     Arena *arena = builder->arena;
     for (size_t k = 0; k < options->variants.count || k == 0; k++) {
         VariantRequest variant = {NULL, *options};
         if (options->variants.count &&
             !variant_parse(arena, options->variants.items[k], options, &variant, builder->err))
             return false;
-        Entry entry = {
+        GridEntry entry = {
             variant.label, request_from_options(arena, &variant.options), variant.options.targets, {0}, NULL, {0}};
         if (!request_has_files(options, &entry.request, builder->err))
             return false;
@@ -60,12 +60,12 @@ static bool read_entries(Builder *builder, const Options *options) {
     return true;
 }
 
-static bool refuse_size(Builder *builder, const char *what, int most) {
+static bool refuse_size(GridBuilder *builder, const char *what, int most) {
     error_set(builder->err, NO_LOC, "this comparison is too large to run: it has more than %d %s", most, what);
     return error_remedy(builder->err, "sweep fewer values, or let `rafter tune` search tile sizes for you");
 }
 
-static bool read_axes(Builder *builder, const Options *options) {
+static bool read_axes(GridBuilder *builder, const Options *options) {
     Arena *arena = builder->arena;
     SweepAxisList *axes = &builder->grid->axes;
     builder->in_steps = ARENA_ARRAY(arena, bool, options->sweeps.count);
@@ -88,7 +88,7 @@ static bool read_axes(Builder *builder, const Options *options) {
 }
 
 /* `point` may be NULL for each axis's first value. A name that steps use need not be in the source at all. */
-static const Frontend *load(Builder *builder, FrontendRequest request, const int64_t *point) {
+static const Frontend *load(GridBuilder *builder, FrontendRequest request, const int64_t *point) {
     SettingList settings = {0};
     VEC_EACH (setting, request.settings)
         VEC_PUSH(builder->arena, settings, *setting);
@@ -106,7 +106,7 @@ static const Frontend *load(Builder *builder, FrontendRequest request, const int
 }
 
 /* A size need not be in every variant, but must be in one. Loading them all together finds those that are in none. */
-static bool check_names(Builder *builder) {
+static bool check_names(GridBuilder *builder) {
     Arena *arena = builder->arena;
     FrontendRequest all = builder->entries.items[0].request.source;
     all.files = (InputFileList){0};
@@ -135,7 +135,7 @@ static bool check_names(Builder *builder) {
     return load(builder, all, NULL);
 }
 
-static bool load_entries(Builder *builder) {
+static bool load_entries(GridBuilder *builder) {
     if (builder->entries.count > 1 && !check_names(builder))
         return false;
     VEC_EACH (entry, builder->entries) {
@@ -148,7 +148,7 @@ static bool load_entries(Builder *builder) {
                       entry->label ? " in the variant " : "", entry->label ? entry->label : "");
             return error_remedy(builder->err, "name one with --function");
         }
-        const Entry *first = builder->entries.items;
+        const GridEntry *first = builder->entries.items;
         builder->several_functions |=
             entry->frontend->functions.count > 1 ||
             !text_equal(entry->frontend->functions.items[0].symbol, first->frontend->functions.items[0].symbol);
@@ -159,7 +159,7 @@ static bool load_entries(Builder *builder) {
 }
 
 /* A constant is compiled in, so each of its values needs the front end again. */
-static const Frontend *frontend_at(Builder *builder, Entry *entry, const int64_t *point) {
+static const Frontend *frontend_at(GridBuilder *builder, GridEntry *entry, const int64_t *point) {
     Text key = {.arena = builder->arena};
     for (size_t axis = 0; axis < builder->sizes.count; axis++)
         if (strings_contain(&entry->frontend->constants, builder->sizes.items[axis].name) && point[axis] >= 0 &&
@@ -179,7 +179,7 @@ static const Frontend *frontend_at(Builder *builder, Entry *entry, const int64_t
     return frontend;
 }
 
-static bool check_compilations(Builder *builder) {
+static bool check_compilations(GridBuilder *builder) {
     VEC_EACH (entry, builder->entries) {
         size_t needed = 1;
         for (size_t axis = 0; axis < builder->sizes.count; axis++)
@@ -192,7 +192,8 @@ static bool check_compilations(Builder *builder) {
 }
 
 /* What tells one line of the comparison from the others, sweeps apart. */
-static const char *series_name(const Builder *builder, const Entry *entry, const GridPoint *point, const char *steps) {
+static const char *series_name(const GridBuilder *builder, const GridEntry *entry, const GridPoint *point,
+                               const char *steps) {
     Arena *arena = builder->arena;
     const Nest *nest = point->function->nest;
     bool is_labelled = entry->label && (*steps || entry->with.count == 1), has_namesake = false;
@@ -215,7 +216,7 @@ static const char *series_name(const Builder *builder, const Entry *entry, const
 }
 
 /* Variants that differ only in their steps share an original. */
-static bool is_new(Builder *builder, const Entry *entry, const GridPoint *point) {
+static bool is_new(GridBuilder *builder, const GridEntry *entry, const GridPoint *point) {
     Text key = {.arena = builder->arena};
     const AnalysisOptions *options = &point->options;
     text_printf(&key, "%s|%s|%s|%s|%s|%d %d %d %d %d %d %g|",
@@ -234,7 +235,7 @@ static bool is_new(Builder *builder, const Entry *entry, const GridPoint *point)
 }
 
 /* Gives the point the values of one combination, on those axes that its function or its steps use. */
-static bool add_point(Builder *builder, Entry *entry, GridPoint point, size_t combination) {
+static bool add_point(GridBuilder *builder, GridEntry *entry, GridPoint point, size_t combination) {
     Arena *arena = builder->arena;
     const char *steps = point.with;
     size_t function = (size_t)(point.function - entry->frontend->functions.items);
@@ -272,7 +273,7 @@ static bool add_point(Builder *builder, Entry *entry, GridPoint point, size_t co
     return builder->grid->points.count <= SWEEP_MAX_VARIANTS || refuse_size(builder, "variants", SWEEP_MAX_VARIANTS);
 }
 
-static bool add_points(Builder *builder, Entry *entry) {
+static bool add_points(GridBuilder *builder, GridEntry *entry) {
     VEC_EACH (name, entry->targets) {
         entry->request.target = *name;
         const Target *target = pipeline_target(builder->arena, &entry->request, builder->err);
@@ -288,8 +289,8 @@ static bool add_points(Builder *builder, Entry *entry) {
     return true;
 }
 
-bool grid_build(Arena *arena, const Options *options, Progress *progress, Grid *grid, Error *err) {
-    Builder builder = {.arena = arena, .grid = grid, .err = err, .progress = progress};
+bool grid_build(Arena *arena, const Options *options, Progress *progress, VariantGrid *grid, Error *err) {
+    GridBuilder builder = {.arena = arena, .grid = grid, .err = err, .progress = progress};
     if (!read_entries(&builder, options) || !read_axes(&builder, options) || !load_entries(&builder) ||
         !check_compilations(&builder))
         return false;

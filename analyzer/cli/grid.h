@@ -18,7 +18,7 @@ typedef struct {
     SweepAxisList axes;
     VEC(GridPoint) points;           /* each original comes before its rewrites */
     const Frontend *failed_frontend; /* the one whose errors ended the work, or NULL */
-} Grid;
+} VariantGrid;
 
 /* Loads the files and targets. False if the options are wrong, with `err` set, or the files, with `failed_frontend`. */
-bool grid_build(Arena *arena, const Options *options, Progress *progress, Grid *grid, Error *err);
+bool grid_build(Arena *arena, const Options *options, Progress *progress, VariantGrid *grid, Error *err);

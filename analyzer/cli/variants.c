@@ -2,10 +2,10 @@
 
 #include "analyzer/patch/patch.h"
 #include "analyzer/report/comparison.h"
-#include "analyzer/report/html.h"
+#include "analyzer/report/html/html.h"
 #include "analyzer/report/per.h"
-#include "analyzer/report/svg.h"
-#include "analyzer/report/text.h"
+#include "analyzer/report/picture/svg.h"
+#include "analyzer/report/text/text.h"
 #include "models/base/quantity.h"
 
 /* A curve of traffic against cache size costs several analyses, so only the winner and its original get one. */
@@ -26,7 +26,7 @@ static const Comparison *with_curves(Arena *arena, const Options *options, const
                                  .curve = true};
         const FunctionReport *curved = analyze_nest(arena, report->nest, report->target, &again);
         report->curve = curved->curve;
-        report->floors = curved->floors;
+        report->io_bounds = curved->io_bounds;
         variant->report = report;
     }
     return copy;
@@ -77,7 +77,7 @@ Status variants_write_patch(Arena *arena, const Options *options, const Frontend
     Text out = {.arena = arena};
     text_printf(&out, "%s", patch_diff(arena, &edits));
     command_print_note(options, "the patch is `%s`; `%s` should then take %s", report->with, report->name,
-                       quantity_seconds(report->cost.expected_seconds).text);
+                       quantity_seconds(report->cost.expected.seconds).text);
     VEC_EACH (note, rewrite->notes)
         command_print_note(options, "it %s", note->message);
     return command_write(arena, options, &out, err);

@@ -17,9 +17,9 @@ typedef struct {
     Arena *arena;
     Config *config;
     Error *err;
-} Reader;
+} ConfigReader;
 
-static bool read_target(const Reader *reader, const YamlNode *node) {
+static bool read_target(const ConfigReader *reader, const YamlNode *node) {
     if (!yaml_expect(node, YAML_TEXT, "`target`", reader->err))
         return false;
     bool is_file = strchr(node->text, '/') || text_ends_with(node->text, ".yaml") || text_ends_with(node->text, ".yml");
@@ -32,12 +32,12 @@ static bool read_target(const Reader *reader, const YamlNode *node) {
     return true;
 }
 
-static bool read_number(const Reader *reader, const YamlNode *node, const char *name, int64_t *value) {
+static bool read_number(const ConfigReader *reader, const YamlNode *node, const char *name, int64_t *value) {
     return yaml_expect(node, YAML_TEXT, arena_printf(reader->arena, "`%s`", name), reader->err) &&
            setting_parse_size(node->text, node->loc, value, reader->err);
 }
 
-static bool read_threads(const Reader *reader, const YamlNode *node) {
+static bool read_threads(const ConfigReader *reader, const YamlNode *node) {
     int64_t threads = THREADS_ALL;
     bool is_all = node->kind == YAML_TEXT && strcasecmp(node->text, "all") == 0;
     if (!is_all && (!read_number(reader, node, "threads", &threads) || threads < 1 || threads > MOST_THREADS)) {
@@ -48,7 +48,7 @@ static bool read_threads(const Reader *reader, const YamlNode *node) {
     return true;
 }
 
-static bool read_sizes_of(const Reader *reader, const YamlNode *node, const char *function) {
+static bool read_sizes_of(const ConfigReader *reader, const YamlNode *node, const char *function) {
     if (!yaml_expect(node, YAML_MAP, "`sizes`", reader->err))
         return false;
     VEC_EACH (entry, node->entries) {
@@ -64,10 +64,10 @@ static bool read_sizes_of(const Reader *reader, const YamlNode *node, const char
     return true;
 }
 
-static bool read_sizes(const Reader *reader, const YamlNode *node) { return read_sizes_of(reader, node, NULL); }
+static bool read_sizes(const ConfigReader *reader, const YamlNode *node) { return read_sizes_of(reader, node, NULL); }
 
 /* `lookup: 20` or `lookup: {flops: 20}`. */
-static bool read_costs(const Reader *reader, const YamlNode *node) {
+static bool read_costs(const ConfigReader *reader, const YamlNode *node) {
     static const char *const keys[] = {"flops"};
     if (!yaml_expect(node, YAML_MAP, "`costs`", reader->err))
         return false;
@@ -82,7 +82,7 @@ static bool read_costs(const Reader *reader, const YamlNode *node) {
     return true;
 }
 
-static bool read_rules(const Reader *reader, const YamlNode *node) {
+static bool read_rules(const ConfigReader *reader, const YamlNode *node) {
     if (!yaml_expect(node, YAML_MAP, "`rules`", reader->err))
         return false;
     VEC_EACH (entry, node->entries) {
@@ -95,7 +95,7 @@ static bool read_rules(const Reader *reader, const YamlNode *node) {
 }
 
 /* One text, or a list of them. */
-static bool read_texts(const Reader *reader, const YamlNode *node, const char *what, StringList *texts) {
+static bool read_texts(const ConfigReader *reader, const YamlNode *node, const char *what, StringList *texts) {
     for (size_t k = 0; k < (node->kind == YAML_LIST ? node->items.count : 1); k++) {
         const YamlNode *item = node->kind == YAML_LIST ? node->items.items[k] : node;
         if (!yaml_expect(item, YAML_TEXT, what, reader->err))
@@ -105,7 +105,7 @@ static bool read_texts(const Reader *reader, const YamlNode *node, const char *w
     return true;
 }
 
-static bool read_flags(const Reader *reader, const YamlNode *node) {
+static bool read_flags(const ConfigReader *reader, const YamlNode *node) {
     StringList texts = {0};
     if (!read_texts(reader, node, "a flag", &texts))
         return false;
@@ -117,19 +117,19 @@ static bool read_flags(const Reader *reader, const YamlNode *node) {
     return true;
 }
 
-static bool read_excluded(const Reader *reader, const YamlNode *node) {
+static bool read_excluded(const ConfigReader *reader, const YamlNode *node) {
     return read_texts(reader, node, "an excluded path", &reader->config->excluded);
 }
 
 static const struct {
     const char *key;
-    bool (*read)(const Reader *reader, const YamlNode *node);
+    bool (*read)(const ConfigReader *reader, const YamlNode *node);
 } sections[] = {
     {"target", read_target}, {"threads", read_threads}, {"sizes", read_sizes},      {"costs", read_costs},
     {"rules", read_rules},   {"flags", read_flags},     {"exclude", read_excluded},
 };
 
-static bool read_config(const Reader *reader) {
+static bool read_config(const ConfigReader *reader) {
     const YamlNode *root = yaml_read_file(reader->arena, reader->config->path, reader->err);
     if (!root || root->kind == YAML_NULL)
         return root;
@@ -157,7 +157,7 @@ const Config *config_find(Arena *arena, const char *source_path, Error *err) {
             if (!file_is_ordinary(path))
                 continue;
             *config = (Config){.path = path, .directory = folder};
-            return read_config(&(Reader){arena, config, err}) ? config : NULL;
+            return read_config(&(ConfigReader){arena, config, err}) ? config : NULL;
         }
         if (strlen(folder) <= 1)
             return config;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/frontend/extract/extract.h"
-#include "models/bind/bindings.h"
+#include "models/sizes/bindings.h"
 
 typedef struct {
     const char *name;

@@ -10,13 +10,13 @@
 
 typedef struct {
     Arena *arena;
-    Unit *unit;
+    TranslationUnit *unit;
     const IrFunction *only_for;
     Compilation compilation;
     SourceEditList edits;
 } Adjustment;
 
-static bool is_asked_for(Arena *arena, const Unit *unit, const FunctionSyntax *function) {
+static bool is_asked_for(Arena *arena, const TranslationUnit *unit, const FunctionSyntax *function) {
     VEC_EACH (wanted, unit->request->functions)
         if (text_equal(function_name_bare(arena, *wanted), function->name))
             return true;
@@ -26,7 +26,7 @@ static bool is_asked_for(Arena *arena, const Unit *unit, const FunctionSyntax *f
 /* Constants */
 
 /* Whether a function that was asked for has an argument of this name. */
-static bool is_wanted_argument(Arena *arena, const Unit *unit, const char *name) {
+static bool is_wanted_argument(Arena *arena, const TranslationUnit *unit, const char *name) {
     VEC_EACH (source, unit->sources.files)
         VEC_EACH (function, (*source)->functions) {
             if (!is_asked_for(arena, unit, function))
@@ -44,7 +44,7 @@ static bool is_wanted_argument(Arena *arena, const Unit *unit, const char *name)
  * counts too, unless the name is that of their argument; a driver's variables do not. */
 static const Setting *setting_for(const Adjustment *adjustment, const SourceText *source, const char *name,
                                   const FunctionSyntax *owner, bool is_mutable) {
-    const Unit *unit = adjustment->unit;
+    const TranslationUnit *unit = adjustment->unit;
     const IrFunction *only_for = adjustment->only_for;
     if (!owner)
         return unit_find_size(unit, name, only_for ? only_for->name : NULL, only_for ? only_for->loc : NO_LOC);
@@ -104,7 +104,7 @@ static bool set_constants(Adjustment *adjustment, Error *err) {
     return true;
 }
 
-static bool is_shared_constant(const Unit *unit, const char *name) {
+static bool is_shared_constant(const TranslationUnit *unit, const char *name) {
     VEC_EACH (source, unit->sources.files)
         VEC_EACH (constant, (*source)->constants)
             if (!constant->is_local && text_equal(constant->name, name))
@@ -115,7 +115,7 @@ static bool is_shared_constant(const Unit *unit, const char *name) {
     return false;
 }
 
-bool unit_needs_own_copy(const Unit *unit, const IrFunction *function) {
+bool unit_needs_own_copy(const TranslationUnit *unit, const IrFunction *function) {
     VEC_EACH (scoped, unit->settings) {
         const Setting *setting = &scoped->setting;
         if (setting->kind == SETTING_SIZE && !unit_setting_holds(unit, scoped, NULL, NO_LOC) &&
@@ -128,7 +128,7 @@ bool unit_needs_own_copy(const Unit *unit, const IrFunction *function) {
 
 /* Templates */
 
-static bool has_function_template(const Unit *unit, const char *bare_name) {
+static bool has_function_template(const TranslationUnit *unit, const char *bare_name) {
     VEC_EACH (source, unit->sources.files)
         VEC_EACH (function, (*source)->functions)
             if (function->is_template && text_equal(function->name, bare_name))
@@ -136,7 +136,7 @@ static bool has_function_template(const Unit *unit, const char *bare_name) {
     return false;
 }
 
-static bool has_class_template(Arena *arena, const Unit *unit, const char *bare_name) {
+static bool has_class_template(Arena *arena, const TranslationUnit *unit, const char *bare_name) {
     const char *spellings[] = {arena_printf(arena, "class %s", bare_name), arena_printf(arena, "struct %s", bare_name)};
     VEC_EACH (source, unit->sources.files)
         for (size_t k = 0; k < COUNT_OF(spellings); k++)
@@ -146,13 +146,13 @@ static bool has_class_template(Arena *arena, const Unit *unit, const char *bare_
     return false;
 }
 
-bool unit_has_template(Arena *arena, const Unit *unit, const char *name) {
+bool unit_has_template(Arena *arena, const TranslationUnit *unit, const char *name) {
     const char *bare_name = function_name_bare(arena, name);
     return text_equal(unit->as_written.language, "c++") &&
            (has_function_template(unit, bare_name) || has_class_template(arena, unit, bare_name));
 }
 
-static bool is_compiled(const Unit *unit, const char *name) {
+static bool is_compiled(const TranslationUnit *unit, const char *name) {
     VEC_EACH (function, *ir_unit_functions(unit->ir))
         if ((*function)->body && function_name_matches((*function)->name, name))
             return true;
@@ -162,7 +162,7 @@ static bool is_compiled(const Unit *unit, const char *name) {
 /* `--function 'f<float>'` asks for the instance too. */
 static void instantiate(Adjustment *adjustment) {
     Arena *arena = adjustment->arena;
-    const Unit *unit = adjustment->unit;
+    const TranslationUnit *unit = adjustment->unit;
     StringList names = {0};
     VEC_EACH (name, unit->request->instantiate)
         if (!strings_contain(&names, *name))
@@ -181,7 +181,7 @@ static void instantiate(Adjustment *adjustment) {
 /* Unused functions */
 
 /* From a file and a line to a function that the IR defines there. */
-static Map compiled_lines(Arena *arena, const Unit *unit) {
+static Map compiled_lines(Arena *arena, const TranslationUnit *unit) {
     Map lines = {0}, library_files = {0};
     VEC_EACH (path, unit->sources.system_headers)
         map_put_string(arena, &library_files, *path, *path);
@@ -204,7 +204,7 @@ static const IrFunction *compiled_as(const Map *lines, const SourceText *source,
  * were set may lose its last call, so then all are kept, whether they were compiled before or not. */
 static void keep_unused(Adjustment *adjustment, bool keep_all) {
     Arena *arena = adjustment->arena;
-    const Unit *unit = adjustment->unit;
+    const TranslationUnit *unit = adjustment->unit;
     Map lines = compiled_lines(arena, unit);
     VEC_EACH (source, unit->sources.files)
         VEC_EACH (function, (*source)->functions) {
@@ -216,14 +216,14 @@ static void keep_unused(Adjustment *adjustment, bool keep_all) {
         }
 }
 
-static void note_uncompiled(Arena *arena, Unit *unit) {
+static void note_uncompiled(Arena *arena, TranslationUnit *unit) {
     Map lines = compiled_lines(arena, unit);
     VEC_EACH (function, unit->main->functions) {
         if (!function->has_loop || compiled_as(&lines, unit->main, function))
             continue;
-        Note note = {NOTE_OMITTED, source_loc(unit->main, function->name_at),
-                     arena_printf(arena, "`%s` is not analysed: nothing uses it at run time", function->name),
-                     "call it from a function that is not `static` or `inline`"};
+        Note note = note_new(NOTE_NOT_EXTRACTED, source_loc(unit->main, function->name_at),
+                             arena_printf(arena, "`%s` is not analysed: nothing uses it at run time", function->name),
+                             "call it from a function that is not `static` or `inline`");
         if (function->is_template) {
             note.message =
                 arena_printf(arena, "the template `%s` is not analysed: nothing instantiates it", function->name);
@@ -246,14 +246,14 @@ static bool compile_edited(const Adjustment *adjustment, size_t edit_count, Proc
     return true;
 }
 
-static void fail(Arena *arena, Unit *unit, const Error *err, const char *details) {
+static void fail(Arena *arena, TranslationUnit *unit, const Error *err, const char *details) {
     unit_add_error(arena, unit, err, details, true);
     unit->ir = NULL;
     unit->result.bitcode = NULL;
 }
 
 /* Keeping a function is a favour: if the file no longer compiles with it, it is dropped, and a note says so. */
-void unit_adjust(Arena *arena, Unit *unit, const IrFunction *only_for) {
+void unit_adjust(Arena *arena, TranslationUnit *unit, const IrFunction *only_for) {
     Adjustment adjustment = {.arena = arena, .unit = unit, .only_for = only_for, .compilation = unit->as_written};
     Error err = {0};
     unit->constants = (__typeof__(unit->constants)){0};

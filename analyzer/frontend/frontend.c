@@ -12,7 +12,7 @@
 /* A function to extract, and the outcome. */
 typedef struct {
     const IrFunction *function;
-    Unit *unit;
+    TranslationUnit *unit;
     SourceFunction result; /* its nest is NULL if there is nothing to show */
 } Job;
 
@@ -38,7 +38,7 @@ static void add_errors(Arena *arena, Frontend *result, const SourceErrorList *er
     }
 }
 
-static void add_constants(Arena *arena, Frontend *result, const Unit *unit) {
+static void add_constants(Arena *arena, Frontend *result, const TranslationUnit *unit) {
     VEC_EACH (constant, unit->constants)
         if (!strings_contain(&result->constants, constant->name))
             VEC_PUSH(arena, result->constants, constant->name);
@@ -57,7 +57,7 @@ static void load_units(Arena *arena, Load *load) {
         VEC_PUSH(arena, load->units, NULL);
     parallel_for(arena, load->units.count, load->request->threads, load_unit, load);
     VEC_EACH (item, load->units) {
-        Unit *unit = *item;
+        TranslationUnit *unit = *item;
         VEC_PUSH(arena, result->units, &unit->result);
         add_errors(arena, result, &unit->errors);
         add_constants(arena, result, unit);
@@ -85,10 +85,11 @@ static bool is_library_file(const char *path, void *context) {
 }
 
 /* Linking changes the units, so a second program, with `changed` in place of `original`, imports them anew. */
-static const IrProgram *link_units(Arena *arena, Load *load, const Unit *original, const Unit *changed) {
+static const IrProgram *link_units(Arena *arena, Load *load, const TranslationUnit *original,
+                                   const TranslationUnit *changed) {
     VEC(IrUnit *) units = {0};
     VEC_EACH (item, load->units) {
-        const Unit *unit = changed && *item == original ? changed : *item;
+        const TranslationUnit *unit = changed && *item == original ? changed : *item;
         Error err;
         IrUnit *ir = unit->ir && changed && unit != changed
                          ? ir_import(arena, unit->result.bitcode, unit->result.bitcode_length, &err)
@@ -127,7 +128,7 @@ static void declare_costs(Arena *arena, Load *load) {
 static void add_job(Arena *arena, Load *load, const IrFunction *function, Map *chosen) {
     const SourceText *source = sources_find(&load->result->sources, function->loc.file);
     const char *key = arena_printf(arena, "%p:%d:%s", (void *)source, function->loc.line, function->name);
-    Unit *unit = map_get(&load->units_by_function, function);
+    TranslationUnit *unit = map_get(&load->units_by_function, function);
     if (!unit || map_get_string(chosen, key))
         return;
     map_put_string(arena, chosen, key, function);
@@ -135,7 +136,7 @@ static void add_job(Arena *arena, Load *load, const IrFunction *function, Map *c
 }
 
 static bool is_excluded(const Load *load, const IrFunction *function) {
-    const Unit *unit = map_get(&load->units_by_function, function);
+    const TranslationUnit *unit = map_get(&load->units_by_function, function);
     return unit && function->loc.file && unit->result.config->excluded.count &&
            sources_find(&unit->sources, function->loc.file) != unit->main &&
            config_excludes(unit->result.config, function->loc.file);
@@ -194,8 +195,8 @@ static void find_content(Node *node, void *found) {
 /* Compiles the job's file again with the constants that hold for its function alone, and moves the job there. The
  * symbol changes if a constant is a template argument. */
 static const IrProgram *compile_own_copy(Arena *arena, Load *load, Job *job) {
-    const Unit *original = job->unit;
-    Unit *copy = job->unit = arena_copy(arena, original, sizeof *original);
+    const TranslationUnit *original = job->unit;
+    TranslationUnit *copy = job->unit = arena_copy(arena, original, sizeof *original);
     copy->errors = (SourceErrorList){0};
     unit_adjust(arena, copy, job->function);
     if (!copy->ir)

@@ -6,7 +6,7 @@
 #include "analyzer/frontend/input.h"
 #include "analyzer/frontend/ir/program.h"
 #include "analyzer/frontend/source/syntax.h"
-#include "models/bind/bindings.h"
+#include "models/sizes/bindings.h"
 
 /* Zeroed, the fields after `files` are the defaults. */
 typedef struct {

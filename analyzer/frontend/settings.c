@@ -9,30 +9,30 @@
 #include <string.h>
 
 /* Within one origin, what is said of one function beats what is said of a file, which beats what a header says. */
-typedef enum { REACH_FUNCTION, REACH_FILE, REACH_HEADER, REACH_COUNT } Reach;
+typedef enum { REACH_FUNCTION, REACH_FILE, REACH_HEADER, REACH_COUNT } SettingReach;
 
-static Reach reach_of(const Unit *unit, const ScopedSetting *scoped) {
+static SettingReach reach_of(const TranslationUnit *unit, const ScopedSetting *scoped) {
     if (scoped->function || scoped->setting.function)
         return REACH_FUNCTION;
     return scoped->source && scoped->source != unit->main ? REACH_HEADER : REACH_FILE;
 }
 
 /* Of two with the same reach, the later wins. */
-static void add_in_order(Arena *arena, Unit *unit, const ScopedSettingList *settings) {
-    for (Reach reach = 0; reach < REACH_COUNT; reach++)
+static void add_in_order(Arena *arena, TranslationUnit *unit, const ScopedSettingList *settings) {
+    for (SettingReach reach = 0; reach < REACH_COUNT; reach++)
         for (size_t k = settings->count; k-- > 0;)
             if (reach_of(unit, &settings->items[k]) == reach)
                 VEC_PUSH(arena, unit->settings, settings->items[k]);
 }
 
-static void add_plain(Arena *arena, Unit *unit, const SettingList *settings) {
+static void add_plain(Arena *arena, TranslationUnit *unit, const SettingList *settings) {
     ScopedSettingList scoped = {0};
     VEC_EACH (setting, *settings)
         VEC_PUSH(arena, scoped, (ScopedSetting){.setting = *setting});
     add_in_order(arena, unit, &scoped);
 }
 
-void unit_gather_settings(Arena *arena, Unit *unit) {
+void unit_gather_settings(Arena *arena, TranslationUnit *unit) {
     enum { MOST_ERRORS = 20 };
     VEC_EACH (source, unit->sources.files)
         VEC_EACH (directive, (*source)->directives) {
@@ -46,19 +46,20 @@ void unit_gather_settings(Arena *arena, Unit *unit) {
     add_plain(arena, unit, &unit->result.config->settings);
 }
 
-static bool lies_in(const Unit *unit, SourceLoc loc, const SourceText *source, Range range) {
+static bool lies_in(const TranslationUnit *unit, SourceLoc loc, const SourceText *source, Range range) {
     return sources_find(&unit->sources, loc.file) == source && source_loc(source, range.start).line <= loc.line &&
            loc.line <= source_loc(source, range.end).line;
 }
 
-bool unit_setting_holds(const Unit *unit, const ScopedSetting *setting, const char *function, SourceLoc loc) {
+bool unit_setting_holds(const TranslationUnit *unit, const ScopedSetting *setting, const char *function,
+                        SourceLoc loc) {
     const char *named = setting->setting.function;
     if (named)
         return function && function_name_matches(function, named);
     return !setting->function || (function && lies_in(unit, loc, setting->source, setting->function->whole));
 }
 
-const Setting *unit_find_size(const Unit *unit, const char *name, const char *function, SourceLoc loc) {
+const Setting *unit_find_size(const TranslationUnit *unit, const char *name, const char *function, SourceLoc loc) {
     VEC_EACH (scoped, unit->settings)
         if (scoped->setting.kind == SETTING_SIZE && text_equal(scoped->setting.name, name) &&
             unit_setting_holds(unit, scoped, function, loc))
@@ -67,7 +68,7 @@ const Setting *unit_find_size(const Unit *unit, const char *name, const char *fu
 }
 
 bool unit_constant_value(const char *name, int64_t *value, const void *context) {
-    const Unit *unit = context;
+    const TranslationUnit *unit = context;
     const char *text = NULL;
     VEC_EACH (constant, unit->constants)
         if (text_equal(constant->name, name)) {
@@ -92,13 +93,13 @@ bool unit_constant_value(const char *name, int64_t *value, const void *context) 
 }
 
 /* The first place of a branch or loop on data that is in the head of the statement, which may span lines. */
-static SourceLoc place_in_nest(const Unit *unit, const ScopedSetting *scoped, const Nest *nest) {
+static SourceLoc place_in_nest(const TranslationUnit *unit, const ScopedSetting *scoped, const Nest *nest) {
     bool is_trips = scoped->setting.kind == SETTING_TRIPS;
     const char *statement = scoped->source->text + scoped->subject.start;
     Range head = {scoped->subject.start, scoped->subject.start + strcspn(statement, "{;")};
     SourceLoc best = NO_LOC;
-    for (size_t k = 0; k < (is_trips ? nest->sizes.count : nest->chances.count); k++) {
-        SourceLoc loc = is_trips ? nest->sizes.items[k].loc : nest->chances.items[k].loc;
+    for (size_t k = 0; k < (is_trips ? nest->sizes.count : nest->branches.count); k++) {
+        SourceLoc loc = is_trips ? nest->sizes.items[k].loc : nest->branches.items[k].loc;
         if ((!is_trips || nest->sizes.items[k].kind != SIZE_VARIABLE) && (!best.file || loc.line < best.line) &&
             lies_in(unit, loc, scoped->source, head))
             best = (SourceLoc){loc.file, loc.line, 0};
@@ -107,8 +108,8 @@ static SourceLoc place_in_nest(const Unit *unit, const ScopedSetting *scoped, co
     return best.file && !is_other_loop ? best : scoped->setting.place;
 }
 
-static void remark_if_idle(Arena *arena, const Unit *unit, const ScopedSetting *scoped, const Setting *setting,
-                           Nest *nest) {
+static void remark_if_idle(Arena *arena, const TranslationUnit *unit, const ScopedSetting *scoped,
+                           const Setting *setting, Nest *nest) {
     const FunctionSyntax *around = source_function_around(scoped->source, scoped->subject.start);
     if (!around || setting_applies(setting, nest) || !lies_in(unit, nest->loc, scoped->source, around->whole))
         return;
@@ -116,7 +117,7 @@ static void remark_if_idle(Arena *arena, const Unit *unit, const ScopedSetting *
         setting->kind == SETTING_TRIPS
             ? "`trips=` has no effect here: no loop on that line has a trip count that depends on data"
             : "`taken=` has no effect here: no branch on that line depends on data";
-    annotate_note(arena, nest, &nest->body, (Note){NOTE_REMARK, setting->said_at, message, NULL});
+    annotate_note(arena, nest, &nest->body, note_new(NOTE_SETTING_UNUSED, setting->said_at, message, NULL));
 }
 
 static bool same_subject(const Setting *a, const Setting *b) {
@@ -151,7 +152,7 @@ static bool reaches(const Nest *nest, const FunctionSyntax *function) {
     return search.found;
 }
 
-static void add_constants(Arena *arena, const Unit *unit, Nest *nest) {
+static void add_constants(Arena *arena, const TranslationUnit *unit, Nest *nest) {
     VEC_EACH (constant, unit->constants)
         if (!has_size(nest, constant->name) && (!constant->owner || reaches(nest, constant->owner)))
             nest_add_size(arena, nest,
@@ -163,7 +164,7 @@ static void add_constants(Arena *arena, const Unit *unit, Nest *nest) {
                                  .default_value = constant->value});
 }
 
-SettingList unit_settle_nest(Arena *arena, const Unit *unit, Nest *nest) {
+SettingList unit_settle_nest(Arena *arena, const TranslationUnit *unit, Nest *nest) {
     add_constants(arena, unit, nest);
     SettingList settings = {0};
     VEC_EACH (scoped, unit->settings) {

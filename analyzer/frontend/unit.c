@@ -22,11 +22,11 @@ typedef struct {
     Error compile_error, index_error;
 } Attempt;
 
-void unit_add_error(Arena *arena, Unit *unit, const Error *err, const char *details, bool is_fatal) {
+void unit_add_error(Arena *arena, TranslationUnit *unit, const Error *err, const char *details, bool is_fatal) {
     VEC_PUSH(arena, unit->errors, (SourceError){*err, diagnose_details(arena, details), is_fatal});
 }
 
-void unit_take_bitcode(Arena *arena, Unit *unit, const Compilation *compilation, Bytes bitcode) {
+void unit_take_bitcode(Arena *arena, TranslationUnit *unit, const Compilation *compilation, Bytes bitcode) {
     Error err = {0};
     unit->result.compilation = *compilation;
     unit->ir = ir_import(arena, bitcode.bytes, bitcode.length, &err);
@@ -37,7 +37,7 @@ void unit_take_bitcode(Arena *arena, Unit *unit, const Compilation *compilation,
 }
 
 /* Clang would count a byte-order mark in the first line's columns, and cannot read a pipe that we have emptied. */
-static SourceText *read_source(Arena *arena, Unit *unit, Error *err) {
+static SourceText *read_source(Arena *arena, TranslationUnit *unit, Error *err) {
     const char *path = unit->result.path;
     Bytes text = {0};
     VEC_EACH (unsaved, unit->request->unsaved) {
@@ -59,7 +59,7 @@ static SourceText *read_source(Arena *arena, Unit *unit, Error *err) {
     return source;
 }
 
-static bool choose_language(Unit *unit, const InputFile *file, Error *err) {
+static bool choose_language(TranslationUnit *unit, const InputFile *file, Error *err) {
     const char *language = unit->flags.language ? unit->flags.language : toolchain_language(file->path, file->compiler);
     if (text_equal(language, "c") || text_equal(language, "c-header") || text_equal(language, "cpp-output"))
         unit->as_written.language = "c";
@@ -82,7 +82,7 @@ static void drop_other_standards(Arena *arena, Flags *flags, bool is_cpp) {
 }
 
 /* A real build that does not ask for OpenMP runs without it. With no build to go by, pragmas mean what they say. */
-static bool choose_flags(Arena *arena, Unit *unit, const InputFile *file, Error *err) {
+static bool choose_flags(Arena *arena, TranslationUnit *unit, const InputFile *file, Error *err) {
     Flags *flags = &unit->flags;
     const Config *config = unit->result.config;
     flags->openmp = file->compiler ? OPENMP_OFF : OPENMP_UNSAID;
@@ -123,7 +123,7 @@ static bool try_newer_standard(Arena *arena, Compilation *compilation, const cha
     return true;
 }
 
-static Attempt *compile_and_index(Arena *arena, Unit *unit) {
+static Attempt *compile_and_index(Arena *arena, TranslationUnit *unit) {
     Compilation *compilation = &unit->as_written;
     Attempt *attempt = ARENA_NEW(arena, Attempt);
     for (int tries = 1;; tries++) {
@@ -138,7 +138,7 @@ static Attempt *compile_and_index(Arena *arena, Unit *unit) {
 }
 
 /* The analysis can do without the index, unless it would then pass over what the user wrote for it. */
-static void take_index(Arena *arena, Unit *unit, Attempt *attempt, SourceText *plain) {
+static void take_index(Arena *arena, TranslationUnit *unit, Attempt *attempt, SourceText *plain) {
     SourceText *indexed = NULL;
     VEC_EACH (source, attempt->sources.files)
         if (*source == sources_find(&attempt->sources, plain->path) || file_same((*source)->path, plain->path))
@@ -156,8 +156,8 @@ static void take_index(Arena *arena, Unit *unit, Attempt *attempt, SourceText *p
     }
 }
 
-Unit *unit_load(Arena *arena, const FrontendRequest *request, const InputFile *file) {
-    Unit *unit = ARENA_NEW(arena, Unit);
+TranslationUnit *unit_load(Arena *arena, const FrontendRequest *request, const InputFile *file) {
+    TranslationUnit *unit = ARENA_NEW(arena, TranslationUnit);
     double timeout = request->timeout_seconds > 0 ? request->timeout_seconds : DEFAULT_TIMEOUT_SECONDS;
     unit->request = request;
     unit->result.path = file->path;

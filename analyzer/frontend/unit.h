@@ -25,31 +25,31 @@ typedef struct {
     IrUnit *ir; /* NULL if the file did not compile */
     SourceErrorList errors;
     NoteList notes;
-} Unit;
+} TranslationUnit;
 
 /* unit.c: compiles and indexes the file as it is written. Whatever goes wrong is in the unit's errors. */
-Unit *unit_load(Arena *arena, const FrontendRequest *request, const InputFile *file);
-void unit_add_error(Arena *arena, Unit *unit, const Error *err, const char *details, bool is_fatal);
+TranslationUnit *unit_load(Arena *arena, const FrontendRequest *request, const InputFile *file);
+void unit_add_error(Arena *arena, TranslationUnit *unit, const Error *err, const char *details, bool is_fatal);
 /* Takes the bitcode of a run of Clang as the unit's own. */
-void unit_take_bitcode(Arena *arena, Unit *unit, const Compilation *compilation, Bytes bitcode);
+void unit_take_bitcode(Arena *arena, TranslationUnit *unit, const Compilation *compilation, Bytes bitcode);
 
 /* adjust.c: compiles it again if there are constants to set, unused functions to keep or templates to instantiate.
  * With `only_for`, the settings that hold for that function alone count too. */
-void unit_adjust(Arena *arena, Unit *unit, const IrFunction *only_for);
+void unit_adjust(Arena *arena, TranslationUnit *unit, const IrFunction *only_for);
 /* Whether that function has settings of its own for constants that the whole file shares. */
-bool unit_needs_own_copy(const Unit *unit, const IrFunction *function);
+bool unit_needs_own_copy(const TranslationUnit *unit, const IrFunction *function);
 /* Whether it has the template that `name`, such as `f<float>`, would instantiate. */
-bool unit_has_template(Arena *arena, const Unit *unit, const char *name);
+bool unit_has_template(Arena *arena, const TranslationUnit *unit, const char *name);
 
 /* settings.c */
 
 /* Reads the comments, and lists the unit's settings. */
-void unit_gather_settings(Arena *arena, Unit *unit);
+void unit_gather_settings(Arena *arena, TranslationUnit *unit);
 /* Whether the setting holds for the function with this name and place. With a NULL name: whether it holds for all. */
-bool unit_setting_holds(const Unit *unit, const ScopedSetting *setting, const char *function, SourceLoc loc);
+bool unit_setting_holds(const TranslationUnit *unit, const ScopedSetting *setting, const char *function, SourceLoc loc);
 /* The first size setting of that name that holds there, or NULL. */
-const Setting *unit_find_size(const Unit *unit, const char *name, const char *function, SourceLoc loc);
+const Setting *unit_find_size(const TranslationUnit *unit, const char *name, const char *function, SourceLoc loc);
 /* Adds the constants that were set to the nest's sizes, and returns the settings for it. */
-SettingList unit_settle_nest(Arena *arena, const Unit *unit, Nest *nest);
+SettingList unit_settle_nest(Arena *arena, const TranslationUnit *unit, Nest *nest);
 /* For Annotator, with the unit for a context. */
 bool unit_constant_value(const char *name, int64_t *value, const void *unit);

@@ -13,7 +13,7 @@ typedef struct {
     const FrontendRequest *request;
     const UnitList *units;
     Frontend *result;
-} Search;
+} NameSearch;
 
 static StringList written_functions(Arena *arena, const UnitList *units, bool templates_only) {
     StringList names = {0};
@@ -43,11 +43,11 @@ void unmatched_function(Arena *arena, const UnitList *units, const IrProgram *pr
         error_remedy(err, "give the file that holds its body");
 }
 
-static void add_error(const Search *search, const Error *err) {
+static void add_error(const NameSearch *search, const Error *err) {
     VEC_PUSH(search->arena, search->result->errors, (SourceError){.error = *err});
 }
 
-static void check_template(const Search *search, const char *name) {
+static void check_template(const NameSearch *search, const char *name) {
     VEC_EACH (unit, *search->units)
         if (unit_has_template(search->arena, *unit, name))
             return;
@@ -61,7 +61,7 @@ static void check_template(const Search *search, const char *name) {
     add_error(search, &err);
 }
 
-static void list_constants(Arena *arena, const Unit *unit, StringList *names) {
+static void list_constants(Arena *arena, const TranslationUnit *unit, StringList *names) {
     VEC_EACH (source, unit->sources.files)
         VEC_EACH (constant, (*source)->constants) {
             const char *value = (*source)->text + constant->value.start;
@@ -79,9 +79,9 @@ static void list_subjects(Arena *arena, const Nest *nest, SettingKind kind, Stri
             VEC_PUSH(arena, *names, size->name);
         else if (kind == SETTING_TRIPS && (size->kind == SIZE_TRIPS || size->kind == SIZE_TRIP_CAP))
             VEC_PUSH(arena, *names, arena_printf(arena, "%d", size->loc.line));
-    VEC_EACH (chance, nest->chances)
+    VEC_EACH (branch, nest->branches)
         if (kind == SETTING_TAKEN)
-            VEC_PUSH(arena, *names, arena_printf(arena, "%d", chance->loc.line));
+            VEC_PUSH(arena, *names, arena_printf(arena, "%d", branch->loc.line));
 }
 
 static void describe(Arena *arena, const Setting *setting, const char *function, const StringList *names, Error *err) {
@@ -106,7 +106,7 @@ static void describe(Arena *arena, const Setting *setting, const char *function,
 
 /* `owner` is the unit whose comment or configuration it is; NULL for a flag. Those may be about functions that are not
  * analysed this time. */
-static void check_setting(const Search *search, const Unit *owner, const ScopedSetting *scoped) {
+static void check_setting(const NameSearch *search, const TranslationUnit *owner, const ScopedSetting *scoped) {
     Arena *arena = search->arena;
     Setting unscoped = scoped->setting;
     unscoped.function = NULL;
@@ -139,7 +139,7 @@ static void check_setting(const Search *search, const Unit *owner, const ScopedS
 }
 
 /* A size for a whole header or project may well be meant for other files. */
-static bool must_match(const Search *search, const Unit *unit, const ScopedSetting *scoped) {
+static bool must_match(const NameSearch *search, const TranslationUnit *unit, const ScopedSetting *scoped) {
     if (scoped->setting.from == FROM_FLAG || scoped->setting.kind != SETTING_SIZE)
         return false;
     if (scoped->function || scoped->setting.function)
@@ -148,7 +148,7 @@ static bool must_match(const Search *search, const Unit *unit, const ScopedSetti
 }
 
 void unmatched_report(Arena *arena, const FrontendRequest *request, const UnitList *units, Frontend *result) {
-    Search search = {arena, request, units, result};
+    NameSearch search = {arena, request, units, result};
     VEC_EACH (unit, *units)
         VEC_EACH (scoped, (*unit)->settings)
             if (must_match(&search, *unit, scoped))

@@ -3,7 +3,7 @@
 
 #include "analyzer/frontend/unit.h"
 
-typedef VEC(Unit *) UnitList;
+typedef VEC(TranslationUnit *) UnitList;
 
 void unmatched_function(Arena *arena, const UnitList *units, const IrProgram *program, const char *wanted, Error *err);
 

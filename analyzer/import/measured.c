@@ -16,24 +16,24 @@ static const char layout_remedy[] = "start the table with the headings name,flop
 typedef struct {
     StringList cells;
     int line;
-} Row;
+} ImportedRow;
 
 /* The file as split at one delimiter. */
 typedef struct {
     Arena *arena;
     const char *path;
     char delimiter;
-    VEC(Row) rows; /* without the blank ones */
-    Row unfinished;
+    VEC(ImportedRow) rows; /* without the blank ones */
+    ImportedRow unfinished;
     int line;
     size_t first, width;         /* of the data: its first row, and the cells that a row may have */
     size_t places[COLUMN_COUNT]; /* of each column in a row */
     double scales[COLUMN_COUNT];
     char decimal_mark; /* 0 if no number tells */
-} Sheet;
+} ImportedSheet;
 
 static void end_cell(void *bytes, size_t length, void *context) {
-    Sheet *sheet = context;
+    ImportedSheet *sheet = context;
     if (!sheet->unfinished.cells.count)
         sheet->unfinished.line = sheet->line;
     VEC_PUSH(sheet->arena, sheet->unfinished.cells, length ? arena_strndup(sheet->arena, bytes, length) : "");
@@ -41,17 +41,17 @@ static void end_cell(void *bytes, size_t length, void *context) {
 
 static void end_row(int terminator, void *context) {
     (void)terminator;
-    Sheet *sheet = context;
-    Row row = sheet->unfinished;
+    ImportedSheet *sheet = context;
+    ImportedRow row = sheet->unfinished;
     while (row.cells.count && !*VEC_LAST(row.cells))
         row.cells.count--;
     if (row.cells.count)
         VEC_PUSH(sheet->arena, sheet->rows, row);
-    sheet->unfinished = (Row){0};
+    sheet->unfinished = (ImportedRow){0};
 }
 
 /* The parser is fed a line at a time, so that each row knows its own. */
-static void split(Sheet *sheet, const char *text) {
+static void split(ImportedSheet *sheet, const char *text) {
     struct csv_parser parser;
     csv_init(&parser, 0);
     csv_set_delim(&parser, (unsigned char)sheet->delimiter);
@@ -66,14 +66,16 @@ static void split(Sheet *sheet, const char *text) {
     csv_free(&parser);
 }
 
-static const char *cell_at(const Row *row, size_t place) {
+static const char *cell_at(const ImportedRow *row, size_t place) {
     return place < row->cells.count ? row->cells.items[place] : "";
 }
 static bool is_number(const char *cell) { return figures_numeral(cell).digits[0] != '\0'; }
-static SourceLoc place_of(const Sheet *sheet, const Row *row) { return (SourceLoc){sheet->path, row->line, 0}; }
+static SourceLoc place_of(const ImportedSheet *sheet, const ImportedRow *row) {
+    return (SourceLoc){sheet->path, row->line, 0};
+}
 
 /* How many of the columns of figures `row` has a heading for. */
-static int count_headings(const Sheet *sheet, const Row *row) {
+static int count_headings(const ImportedSheet *sheet, const ImportedRow *row) {
     unsigned found = 0;
     VEC_EACH (cell, row->cells)
         found |= is_number(*cell) ? 0 : 1U << figures_heading(sheet->arena, *cell).column;
@@ -81,7 +83,7 @@ static int count_headings(const Sheet *sheet, const Row *row) {
 }
 
 /* The row that looks most like the headings, and in `count` how many it has. */
-static size_t find_headings(const Sheet *sheet, int *count) {
+static size_t find_headings(const ImportedSheet *sheet, int *count) {
     size_t best = 0;
     *count = 0;
     for (size_t k = 0; k < sheet->rows.count && k < MOST_TITLE_ROWS; k++) {
@@ -93,7 +95,7 @@ static size_t find_headings(const Sheet *sheet, int *count) {
 }
 
 /* The first column that nothing else claims and that holds no number. */
-static size_t guess_name_place(const Sheet *sheet) {
+static size_t guess_name_place(const ImportedSheet *sheet) {
     for (size_t place = 0; sheet->first < sheet->rows.count && place < sheet->width; place++) {
         const char *cell = cell_at(&sheet->rows.items[sheet->first], place);
         if (*cell && !is_number(cell))
@@ -102,8 +104,8 @@ static size_t guess_name_place(const Sheet *sheet) {
     return SIZE_MAX;
 }
 
-static bool read_headings(Sheet *sheet, size_t at, Error *err) {
-    const Row *row = &sheet->rows.items[at];
+static bool read_headings(ImportedSheet *sheet, size_t at, Error *err) {
+    const ImportedRow *row = &sheet->rows.items[at];
     const char *taken[COLUMN_COUNT] = {0}, *doubtful[COLUMN_COUNT] = {0};
     sheet->first = at + 1;
     sheet->width = row->cells.count;
@@ -139,8 +141,8 @@ static bool read_headings(Sheet *sheet, size_t at, Error *err) {
     return true;
 }
 
-static bool starts_without_headings(Sheet *sheet) {
-    const Row *row = sheet->rows.items;
+static bool starts_without_headings(ImportedSheet *sheet) {
+    const ImportedRow *row = sheet->rows.items;
     if (!sheet->rows.count || row->cells.count != COLUMN_COUNT)
         return false;
     for (Column column = COLUMN_NAME; column < COLUMN_COUNT; column++) {
@@ -154,12 +156,12 @@ static bool starts_without_headings(Sheet *sheet) {
 }
 
 /* The delimiter is the one that gives the headings. */
-static bool find_table(Arena *arena, const char *path, const char *text, Sheet *sheet, Error *err) {
+static bool find_table(Arena *arena, const char *path, const char *text, ImportedSheet *sheet, Error *err) {
     int most = 0;
     size_t heading_row = 0;
-    Sheet bare = {0};
+    ImportedSheet bare = {0};
     for (const char *delimiter = ",;\t|"; *delimiter && most < COLUMN_COUNT - 1; delimiter++) {
-        Sheet trial = {.arena = arena, .path = path, .delimiter = *delimiter};
+        ImportedSheet trial = {.arena = arena, .path = path, .delimiter = *delimiter};
         split(&trial, text);
         int count = 0;
         size_t at = find_headings(&trial, &count);
@@ -181,7 +183,7 @@ static bool find_table(Arena *arena, const char *path, const char *text, Sheet *
 }
 
 /* Comments, remarks under the table and repeated headings hold no figures. */
-static bool is_data(const Sheet *sheet, const Row *row) {
+static bool is_data(const ImportedSheet *sheet, const ImportedRow *row) {
     bool filled = false, numeric = false;
     for (Column column = COLUMN_FLOPS; column < COLUMN_COUNT; column++) {
         filled |= *cell_at(row, sheet->places[column]) != '\0';
@@ -193,7 +195,7 @@ static bool is_data(const Sheet *sheet, const Row *row) {
 }
 
 /* One file has one decimal mark, so any number that shows it settles the others. */
-static bool find_decimal_mark(Sheet *sheet, Error *err) {
+static bool find_decimal_mark(ImportedSheet *sheet, Error *err) {
     const char *witness = NULL;
     for (size_t k = sheet->first; k < sheet->rows.count; k++)
         for (Column column = COLUMN_FLOPS; column < COLUMN_COUNT; column++) {
@@ -213,7 +215,7 @@ static bool find_decimal_mark(Sheet *sheet, Error *err) {
     return true;
 }
 
-static bool read_figure(const Sheet *sheet, const Row *row, Column column, double *value, Error *err) {
+static bool read_figure(const ImportedSheet *sheet, const ImportedRow *row, Column column, double *value, Error *err) {
     const char *cell = cell_at(row, sheet->places[column]);
     Numeral numeral = figures_numeral(cell);
     /* Where commas separate the cells, a point is a decimal point. */
@@ -233,7 +235,7 @@ static bool read_figure(const Sheet *sheet, const Row *row, Column column, doubl
     return error_remedy(err, "a point needs FLOPs, bytes and seconds above 0; mend the row, or remove it");
 }
 
-static bool read_row(const Sheet *sheet, const Row *row, Measured *point, Error *err) {
+static bool read_row(const ImportedSheet *sheet, const ImportedRow *row, Measured *point, Error *err) {
     if (row->cells.count > sheet->width) {
         error_set(err, place_of(sheet, row), "this row has %zu cells, and the table has %zu columns", row->cells.count,
                   sheet->width);
@@ -262,11 +264,11 @@ bool measured_read(Arena *arena, const char *path, MeasuredList *points, Error *
         return error_remedy(err, "save it as \"CSV UTF-8\"");
     }
     const char *text = content.bytes + (text_starts_with(content.bytes, "\ufeff") ? strlen("\ufeff") : 0);
-    Sheet sheet = {0};
+    ImportedSheet sheet = {0};
     if (!find_table(arena, path, text, &sheet, err) || !find_decimal_mark(&sheet, err))
         return false;
     size_t before = points->count;
-    for (const Row *row = sheet.rows.items + sheet.first; row < sheet.rows.items + sheet.rows.count; row++) {
+    for (const ImportedRow *row = sheet.rows.items + sheet.first; row < sheet.rows.items + sheet.rows.count; row++) {
         if (!is_data(&sheet, row))
             continue;
         if (points->count == MOST_POINTS) {

@@ -99,9 +99,9 @@ static bool is_field(const char *line, const char *end) {
 typedef struct {
     size_t header_bytes, body_bytes;
     bool has_length;
-} Header;
+} MessageHeader;
 
-static bool read_field(const char *line, const char *end, Header *header, Error *err) {
+static bool read_field(const char *line, const char *end, MessageHeader *header, Error *err) {
     if (!is_field(line, end))
         return error_set(err, NO_LOC, "a message must start with a header such as `Content-Length: 52`");
     if (!is_length_field(line, end))
@@ -112,7 +112,7 @@ static bool read_field(const char *line, const char *end, Header *header, Error 
     return read_length(line + FIELD_BYTES, end, &header->body_bytes, err);
 }
 
-static FrameStatus read_header(Bytes input, Header *header, Error *err) {
+static FrameStatus read_header(Bytes input, MessageHeader *header, Error *err) {
     size_t most = input.length < FRAME_MOST_HEADER_BYTES ? input.length : FRAME_MOST_HEADER_BYTES;
     for (const char *line = input.bytes, *newline;; line = newline + 1) {
         newline = memchr(line, '\n', most - (size_t)(line - input.bytes));
@@ -153,7 +153,7 @@ FrameStatus frame_read(FrameReader *reader, json_t **message, Error *err) {
     if (!reach_header(reader))
         return FRAME_INCOMPLETE;
     Bytes input = buffer_bytes(&reader->input);
-    Header header = {0};
+    MessageHeader header = {0};
     FrameStatus status = read_header(input, &header, err);
     if (status != FRAME_MESSAGE)
         return status == FRAME_FAULT ? lose(reader, 1) : status;

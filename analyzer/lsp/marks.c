@@ -9,7 +9,7 @@
 typedef struct {
     const Lines *before, *after;
     Range removed, added;
-} Change;
+} MarkShift;
 
 json_t *mark_new_range(Range range) { return json_pack("[I, I]", (json_int_t)range.start, (json_int_t)range.end); }
 
@@ -25,7 +25,7 @@ static bool is_own_range(const char *key, const json_t *value) {
 }
 
 /* The stretch is of whole lines, so that a line added above a similar one is not taken for a change to it. */
-static Change change_between(const Lines *before, const Lines *after) {
+static MarkShift change_between(const Lines *before, const Lines *after) {
     Bytes old = before->text, new = after->text;
     size_t shorter = old.length < new.length ? old.length : new.length, head = 0, tail = 0;
     while (head < shorter && old.bytes[head] == new.bytes[head])
@@ -33,7 +33,7 @@ static Change change_between(const Lines *before, const Lines *after) {
     head = lines_around(before, head).start;
     while (head + tail < shorter && old.bytes[old.length - 1 - tail] == new.bytes[new.length - 1 - tail])
         tail++;
-    return (Change){before, after, {head, old.length - tail}, {head, new.length - tail}};
+    return (MarkShift){before, after, {head, old.length - tail}, {head, new.length - tail}};
 }
 
 static size_t find(const Lines *lines, size_t from, size_t to, Bytes wanted) {
@@ -43,7 +43,7 @@ static size_t find(const Lines *lines, size_t from, size_t to, Bytes wanted) {
 
 /* An editor may send many edits as one. A line within the stretch is then found again by its text, without its indent:
  * the third such line before is the third after. */
-static bool follow_line(const Change *change, size_t *offset) {
+static bool follow_line(const MarkShift *change, size_t *offset) {
     const char *old = change->before->text.bytes;
     Range line = lines_around(change->before, *offset);
     while (line.start < *offset && isblank((unsigned char)old[line.start]))
@@ -65,13 +65,13 @@ static bool follow_line(const Change *change, size_t *offset) {
 }
 
 /* The line that is being typed in has no match. A place before the first change to it stays where it is. */
-static bool stays_in_line(const Change *change, size_t offset) {
+static bool stays_in_line(const MarkShift *change, size_t offset) {
     size_t start = change->removed.start;
     return offset < change->added.end &&
            memcmp(change->before->text.bytes + start, change->after->text.bytes + start, offset - start + 1) == 0;
 }
 
-static bool follow_offset(const Change *change, size_t *offset) {
+static bool follow_offset(const MarkShift *change, size_t *offset) {
     if (*offset < change->removed.start)
         return true;
     if (*offset < change->removed.end)
@@ -81,7 +81,7 @@ static bool follow_offset(const Change *change, size_t *offset) {
 }
 
 /* A range lasts as long as its first character. If its last is gone, it ends with its first line. */
-static bool follow_range(const Change *change, json_t *pair) {
+static bool follow_range(const MarkShift *change, json_t *pair) {
     Range range = range_of(pair);
     size_t last = range_is_empty(range) ? range.start : range.end - 1;
     bool is_empty = range_is_empty(range);
@@ -99,7 +99,7 @@ static bool follow_range(const Change *change, json_t *pair) {
 }
 
 /* False if `value` has lost its place; the nearest array around it then drops it. */
-static bool follow(const Change *change, json_t *value) {
+static bool follow(const MarkShift *change, json_t *value) {
     for (size_t k = json_array_size(value); k-- > 0;)
         if (!follow(change, json_array_get(value, k)))
             json_array_remove(value, k);
@@ -112,7 +112,7 @@ static bool follow(const Change *change, json_t *value) {
 }
 
 void marks_follow(json_t *marks, const Lines *before, const Lines *after) {
-    Change change = change_between(before, after);
+    MarkShift change = change_between(before, after);
     follow(&change, marks);
 }
 

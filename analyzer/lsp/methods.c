@@ -11,7 +11,7 @@
 enum { SYNC_FULL = 1 };
 
 /* `id` is NULL for a notification. False, with nothing sent, if `params` is malformed. */
-typedef bool Handler(Session *session, json_t *id, json_t *params);
+typedef bool MethodHandler(Session *session, json_t *id, json_t *params);
 
 /* The value at a path of keys such as "workspace.inlayHint"; NULL if there is none. */
 static json_t *member_at(json_t *value, const char *path) {
@@ -147,7 +147,7 @@ typedef struct {
     const char *name;
     bool is_request;
     Phase phase;
-    Handler *handle;
+    MethodHandler *handle;
 } Method;
 
 static const Method methods[] = {

@@ -9,14 +9,14 @@ typedef struct {
     const SourceText *source;
     WordList words;
     size_t at;
-} Reader;
+} BlockReader;
 
 const char *block_indent_at(Arena *arena, const SourceText *source, size_t offset) {
     const char *line = source->text + source_line(source, source_loc(source, offset).line).start;
     return arena_strndup(arena, line, strspn(line, " \t"));
 }
 
-static const char *dedented(const Reader *reader, Range range) {
+static const char *dedented(const BlockReader *reader, Range range) {
     const char *indent = block_indent_at(reader->arena, reader->source, range.start), *bytes = reader->source->text;
     Text text = {.arena = reader->arena};
     for (size_t at = range.start; at < range.end; at++) {
@@ -60,7 +60,7 @@ static size_t end_of_statement(const WordList *words, size_t at) {
     return at < words->count ? at + 1 : words->count;
 }
 
-static void read_loop(const Reader *reader, const LoopSyntax *loop, Statement *statement) {
+static void read_loop(const BlockReader *reader, const LoopSyntax *loop, Statement *statement) {
     size_t after = words_skip(&reader->words, next_code(&reader->words, reader->at + 1));
     size_t opened = reader->words.items[after - 1].range.end;
     statement->opening = dedented(reader, (Range){loop->whole.start, opened});
@@ -79,7 +79,7 @@ static void attach_comment(Arena *arena, Statement *statement, const char *comme
     statement->comment = comment;
 }
 
-static void read_statement(Reader *reader, Statement *statement) {
+static void read_statement(BlockReader *reader, Statement *statement) {
     const Word *words = reader->words.items;
     size_t end = end_of_statement(&reader->words, reader->at);
     end = end < reader->words.count ? end : reader->words.count;
@@ -95,7 +95,7 @@ static void read_statement(Reader *reader, Statement *statement) {
 }
 
 Block block_read(Arena *arena, const SourceText *source, Range range) {
-    Reader reader = {arena, source, words_read(arena, source->text, range), 0};
+    BlockReader reader = {arena, source, words_read(arena, source->text, range), 0};
     Block block = {0};
     while (reader.at < reader.words.count) {
         Statement *statement = ARENA_NEW(arena, Statement);

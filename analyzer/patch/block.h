@@ -13,7 +13,7 @@ struct Statement {
     const char *comment; /* after it on its line, or NULL */
     /* Of a `for` loop; otherwise zero: */
     const char *opening; /* `for (...)` */
-    Header header;
+    LoopHeader header;
     bool has_header, had_braces;
     Block body;
     size_t offset; /* of its keyword in the source */

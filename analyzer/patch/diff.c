@@ -36,14 +36,14 @@ static StringList lines_of(Arena *arena, const char *text, size_t length) {
 typedef struct {
     size_t from, to;
     StringList lines;
-} Change;
+} LineChange;
 
 static bool is_line(const StringList *lines, size_t at, const char *text) {
     return at < lines->count && text_equal(lines->items[at], text);
 }
 
-static Change change_of(Arena *arena, const PatchEdit *edit, const StringList *old) {
-    Change change = {.from = lines_of(arena, edit->source->text, edit->range.start).count};
+static LineChange change_of(Arena *arena, const PatchEdit *edit, const StringList *old) {
+    LineChange change = {.from = lines_of(arena, edit->source->text, edit->range.start).count};
     change.to = lines_of(arena, edit->source->text, edit->range.end).count;
     const char *mark = change.from == 0 && edit->source->had_byte_order_mark ? "\xEF\xBB\xBF" : "";
     const char *text = arena_printf(arena, "%s%s", mark, edit->text);
@@ -67,7 +67,7 @@ static void write_lines(Text *out, char sign, const StringList *lines, size_t fr
 }
 
 /* `*shift` is how many lines the earlier hunks have added. */
-static void write_hunk(Text *out, const StringList *old, const Change *changes, size_t count, size_t *shift) {
+static void write_hunk(Text *out, const StringList *old, const LineChange *changes, size_t count, size_t *shift) {
     size_t from = changes[0].from > CONTEXT_LINES ? changes[0].from - CONTEXT_LINES : 0;
     size_t to = changes[count - 1].to + CONTEXT_LINES < old->count ? changes[count - 1].to + CONTEXT_LINES : old->count;
     size_t added = 0;
@@ -75,7 +75,7 @@ static void write_hunk(Text *out, const StringList *old, const Change *changes, 
         added += changes[k].lines.count - (changes[k].to - changes[k].from);
     text_printf(out, "@@ -%zu,%zu +%zu,%zu @@\n", from + 1, to - from, from + 1 + *shift, to - from + added);
     *shift += added;
-    for (const Change *change = changes; change != changes + count; from = change->to, change++) {
+    for (const LineChange *change = changes; change != changes + count; from = change->to, change++) {
         write_lines(out, ' ', old, from, change->from);
         write_lines(out, '-', old, change->from, change->to);
         write_lines(out, '+', &change->lines, 0, change->lines.count);
@@ -98,7 +98,7 @@ static void write_file(Text *out, const SourceText *source, const PatchEditList 
     StringList old = lines_of(arena, source->text, source->length);
     if (source->had_byte_order_mark && old.count)
         old.items[0] = arena_printf(arena, "\xEF\xBB\xBF%s", old.items[0]);
-    VEC(Change) changes = {0};
+    VEC(LineChange) changes = {0};
     VEC_EACH (edit, *edits)
         if (edit->source == source)
             VEC_PUSH(arena, changes, change_of(arena, edit, &old));

@@ -258,7 +258,7 @@ static bool check_statements(Distribution *work, const Block *block, bool is_bet
 
 /* No variable may carry a value from one iteration or piece to another, unless the rewrite was checked with it. An
  * index that runs on, as in `out[count++]`, does. */
-static bool check_variables(Distribution *work, Pieces *pieces) {
+static bool check_variables(Distribution *work, DistributedCode *pieces) {
     Arena *arena = work->arena;
     StringList counters = {0};
     VEC_EACH (loop, *work->loops) {
@@ -288,7 +288,7 @@ static bool check_variables(Distribution *work, Pieces *pieces) {
     return true;
 }
 
-bool distribute_text(Arena *arena, const Block *loops, const Reshape *reshape, Pieces *pieces, Error *err) {
+bool distribute_text(Arena *arena, const Block *loops, const Reshape *reshape, DistributedCode *pieces, Error *err) {
     Distribution work = {
         .arena = arena, .loops = loops, .reshape = reshape, .loc = reshape->before.items[0].loc, .err = err};
     VEC_EACH (loop, *loops)
@@ -296,7 +296,7 @@ bool distribute_text(Arena *arena, const Block *loops, const Reshape *reshape, P
     if (!expand_accumulators(&work))
         return false;
     split(&work);
-    *pieces = (Pieces){.arrays = work.arrays, .body = work.body};
+    *pieces = (DistributedCode){.arrays = work.arrays, .body = work.body};
     for (size_t depth = 0; depth + 1 < loops->count; depth++) {
         if (!check_statements(&work, &work.before[depth], true) || !check_statements(&work, &work.after[depth], true))
             return false;

@@ -9,12 +9,12 @@ typedef struct {
     Block arrays;           /* declarations that must come before all three */
     Block body;             /* of the innermost loop */
     StringList left_behind; /* the variables that the head sets, which no loop's bounds may use any longer */
-} Pieces;
+} DistributedCode;
 
 /* `loops` are those of `reshape->before`, each directly in the one before. Accumulators are renamed to where they now
  * live, and a declaration that another piece needs is repeated there. False, with `err` set, where moving the text
  * would change its meaning. */
-bool distribute_text(Arena *arena, const Block *loops, const Reshape *reshape, Pieces *pieces, Error *err);
+bool distribute_text(Arena *arena, const Block *loops, const Reshape *reshape, DistributedCode *pieces, Error *err);
 
 /* Sets `err` to say why there is no patch, and returns false. */
 __attribute__((format(printf, 3, 4))) bool patch_refuse(Error *err, SourceLoc loc, const char *format, ...);

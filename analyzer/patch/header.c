@@ -29,7 +29,7 @@ static const char *bracketed(Arena *arena, const char *text, bool as_factor) {
 
 const char *header_operand(Arena *arena, const char *text) { return bracketed(arena, text, false); }
 
-static bool read_step(Arena *arena, Header *header) {
+static bool read_step(Arena *arena, LoopHeader *header) {
     WordList words = words_of_code(arena, header->step);
     size_t mark = word_is(&words, 0, header->variable), amount = 2;
     if (words.count == 2 && word_is(&words, 1 - mark, header->variable)) {
@@ -49,7 +49,8 @@ static bool read_step(Arena *arena, Header *header) {
 }
 
 /* `variable < limit`, `limit > variable`, and their like. */
-static bool read_limit(Arena *arena, const char *text, const WordList *words, size_t from, size_t to, Header *header) {
+static bool read_limit(Arena *arena, const char *text, const WordList *words, size_t from, size_t to,
+                       LoopHeader *header) {
     bool leads = word_is(words, from, header->variable);
     size_t mark = leads ? from + 1 : to - 2, start = leads ? from + 2 : from, end = leads ? to : to - 2;
     if (to < from + 3 || (!leads && !word_is(words, to - 1, header->variable)))
@@ -60,18 +61,18 @@ static bool read_limit(Arena *arena, const char *text, const WordList *words, si
     for (size_t at = start; at < end; at = words_skip(words, at))
         if (has_weak_operator(words, at, at + 1, false) && !word_is(words, at, "<<") && !word_is(words, at, ">>"))
             return false;
-    Limit limit = {header_operand(arena, text_between(arena, text, words, start, end)), inclusive};
+    HeaderBound limit = {header_operand(arena, text_between(arena, text, words, start, end)), inclusive};
     VEC_PUSH(arena, header->limits, limit);
     return !words_mention(arena, limit.text, header->variable);
 }
 
-bool header_read(Arena *arena, const SourceText *source, const LoopSyntax *loop, Header *header) {
+bool header_read(Arena *arena, const SourceText *source, const LoopSyntax *loop, LoopHeader *header) {
     if (!loop->is_plain_for || !loop->variable || range_is_empty(loop->first_value))
         return false;
-    *header = (Header){.type = range_is_empty(loop->type) ? NULL : source_copy(arena, source, loop->type),
-                       .variable = loop->variable,
-                       .first = source_copy(arena, source, loop->first_value),
-                       .step = source_copy(arena, source, loop->step)};
+    *header = (LoopHeader){.type = range_is_empty(loop->type) ? NULL : source_copy(arena, source, loop->type),
+                           .variable = loop->variable,
+                           .first = source_copy(arena, source, loop->first_value),
+                           .step = source_copy(arena, source, loop->step)};
     if (!read_step(arena, header) || words_usage(arena, source_copy(arena, source, loop->init)).changed.count != 1 ||
         (header->type && strpbrk(header->type, "*<")))
         return false;
@@ -88,13 +89,13 @@ bool header_read(Arena *arena, const SourceText *source, const LoopSyntax *loop,
 }
 
 /* Two limits are written as their minimum, which every compiler can vectorise. */
-const char *header_write(Arena *arena, const Header *header) {
+const char *header_write(Arena *arena, const LoopHeader *header) {
     Text text = {.arena = arena};
     text_printf(&text, "for (%s%s%s = %s; ", header->type ? header->type : "", header->type ? " " : "",
                 header->variable, header->first);
     char nearer = header->descends ? '>' : '<';
     for (size_t at = 0; at < header->limits.count; at++) {
-        const Limit *limit = &header->limits.items[at];
+        const HeaderBound *limit = &header->limits.items[at];
         text_printf(&text, "%s%s %c%s ", at ? " && " : "", header->variable, nearer, limit->inclusive ? "=" : "");
         if (at + 1 < header->limits.count && limit[1].inclusive == limit->inclusive) {
             text_printf(&text, "(%s %c %s ? %s : %s)", limit->text, nearer, limit[1].text, limit->text, limit[1].text);
@@ -107,7 +108,7 @@ const char *header_write(Arena *arena, const Header *header) {
     return text_string(&text);
 }
 
-bool header_is_signed(const Header *header) {
+bool header_is_signed(const LoopHeader *header) {
     static const char *const types[] = {"int",     "long",    "long long", "long int",
                                         "int32_t", "int64_t", "ptrdiff_t", "ssize_t"};
     for (size_t k = 0; k < COUNT_OF(types); k++)
@@ -123,7 +124,7 @@ static bool read_number(const char *text, int64_t *number) {
 }
 
 /* Whether `limit` is the edge of a tile around this one that holds a whole number of tiles of `span`. */
-static bool is_reached_exactly(const Header *range, const Limit *limit, int64_t span) {
+static bool is_reached_exactly(const LoopHeader *range, const HeaderBound *limit, int64_t span) {
     size_t length = strlen(range->first);
     int64_t outer = 0;
     return text_starts_with(limit->text, range->first) &&
@@ -131,24 +132,24 @@ static bool is_reached_exactly(const Header *range, const Limit *limit, int64_t 
            read_number(limit->text + length + 3, &outer) && (outer + limit->inclusive) % span == 0;
 }
 
-Header header_tile(Arena *arena, const Header *range, Header *point, const char *variable, int64_t tile,
-                   const char *fallback_type) {
+LoopHeader header_tile(Arena *arena, const LoopHeader *range, LoopHeader *point, const char *variable, int64_t tile,
+                       const char *fallback_type) {
     int64_t stride = 1;
     bool is_number = !range->stride || read_number(range->stride, &stride);
     const char *span = is_number ? arena_printf(arena, "%" PRId64, tile * stride)
                                  : arena_printf(arena, "%" PRId64 " * %s", tile, bracketed(arena, range->stride, true));
     bool is_narrow = range->type && (strstr(range->type, "char") || strstr(range->type, "short") ||
                                      strstr(range->type, "8_t") || strstr(range->type, "16_t"));
-    Header tiles = *range;
+    LoopHeader tiles = *range;
     tiles.type = range->type && !is_narrow ? range->type : fallback_type;
     tiles.variable = variable;
     tiles.stride = span;
     tiles.step = arena_printf(arena, "%s %c= %s", variable, range->descends ? '-' : '+', span);
 
-    Limit edge = {NULL, is_number && VEC_LAST(point->limits).inclusive};
+    HeaderBound edge = {NULL, is_number && VEC_LAST(point->limits).inclusive};
     edge.text = arena_printf(arena, "%s %c %s", variable, range->descends ? '-' : '+',
                              edge.inclusive ? arena_printf(arena, "%" PRId64, tile * stride - 1) : span);
-    Header within = *point;
+    LoopHeader within = *point;
     within.limits.count = within.limits.capacity = 0;
     VEC_PUSH(arena, within.limits, edge);
     VEC_EACH (limit, point->limits)

@@ -8,29 +8,29 @@
 typedef struct {
     const char *text;
     bool inclusive;
-} Limit;
+} HeaderBound;
 
 /* for (type variable = first; variable < each limit; step), or with > where it counts down */
 typedef struct {
     const char *type; /* NULL if the variable is declared elsewhere */
     const char *variable, *first;
-    VEC(Limit) limits;
+    VEC(HeaderBound) limits;
     const char *step;   /* as written: `i++`, `i += 4` */
     const char *stride; /* what that adds or takes away; NULL for 1 */
     bool descends;
-} Header;
+} LoopHeader;
 
 /* False unless it counts one variable towards limits by a fixed amount. */
-bool header_read(Arena *arena, const SourceText *source, const LoopSyntax *loop, Header *header);
-const char *header_write(Arena *arena, const Header *header);
+bool header_read(Arena *arena, const SourceText *source, const LoopSyntax *loop, LoopHeader *header);
+const char *header_write(Arena *arena, const LoopHeader *header);
 
 /* Whether the variable's type is known, or may be taken, to hold negative numbers. */
-bool header_is_signed(const Header *header);
+bool header_is_signed(const LoopHeader *header);
 
 /* The header of a loop over tiles of `tile` iterations of a loop over `range`; `point` becomes that of the loop within
  * a tile. `fallback_type` serves if `range` declares none. */
-Header header_tile(Arena *arena, const Header *range, Header *point, const char *variable, int64_t tile,
-                   const char *fallback_type);
+LoopHeader header_tile(Arena *arena, const LoopHeader *range, LoopHeader *point, const char *variable, int64_t tile,
+                       const char *fallback_type);
 
 /* `text` in brackets, unless it can stand as an operand of + or of a comparison as it is. */
 const char *header_operand(Arena *arena, const char *text);

@@ -3,7 +3,7 @@
 #include "analyzer/patch/distribute.h"
 #include "analyzer/patch/spelling.h"
 #include "models/base/text.h"
-#include "models/rewrite/tree.h"
+#include "models/nest/tree.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -155,7 +155,7 @@ static bool uses_any(Arena *arena, const Statement *loop, const StringList *name
     return false;
 }
 
-static bool respell(Patcher *patcher, const ReshapedLoop *loop, const Statement *statement, Header *header) {
+static bool respell(Patcher *patcher, const ReshapedLoop *loop, const Statement *statement, LoopHeader *header) {
     return (statement->has_header && spelling_bounds(&patcher->spelling, loop, header)) ||
            patch_refuse(patcher->err, loop->loc,
                         "this loop needs new bounds, which are written only for a signed variable that counts up by 1");
@@ -195,7 +195,7 @@ static void hand_over_pragmas(Arena *arena, Statement *point, Statement *tiles) 
 }
 
 static Statement *tile_loop(Patcher *patcher, const Root *root, const ReshapedLoop *loop, Statement *point) {
-    Header range = point->header;
+    LoopHeader range = point->header;
     if (!point->has_header || (range.descends && !header_is_signed(&range))) {
         patch_refuse(patcher->err, loop->loc, "`%s` does not plainly count an integer towards a limit", point->opening);
         return NULL;
@@ -256,7 +256,7 @@ static bool arrange(Patcher *patcher, const Root *root, const Reshape *reshape, 
     return true;
 }
 
-static void replace(Arena *arena, Block *block, size_t index, const Pieces *pieces, const Block *arranged) {
+static void replace(Arena *arena, Block *block, size_t index, const DistributedCode *pieces, const Block *arranged) {
     Block body = pieces->body, result = {0};
     for (size_t at = arranged->count; at-- > 0;) {
         Statement *loop = arranged->items[at];
@@ -292,7 +292,7 @@ static bool replay(Patcher *patcher, const Rewrite *rewrite, const Reshape *resh
         if (!block)
             return (patcher->spelling.in_helper && root->is_changed) ||
                    patch_refuse(patcher->err, first->loc, "this loop lies in another statement that a step moves");
-        Pieces pieces;
+        DistributedCode pieces;
         if (!find_band(patcher, root, block->items[index], reshape, &loops) ||
             !distribute_text(patcher->arena, &loops, reshape, &pieces, patcher->err) ||
             !arrange(patcher, root, reshape, &loops, &pieces.left_behind, &arranged))

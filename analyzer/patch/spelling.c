@@ -2,7 +2,7 @@
 
 #include "models/base/integer.h"
 #include "models/base/text.h"
-#include "models/rewrite/bounds.h"
+#include "models/nest/bounds.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -33,7 +33,7 @@ static void learn_bound(Spelling *spelling, const Expr *value, const char *text)
         VEC_PUSH(spelling->arena, spelling->known, (Spelled){value, header_operand(spelling->arena, text)});
 }
 
-void spelling_learn(Spelling *spelling, const ReshapedLoop *loop, const Header *header) {
+void spelling_learn(Spelling *spelling, const ReshapedLoop *loop, const LoopHeader *header) {
     if (header->stride || header->descends || !known_text(spelling, loop->iterator))
         return;
     learn_bound(spelling, loop->lower, header->first);
@@ -124,12 +124,12 @@ static const Expr *in_variables(const Spelling *spelling, const Expr *e) {
     return e;
 }
 
-bool spelling_bounds(Spelling *spelling, const ReshapedLoop *loop, Header *header) {
+bool spelling_bounds(Spelling *spelling, const ReshapedLoop *loop, LoopHeader *header) {
     header->first = spell(spelling, in_variables(spelling, loop->lower));
     header->limits.count = header->limits.capacity = 0;
     ExprList uppers = bounds_terms(spelling->arena, spelling->pool, in_variables(spelling, loop->upper), EXPR_MIN);
     VEC_EACH (upper, uppers) {
-        VEC_PUSH(spelling->arena, header->limits, (Limit){spell(spelling, *upper), false});
+        VEC_PUSH(spelling->arena, header->limits, (HeaderBound){spell(spelling, *upper), false});
         if (!VEC_LAST(header->limits).text)
             return false;
     }

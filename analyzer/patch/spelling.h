@@ -25,9 +25,9 @@ typedef struct {
 Spelling spelling_new(Arena *arena, const Nest *original, const Rewrite *rewrite);
 
 /* Learns the words for a loop's bounds, as it stands in the source. */
-void spelling_learn(Spelling *spelling, const ReshapedLoop *loop, const Header *header);
+void spelling_learn(Spelling *spelling, const ReshapedLoop *loop, const LoopHeader *header);
 /* Learns that `variable` holds the first iteration of each tile. */
 void spelling_learn_tile(Spelling *spelling, const ReshapedLoop *loop, const char *variable);
 
 /* Gives `header` the loop's bounds. False if they cannot be written safely. */
-bool spelling_bounds(Spelling *spelling, const ReshapedLoop *loop, Header *header);
+bool spelling_bounds(Spelling *spelling, const ReshapedLoop *loop, LoopHeader *header);

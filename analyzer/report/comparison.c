@@ -5,7 +5,7 @@
 #include "analyzer/report/json.h"
 #include "analyzer/report/per.h"
 #include "analyzer/report/wording.h"
-#include "models/target.h"
+#include "models/target/target.h"
 
 StringList comparison_levels(Arena *arena, const Comparison *comparison) {
     StringList names = {0};
@@ -14,14 +14,15 @@ StringList comparison_levels(Arena *arena, const Comparison *comparison) {
         deeper = 0;
         VEC_EACH (variant, comparison->variants) {
             const Cost *cost = &variant->report->cost;
-            if (depth + 1 == cost->levels.count)
-                memory =
-                    !memory || text_equal(memory, VEC_LAST(cost->levels).name) ? VEC_LAST(cost->levels).name : "memory";
-            if (depth + 1 >= cost->levels.count)
+            if (depth + 1 == cost->traffic.levels.count)
+                memory = !memory || text_equal(memory, VEC_LAST(cost->traffic.levels).name)
+                             ? VEC_LAST(cost->traffic.levels).name
+                             : "memory";
+            if (depth + 1 >= cost->traffic.levels.count)
                 continue;
             deeper++;
-            if (!strings_contain(&names, cost->levels.items[depth].name))
-                VEC_PUSH(arena, names, cost->levels.items[depth].name);
+            if (!strings_contain(&names, cost->traffic.levels.items[depth].name))
+                VEC_PUSH(arena, names, cost->traffic.levels.items[depth].name);
         }
     }
     VEC_PUSH(arena, names, memory);
@@ -31,10 +32,10 @@ StringList comparison_levels(Arena *arena, const Comparison *comparison) {
 const LevelCost *comparison_level(const Variant *variant, const StringList *levels, size_t index) {
     const Cost *cost = &variant->report->cost;
     if (index + 1 == levels->count)
-        return &VEC_LAST(cost->levels);
-    for (size_t k = 0; k + 1 < cost->levels.count; k++)
-        if (text_equal(cost->levels.items[k].name, levels->items[index]))
-            return &cost->levels.items[k];
+        return &VEC_LAST(cost->traffic.levels);
+    for (size_t k = 0; k + 1 < cost->traffic.levels.count; k++)
+        if (text_equal(cost->traffic.levels.items[k].name, levels->items[index]))
+            return &cost->traffic.levels.items[k];
     return NULL;
 }
 
@@ -81,9 +82,9 @@ static void write_variant(CsvSheet *sheet, const Comparison *comparison, const V
         csv_number_column(sheet, comparison->axes.items[axis].name,
                           variant->point[axis] < 0 ? NAN : (long double)variant->point[axis]);
     csv_text_column(sheet, "sizes", wording_sizes(arena, report));
-    csv_number_column(sheet, "flops", cost->flops);
-    csv_number_column(sheet, "int_ops", cost->int_ops);
-    csv_number_column(sheet, "footprint_bytes", round(cost->footprint_bytes));
+    csv_number_column(sheet, "flops", cost->work.flops);
+    csv_number_column(sheet, "int_ops", cost->work.int_ops);
+    csv_number_column(sheet, "footprint_bytes", round(cost->traffic.footprint_bytes));
     StringList levels = comparison_levels(arena, comparison);
     for (size_t k = 0; k < levels.count; k++) {
         const LevelCost *level = comparison_level(variant, &levels, k);
@@ -92,14 +93,14 @@ static void write_variant(CsvSheet *sheet, const Comparison *comparison, const V
         csv_number_column(sheet, arena_printf(arena, "%s_write_bytes", levels.items[k]),
                           level ? round(level->write_bytes) : NAN);
     }
-    csv_number_column(sheet, "intensity", cost->intensity);
-    csv_text_column(sheet, "bound", bound_name(cost->bound));
-    csv_text_column(sheet, "limit", cost->limit);
-    csv_number_column(sheet, "seconds", cost->seconds);
-    csv_number_column(sheet, "expected_seconds", cost->expected_seconds);
-    csv_text_column(sheet, "held_by", cost->held_by);
+    csv_number_column(sheet, "intensity", cost->traffic.intensity);
+    csv_text_column(sheet, "bound", bound_name(cost->roof.bound));
+    csv_text_column(sheet, "limit", cost_limit_name(cost));
+    csv_number_column(sheet, "seconds", cost->roof.seconds);
+    csv_number_column(sheet, "expected_seconds", cost->expected.seconds);
+    csv_text_column(sheet, "held_by", cost_held_by_name(cost));
     csv_number_column(sheet, "speedup", variant->speedup);
-    csv_number_column(sheet, "joules", cost->joules);
+    csv_number_column(sheet, "joules", cost->energy.joules);
     csv_text_column(sheet, "certainty", certainty_name(cost->certainty));
     if (view->per)
         csv_number_column(sheet, "per_count", per_count(view->per, report, NULL));

@@ -3,6 +3,6 @@
 
 #include "analyzer/report/view.h"
 #include "models/base/text.h"
-#include "models/report.h"
+#include "models/report/report.h"
 
 void csv_write_report(Text *out, const Report *report, const View *view);

@@ -3,7 +3,7 @@
 #include "analyzer/report/per.h"
 #include "analyzer/report/wording.h"
 #include "analyzer/system/utf8.h"
-#include "models/target.h"
+#include "models/target/target.h"
 
 json_t *json_note(const Note *note) {
     json_t *object = json_object();
@@ -21,16 +21,16 @@ static void put_notes(json_t *object, const char *key, const NoteList *notes) {
 }
 
 static void put_work(json_t *object, const Cost *cost) {
-    json_put_number(object, "flops", cost->flops);
+    json_put_number(object, "flops", cost->work.flops);
     json_t *ops = json_add_object(object, "ops");
     for (OpClass op_class = OP_ADD; op_class < OP_MOVE; op_class++)
-        if (op_class <= OP_SPECIAL || cost->ops[op_class] > 0)
-            json_put_number(ops, op_class_name(op_class), cost->ops[op_class]);
-    json_put_number(object, "int_ops", cost->int_ops);
+        if (op_class <= OP_SPECIAL || cost->work.ops[op_class] > 0)
+            json_put_number(ops, op_class_name(op_class), cost->work.ops[op_class]);
+    json_put_number(object, "int_ops", cost->work.int_ops);
     json_t *precisions = json_add_object(object, "work_by_precision");
     for (Precision precision = 0; precision < PRECISION_COUNT; precision++)
-        if (cost->work_by_precision[precision] > 0)
-            json_put_number(precisions, precision_name(precision), cost->work_by_precision[precision]);
+        if (cost->work.by_precision[precision] > 0)
+            json_put_number(precisions, precision_name(precision), cost->work.by_precision[precision]);
 }
 
 /* Traffic is an estimate, so fractions of a byte mean nothing. */
@@ -43,10 +43,10 @@ static json_t *append_level(json_t *levels, const LevelCost *level) {
 }
 
 static void put_traffic(json_t *object, const Cost *cost) {
-    json_put_number(object, "footprint_bytes", round(cost->footprint_bytes));
-    json_put_number(object, "best_intensity", cost->best_intensity);
+    json_put_number(object, "footprint_bytes", round(cost->traffic.footprint_bytes));
+    json_put_number(object, "best_intensity", cost->traffic.best_intensity);
     json_t *levels = json_add_array(object, "levels");
-    VEC_EACH (level, cost->levels) {
+    VEC_EACH (level, cost->traffic.levels) {
         json_t *item = append_level(levels, level);
         json_put_number(item, "conflict_bytes", round(level->conflict_bytes));
         json_put_number(item, "intensity", level->intensity);
@@ -54,63 +54,63 @@ static void put_traffic(json_t *object, const Cost *cost) {
         json_put_number(item, "seconds", level->seconds);
     }
     json_t *arrays = json_add_array(object, "arrays");
-    VEC_EACH (array, cost->arrays) {
+    VEC_EACH (array, cost->traffic.arrays) {
         json_t *item = json_append_object(arrays);
         json_put_text(item, "name", array->name);
         json_put_number(item, "footprint_bytes", round(array->footprint_bytes));
         json_put_number(item, "share", array->share);
         json_t *its_levels = json_add_array(item, "levels");
-        for (size_t k = 0; k < cost->levels.count; k++)
+        for (size_t k = 0; k < cost->traffic.levels.count; k++)
             append_level(its_levels, &array->levels[k]);
     }
-    json_put_number(object, "intensity", cost->intensity);
+    json_put_number(object, "intensity", cost->traffic.intensity);
     json_t *range = json_add_array(object, "intensity_range");
-    for (size_t k = 0; k < COUNT_OF(cost->intensity_range); k++)
-        json_array_append_new(range, json_from_number(cost->intensity_range[k]));
-    json_put_number(object, "traffic_error", cost->traffic_error);
+    for (size_t k = 0; k < COUNT_OF(cost->traffic.intensity_range); k++)
+        json_array_append_new(range, json_from_number(cost->traffic.intensity_range[k]));
+    json_put_number(object, "traffic_error", cost->traffic.error);
 }
 
 static void put_verdict(json_t *object, const Cost *cost) {
-    if (cost->roof_unit) {
+    if (cost_unit_name(cost)) {
         json_t *roof = json_add_object(object, "roof");
-        json_put_text(roof, "precision", precision_name(cost->roof_precision));
-        json_put_text(roof, "unit", cost->roof_unit);
-        json_put_number(roof, "peak", cost->peak);
+        json_put_text(roof, "precision", precision_name(cost->roof.precision));
+        json_put_text(roof, "unit", cost_unit_name(cost));
+        json_put_number(roof, "peak", cost->roof.peak);
     } else
         json_put(object, "roof", json_null());
-    json_put_text(object, "unsupported", cost->unsupported);
-    json_put_number(object, "ridge", cost->ridge);
-    json_put_text(object, "bound", bound_name(cost->bound));
-    json_put_text(object, "limit", cost->limit);
-    json_put_number(object, "attainable_flops", cost->attainable_flops);
-    json_put_number(object, "peak_share", cost->peak_share);
-    json_put_number(object, "compute_seconds", cost->compute_seconds);
-    json_put_number(object, "seconds", cost->seconds);
+    json_put_text(object, "unsupported", cost_unsupported_name(cost));
+    json_put_number(object, "ridge", cost->roof.ridge);
+    json_put_text(object, "bound", bound_name(cost->roof.bound));
+    json_put_text(object, "limit", cost_limit_name(cost));
+    json_put_number(object, "attainable_flops", cost->roof.attainable_flops);
+    json_put_number(object, "peak_share", cost->roof.peak_share);
+    json_put_number(object, "compute_seconds", cost->roof.compute_seconds);
+    json_put_number(object, "seconds", cost->roof.seconds);
 }
 
 static void put_expectation(json_t *object, const Cost *cost) {
-    json_put_number(object, "expected_seconds", cost->expected_seconds);
-    json_put_number(object, "headroom", cost->headroom);
-    json_put_number(object, "time_share", cost->time_share);
-    json_put_text(object, "held_by", cost->held_by);
-    json_put_text(object, "expected_bound", bound_name(cost->expected_bound));
+    json_put_number(object, "expected_seconds", cost->expected.seconds);
+    json_put_number(object, "headroom", cost->expected.headroom);
+    json_put_number(object, "time_share", cost->expected.time_share);
+    json_put_text(object, "held_by", cost_held_by_name(cost));
+    json_put_text(object, "expected_bound", bound_name(cost->expected.bound));
     json_t *ceilings = json_add_array(object, "ceilings");
-    VEC_EACH (ceiling, cost->ceilings) {
+    VEC_EACH (ceiling, cost->expected.ceilings) {
         json_t *item = json_append_object(ceilings);
-        json_put_text(item, "name", ceiling->name);
+        json_put_text(item, "name", ceiling_name(ceiling->kind));
         json_put_text(item, "reason", ceiling->reason);
         json_put_place(item, ceiling->loc);
         json_put_number(item, "rate", ceiling->rate);
         json_put_number(item, "seconds", ceiling->seconds);
         json_put(item, "holds", json_boolean(ceiling->holds));
     }
-    json_put_number(object, "threads", cost->threads);
-    json_put_number(object, "saturation_cores", cost->saturation_cores);
-    json_put_text(object, "stationary", cost->stationary);
-    json_put_number(object, "cycles", cost->cycles);
-    json_put_number(object, "joules", cost->joules);
-    json_put_number(object, "ops_per_joule", cost->ops_per_joule);
-    json_put_text(object, "energy_basis", cost->energy_basis);
+    json_put_number(object, "threads", cost->roof.threads);
+    json_put_number(object, "saturation_cores", cost->expected.saturation_cores);
+    json_put_text(object, "stationary", cost->roof.stationary);
+    json_put_number(object, "cycles", cost->expected.cycles);
+    json_put_number(object, "joules", cost->energy.joules);
+    json_put_number(object, "ops_per_joule", cost->energy.ops_per_joule);
+    json_put_text(object, "energy_basis", cost->energy.basis);
 }
 
 static void put_formula(json_t *formulas, json_t *leading, const char *key, Formula formula) {
@@ -129,9 +129,9 @@ void json_put_cost(json_t *object, const Cost *cost) {
     VEC_EACH (note, cost->notes)
         json_array_append_new(note->kind == NOTE_REMARK ? remarks : assumptions, json_note(note));
     json_t *formulas = json_add_object(object, "formulas"), *leading = json_add_array(object, "leading_order");
-    put_formula(formulas, leading, "flops", cost->flops_formula);
-    put_formula(formulas, leading, "footprint_bytes", cost->footprint_formula);
-    put_formula(formulas, leading, "best_intensity", cost->best_intensity_formula);
+    put_formula(formulas, leading, "flops", cost->formulas.flops);
+    put_formula(formulas, leading, "footprint_bytes", cost->formulas.footprint);
+    put_formula(formulas, leading, "best_intensity", cost->formulas.best_intensity);
 }
 
 static void put_per(json_t *object, const View *view, const FunctionReport *function, const LoopReport *loop) {
@@ -146,19 +146,19 @@ static void put_per(json_t *object, const View *view, const FunctionReport *func
     json_t *per = json_add_object(object, "per");
     json_put_text(per, "name", view->per);
     json_put_number(per, "count", count);
-    json_put_number(per, "flops", cost->flops / count);
-    json_put_number(per, "int_ops", cost->int_ops / count);
+    json_put_number(per, "flops", cost->work.flops / count);
+    json_put_number(per, "int_ops", cost->work.int_ops / count);
     json_t *levels = json_add_array(per, "levels");
-    VEC_EACH (level, cost->levels) {
+    VEC_EACH (level, cost->traffic.levels) {
         json_t *item = json_append_object(levels);
         json_put_text(item, "name", level->name);
         json_put_number(item, "read_bytes", level->read_bytes / count);
         json_put_number(item, "write_bytes", level->write_bytes / count);
     }
-    json_put_number(per, "seconds", cost->seconds / count);
-    json_put_number(per, "expected_seconds", cost->expected_seconds / count);
-    json_put_number(per, "cycles", cost->cycles / count);
-    json_put_number(per, "joules", cost->joules / count);
+    json_put_number(per, "seconds", cost->roof.seconds / count);
+    json_put_number(per, "expected_seconds", cost->expected.seconds / count);
+    json_put_number(per, "cycles", cost->expected.cycles / count);
+    json_put_number(per, "joules", cost->energy.joules / count);
 }
 
 static void put_loops(json_t *object, const LoopReportList *loops, const FunctionReport *function, const View *view) {
@@ -195,11 +195,11 @@ static void put_conditions(json_t *object, const FunctionReport *function) {
         json_put_text(item, "from", origin_name(size->value.from));
     }
     arena_release(&arena);
-    json_put_text(object, "schedule", function->schedule);
+    json_put_text(object, "schedule", schedule_name(function->schedule));
     json_put_text(object, "scheduled_with", function->scheduled_with);
-    json_put_text(object, "roofs", function->roofs);
+    json_put_text(object, "roofs", roofs_name(function->nominal_roofs));
     json_put_number(object, "ranks", function->ranks);
-    json_put_text(object, "numa", function->numa);
+    json_put_text(object, "numa", numa_name(function->numa));
     json_put(object, "warm", json_boolean(function->warm));
     json_put_number(object, "clock_hz", function->clock_hz > 0 ? function->clock_hz : NAN);
     json_put_text(object, "with", function->with ? function->with : "");
@@ -222,7 +222,7 @@ static void put_working(json_t *object, const FunctionReport *function) {
         json_t *caches = json_add_array(item, "caches");
         for (size_t k = 0; k < function_cache_count(function); k++) {
             json_t *cache = json_append_object(caches);
-            json_put_text(cache, "name", function->cost.levels.items[k].name);
+            json_put_text(cache, "name", function->cost.traffic.levels.items[k].name);
             json_put_number(cache, "capacity_bytes", step->capacity_bytes[k]);
             json_put_number(cache, "missed_share", step->missed_share[k]);
         }
@@ -245,10 +245,10 @@ static void put_working(json_t *object, const FunctionReport *function) {
     }
 }
 
-static void put_floors(json_t *object, const FunctionReport *function) {
-    json_t *floors = json_add_array(object, "lower_bounds");
-    VEC_EACH (bound, function->floors) {
-        json_t *item = json_append_object(floors);
+static void put_io_bounds(json_t *object, const FunctionReport *function) {
+    json_t *io_bounds = json_add_array(object, "lower_bounds");
+    VEC_EACH (bound, function->io_bounds) {
+        json_t *item = json_append_object(io_bounds);
         json_put_text(item, "cache", bound->cache);
         json_put_text(item, "level", bound->level);
         json_put_number(item, "cache_bytes", bound->cache_bytes);
@@ -277,7 +277,7 @@ json_t *json_function(const FunctionReport *function, const View *view) {
     if (function->as_written)
         json_put_cost(json_add_object(object, "as_written"), &function->as_written->cost);
     put_working(object, function);
-    put_floors(object, function);
+    put_io_bounds(object, function);
     put_loops(object, &function->loops, function, view);
     return object;
 }

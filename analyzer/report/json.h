@@ -3,7 +3,7 @@
 
 #include "analyzer/report/json_value.h"
 #include "analyzer/report/view.h"
-#include "models/report.h"
+#include "models/report/report.h"
 
 enum { JSON_SCHEMA = 1 };
 

@@ -12,9 +12,9 @@ enum { LONGEST_EXPRESSION = 256 };
 typedef struct {
     const char *at;
     const FunctionReport *function;
-} Reader;
+} UnitReader;
 
-static bool take(Reader *reader, char symbol) {
+static bool take(UnitReader *reader, char symbol) {
     reader->at += strspn(reader->at, " ");
     bool found = *reader->at == symbol;
     reader->at += found;
@@ -22,7 +22,7 @@ static bool take(Reader *reader, char symbol) {
 }
 
 /* Names such as `m->rows` and `v.size()` hold operators, so the longest name that fits is taken. */
-static double read_size(Reader *reader) {
+static double read_size(UnitReader *reader) {
     double value = NAN;
     size_t longest = 0;
     VEC_EACH (size, reader->function->sizes)
@@ -34,9 +34,9 @@ static double read_size(Reader *reader) {
     return value;
 }
 
-static double read_sum(Reader *reader);
+static double read_sum(UnitReader *reader);
 
-static double read_power(Reader *reader) {
+static double read_power(UnitReader *reader) {
     double value = NAN;
     if (take(reader, '(')) {
         value = read_sum(reader);
@@ -53,7 +53,7 @@ static double read_power(Reader *reader) {
     return isnan(value + exponent) ? NAN : pow(value, exponent);
 }
 
-static double read_product(Reader *reader) {
+static double read_product(UnitReader *reader) {
     for (double value = read_power(reader);;) {
         if (take(reader, '*'))
             value *= read_power(reader);
@@ -64,7 +64,7 @@ static double read_product(Reader *reader) {
     }
 }
 
-static double read_sum(Reader *reader) {
+static double read_sum(UnitReader *reader) {
     for (double value = read_product(reader);;) {
         if (take(reader, '+'))
             value += read_product(reader);
@@ -85,7 +85,7 @@ static double innermost_iterations(const LoopReportList *loops) {
 double per_count(const char *per, const FunctionReport *function, const LoopReport *loop) {
     if (!per || strlen(per) > LONGEST_EXPRESSION)
         return NAN;
-    Reader reader = {per, function};
+    UnitReader reader = {per, function};
     double count = read_sum(&reader);
     if (*reader.at)
         count = NAN;

@@ -2,7 +2,7 @@
  * names of a function's sizes. */
 #pragma once
 
-#include "models/report.h"
+#include "models/report/report.h"
 
 /* How many of `per` there are in one call of `function`; for `iteration`, the iterations of the innermost loops in
  * `loop`, or with NULL in the whole function. NaN if `per` is NULL, means nothing here, or is not positive. */

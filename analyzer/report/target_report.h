@@ -3,7 +3,7 @@
 
 #include "analyzer/system/terminal.h"
 #include "models/base/text.h"
-#include "models/target.h"
+#include "models/target/target.h"
 
 /* `name` is what --target takes, which for a user's file need not be the name inside it. */
 typedef struct {

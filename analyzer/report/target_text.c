@@ -12,29 +12,29 @@ typedef struct {
     const Terminal *terminal;
     Table table;
     bool marked[BASIS_COUNT];
-} Sheet;
+} DataSheet;
 
 static const char *const marks[BASIS_COUNT] = {[BASIS_UNVERIFIED] = "?", [BASIS_ESTIMATED] = "~"};
 
-static const char *marked(Sheet *sheet, Figure figure, const char *text) {
+static const char *marked(DataSheet *sheet, Figure figure, const char *text) {
     if (!figure_known(figure))
         return "";
     sheet->marked[figure.basis] = true;
     return arena_printf(sheet->out->arena, "%s%s", marks[figure.basis] ? marks[figure.basis] : "", text);
 }
 
-static const char *spelled(Sheet *sheet, Figure figure, Dimension dimension) {
+static const char *spelled(DataSheet *sheet, Figure figure, Dimension dimension) {
     return marked(sheet, figure,
                   figure_known(figure) ? export_value(sheet->out->arena, figure.value, dimension, SHOWN_DIGITS) : "");
 }
 
-static void cell(Sheet *sheet, const char *text) { table_cell(&sheet->table, INK_PLAIN, "%s", text); }
+static void cell(DataSheet *sheet, const char *text) { table_cell(&sheet->table, INK_PLAIN, "%s", text); }
 
-static void rate_cell(Sheet *sheet, Figure figure, const char *unit) {
+static void rate_cell(DataSheet *sheet, Figure figure, const char *unit) {
     cell(sheet, marked(sheet, figure, quantity_si(figure.value, unit).text));
 }
 
-static void rate_cells(Sheet *sheet, const Rate *rate, const char *unit) {
+static void rate_cells(DataSheet *sheet, const Rate *rate, const char *unit) {
     rate_cell(sheet, rate->nominal, unit);
     rate_cell(sheet, rate->measured, unit);
     rate_cell(sheet, rate->one_core, unit);
@@ -43,7 +43,7 @@ static void rate_cells(Sheet *sheet, const Rate *rate, const char *unit) {
 static const char *rate_unit(Precision precision) { return precision_is_integer(precision) ? "op/s" : "FLOP/s"; }
 
 /* A heading that starts with `>` is of a column of numbers. */
-static void start_table(Sheet *sheet, int indent, const char *const *headings, size_t count) {
+static void start_table(DataSheet *sheet, int indent, const char *const *headings, size_t count) {
     sheet->table = (Table){.arena = sheet->out->arena, .terminal = sheet->terminal, .indent = indent};
     for (size_t k = 0; k < count; k++) {
         bool right = headings[k][0] == '>';
@@ -51,16 +51,16 @@ static void start_table(Sheet *sheet, int indent, const char *const *headings, s
     }
 }
 
-static void write_heading(Sheet *sheet, const char *heading) {
+static void write_heading(DataSheet *sheet, const char *heading) {
     text_printf(sheet->out, "\n%s\n", terminal_paint(sheet->out->arena, sheet->terminal, INK_BOLD, heading));
 }
 
-static void write_paragraph(Sheet *sheet, const char *text) {
+static void write_paragraph(DataSheet *sheet, const char *text) {
     Arena *arena = sheet->out->arena;
     text_printf(sheet->out, "  %s\n", terminal_wrap(arena, terminal_safe(arena, text), 2, 4, sheet->terminal->columns));
 }
 
-static void write_legend(Sheet *sheet) {
+static void write_legend(DataSheet *sheet) {
     if (sheet->marked[BASIS_UNVERIFIED] || sheet->marked[BASIS_ESTIMATED])
         text_printf(sheet->out, "\n");
     if (sheet->marked[BASIS_UNVERIFIED])
@@ -71,7 +71,7 @@ static void write_legend(Sheet *sheet) {
 
 void target_list_text(Text *out, const Terminal *terminal, const TargetListing *targets, bool nominal) {
     static const char *const headings[] = {"target", ">cores", ">fp64", ">fp32", ">memory", "description"};
-    Sheet sheet = {.out = out, .terminal = terminal};
+    DataSheet sheet = {.out = out, .terminal = terminal};
     start_table(&sheet, 0, headings, COUNT_OF(headings));
     VEC_EACH (listed, *targets) {
         const Target *target = listed->target;
@@ -86,7 +86,7 @@ void target_list_text(Text *out, const Terminal *terminal, const TargetListing *
     write_legend(&sheet);
 }
 
-static void write_summary(Sheet *sheet, const Target *target) {
+static void write_summary(DataSheet *sheet, const Target *target) {
     Arena *arena = sheet->out->arena;
     const struct {
         Figure figure;
@@ -116,7 +116,7 @@ static const char *ridge_text(Arena *arena, double ridge) {
     return isnan(ridge) ? "" : arena_strdup(arena, quantity_plain(ridge).text);
 }
 
-static void write_peaks(Sheet *sheet, const Target *target, bool nominal) {
+static void write_peaks(DataSheet *sheet, const Target *target, bool nominal) {
     static const char *const headings[] = {"precision", "unit",   ">nominal",      ">measured",
                                            ">one core", ">ridge", ">nominal ridge"};
     Arena *arena = sheet->out->arena;
@@ -144,7 +144,7 @@ static void write_peaks(Sheet *sheet, const Target *target, bool nominal) {
                                  target_main_memory(target)->name));
 }
 
-static const char *level_traits(Sheet *sheet, const Level *level) {
+static const char *level_traits(DataSheet *sheet, const Level *level) {
     Arena *arena = sheet->out->arena;
     const struct {
         bool holds;
@@ -165,7 +165,7 @@ static const char *level_traits(Sheet *sheet, const Level *level) {
     return strings_join(arena, &words, ", ");
 }
 
-static void write_memory(Sheet *sheet, const Target *target) {
+static void write_memory(DataSheet *sheet, const Target *target) {
     static const char *const headings[] = {"level",    ">size",     ">shared by", ">line",    ">sector", ">ways",
                                            ">nominal", ">measured", ">one core",  ">latency", ""};
     write_heading(sheet, "Memory");
@@ -184,7 +184,7 @@ static void write_memory(Sheet *sheet, const Target *target) {
     table_write(sheet->out, &sheet->table);
 }
 
-static void write_regions(Sheet *sheet, const Target *target) {
+static void write_regions(DataSheet *sheet, const Target *target) {
     static const char *const headings[] = {"region", ">size", ">nominal", ">measured", ">one core", "", ""};
     write_heading(sheet, "Regions");
     start_table(sheet, 2, headings, COUNT_OF(headings));
@@ -198,7 +198,7 @@ static void write_regions(Sheet *sheet, const Target *target) {
     table_write(sheet->out, &sheet->table);
 }
 
-static void write_figures(Sheet *sheet, const Target *target) {
+static void write_figures(DataSheet *sheet, const Target *target) {
     static const char *const headings[] = {"figure", ">value", "basis", "source"};
     Arena *arena = sheet->out->arena;
     write_heading(sheet, "Figures");
@@ -218,7 +218,7 @@ static void write_figures(Sheet *sheet, const Target *target) {
 }
 
 void target_show_text(Text *out, const Terminal *terminal, const Target *target, bool nominal, bool explain) {
-    Sheet sheet = {.out = out, .terminal = terminal};
+    DataSheet sheet = {.out = out, .terminal = terminal};
     write_summary(&sheet, target);
     write_peaks(&sheet, target, nominal);
     write_memory(&sheet, target);

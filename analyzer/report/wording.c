@@ -21,7 +21,7 @@ const char *note_kind_name(NoteKind kind) { return (const char *[]){"remark", "a
 const char *severity_name(Severity severity) { return (const char *[]){"note", "warning", "error"}[severity]; }
 
 const LevelCost *cost_level(const Cost *cost, const char *name) {
-    VEC_EACH (level, cost->levels)
+    VEC_EACH (level, cost->traffic.levels)
         if (text_equal(level->name, name))
             return level;
     return NULL;
@@ -30,20 +30,20 @@ const LevelCost *cost_level(const Cost *cost, const char *name) {
 StringList functions_level_names(Arena *arena, const FunctionReport *const *functions, size_t count) {
     StringList names = {0};
     for (size_t k = 0; k < count; k++)
-        for (size_t level = 0; level + 1 < functions[k]->cost.levels.count; level++)
-            if (!strings_contain(&names, functions[k]->cost.levels.items[level].name))
-                VEC_PUSH(arena, names, functions[k]->cost.levels.items[level].name);
+        for (size_t level = 0; level + 1 < functions[k]->cost.traffic.levels.count; level++)
+            if (!strings_contain(&names, functions[k]->cost.traffic.levels.items[level].name))
+                VEC_PUSH(arena, names, functions[k]->cost.traffic.levels.items[level].name);
     if (count)
         VEC_PUSH(arena, names, target_main_memory(functions[0]->target)->name);
     return names;
 }
 
 double cost_expected_rate(const Cost *cost) {
-    return cost_work(cost) > 0 && cost->expected_seconds > 0 ? cost_work(cost) / cost->expected_seconds : NAN;
+    return cost_work(cost) > 0 && cost->expected.seconds > 0 ? cost_work(cost) / cost->expected.seconds : NAN;
 }
 
 const Ceiling *cost_holding_ceiling(const Cost *cost) {
-    VEC_EACH (ceiling, cost->ceilings)
+    VEC_EACH (ceiling, cost->expected.ceilings)
         if (ceiling->holds)
             return ceiling;
     return NULL;
@@ -51,7 +51,8 @@ const Ceiling *cost_holding_ceiling(const Cost *cost) {
 
 size_t cost_busiest_level(const Cost *cost) {
     size_t level = 0;
-    while (level + 1 < cost->levels.count && !text_equal(cost->levels.items[level].name, cost->limit))
+    while (level + 1 < cost->traffic.levels.count &&
+           !text_equal(cost->traffic.levels.items[level].name, cost_limit_name(cost)))
         level++;
     return level;
 }
@@ -114,69 +115,69 @@ const char *wording_conditions(Arena *arena, const FunctionReport *function) {
 const char *wording_loop_conditions(Arena *arena, const FunctionReport *function, const LoopReport *loop) {
     Text text = {.arena = arena};
     const Target *target = function->target;
-    int threads = loop ? loop->cost.threads : function->cost.threads;
+    int threads = loop ? loop->cost.roof.threads : function->cost.roof.threads;
     bool varies = false;
     VEC_EACH (nest, function->loops)
-        varies |= !loop && (*nest)->cost.threads < threads;
+        varies |= !loop && (*nest)->cost.roof.threads < threads;
     if (target->kind == DEVICE_GPU || target->kind == DEVICE_ACCELERATOR)
         text_printf(&text, "whole device");
     else
         text_printf(&text, "%s%s", varies ? "up to " : "", wording_cores(threads).text);
     if (function->ranks > 1)
         text_printf(&text, " for each of %d ranks", function->ranks);
-    if (function->numa && !text_equal(function->numa, "local"))
-        text_printf(&text, ", %s memory", function->numa);
-    text_printf(&text, ", %s", text_equal(function->schedule, "best") ? "best schedule" : "loops as written");
-    text_printf(&text, ", %s roofs", target->estimated ? "estimated" : function->roofs);
+    if (function->numa != NUMA_LOCAL)
+        text_printf(&text, ", %s memory", numa_name(function->numa));
+    text_printf(&text, ", %s", function->schedule == SCHEDULE_BEST ? "best schedule" : "loops as written");
+    text_printf(&text, ", %s roofs", target->estimated ? "estimated" : roofs_name(function->nominal_roofs));
     if (function->warm)
         text_printf(&text, ", warm caches");
     return text_string(&text);
 }
 
 const char *wording_verdict(Arena *arena, const Cost *cost) {
-    if (cost->bound != BOUND_NONE)
-        return arena_printf(arena, "%s-bound", cost->limit);
-    if (cost->unsupported)
-        return arena_printf(arena, "%s unsupported", cost->unsupported);
-    return cost_work(cost) == 0 && !(cost->footprint_bytes > 0) ? "no work" : "no verdict";
+    if (cost->roof.bound != BOUND_NONE)
+        return arena_printf(arena, "%s-bound", cost_limit_name(cost));
+    if (cost_unsupported_name(cost))
+        return arena_printf(arena, "%s unsupported", cost_unsupported_name(cost));
+    return cost_work(cost) == 0 && !(cost->traffic.footprint_bytes > 0) ? "no work" : "no verdict";
 }
 
 static const char *verdict_sentence(Arena *arena, const Cost *cost) {
-    if (cost->bound == BOUND_NONE && cost_work(cost) == 0 && !(cost->footprint_bytes > 0))
+    if (cost->roof.bound == BOUND_NONE && cost_work(cost) == 0 && !(cost->traffic.footprint_bytes > 0))
         return "No work: at these sizes it does no arithmetic and moves no data.";
-    if (cost->bound == BOUND_NONE)
+    if (cost->roof.bound == BOUND_NONE)
         return arena_printf(arena, "No verdict: the target gives no rate for %s.",
-                            cost->unsupported ? cost->unsupported : "what this does");
+                            cost_unsupported_name(cost) ? cost_unsupported_name(cost) : "what this does");
     Text text = {.arena = arena};
-    const char *kind = bound_name(cost->bound), *rate = arena_printf(arena, "%s/s", wording_work_unit(cost));
+    const char *kind = bound_name(cost->roof.bound), *rate = arena_printf(arena, "%s/s", wording_work_unit(cost));
     text_printf(&text, "%c%s-bound: ", toupper((unsigned char)kind[0]), kind + 1);
     if (cost_work(cost) == 0) {
-        text_printf(&text, "it does no arithmetic, and %s sets its time.", cost->limit);
+        text_printf(&text, "it does no arithmetic, and %s sets its time.", cost_limit_name(cost));
         return text_string(&text);
     }
-    text_printf(&text, "%s limits it to %s", cost->bound == BOUND_COMPUTE ? "arithmetic" : cost->limit,
-                quantity_si(cost->attainable_flops, rate).text);
-    if (cost->peak > 0 && cost->roof_unit)
-        text_printf(&text, ", %s of the %s %s peak", wording_percent(cost->peak_share).text,
-                    precision_name(cost->roof_precision), cost->roof_unit);
+    text_printf(&text, "%s limits it to %s", cost->roof.bound == BOUND_COMPUTE ? "arithmetic" : cost_limit_name(cost),
+                quantity_si(cost->roof.attainable_flops, rate).text);
+    if (cost->roof.peak > 0 && cost_unit_name(cost))
+        text_printf(&text, ", %s of the %s %s peak", wording_percent(cost->roof.peak_share).text,
+                    precision_name(cost->roof.precision), cost_unit_name(cost));
     text_printf(&text, ".");
     return text_string(&text);
 }
 
 static void add_traffic(Arena *arena, const Cost *cost, StringList *sentences) {
-    if (!cost->levels.count)
+    if (!cost->traffic.levels.count)
         return;
     size_t busiest = cost_busiest_level(cost);
-    const LevelCost *level = &cost->levels.items[busiest];
+    const LevelCost *level = &cost->traffic.levels.items[busiest];
     if (!(level_bytes(level) > 0))
         return;
     Text text = {.arena = arena};
     text_printf(&text, "%s moves %s", level->name, quantity_bytes(level_bytes(level)).text);
-    if (cost->traffic_error >= notable_error)
-        text_printf(&text, " (+-%s)", wording_percent(fmin(cost->traffic_error, 1)).text);
-    if (cost->arrays.count)
-        text_printf(&text, ", %s of it for `%s`", wording_percent(cost->arrays.items[0].share).text,
-                    cost->arrays.items[0].name);
+    if (cost->traffic.error >= notable_error)
+        text_printf(&text, " (+-%s)", wording_percent(fmin(cost->traffic.error, 1)).text);
+    if (cost->traffic.arrays.count)
+        text_printf(&text, ", %s of it for `%s`", wording_percent(cost->traffic.arrays.items[0].share).text,
+                    cost->traffic.arrays.items[0].name);
     if (level->conflict_bytes > notable_share * level_bytes(level))
         text_printf(&text, "; %s is due to set conflicts",
                     wording_percent(level->conflict_bytes / level_bytes(level)).text);
@@ -184,37 +185,38 @@ static void add_traffic(Arena *arena, const Cost *cost, StringList *sentences) {
 }
 
 static void add_intensity(Arena *arena, const Cost *cost, StringList *sentences) {
-    if (cost_work(cost) == 0 || !isfinite(cost->intensity))
+    if (cost_work(cost) == 0 || !isfinite(cost->traffic.intensity))
         return;
     Text text = {.arena = arena};
-    text_printf(&text, "Intensity is %s %s/B", quantity_plain(cost->intensity).text, wording_work_unit(cost));
-    if (cost->intensity_range[1] > cost->intensity_range[0] * (1 + notable_error))
-        text_printf(&text, " (%s to %s)", quantity_plain(cost->intensity_range[0]).text,
-                    quantity_plain(cost->intensity_range[1]).text);
-    if (cost->best_intensity > cost->intensity * notable_ratio)
-        text_printf(&text, ", and %s at best", quantity_plain(cost->best_intensity).text);
-    else if (isfinite(cost->best_intensity))
-        text_printf(&text, ", against %s at best", quantity_plain(cost->best_intensity).text);
-    if (isfinite(cost->ridge))
-        text_printf(&text, "; the ridge is at %s", quantity_plain(cost->ridge).text);
+    text_printf(&text, "Intensity is %s %s/B", quantity_plain(cost->traffic.intensity).text, wording_work_unit(cost));
+    if (cost->traffic.intensity_range[1] > cost->traffic.intensity_range[0] * (1 + notable_error))
+        text_printf(&text, " (%s to %s)", quantity_plain(cost->traffic.intensity_range[0]).text,
+                    quantity_plain(cost->traffic.intensity_range[1]).text);
+    if (cost->traffic.best_intensity > cost->traffic.intensity * notable_ratio)
+        text_printf(&text, ", and %s at best", quantity_plain(cost->traffic.best_intensity).text);
+    else if (isfinite(cost->traffic.best_intensity))
+        text_printf(&text, ", against %s at best", quantity_plain(cost->traffic.best_intensity).text);
+    if (isfinite(cost->roof.ridge))
+        text_printf(&text, "; the ridge is at %s", quantity_plain(cost->roof.ridge).text);
     VEC_PUSH(arena, *sentences, arena_printf(arena, "%s.", text_string(&text)));
 }
 
 static void add_time(Arena *arena, const Cost *cost, StringList *sentences) {
-    if (!(cost->seconds > 0))
+    if (!(cost->roof.seconds > 0))
         return;
     Text text = {.arena = arena};
-    text_printf(&text, "It takes at least %s", quantity_seconds(cost->seconds).text);
-    if (cost->expected_seconds > 0)
-        text_printf(&text, "; expect %s", quantity_seconds(cost->expected_seconds).text);
-    if (cost->cycles > 0)
-        text_printf(&text, " (%s)", quantity_si(cost->cycles, cost->cycles < 999.5 ? "cycles" : " cycles").text);
+    text_printf(&text, "It takes at least %s", quantity_seconds(cost->roof.seconds).text);
+    if (cost->expected.seconds > 0)
+        text_printf(&text, "; expect %s", quantity_seconds(cost->expected.seconds).text);
+    if (cost->expected.cycles > 0)
+        text_printf(&text, " (%s)",
+                    quantity_si(cost->expected.cycles, cost->expected.cycles < 999.5 ? "cycles" : " cycles").text);
     VEC_PUSH(arena, *sentences, arena_printf(arena, "%s.", text_string(&text)));
     const Ceiling *ceiling = cost_holding_ceiling(cost);
-    if (ceiling && cost->headroom >= notable_ratio)
+    if (ceiling && cost->expected.headroom >= notable_ratio)
         VEC_PUSH(arena, *sentences,
-                 arena_printf(arena, "Held %sx under its roof (%s): %s.", quantity_plain(cost->headroom).text,
-                              ceiling->name, ceiling->reason));
+                 arena_printf(arena, "Held %sx under its roof (%s): %s.", quantity_plain(cost->expected.headroom).text,
+                              ceiling_name(ceiling->kind), ceiling->reason));
 }
 
 static void add_formula(Arena *arena, StringList *parts, const char *name, Formula formula, const char *unit) {
@@ -225,9 +227,9 @@ static void add_formula(Arena *arena, StringList *parts, const char *name, Formu
 
 StringList wording_formulas(Arena *arena, const Cost *cost) {
     StringList parts = {0};
-    add_formula(arena, &parts, "FLOPs", cost->flops_formula, "");
-    add_formula(arena, &parts, "footprint", cost->footprint_formula, " B");
-    add_formula(arena, &parts, "best intensity", cost->best_intensity_formula, "");
+    add_formula(arena, &parts, "FLOPs", cost->formulas.flops, "");
+    add_formula(arena, &parts, "footprint", cost->formulas.footprint, " B");
+    add_formula(arena, &parts, "best intensity", cost->formulas.best_intensity, "");
     return parts;
 }
 
@@ -246,12 +248,13 @@ StringList wording_summary(Arena *arena, const Cost *cost) {
     add_traffic(arena, cost, &sentences);
     add_intensity(arena, cost, &sentences);
     add_time(arena, cost, &sentences);
-    if (cost->stationary)
-        VEC_PUSH(arena, sentences, arena_printf(arena, "Dataflow: %s.", cost->stationary));
-    if (cost->saturation_cores >= 1 && cost->bound == BOUND_MEMORY && cost->saturation_cores > cost->threads)
+    if (cost->roof.stationary)
+        VEC_PUSH(arena, sentences, arena_printf(arena, "Dataflow: %s.", cost->roof.stationary));
+    if (cost->expected.saturation_cores >= 1 && cost->roof.bound == BOUND_MEMORY &&
+        cost->expected.saturation_cores > cost->roof.threads)
         VEC_PUSH(arena, sentences,
-                 arena_printf(arena, "%.0f cores would use up the bandwidth of %s.", ceil(cost->saturation_cores),
-                              cost->limit));
+                 arena_printf(arena, "%.0f cores would use up the bandwidth of %s.",
+                              ceil(cost->expected.saturation_cores), cost_limit_name(cost)));
     add_formulas(arena, cost, &sentences);
     return sentences;
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "models/base/quantity.h"
-#include "models/report.h"
-#include "models/target.h"
+#include "models/report/report.h"
+#include "models/target/target.h"
 
 /* The names that JSON and CSV use. */
 const char *certainty_name(Certainty certainty);
@@ -12,7 +12,7 @@ const char *origin_name(Origin origin);
 const char *note_kind_name(NoteKind kind);
 const char *severity_name(Severity severity);
 
-static inline double cost_work(const Cost *cost) { return (double)(cost->flops + cost->int_ops); }
+static inline double cost_work(const Cost *cost) { return (double)(cost->work.flops + cost->work.int_ops); }
 static inline double level_bytes(const LevelCost *level) { return level->read_bytes + level->write_bytes; }
 /* A cost's first levels are these. Then come any regions that hold arrays, and last main memory. */
 static inline size_t function_cache_count(const FunctionReport *function) { return function->target->levels.count - 1; }
@@ -28,7 +28,7 @@ const Ceiling *cost_holding_ceiling(const Cost *cost);
 size_t cost_busiest_level(const Cost *cost);
 
 /* Whether enough of its work is on integers to show in three digits. */
-static inline bool cost_has_integer_work(const Cost *cost) { return cost->int_ops > 0.001 * cost_work(cost); }
+static inline bool cost_has_integer_work(const Cost *cost) { return cost->work.int_ops > 0.001 * cost_work(cost); }
 /* "FLOP", or "op" where there is integer work. */
 const char *wording_work_unit(const Cost *cost);
 Quantity wording_cores(int cores); /* "1 core" */

@@ -37,23 +37,23 @@ static void add_operations(const Working *working) {
     StringList counted = {0}, apart = {0}, precisions = {0};
     for (OpClass op_class = OP_ADD; op_class < OP_MOVE; op_class++) {
         StringList *list = op_class <= OP_SPECIAL ? &counted : &apart;
-        if (cost->ops[op_class] > 0)
+        if (cost->work.ops[op_class] > 0)
             VEC_PUSH(arena, *list,
-                     arena_printf(arena, "%s%.0Lf %s", op_class == OP_FMA ? "2 x " : "", cost->ops[op_class],
+                     arena_printf(arena, "%s%.0Lf %s", op_class == OP_FMA ? "2 x " : "", cost->work.ops[op_class],
                                   op_class_name(op_class)));
     }
     for (Precision precision = 0; precision < PRECISION_COUNT; precision++)
-        if (cost->work_by_precision[precision] > 0)
+        if (cost->work.by_precision[precision] > 0)
             VEC_PUSH(arena, precisions,
                      arena_printf(arena, "%s in %s",
-                                  wording_percent((double)cost->work_by_precision[precision] / cost_work(cost)).text,
+                                  wording_percent((double)cost->work.by_precision[precision] / cost_work(cost)).text,
                                   precision_name(precision)));
     if (working->loop)
         say(working, "%.0Lf iterations in %.0Lf run%s", working->loop->iterations, working->loop->runs,
             working->loop->runs == 1 ? "" : "s");
-    say(working, "%.0Lf FLOPs%s%s", cost->flops, counted.count ? " = " : "", strings_join(arena, &counted, " + "));
-    if (cost->int_ops > 0)
-        say(working, "%.0Lf integer operations on data", cost->int_ops);
+    say(working, "%.0Lf FLOPs%s%s", cost->work.flops, counted.count ? " = " : "", strings_join(arena, &counted, " + "));
+    if (cost->work.int_ops > 0)
+        say(working, "%.0Lf integer operations on data", cost->work.int_ops);
     if (precisions.count)
         say(working, "%s", strings_join(arena, &precisions, ", "));
     if (apart.count)
@@ -62,14 +62,14 @@ static void add_operations(const Working *working) {
 
 static void add_array_row(Table *table, const Cost *cost, const ArrayCost *array, bool written, bool is_first) {
     double total = 0;
-    for (size_t k = 0; k < cost->levels.count; k++)
+    for (size_t k = 0; k < cost->traffic.levels.count; k++)
         total += written ? array->levels[k].write_bytes : array->levels[k].read_bytes;
     if (!(total > 0))
         return;
     table_cell(table, INK_PLAIN, "%s", is_first ? array->name : "");
     table_cell(table, INK_PLAIN, "%s", is_first ? quantity_bytes(array->footprint_bytes).text : "");
     table_cell(table, INK_PLAIN, "%s", written ? "written" : "read");
-    for (size_t k = 0; k < cost->levels.count; k++)
+    for (size_t k = 0; k < cost->traffic.levels.count; k++)
         table_cell(table, INK_PLAIN, "%s",
                    quantity_bytes(round(written ? array->levels[k].write_bytes : array->levels[k].read_bytes)).text);
 }
@@ -80,15 +80,15 @@ static void add_arrays(const Working *working) {
     table_column(table, "array", ALIGN_LEFT);
     table_column(table, "footprint", ALIGN_RIGHT);
     table_column(table, NULL, ALIGN_LEFT);
-    VEC_EACH (level, cost->levels)
+    VEC_EACH (level, cost->traffic.levels)
         table_column(table, level->name, ALIGN_RIGHT);
-    VEC_EACH (array, cost->arrays) {
+    VEC_EACH (array, cost->traffic.arrays) {
         size_t first_cell = table->cells.count;
         for (int written = 0; written < 2; written++)
             add_array_row(table, cost, array, written, table->cells.count == first_cell);
     }
-    if (cost->traffic_error > 0)
-        say(working, "The model's own standard error is %s.", wording_percent(cost->traffic_error).text);
+    if (cost->traffic.error > 0)
+        say(working, "The model's own standard error is %s.", wording_percent(cost->traffic.error).text);
 }
 
 /* Reuse can be lost although its distance is within the capacity: to set conflicts, or to a hashed cache. */
@@ -123,7 +123,7 @@ static bool encloses(const LoopReport *loop, const LoopReport *wanted, SourceLoc
 /* The reuse of a loop's arrays that it, a loop inside it or a loop around it carries. */
 static bool concerns(const Working *working, const ReuseWorking *step) {
     bool touched = false;
-    VEC_EACH (array, working->cost->arrays)
+    VEC_EACH (array, working->cost->traffic.arrays)
         touched |= text_equal(array->name, step->array);
     if (!working->loop || !touched)
         return !working->loop;
@@ -150,7 +150,7 @@ static void add_reuse(const Working *working) {
     table_column(table, "needs", ALIGN_RIGHT);
     for (size_t k = 0; k < function_cache_count(function); k++)
         table_column(table,
-                     arena_printf(working->arena, "%s %s", cost->levels.items[k].name,
+                     arena_printf(working->arena, "%s %s", cost->traffic.levels.items[k].name,
                                   quantity_bytes(function->working.items[0].capacity_bytes[k]).text),
                      ALIGN_LEFT);
     VEC_EACH (step, function->working) {
@@ -166,7 +166,7 @@ static void add_reuse(const Working *working) {
 }
 
 static void add_roof(Table *table, const Cost *cost, const char *name, Quantity amount, Quantity rate, double seconds) {
-    bool limits = text_equal(name, cost->limit);
+    bool limits = text_equal(name, cost_limit_name(cost));
     Ink ink = limits ? INK_BOLD : INK_PLAIN;
     table_cell(table, ink, "%s", name);
     table_cell(table, ink, "%s", amount.text);
@@ -186,16 +186,16 @@ static void add_roofs(const Working *working) {
     table_column(table, NULL, ALIGN_LEFT);
     if (cost_work(cost) > 0)
         add_roof(table, cost, "compute", quantity_si(cost_work(cost), unit),
-                 quantity_si(cost->peak, arena_printf(working->arena, "%s/s", unit)), cost->compute_seconds);
-    VEC_EACH (level, cost->levels)
+                 quantity_si(cost->roof.peak, arena_printf(working->arena, "%s/s", unit)), cost->roof.compute_seconds);
+    VEC_EACH (level, cost->traffic.levels)
         add_roof(table, cost, level->name, quantity_bytes(round(level_bytes(level))),
                  quantity_si(level->bandwidth, "B/s"), level->seconds);
 }
 
 static void add_ceilings(const Working *working) {
-    VEC_EACH (ceiling, working->cost->ceilings) {
+    VEC_EACH (ceiling, working->cost->expected.ceilings) {
         const char *place = wording_place(working->arena, ceiling->loc, working->function->loc.file);
-        say(working, "%s needs %s%s: %s%s%s", ceiling->name, quantity_seconds(ceiling->seconds).text,
+        say(working, "%s needs %s%s: %s%s%s", ceiling_name(ceiling->kind), quantity_seconds(ceiling->seconds).text,
             ceiling->holds ? " and holds it" : "", place, *place ? ": " : "", ceiling->reason);
     }
 }
@@ -206,10 +206,10 @@ static void add_formulas(const Working *working) {
 
 static void add_energy(const Working *working) {
     const Cost *cost = working->cost;
-    if (cost->joules > 0)
-        say(working, "%s, or %s (%s)", quantity_si(cost->joules, "J").text,
-            quantity_si(cost->ops_per_joule, arena_printf(working->arena, "%s/J", wording_work_unit(cost))).text,
-            cost->energy_basis);
+    if (cost->energy.joules > 0)
+        say(working, "%s, or %s (%s)", quantity_si(cost->energy.joules, "J").text,
+            quantity_si(cost->energy.ops_per_joule, arena_printf(working->arena, "%s/J", wording_work_unit(cost))).text,
+            cost->energy.basis);
 }
 
 SectionList working_sections(Arena *arena, const Terminal *terminal, const FunctionReport *function,

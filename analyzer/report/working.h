@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/report/table.h"
-#include "models/report.h"
+#include "models/report/report.h"
 
 typedef struct {
     const char *title;

@@ -19,9 +19,9 @@ typedef struct {
     pid_t process; /* 0 if the slot is free */
     int output;
     size_t index;
-} Slot;
+} ChildSlot;
 
-static _Noreturn void run_child(const IsolatedJobs *jobs, const Slot *slot) {
+static _Noreturn void run_child(const IsolatedJobs *jobs, const ChildSlot *slot) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGALRM, SIG_DFL);
     alarm((unsigned)fmin(ceil(jobs->most_seconds), 1e9));
@@ -31,8 +31,8 @@ static _Noreturn void run_child(const IsolatedJobs *jobs, const Slot *slot) {
     _exit(file_write_descriptor(slot->output, (Bytes){text_string(&out), out.length}) ? 0 : 1);
 }
 
-static bool start(const IsolatedJobs *jobs, size_t index, Slot *slot) {
-    *slot = (Slot){.output = memfd_create("result", MFD_CLOEXEC), .index = index};
+static bool start(const IsolatedJobs *jobs, size_t index, ChildSlot *slot) {
+    *slot = (ChildSlot){.output = memfd_create("result", MFD_CLOEXEC), .index = index};
     pid_t process = slot->output < 0 ? -1 : fork();
     if (process == 0)
         run_child(jobs, slot);
@@ -48,7 +48,7 @@ static bool start(const IsolatedJobs *jobs, size_t index, Slot *slot) {
     return false;
 }
 
-static void finish(const IsolatedJobs *jobs, Slot *slot, int status) {
+static void finish(const IsolatedJobs *jobs, ChildSlot *slot, int status) {
     Arena arena = {0};
     Bytes out = {"", 0};
     Error err;
@@ -70,7 +70,7 @@ void isolate_run(const IsolatedJobs *jobs) {
     Arena arena = {0};
     size_t width = jobs->at_once > 0 ? (size_t)jobs->at_once : parallel_cores(), next = 0, running = 0;
     width = width < jobs->count ? width : jobs->count;
-    Slot *slots = ARENA_ARRAY(&arena, Slot, width);
+    ChildSlot *slots = ARENA_ARRAY(&arena, ChildSlot, width);
     signal(SIGCHLD, SIG_DFL); /* if it is ignored, no status can be had */
     while (next < jobs->count || running) {
         for (size_t k = 0; k < width && next < jobs->count; k++)

@@ -15,13 +15,13 @@ static void append(Arena *arena, StringList *list, const char *const *words, siz
         VEC_PUSH(arena, *list, words[k]);
 }
 
-static const char *write_text(Arena *arena, const Trial *trial, const char *name, const unsigned char *text,
+static const char *write_text(Arena *arena, const VerifyRun *trial, const char *name, const unsigned char *text,
                               Error *err) {
     const char *path = path_join(arena, trial->folder, name);
     return file_write(arena, path, (Bytes){(const char *)text, strlen((const char *)text)}, err) ? path : NULL;
 }
 
-static bool explain_failure(Arena *arena, const Trial *trial, const ProcessResult *result, Error *err) {
+static bool explain_failure(Arena *arena, const VerifyRun *trial, const ProcessResult *result, Error *err) {
     static const char marker[] = "undefined reference to `";
     SourceLoc loc = trial->request->function->nest->loc;
     StringList missing = {0};
@@ -41,7 +41,7 @@ static bool explain_failure(Arena *arena, const Trial *trial, const ProcessResul
         err, "`rafter verify` needs a linker, and code that this machine can run: leave out flags that cross-compile");
 }
 
-static const char *link_program(Arena *arena, const Trial *trial, const char *bitcode, const StringList *flags,
+static const char *link_program(Arena *arena, const VerifyRun *trial, const char *bitcode, const StringList *flags,
                                 Error *err) {
     const char *recorder = write_text(arena, trial, "recorder.c", recorder_c, err);
     if (!recorder || !write_text(arena, trial, "protocol.h", protocol_h, err))
@@ -66,7 +66,7 @@ static const char *link_program(Arena *arena, const Trial *trial, const char *bi
 }
 
 /* The function's own unit first. With `flags`, each is compiled anew. */
-static Bytes *bitcode_of_units(Arena *arena, const Trial *trial, const StringList *flags, Error *err) {
+static Bytes *bitcode_of_units(Arena *arena, const VerifyRun *trial, const StringList *flags, Error *err) {
     const Frontend *frontend = trial->request->frontend;
     Bytes *units = ARENA_ARRAY(arena, Bytes, frontend->units.count);
     size_t next = 1;
@@ -79,7 +79,7 @@ static Bytes *bitcode_of_units(Arena *arena, const Trial *trial, const StringLis
     return units;
 }
 
-static const char *write_module(Arena *arena, const Trial *trial, const Bytes *units, bool counting, Error *err) {
+static const char *write_module(Arena *arena, const VerifyRun *trial, const Bytes *units, bool counting, Error *err) {
     const SourceFunction *function = trial->request->function;
     const char *path = path_join(arena, trial->folder, counting ? "counting.bc" : "optimised.bc");
     Module m;
@@ -93,7 +93,7 @@ static const char *write_module(Arena *arena, const Trial *trial, const Bytes *u
     return ok ? path : NULL;
 }
 
-const char *trial_build_counting(Arena *arena, const Trial *trial, Error *err) {
+const char *trial_build_counting(Arena *arena, const VerifyRun *trial, Error *err) {
     const Bytes *units = bitcode_of_units(arena, trial, NULL, err);
     const char *bitcode = units ? write_module(arena, trial, units, true, err) : NULL;
     /* The simulated caches set the pace, so optimising would only take time. */
@@ -106,7 +106,7 @@ static void note_reordering(Node *node, void *may_reorder) {
     *(bool *)may_reorder |= node->kind == NODE_LOOP && node->loop.reorder;
 }
 
-const char *trial_build_optimised(Arena *arena, const Trial *trial, Error *err) {
+const char *trial_build_optimised(Arena *arena, const VerifyRun *trial, Error *err) {
     static const char *const optimising[] = {"-O3", "-march=native", "-fno-math-errno"};
     static const char *const reordering[] = {"-fassociative-math", "-fno-signed-zeros", "-fno-trapping-math"};
     static const char *const to_bitcode[] = {

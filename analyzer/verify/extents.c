@@ -1,7 +1,7 @@
 #include "analyzer/verify/extents.h"
 
 #include "models/base/integer.h"
-#include "models/bind/range.h"
+#include "models/sizes/range.h"
 
 #include <math.h>
 
@@ -11,18 +11,18 @@ typedef struct {
     ArrayExtent *extents;
     int64_t copies;
     ExprPool *pool;
-} Walk;
+} ExtentWalk;
 
 static int64_t clamped(long double bytes) { return isfinite(bytes) ? (int64_t)fminl(fmaxl(bytes, 0), 0x1p60L) : 0; }
 
 typedef struct {
-    Walk *walk;
+    ExtentWalk *walk;
     const Access *access;
 } Gather;
 
 static void note_gather(const Expr *data, void *context) {
     Gather *gather = context;
-    Walk *walk = gather->walk;
+    ExtentWalk *walk = gather->walk;
     const Expr *line[2];
     if (walk->nest->unknowns.items[data->value].kind != UNKNOWN_GATHER)
         return;
@@ -32,7 +32,7 @@ static void note_gather(const Expr *data, void *context) {
     *longest = int_max(*longest, int_abs(stride));
 }
 
-static void add_access(Walk *walk, const Access *access) {
+static void add_access(ExtentWalk *walk, const Access *access) {
     ArrayExtent *extent = &walk->extents[access->array->index];
     ValueRange range =
         range_of(&walk->scope, expr_has(access->offset, EXPR_DATA) ? access->orderly_offset : access->offset);
@@ -45,7 +45,7 @@ static void add_access(Walk *walk, const Access *access) {
 }
 
 typedef struct {
-    Walk *walk;
+    ExtentWalk *walk;
     double trips;
 } RowLoop;
 
@@ -57,7 +57,7 @@ static void note_trips(const Expr *size, void *context) {
 }
 
 /* Two neighbouring integers, read next to a loop whose trip count depends on data, are taken for its bounds. */
-static void find_row_starts(Walk *walk, const NodeList *body, const Node *loop) {
+static void find_row_starts(ExtentWalk *walk, const NodeList *body, const Node *loop) {
     enum { NEAR = 8 };
     RowLoop row = {walk, 0};
     expr_each(loop->loop.upper, EXPR_SIZE, note_trips, &row);
@@ -76,10 +76,10 @@ static void find_row_starts(Walk *walk, const NodeList *body, const Node *loop) 
                 walk->extents[reads[a]->array->index].ramp = row.trips;
 }
 
-static void walk_body(Walk *walk, const NodeList *body);
+static void walk_body(ExtentWalk *walk, const NodeList *body);
 
 /* A doubling loop is taken step by step, since ranges over all its steps would be far too wide. */
-static void walk_loop(Walk *walk, const Loop *loop) {
+static void walk_loop(ExtentWalk *walk, const Loop *loop) {
     enum { MOST_COPIES = 4096 };
     ValueRange *range = &walk->scope.ranges[walk->scope.depth - 1], whole = *range;
     if (!expr_has(loop->upper, EXPR_LOG) || range_extent(whole) * walk->copies > MOST_COPIES) {
@@ -95,7 +95,7 @@ static void walk_loop(Walk *walk, const Loop *loop) {
     walk->copies /= steps;
 }
 
-static void walk_body(Walk *walk, const NodeList *body) {
+static void walk_body(ExtentWalk *walk, const NodeList *body) {
     VEC_EACH (item, *body) {
         const Node *node = *item;
         if (node->kind == NODE_ACCESS) {
@@ -111,11 +111,11 @@ static void walk_body(Walk *walk, const NodeList *body) {
 }
 
 ArrayExtent *extents_of(Arena *arena, const Nest *nest, const Bindings *bindings) {
-    Walk walk = {nest,
-                 {.bindings = bindings},
-                 ARENA_ARRAY(arena, ArrayExtent, nest->arrays.count),
-                 1,
-                 expr_pool_new(arena, nest->pool)};
+    ExtentWalk walk = {nest,
+                       {.bindings = bindings},
+                       ARENA_ARRAY(arena, ArrayExtent, nest->arrays.count),
+                       1,
+                       expr_pool_new(arena, nest->pool)};
     walk_body(&walk, &nest->body);
     return walk.extents;
 }

@@ -1,7 +1,7 @@
 /* extents.h: how much of each array a nest may touch, and what it takes the contents for. */
 #pragma once
 
-#include "models/bind/bindings.h"
+#include "models/sizes/bindings.h"
 
 typedef struct {
     int64_t before_bytes, bytes; /* from the array's start, backwards and forwards */

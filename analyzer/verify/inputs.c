@@ -82,7 +82,7 @@ static void add_filling(Planner *p, int64_t block, const ArrayExtent *extent, in
     Slot slot = {SLOT_INDICES, .bytes = item,
                  .value = item > 1 ? p->index_range : int_min(p->index_range, SMALL_INDICES)};
     if (!precision_is_integer(extent->element))
-        slot = (Slot){SLOT_REALS, .bytes = item, .value = p->nest->chances.count > 0};
+        slot = (Slot){SLOT_REALS, .bytes = item, .value = p->nest->branches.count > 0};
     else if (extent->ramp > 0)
         slot = (Slot){SLOT_RAMP, .bytes = item, .step = llround(extent->ramp * 1024)};
     add_slot(p, (Place){block, -before * item, before + bytes / item, item}, slot);

@@ -6,7 +6,7 @@
 
 #include "analyzer/frontend/ir/ir.h"
 #include "analyzer/verify/runtime/protocol.h"
-#include "models/bind/bindings.h"
+#include "models/sizes/bindings.h"
 
 /* Size number `size` is the value of a slot, divided by `unit`. */
 typedef struct {

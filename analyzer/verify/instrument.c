@@ -13,7 +13,7 @@
 typedef struct {
     Places places;
     size_t row;
-} Site;
+} InstrumentedSite;
 
 typedef struct {
     Module *m;
@@ -21,7 +21,7 @@ typedef struct {
     const Rows *rows;
     Map sites;      /* by debug location */
     Map headers;    /* the blocks whose runs are counted already */
-    bool *compared; /* for each chance: a comparison stands at its place */
+    bool *compared; /* for each data branch: a comparison stands at its place */
 } Instrumenter;
 
 static SourceLoc place_of(Arena *arena, LLVMMetadataRef location) {
@@ -32,12 +32,12 @@ static SourceLoc place_of(Arena *arena, LLVMMetadataRef location) {
                        (int)LLVMDILocationGetColumn(location)};
 }
 
-static const Site *site_of(Instrumenter *in, LLVMMetadataRef location) {
-    static const Site nowhere;
-    Site *site = location ? map_get(&in->sites, location) : NULL;
+static const InstrumentedSite *site_of(Instrumenter *in, LLVMMetadataRef location) {
+    static const InstrumentedSite nowhere;
+    InstrumentedSite *site = location ? map_get(&in->sites, location) : NULL;
     if (site || !location)
         return site ? site : &nowhere;
-    site = ARENA_NEW(in->m->arena, Site);
+    site = ARENA_NEW(in->m->arena, InstrumentedSite);
     for (LLVMMetadataRef frame = location; frame; frame = LLVMDILocationGetInlinedAt(frame))
         VEC_PUSH(in->m->arena, site->places, place_of(in->m->arena, frame));
     site->row = rows_owner(in->rows, &site->places);
@@ -46,7 +46,7 @@ static const Site *site_of(Instrumenter *in, LLVMMetadataRef location) {
 }
 
 /* Code in a library header goes by the user's call, so any of its places may be the one. */
-static bool stands_at(const Site *site, SourceLoc loc) {
+static bool stands_at(const InstrumentedSite *site, SourceLoc loc) {
     VEC_EACH (place, site->places)
         if (place_is(*place, loc))
             return true;
@@ -123,7 +123,8 @@ static uint64_t flops_of_call(Arena *arena, LLVMValueRef call, const char *name)
     return 0;
 }
 
-static void trace(Instrumenter *in, const Site *site, LLVMValueRef address, LLVMTypeRef type, EventKind kind) {
+static void trace(Instrumenter *in, const InstrumentedSite *site, LLVMValueRef address, LLVMTypeRef type,
+                  EventKind kind) {
     Module *m = in->m;
     if (LLVMTypeOf(address) != m->pointer)
         return;
@@ -132,7 +133,7 @@ static void trace(Instrumenter *in, const Site *site, LLVMValueRef address, LLVM
     module_call(m, "rafter_access", arguments, COUNT_OF(arguments));
 }
 
-static void instrument_call(Instrumenter *in, const Site *site, LLVMValueRef call) {
+static void instrument_call(Instrumenter *in, const InstrumentedSite *site, LLVMValueRef call) {
     Module *m = in->m;
     LLVMValueRef callee = LLVMGetCalledValue(call);
     if (!LLVMIsAFunction(callee) || !LLVMIsDeclaration(callee) || text_starts_with(value_name(callee), "llvm.dbg."))
@@ -170,7 +171,7 @@ static void count_trips(Instrumenter *in, LLVMValueRef branch) {
     LLVMValueRef start = loop && LLVMGetMDNodeNumOperands(loop) > 1 ? LLVMGetOperand(loop, 1) : NULL;
     if (!start || LLVMGetMetadataKind(LLVMValueAsMetadata(start)) != LLVMDILocationMetadataKind)
         return;
-    const Site *site = site_of(in, LLVMValueAsMetadata(start));
+    const InstrumentedSite *site = site_of(in, LLVMValueAsMetadata(start));
     for (size_t s = 0; s < in->nest->sizes.count; s++) {
         const Size *size = &in->nest->sizes.items[s];
         if ((size->kind != SIZE_TRIPS && size->kind != SIZE_TRIP_CAP) || !stands_at(site, size->loc))
@@ -188,18 +189,18 @@ static void count_trips(Instrumenter *in, LLVMValueRef branch) {
     }
 }
 
-/* A chance is a comparison; or if none stands at its place, the branch or choice that does. */
-static void count_outcomes(Instrumenter *in, const Site *site, LLVMValueRef outcome, bool is_comparison) {
-    for (size_t c = 0; lanes_of(LLVMTypeOf(outcome)) == 1 && c < in->nest->chances.count; c++) {
-        if (in->compared[c] != is_comparison || !stands_at(site, in->nest->chances.items[c].loc))
+/* A data branch is a comparison; or if none stands at its place, the branch or choice that does. */
+static void count_outcomes(Instrumenter *in, const InstrumentedSite *site, LLVMValueRef outcome, bool is_comparison) {
+    for (size_t c = 0; lanes_of(LLVMTypeOf(outcome)) == 1 && c < in->nest->branches.count; c++) {
+        if (in->compared[c] != is_comparison || !stands_at(site, in->nest->branches.items[c].loc))
             continue;
-        count(in, counter_of_chance(in->rows, in->nest, c) + CHANCE_TESTED, constant(in, 1));
-        count(in, counter_of_chance(in->rows, in->nest, c) + CHANCE_TAKEN, outcome);
+        count(in, counter_of_branch(in->rows, in->nest, c) + BRANCH_TESTED, constant(in, 1));
+        count(in, counter_of_branch(in->rows, in->nest, c) + BRANCH_TAKEN, outcome);
     }
 }
 
 static void instrument(Instrumenter *in, LLVMValueRef at) {
-    const Site *site = site_of(in, LLVMInstructionGetDebugLoc(at));
+    const InstrumentedSite *site = site_of(in, LLVMInstructionGetDebugLoc(at));
     LLVMOpcode opcode = LLVMGetInstructionOpcode(at);
     LLVMPositionBuilderBefore(in->m->builder, LLVMIsACmpInst(at) ? LLVMGetNextInstruction(at) : at);
     if (opcode == LLVMFAdd || opcode == LLVMFSub || opcode == LLVMFMul || opcode == LLVMFDiv || opcode == LLVMFRem)
@@ -224,7 +225,7 @@ static void instrument(Instrumenter *in, LLVMValueRef at) {
 bool instrument_module(Module *m, const Nest *nest, const Rows *rows, Error *err) {
     if (!inlining_run(m, err))
         return false;
-    Instrumenter in = {m, nest, rows, .compared = ARENA_ARRAY(m->arena, bool, nest->chances.count)};
+    Instrumenter in = {m, nest, rows, .compared = ARENA_ARRAY(m->arena, bool, nest->branches.count)};
     VEC(LLVMValueRef) instructions = {0};
     Functions functions = inlining_reached(m);
     VEC_EACH (function, functions)
@@ -232,9 +233,9 @@ bool instrument_module(Module *m, const Nest *nest, const Rows *rows, Error *err
             for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at))
                 VEC_PUSH(m->arena, instructions, at);
     VEC_EACH (at, instructions)
-        for (size_t c = 0; LLVMIsACmpInst(*at) && c < nest->chances.count; c++)
+        for (size_t c = 0; LLVMIsACmpInst(*at) && c < nest->branches.count; c++)
             in.compared[c] =
-                in.compared[c] || stands_at(site_of(&in, LLVMInstructionGetDebugLoc(*at)), nest->chances.items[c].loc);
+                in.compared[c] || stands_at(site_of(&in, LLVMInstructionGetDebugLoc(*at)), nest->branches.items[c].loc);
     VEC_EACH (at, instructions)
         instrument(&in, *at);
     return true;

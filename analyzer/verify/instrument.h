@@ -6,16 +6,17 @@
 #include "analyzer/verify/module.h"
 #include "analyzer/verify/rows.h"
 
-/* The counters are each row's own FLOPs, then these for each of the nest's sizes, and then for each of its chances. */
+/* The counters are each row's own FLOPs, then these for each of the nest's sizes, and then for each of its data
+ * branches. */
 enum { TRIPS_ITERATIONS, TRIPS_REPEATS, TRIPS_HEADS, TRIPS_COUNTERS }; /* a loop is entered HEADS - REPEATS times */
-enum { CHANCE_TESTED, CHANCE_TAKEN, CHANCE_COUNTERS };
+enum { BRANCH_TESTED, BRANCH_TAKEN, BRANCH_COUNTERS };
 
 static inline size_t counter_of_size(const Rows *rows, size_t size) { return rows->count + size * TRIPS_COUNTERS; }
-static inline size_t counter_of_chance(const Rows *rows, const Nest *nest, size_t chance) {
-    return counter_of_size(rows, nest->sizes.count) + chance * CHANCE_COUNTERS;
+static inline size_t counter_of_branch(const Rows *rows, const Nest *nest, size_t branch) {
+    return counter_of_size(rows, nest->sizes.count) + branch * BRANCH_COUNTERS;
 }
 static inline size_t counter_count(const Rows *rows, const Nest *nest) {
-    return counter_of_chance(rows, nest, nest->chances.count);
+    return counter_of_branch(rows, nest, nest->branches.count);
 }
 
 /* The module has its hooks and its counters. */

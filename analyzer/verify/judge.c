@@ -1,7 +1,7 @@
 #include "analyzer/verify/judge.h"
 
 #include "analyzer/verify/instrument.h"
-#include "models/bind/pitch.h"
+#include "models/sizes/pitch.h"
 
 #include <math.h>
 
@@ -33,26 +33,26 @@ static void adopt_trips(Arena *arena, const uint64_t *counters, const Size *size
         *value = (SizeValue){(int64_t)ceil(trips), FROM_FLAG, trips == ceil(trips) ? 0 : trips};
 }
 
-/* A setting holds for every chance on its line, so they are reported together. */
-static void adopt_chances(Arena *arena, const Trial *trial, const Observed *observed, ChanceValue *values,
-                          Verification *result) {
+/* A setting holds for every data branch on its line, so they are reported together. */
+static void adopt_branches(Arena *arena, const VerifyRun *trial, const Observed *observed, BranchProbability *values,
+                           Verification *result) {
     const Nest *nest = result->nest;
-    bool *done = ARENA_ARRAY(arena, bool, nest->chances.count);
-    for (size_t c = 0; c < nest->chances.count; c++) {
-        SourceLoc line = {nest->chances.items[c].loc.file, nest->chances.items[c].loc.line, 0};
-        ChanceValue before = values[c];
+    bool *done = ARENA_ARRAY(arena, bool, nest->branches.count);
+    for (size_t c = 0; c < nest->branches.count; c++) {
+        SourceLoc line = {nest->branches.items[c].loc.file, nest->branches.items[c].loc.line, 0};
+        BranchProbability before = values[c];
         double tested = 0, taken = 0;
-        for (size_t other = c; other < nest->chances.count; other++) {
-            SourceLoc loc = nest->chances.items[other].loc;
-            const uint64_t *counters = &observed->counters[counter_of_chance(&trial->rows, nest, other)];
-            if (done[other] || !place_is(line, (SourceLoc){loc.file, loc.line, 0}) || !counters[CHANCE_TESTED])
+        for (size_t other = c; other < nest->branches.count; other++) {
+            SourceLoc loc = nest->branches.items[other].loc;
+            const uint64_t *counters = &observed->counters[counter_of_branch(&trial->rows, nest, other)];
+            if (done[other] || !place_is(line, (SourceLoc){loc.file, loc.line, 0}) || !counters[BRANCH_TESTED])
                 continue;
             done[other] = true;
-            tested += (double)counters[CHANCE_TESTED];
-            taken += (double)counters[CHANCE_TAKEN];
+            tested += (double)counters[BRANCH_TESTED];
+            taken += (double)counters[BRANCH_TAKEN];
             if (values[other].from == FROM_ASSUMED)
                 values[other] =
-                    (ChanceValue){(double)counters[CHANCE_TAKEN] / (double)counters[CHANCE_TESTED], FROM_FLAG};
+                    (BranchProbability){(double)counters[BRANCH_TAKEN] / (double)counters[BRANCH_TESTED], FROM_FLAG};
         }
         if (tested == 0)
             continue;
@@ -65,11 +65,12 @@ static void adopt_chances(Arena *arena, const Trial *trial, const Observed *obse
     }
 }
 
-Bindings judge_adopt(Arena *arena, const Trial *trial, const Observed *observed, const Bindings *given,
+Bindings judge_adopt(Arena *arena, const VerifyRun *trial, const Observed *observed, const Bindings *given,
                      Verification *result) {
     const Nest *nest = result->nest;
     Bindings bindings = {.sizes = arena_copy(arena, given->sizes, nest->sizes.count * sizeof *given->sizes),
-                         .chances = arena_copy(arena, given->chances, nest->chances.count * sizeof *given->chances)};
+                         .branches =
+                             arena_copy(arena, given->branches, nest->branches.count * sizeof *given->branches)};
     VEC_EACH (slot, trial->inputs.sizes) {
         int64_t value = observed->slot_values[slot->slot];
         SizeValue *size = &bindings.sizes[slot->size];
@@ -88,7 +89,7 @@ Bindings judge_adopt(Arena *arena, const Trial *trial, const Observed *observed,
         adopt_trips(arena, &observed->counters[counter_of_size(&trial->rows, s)], size, &bindings.sizes[s], result);
         bindings.has_means = bindings.has_means || bindings.sizes[s].mean > 0;
     }
-    adopt_chances(arena, trial, observed, bindings.chances, result);
+    adopt_branches(arena, trial, observed, bindings.branches, result);
     pitch_set_rows(nest, &bindings);
     return bindings;
 }
@@ -101,10 +102,10 @@ typedef struct {
     Exchange *exchanges[CASE_COUNT];
     bool is_opaque;   /* some of its work is done out of sight, in a library */
     bool is_gathered; /* some address depends on data */
-} Prediction;
+} PredictedFigures;
 
 static void predict(Node *node, void *context) {
-    Prediction *p = context;
+    PredictedFigures *p = context;
     const NodeMeasure *measure = &p->measure->nodes[node->id];
     bool is_declared = node->kind == NODE_OPERATION && node->operation.op_class == OP_ADD && node->operation.name;
     if (measure->runs[CASE_ESTIMATE] > 0)
@@ -122,7 +123,7 @@ static void predict(Node *node, void *context) {
 
 typedef struct {
     Arena *arena;
-    const Trial *trial;
+    const VerifyRun *trial;
     const Measure *measure;
     Count *flops;     /* counted, for each row with all that it holds */
     Traffic *traffic; /* the same, [row * cache_count + cache] */
@@ -131,8 +132,8 @@ typedef struct {
     Verification *result;
 } Judge;
 
-static Prediction prediction_for(const Judge *j, const Row *row) {
-    Prediction p = {j->measure, .cache_count = j->trial->cache_count};
+static PredictedFigures prediction_for(const Judge *j, const Row *row) {
+    PredictedFigures p = {j->measure, .cache_count = j->trial->cache_count};
     for (Case which = 0; which < CASE_COUNT; which++)
         p.exchanges[which] = ARENA_ARRAY(j->arena, Exchange, p.cache_count);
     NodeList loops = {(Node **)row->loops.items, row->loops.count, row->loops.count};
@@ -142,7 +143,7 @@ static Prediction prediction_for(const Judge *j, const Row *row) {
 
 static double moved(const Exchange *exchange) { return exchange->fill_bytes + exchange->write_back_bytes; }
 
-static bool traffic_is_near(const Judge *j, const Prediction *p, size_t row, size_t k) {
+static bool traffic_is_near(const Judge *j, const PredictedFigures *p, size_t row, size_t k) {
     const Traffic *own = &j->traffic[row * p->cache_count + k], *whole = &j->traffic[k];
     const Exchange *estimate = &p->exchanges[CASE_ESTIMATE][k];
     double counted = own->read_bytes + own->write_bytes;
@@ -155,7 +156,7 @@ static bool traffic_is_near(const Judge *j, const Prediction *p, size_t row, siz
     return counted <= most * (1 + leeway) + slack && (counted >= least / (1 + leeway) - slack || p->is_gathered);
 }
 
-static Agreement agreement_of(const Judge *j, const Prediction *p, bool is_near) {
+static Agreement agreement_of(const Judge *j, const PredictedFigures *p, bool is_near) {
     return is_near ? AGREEMENT_YES : j->is_firm && !p->is_opaque ? AGREEMENT_NO : AGREEMENT_UNKNOWN;
 }
 
@@ -166,7 +167,7 @@ static void worsen(Verification *result, Agreement agreement) {
 
 static void add_row(Judge *j, size_t index) {
     const Row *row = &j->trial->rows.items[index];
-    Prediction p = prediction_for(j, row);
+    PredictedFigures p = prediction_for(j, row);
     Traffic *predicted = ARENA_ARRAY(j->arena, Traffic, p.cache_count);
     Agreement *agreements = ARENA_ARRAY(j->arena, Agreement, p.cache_count);
     bool is_idle = index && p.flops == 0 && j->flops[index] == 0;
@@ -216,16 +217,16 @@ static void add_up_counts(Judge *j, const Observed *observed) {
 static void weigh_notes(Judge *j, const Bindings *bindings) {
     const Nest *nest = j->result->nest;
     j->is_firm = true;
-    j->is_exact = !j->result->measurements.count && !nest->chances.count;
+    j->is_exact = !j->result->measurements.count && !nest->branches.count;
     VEC_EACH (scoped, j->measure->notes) {
         const Note *note = &scoped->note;
         bool is_open = note->kind == NOTE_OMITTED;
         for (size_t s = 0; s < nest->sizes.count; s++)
             is_open =
                 is_open || (bindings->sizes[s].from == FROM_ASSUMED && place_is(nest->sizes.items[s].loc, note->loc));
-        for (size_t c = 0; c < nest->chances.count; c++)
+        for (size_t c = 0; c < nest->branches.count; c++)
             is_open = is_open ||
-                      (bindings->chances[c].from == FROM_ASSUMED && place_is(nest->chances.items[c].loc, note->loc));
+                      (bindings->branches[c].from == FROM_ASSUMED && place_is(nest->branches.items[c].loc, note->loc));
         j->is_exact = j->is_exact && note->kind == NOTE_REMARK;
         if (!is_open || note->kind == NOTE_REMARK)
             continue;
@@ -236,7 +237,7 @@ static void weigh_notes(Judge *j, const Bindings *bindings) {
     }
 }
 
-void judge_compare(Arena *arena, const Trial *trial, const Observed *observed, const Bindings *bindings,
+void judge_compare(Arena *arena, const VerifyRun *trial, const Observed *observed, const Bindings *bindings,
                    Verification *result) {
     MeasureRequest request = {{trial->caches, .cache_count = trial->cache_count}, .skip_footprints = true};
     Judge j = {arena, trial, measure_nest(arena, result->nest, bindings, &request), .result = result};

@@ -5,9 +5,9 @@
 
 /* `given`, with the sizes that the run had, and with what it measured in place of what was assumed. Lists the
  * measurements in `result`. */
-Bindings judge_adopt(Arena *arena, const Trial *trial, const Observed *observed, const Bindings *given,
+Bindings judge_adopt(Arena *arena, const VerifyRun *trial, const Observed *observed, const Bindings *given,
                      Verification *result);
 
 /* Sets the rows and the agreement of `result`, for bindings from judge_adopt. */
-void judge_compare(Arena *arena, const Trial *trial, const Observed *observed, const Bindings *bindings,
+void judge_compare(Arena *arena, const VerifyRun *trial, const Observed *observed, const Bindings *bindings,
                    Verification *result);

@@ -24,7 +24,7 @@ enum {
 };
 
 typedef struct {
-    const Trial *trial;
+    const VerifyRun *trial;
     Arena arena;
     Simulator *simulator;
     int descriptor;
@@ -70,7 +70,7 @@ static void *trace(void *context) {
 
 static bool show_progress(double seconds, void *context) {
     Tracer *tracer = context;
-    const Trial *trial = tracer->trial;
+    const VerifyRun *trial = tracer->trial;
     if (tracer->simulator)
         progress_set(trial->request->progress, fmin(0.99, (double)tracer->accesses / fmax(1, trial->expected_accesses)),
                      "counting");
@@ -79,9 +79,9 @@ static bool show_progress(double seconds, void *context) {
     return true;
 }
 
-static bool write_orders(Arena *arena, const Trial *trial, int descriptor, Error *err) {
+static bool write_orders(Arena *arena, const VerifyRun *trial, int descriptor, Error *err) {
     const Nest *nest = trial->request->function->nest;
-    bool depends_on_data = nest->chances.count > 0;
+    bool depends_on_data = nest->branches.count > 0;
     VEC_EACH (size, nest->sizes)
         depends_on_data = depends_on_data || size->kind == SIZE_TRIPS || size->kind == SIZE_TRIP_CAP;
     Orders orders = {descriptor, (int64_t)trial->inputs.slots.count, (int64_t)counter_count(&trial->rows, nest),
@@ -105,7 +105,7 @@ static const char *last_words(Arena *arena, const ProcessResult *result) {
                : "";
 }
 
-static bool explain_end(Arena *arena, const Trial *trial, const ProcessResult *result, Error *err) {
+static bool explain_end(Arena *arena, const VerifyRun *trial, const ProcessResult *result, Error *err) {
     const Nest *nest = trial->request->function->nest;
     const char *subject = trial->from_main ? "the program" : arena_printf(arena, "`%s`", nest->name);
     const char *end = process_describe_end(arena, result);
@@ -125,7 +125,7 @@ static bool explain_end(Arena *arena, const Trial *trial, const ProcessResult *r
     return error_remedy(err, "generated arguments may not suit it: call it from a `main` of your own; %s", limit);
 }
 
-static bool read_outcome(Arena *arena, const Trial *trial, Observed *observed) {
+static bool read_outcome(Arena *arena, const VerifyRun *trial, Observed *observed) {
     size_t slots = trial->inputs.slots.count, counters = counter_count(&trial->rows, trial->request->function->nest);
     size_t length = sizeof(Outcome) + (slots + counters) * sizeof(int64_t);
     Bytes content;
@@ -142,7 +142,7 @@ static bool read_outcome(Arena *arena, const Trial *trial, Observed *observed) {
 
 static bool run_program(Arena *arena, Tracer *tracer, const char *program, int descriptor, Observed *observed,
                         Error *err) {
-    const Trial *trial = tracer->trial;
+    const VerifyRun *trial = tracer->trial;
     ProcessRequest request = {.most_seconds = trial->most_seconds,
                               .most_output_bytes = MOST_OUTPUT_BYTES,
                               .most_memory_bytes = (size_t)trial->most_memory_bytes,
@@ -160,7 +160,7 @@ static bool run_program(Arena *arena, Tracer *tracer, const char *program, int d
            (read_outcome(arena, trial, observed) || explain_end(arena, trial, &result, err));
 }
 
-bool trial_run(Arena *arena, const Trial *trial, const char *program, bool timed, Observed *observed, Error *err) {
+bool trial_run(Arena *arena, const VerifyRun *trial, const char *program, bool timed, Observed *observed, Error *err) {
     Tracer tracer = {.trial = trial};
     if (timed)
         return run_program(arena, &tracer, program, -1, observed, err);

@@ -15,7 +15,7 @@ typedef struct {
     const CacheModel *caches;
     size_t cache_count;
     double expected_accesses; /* for the progress bar */
-} Trial;
+} VerifyRun;
 
 typedef struct {
     Outcome outcome;
@@ -25,8 +25,8 @@ typedef struct {
 } Observed;
 
 /* Both return the program's path; NULL, with `err` set, if it cannot be built. */
-const char *trial_build_counting(Arena *arena, const Trial *trial, Error *err);
-const char *trial_build_optimised(Arena *arena, const Trial *trial, Error *err);
+const char *trial_build_counting(Arena *arena, const VerifyRun *trial, Error *err);
+const char *trial_build_optimised(Arena *arena, const VerifyRun *trial, Error *err);
 
 /* False, with `err` set, unless the function is called and returns. A timed run sets only the outcome. */
-bool trial_run(Arena *arena, const Trial *trial, const char *program, bool timed, Observed *observed, Error *err);
+bool trial_run(Arena *arena, const VerifyRun *trial, const char *program, bool timed, Observed *observed, Error *err);

@@ -3,8 +3,8 @@
 #include "analyzer/verify/judge.h"
 #include "models/base/quantity.h"
 #include "models/base/text.h"
+#include "models/cost/caches.h"
 #include "models/count/runs.h"
-#include "models/roofline/caches.h"
 
 #include <math.h>
 
@@ -82,7 +82,7 @@ static Bindings runnable_bindings(Arena *arena, const VerifyRequest *request) {
 }
 
 /* One thread's view of each level above main memory. */
-static void choose_caches(Arena *arena, Trial *trial, const AnalysisOptions *options, Verification *result) {
+static void choose_caches(Arena *arena, VerifyRun *trial, const AnalysisOptions *options, Verification *result) {
     Machine machine = machine_new(arena, result->nest, result->target, options);
     CachePlan plan = caches_plan(arena, &machine, 1, false);
     CacheModel *caches = ARENA_ARRAY(arena, CacheModel, machine.cache_count);
@@ -94,7 +94,7 @@ static void choose_caches(Arena *arena, Trial *trial, const AnalysisOptions *opt
     trial->caches = caches;
 }
 
-static bool check_size(const Trial *trial, const Nest *nest, Error *err) {
+static bool check_size(const VerifyRun *trial, const Nest *nest, Error *err) {
     if (trial->from_main)
         return true;
     if (trial->expected_accesses > most_accesses_per_second * trial->most_seconds) {
@@ -110,7 +110,7 @@ static bool check_size(const Trial *trial, const Nest *nest, Error *err) {
 }
 
 /* The counts stand even if this fails. */
-static void time_optimised(Arena *arena, const Trial *trial, const AnalysisOptions *options, Verification *result) {
+static void time_optimised(Arena *arena, const VerifyRun *trial, const AnalysisOptions *options, Verification *result) {
     if (!result->target->is_host) {
         VEC_PUSH(arena, result->caveats,
                  arena_printf(arena, "it was not timed, since %s is not this machine", result->target->name));
@@ -126,17 +126,17 @@ static void time_optimised(Arena *arena, const Trial *trial, const AnalysisOptio
     }
     const Cost *cost = &analyze_nest(arena, result->nest, result->target, options)->cost;
     result->measured_seconds = observed.outcome.seconds;
-    result->least_seconds = cost->seconds;
-    result->expected_seconds = cost->expected_seconds;
-    result->measured_rate = (double)(cost->flops + cost->int_ops) / observed.outcome.seconds;
-    result->attainable_rate = cost->attainable_flops;
-    result->headroom = cost->seconds > 0 ? observed.outcome.seconds / cost->seconds : NAN;
-    result->limit = cost->limit;
+    result->least_seconds = cost->roof.seconds;
+    result->expected_seconds = cost->expected.seconds;
+    result->measured_rate = (double)(cost->work.flops + cost->work.int_ops) / observed.outcome.seconds;
+    result->attainable_rate = cost->roof.attainable_flops;
+    result->headroom = cost->roof.seconds > 0 ? observed.outcome.seconds / cost->roof.seconds : NAN;
+    result->limit = cost_limit_name(cost);
     if (result->target->estimated)
         VEC_PUSH(arena, result->caveats, "this machine's roofs are estimates; `rafter targets probe` measures them");
 }
 
-static bool run_trial(Arena *arena, Trial *trial, const Code *code, Verification *result, Error *err) {
+static bool run_trial(Arena *arena, VerifyRun *trial, const Code *code, Verification *result, Error *err) {
     const VerifyRequest *request = trial->request;
     const Nest *nest = result->nest;
     Bindings bindings = runnable_bindings(arena, request);
@@ -174,10 +174,10 @@ const Verification *verify_function(Arena *arena, const VerifyRequest *request, 
     if (!folder)
         return NULL;
     const VerifyOptions *options = request->options;
-    Trial trial = {request, folder, uses_main(request, &code),
-                   .most_seconds = options->most_seconds > 0 ? options->most_seconds : usual_seconds,
-                   .most_memory_bytes =
-                       options->most_memory_bytes > 0 ? fmin(options->most_memory_bytes, 0x1p60) : usual_memory_bytes};
+    VerifyRun trial = {request, folder, uses_main(request, &code),
+                       .most_seconds = options->most_seconds > 0 ? options->most_seconds : usual_seconds,
+                       .most_memory_bytes = options->most_memory_bytes > 0 ? fmin(options->most_memory_bytes, 0x1p60)
+                                                                           : usual_memory_bytes};
     Verification *result = ARENA_NEW(arena, Verification);
     *result = (Verification){request->function->nest, request->target, .from_main = trial.from_main};
     result->measured_seconds = result->least_seconds = result->expected_seconds = NAN;

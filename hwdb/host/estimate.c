@@ -112,7 +112,7 @@ static void guess_bandwidths(Target *target) {
 }
 
 /* Two arithmetic pipes; an integer multiply and its add are separate instructions, and only one pipe multiplies. */
-static void guess_core(Target *target, Simd simd) {
+static void guess_core(Target *target, HostSimd simd) {
     static const struct {
         Precision precision;
         double div_cycles, sqrt_cycles, div_latency;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/base/error.h"
-#include "models/target.h"
+#include "models/target/target.h"
 
 #include <hwloc.h>
 
@@ -10,9 +10,9 @@
 const char *host_identity(Arena *arena);
 
 /* The widest vectors that this processor and its operating system can run. */
-typedef enum { SIMD_BASELINE, SIMD_AVX, SIMD_AVX2, SIMD_AVX512, SIMD_NEON } Simd;
-Simd host_simd(void);
-int simd_bits(Simd simd);
+typedef enum { SIMD_BASELINE, SIMD_AVX, SIMD_AVX2, SIMD_AVX512, SIMD_NEON } HostSimd;
+HostSimd host_simd(void);
+int simd_bits(HostSimd simd);
 
 /* The rated clock, or NaN. */
 double host_clock_hz(void);

@@ -46,7 +46,7 @@ static const char *model_name(Arena *arena) {
     return arena_printf(arena, "%.*s (%06x)", (int)length, brand, signature);
 }
 
-Simd host_simd(void) {
+HostSimd host_simd(void) {
     if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw"))
         return SIMD_AVX512;
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
@@ -63,7 +63,7 @@ static const char *model_name(Arena *arena) {
     return "unnamed processor";
 }
 
-Simd host_simd(void) {
+HostSimd host_simd(void) {
 #ifdef __aarch64__
     return SIMD_NEON;
 #else
@@ -72,7 +72,7 @@ Simd host_simd(void) {
 }
 #endif
 
-int simd_bits(Simd simd) { return simd == SIMD_AVX512 ? 512 : simd == SIMD_AVX || simd == SIMD_AVX2 ? 256 : 128; }
+int simd_bits(HostSimd simd) { return simd == SIMD_AVX512 ? 512 : simd == SIMD_AVX || simd == SIMD_AVX2 ? 256 : 128; }
 
 const char *host_identity(Arena *arena) {
     return arena_printf(arena, "%s x %ld", model_name(arena), sysconf(_SC_NPROCESSORS_CONF));

@@ -15,17 +15,17 @@
 enum { PAGE_BYTES = 4096, BOUT_REPEATS = 4096, BOUT_LINKS = 16384, BOUT_BYTES = 4 << 20 };
 static const double loop_seconds = 0.002, stream_seconds = 0.008;
 
-typedef struct Worker Worker;
+typedef struct CrewMember CrewMember;
 typedef struct {
     const Crew *crew;
-    Trial *trial;
-    void (*task)(Worker *worker);
+    TimedRun *trial;
+    void (*task)(CrewMember *worker);
     size_t threads;
     atomic_size_t ready;
     atomic_bool abandoned;
 } Shift;
 
-struct Worker {
+struct CrewMember {
     Shift *shift;
     size_t index;
     pthread_t thread;
@@ -42,7 +42,7 @@ static double read_clock(clockid_t clock) {
 double crew_now(void) { return read_clock(CLOCK_MONOTONIC); }
 
 static void *work(void *argument) {
-    Worker *worker = argument;
+    CrewMember *worker = argument;
     const Crew *crew = worker->shift->crew;
     /* Where pinning is not allowed the scheduler still spreads the threads. */
     hwloc_set_cpubind(crew->topology, crew->members.items[worker->index].processor, HWLOC_CPUBIND_THREAD);
@@ -50,11 +50,11 @@ static void *work(void *argument) {
     return NULL;
 }
 
-static bool run_shift(Shift *shift, Worker *workers, Error *err) {
+static bool run_shift(Shift *shift, CrewMember *workers, Error *err) {
     size_t started = 0;
     int failure = 0;
     while (started < shift->threads && !failure) {
-        workers[started] = (Worker){.shift = shift, .index = started};
+        workers[started] = (CrewMember){.shift = shift, .index = started};
         failure = pthread_create(&workers[started].thread, NULL, work, &workers[started]);
         started += !failure;
     }
@@ -67,7 +67,7 @@ static bool run_shift(Shift *shift, Worker *workers, Error *err) {
     return error_remedy(err, "raise the limit on processes (`ulimit -u`), or probe fewer cores under `taskset`");
 }
 
-static void fill_buffer(Worker *worker) {
+static void fill_buffer(CrewMember *worker) {
     const Member *member = &worker->shift->crew->members.items[worker->index];
     double *values = (double *)member->memory;
     for (size_t k = 0; k < member->bytes / sizeof *values; k++)
@@ -93,7 +93,7 @@ bool crew_start(Arena *arena, Crew *crew, hwloc_topology_t topology, size_t firs
         VEC_PUSH(arena, crew->members, (Member){processor->cpuset, memory, bytes});
     }
     Shift shift = {.crew = crew, .task = fill_buffer, .threads = crew->members.count};
-    return run_shift(&shift, ARENA_ARRAY(arena, Worker, shift.threads), err);
+    return run_shift(&shift, ARENA_ARRAY(arena, CrewMember, shift.threads), err);
 }
 
 void crew_release(Crew *crew) {
@@ -104,13 +104,13 @@ void crew_release(Crew *crew) {
 
 static size_t array_count(const StreamKernel *stream) { return stream->read + stream->written + stream->updated; }
 
-static size_t array_bytes(const Trial *trial) {
+static size_t array_bytes(const TimedRun *trial) {
     return int_max(1, trial->bytes / array_count(trial->stream) / STREAM_BLOCK_BYTES) * STREAM_BLOCK_BYTES;
 }
 
 /* Each array starts further into its page than the last, so that loads do not seem to depend on recent stores. */
-static double stream_bout(Worker *worker) {
-    const Trial *trial = worker->shift->trial;
+static double stream_bout(CrewMember *worker) {
+    const TimedRun *trial = worker->shift->trial;
     size_t bytes = array_bytes(trial), count = array_count(trial->stream);
     size_t pitch = int_ceil_div(bytes, PAGE_BYTES) * PAGE_BYTES + PAGE_BYTES / STREAM_MOST_ARRAYS;
     char *memory = worker->shift->crew->members.items[worker->index + trial->shift].memory;
@@ -123,7 +123,7 @@ static double stream_bout(Worker *worker) {
     return (double)(length * repeats);
 }
 
-static double follow_links(Trial *trial, size_t count) {
+static double follow_links(TimedRun *trial, size_t count) {
     void **link = trial->link;
     for (size_t k = 0; k < count && link; k++)
         link = *link;
@@ -131,8 +131,8 @@ static double follow_links(Trial *trial, size_t count) {
     return (double)count;
 }
 
-static double bout(Worker *worker, void *scratch) {
-    Trial *trial = worker->shift->trial;
+static double bout(CrewMember *worker, void *scratch) {
+    TimedRun *trial = worker->shift->trial;
     if (trial->stream)
         return stream_bout(worker);
     if (!trial->loop)
@@ -142,7 +142,7 @@ static double bout(Worker *worker, void *scratch) {
 }
 
 /* A whole pass first leaves the caches as the loop itself would, dirty lines included. */
-static void time_bouts(Worker *worker) {
+static void time_bouts(CrewMember *worker) {
     Shift *shift = worker->shift;
     alignas(PAGE_BYTES) char scratch[PAGE_BYTES] = {0};
     if (shift->trial->link)
@@ -163,9 +163,9 @@ static void time_bouts(Worker *worker) {
     worker->cpu_seconds = read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_start;
 }
 
-bool crew_time(Crew *crew, Trial *trial, double *rate, Error *err) {
+bool crew_time(Crew *crew, TimedRun *trial, double *rate, Error *err) {
     Arena scratch = {0};
-    Worker *workers = ARENA_ARRAY(&scratch, Worker, trial->threads);
+    CrewMember *workers = ARENA_ARRAY(&scratch, CrewMember, trial->threads);
     Shift shift = {.crew = crew, .trial = trial, .task = time_bouts, .threads = trial->threads};
     bool ok = run_shift(&shift, workers, err);
     double work_done = 0, start = INFINITY, end = 0;

@@ -21,13 +21,13 @@ typedef struct {
 /* One of `loop`, `stream` and `link` is set. */
 typedef struct {
     size_t threads;
-    Loop *loop;
+    ProbeLoop *loop;
     const StreamKernel *stream;
     size_t bytes; /* that a stream goes through on each thread, all its arrays together */
     size_t shift; /* thread k streams through the buffer of member k + shift */
     void **link;  /* the place reached in a ring of pointers */
     size_t warm_up_links;
-} Trial;
+} TimedRun;
 
 /* Gives the first member `first_bytes` and each other `other_bytes`. Whether or not it fails, crew_release follows. */
 bool crew_start(Arena *arena, Crew *crew, hwloc_topology_t topology, size_t first_bytes, size_t other_bytes,
@@ -36,6 +36,6 @@ void crew_release(Crew *crew);
 
 /* Runs the trial for a few milliseconds, and sets `rate` to the steps, links, or bytes of one array, that its threads
  * together got through each second. */
-bool crew_time(Crew *crew, Trial *trial, double *rate, Error *err);
+bool crew_time(Crew *crew, TimedRun *trial, double *rate, Error *err);
 
 double crew_now(void);

@@ -1,21 +1,21 @@
 /* kernels.h: the loops that the probe times. kernels.c is compiled once for each instruction set. */
 #pragma once
 
-#include "models/target.h"
+#include "models/target/target.h"
 
 /* One repeat of a Loop is this many steps. */
 enum { LOOP_STEPS = 24, ISSUE_STEP_INSTRUCTIONS = 8 };
 /* `scratch` is a page, aligned, that the loop may write. */
-typedef void Loop(void *scratch, size_t repeats);
+typedef void ProbeLoop(void *scratch, size_t repeats);
 
 typedef struct {
     Unit unit;
     Precision precision;
     Instruction instruction;
-    double operations;  /* in each step, where it counts towards a peak; else 0 */
-    Loop *independent;  /* its steps do not wait for each other */
-    Loop *dependent;    /* each step waits for the last; may be NULL. That of a square root also adds. */
-    bool (*runs)(void); /* whether this processor has the instructions; NULL if it must */
+    double operations;      /* in each step, where it counts towards a peak; else 0 */
+    ProbeLoop *independent; /* its steps do not wait for each other */
+    ProbeLoop *dependent;   /* each step waits for the last; may be NULL. That of a square root also adds. */
+    bool (*runs)(void);     /* whether this processor has the instructions; NULL if it must */
 } ArithmeticKernel;
 
 enum { STREAM_MOST_ARRAYS = 4, STREAM_BLOCK_BYTES = 1024 };
@@ -33,10 +33,10 @@ typedef struct {
     size_t arithmetic_count;
     const StreamKernel *streams;
     size_t stream_count;
-    Loop *cycle, *issue,
+    ProbeLoop *cycle, *issue,
         *forward; /* a step is one cycle; several instructions; a store and the load that waits for it */
-    Loop *loads[UNIT_MATRIX], *stores[UNIT_MATRIX];
-    Loop *random_branch, *steady_branch;
+    ProbeLoop *loads[UNIT_MATRIX], *stores[UNIT_MATRIX];
+    ProbeLoop *random_branch, *steady_branch;
 } Kernels;
 
 extern const Kernels kernels_baseline; /* SSE2 or NEON */

@@ -12,17 +12,17 @@
 
 static const double usual_seconds = 15, least_undisturbed_share = 0.85;
 
-typedef enum { READING_RATE, READING_PER_CYCLE, READING_CYCLES, READING_SECONDS } Reading;
+typedef enum { READING_RATE, READING_PER_CYCLE, READING_CYCLES, READING_SECONDS } ProbeReading;
 
 /* Several may fill one figure, which then takes the best. */
 typedef struct {
-    Trial trial;
+    TimedRun trial;
     const char *label;
-    Reading reading;
+    ProbeReading reading;
     double scale;       /* the figure's units in each step of the trial */
     Figure *figures[2]; /* either may be NULL */
     double best;
-} Measurement;
+} ProbeMeasurement;
 
 typedef struct {
     Arena *arena;
@@ -30,7 +30,7 @@ typedef struct {
     const Kernels *kernels;
     Crew crew;
     void **rings; /* of pointers; they fill the first member's buffer from its end, beyond what streams use */
-    VEC(Measurement) plan;
+    VEC(ProbeMeasurement) plan;
     Figure random_branch_cycles, steady_branch_cycles;
 } Probe;
 
@@ -50,15 +50,15 @@ static const Kernels *host_kernels(void) {
 }
 
 /* Planning a figure discards its estimate. */
-static void plan(Probe *probe, Measurement measurement) {
+static void plan(Probe *probe, ProbeMeasurement measurement) {
     for (size_t k = 0; k < COUNT_OF(measurement.figures); k++)
         if (measurement.figures[k])
             *measurement.figures[k] = UNKNOWN_FIGURE;
     VEC_PUSH(probe->arena, probe->plan, measurement);
 }
 
-static void plan_loop(Probe *probe, const char *label, Loop *loop, Reading reading, Figure *figure) {
-    plan(probe, (Measurement){{.threads = 1, .loop = loop}, label, reading, 1, {figure}, 0});
+static void plan_loop(Probe *probe, const char *label, ProbeLoop *loop, ProbeReading reading, Figure *figure) {
+    plan(probe, (ProbeMeasurement){{.threads = 1, .loop = loop}, label, reading, 1, {figure}, 0});
 }
 
 static void plan_core(Probe *probe) {
@@ -88,12 +88,12 @@ static void plan_arithmetic(Probe *probe, const ArithmeticKernel *kernel) {
                   &target->core.latency_cycles[kernel->precision][kernel->instruction]);
     if (kernel->operations == 0)
         return;
-    Measurement peak = {{.threads = 1, .loop = kernel->independent},
-                        label,
-                        READING_RATE,
-                        kernel->operations,
-                        {&arithmetic->peak.one_core},
-                        0};
+    ProbeMeasurement peak = {{.threads = 1, .loop = kernel->independent},
+                             label,
+                             READING_RATE,
+                             kernel->operations,
+                             {&arithmetic->peak.one_core},
+                             0};
     plan(probe, peak);
     peak.trial.threads = probe->crew.members.count;
     peak.figures[0] = &arithmetic->peak.measured;
@@ -131,7 +131,7 @@ static void plan_streams(Probe *probe, size_t index, bool one_core) {
     size_t bytes = working_set_bytes(probe->target, index, threads);
     for (size_t k = 0; bytes && k < probe->kernels->stream_count; k++) {
         const StreamKernel *stream = &probe->kernels->streams[k];
-        Measurement measurement = {
+        ProbeMeasurement measurement = {
             .trial = {.threads = threads, .stream = stream, .bytes = bytes},
             .label = arena_printf(probe->arena, "%s on %s", level->name, one_core ? "one core" : "all cores"),
             .scale = stream->read + 2 * stream->updated + (index ? 2 : 1) * stream->written,
@@ -162,13 +162,13 @@ static void plan_latency(Probe *probe, size_t index) {
         *here = *there;
         *there = link;
     }
-    Trial trial = {.threads = 1, .link = links, .warm_up_links = level->kind == LEVEL_MAIN ? 0 : 2 * count};
-    plan(probe, (Measurement){trial,
-                              arena_printf(probe->arena, "%s latency", level->name),
-                              READING_SECONDS,
-                              1,
-                              {&level->latency_seconds},
-                              0});
+    TimedRun trial = {.threads = 1, .link = links, .warm_up_links = level->kind == LEVEL_MAIN ? 0 : 2 * count};
+    plan(probe, (ProbeMeasurement){trial,
+                                   arena_printf(probe->arena, "%s latency", level->name),
+                                   READING_SECONDS,
+                                   1,
+                                   {&level->latency_seconds},
+                                   0});
 }
 
 /* hwloc lists cores domain by domain, so those of the first read the buffers of the last. */
@@ -177,11 +177,11 @@ static void plan_remote_memory(Probe *probe) {
     size_t cores = probe->crew.members.count, threads = cores / (size_t)figure_or(target->numa_domains, 1);
     if (threads == cores)
         return;
-    Trial trial = {.threads = threads,
-                   .stream = &probe->kernels->streams[0],
-                   .bytes = working_set_bytes(target, target->levels.count - 1, cores),
-                   .shift = cores - threads};
-    plan(probe, (Measurement){trial, "remote memory", READING_RATE, 1, {&target->remote_bandwidth}, 0});
+    TimedRun trial = {.threads = threads,
+                      .stream = &probe->kernels->streams[0],
+                      .bytes = working_set_bytes(target, target->levels.count - 1, cores),
+                      .shift = cores - threads};
+    plan(probe, (ProbeMeasurement){trial, "remote memory", READING_RATE, 1, {&target->remote_bandwidth}, 0});
 }
 
 static void plan_all(Probe *probe) {
@@ -208,7 +208,7 @@ static void plan_all(Probe *probe) {
 static bool run_plan(Probe *probe, const ProbeRequest *request, double start, Error *err) {
     double seconds = request->seconds > 0 ? request->seconds : usual_seconds;
     for (size_t done = 0, at = 0; done < probe->plan.count || crew_now() - start < seconds; done++) {
-        Measurement *measurement = &probe->plan.items[at];
+        ProbeMeasurement *measurement = &probe->plan.items[at];
         at = at + 1 < probe->plan.count ? at + 1 : 0;
         double share = fmin((crew_now() - start) / seconds, (double)done / (double)probe->plan.count), rate;
         if (request->progress)
@@ -226,8 +226,8 @@ static Figure measured(double value) {
     return value > 0 ? (Figure){round(value / unit) * unit, BASIS_MEASURED, "rafter targets probe"} : UNKNOWN_FIGURE;
 }
 
-static void record(const Measurement *measurement, double clock_hz) {
-    Reading reading = measurement->reading;
+static void record(const ProbeMeasurement *measurement, double clock_hz) {
+    ProbeReading reading = measurement->reading;
     bool is_time = reading == READING_CYCLES || reading == READING_SECONDS;
     double rate = measurement->best / (reading == READING_CYCLES || reading == READING_PER_CYCLE ? clock_hz : 1);
     Figure result = measured(is_time ? 1 / rate : rate);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/base/error.h"
-#include "models/target.h"
+#include "models/target/target.h"
 
 typedef struct {
     double seconds; /* to spend, or 0 for the usual time; every loop is timed at least once */

@@ -4,7 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
-static bool out_of_range(Reader reader, const YamlNode *node, const char *what, const Range *range, double value) {
+static bool out_of_range(TargetReader reader, const YamlNode *node, const char *what, const FieldRange *range,
+                         double value) {
     const char *example = units_example(range->dimension);
     if (value == 0) {
         error_set(reader.err, node->loc, "%s cannot be zero", what);
@@ -17,7 +18,8 @@ static bool out_of_range(Reader reader, const YamlNode *node, const char *what, 
     return error_remedy(reader.err, "check its unit: write a value such as `%s`", example);
 }
 
-static bool check_range(Reader reader, const YamlNode *node, const char *what, const Range *range, double *value) {
+static bool check_range(TargetReader reader, const YamlNode *node, const char *what, const FieldRange *range,
+                        double *value) {
     if (*value < range->least || *value > range->most)
         return out_of_range(reader, node, what, range, *value);
     /* 1.1 MiB is a size as people give it; 1.1 bytes is not. */
@@ -44,8 +46,8 @@ static const char *per_second(Arena *arena, const char *text, Dimension dimensio
 }
 
 /* A rate for each cycle is that of one core, and `cores` of them make the figure. */
-static bool read_value(Reader reader, const YamlNode *node, const char *what, const Range *range, double cores,
-                       Figure *figure) {
+static bool read_value(TargetReader reader, const YamlNode *node, const char *what, const FieldRange *range,
+                       double cores, Figure *figure) {
     if (!yaml_expect(node, YAML_TEXT, what, reader.err))
         return error_remedy(reader.err, "write a value such as `%s`, or `unknown`", units_example(range->dimension));
     if (strcasecmp(node->text, "unknown") == 0) {
@@ -73,8 +75,8 @@ static bool read_value(Reader reader, const YamlNode *node, const char *what, co
     return check_range(reader, node, what, range, &figure->value);
 }
 
-static bool read_figure(Reader reader, const YamlNode *node, const char *what, const Range *range, double cores,
-                        Figure *figure) {
+static bool read_figure(TargetReader reader, const YamlNode *node, const char *what, const FieldRange *range,
+                        double cores, Figure *figure) {
     if (node->kind != YAML_LIST)
         return read_value(reader, node, what, range, cores, figure);
     if (node->items.count < 2 || node->items.count > 3) {
@@ -90,11 +92,13 @@ static bool read_figure(Reader reader, const YamlNode *node, const char *what, c
     return read_value(reader, node->items.items[0], what, range, cores, figure);
 }
 
-bool reader_figure(Reader reader, const YamlNode *node, const char *what, const Range *range, Figure *figure) {
+bool reader_figure(TargetReader reader, const YamlNode *node, const char *what, const FieldRange *range,
+                   Figure *figure) {
     return read_figure(reader, node, what, range, reader.target->cores.value, figure);
 }
 
-static bool read_rate_parts(Reader reader, const YamlNode *map, const char *what, const Range *range, Rate *rate) {
+static bool read_rate_parts(TargetReader reader, const YamlNode *map, const char *what, const FieldRange *range,
+                            Rate *rate) {
     FieldList fields = fields_expand(reader.arena, rate_fields);
     if (!reader_enter(&reader, map, what, &fields))
         return false;
@@ -103,7 +107,7 @@ static bool read_rate_parts(Reader reader, const YamlNode *map, const char *what
         if (!node || field->directive)
             continue;
         Figure *figure = (Figure *)((char *)rate + field->offset);
-        Reader part = reader;
+        TargetReader part = reader;
         if (figure == &rate->measured && part.basis == BASIS_UNSTATED)
             part.basis = BASIS_MEASURED;
         if (!read_figure(part, node, what, range, figure == &rate->one_core ? 1 : reader.target->cores.value, figure))
@@ -113,7 +117,7 @@ static bool read_rate_parts(Reader reader, const YamlNode *map, const char *what
 }
 
 /* A lone figure takes the place of the whole of an inherited rate, or a measured roof would silently win over it. */
-bool reader_rate(Reader reader, const YamlNode *node, const char *what, const Range *range, Rate *rate) {
+bool reader_rate(TargetReader reader, const YamlNode *node, const char *what, const FieldRange *range, Rate *rate) {
     if (node->kind == YAML_MAP)
         return read_rate_parts(reader, node, what, range, rate);
     Figure figure = UNKNOWN_FIGURE;

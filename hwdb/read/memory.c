@@ -9,7 +9,7 @@
 
 typedef VEC(YamlEntry) EntryList;
 
-static bool add_named(Reader reader, EntryList *list, YamlEntry entry, const char *noun, size_t most) {
+static bool add_named(TargetReader reader, EntryList *list, YamlEntry entry, const char *noun, size_t most) {
     VEC_EACH (earlier, *list)
         if (strcasecmp(earlier->key, entry.key) == 0) {
             error_set(reader.err, entry.loc, "there are two %ss named `%.60s`", noun, entry.key);
@@ -23,7 +23,7 @@ static bool add_named(Reader reader, EntryList *list, YamlEntry entry, const cha
 }
 
 /* Takes a list of maps that each have a `name`, or a map from the names. */
-static bool named_items(Reader reader, const YamlNode *node, const char *noun, const Field *table, size_t most,
+static bool named_items(TargetReader reader, const YamlNode *node, const char *noun, const Field *table, size_t most,
                         EntryList *list) {
     if (node->kind != YAML_MAP &&
         !yaml_expect(node, YAML_LIST, arena_printf(reader.arena, "the %ss", noun), reader.err))
@@ -33,7 +33,7 @@ static bool named_items(Reader reader, const YamlNode *node, const char *noun, c
     for (size_t k = 0; k < node->items.count + node->entries.count; k++) {
         bool listed = node->kind == YAML_LIST;
         const YamlNode *item = listed ? node->items.items[k] : node->entries.items[k].value;
-        Reader inside = reader;
+        TargetReader inside = reader;
         if (!reader_enter(&inside, item, what, &fields))
             return false;
         const YamlNode *name = yaml_get(item, "name");
@@ -50,7 +50,7 @@ static bool named_items(Reader reader, const YamlNode *node, const char *noun, c
     return true;
 }
 
-static bool wants_removal(Reader reader, const YamlNode *item, bool *remove) {
+static bool wants_removal(TargetReader reader, const YamlNode *item, bool *remove) {
     const YamlNode *node = yaml_get(item, "remove");
     *remove = false;
     return !node || yaml_flag(node, "`remove`", remove, reader.err);
@@ -63,7 +63,7 @@ static Level *find_level(const Target *target, const char *name) {
     return NULL;
 }
 
-static Level *no_such_level(Reader reader, SourceLoc loc, const char *name) {
+static Level *no_such_level(TargetReader reader, SourceLoc loc, const char *name) {
     StringList names = {0};
     VEC_EACH (level, reader.target->levels)
         VEC_PUSH(reader.arena, names, level->name);
@@ -74,7 +74,7 @@ static Level *no_such_level(Reader reader, SourceLoc loc, const char *name) {
 }
 
 /* The level that `item` describes, made if it is new; NULL on a mistake. */
-static Level *place_level(Reader reader, const YamlEntry *item, bool inherited) {
+static Level *place_level(TargetReader reader, const YamlEntry *item, bool inherited) {
     Target *target = reader.target;
     const YamlNode *before = yaml_get(item->value, "before"), *replaces = yaml_get(item->value, "replaces");
     const YamlNode *anchor = replaces ? replaces : before;
@@ -107,7 +107,7 @@ static Level *place_level(Reader reader, const YamlEntry *item, bool inherited) 
 
 /* What each loop was measured at says nothing of a level whose roof is changed. The rate of one core does, if the
  * level is shared: it is set by latency. */
-static bool read_level(Reader reader, const YamlEntry *item, Level *level) {
+static bool read_level(TargetReader reader, const YamlEntry *item, Level *level) {
     const YamlNode *bandwidth = yaml_get(item->value, "bandwidth");
     bool lone = bandwidth && bandwidth->kind != YAML_MAP;
     Figure one_core = level->bandwidth.one_core;
@@ -124,7 +124,7 @@ static bool read_level(Reader reader, const YamlEntry *item, Level *level) {
     return true;
 }
 
-static bool settle_main_memory(Reader reader, SourceLoc loc, Level *level) {
+static bool settle_main_memory(TargetReader reader, SourceLoc loc, Level *level) {
     if (level->kind == LEVEL_SCRATCHPAD ||
         (figure_known(level->bytes) && (figure_known(level->line_bytes) || figure_known(level->ways)))) {
         error_set(reader.err, loc, "the last level is main memory, but `%s` is described as a %s", level->name,
@@ -136,7 +136,7 @@ static bool settle_main_memory(Reader reader, SourceLoc loc, Level *level) {
     return true;
 }
 
-static bool settle_fast_level(Reader reader, SourceLoc loc, Level *level, Figure line_above) {
+static bool settle_fast_level(TargetReader reader, SourceLoc loc, Level *level, Figure line_above) {
     Error *err = reader.err;
     const char *name = level->name;
     if (!figure_known(level->shared_by))
@@ -173,7 +173,7 @@ static bool settle_fast_level(Reader reader, SourceLoc loc, Level *level, Figure
 }
 
 /* Fills in the defaults, and checks each level against itself and its place. */
-static bool settle_levels(Reader reader, SourceLoc loc, const EntryList *items) {
+static bool settle_levels(TargetReader reader, SourceLoc loc, const EntryList *items) {
     Target *target = reader.target;
     if (!target->levels.count || target->levels.count > TARGET_MOST_LEVELS) {
         error_set(reader.err, loc, "`memory` has %zu levels", target->levels.count);
@@ -194,7 +194,7 @@ static bool settle_levels(Reader reader, SourceLoc loc, const EntryList *items) 
     return true;
 }
 
-bool reader_levels(Reader reader, const YamlNode *node) {
+bool reader_levels(TargetReader reader, const YamlNode *node) {
     Target *target = reader.target;
     bool inherited = target->levels.count > 0, remove;
     EntryList items = {0};
@@ -212,7 +212,7 @@ bool reader_levels(Reader reader, const YamlNode *node) {
     return settle_levels(reader, node->loc, &items);
 }
 
-bool reader_regions(Reader reader, const YamlNode *node) {
+bool reader_regions(TargetReader reader, const YamlNode *node) {
     Target *target = reader.target;
     EntryList items = {0};
     bool remove;

@@ -9,7 +9,7 @@
 enum { LONGEST_TEXT = 1000, MOST_SOURCES = 500 };
 
 /* Text from a target ends up in terminals and tables, so it is one line with no control characters. */
-bool reader_text(Reader reader, const YamlNode *node, const char *what, const char **text) {
+bool reader_text(TargetReader reader, const YamlNode *node, const char *what, const char **text) {
     if (!yaml_expect(node, YAML_TEXT, what, reader.err))
         return false;
     size_t length = strlen(node->text);
@@ -27,12 +27,12 @@ bool reader_text(Reader reader, const YamlNode *node, const char *what, const ch
     return true;
 }
 
-bool reader_choice(Reader reader, const YamlNode *node, const char *what, Words words, size_t *index) {
+bool reader_choice(TargetReader reader, const YamlNode *node, const char *what, Words words, size_t *index) {
     StringList list = fields_words(reader.arena, words);
     return yaml_choice(node, what, list.items, list.count, index, reader.err);
 }
 
-bool reader_enter(Reader *reader, const YamlNode *map, const char *what, const FieldList *fields) {
+bool reader_enter(TargetReader *reader, const YamlNode *map, const char *what, const FieldList *fields) {
     StringList keys = {0};
     VEC_EACH (field, *fields)
         VEC_PUSH(reader->arena, keys, field->key);
@@ -56,7 +56,7 @@ static YamlNode as_list(Arena *arena, const YamlNode *node) {
     return node->kind == YAML_LIST ? *node : list;
 }
 
-static bool read_precisions(Reader reader, const YamlNode *node, bool flags[PRECISION_COUNT]) {
+static bool read_precisions(TargetReader reader, const YamlNode *node, bool flags[PRECISION_COUNT]) {
     const char *names[PRECISION_COUNT];
     for (Precision precision = 0; precision < PRECISION_COUNT; precision++) {
         names[precision] = precision_name(precision);
@@ -72,7 +72,7 @@ static bool read_precisions(Reader reader, const YamlNode *node, bool flags[PREC
     return true;
 }
 
-static bool read_notes(Reader reader, const YamlNode *node, StringList *notes) {
+static bool read_notes(TargetReader reader, const YamlNode *node, StringList *notes) {
     *notes = (StringList){0};
     YamlNode list = as_list(reader.arena, node);
     VEC_EACH (item, list.items) {
@@ -84,7 +84,7 @@ static bool read_notes(Reader reader, const YamlNode *node, StringList *notes) {
     return true;
 }
 
-static bool read_sources(Reader reader, const YamlNode *map) {
+static bool read_sources(TargetReader reader, const YamlNode *map) {
     if (!yaml_expect(map, YAML_MAP, "`sources`", reader.err))
         return false;
     if (map->entries.count > MOST_SOURCES) {
@@ -109,7 +109,7 @@ static bool read_sources(Reader reader, const YamlNode *map) {
     return true;
 }
 
-static bool read_field(Reader reader, const Field *field, const YamlNode *node, void *place) {
+static bool read_field(TargetReader reader, const Field *field, const YamlNode *node, void *place) {
     const char *what = arena_printf(reader.arena, "`%s`", field->key);
     size_t index = 0;
     bool flag = false, ok = true;
@@ -146,7 +146,7 @@ static bool read_field(Reader reader, const Field *field, const YamlNode *node, 
     return ok;
 }
 
-bool reader_group(Reader reader, const YamlNode *map, const char *what, const Field *table, void *base) {
+bool reader_group(TargetReader reader, const YamlNode *map, const char *what, const Field *table, void *base) {
     FieldList fields = fields_expand(reader.arena, table);
     if (!reader_enter(&reader, map, what, &fields))
         return false;
@@ -172,7 +172,7 @@ bool reader_check_root(Arena *arena, const YamlNode *root, Error *err) {
                   schema->text ? schema->text : "");
         return error_remedy(err, "write `schema: %d`, or use a newer Rafter", TARGET_SCHEMA_VERSION);
     }
-    Reader reader = {.arena = arena, .err = err};
+    TargetReader reader = {.arena = arena, .err = err};
     FieldList fields = fields_expand(arena, target_fields);
     return reader_enter(&reader, root, "a target", &fields);
 }
@@ -211,7 +211,7 @@ static void rescale(Target *target, double old_cores, double old_clock) {
 }
 
 /* These two come first, since rates depend on them. */
-static bool read_cores_and_clock(Reader reader, const YamlNode *root) {
+static bool read_cores_and_clock(TargetReader reader, const YamlNode *root) {
     Target *target = reader.target;
     double old_cores = target->cores.value, old_clock = target->clock_hz.value;
     FieldList fields = fields_expand(reader.arena, target_fields);
@@ -244,7 +244,7 @@ static SourceLoc place_of(const YamlNode *root, const char *key) {
 }
 
 bool reader_apply(Arena *arena, const YamlNode *root, Target *target, Error *err) {
-    Reader reader = {.arena = arena, .target = target, .err = err};
+    TargetReader reader = {.arena = arena, .target = target, .err = err};
     if (!figure_known(target->cores)) {
         target->cores.value = 1;
         target->core.has_fma = true;

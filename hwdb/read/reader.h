@@ -18,17 +18,18 @@ typedef struct {
     Error *err;
     Basis basis;
     const char *source;
-} Reader;
+} TargetReader;
 
 /* `what` names the node in messages. */
-bool reader_group(Reader reader, const YamlNode *map, const char *what, const Field *table, void *base);
+bool reader_group(TargetReader reader, const YamlNode *map, const char *what, const Field *table, void *base);
 /* Checks the keys of `map`, and takes its `basis` and `source`. */
-bool reader_enter(Reader *reader, const YamlNode *map, const char *what, const FieldList *fields);
-bool reader_text(Reader reader, const YamlNode *node, const char *what, const char **text);
-bool reader_choice(Reader reader, const YamlNode *node, const char *what, Words words, size_t *index);
+bool reader_enter(TargetReader *reader, const YamlNode *map, const char *what, const FieldList *fields);
+bool reader_text(TargetReader reader, const YamlNode *node, const char *what, const char **text);
+bool reader_choice(TargetReader reader, const YamlNode *node, const char *what, Words words, size_t *index);
 
-bool reader_figure(Reader reader, const YamlNode *node, const char *what, const Range *range, Figure *figure);
-bool reader_rate(Reader reader, const YamlNode *node, const char *what, const Range *range, Rate *rate);
+bool reader_figure(TargetReader reader, const YamlNode *node, const char *what, const FieldRange *range,
+                   Figure *figure);
+bool reader_rate(TargetReader reader, const YamlNode *node, const char *what, const FieldRange *range, Rate *rate);
 
-bool reader_levels(Reader reader, const YamlNode *node);
-bool reader_regions(Reader reader, const YamlNode *node);
+bool reader_levels(TargetReader reader, const YamlNode *node);
+bool reader_regions(TargetReader reader, const YamlNode *node);

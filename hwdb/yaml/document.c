@@ -27,13 +27,13 @@ typedef struct {
     size_t node_count; /* with aliases expanded */
     int deepest;       /* that the node being read has reached */
     Error *err;
-} Reader;
+} YamlReader;
 
-static SourceLoc place(const Reader *reader, yaml_mark_t mark) {
+static SourceLoc place(const YamlReader *reader, yaml_mark_t mark) {
     return (SourceLoc){reader->file, (int)mark.line + 1, (int)mark.column + 1};
 }
 
-static SourceLoc place_of_byte(const Reader *reader, size_t offset) {
+static SourceLoc place_of_byte(const YamlReader *reader, size_t offset) {
     SourceLoc loc = {reader->file, 1, 1};
     for (size_t k = 0; k < offset && k < reader->length; k++) {
         loc.line += reader->text[k] == '\n';
@@ -42,7 +42,7 @@ static SourceLoc place_of_byte(const Reader *reader, size_t offset) {
     return loc;
 }
 
-static bool line_is_indented_by_tab(const Reader *reader, int line) {
+static bool line_is_indented_by_tab(const YamlReader *reader, int line) {
     size_t at = 0;
     for (; at < reader->length && line > 1; at++)
         line -= reader->text[at] == '\n';
@@ -51,7 +51,7 @@ static bool line_is_indented_by_tab(const Reader *reader, int line) {
     return at < reader->length && reader->text[at] == '\t';
 }
 
-static bool syntax_error(const Reader *reader) {
+static bool syntax_error(const YamlReader *reader) {
     const yaml_parser_t *parser = &reader->parser;
     const char *problem = parser->problem ? parser->problem : "out of memory";
     if (parser->error == YAML_READER_ERROR) {
@@ -72,12 +72,12 @@ static bool syntax_error(const Reader *reader) {
                         parser->context ? place(reader, parser->context_mark).line : loc.line);
 }
 
-static bool advance(Reader *reader) {
+static bool advance(YamlReader *reader) {
     yaml_event_delete(&reader->event);
     return yaml_parser_parse(&reader->parser, &reader->event) || syntax_error(reader);
 }
 
-static bool grow(Reader *reader, size_t nodes, int depth) {
+static bool grow(YamlReader *reader, size_t nodes, int depth) {
     SourceLoc loc = place(reader, reader->event.start_mark);
     reader->node_count += nodes;
     if (depth > reader->deepest)
@@ -91,7 +91,7 @@ static bool grow(Reader *reader, size_t nodes, int depth) {
     return error_remedy(reader->err, "check that this is the file you meant");
 }
 
-static bool read_scalar(Reader *reader, YamlNode *node) {
+static bool read_scalar(YamlReader *reader, YamlNode *node) {
     const char *text = (const char *)reader->event.data.scalar.value;
     if (strlen(text) != reader->event.data.scalar.length) {
         error_set(reader->err, node->loc, "this text holds a NUL character");
@@ -104,9 +104,9 @@ static bool read_scalar(Reader *reader, YamlNode *node) {
     return true;
 }
 
-static const YamlNode *read_node(Reader *reader, int depth);
+static const YamlNode *read_node(YamlReader *reader, int depth);
 
-static bool read_list(Reader *reader, YamlNode *list, int depth) {
+static bool read_list(YamlReader *reader, YamlNode *list, int depth) {
     list->kind = YAML_LIST;
     while (advance(reader)) {
         if (reader->event.type == YAML_SEQUENCE_END_EVENT)
@@ -120,7 +120,7 @@ static bool read_list(Reader *reader, YamlNode *list, int depth) {
 }
 
 /* Adds the entries of `from`, a map or a list of maps, whose keys are not yet `seen`. */
-static bool merge(Reader *reader, YamlNode *map, Map *seen, const YamlNode *from) {
+static bool merge(YamlReader *reader, YamlNode *map, Map *seen, const YamlNode *from) {
     VEC_EACH (item, from->items)
         if (!merge(reader, map, seen, *item))
             return false;
@@ -132,7 +132,7 @@ static bool merge(Reader *reader, YamlNode *map, Map *seen, const YamlNode *from
     return from->kind == YAML_LIST || yaml_expect(from, YAML_MAP, "what `<<` merges", reader->err);
 }
 
-static bool read_map(Reader *reader, YamlNode *map, int depth) {
+static bool read_map(YamlReader *reader, YamlNode *map, int depth) {
     map->kind = YAML_MAP;
     Map seen = {0};
     const YamlNode *merged = NULL;
@@ -158,7 +158,7 @@ static bool read_map(Reader *reader, YamlNode *map, int depth) {
     return false;
 }
 
-static const YamlNode *read_alias(Reader *reader, int depth) {
+static const YamlNode *read_alias(YamlReader *reader, int depth) {
     const char *name = (const char *)reader->event.data.alias.anchor;
     const Anchor *anchor = map_get_string(&reader->anchors, name);
     if (anchor)
@@ -168,7 +168,7 @@ static const YamlNode *read_alias(Reader *reader, int depth) {
     return NULL;
 }
 
-static const char *anchor_name(const Reader *reader) {
+static const char *anchor_name(const YamlReader *reader) {
     const yaml_event_t *event = &reader->event;
     const yaml_char_t *name = event->type == YAML_SCALAR_EVENT           ? event->data.scalar.anchor
                               : event->type == YAML_SEQUENCE_START_EVENT ? event->data.sequence_start.anchor
@@ -177,7 +177,7 @@ static const char *anchor_name(const Reader *reader) {
 }
 
 /* Starts at the node's first event and stops at its last. An anchor counts from its node's end, so none is circular. */
-static const YamlNode *read_node(Reader *reader, int depth) {
+static const YamlNode *read_node(YamlReader *reader, int depth) {
     yaml_event_type_t type = reader->event.type;
     if (type == YAML_ALIAS_EVENT)
         return read_alias(reader, depth);
@@ -201,7 +201,7 @@ static const YamlNode *read_node(Reader *reader, int depth) {
 }
 
 /* The one document that is not empty. */
-static const YamlNode *read_stream(Reader *reader) {
+static const YamlNode *read_stream(YamlReader *reader) {
     YamlNode empty = {.kind = YAML_NULL, .loc = {reader->file, 1, 1}};
     const YamlNode *root = arena_copy(reader->arena, &empty, sizeof empty);
     while (advance(reader)) {
@@ -224,7 +224,7 @@ static const YamlNode *read_stream(Reader *reader) {
 }
 
 const YamlNode *yaml_read_text(Arena *arena, const char *file, const char *text, size_t length, Error *err) {
-    Reader reader = {.arena = arena, .file = arena_strdup(arena, file), .text = text, .length = length, .err = err};
+    YamlReader reader = {.arena = arena, .file = arena_strdup(arena, file), .text = text, .length = length, .err = err};
     if (length > MOST_BYTES) {
         error_set(err, (SourceLoc){.file = file}, "the file is larger than the limit of 1 MiB");
         error_remedy(err, "check that this is the file you meant");

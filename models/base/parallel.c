@@ -17,10 +17,10 @@ typedef struct {
     Queue *queue;
     Arena arena;
     pthread_t thread;
-} Worker;
+} JobThread;
 
 static void *drain(void *argument) {
-    Worker *worker = argument;
+    JobThread *worker = argument;
     Queue *queue = worker->queue;
     for (size_t index = queue->next++; index < queue->count; index = queue->next++)
         queue->job(&worker->arena, index, queue->context);
@@ -39,7 +39,7 @@ void parallel_for(Arena *arena, size_t count, int threads, ParallelJob *job, voi
         wanted = count;
     if (!wanted)
         return;
-    Worker *workers = ARENA_ARRAY(arena, Worker, wanted);
+    JobThread *workers = ARENA_ARRAY(arena, JobThread, wanted);
     for (size_t k = 0; k < wanted; k++)
         workers[k].queue = &queue;
 

@@ -16,13 +16,13 @@ typedef enum { PREFIXES_NONE, PREFIXES_BINARY, PREFIXES_LARGE, PREFIXES_SMALL } 
 typedef struct {
     const char *words;
     double factor;
-} Spelling;
+} UnitSpelling;
 
 static const struct {
     const char *example;
     Prefixes prefixes;
     bool bare_prefix; /* 32K */
-    Spelling spellings[MOST_SPELLINGS];
+    UnitSpelling spellings[MOST_SPELLINGS];
 } dimensions[DIMENSION_COUNT] = {
     [DIMENSION_NUMBER] = {"8", PREFIXES_NONE, false, {{"way ways -way core cores x", 1}}},
     [DIMENSION_BYTES] = {"32 KiB", PREFIXES_BINARY, true, {{"B byte bytes -byte", 1}}},
@@ -59,7 +59,7 @@ static bool is_one_of(const char *words, const char *unit) {
 
 /* 0 if `unit` is not a spelling of the dimension. */
 static double spelling_factor(Dimension dimension, const char *unit) {
-    const Spelling *spellings = dimensions[dimension].spellings;
+    const UnitSpelling *spellings = dimensions[dimension].spellings;
     for (size_t k = 0; k < MOST_SPELLINGS && spellings[k].words; k++)
         if (is_one_of(spellings[k].words, unit))
             return spellings[k].factor;

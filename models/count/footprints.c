@@ -45,10 +45,10 @@ typedef struct {
     const Lowered *lowered;
     int64_t line_bytes;
     NodeMeasure *nodes;
-} Walk;
+} FootprintWalk;
 
 static void measure_loop(Node *node, void *context) {
-    Walk *walk = context;
+    FootprintWalk *walk = context;
     NodeMeasure *measure = &walk->nodes[node->id];
     if (node->kind == NODE_LOOP)
         measure->footprint =
@@ -58,6 +58,6 @@ static void measure_loop(Node *node, void *context) {
 Footprint footprints_measure(Arena *arena, const Nest *nest, const Lowered *lowered, int64_t line_bytes,
                              NodeMeasure *nodes) {
     if (nodes)
-        nodes_walk(&nest->body, measure_loop, &(Walk){arena, lowered, line_bytes, nodes});
+        nodes_walk(&nest->body, measure_loop, &(FootprintWalk){arena, lowered, line_bytes, nodes});
     return footprint_with_scattered(arena, lowered, NULL, 1, line_bytes);
 }

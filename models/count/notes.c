@@ -1,7 +1,7 @@
 #include "models/count/notes.h"
 
 #include "models/base/map.h"
-#include "models/count/premises.h"
+#include "models/sizes/assumptions.h"
 
 #include <inttypes.h>
 
@@ -11,23 +11,24 @@ typedef struct {
     bool covered;      /* a loop around the walk has the note, which then holds for all inside */
     const Node *noted; /* the loop in whose body the note was last placed */
     bool placed;
-} Subject;
+} NoteSubject;
 
-typedef VEC(Subject *) Subjects;
+typedef VEC(NoteSubject *) Subjects;
 
 typedef struct {
     Arena *arena, *scratch;
     Measure *measure;
-    Subject *sizes, *chances, *unknowns;
+    NoteSubject *sizes, *branches, *unknowns;
     Subjects found;
-} Walk;
+} NoteWalk;
 
 static Note size_note(Arena *arena, const Size *size, int64_t value) {
     int line = size->loc.line;
     if (size->kind == SIZE_VARIABLE)
-        return (Note){
-            NOTE_ASSUMED, size->loc, arena_printf(arena, "`%s` is assumed to be %" PRId64, size->name, value),
-            arena_printf(arena, "give it with `--set %s=N`, or a comment `// rafter: %s=N`", size->name, size->name)};
+        return note_about(
+            NOTE_SIZE_ASSUMED, size->name, size->loc,
+            arena_printf(arena, "`%s` is assumed to be %" PRId64, size->name, value),
+            arena_printf(arena, "give it with `--set %s=N`, or a comment `// rafter: %s=N`", size->name, size->name));
     const char *message =
         size->kind == SIZE_TRIP_CAP
             ? "this loop can end early, at a point that cannot be derived; it is assumed to run to its end"
@@ -35,18 +36,18 @@ static Note size_note(Arena *arena, const Size *size, int64_t value) {
                   arena,
                   "this loop's trip count depends on the data, or cannot be derived; it is assumed to be %" PRId64,
                   value);
-    return (Note){
-        NOTE_ASSUMED, size->loc, message,
-        arena_printf(arena, "give the mean with `--trips %d=N`, or `// rafter: trips=N` above the loop", line)};
+    return note_new(
+        NOTE_TRIPS_ASSUMED, size->loc, message,
+        arena_printf(arena, "give the mean with `--trips %d=N`, or `// rafter: trips=N` above the loop", line));
 }
 
-static Note chance_note(Arena *arena, const Chance *chance, double taken) {
-    return (Note){
-        NOTE_ASSUMED, chance->loc,
+static Note branch_note(Arena *arena, const DataBranch *branch, double taken) {
+    return note_new(
+        NOTE_BRANCH_ASSUMED, branch->loc,
         arena_printf(arena, "this condition depends on the data; it is assumed to hold %g%% of the time", 100 * taken),
         arena_printf(arena,
                      "give the share, from 0 to 1, with `--taken %d=P`, or `// rafter: taken=P` above the branch",
-                     chance->loc.line)};
+                     branch->loc.line));
 }
 
 static Note unknown_note(const Unknown *unknown) {
@@ -54,18 +55,20 @@ static Note unknown_note(const Unknown *unknown) {
                               ? "this index advances with the data; it is assumed to move steadily through its array"
                               : "this index depends on the data; it is assumed to be random, and the range runs from "
                                 "each line fetched once to a miss on every access";
-    return (Note){NOTE_ASSUMED, unknown->loc, message, "`rafter verify` measures the traffic on your own data"};
+    return note_new(NOTE_INDEX_ASSUMED, unknown->loc, message, "`rafter verify` measures the traffic on your own data");
 }
 
 static void find_subject(const Expr *part, void *context) {
-    Walk *walk = context;
-    Subject *table = part->kind == EXPR_SIZE ? walk->sizes : part->kind == EXPR_CHANCE ? walk->chances : walk->unknowns;
+    NoteWalk *walk = context;
+    NoteSubject *table = part->kind == EXPR_SIZE     ? walk->sizes
+                         : part->kind == EXPR_BRANCH ? walk->branches
+                                                     : walk->unknowns;
     if (table[part->value].note.message && !table[part->value].covered)
         VEC_PUSH(walk->scratch, walk->found, &table[part->value]);
 }
 
-static void find_subjects(Walk *walk, const Expr *e) {
-    static const ExprKind kinds[] = {EXPR_SIZE, EXPR_CHANCE, EXPR_DATA};
+static void find_subjects(NoteWalk *walk, const Expr *e) {
+    static const ExprKind kinds[] = {EXPR_SIZE, EXPR_BRANCH, EXPR_DATA};
     for (size_t k = 0; k < COUNT_OF(kinds); k++)
         if (expr_has(e, kinds[k]))
             expr_each(e, kinds[k], find_subject, walk);
@@ -75,15 +78,15 @@ static bool is_reached(const Measure *measure, const Node *node) {
     return measure->nodes[node->id].runs[CASE_ESTIMATE] > 0 || measure->nodes[node->id].runs[CASE_MOST] > 0;
 }
 
-static void walk_body(Walk *walk, const NodeList *body, const Node *loop, size_t first_pending);
+static void walk_body(NoteWalk *walk, const NodeList *body, const Node *loop, size_t first_pending);
 
 /* A loop takes the notes of its bounds, and those of the guards around it, which are `found` from `first_pending`. */
-static void walk_loop(Walk *walk, const Node *node, size_t first_pending) {
+static void walk_loop(NoteWalk *walk, const Node *node, size_t first_pending) {
     find_subjects(walk, node->loop.lower);
     find_subjects(walk, node->loop.upper);
     size_t end = walk->found.count;
     for (size_t s = first_pending; s < end; s++) {
-        Subject *subject = walk->found.items[s];
+        NoteSubject *subject = walk->found.items[s];
         if (!subject->covered)
             VEC_PUSH(walk->arena, walk->measure->notes, (ScopedNote){subject->note, node});
         subject->covered = true;
@@ -93,7 +96,7 @@ static void walk_loop(Walk *walk, const Node *node, size_t first_pending) {
         walk->found.items[s]->covered = false;
 }
 
-static void walk_body(Walk *walk, const NodeList *body, const Node *loop, size_t first_pending) {
+static void walk_body(NoteWalk *walk, const NodeList *body, const Node *loop, size_t first_pending) {
     for (size_t n = 0; n < body->count && is_reached(walk->measure, body->items[n]); n++) {
         const Node *node = body->items[n];
         size_t start = walk->found.count;
@@ -104,7 +107,7 @@ static void walk_body(Walk *walk, const NodeList *body, const Node *loop, size_t
         else if (node->kind == NODE_ACCESS || node->kind == NODE_GUARD)
             find_subjects(walk, node->kind == NODE_ACCESS ? node->access.offset : node->guard.condition);
         for (size_t s = start; node->kind != NODE_LOOP && s < walk->found.count; s++) {
-            Subject *subject = walk->found.items[s];
+            NoteSubject *subject = walk->found.items[s];
             if (!subject->placed || subject->noted != loop)
                 VEC_PUSH(walk->arena, walk->measure->notes, (ScopedNote){subject->note, node});
             subject->placed = true;
@@ -118,18 +121,18 @@ static void walk_body(Walk *walk, const NodeList *body, const Node *loop, size_t
 
 void notes_add_assumptions(Arena *arena, Measure *measure, const Nest *nest, const Bindings *bindings) {
     Arena scratch = {0};
-    Walk walk = {arena,
-                 &scratch,
-                 measure,
-                 .sizes = ARENA_ARRAY(&scratch, Subject, nest->sizes.count),
-                 .chances = ARENA_ARRAY(&scratch, Subject, nest->chances.count),
-                 .unknowns = ARENA_ARRAY(&scratch, Subject, nest->unknowns.count)};
+    NoteWalk walk = {arena,
+                     &scratch,
+                     measure,
+                     .sizes = ARENA_ARRAY(&scratch, NoteSubject, nest->sizes.count),
+                     .branches = ARENA_ARRAY(&scratch, NoteSubject, nest->branches.count),
+                     .unknowns = ARENA_ARRAY(&scratch, NoteSubject, nest->unknowns.count)};
     for (size_t s = 0; s < nest->sizes.count; s++)
         if (bindings->sizes[s].from == FROM_ASSUMED && nest->sizes.items[s].kind != SIZE_ROW_PITCH)
             walk.sizes[s].note = size_note(arena, &nest->sizes.items[s], bindings->sizes[s].value);
-    for (size_t c = 0; c < nest->chances.count; c++)
-        if (bindings->chances[c].from == FROM_ASSUMED)
-            walk.chances[c].note = chance_note(arena, &nest->chances.items[c], bindings->chances[c].taken);
+    for (size_t c = 0; c < nest->branches.count; c++)
+        if (bindings->branches[c].from == FROM_ASSUMED)
+            walk.branches[c].note = branch_note(arena, &nest->branches.items[c], bindings->branches[c].taken);
     for (size_t u = 0; u < nest->unknowns.count; u++)
         walk.unknowns[u].note = unknown_note(&nest->unknowns.items[u]);
     walk_body(&walk, &nest->body, NULL, 0);
@@ -139,10 +142,10 @@ void notes_add_assumptions(Arena *arena, Measure *measure, const Nest *nest, con
 typedef struct {
     const Expr *iterator;
     const Node *loop;
-} LoopSearch;
+} IteratorSearch;
 
 static void match_loop(Node *node, void *context) {
-    LoopSearch *search = context;
+    IteratorSearch *search = context;
     if (node->kind == NODE_LOOP && node->loop.iterator == search->iterator)
         search->loop = node;
 }
@@ -155,25 +158,26 @@ static bool is_news(Arena *scratch, Map *given, SourceLoc loc, const char *messa
     return news;
 }
 
-void notes_add_broken_premises(Arena *arena, Measure *measure, const Nest *nest, const Bindings *bindings) {
+void notes_add_broken_assumptions(Arena *arena, Measure *measure, const Nest *nest, const Bindings *bindings) {
     static const char *const remedies[] = {
-        [PREMISE_IN_BOUNDS] = "check the sizes; the figures are those of an array that is large enough",
-        [PREMISE_NO_OVERFLOW] = "use a wider type, or smaller sizes",
-        [PREMISE_LOOP_ENDS] = "give sizes at which the loop ends, with `--set`",
-        [PREMISE_MODELLED] = "check the sizes, or hold the figures against a run with `rafter verify`",
+        [ASSUMPTION_IN_BOUNDS] = "check the sizes; the figures are those of an array that is large enough",
+        [ASSUMPTION_NO_OVERFLOW] = "use a wider type, or smaller sizes",
+        [ASSUMPTION_LOOP_ENDS] = "give sizes at which the loop ends, with `--set`",
+        [ASSUMPTION_MODELLED] = "check the sizes, or hold the figures against a run with `rafter verify`",
     };
-    static const NoteKind kinds[] = {[PREMISE_IN_BOUNDS] = NOTE_REMARK,
-                                     [PREMISE_NO_OVERFLOW] = NOTE_REMARK,
-                                     [PREMISE_LOOP_ENDS] = NOTE_OMITTED,
-                                     [PREMISE_MODELLED] = NOTE_ASSUMED};
+    static const NoteCode codes[] = {[ASSUMPTION_IN_BOUNDS] = NOTE_OUT_OF_BOUNDS,
+                                     [ASSUMPTION_NO_OVERFLOW] = NOTE_OVERFLOW,
+                                     [ASSUMPTION_LOOP_ENDS] = NOTE_ENDLESS_LOOP,
+                                     [ASSUMPTION_MODELLED] = NOTE_VALUE_NOT_MODELLED};
     Arena scratch = {0};
     Map given = {0};
-    VEC_EACH (premise, nest->premises) {
-        if (!premise_is_broken(nest, premise, bindings) || !is_news(&scratch, &given, premise->loc, premise->message))
+    VEC_EACH (assumption, nest->assumptions) {
+        if (!assumption_is_broken(nest, assumption, bindings) ||
+            !is_news(&scratch, &given, assumption->loc, assumption->message))
             continue;
-        LoopSearch search = {premise->loops.count ? VEC_LAST(premise->loops)->loop.iterator : NULL, NULL};
+        IteratorSearch search = {assumption->loops.count ? VEC_LAST(assumption->loops)->loop.iterator : NULL, NULL};
         nodes_walk(&nest->body, match_loop, &search);
-        Note note = {kinds[premise->kind], premise->loc, premise->message, remedies[premise->kind]};
+        Note note = note_new(codes[assumption->kind], assumption->loc, assumption->message, remedies[assumption->kind]);
         VEC_PUSH(arena, measure->notes, (ScopedNote){note, search.loop});
     }
     arena_release(&scratch);
@@ -191,23 +195,23 @@ static Note gap_note(Arena *arena, const Gap *gap, bool in_counts) {
     };
     const char *what = in_counts ? "counts" : "traffic";
     if (gap->why == OBSTACLE_PERIOD)
-        return (Note){
-            NOTE_ASSUMED, gap->node->loc,
+        return note_new(
+            NOTE_NOT_AFFINE, gap->node->loc,
             "this condition repeats only after many iterations; the accesses under it are assumed to fall at random",
-            "`rafter verify` simulates the traffic exactly"};
+            "`rafter verify` simulates the traffic exactly");
     if (gap->why == OBSTACLE_NOT_AFFINE)
-        return (Note){
-            NOTE_ASSUMED, gap->node->loc,
+        return note_new(
+            NOTE_NOT_AFFINE, gap->node->loc,
             arena_printf(
                 arena,
                 "bounds or conditions inside this loop are not linear in its variable; the %s of sample iterations "
                 "stand for the rest",
                 what),
-            "`rafter verify` counts them exactly"};
-    return (Note){
-        NOTE_OMITTED, gap->node->loc,
+            "`rafter verify` counts them exactly");
+    return note_new(
+        NOTE_PAST_LIMIT, gap->node->loc,
         arena_printf(arena, "this is left out of the %s, in whole or in part: %s", what, texts[gap->why].reason),
-        texts[gap->why].remedy};
+        texts[gap->why].remedy);
 }
 
 void notes_add_gaps(Arena *arena, Measure *measure, const Nest *nest, const Gaps *in_counts, const Lowered *lowered) {
@@ -228,7 +232,7 @@ void notes_add_gaps(Arena *arena, Measure *measure, const Nest *nest, const Gaps
                                            "the subscript of `%s` is not linear in the loops' variables; it is "
                                            "assumed to be random within its range",
                                            node->access.array->name);
-        Note note = {NOTE_ASSUMED, node->loc, message, "`rafter verify` simulates the traffic exactly"};
+        Note note = note_new(NOTE_NOT_AFFINE, node->loc, message, "`rafter verify` simulates the traffic exactly");
         VEC_PUSH(arena, measure->notes, (ScopedNote){note, node});
     }
     arena_release(&scratch);

@@ -2,10 +2,10 @@
  * of `measure->nodes`. */
 #pragma once
 
-#include "models/bind/lower.h"
+#include "models/lower/lower.h"
 
 /* The nest's own notes and the assumed sizes, trip counts, branch frequencies and gathers, where they are reached. */
 void notes_add_assumptions(Arena *arena, Measure *measure, const Nest *nest, const Bindings *bindings);
-void notes_add_broken_premises(Arena *arena, Measure *measure, const Nest *nest, const Bindings *bindings);
+void notes_add_broken_assumptions(Arena *arena, Measure *measure, const Nest *nest, const Bindings *bindings);
 /* Where counting, or else the stream, is not exact. */
 void notes_add_gaps(Arena *arena, Measure *measure, const Nest *nest, const Gaps *in_counts, const Lowered *lowered);

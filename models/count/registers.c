@@ -23,10 +23,10 @@ bool registers_hold_any(const Loop *loop) { return holds_any(&loop->body, loop);
 typedef struct {
     int64_t bytes;
     const bool *in_reach;
-} Cover;
+} RegisterCover;
 
 typedef struct {
-    Cover known, stored;
+    RegisterCover known, stored;
 } Address;
 
 typedef struct {
@@ -35,23 +35,23 @@ typedef struct {
     NodeMeasure *nodes;
     const Node *loop; /* the innermost, or NULL */
     Map addresses;    /* met in that loop's body, by array and offset */
-} Charger;
+} RegisterCharger;
 
-static bool covers(const Cover *cover, const Access *access) {
+static bool covers(const RegisterCover *cover, const Access *access) {
     return cover->in_reach && *cover->in_reach && cover->bytes >= access->bytes;
 }
 
-static void charge_access(Charger *c, const Node *node, const bool *in_reach) {
+static void charge_access(RegisterCharger *c, const Node *node, const bool *in_reach) {
     const Access *access = &node->access;
     Address *address = map_get_pair(&c->addresses, access->array, access->offset);
     if (!address) {
         address = ARENA_NEW(c->arena, Address);
         map_put_pair(c->arena, &c->addresses, access->array, access->offset, address);
     }
-    Cover *cover = access->write ? &address->stored : &address->known;
+    RegisterCover *cover = access->write ? &address->stored : &address->known;
     if (covers(cover, access) && !access->is_volatile && access->offset->kind != EXPR_UNKNOWN)
         return;
-    *cover = (Cover){access->bytes, in_reach};
+    *cover = (RegisterCover){access->bytes, in_reach};
     if (!covers(&address->known, access))
         address->known = *cover;
 
@@ -63,7 +63,7 @@ static void charge_access(Charger *c, const Node *node, const bool *in_reach) {
     *(access->write ? &measure->register_write_bytes : &measure->register_read_bytes) = bytes;
 }
 
-static void charge_body(Charger *c, const NodeList *body) {
+static void charge_body(RegisterCharger *c, const NodeList *body) {
     bool *in_reach = ARENA_NEW(c->arena, bool);
     *in_reach = true;
     VEC_EACH (node, *body) {
@@ -72,11 +72,11 @@ static void charge_body(Charger *c, const NodeList *body) {
         else if ((*node)->kind == NODE_GUARD)
             charge_body(c, &(*node)->guard.body);
         else if ((*node)->kind == NODE_LOOP)
-            charge_body(&(Charger){c->arena, c->iterating_runs, c->nodes, .loop = *node}, &(*node)->loop.body);
+            charge_body(&(RegisterCharger){c->arena, c->iterating_runs, c->nodes, .loop = *node}, &(*node)->loop.body);
     }
     *in_reach = false;
 }
 
 void registers_charge(Arena *arena, const Nest *nest, const Count *iterating_runs, NodeMeasure *nodes) {
-    charge_body(&(Charger){arena, iterating_runs, .nodes = nodes}, &nest->body);
+    charge_body(&(RegisterCharger){arena, iterating_runs, .nodes = nodes}, &nest->body);
 }

@@ -4,7 +4,7 @@
  * does not change in the innermost loop around it, the same goes for a whole run of that loop. */
 #pragma once
 
-#include "models/measure.h"
+#include "models/count/measure.h"
 
 /* Whether some access directly in `loop` has the same address in every iteration. */
 bool registers_hold_any(const Loop *loop);

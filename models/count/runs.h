@@ -1,7 +1,7 @@
 /* runs.h: how often each node of a nest runs, and the loads and stores that this leaves for the first level. */
 #pragma once
 
-#include "models/bind/descent.h"
+#include "models/lower/descent.h"
 
 /* Sets `runs`, `iterations` and the register traffic of `nodes`, which is indexed by node id. Returns where the counts
  * are not exact. `pool` is a child of the nest's. */

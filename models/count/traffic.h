@@ -2,7 +2,7 @@
  * that an access happens only by chance, or lands anywhere in its array. */
 #pragma once
 
-#include "models/bind/lower.h"
+#include "models/lower/lower.h"
 
 typedef struct {
     ExprPool *pool;

@@ -34,11 +34,11 @@ static bool leaf_value(const Expr *leaf, int64_t *value, void *context) {
             return false;
         random.state = hash_mix(random.state, (uint64_t)*value);
     }
-    if (leaf->kind == EXPR_CHANCE)
-        *value = (double)(random_next(&random) >> 11) * 0x1p-53 < walker->bindings->chances[leaf->value].taken;
+    if (leaf->kind == EXPR_BRANCH)
+        *value = (double)(random_next(&random) >> 11) * 0x1p-53 < walker->bindings->branches[leaf->value].taken;
     else if (walker->request->data_range > 0)
         *value = random_between(&random, 0, walker->request->data_range - 1);
-    return leaf->kind == EXPR_CHANCE || walker->request->data_range > 0;
+    return leaf->kind == EXPR_BRANCH || walker->request->data_range > 0;
 }
 
 static bool evaluate(Walker *walker, const Node *node, const Expr *e, int64_t *value, Error *err) {

@@ -2,13 +2,13 @@
  * reuse model, and so is what they are checked against. Its time grows with the iterations. */
 #pragma once
 
-#include "models/bind/bindings.h"
 #include "models/reuse/reuse.h"
+#include "models/sizes/bindings.h"
 
 typedef struct {
     ReuseRequest reuse;
     uint64_t most_steps; /* nodes visited */
-    /* A chance is drawn with its bound frequency, and data is drawn from 0 to data_range - 1, anew whenever their
+    /* A data branch is drawn with its bound frequency, and data is drawn from 0 to data_range - 1, anew whenever their
      * arguments change. */
     int64_t data_range;
 } WalkRequest;

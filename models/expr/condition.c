@@ -72,8 +72,8 @@ const Expr *expr_equal(ExprPool *pool, const Expr *a, const Expr *b) {
     return test_branches(pool, expr_sub(pool, a, b), is_zero);
 }
 
-const Expr *expr_chance(ExprPool *pool, size_t index, const Expr *const *args, size_t count) {
-    Expr test = {.kind = EXPR_CHANCE, .value = (int64_t)index, .count = count, .args = args};
+const Expr *expr_branch(ExprPool *pool, size_t index, const Expr *const *args, size_t count) {
+    Expr test = {.kind = EXPR_BRANCH, .value = (int64_t)index, .count = count, .args = args};
     return expr_test_holds(pool, pool_intern(pool, test));
 }
 

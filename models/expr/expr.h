@@ -40,7 +40,8 @@ typedef enum {
     /* Tests, found only as args[0] of an EXPR_IF: */
     EXPR_NONNEGATIVE, /* args[0] >= 0 */
     EXPR_ZERO,        /* args[0] == 0 */
-    EXPR_CHANCE,      /* depends on data: `value` indexes the nest's chances; it is decided anew when its args change */
+    EXPR_BRANCH, /* depends on data: `value` indexes the nest's data branches; it is decided anew when its args change
+                  */
 } ExprKind;
 
 #define EXPR_KIND_BIT(kind) (1U << (kind))
@@ -100,7 +101,7 @@ const Expr *expr_select(ExprPool *pool, const Expr *condition, const Expr *yes, 
 const Expr *expr_at_least(ExprPool *pool, const Expr *a, const Expr *b); /* a >= b */
 const Expr *expr_less(ExprPool *pool, const Expr *a, const Expr *b);
 const Expr *expr_equal(ExprPool *pool, const Expr *a, const Expr *b);
-const Expr *expr_chance(ExprPool *pool, size_t index, const Expr *const *args, size_t count);
+const Expr *expr_branch(ExprPool *pool, size_t index, const Expr *const *args, size_t count);
 const Expr *expr_not(ExprPool *pool, const Expr *a);
 const Expr *expr_and(ExprPool *pool, const Expr *a, const Expr *b);
 const Expr *expr_or(ExprPool *pool, const Expr *a, const Expr *b);
@@ -151,8 +152,8 @@ const Expr *expr_rewrite(ExprPool *pool, const Expr *e, unsigned kinds, ExprRepl
 /* `e` with `by` in place of the atom or test `x`. */
 const Expr *expr_substitute(ExprPool *pool, const Expr *e, const Expr *x, const Expr *by);
 
-/* Computes `e`. `leaf` supplies sizes, iterators, variables, data and chances (0 or 1), or returns false. False if a
- * leaf has no value, on division by zero, and on overflow. */
+/* Computes `e`. `leaf` supplies sizes, iterators, variables, data and data branches (0 or 1), or returns false. False
+ * if a leaf has no value, on division by zero, and on overflow. */
 typedef bool ExprLeafValue(const Expr *leaf, int64_t *value, void *context);
 bool expr_evaluate(const Expr *e, ExprLeafValue *leaf, void *context, int64_t *value);
 

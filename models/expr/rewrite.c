@@ -33,9 +33,9 @@ typedef struct {
     ExprKind kind;
     void (*visit)(const Expr *part, void *context);
     void *context;
-} Search;
+} PartSearch;
 
-static void search(Search *s, const Expr *e) {
+static void search(PartSearch *s, const Expr *e) {
     if (!expr_has(e, s->kind) || map_get(&s->seen, e))
         return;
     map_put(&s->arena, &s->seen, e, e);
@@ -46,7 +46,7 @@ static void search(Search *s, const Expr *e) {
 }
 
 void expr_each(const Expr *e, ExprKind kind, void (*visit)(const Expr *part, void *context), void *context) {
-    Search s = {.kind = kind, .visit = visit, .context = context};
+    PartSearch s = {.kind = kind, .visit = visit, .context = context};
     search(&s, e);
     arena_release(&s.arena);
 }
@@ -58,9 +58,9 @@ typedef struct {
     void *context;
     Arena arena;
     Map done;
-} Rewrite;
+} ExprRewrite;
 
-static const Expr *rewrite(Rewrite *r, const Expr *e);
+static const Expr *rewrite(ExprRewrite *r, const Expr *e);
 
 static const Expr *rebuild_list(ExprPool *pool, const Expr *e, const Expr *const *args) {
     bool is_sum = e->kind == EXPR_SUM;
@@ -76,8 +76,8 @@ static const Expr *rebuild(ExprPool *pool, const Expr *e, const Expr *const *arg
     switch (e->kind) {
     case EXPR_DATA:
         return expr_data(pool, (size_t)e->value, args, e->count);
-    case EXPR_CHANCE:
-        return expr_chance(pool, (size_t)e->value, args, e->count);
+    case EXPR_BRANCH:
+        return expr_branch(pool, (size_t)e->value, args, e->count);
     case EXPR_FLOOR_DIV:
         return expr_floor_div(pool, args[0], args[1]);
     case EXPR_TRUNC_DIV:
@@ -107,7 +107,7 @@ static const Expr *rebuild(ExprPool *pool, const Expr *e, const Expr *const *arg
 
 static bool is_test(const Expr *e) { return e->kind >= EXPR_NONNEGATIVE; }
 
-static const Expr *with_new_args(Rewrite *r, const Expr *e) {
+static const Expr *with_new_args(ExprRewrite *r, const Expr *e) {
     const Expr *few[4] = {e, e, e, e};
     const Expr **args = e->count <= COUNT_OF(few) ? few : ARENA_ARRAY(&r->arena, const Expr *, e->count);
     bool changed = is_test(e);
@@ -118,7 +118,7 @@ static const Expr *with_new_args(Rewrite *r, const Expr *e) {
     return changed ? rebuild(r->pool, e, args) : e;
 }
 
-static const Expr *replaced(Rewrite *r, const Expr *original, const Expr *e) {
+static const Expr *replaced(ExprRewrite *r, const Expr *original, const Expr *e) {
     if (is_test(original)) {
         if (e->kind != EXPR_IF || e->args[1]->kind == EXPR_IF || e->args[2]->kind == EXPR_IF ||
             !(r->kinds & EXPR_KIND_BIT(e->args[0]->kind)))
@@ -131,7 +131,7 @@ static const Expr *replaced(Rewrite *r, const Expr *original, const Expr *e) {
     return by ? by : e;
 }
 
-static const Expr *rewrite(Rewrite *r, const Expr *e) {
+static const Expr *rewrite(ExprRewrite *r, const Expr *e) {
     if (!(e->kinds & r->kinds))
         return is_test(e) ? expr_test_holds(r->pool, e) : e;
     bool remember = e->weight > LIGHT_WEIGHT;
@@ -145,7 +145,7 @@ static const Expr *rewrite(Rewrite *r, const Expr *e) {
 }
 
 const Expr *expr_rewrite(ExprPool *pool, const Expr *e, unsigned kinds, ExprReplacer *replace, void *context) {
-    Rewrite r = {.pool = pool, .kinds = kinds, .replace = replace, .context = context};
+    ExprRewrite r = {.pool = pool, .kinds = kinds, .replace = replace, .context = context};
     const Expr *result = rewrite(&r, e);
     arena_release(&r.arena);
     return result;

@@ -22,7 +22,7 @@ static const Expr *sum_of_periodic(ExprPool *pool, const Expr *step, const Expr 
 /* In how many of the iterations before t a test of t against a bound holds; NULL for any other test. */
 static const Expr *times_holding(ExprPool *pool, const Expr *test, const Expr *t) {
     const Expr *line[2];
-    if (test->kind == EXPR_CHANCE || expr_polynomial_in(pool, test->args[0], t, line, 1) != 1 ||
+    if (test->kind == EXPR_BRANCH || expr_polynomial_in(pool, test->args[0], t, line, 1) != 1 ||
         (line[1] != expr_constant(pool, 1) && !expr_is(line[1], -1)))
         return NULL;
     const Expr *root = expr_scale(pool, line[0], -line[1]->value);

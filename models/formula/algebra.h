@@ -3,7 +3,7 @@
  * expressions; multiply them here. One that cannot be formed is EXPR_UNKNOWN. */
 #pragma once
 
-#include "models/bind/range.h"
+#include "models/sizes/range.h"
 
 enum { TERM_MAX_FACTORS = 12 };
 

@@ -21,9 +21,9 @@ typedef struct {
     Speller speller;
     const WorkFormulas *guesses[ROUNDING_COUNT]; /* made when first needed */
     const Expr **volumes;
-} Finder;
+} FormulaFinder;
 
-static long double truth_of(const Probe *probe, size_t index, FigureKind kind) {
+static long double truth_of(const SizeProbe *probe, size_t index, FigureKind kind) {
     const Figures *figures = &probe->figures[index];
     if (kind == FIGURE_FOOTPRINT)
         return probe->footprints[index].bytes;
@@ -31,12 +31,12 @@ static long double truth_of(const Probe *probe, size_t index, FigureKind kind) {
 }
 
 /* Sizes at which the code does not run at all, say for an assertion, tell nothing about its formula. */
-static bool is_telling(const Finder *f, ProbeKind probe, size_t index) {
+static bool is_telling(const FormulaFinder *f, ProbeKind probe, size_t index) {
     const Figures *there = &f->probes.at[probe].figures[index], *given = &f->probes.at[PROBE_GIVEN].figures[index];
     return there->runs > 0 && (there->work > 0 || given->work == 0);
 }
 
-static bool agrees(const Finder *f, const Expr *formula, size_t index, FigureKind kind, bool exactly) {
+static bool agrees(const FormulaFinder *f, const Expr *formula, size_t index, FigureKind kind, bool exactly) {
     if (!formula || formula->kind == EXPR_UNKNOWN)
         return false;
     for (ProbeKind probe = 0; probe < (exactly ? PROBE_COUNT : PROBE_ODD); probe++) {
@@ -49,7 +49,7 @@ static bool agrees(const Finder *f, const Expr *formula, size_t index, FigureKin
     return true;
 }
 
-static const Expr *guess(Finder *f, Rounding rounding, size_t index, FigureKind kind) {
+static const Expr *guess(FormulaFinder *f, Rounding rounding, size_t index, FigureKind kind) {
     f->smoother.rounding = rounding;
     if (!f->guesses[rounding])
         f->guesses[rounding] = totals_guess(f->scratch, &f->smoother, f->probes.reached, &f->speller.factors);
@@ -58,18 +58,18 @@ static const Expr *guess(Finder *f, Rounding rounding, size_t index, FigureKind 
 }
 
 /* The leading terms of `formula` if they come near, or else all of it if that does; else NULL. */
-static const Expr *near_part(const Finder *f, const Expr *formula, size_t index, FigureKind kind) {
+static const Expr *near_part(const FormulaFinder *f, const Expr *formula, size_t index, FigureKind kind) {
     const Expr *leading = formula ? formula_leading(f->smoother.pool, formula, f->probes.growth) : NULL;
     return agrees(f, leading, index, kind, false) ? leading : agrees(f, formula, index, kind, false) ? formula : NULL;
 }
 
-static long double error_of(const Finder *f, const Expr *formula, size_t index, FigureKind kind) {
-    const Probe *large = &f->probes.at[PROBE_LARGE];
+static long double error_of(const FormulaFinder *f, const Expr *formula, size_t index, FigureKind kind) {
+    const SizeProbe *large = &f->probes.at[PROBE_LARGE];
     return fabsl(formula_value(&(RangeScope){.bindings = &large->bindings}, formula) - truth_of(large, index, kind));
 }
 
 /* The nearer of the smooth guesses that are at hand; failing both, the one with its rounding. */
-static const Expr *near_guess(Finder *f, size_t index, FigureKind kind) {
+static const Expr *near_guess(FormulaFinder *f, size_t index, FigureKind kind) {
     const Expr *found = NULL;
     for (Rounding rounding = 0; rounding < ROUNDING_COUNT; rounding++) {
         if (found && (rounding == ROUNDED_AS_IS || !f->guesses[rounding]))
@@ -81,11 +81,11 @@ static const Expr *near_guess(Finder *f, size_t index, FigureKind kind) {
     return found;
 }
 
-static Formula kept(const Finder *f, const char *text, bool leading_order) {
+static Formula kept(const FormulaFinder *f, const char *text, bool leading_order) {
     return (Formula){text ? arena_strdup(f->results, text) : NULL, text && leading_order};
 }
 
-static Formula flops_formula(Finder *f, size_t index) {
+static Formula flops_formula(FormulaFinder *f, size_t index) {
     enum { READABLE_LENGTH = 72 };
     const char *exact = NULL;
     for (Rounding rounding = 0; !exact && rounding < ROUNDING_COUNT; rounding++) {
@@ -98,7 +98,7 @@ static Formula flops_formula(Finder *f, size_t index) {
 }
 
 /* `ratio` without the terms that fade as the sizes grow, and are small already. */
-static const Expr *without_fading(const Finder *f, const Expr *ratio) {
+static const Expr *without_fading(const FormulaFinder *f, const Expr *ratio) {
     ExprPool *pool = f->smoother.pool;
     RangeScope given = {.bindings = &f->probes.at[PROBE_GIVEN].bindings};
     const Expr *result = ratio;
@@ -114,14 +114,14 @@ static const Expr *without_fading(const Finder *f, const Expr *ratio) {
     return result;
 }
 
-static void fill_cost(Finder *f, Cost *cost, size_t index) {
+static void fill_cost(FormulaFinder *f, Cost *cost, size_t index) {
     if (!(f->probes.at[PROBE_GIVEN].figures[index].runs > 0))
         return;
-    cost->flops_formula = flops_formula(f, index);
+    cost->formulas.flops = flops_formula(f, index);
     const Expr *footprint = near_part(f, f->volumes[index], index, FIGURE_FOOTPRINT);
     if (!footprint || expr_is(footprint, 0))
         return;
-    cost->footprint_formula = kept(f, spell_formula(&f->speller, footprint), true);
+    cost->formulas.footprint = kept(f, spell_formula(&f->speller, footprint), true);
     const Expr *work = near_guess(f, index, FIGURE_WORK), *runs = near_guess(f, index, FIGURE_RUNS);
     if (!work || !runs)
         return;
@@ -130,13 +130,13 @@ static void fill_cost(Finder *f, Cost *cost, size_t index) {
         footprint = formula_mul(f->smoother.pool, footprint, runs);
     if (formula_term_count(footprint) == 1 && expr_has(footprint, EXPR_SIZE)) {
         const Expr *ratio = without_fading(f, formula_div(f->smoother.pool, work, footprint));
-        cost->best_intensity_formula = kept(f, spell_formula(&f->speller, ratio), true);
+        cost->formulas.best_intensity = kept(f, spell_formula(&f->speller, ratio), true);
         return;
     }
-    cost->best_intensity_formula = kept(f, spell_ratio(&f->speller, work, footprint), true);
+    cost->formulas.best_intensity = kept(f, spell_ratio(&f->speller, work, footprint), true);
 }
 
-static void fill_loops(Finder *f, const LoopReportList *loops) {
+static void fill_loops(FormulaFinder *f, const LoopReportList *loops) {
     VEC_EACH (loop, *loops)
         fill_cost(f, &(*loop)->cost, (*loop)->node->id);
     VEC_EACH (loop, *loops)
@@ -148,8 +148,9 @@ void formulas_fill(Arena *arena, FunctionReport *report, int64_t line_bytes) {
     const Nest *nest = report->nest;
     ExprPool *pool = expr_pool_new(&scratch, nest->pool);
     expr_pool_limit_work(pool, expr_pool_work(pool) + MOST_STEPS);
-    Finder f = {arena, &scratch, .probes = probes_take(&scratch, nest, &report->bindings, report->measure, line_bytes)};
-    const Probe *large = &f.probes.at[PROBE_LARGE];
+    FormulaFinder f = {arena, &scratch,
+                       .probes = probes_take(&scratch, nest, &report->bindings, report->measure, line_bytes)};
+    const SizeProbe *large = &f.probes.at[PROBE_LARGE];
     f.smoother = (Smoother){pool, nest, f.probes.growth, .whole = {.bindings = &large->bindings},
                             .middle = {.bindings = &large->bindings}};
     f.speller = (Speller){&scratch, pool, .nest = nest};

@@ -5,7 +5,7 @@
  * and otherwise there is no formula. Footprints are in whole lines, so their formulas are always leading-order. */
 #pragma once
 
-#include "models/report.h"
+#include "models/report/report.h"
 
 /* Sets the formulas of the function and of each loop. Footprints were measured in lines of `line_bytes`. */
 void formulas_fill(Arena *arena, FunctionReport *report, int64_t line_bytes);

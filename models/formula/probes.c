@@ -1,10 +1,10 @@
 #include "models/formula/probes.h"
 
-#include "models/bind/pitch.h"
-#include "models/bind/roles.h"
 #include "models/count/footprints.h"
-#include "models/count/premises.h"
 #include "models/count/runs.h"
+#include "models/sizes/assumptions.h"
+#include "models/sizes/pitch.h"
+#include "models/sizes/roles.h"
 
 enum {
     LARGE_VALUE = 64,
@@ -58,17 +58,17 @@ static Figures add_up(Prober *p, const NodeList *body, const NodeMeasure *nodes,
     return total;
 }
 
-static Probe probe_of(Prober *p, const Bindings *bindings, const NodeMeasure *nodes, const Footprint *whole) {
+static SizeProbe probe_of(Prober *p, const Bindings *bindings, const NodeMeasure *nodes, const Footprint *whole) {
     size_t count = p->nest->node_count;
     Figures *figures = ARENA_ARRAY(p->arena, Figures, count + 1);
     figures[count] = add_up(p, &p->nest->body, nodes, figures);
     Footprint *footprints = whole ? ARENA_ARRAY(p->arena, Footprint, count + 1) : NULL;
     for (size_t id = 0; whole && id <= count; id++)
         footprints[id] = id < count ? nodes[id].footprint : *whole;
-    return (Probe){*bindings, figures, footprints};
+    return (SizeProbe){*bindings, figures, footprints};
 }
 
-static Probe take(Prober *p, const Bindings *bindings, bool with_footprints) {
+static SizeProbe take(Prober *p, const Bindings *bindings, bool with_footprints) {
     Arena scratch = {0};
     ExprPool *pool = expr_pool_new(&scratch, p->nest->pool);
     NodeMeasure *nodes = ARENA_ARRAY(&scratch, NodeMeasure, p->nest->node_count);
@@ -79,7 +79,7 @@ static Probe take(Prober *p, const Bindings *bindings, bool with_footprints) {
         Lowered lowered = lower_nest(&scratch, pool, p->nest, bindings, &odds, p->line_bytes);
         whole = footprints_measure(p->arena, p->nest, &lowered, p->line_bytes, nodes);
     }
-    Probe probe = probe_of(p, bindings, nodes, with_footprints ? &whole : NULL);
+    SizeProbe probe = probe_of(p, bindings, nodes, with_footprints ? &whole : NULL);
     arena_release(&scratch);
     return probe;
 }
@@ -107,7 +107,7 @@ static bool enlarge(const Prober *p, const Bindings *given, Bindings *large) {
         if (p->nest->sizes.items[s].used && p->growth[s] == GROWTH_LARGE && !given->sizes[s].mean)
             large->sizes[s].value *= factor;
     pitch_set_rows(p->nest, large);
-    return factor > 1 && !premises_passed(p->nest, given, large, PREMISE_IN_BOUNDS);
+    return factor > 1 && !assumptions_passed(p->nest, given, large, ASSUMPTION_IN_BOUNDS);
 }
 
 /* Flags stay as they are: a formula is for the branch that they choose. */
@@ -140,7 +140,7 @@ Probes probes_take(Arena *arena, const Nest *nest, const Bindings *bindings, con
         has_sizes = has_sizes || nest->sizes.items[s].used;
     }
     Probes probes = {.growth = growth, .reached = p.reached};
-    Probe given = probe_of(&p, bindings, measure->nodes, &measure->footprint);
+    SizeProbe given = probe_of(&p, bindings, measure->nodes, &measure->footprint);
     for (ProbeKind kind = 0; kind < PROBE_COUNT; kind++)
         probes.at[kind] = given;
     if (!has_sizes)

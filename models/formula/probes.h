@@ -1,8 +1,8 @@
 /* probes.h: exact figures of a nest at several sizes, for checking formulas against. */
 #pragma once
 
+#include "models/count/measure.h"
 #include "models/formula/algebra.h"
-#include "models/measure.h"
 
 typedef enum {
     PROBE_GIVEN,
@@ -21,10 +21,10 @@ typedef struct {
     Bindings bindings;
     const Figures *figures;
     const Footprint *footprints; /* NULL for PROBE_ODD */
-} Probe;
+} SizeProbe;
 
 typedef struct {
-    Probe at[PROBE_COUNT];
+    SizeProbe at[PROBE_COUNT];
     const Growth *growth; /* for each size */
     const bool *reached;  /* for each node: at some probe */
 } Probes;

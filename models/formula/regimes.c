@@ -3,10 +3,10 @@
 #include "models/base/integer.h"
 #include "models/base/quantity.h"
 #include "models/base/text.h"
-#include "models/bind/assume.h"
-#include "models/bind/roles.h"
-#include "models/count/premises.h"
-#include "models/roofline/study.h"
+#include "models/cost/study.h"
+#include "models/sizes/assume.h"
+#include "models/sizes/assumptions.h"
+#include "models/sizes/roles.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -36,21 +36,21 @@ typedef struct {
     size_t size;
     const char *name;
     VEC(Rung) ladder;
-} Sweep;
+} RegimeSweep;
 
 static const char *verdict_of(Arena *arena, const Cost *cost) {
-    return cost->limit ? arena_printf(arena, "%s-bound", cost->limit) : "idle";
+    return cost_limit_name(cost) ? arena_printf(arena, "%s-bound", cost_limit_name(cost)) : "idle";
 }
 
-static bool same_verdict(const Cost *a, const Cost *b) { return text_equal(a->limit, b->limit); }
+static bool same_verdict(const Cost *a, const Cost *b) { return text_equal(cost_limit_name(a), cost_limit_name(b)); }
 
 /* Powers of two and their multiples have set conflicts of their own, which would pass for regimes. */
 static int64_t ordinary(int64_t value) { return value > EXACT_BELOW && value % 32 == 0 ? value + 8 : value; }
 
 /* NULL if the nest cannot be judged there. */
-static const FunctionReport *analyze_at(Sweep *sweep, int64_t value, bool verdict_only) {
+static const FunctionReport *analyze_at(RegimeSweep *sweep, int64_t value, bool verdict_only) {
     Bindings bindings = bindings_with(sweep->scratch, sweep->nest, &sweep->report->bindings, sweep->size, value);
-    if (premises_passed(sweep->nest, &sweep->report->bindings, &bindings, PREMISE_IN_BOUNDS))
+    if (assumptions_passed(sweep->nest, &sweep->report->bindings, &bindings, ASSUMPTION_IN_BOUNDS))
         return NULL;
     AnalysisOptions options = sweep->options;
     options.bindings = &bindings;
@@ -58,19 +58,19 @@ static const FunctionReport *analyze_at(Sweep *sweep, int64_t value, bool verdic
     const FunctionReport *report = analyze_nest(sweep->scratch, sweep->nest, sweep->report->target, &options);
     bool is_whole =
         report->cost.certainty != CERTAINTY_INCOMPLETE || sweep->report->cost.certainty == CERTAINTY_INCOMPLETE;
-    return is_whole && report->cost.limit ? report : NULL;
+    return is_whole && cost_limit_name(&report->cost) ? report : NULL;
 }
 
 static double largest_cache(const FunctionReport *report) { return caches_largest_bytes(report->target); }
 
 /* Goes up until the data is far beyond any memory, and down until next to nothing is left. */
-static void build_ladder(Sweep *sweep, bool is_extent) {
+static void build_ladder(RegimeSweep *sweep, bool is_extent) {
     const double most_bytes = 0x1p42, least_bytes = 4096;
     Rung rungs[2 * RUNGS_EACH_WAY + 1];
     int low = RUNGS_EACH_WAY, high = RUNGS_EACH_WAY;
     rungs[low] = (Rung){sweep->report->bindings.sizes[sweep->size].value, sweep->report};
     while (low > 0 && rungs[low].value > (is_extent ? 16 : 1) &&
-           !(rungs[low].report->cost.footprint_bytes < least_bytes)) {
+           !(rungs[low].report->cost.traffic.footprint_bytes < least_bytes)) {
         int64_t value = ordinary(int_max(1, rungs[low].value / RUNG_FACTOR));
         rungs[low - 1] = (Rung){value, analyze_at(sweep, value, false)};
         if (!rungs[low - 1].report)
@@ -78,7 +78,7 @@ static void build_ladder(Sweep *sweep, bool is_extent) {
         low--;
     }
     while (high < 2 * RUNGS_EACH_WAY && rungs[high].value < INT32_MAX / RUNG_FACTOR &&
-           rungs[high].report->cost.footprint_bytes < most_bytes) {
+           rungs[high].report->cost.traffic.footprint_bytes < most_bytes) {
         int64_t value = ordinary(int_max(1, rungs[high].value * RUNG_FACTOR));
         rungs[high + 1] = (Rung){value, analyze_at(sweep, value, false)};
         if (!rungs[high + 1].report)
@@ -97,12 +97,12 @@ static int64_t two_digits(int64_t value) {
     return (value + unit / 2) / unit * unit;
 }
 
-static void add_regime(Sweep *sweep, int64_t value, const char *message) {
+static void add_regime(RegimeSweep *sweep, int64_t value, const char *message) {
     VEC_PUSH(sweep->results, sweep->report->regimes, (Regime){sweep->name, value, message});
 }
 
 /* Bisects for each change of verdict between two rungs. */
-static void find_verdicts(Sweep *sweep, Rung low, Rung end) {
+static void find_verdicts(RegimeSweep *sweep, Rung low, Rung end) {
     enum { MOST_CHANGES = 3 };
     for (int change = 0; change < MOST_CHANGES && !same_verdict(&low.report->cost, &end.report->cost); change++) {
         Rung high = end;
@@ -141,7 +141,7 @@ static bool is_important(const FunctionReport *report, const ReuseWorking *reuse
 
 /* The value at which the distance of a reuse reaches `capacity`. Between two values it goes like a power of the size,
  * and one more analysis near the answer corrects for what does not. */
-static int64_t crossing(Sweep *sweep, Rung low, Rung high, const ReuseWorking *reuse, double capacity) {
+static int64_t crossing(RegimeSweep *sweep, Rung low, Rung high, const ReuseWorking *reuse, double capacity) {
     double value = (double)high.value;
     for (int round = 0; round < 2; round++) {
         double near = find_reuse(low.report, reuse)->distance_bytes,
@@ -164,8 +164,8 @@ static const char *place_of(Arena *arena, const ReuseWorking *reuse) {
     return arena_printf(arena, "%s %s", reuse->same_iteration ? "within an iteration of" : "across", loop);
 }
 
-static void find_reuse_limits(Sweep *sweep, Rung low, Rung high) {
-    for (size_t level = 0; level + 1 < low.report->cost.levels.count; level++) {
+static void find_reuse_limits(RegimeSweep *sweep, Rung low, Rung high) {
+    for (size_t level = 0; level + 1 < low.report->cost.traffic.levels.count; level++) {
         VEC_EACH (near, low.report->working) {
             const ReuseWorking *far = find_reuse(high.report, near);
             double capacity = near->capacity_bytes[level];
@@ -177,7 +177,7 @@ static void find_reuse_limits(Sweep *sweep, Rung low, Rung high) {
             add_regime(sweep, last + 1,
                        arena_printf(sweep->results, "the reuse of `%s` %s fits in %s (%s) up to about %s = %" PRId64,
                                     near->array, place_of(sweep->scratch, near),
-                                    low.report->cost.levels.items[level].name, quantity_bytes(capacity).text,
+                                    low.report->cost.traffic.levels.items[level].name, quantity_bytes(capacity).text,
                                     sweep->name, last));
         }
     }
@@ -189,7 +189,7 @@ static int by_value(const void *a, const void *b) {
                                          : strcmp(first->message, second->message);
 }
 
-static void sweep_size(Sweep *sweep, bool is_extent) {
+static void sweep_size(RegimeSweep *sweep, bool is_extent) {
     size_t first = sweep->report->regimes.count;
     build_ladder(sweep, is_extent);
     for (size_t r = 0; r + 1 < sweep->ladder.count; r++) {
@@ -210,14 +210,14 @@ void regimes_fill(Arena *arena, const Nest *nest, const AnalysisOptions *options
     static const Role varied[] = {ROLE_EXTENT, ROLE_POWER_OF_2, ROLE_FEW, ROLE_CHANNELS, ROLE_TAPS, ROLE_TILE};
     Arena scratch = {0};
     const SizeRole *roles = roles_of(&scratch, nest);
-    int left = !report->cost.limit ? 0 : nest->node_count > MOST_NODES ? 1 : MOST_SIZES;
+    int left = !cost_limit_name(&report->cost) ? 0 : nest->node_count > MOST_NODES ? 1 : MOST_SIZES;
     for (size_t r = 0; r < COUNT_OF(varied); r++) {
         for (size_t s = 0; s < nest->sizes.count && left > 0; s++) {
             const Size *size = &nest->sizes.items[s];
             if (roles[s].role != varied[r] || !size->used || size->kind != SIZE_VARIABLE)
                 continue;
             Arena analyses = {0};
-            Sweep sweep = {arena, &analyses, nest, plain_options(options), report, s, .name = size->name};
+            RegimeSweep sweep = {arena, &analyses, nest, plain_options(options), report, s, .name = size->name};
             sweep_size(&sweep, varied[r] <= ROLE_POWER_OF_2);
             arena_release(&analyses);
             left--;
@@ -256,14 +256,14 @@ static void add_comparison(Arena *arena, const AnalysisOptions *options, const F
     const Cost *cost = &analyze_nest(arena, report->nest, report->target, &there)->cost;
     const char *verdict =
         same_verdict(cost, &report->cost) ? "holds" : arena_printf(arena, "is %s", verdict_of(arena, cost));
-    if (cost->limit)
+    if (cost_limit_name(cost))
         VEC_PUSH(arena, *clauses,
                  arena_printf(arena, "%s with %s data (%s)", verdict, factor > 1 ? "more" : "less", sizes));
 }
 
 void regimes_remark_on_assumed(Arena *arena, const AnalysisOptions *options, FunctionReport *report) {
     enum { DATA_FACTOR = 16 };
-    if (report->cost.certainty == CERTAINTY_DERIVED || !report->cost.limit)
+    if (report->cost.certainty == CERTAINTY_DERIVED || !cost_limit_name(&report->cost))
         return;
     Arena scratch = {0};
     StringList clauses = {0};
@@ -272,7 +272,7 @@ void regimes_remark_on_assumed(Arena *arena, const AnalysisOptions *options, Fun
     if (clauses.count) {
         const char *message = arena_printf(arena, "the verdict %s", strings_join(&scratch, &clauses, ", and "));
         VEC_PUSH(arena, report->cost.notes,
-                 (Note){NOTE_REMARK, report->loc, message, "`--explain` shows where it changes"});
+                 note_new(NOTE_VERDICT_VARIES, report->loc, message, "`--explain` shows where it changes"));
     }
     arena_release(&scratch);
 }

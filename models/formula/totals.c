@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { MAX_TESTS = 16, MAX_WAYS = 24, CHANCE_DENOMINATOR = 10000 };
+enum { MAX_TESTS = 16, MAX_WAYS = 24, BRANCH_DENOMINATOR = 10000 };
 
 typedef struct {
     const Expr *value;
@@ -39,11 +39,11 @@ static void note_divisor(const Expr *quotient, void *divisor) {
         *(const Expr **)divisor = quotient->args[1];
 }
 
-/* How often a test holds that is a chance, or that compares a remainder; NULL for any other. */
+/* How often a test holds that is a data branch, or that compares a remainder; NULL for any other. */
 static const Expr *frequency_of(const Smoother *s, const Expr *test) {
-    if (test->kind == EXPR_CHANCE) {
-        double taken = s->middle.bindings->chances[test->value].taken;
-        return expr_exact_div(s->pool, expr_constant(s->pool, llround(taken * CHANCE_DENOMINATOR)), CHANCE_DENOMINATOR);
+    if (test->kind == EXPR_BRANCH) {
+        double taken = s->middle.bindings->branches[test->value].taken;
+        return expr_exact_div(s->pool, expr_constant(s->pool, llround(taken * BRANCH_DENOMINATOR)), BRANCH_DENOMINATOR);
     }
     const Expr *divisor = NULL;
     expr_each(test, EXPR_FLOOR_DIV, note_divisor, (void *)&divisor);

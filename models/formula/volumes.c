@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct {
     Amount stride, extent;
-} Axis;
+} VolumeAxis;
 
 typedef struct {
     Arena *arena;
@@ -22,7 +22,7 @@ typedef struct {
     const Footprint *measured[NEST_MAX_DEPTH + 1];
     Amount *widest[NEST_MAX_DEPTH + 1];
     Amount extents[NEST_MAX_DEPTH];
-} Guesser;
+} VolumeGuesser;
 
 static Amount amount_of(const Smoother *s, const Expr *f) { return (Amount){f, formula_value(&s->middle, f)}; }
 
@@ -48,10 +48,10 @@ static const Expr *stride_ratio(ExprPool *pool, Amount stride, Amount unit) {
 
 /* The axes come by rising stride. One whose steps mostly overlap, or share lines, lengthens the axis before it; any
  * other multiplies. */
-static Amount volume_of(const Smoother *s, int64_t bytes, const Axis *axes, int count) {
+static Amount volume_of(const Smoother *s, int64_t bytes, const VolumeAxis *axes, int count) {
     ExprPool *pool = s->pool;
     const Expr *volume = expr_constant(pool, 1);
-    Axis run = {{volume, 1}, {expr_constant(pool, bytes), bytes}};
+    VolumeAxis run = {{volume, 1}, {expr_constant(pool, bytes), bytes}};
     for (int k = 0; k < count; k++) {
         const Expr *ratio = stride_ratio(pool, axes[k].stride, run.stride);
         if (axes[k].stride.value <= fmaxl(0.25L * run.stride.value * run.extent.value, LINE_BYTES) &&
@@ -67,7 +67,7 @@ static Amount volume_of(const Smoother *s, int64_t bytes, const Axis *axes, int 
     return amount_of(s, formula_mul(pool, volume, run.extent.formula));
 }
 
-static void offer(Guesser *g, int scope, size_t array, Amount volume) {
+static void offer(VolumeGuesser *g, int scope, size_t array, Amount volume) {
     for (size_t a = 0; a < g->measured[scope]->arrays.count; a++) {
         Amount *widest = &g->widest[scope][a];
         if (g->measured[scope]->arrays.items[a].array == array && volume.value > widest->value)
@@ -76,18 +76,18 @@ static void offer(Guesser *g, int scope, size_t array, Amount volume) {
 }
 
 /* Goes outwards, with each loop counted from its lower bound, so that a tile's start moves with the tile loop. */
-static void guess_access(Guesser *g, const Access *access) {
+static void guess_access(VolumeGuesser *g, const Access *access) {
     const Smoother *s = g->smoother;
     const Expr *offset = smooth(s, expr_has(access->offset, EXPR_DATA) ? access->orderly_offset : access->offset);
-    Axis axes[NEST_MAX_DEPTH] = {0};
+    VolumeAxis axes[NEST_MAX_DEPTH] = {0};
     int count = 0;
     Amount volume = volume_of(s, access->bytes, axes, 0);
     for (int level = s->middle.depth; level-- > 0 && offset->kind != EXPR_UNKNOWN;) {
         const Expr *x = s->middle.iterators[level], *next = expr_offset(s->pool, x, 1);
         if (expr_mentions(offset, x)) {
             const Expr *step = expr_sub(s->pool, expr_substitute(s->pool, offset, x, next), offset);
-            Axis axis = {largest(s, formula_value(&s->middle, step) < 0 ? expr_scale(s->pool, step, -1) : step),
-                         g->extents[level]};
+            VolumeAxis axis = {largest(s, formula_value(&s->middle, step) < 0 ? expr_scale(s->pool, step, -1) : step),
+                               g->extents[level]};
             int at = count++;
             for (; at > 0 && axes[at - 1].stride.value > axis.stride.value; at--)
                 axes[at] = axes[at - 1];
@@ -113,9 +113,9 @@ static const Expr *times_about(ExprPool *pool, const Expr *f, double factor) {
     return NULL;
 }
 
-static void guess_body(Guesser *g, const NodeList *body);
+static void guess_body(VolumeGuesser *g, const NodeList *body);
 
-static void guess_scope(Guesser *g, size_t index, const NodeList *body) {
+static void guess_scope(VolumeGuesser *g, size_t index, const NodeList *body) {
     ExprPool *pool = g->smoother->pool;
     int scope = g->smoother->middle.depth;
     const Footprint *measured = g->measured[scope] = &g->footprints[index];
@@ -139,7 +139,7 @@ static void guess_scope(Guesser *g, size_t index, const NodeList *body) {
     g->formulas[index] = total;
 }
 
-static void guess_body(Guesser *g, const NodeList *body) {
+static void guess_body(VolumeGuesser *g, const NodeList *body) {
     Smoother *s = g->smoother;
     VEC_EACH (item, *body) {
         const Node *node = *item;
@@ -161,7 +161,7 @@ static void guess_body(Guesser *g, const NodeList *body) {
 
 const Expr **volumes_guess(Arena *arena, Smoother *smoother, const Footprint *footprints) {
     const Nest *nest = smoother->nest;
-    Guesser g = {arena, smoother, footprints, .formulas = ARENA_ARRAY(arena, const Expr *, nest->node_count + 1)};
+    VolumeGuesser g = {arena, smoother, footprints, .formulas = ARENA_ARRAY(arena, const Expr *, nest->node_count + 1)};
     guess_scope(&g, nest->node_count, &nest->body);
     return g.formulas;
 }

@@ -32,9 +32,9 @@ Nest *nest_copy(Arena *arena, const Nest *nest) {
     Nest *copy = arena_copy(arena, nest, sizeof *nest);
     copy->pool = expr_pool_new(arena, nest->pool);
     VEC_DUPLICATE(arena, copy->sizes);
-    VEC_DUPLICATE(arena, copy->chances);
+    VEC_DUPLICATE(arena, copy->branches);
     VEC_DUPLICATE(arena, copy->unknowns);
-    VEC_DUPLICATE(arena, copy->premises);
+    VEC_DUPLICATE(arena, copy->assumptions);
     VEC_DUPLICATE(arena, copy->arrays);
     VEC_EACH (array, copy->arrays)
         *array = arena_copy(arena, *array, sizeof(Array));

@@ -4,10 +4,9 @@
  * new expressions makes a child of its pool, and a rewrite works on a copy. Nodes run in the order listed. */
 #pragma once
 
-#include "models/base/error.h"
-#include "models/base/vec.h"
+#include "models/base/precision.h"
 #include "models/expr/expr.h"
-#include "models/precision.h"
+#include "models/nest/note.h"
 
 enum { NEST_MAX_DEPTH = 24, NEST_MAX_RANK = 8, NODE_MAX_OPERANDS = 3 };
 
@@ -42,10 +41,10 @@ typedef struct {
     int64_t default_value; /* which is this */
 } Size;
 
-/* A branch on data. An EXPR_CHANCE is true when the condition at `loc`, as written, is. */
+/* A branch on data. An EXPR_BRANCH is true when the condition at `loc`, as written, is. */
 typedef struct {
     SourceLoc loc;
-} Chance;
+} DataBranch;
 
 /* An integer that depends on data, or that could not be derived, and reaches an address. */
 typedef enum {
@@ -89,7 +88,7 @@ typedef enum {
 } LoopOrigin;
 
 /* Runs `body` with `iterator` = lower, lower + 1, ... while it is below `upper`; not at all if upper <= lower. The
- * bounds hold no data and no chances. Where the source's variable steps by 1 the iterator is that variable. */
+ * bounds hold no data and no data branches. Where the source's variable steps by 1 the iterator is that variable. */
 typedef struct {
     const Expr *iterator, *lower, *upper;
     NodeList body;
@@ -106,11 +105,17 @@ typedef struct {
     bool has_effects;  /* it prints, reads input, draws random numbers or the like, which has no nodes */
 } Loop;
 
-/* Runs `body` where `condition` holds. The condition has no EXPR_DATA: a test of data is an EXPR_CHANCE. */
+/* Runs `body` where `condition` holds. The condition has no EXPR_DATA: a test of data is an EXPR_BRANCH. */
 typedef struct {
     const Expr *condition;
     NodeList body;
 } Guard;
+
+/* The member of a struct that an access reads or writes, where the array holds such structs. */
+typedef struct {
+    const char *name; /* `x`, `position.y`; NULL if the debug information has none */
+    int64_t offset_bytes, struct_bytes;
+} StructField;
 
 /* A load, or a store of operands[0]. For a gather or scatter, operands[1] yields the index. */
 typedef struct {
@@ -129,7 +134,8 @@ typedef struct {
     /* offset = sum of subscripts[k] * array->stride_bytes[k], plus a constant below the last stride (a field).
      * NULL if that could not be recovered. That a subscript stays within its dimension is not proved. */
     const Expr *const *subscripts;
-    const char *text; /* as written, `a[i][j]`; NULL if not known */
+    const StructField *field; /* or NULL */
+    const char *text;         /* as written, `a[i][j]`; NULL if not known */
     SourceSpan span;
 } Access;
 
@@ -168,21 +174,6 @@ typedef struct {
     const Node *loop;
 } Scalar;
 
-typedef enum {
-    NOTE_REMARK,  /* worth knowing; the result is still derived */
-    NOTE_ASSUMED, /* makes the result `assumed` */
-    NOTE_OMITTED, /* makes the result `incomplete`: unknown work and unknown effects stand here */
-} NoteKind;
-
-/* Something to tell the user. As a node, it applies to the loops around it if it is ever reached. */
-typedef struct {
-    NoteKind kind;
-    SourceLoc loc;
-    const char *message;
-    const char *remedy; /* the flag or comment that settles it, or NULL */
-} Note;
-typedef VEC(Note) NoteList;
-
 typedef enum { NODE_LOOP, NODE_GUARD, NODE_ACCESS, NODE_OPERATION, NODE_SCALAR, NODE_NOTE } NodeKind;
 
 struct Node {
@@ -206,19 +197,19 @@ struct Node {
 /* What the nest takes for granted and some sizes could break. It is broken if `violated` holds in any iteration of
  * `loops`; `violated` includes the guards on the way. */
 typedef enum {
-    PREMISE_IN_BOUNDS,   /* a subscript stays within its declared dimension */
-    PREMISE_NO_OVERFLOW, /* index arithmetic fits its type */
-    PREMISE_LOOP_ENDS,   /* a loop's step is not 0, or it meets the value that `!=` waits for */
-    PREMISE_MODELLED,    /* an integer takes the values that the nest gives it */
-} PremiseKind;
+    ASSUMPTION_IN_BOUNDS,   /* a subscript stays within its declared dimension */
+    ASSUMPTION_NO_OVERFLOW, /* index arithmetic fits its type */
+    ASSUMPTION_LOOP_ENDS,   /* a loop's step is not 0, or it meets the value that `!=` waits for */
+    ASSUMPTION_MODELLED,    /* an integer takes the values that the nest gives it */
+} AssumptionKind;
 
 typedef struct {
-    PremiseKind kind;
+    AssumptionKind kind;
     SourceLoc loc;
     const char *message; /* what is wrong when it is broken */
     const Expr *violated;
     NodeList loops; /* outermost first; only their iterators and bounds are meaningful */
-} Premise;
+} Assumption;
 
 typedef struct {
     const char *name; /* demangled and qualified, without parameters */
@@ -227,10 +218,10 @@ typedef struct {
     NodeList body;
     size_t node_count;
     VEC(Size) sizes;
-    VEC(Chance) chances;
+    VEC(DataBranch) branches;
     VEC(Unknown) unknowns;
     VEC(Array *) arrays;
-    VEC(Premise) premises;
+    VEC(Assumption) assumptions;
 } Nest;
 
 /* An empty nest with a pool of its own. */

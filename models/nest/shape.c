@@ -9,13 +9,13 @@ enum { MAX_CANDIDATES = 32, SHORTEST_ROW = 2 };
 typedef struct {
     VEC(const Expr *) strides;
     int64_t element_bytes;
-} Candidates;
+} StrideCandidates;
 
 typedef struct {
     Arena *arena;
     Arena scratch;
     ExprPool *pool;
-    Candidates *candidates; /* by array */
+    StrideCandidates *candidates; /* by array */
     NodeList loops;
 } Shaper;
 
@@ -34,7 +34,7 @@ static const Expr *stride_along(const Shaper *s, const Expr *e, const Loop *loop
     return opposite->nonnegative ? opposite : stride;
 }
 
-static void add_candidate(Shaper *s, Candidates *candidates, const Expr *stride) {
+static void add_candidate(Shaper *s, StrideCandidates *candidates, const Expr *stride) {
     VEC_EACH (known, candidates->strides)
         if (*known == stride)
             return;
@@ -52,7 +52,7 @@ static void collect(Shaper *s, const NodeList *nodes) {
         s->loops.count -= node->kind == NODE_LOOP;
         if (node->kind != NODE_ACCESS)
             continue;
-        Candidates *candidates = &s->candidates[node->access.array->index];
+        StrideCandidates *candidates = &s->candidates[node->access.array->index];
         candidates->element_bytes =
             int_gcd(candidates->element_bytes, int_max(1, node->access.bytes / node->access.lanes));
         for (size_t k = s->loops.count; k-- > 0;) { /* of two strides that do not nest, the inner loop's is kept */
@@ -64,7 +64,7 @@ static void collect(Shaper *s, const NodeList *nodes) {
 }
 
 /* The smallest candidate that is a proper multiple of `inner`; NULL if there is none. */
-static const Expr *next_stride(const Shaper *s, const Candidates *candidates, const Expr *inner) {
+static const Expr *next_stride(const Shaper *s, const StrideCandidates *candidates, const Expr *inner) {
     const Expr *best = NULL;
     VEC_EACH (stride, candidates->strides) {
         const Expr *extent = expr_quotient(s->pool, *stride, inner);
@@ -81,7 +81,7 @@ static const Expr *next_stride(const Shaper *s, const Candidates *candidates, co
 }
 
 static void shape_array(const Shaper *s, Array *array) {
-    const Candidates *candidates = &s->candidates[array->index];
+    const StrideCandidates *candidates = &s->candidates[array->index];
     const Expr *chain[NEST_MAX_RANK], *stride = expr_constant(s->pool, int_max(1, candidates->element_bytes));
     for (array->rank = 0; stride && array->rank < NEST_MAX_RANK; stride = next_stride(s, candidates, stride))
         chain[array->rank++] = stride;
@@ -123,7 +123,7 @@ static void split_offset(Node *node, void *context) {
 
 void nest_recover_shapes(Arena *arena, Nest *nest) {
     Shaper s = {.arena = arena, .pool = nest->pool};
-    s.candidates = ARENA_ARRAY(&s.scratch, Candidates, nest->arrays.count);
+    s.candidates = ARENA_ARRAY(&s.scratch, StrideCandidates, nest->arrays.count);
     collect(&s, &nest->body);
     VEC_EACH (array, nest->arrays)
         shape_array(&s, *array);

@@ -28,9 +28,9 @@ static void locate(const LargestSearch *s, const Execution *execution, int64_t *
     Interval held[MAX_LEVELS];
     for (int k = 0; k < s->depth; k++) {
         Interval range = {UNBOUNDED, -UNBOUNDED};
-        const Polytope *previous = NULL;
+        const ClosedPolytope *previous = NULL;
         for (int64_t index = s->sites.low; index <= s->sites.high; index++) {
-            const Polytope *domain = s->counter->table->sites.items[index].domain;
+            const ClosedPolytope *domain = s->counter->table->sites.items[index].domain;
             Interval own = {0, domain == previous ? -1 : 0};
             for (int outer = 0; outer <= k && own.low <= own.high; outer++)
                 own = polytope_range(domain, outer, held, outer < k ? held[outer] : WHOLE_RANGE);
@@ -65,11 +65,11 @@ static double try_execution(LargestSearch *s, int level, double along, int64_t n
 /* Whether the iterator changes which sites run, how far they reach, or how they overlap. */
 static bool reshapes(const LargestSearch *s, int level) {
     const SiteTable *table = s->counter->table;
-    const Site *first = &table->sites.items[s->sites.low];
+    const AccessSite *first = &table->sites.items[s->sites.low];
     if (!first->block[level]->steady)
         return true;
-    for (const Site *site = first; site <= &table->sites.items[s->sites.high]; site++) {
-        const Site *before = site->rank ? table->of_array[site->array].items[site->rank - 1] : site;
+    for (const AccessSite *site = first; site <= &table->sites.items[s->sites.high]; site++) {
+        const AccessSite *before = site->rank ? table->of_array[site->array].items[site->rank - 1] : site;
         if (site->domain->first_bound[level] < site->domain->first_bound[level + 1] ||
             (before >= first && before->address.factor[level] != site->address.factor[level]))
             return true;
@@ -79,7 +79,7 @@ static bool reshapes(const LargestSearch *s, int level) {
 
 static bool realigns(const LargestSearch *s, int level) {
     for (int64_t index = s->sites.low; index <= s->sites.high; index++) {
-        const Site *site = &s->counter->table->sites.items[index];
+        const AccessSite *site = &s->counter->table->sites.items[index];
         if (site->address.factor[level] % s->counter->cover.line_bytes || site->domain->dependents[level])
             return true;
     }
@@ -132,7 +132,7 @@ static ArrayLinesList largest_copy(LineCounter *counter, const Node *loop) {
     ArrayLinesList largest = {0}, arrays = {0};
     double most = 0;
     for (size_t index = 0; index < table->sites.count;) {
-        const Site *site = &table->sites.items[index];
+        const AccessSite *site = &table->sites.items[index];
         LargestSearch s = {.counter = counter, .sites = {0, (int64_t)table->sites.count - 1}, .best_lines = -1};
         while (loop && site->block[s.depth]->loop != loop)
             s.depth++;

@@ -1,7 +1,7 @@
 /* footprint.h: the distinct bytes that a stream touches, in whole lines. */
 #pragma once
 
-#include "models/reuse/stream.h"
+#include "models/lower/stream.h"
 
 typedef struct {
     size_t array;

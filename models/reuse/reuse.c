@@ -36,7 +36,7 @@ typedef struct {
     unsigned kinds;
     bool take[FLOW_COUNT];
     bool warm, with_steps;
-} Pass;
+} SamplingPass;
 
 static ReferenceList choose(Arena *arena, const Prediction *p, unsigned kinds) {
     ReferenceList chosen = {0};
@@ -66,8 +66,8 @@ static SiteOptions site_options(const TierGroup *group, bool warm) {
 }
 
 /* A tier that is aside is the fully associative twin of the one before it. */
-static void charge(Prediction *p, const Site *site, const SiteTraffic *traffic, const TierGroup *group,
-                   const Pass *pass) {
+static void charge(Prediction *p, const AccessSite *site, const SiteEstimate *traffic, const TierGroup *group,
+                   const SamplingPass *pass) {
     double unit = (double)group->tiers[0].shape.sector_bytes;
     for (int t = 0; t < group->count; t++) {
         for (int flow = 0; flow < 1 + site->write; flow++) {
@@ -87,7 +87,7 @@ static void charge(Prediction *p, const Site *site, const SiteTraffic *traffic, 
     }
 }
 
-static bool run_pass(Prediction *p, const TierGroup *group, Pass pass) {
+static bool run_pass(Prediction *p, const TierGroup *group, SamplingPass pass) {
     Arena scratch = {0};
     ReferenceList chosen = choose(&scratch, p, pass.kinds);
     SiteOptions options = site_options(group, pass.warm);
@@ -112,9 +112,10 @@ static bool predict_group(Prediction *p, const TierGroup *group) {
     const CacheModel *policy = &p->request->caches[group->cache_of_tier[0]];
     bool warm = p->request->warm, allocates = !policy->no_write_allocate, keeps_dirty = !policy->write_through;
     unsigned stores = KIND_STORE | KIND_BLIND_STORE;
-    Pass fills = {KIND_LOAD | (allocates ? stores : 0), {true, allocates && keeps_dirty}, warm, !p->request->rough};
-    Pass write_backs = {KIND_LOAD | KIND_STORE, {false, true}, warm, false};
-    Pass buffered = {KIND_STREAMING_STORE, {false, true}, false, false};
+    SamplingPass fills = {
+        KIND_LOAD | (allocates ? stores : 0), {true, allocates && keeps_dirty}, warm, !p->request->rough};
+    SamplingPass write_backs = {KIND_LOAD | KIND_STORE, {false, true}, warm, false};
+    SamplingPass buffered = {KIND_STREAMING_STORE, {false, true}, false, false};
     buffered.kinds |= !keeps_dirty ? stores : !allocates ? KIND_BLIND_STORE : 0;
     TierGroup buffers = {.count = 0};
     for (int t = 0; t < group->count; t++) {

@@ -1,8 +1,8 @@
 /* reuse.h: the lines that a stream of accesses moves through each cache, found without walking it. */
 #pragma once
 
-#include "models/reuse/cache.h"
-#include "models/reuse/stream.h"
+#include "models/lower/stream.h"
+#include "models/target/cache.h"
 
 typedef struct {
     const CacheModel *caches; /* in any order */

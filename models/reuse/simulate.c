@@ -1,13 +1,13 @@
 #include "models/reuse/simulate.h"
 
-#include "models/reuse/geometry/polytope.h"
+#include "models/poly/closure.h"
 #include "models/reuse/simulator.h"
 
 /* The closed domains only say which iterations are worth visiting. Whether a reference runs in one is decided by its
  * constraints as given, so that the simulation shares as little as it can with the model that it checks. */
 typedef struct {
     const Reference *references;
-    const Polytope **domains; /* NULL where empty */
+    const ClosedPolytope **domains; /* NULL where empty */
     Simulator *simulator;
     Interval at[MAX_LEVELS];
 } StreamWalk;
@@ -45,7 +45,7 @@ static void run_body(StreamWalk *walk, size_t first, size_t end, int level) {
         for (; next < end && references[next].position[level] == references[first].position[level] &&
                references[next].domain.depth > level;
              next++) {
-            const Polytope *domain = walk->domains[next];
+            const ClosedPolytope *domain = walk->domains[next];
             Interval own = domain ? polytope_range(domain, level, walk->at, WHOLE_RANGE) : (Interval){1, 0};
             if (own.low <= own.high)
                 range = (Interval){int_min(range.low, own.low), int_max(range.high, own.high)};
@@ -60,7 +60,7 @@ static void run_body(StreamWalk *walk, size_t first, size_t end, int level) {
 const Exchange *simulate_stream(Arena *arena, const Stream *stream, const ReuseRequest *request) {
     size_t count = stream->references.count;
     StreamWalk walk = {.references = stream->references.items,
-                       .domains = ARENA_ARRAY(arena, const Polytope *, count),
+                       .domains = ARENA_ARRAY(arena, const ClosedPolytope *, count),
                        .simulator = simulator_new(arena, request->caches, request->cache_count, count)};
     for (size_t index = 0; index < count; index++) {
         const Domain *domain = &walk.references[index].domain;
@@ -68,7 +68,7 @@ const Exchange *simulate_stream(Arena *arena, const Stream *stream, const ReuseR
         VEC_EACH (constraint, domain->constraints) {
             VEC_PUSH(arena, constraints, dense_form_of(constraint, domain->depth, 0));
         }
-        Polytope *polytope = ARENA_NEW(arena, Polytope);
+        ClosedPolytope *polytope = ARENA_NEW(arena, ClosedPolytope);
         Closure closure = polytope_close(arena, &constraints, domain->depth, polytope);
         if (closure == CLOSURE_TOO_LARGE)
             return NULL;

@@ -11,7 +11,7 @@ typedef struct {
     int64_t number;
     uint64_t present, dirty; /* one bit for each sector */
     uint32_t array, newer, older, next_in_bucket;
-} Slot;
+} CacheSlot;
 
 typedef struct {
     uint32_t newest, oldest;
@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     CacheShape shape;
     int line_shift, sector_shift;
-    VEC(Slot) slots;
+    VEC(CacheSlot) slots;
     RecencyList *sets;
     uint32_t *buckets;
     size_t bucket_count;
@@ -46,7 +46,7 @@ static Lru lru_new(Arena *arena, CacheShape shape) {
                .sets = ARENA_ARRAY(arena, RecencyList, shape.sets),
                .bucket_count = 64};
     lru.buckets = ARENA_ARRAY(arena, uint32_t, lru.bucket_count);
-    VEC_PUSH(arena, lru.slots, (Slot){0});
+    VEC_PUSH(arena, lru.slots, (CacheSlot){0});
     return lru;
 }
 
@@ -72,27 +72,27 @@ static uint32_t find(const Lru *lru, uint32_t array, int64_t number) {
 }
 
 static void enter_bucket(Lru *lru, uint32_t index) {
-    Slot *slot = &lru->slots.items[index];
+    CacheSlot *slot = &lru->slots.items[index];
     uint32_t *bucket = bucket_of(lru, slot->array, slot->number);
     slot->next_in_bucket = *bucket;
     *bucket = index;
 }
 
 static void leave_bucket(Lru *lru, uint32_t index) {
-    const Slot *slot = &lru->slots.items[index];
+    const CacheSlot *slot = &lru->slots.items[index];
     uint32_t *link = bucket_of(lru, slot->array, slot->number);
     while (*link != index)
         link = &lru->slots.items[*link].next_in_bucket;
     *link = slot->next_in_bucket;
 }
 
-static void leave_list(Slot *slots, RecencyList *set, uint32_t index) {
-    const Slot *slot = &slots[index];
+static void leave_list(CacheSlot *slots, RecencyList *set, uint32_t index) {
+    const CacheSlot *slot = &slots[index];
     *(slot->newer ? &slots[slot->newer].older : &set->newest) = slot->older;
     *(slot->older ? &slots[slot->older].newer : &set->oldest) = slot->newer;
 }
 
-static void enter_list(Slot *slots, RecencyList *set, uint32_t index) {
+static void enter_list(CacheSlot *slots, RecencyList *set, uint32_t index) {
     slots[index].newer = 0;
     slots[index].older = set->newest;
     *(set->newest ? &slots[set->newest].newer : &set->oldest) = index;
@@ -114,19 +114,19 @@ static uint32_t vacate(Arena *arena, Lru *lru, RecencyList *set) {
             enter_bucket(lru, index);
     }
     set->held++;
-    VEC_PUSH(arena, lru->slots, (Slot){0});
+    VEC_PUSH(arena, lru->slots, (CacheSlot){0});
     return (uint32_t)lru->slots.count - 1;
 }
 
 /* Makes the line the newest of its set, allocating it with no sector present if it is not held. */
-static Slot *use(Arena *arena, Lru *lru, uint32_t array, int64_t number) {
+static CacheSlot *use(Arena *arena, Lru *lru, uint32_t array, int64_t number) {
     RecencyList *set = set_of(lru, array, number);
     uint32_t index = find(lru, array, number);
     if (index) {
         leave_list(lru->slots.items, set, index);
     } else {
         index = vacate(arena, lru, set);
-        lru->slots.items[index] = (Slot){.number = number, .array = array};
+        lru->slots.items[index] = (CacheSlot){.number = number, .array = array};
         enter_bucket(lru, index);
     }
     enter_list(lru->slots.items, set, index);
@@ -144,7 +144,7 @@ static void access_line(Arena *arena, SimulatedCache *cache, const SimulatedAcce
                         uint64_t sectors, Exchange *exchange) {
     Lru *lines = &cache->lines;
     uint32_t array = (uint32_t)access->array;
-    Slot *slot = NULL;
+    CacheSlot *slot = NULL;
     if (!access->write || (!access->non_temporal && !cache->model.no_write_allocate)) {
         slot = use(arena, lines, array, number);
         exchange->fill_bytes += mark(lines, &slot->present, sectors);

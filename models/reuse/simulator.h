@@ -5,7 +5,7 @@
 #pragma once
 
 #include "models/base/arena.h"
-#include "models/reuse/cache.h"
+#include "models/target/cache.h"
 
 typedef struct Simulator Simulator;
 

@@ -27,7 +27,7 @@ Band band_new(Rewriter *rewriter, const Node *innermost, size_t count) {
     return band;
 }
 
-Piece band_piece(const Band *band, const NodeList *path) {
+BandPiece band_piece(const Band *band, const NodeList *path) {
     for (size_t depth = 1; depth < band->path.count && depth < path->count; depth++)
         if (path->items[depth] != band->path.items[depth]) {
             const NodeList *body = node_body(band->path.items[depth - 1]);
@@ -38,7 +38,7 @@ Piece band_piece(const Band *band, const NodeList *path) {
 }
 
 /* A copy of the path from `depth` on that holds the head or the tail; NULL if that is empty. */
-static Node *split_off(Rewriter *rewriter, Band *band, size_t depth, Piece piece) {
+static Node *split_off(Rewriter *rewriter, Band *band, size_t depth, BandPiece piece) {
     if (depth + 1 == band->path.count)
         return NULL;
     Arena *arena = rewriter->arena;

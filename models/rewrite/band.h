@@ -7,7 +7,7 @@
 
 #include "models/rewrite/rewriter.h"
 
-typedef enum { PIECE_HEAD, PIECE_MAIN, PIECE_TAIL } Piece;
+typedef enum { PIECE_HEAD, PIECE_MAIN, PIECE_TAIL } BandPiece;
 
 typedef struct {
     NodeList context; /* the path to the outermost loop, without it */
@@ -22,7 +22,7 @@ typedef struct {
 Band band_new(Rewriter *rewriter, const Node *innermost, size_t count);
 
 /* The piece of the node at the end of `path`, which starts with the band's outermost loop. */
-Piece band_piece(const Band *band, const NodeList *path);
+BandPiece band_piece(const Band *band, const NodeList *path);
 
 /* Puts the loops' scalars, and the values that pass between pieces, in memory. The nest still computes the same. */
 bool band_spill(Rewriter *rewriter, Band *band);

@@ -1,9 +1,9 @@
 /* The step `fuse`: neighbouring loops become one. */
 #include "models/nest/copy.h"
-#include "models/rewrite/dependence.h"
+#include "models/rewrite/legality.h"
 #include "models/rewrite/lookup.h"
 
-typedef enum { PART_BEFORE, PART_FUSED, PART_AFTER } Part;
+typedef enum { PART_BEFORE, PART_FUSED, PART_AFTER } FusedPart;
 
 /* Two loops in one body. What stands between them moves in front of both, unless it needs a result of the first. */
 typedef struct {
@@ -194,10 +194,10 @@ static Node *neighbour(Arena *arena, const NodeList *siblings, const Node *loop)
 typedef struct {
     size_t fused;
     Verdict refusal; /* the first */
-} Tally;
+} FusionTally;
 
 /* Unasked, only loops of about one length are fused, and a library's routine is left alone. */
-static bool try_fusing(Rewriter *rewriter, NodeList *siblings, Node *first, Tally *tally) {
+static bool try_fusing(Rewriter *rewriter, NodeList *siblings, Node *first, FusionTally *tally) {
     Node *second = neighbour(rewriter->arena, siblings, first);
     if (!second || first->loop.origin == LOOP_ROUTINE || second->loop.origin == LOOP_ROUTINE)
         return false;
@@ -217,7 +217,7 @@ static bool try_fusing(Rewriter *rewriter, NodeList *siblings, Node *first, Tall
     return true;
 }
 
-static void fuse_all(Rewriter *rewriter, NodeList *nodes, Tally *tally) {
+static void fuse_all(Rewriter *rewriter, NodeList *nodes, FusionTally *tally) {
     for (size_t at = 0; at < nodes->count; at++) {
         Node *node = nodes->items[at];
         while (node->kind == NODE_LOOP && try_fusing(rewriter, nodes, node, tally))
@@ -272,7 +272,7 @@ bool step_fuse(Rewriter *rewriter) {
         rewriter_fail(rewriter, nest->loc, "these loops do not follow one another in one body");
         return error_remedy(rewriter->err, "name the loops between them too, or first fuse the loops around them");
     }
-    Tally tally = {0};
+    FusionTally tally = {0};
     fuse_all(rewriter, &nest->body, &tally);
     if (tally.refusal.reason)
         rewriter_remark(rewriter, tally.refusal.loc, "%s: %s",

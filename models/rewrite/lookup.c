@@ -75,23 +75,23 @@ bool lookup_loops_exist(Rewriter *rewriter) {
 
 /* One way to read the items. */
 typedef struct {
-    Chain chain;
+    LoopChain chain;
     Node **loops; /* for each item */
     bool on_side;
-} Reading;
+} NameReading;
 
 typedef struct {
     Rewriter *rewriter;
     NodeList open;  /* the loops around the place that the search has reached */
     size_t *depths; /* in `open`, for each item placed so far */
     size_t tries;
-    VEC(Reading) readings;
-} Search;
+    VEC(NameReading) readings;
+} LoopSearch;
 
-static void record_reading(Search *search) {
+static void record_reading(LoopSearch *search) {
     Arena *arena = search->rewriter->arena;
     size_t count = search->rewriter->step->items.count, *heights = ARENA_ARRAY(arena, size_t, count);
-    Reading reading = {{VEC_LAST(search->open), heights}, ARENA_ARRAY(arena, Node *, count), false};
+    NameReading reading = {{VEC_LAST(search->open), heights}, ARENA_ARRAY(arena, Node *, count), false};
     bool reaches_innermost = false;
     for (size_t k = 0; k < count; k++) {
         heights[k] = search->open.count - 1 - search->depths[k];
@@ -103,7 +103,7 @@ static void record_reading(Search *search) {
         VEC_PUSH(arena, search->readings, reading);
 }
 
-static void place_items(Search *search, size_t placed) {
+static void place_items(LoopSearch *search, size_t placed) {
     const Step *step = search->rewriter->step;
     if (placed == step->items.count) {
         record_reading(search);
@@ -121,7 +121,7 @@ static void place_items(Search *search, size_t placed) {
     }
 }
 
-static void search_in(Search *search, const NodeList *nodes, const NodeList *allowed) {
+static void search_in(LoopSearch *search, const NodeList *nodes, const NodeList *allowed) {
     VEC_EACH (node, *nodes) {
         if (!node_body(*node) || (allowed && list_index(allowed, *node) == allowed->count))
             continue;
@@ -136,7 +136,7 @@ static void search_in(Search *search, const NodeList *nodes, const NodeList *all
 }
 
 /* The last item that the readings disagree on is the deepest, usually, and naming it settles the others. */
-static bool check_unambiguous(Search *search, const Reading *first, bool skip_sides) {
+static bool check_unambiguous(LoopSearch *search, const NameReading *first, bool skip_sides) {
     Rewriter *rewriter = search->rewriter;
     Arena *arena = rewriter->arena;
     for (size_t k = rewriter->step->items.count; k-- > 0;) {
@@ -159,11 +159,11 @@ static bool check_unambiguous(Search *search, const Reading *first, bool skip_si
     return true;
 }
 
-bool lookup_chains(Rewriter *rewriter, ChainList *chains) {
+bool lookup_chains(Rewriter *rewriter, LoopChainList *chains) {
     if (!lookup_loops_exist(rewriter))
         return false;
     Arena *arena = rewriter->arena;
-    Search search = {.rewriter = rewriter, .depths = ARENA_ARRAY(arena, size_t, rewriter->step->items.count)};
+    LoopSearch search = {.rewriter = rewriter, .depths = ARENA_ARRAY(arena, size_t, rewriter->step->items.count)};
     const Node *around = rewriter->options->around;
     NodeList allowed = around ? tree_path(arena, rewriter->nest, around->id) : (NodeList){0};
     search_in(&search, &rewriter->nest->body, around ? &allowed : NULL);
@@ -172,7 +172,7 @@ bool lookup_chains(Rewriter *rewriter, ChainList *chains) {
         return error_remedy(rewriter->err, "name the loops of one nest, and give each other nest a step of its own");
     }
 
-    const Reading *first = search.readings.items;
+    const NameReading *first = search.readings.items;
     VEC_EACH (reading, search.readings)
         if (first->on_side && !reading->on_side)
             first = reading;

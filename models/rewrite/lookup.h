@@ -7,12 +7,12 @@
 typedef struct {
     const Node *innermost;
     const size_t *heights; /* for each of the step's items, how many loops further out it is */
-} Chain;
-typedef VEC(Chain) ChainList;
+} LoopChain;
+typedef VEC(LoopChain) LoopChainList;
 
 /* The one way to read the step's items as nested loops. There are several chains only where the same source loops were
  * inlined more than once. */
-bool lookup_chains(Rewriter *rewriter, ChainList *chains);
+bool lookup_chains(Rewriter *rewriter, LoopChainList *chains);
 
 /* Whether the item could mean this loop. */
 bool lookup_matches(const StepItem *item, const Node *loop);

@@ -2,7 +2,7 @@
 #include "models/base/text.h"
 #include "models/nest/copy.h"
 #include "models/rewrite/band.h"
-#include "models/rewrite/dependence.h"
+#include "models/rewrite/legality.h"
 #include "models/rewrite/lookup.h"
 
 #include <inttypes.h>
@@ -27,7 +27,7 @@ typedef struct {
 static ExprList new_time(const NodeList *path, void *context) {
     const Plan *plan = context;
     Rewriter *rewriter = plan->rewriter;
-    Piece piece = band_piece(&plan->band, path);
+    BandPiece piece = band_piece(&plan->band, path);
     ExprList time = {0};
     VEC_PUSH(rewriter->arena, time, expr_constant(rewriter->pool, piece));
     if (piece == PIECE_MAIN)
@@ -122,12 +122,12 @@ static NodeList loops_of(Rewriter *rewriter, const Node *innermost) {
     return list_loops(rewriter->arena, tree_path(rewriter->arena, rewriter->nest, innermost->id));
 }
 
-static Node *named_loop(const NodeList *loops, const Chain *chain, size_t item) {
+static Node *named_loop(const NodeList *loops, const LoopChain *chain, size_t item) {
     return loops->items[loops->count - 1 - chain->heights[item]];
 }
 
 /* The named loops take the places that they had between them, in the order named; other loops stay where they are. */
-static bool order_chain(Rewriter *rewriter, const Chain *chain) {
+static bool order_chain(Rewriter *rewriter, const LoopChain *chain) {
     NodeList loops = loops_of(rewriter, chain->innermost), named = {0}, order = {0};
     for (size_t item = 0; item < rewriter->step->items.count; item++)
         VEC_PUSH(rewriter->arena, named, named_loop(&loops, chain, item));
@@ -251,7 +251,7 @@ static bool tile_level(Rewriter *rewriter, const NodeList *named, const Node *in
 }
 
 /* Each further level tiles the loops within the tiles of the level before. */
-static bool tile_chain(Rewriter *rewriter, const Chain *chain) {
+static bool tile_chain(Rewriter *rewriter, const LoopChain *chain) {
     NodeList loops = loops_of(rewriter, chain->innermost), named = {0};
     for (size_t item = 0; item < rewriter->step->items.count; item++)
         VEC_PUSH(rewriter->arena, named, named_loop(&loops, chain, item));
@@ -261,8 +261,8 @@ static bool tile_chain(Rewriter *rewriter, const Chain *chain) {
     return true;
 }
 
-static bool for_each_chain(Rewriter *rewriter, bool (*apply)(Rewriter *rewriter, const Chain *chain)) {
-    ChainList chains = {0};
+static bool for_each_chain(Rewriter *rewriter, bool (*apply)(Rewriter *rewriter, const LoopChain *chain)) {
+    LoopChainList chains = {0};
     if (!lookup_chains(rewriter, &chains))
         return false;
     VEC_EACH (chain, chains)

@@ -13,7 +13,7 @@ bool rewriter_fail(Rewriter *rewriter, SourceLoc loc, const char *format, ...) {
 void rewriter_remark(Rewriter *rewriter, SourceLoc loc, const char *format, ...) {
     va_list args;
     va_start(args, format);
-    Note note = {.kind = NOTE_REMARK, .loc = loc, .message = arena_vprintf(rewriter->arena, format, args)};
+    Note note = note_new(NOTE_STEP_EFFECT, loc, arena_vprintf(rewriter->arena, format, args), NULL);
     va_end(args);
     VEC_EACH (said, rewriter->result->notes)
         if (text_equal(said->message, note.message))
@@ -30,7 +30,8 @@ void rewriter_object(Rewriter *rewriter, Legality legal, SourceLoc loc, const ch
     const char *reason = arena_vprintf(rewriter->arena, format, args);
     va_end(args);
     result->legal = legal;
-    result->obstacle = (Note){.loc = loc,
+    result->obstacle = (Note){.code = NOTE_STEP_OBSTACLE,
+                              .loc = loc,
                               .message = arena_printf(rewriter->arena, "`%s` is %s: %s", rewriter->step->text,
                                                       legal == LEGAL_NO ? "illegal" : "not proved legal", reason)};
 }

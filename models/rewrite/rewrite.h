@@ -5,7 +5,7 @@
  * figures can be shown beside the reason. */
 #pragma once
 
-#include "models/report.h"
+#include "models/report/report.h"
 
 /* One loop of a Reshape. */
 typedef struct {

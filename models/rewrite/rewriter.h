@@ -1,9 +1,9 @@
 /* rewriter.h: what the steps share while they work on one copy of a nest. Internal to this folder. */
 #pragma once
 
+#include "models/nest/tree.h"
 #include "models/rewrite/rewrite.h"
 #include "models/rewrite/steps.h"
-#include "models/rewrite/tree.h"
 
 typedef struct {
     Arena *arena;

@@ -1,10 +1,10 @@
 /* Putting a band's values in memory: first the scalars that its loops carry, then whatever passes between its pieces.
  */
 #include "models/base/text.h"
+#include "models/dependence/reduction.h"
+#include "models/nest/bounds.h"
 #include "models/nest/copy.h"
 #include "models/rewrite/band.h"
-#include "models/rewrite/bounds.h"
-#include "models/rewrite/reduction.h"
 
 /* The place in memory of one source variable, which each of several nested loops may carry. It starts as one element.
  */
@@ -15,11 +15,11 @@ typedef struct {
     const Node *carrier;  /* the innermost scalar that it stands for */
     NodeList accesses;    /* all of them */
     Node *update, *final; /* the store at the end of the innermost loop, and the load after the outermost */
-} Cell;
-typedef VEC(Cell *) CellList;
+} SpillSlot;
+typedef VEC(SpillSlot *) CellList;
 
-static Cell *cell_new(Rewriter *rewriter, const Node *value) {
-    Cell *cell = ARENA_NEW(rewriter->arena, Cell);
+static SpillSlot *cell_new(Rewriter *rewriter, const Node *value) {
+    SpillSlot *cell = ARENA_NEW(rewriter->arena, SpillSlot);
     const char *name = value->kind == NODE_SCALAR ? value->scalar.name : NULL;
     cell->array = nest_add_array(rewriter->arena, rewriter->nest,
                                  name ? name : arena_printf(rewriter->arena, "value@%d", value->loc.line), ARRAY_LOCAL);
@@ -43,7 +43,7 @@ static Cell *cell_new(Rewriter *rewriter, const Node *value) {
     return cell;
 }
 
-static Node *cell_access(Rewriter *rewriter, Cell *cell, const Node *near, NodeList *list, size_t index) {
+static Node *cell_access(Rewriter *rewriter, SpillSlot *cell, const Node *near, NodeList *list, size_t index) {
     Node *node = nest_new_node(rewriter->arena, rewriter->nest, NODE_ACCESS, near->loc);
     node->call = near->call;
     node->statement = near->statement;
@@ -53,7 +53,7 @@ static Node *cell_access(Rewriter *rewriter, Cell *cell, const Node *near, NodeL
     return node;
 }
 
-static Node *cell_store(Rewriter *rewriter, Cell *cell, const Node *near, NodeList *list, size_t index,
+static Node *cell_store(Rewriter *rewriter, SpillSlot *cell, const Node *near, NodeList *list, size_t index,
                         const Node *value) {
     Node *store = cell_access(rewriter, cell, near, list, index);
     store->access.write = true;
@@ -61,7 +61,7 @@ static Node *cell_store(Rewriter *rewriter, Cell *cell, const Node *near, NodeLi
     return store;
 }
 
-static void cell_move(Cell *cell, const Access *to) {
+static void cell_move(SpillSlot *cell, const Access *to) {
     cell->access = *to;
     cell->access.write = cell->access.non_temporal = false;
     VEC_EACH (node, cell->accesses) {
@@ -91,7 +91,7 @@ static const Expr *extent_of(Rewriter *rewriter, const Band *band, Bounds bounds
 }
 
 /* Gives the cell an element for each iteration of the band's loops above `depth`. */
-static bool cell_expand(Rewriter *rewriter, Band *band, Cell *cell, size_t depth) {
+static bool cell_expand(Rewriter *rewriter, Band *band, SpillSlot *cell, size_t depth) {
     ExprPool *pool = rewriter->pool;
     NodeList loops = loops_above(rewriter, band, depth);
     Access access = cell->access;
@@ -127,8 +127,8 @@ static bool cell_expand(Rewriter *rewriter, Band *band, Cell *cell, size_t depth
 }
 
 /* An inner loop goes on with the variable of an outer one if it starts from it and hands its result back. */
-static Cell *cell_for(Rewriter *rewriter, CellList *cells, const Node *scalar, size_t depth) {
-    Cell *cell = NULL;
+static SpillSlot *cell_for(Rewriter *rewriter, CellList *cells, const Node *scalar, size_t depth) {
+    SpillSlot *cell = NULL;
     VEC_EACH (known, *cells) {
         const Node *outer = (*known)->carrier;
         bool same_name =
@@ -148,7 +148,7 @@ static Cell *cell_for(Rewriter *rewriter, CellList *cells, const Node *scalar, s
     return cell;
 }
 
-static void demote(Rewriter *rewriter, const Band *band, size_t depth, Node *scalar, Cell *cell) {
+static void demote(Rewriter *rewriter, const Band *band, size_t depth, Node *scalar, SpillSlot *cell) {
     Node *loop = band->path.items[depth];
     NodeList *body = &loop->loop.body, *siblings = siblings_at(band, depth);
     const Node *near = scalar->operands[1] ? scalar->operands[1] : scalar;
@@ -166,7 +166,7 @@ static void demote(Rewriter *rewriter, const Band *band, size_t depth, Node *sca
 }
 
 /* Whether `value` is what the cell holds anyway: a load of it, or with `joins`, a choice among such loads. */
-static bool is_content(const Cell *cell, const Node *value, bool joins) {
+static bool is_content(const SpillSlot *cell, const Node *value, bool joins) {
     if (node_is_load(value))
         return value->access.array == cell->access.array && value->access.offset == cell->access.offset;
     return joins && node_is_move(value) && !value->operands[2] && is_content(cell, value->operands[0], joins) &&
@@ -183,7 +183,7 @@ static void remove_if_unused(Rewriter *rewriter, const Node *value) {
 }
 
 /* Loops that only hand the variable on to an inner loop are left without code of their own. */
-static void remove_copies(Rewriter *rewriter, const Band *band, const Cell *cell) {
+static void remove_copies(Rewriter *rewriter, const Band *band, const SpillSlot *cell) {
     VEC_EACH (node, cell->accesses)
         if (node_is_store(*node) && *node != cell->update &&
             is_content(cell, (*node)->operands[0], band->record.has_guards)) {
@@ -197,7 +197,7 @@ static void remove_copies(Rewriter *rewriter, const Band *band, const Cell *cell
 
 /* An accumulator can live where its result is stored, if each iteration has a place of its own there, and the band
  * touches that array in no other way than to fetch the first value. */
-static bool can_hold(Rewriter *rewriter, const Band *band, const Cell *cell, const Node *store) {
+static bool can_hold(Rewriter *rewriter, const Band *band, const SpillSlot *cell, const Node *store) {
     const Access *place = &store->access;
     if (place->element != cell->access.element || place->bytes != cell->access.bytes || place->is_volatile ||
         expr_has(place->offset, EXPR_DATA) || map_get(&rewriter->cells, place->array) ||
@@ -219,7 +219,7 @@ static bool can_hold(Rewriter *rewriter, const Band *band, const Cell *cell, con
     return true;
 }
 
-static bool move_to_destination(Rewriter *rewriter, Band *band, Cell *cell) {
+static bool move_to_destination(Rewriter *rewriter, Band *band, SpillSlot *cell) {
     const NodeList *siblings = siblings_at(band, cell->depth);
     for (size_t at = list_index(siblings, cell->final); at < siblings->count; at++) {
         Node *store = siblings->items[at];
@@ -238,7 +238,7 @@ static bool move_to_destination(Rewriter *rewriter, Band *band, Cell *cell) {
 }
 
 /* `if (c) sum += x` touches the cell only where c holds. */
-static void guard_update(Rewriter *rewriter, Cell *cell, NodeList *body) {
+static void guard_update(Rewriter *rewriter, SpillSlot *cell, NodeList *body) {
     const Node *join = cell->update->operands[0];
     if (!node_is_move(join) || join->operands[2])
         return;
@@ -268,7 +268,7 @@ static void guard_update(Rewriter *rewriter, Cell *cell, NodeList *body) {
 
 /* An accumulator that starts afresh inside the band gets an element for each start. Any other scalar stays the one
  * variable that the source has, so that an order which mixes up its values is found illegal. */
-static bool settle(Rewriter *rewriter, Band *band, Cell *cell) {
+static bool settle(Rewriter *rewriter, Band *band, SpillSlot *cell) {
     NodeList everything = tree_flatten(rewriter->arena, &rewriter->nest->body);
     NodeList *body = tree_body((Node *)cell->carrier->scalar.loop);
     if (cell->depth > 0 && reduction_at(rewriter->arena, &everything, body, cell->update).kind != REDUCTION_NONE) {
@@ -283,7 +283,7 @@ static bool settle(Rewriter *rewriter, Band *band, Cell *cell) {
 static bool spill_scalars(Rewriter *rewriter, Band *band) {
     typedef struct {
         Node *scalar;
-        Cell *cell;
+        SpillSlot *cell;
         size_t depth;
     } Carried;
     VEC(Carried) carried = {0};
@@ -307,7 +307,7 @@ static bool spill_scalars(Rewriter *rewriter, Band *band) {
 
 /* Where a node is: under `holder`, which is in the body of the band's path at `depth`. */
 typedef struct {
-    Piece piece;
+    BandPiece piece;
     size_t depth;
     const Node *holder;
 } Whereabouts;
@@ -315,7 +315,7 @@ typedef struct {
 static Map locate_nodes(Rewriter *rewriter, const Band *band) {
     Map located = {0};
     for (size_t depth = 0; depth < band->path.count; depth++) {
-        Piece piece = depth + 1 == band->path.count ? PIECE_MAIN : PIECE_HEAD;
+        BandPiece piece = depth + 1 == band->path.count ? PIECE_MAIN : PIECE_HEAD;
         VEC_EACH (holder, *node_body(band->path.items[depth])) {
             if (piece == PIECE_HEAD && *holder == band->path.items[depth + 1]) {
                 piece = PIECE_TAIL;
@@ -350,7 +350,7 @@ static const Node *carry_over(Rewriter *rewriter, Band *band, const Node *value,
         list_insert(rewriter->arena, to, list_index(to, use->holder), load);
         return load;
     }
-    Cell *cell = cell_new(rewriter, value);
+    SpillSlot *cell = cell_new(rewriter, value);
     cell_store(rewriter, cell, value, from, list_index(from, made->holder) + 1, value);
     const Node *load = cell_access(rewriter, cell, value, to, list_index(to, use->holder));
     return cell_expand(rewriter, band, cell, 1 + (made->depth < use->depth ? made->depth : use->depth)) ? load : NULL;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "models/base/error.h"
+#include "models/base/precision.h"
 #include "models/base/vec.h"
-#include "models/precision.h"
 
 #include <stdint.h>
 

@@ -14,12 +14,12 @@ typedef struct {
     bool is_mixed;       /* its elements are records with fields of several types */
     int64_t group;       /* elements to one scale, or 0 */
     int64_t kept, among; /* sparsity, or 0 */
-} Format;
+} StorageFormat;
 
 typedef struct {
     Rewriter *rewriter;
     NodeList nodes;
-    Format *formats; /* by array */
+    StorageFormat *formats; /* by array */
     size_t format_count;
     Map changed; /* the nodes whose precision is new */
 } Storage;
@@ -32,7 +32,7 @@ static void read_formats(Storage *storage, const NodeList *nodes, bool in_bulk, 
             read_formats(storage, node_body(*node), in_bulk || is_bulk, want_bulk);
         if ((*node)->kind != NODE_ACCESS || in_bulk != want_bulk)
             continue;
-        Format *format = &storage->formats[(*node)->access.array->index];
+        StorageFormat *format = &storage->formats[(*node)->access.array->index];
         if (!format->accesses.count)
             format->was = format->becomes = (*node)->access.element;
         format->is_mixed |= !in_bulk && format->was != (*node)->access.element;
@@ -72,7 +72,7 @@ static void set_arithmetic(Storage *storage, Precision precision, bool integers_
 
 static void retype_all(Storage *storage, Precision precision) {
     set_arithmetic(storage, precision, false);
-    for (Format *format = storage->formats; format != storage->formats + storage->format_count; format++) {
+    for (StorageFormat *format = storage->formats; format != storage->formats + storage->format_count; format++) {
         if (!format->accesses.count)
             continue;
         if (format->is_mixed)
@@ -127,7 +127,7 @@ static bool stream(Rewriter *rewriter, const Array *array, const NodeList *acces
     return is_written || rewriter_fail(rewriter, accesses->items[0]->loc, "`%s` is never written", array->name);
 }
 
-static bool apply_to_array(Rewriter *rewriter, const StepItem *item, Array *array, Format *format) {
+static bool apply_to_array(Rewriter *rewriter, const StepItem *item, Array *array, StorageFormat *format) {
     StepKind kind = rewriter->step->kind;
     if (format->is_mixed && (kind == STEP_TYPE || kind == STEP_SPARSE))
         return rewriter_fail(rewriter, format->accesses.items[0]->loc, "the fields of `%s` have different types",
@@ -166,7 +166,7 @@ static bool apply_item(Storage *storage, const StepItem *item) {
         return false;
     VEC_EACH (node, accesses) {
         size_t index = (*node)->access.array->index;
-        Format *format = &storage->formats[index];
+        StorageFormat *format = &storage->formats[index];
         if (*node == format->accesses.items[0] &&
             !apply_to_array(rewriter, item, rewriter->nest->arrays.items[index], format))
             return false;
@@ -210,7 +210,7 @@ static void insert_beside(Rewriter *rewriter, const Node *node, Node *added, boo
 }
 
 /* An array that is accessed wherever `array` is, with `bits` for every `elements` of its elements. */
-static void add_companion(Rewriter *rewriter, const Array *array, const Format *format, const char *suffix,
+static void add_companion(Rewriter *rewriter, const Array *array, const StorageFormat *format, const char *suffix,
                           int64_t bits, int64_t elements) {
     Array *companion = nest_add_array(rewriter->arena, rewriter->nest, NULL, array->kind);
     size_t index = companion->index;
@@ -231,7 +231,7 @@ static void add_companion(Rewriter *rewriter, const Array *array, const Format *
 }
 
 /* A group has one 16-bit scale, and each element that sparsity keeps says where in its group it belongs. */
-static void apply_format(Storage *storage, Array *array, const Format *format) {
+static void apply_format(Storage *storage, Array *array, const StorageFormat *format) {
     Rewriter *rewriter = storage->rewriter;
     if (!format->accesses.count || (format->becomes == format->was && !format->group && !format->kept))
         return;
@@ -296,7 +296,7 @@ bool steps_of_storage(Rewriter *rewriter, const StepList *steps) {
     Nest *nest = rewriter->nest;
     Storage storage = {.rewriter = rewriter,
                        .nodes = tree_flatten(rewriter->arena, &nest->body),
-                       .formats = ARENA_ARRAY(rewriter->arena, Format, nest->arrays.count),
+                       .formats = ARENA_ARRAY(rewriter->arena, StorageFormat, nest->arrays.count),
                        .format_count = nest->arrays.count};
     read_formats(&storage, &nest->body, false, false);
     read_formats(&storage, &nest->body, false, true);

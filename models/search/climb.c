@@ -2,7 +2,7 @@
 
 #include "models/base/parallel.h"
 #include "models/nest/copy.h"
-#include "models/rewrite/tree.h"
+#include "models/nest/tree.h"
 #include "models/search/variant.h"
 
 #include <math.h>
@@ -19,8 +19,8 @@ typedef struct {
     bool is_incomplete;
     bool is_proved; /* legal */
     bool expanded;  /* its neighbours have been proposed */
-} Trial;
-typedef VEC(Trial) TrialList;
+} CostedTiling;
+typedef VEC(CostedTiling) TrialList;
 
 typedef struct {
     Arena *arena;
@@ -59,7 +59,7 @@ static void propose(Climber *climber, const Tiling *tiling) {
         return;
     map_put_string(climber->arena, &climber->proposed, steps, steps);
     double seconds = estimate_seconds(climber->kernel, &climber->hierarchy, tiling);
-    VEC_PUSH(climber->arena, climber->waiting, (Trial){.tiling = *tiling, .steps = steps, .score = seconds});
+    VEC_PUSH(climber->arena, climber->waiting, (CostedTiling){.tiling = *tiling, .steps = steps, .score = seconds});
 }
 
 /* False, with `*obstacle` set if there is one to name, unless the steps are proved legal. */
@@ -79,7 +79,7 @@ static void cost_trial(Arena *arena, size_t index, void *context) {
     (void)arena;
     const Climber *climber = context;
     const ClimbRequest *request = climber->request;
-    Trial *trial = &climber->waiting.items[index];
+    CostedTiling *trial = &climber->waiting.items[index];
     Arena scratch = {0};
     RewriteOptions options = {.bindings = request->options->bindings, .unchecked = true};
     const Rewrite *rewrite = rewrite_nest(&scratch, climber->nest, trial->steps, &options, &(Error){0});
@@ -88,9 +88,9 @@ static void cost_trial(Arena *arena, size_t index, void *context) {
         const Cost *cost = &analyze_rewrite(&scratch, rewrite, trial->steps, request->target, request->options)->cost;
         trial->is_incomplete = cost->certainty == CERTAINTY_INCOMPLETE;
         bool lost_something = trial->is_incomplete && *trial->steps && !climber->was_incomplete;
-        if (!isnan(cost->expected_seconds) && !lost_something) {
-            trial->seconds = trial->score = cost->expected_seconds;
-            VEC_EACH (level, cost->levels)
+        if (!isnan(cost->expected.seconds) && !lost_something) {
+            trial->seconds = trial->score = cost->expected.seconds;
+            VEC_EACH (level, cost->traffic.levels)
                 trial->score += level->seconds > 0 ? 0.02 * level->seconds : 0;
             trial->score *= 1 + 0.0003 * (double)strlen(trial->steps);
         }
@@ -99,20 +99,20 @@ static void cost_trial(Arena *arena, size_t index, void *context) {
 }
 
 static int lower_score_first(const void *a, const void *b) {
-    const Trial *left = a, *right = b;
+    const CostedTiling *left = a, *right = b;
     return left->score != right->score ? (left->score > right->score ? 1 : -1) : strcmp(left->steps, right->steps);
 }
 
 static void sort_trials(TrialList *trials) {
     if (trials->count)
-        qsort(trials->items, trials->count, sizeof(Trial), lower_score_first);
+        qsort(trials->items, trials->count, sizeof(CostedTiling), lower_score_first);
 }
 
 /* Sorts the trials so that the first `count` are legal. That can take longer than their costs, so the rest wait. */
 static void prove_leaders(Climber *climber, size_t count) {
     sort_trials(&climber->done);
     for (size_t at = 0; at < count && at < climber->done.count && !isinf(climber->done.items[at].score);) {
-        Trial *trial = &climber->done.items[at];
+        CostedTiling *trial = &climber->done.items[at];
         trial->is_proved = trial->is_proved || check_steps(climber, trial->steps, &climber->obstacle);
         if (trial->is_proved) {
             at++;
@@ -135,7 +135,7 @@ static bool cost_waiting(Climber *climber, size_t most) {
         VEC_PUSH(climber->arena, climber->done, climber->waiting.items[k]);
     climber->waiting.count -= count;
     if (count)
-        memmove(climber->waiting.items, climber->waiting.items + count, climber->waiting.count * sizeof(Trial));
+        memmove(climber->waiting.items, climber->waiting.items + count, climber->waiting.count * sizeof(CostedTiling));
     climber->costed += count;
     request->costed(count, request->context);
     prove_leaders(climber, 1);
@@ -169,7 +169,7 @@ static TrialList candidate_orders(Climber *climber, int first) {
             map_put_string(climber->arena, &seen, steps, steps);
             Tiling tiled = estimate_best(kernel, &climber->hierarchy, &tiling, 1, false);
             double seconds = estimate_seconds(kernel, &climber->hierarchy, &tiled);
-            VEC_PUSH(climber->arena, orders, (Trial){.tiling = tiling, .steps = steps, .score = seconds});
+            VEC_PUSH(climber->arena, orders, (CostedTiling){.tiling = tiling, .steps = steps, .score = seconds});
         }
     sort_trials(&orders);
     return orders;
@@ -238,7 +238,7 @@ static void propose_neighbours(Climber *climber, const Tiling *centre) {
 static void climb(Climber *climber) {
     for (size_t at = 0; at < climber->done.count && at < 3 && climber->costed < climber->request->budget;) {
         prove_leaders(climber, at + 1);
-        Trial *centre = &climber->done.items[at];
+        CostedTiling *centre = &climber->done.items[at];
         if (centre->expanded || isinf(centre->seconds)) {
             at++;
             continue;

@@ -14,7 +14,7 @@ enum { MOST_SWEEP_CONCLUSIONS = 12 };
 static const double noticeable = 1.02;
 
 static double seconds_of(const Variant *variant) {
-    return isnan(variant->report->cost.expected_seconds) ? INFINITY : variant->report->cost.expected_seconds;
+    return isnan(variant->report->cost.expected.seconds) ? INFINITY : variant->report->cost.expected.seconds;
 }
 
 /* Whether they have the same value on every axis but `skipped`; with `sizes_only`, on those that are sizes. */
@@ -39,9 +39,9 @@ static bool changes_problem(const Comparison *comparison, size_t axis) {
         VEC_EACH (other, comparison->variants) {
             const Cost *b = &other->report->cost;
             if (first->series == other->series && same_point(comparison, first, other, axis, false) &&
-                (a->flops + a->int_ops == 0
-                     ? far_apart(a->footprint_bytes, b->footprint_bytes) && !*first->report->with
-                     : far_apart((double)(a->flops + a->int_ops), (double)(b->flops + b->int_ops))))
+                (a->work.flops + a->work.int_ops == 0
+                     ? far_apart(a->traffic.footprint_bytes, b->traffic.footprint_bytes) && !*first->report->with
+                     : far_apart((double)(a->work.flops + a->work.int_ops), (double)(b->work.flops + b->work.int_ops))))
                 return true;
         }
     }
@@ -62,7 +62,7 @@ static void find_problems(Arena *arena, Comparison *comparison) {
             VEC_PUSH(arena, winners, NULL);
         }
         variant->speedup =
-            baselines.items[problem]->report->cost.expected_seconds / variant->report->cost.expected_seconds;
+            baselines.items[problem]->report->cost.expected.seconds / variant->report->cost.expected.seconds;
         Variant **winner = &winners.items[problem];
         if (variant->report->legal == LEGAL_YES && (!*winner || seconds_of(variant) < seconds_of(*winner)))
             *winner = variant;
@@ -122,9 +122,9 @@ static void explain_winner(Arena *arena, Comparison *comparison) {
             ? arena_printf(arena, "%s`%s` is %s times as fast as `%s`: %s.", lead, winner->label,
                            quantity_plain(gain).text, rival->label, reason_faster(arena, winner->report, rival->report))
             : arena_printf(arena, "%s`%s` and `%s` are as fast as each other%s%s%s.", lead, winner->label, rival->label,
-                           rival->report->cost.held_by ? "; what holds the latter is `" : "",
-                           rival->report->cost.held_by ? rival->report->cost.held_by : "",
-                           rival->report->cost.held_by ? "`" : "");
+                           cost_held_by_name(&rival->report->cost) ? "; what holds the latter is `" : "",
+                           cost_held_by_name(&rival->report->cost) ? cost_held_by_name(&rival->report->cost) : "",
+                           cost_held_by_name(&rival->report->cost) ? "`" : "");
     VEC_PUSH(arena, comparison->conclusions, sentence);
 }
 
@@ -138,15 +138,15 @@ static void explain_sweep(Arena *arena, Comparison *comparison, size_t axis) {
             VEC_EACH (variant, comparison->variants)
                 if (!best && variant->problem == problem && variant->series == *series)
                     best = variant;
-            if (!best || !best->report->cost.limit)
+            if (!best || !cost_limit_name(&best->report->cost))
                 continue;
-            if (before && !text_equal(before->report->cost.limit, best->report->cost.limit) &&
+            if (before && !text_equal(cost_limit_name(&before->report->cost), cost_limit_name(&best->report->cost)) &&
                 said++ < MOST_SWEEP_CONCLUSIONS)
-                VEC_PUSH(arena, comparison->conclusions,
-                         arena_printf(arena,
-                                      "`%s` turns from %s-bound to %s-bound between %s=%" PRId64 " and %" PRId64 ".",
-                                      *series, before->report->cost.limit, best->report->cost.limit,
-                                      comparison->axes.items[axis].name, before->point[axis], best->point[axis]));
+                VEC_PUSH(
+                    arena, comparison->conclusions,
+                    arena_printf(arena, "`%s` turns from %s-bound to %s-bound between %s=%" PRId64 " and %" PRId64 ".",
+                                 *series, cost_limit_name(&before->report->cost), cost_limit_name(&best->report->cost),
+                                 comparison->axes.items[axis].name, before->point[axis], best->point[axis]));
             before = best;
         }
     }

@@ -1,7 +1,7 @@
 /* comparison.h: variants side by side, as `compare` and `tune` show them. */
 #pragma once
 
-#include "models/report.h"
+#include "models/report/report.h"
 
 /* One name that was swept. */
 typedef struct {

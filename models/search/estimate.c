@@ -1,7 +1,7 @@
 #include "models/search/estimate.h"
 
 #include "models/base/integer.h"
-#include "models/target.h"
+#include "models/target/target.h"
 
 #include <string.h>
 
@@ -37,7 +37,7 @@ Hierarchy hierarchy_of(const Target *target, const AnalysisOptions *options, boo
 
 /* The bytes, in whole lines, that a sweep touches in a box of iterations. Loops with short strides make a run; each
  * further loop repeats what there is so far, or extends it where they overlap, as a convolution's two do. */
-static double sweep_bytes(const Kernel *kernel, const Sweep *sweep, const double *box, double line_bytes) {
+static double sweep_bytes(const Kernel *kernel, const AccessGroup *sweep, const double *box, double line_bytes) {
     double run = sweep->bytes, pitch = 0, rows = 1, planes = 1;
     for (int at = 0; at < kernel->count; at++) {
         int k = sweep->by_stride[at];

@@ -1,7 +1,7 @@
 #include "models/search/kernel.h"
 
 #include "models/base/integer.h"
-#include "models/rewrite/tree.h"
+#include "models/nest/tree.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -19,24 +19,24 @@ typedef struct {
     NodeList accesses; /* directly in the open loops */
     Map weights;       /* from a loop to the weight of all the kernels in it */
     KernelList kernels;
-} Finder;
+} KernelFinder;
 
 static bool leaf_value(const Expr *leaf, int64_t *value, void *context) {
-    const Finder *finder = context;
-    *value = leaf->kind == EXPR_SIZE ? finder->bindings->sizes[leaf->value].value : leaf->kind == EXPR_CHANCE;
+    const KernelFinder *finder = context;
+    *value = leaf->kind == EXPR_SIZE ? finder->bindings->sizes[leaf->value].value : leaf->kind == EXPR_BRANCH;
     for (int k = 0; k < finder->depth; k++)
         if (finder->loops[k].node->loop.iterator == leaf)
             *value = finder->loops[k].middle;
     return true;
 }
 
-static int64_t value_of(Finder *finder, const Expr *e) {
+static int64_t value_of(KernelFinder *finder, const Expr *e) {
     int64_t value = 0;
     return expr_evaluate(e, leaf_value, finder, &value) && int_abs(value / 4) < INT64_MAX / 16 ? value : 0;
 }
 
 /* Over several iterations, so that `x / 2` has half the stride of `x`. */
-static double stride_of(Finder *finder, const Expr *offset, OpenLoop *loop) {
+static double stride_of(KernelFinder *finder, const Expr *offset, OpenLoop *loop) {
     if (!expr_mentions(offset, loop->node->loop.iterator))
         return 0;
     int64_t from = value_of(finder, offset), steps = int_max(int_min(loop->trips / 4, 256), 1);
@@ -46,9 +46,9 @@ static double stride_of(Finder *finder, const Expr *offset, OpenLoop *loop) {
     return fabs((double)to - (double)from) / (double)steps;
 }
 
-static Sweep sweep_of(Finder *finder, const Kernel *kernel, const Access *access) {
+static AccessGroup sweep_of(KernelFinder *finder, const Kernel *kernel, const Access *access) {
     const Array *array = access->array;
-    Sweep sweep = {.array = array, .bytes = (double)access->bytes};
+    AccessGroup sweep = {.array = array, .bytes = (double)access->bytes};
     for (int k = 0; k < kernel->count; k++) {
         sweep.stride[k] = stride_of(finder, access->orderly_offset, &finder->loops[finder->depth - kernel->count + k]);
         int at = k;
@@ -65,11 +65,11 @@ static Sweep sweep_of(Finder *finder, const Kernel *kernel, const Access *access
 
 /* A sweep under construction: where its first access is, and how far the others lie to either side. */
 typedef struct {
-    Sweep sweep;
+    AccessGroup sweep;
     double offset, before[KERNEL_MAX_LOOPS], after[KERNEL_MAX_LOOPS];
 } Group;
 
-static bool join_group(const Kernel *kernel, Group *group, const Sweep *sweep, double offset) {
+static bool join_group(const Kernel *kernel, Group *group, const AccessGroup *sweep, double offset) {
     double apart[KERNEL_MAX_LOOPS] = {0}, rest = offset - group->offset;
     if (sweep->array != group->sweep.array)
         return false;
@@ -90,7 +90,7 @@ static bool join_group(const Kernel *kernel, Group *group, const Sweep *sweep, d
     return true;
 }
 
-static void add_kernel(Finder *finder, size_t first_innermost, double weight) {
+static void add_kernel(KernelFinder *finder, size_t first_innermost, double weight) {
     Kernel kernel = {.anchor = finder->accesses.items[first_innermost], .weight = weight};
     kernel.count = (int)int_min(finder->depth, KERNEL_MAX_LOOPS);
     for (int k = 0; k < kernel.count; k++) {
@@ -105,7 +105,7 @@ static void add_kernel(Finder *finder, size_t first_innermost, double weight) {
     VEC(Group) groups = {0};
     for (size_t at = 0; at < finder->accesses.count; at++) {
         const Access *access = &finder->accesses.items[at]->access;
-        Sweep sweep = sweep_of(finder, &kernel, access);
+        AccessGroup sweep = sweep_of(finder, &kernel, access);
         double offset = (double)value_of(finder, access->orderly_offset);
         size_t group = 0;
         while (group < groups.count && !join_group(&kernel, &groups.items[group], &sweep, offset))
@@ -129,7 +129,7 @@ static void add_kernel(Finder *finder, size_t first_innermost, double weight) {
 }
 
 /* Gathers what is directly in a body, guarded or not. Returns how many nodes that is. */
-static size_t read_body(Finder *finder, const NodeList *nodes, NodeList *loops) {
+static size_t read_body(KernelFinder *finder, const NodeList *nodes, NodeList *loops) {
     size_t count = nodes->count;
     VEC_EACH (node, *nodes) {
         if ((*node)->kind == NODE_ACCESS && finder->depth > 0)
@@ -143,7 +143,7 @@ static size_t read_body(Finder *finder, const NodeList *nodes, NodeList *loops) 
 }
 
 /* Returns the weight of the kernels in `nodes`, which run `runs` times. */
-static double find_in(Finder *finder, const NodeList *nodes, double runs) {
+static double find_in(KernelFinder *finder, const NodeList *nodes, double runs) {
     size_t outer_accesses = finder->accesses.count;
     NodeList loops = {0};
     double own_weight = runs * (double)read_body(finder, nodes, &loops), weight = 0;
@@ -173,7 +173,7 @@ static int heavier_first(const void *a, const void *b) {
 }
 
 KernelList kernels_find(Arena *arena, const Nest *nest, const Bindings *bindings) {
-    Finder finder = {.arena = arena, .bindings = bindings};
+    KernelFinder finder = {.arena = arena, .bindings = bindings};
     find_in(&finder, &nest->body, 1);
     VEC_EACH (kernel, finder.kernels)
         for (int k = 0; k + 1 < kernel->count; k++)

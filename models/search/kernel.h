@@ -2,7 +2,7 @@
  * that a search needs in order to propose tilings. Triangles count as the rectangle through their middle. */
 #pragma once
 
-#include "models/bind/bindings.h"
+#include "models/sizes/bindings.h"
 
 enum { KERNEL_MAX_LOOPS = 8 };
 
@@ -17,7 +17,7 @@ typedef struct {
     bool written;
     bool innermost;                  /* some access is in the innermost loop */
     double row_bytes, element_bytes; /* 0 unless its rows could be padded */
-} Sweep;
+} AccessGroup;
 
 typedef struct {
     const Node *anchor; /* an access in the innermost loop */
@@ -28,7 +28,7 @@ typedef struct {
     int first_alone;                 /* the outermost loop in which this kernel is most of the work */
     int movable;                     /* the loops from here on lie within the life of a local array, and stay */
     double weight;                   /* the nodes that it runs in one call */
-    VEC(Sweep) sweeps;
+    VEC(AccessGroup) sweeps;
 } Kernel;
 typedef VEC(Kernel) KernelList;
 

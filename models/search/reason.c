@@ -2,20 +2,20 @@
 
 #include "models/base/quantity.h"
 #include "models/base/text.h"
-#include "models/target.h"
+#include "models/target/target.h"
 
 static double moved(const LevelCost *level) { return level->read_bytes + level->write_bytes; }
-static double work(const Cost *cost) { return (double)(cost->flops + cost->int_ops); }
+static double work(const Cost *cost) { return (double)(cost->work.flops + cost->work.int_ops); }
 
 static const LevelCost *level_named(const Cost *cost, const char *name) {
-    VEC_EACH (level, cost->levels)
+    VEC_EACH (level, cost->traffic.levels)
         if (text_equal(level->name, name))
             return level;
     return NULL;
 }
 
 static const Ceiling *holding_ceiling(const Cost *cost) {
-    VEC_EACH (ceiling, cost->ceilings)
+    VEC_EACH (ceiling, cost->expected.ceilings)
         if (ceiling->holds)
             return ceiling;
     return NULL;
@@ -24,16 +24,16 @@ static const Ceiling *holding_ceiling(const Cost *cost) {
 /* The level at which `fast` saves most time. On different machines only main memory has a counterpart. */
 static bool biggest_saving(const Cost *fast, const Cost *slow, const LevelCost **ours, const LevelCost **theirs) {
     double most = 0;
-    VEC_EACH (level, slow->levels) {
+    VEC_EACH (level, slow->traffic.levels) {
         const LevelCost *same =
-            level == &VEC_LAST(slow->levels) ? &VEC_LAST(fast->levels) : level_named(fast, level->name);
+            level == &VEC_LAST(slow->traffic.levels) ? &VEC_LAST(fast->traffic.levels) : level_named(fast, level->name);
         if (same && level->seconds - same->seconds > most && level->seconds > 1.05 * same->seconds) {
             most = level->seconds - same->seconds;
             *ours = same;
             *theirs = level;
         }
     }
-    return most > 0.1 * (slow->expected_seconds - fast->expected_seconds);
+    return most > 0.1 * (slow->expected.seconds - fast->expected.seconds);
 }
 
 static const char *memory_reason(Arena *arena, const LevelCost *ours, const LevelCost *theirs) {
@@ -48,18 +48,18 @@ static const char *memory_reason(Arena *arena, const LevelCost *ours, const Leve
 /* NULL if arithmetic is not what `slow` waits for, or `fast` is no better at it. */
 static const char *compute_reason(Arena *arena, const Cost *fast, const Cost *slow) {
     const Ceiling *theirs = holding_ceiling(slow), *ours = holding_ceiling(fast);
-    if (slow->expected_bound == BOUND_COMPUTE && work(slow) > 1.1 * work(fast))
+    if (slow->expected.bound == BOUND_COMPUTE && work(slow) > 1.1 * work(fast))
         return arena_printf(arena, "does %s times less arithmetic%s", quantity_plain(work(slow) / work(fast)).text,
-                            work(fast) / fast->expected_seconds < work(slow) / slow->expected_seconds
+                            work(fast) / fast->expected.seconds < work(slow) / slow->expected.seconds
                                 ? ", though at a lower rate"
                                 : "");
-    if (slow->expected_bound == BOUND_COMPUTE && fast->peak > 1.05 * slow->peak)
-        return arena_printf(arena, "runs under the %s %s roof (%s times as high)", precision_name(fast->roof_precision),
-                            fast->roof_unit, quantity_plain(fast->peak / slow->peak).text);
+    if (slow->expected.bound == BOUND_COMPUTE && fast->roof.peak > 1.05 * slow->roof.peak)
+        return arena_printf(arena, "runs under the %s %s roof (%s times as high)", precision_name(fast->roof.precision),
+                            cost_unit_name(fast), quantity_plain(fast->roof.peak / slow->roof.peak).text);
     if (!theirs)
         return NULL;
     return arena_printf(arena, "%s the `%s` ceiling", ours && ours->kind == theirs->kind ? "raises" : "escapes",
-                        theirs->name);
+                        ceiling_name(theirs->kind));
 }
 
 const char *reason_faster(Arena *arena, const FunctionReport *fast, const FunctionReport *slow) {
@@ -73,16 +73,17 @@ const char *reason_faster(Arena *arena, const FunctionReport *fast, const Functi
     if (!reasons.count)
         VEC_PUSH(arena, reasons, "loses a little less time in several places");
     return arena_printf(arena, "it %s%s%s%s", strings_join(arena, &reasons, " and "),
-                        fast->cost.held_by ? "; what holds it now is `" : "",
-                        fast->cost.held_by ? fast->cost.held_by : "", fast->cost.held_by ? "`" : "");
+                        cost_held_by_name(&fast->cost) ? "; what holds it now is `" : "",
+                        cost_held_by_name(&fast->cost) ? cost_held_by_name(&fast->cost) : "",
+                        cost_held_by_name(&fast->cost) ? "`" : "");
 }
 
 const char *reason_nothing_helps(Arena *arena, const FunctionReport *original, const char *obstacle) {
     const Cost *cost = &original->cost;
-    const LevelCost *memory = &VEC_LAST(cost->levels);
+    const LevelCost *memory = &VEC_LAST(cost->traffic.levels);
     const Footprint *footprint = &original->measure->footprint;
     const Ceiling *ceiling = holding_ceiling(cost);
-    if (cost->expected_bound == BOUND_MEMORY && moved(memory) <= 1.05 * (footprint->bytes + footprint->written_bytes))
+    if (cost->expected.bound == BOUND_MEMORY && moved(memory) <= 1.05 * (footprint->bytes + footprint->written_bytes))
         return arena_printf(
             arena,
             "it waits for %s, and its %s of data already cross only once, so there is no reuse to win. "
@@ -92,19 +93,19 @@ const char *reason_nothing_helps(Arena *arena, const FunctionReport *original, c
     if (obstacle)
         return arena_printf(arena, "the rewrites that might are not allowed. %s", obstacle);
     if (ceiling)
-        return arena_printf(arena, "it is held by the `%s` ceiling (%s), which no legal order lifts", ceiling->name,
-                            ceiling->reason);
-    if (cost->expected_bound == BOUND_COMPUTE)
+        return arena_printf(arena, "it is held by the `%s` ceiling (%s), which no legal order lifts",
+                            ceiling_name(ceiling->kind), ceiling->reason);
+    if (cost->expected.bound == BOUND_COMPUTE)
         return "it is limited by arithmetic, which is the same in every order";
-    if (!cost->held_by)
+    if (!cost_held_by_name(cost))
         return "the target gives no rate for what it does";
     return arena_printf(arena, "it is limited by %s, and no order or tile that was tried moves less there",
-                        cost->held_by);
+                        cost_held_by_name(cost));
 }
 
 const char *reason_room_left(Arena *arena, const FunctionReport *report) {
     StringList parts = {0};
-    VEC_EACH (floor, report->floors)
+    VEC_EACH (floor, report->io_bounds)
         VEC_PUSH(arena, parts, arena_printf(arena, "%sx at %s", quantity_plain(floor->excess).text, floor->level));
     return arena_printf(arena, "The winner's traffic, over the least that any order could have: %s.",
                         strings_join(arena, &parts, ", "));

@@ -1,7 +1,7 @@
 /* reason.h: why one variant is faster than another, and why none is, in words. */
 #pragma once
 
-#include "models/report.h"
+#include "models/report/report.h"
 
 /* What `fast` does better where `slow` loses its time, and what holds it in turn. Starts with "it". */
 const char *reason_faster(Arena *arena, const FunctionReport *fast, const FunctionReport *slow);

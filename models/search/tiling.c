@@ -161,7 +161,7 @@ void tiling_neighbours(Arena *arena, const Kernel *kernel, const Tiling *tiling,
 }
 
 /* Rows that are a multiple of four lines apart use a quarter of the sets, or fewer. */
-static bool is_prone_to_conflicts(const Sweep *sweep, double line_bytes) {
+static bool is_prone_to_conflicts(const AccessGroup *sweep, double line_bytes) {
     return sweep->array->name && sweep->row_bytes > 0 && sweep->element_bytes > 0 &&
            fmod(sweep->row_bytes, 4 * line_bytes) == 0;
 }

@@ -3,12 +3,12 @@
 #include "models/base/parallel.h"
 #include "models/base/quantity.h"
 #include "models/base/text.h"
+#include "models/nest/tree.h"
 #include "models/rewrite/steps.h"
-#include "models/rewrite/tree.h"
 #include "models/search/climb.h"
 #include "models/search/reason.h"
 #include "models/search/variant.h"
-#include "models/target.h"
+#include "models/target/target.h"
 
 #include <math.h>
 
@@ -22,7 +22,7 @@ typedef struct {
     double seconds;
     size_t budget;
     Climb climb;
-} Subject;
+} TunedKernel;
 
 typedef struct {
     Arena *arena;
@@ -30,8 +30,8 @@ typedef struct {
     const Nest *nest;
     const Target *target;
     AnalysisOptions options;
-    const char *given;     /* the steps that come before those searched for */
-    VEC(Subject) subjects; /* costliest first */
+    const char *given;         /* the steps that come before those searched for */
+    VEC(TunedKernel) subjects; /* costliest first */
     size_t costed, budget;
     StringList finalists;
     FunctionReport **reports; /* of the finalists */
@@ -40,7 +40,7 @@ typedef struct {
 static double seconds_in(const LoopReportList *loops, const Node *node) {
     double seconds = 0;
     VEC_EACH (loop, *loops)
-        seconds += (*loop)->node->id == node->id ? (*loop)->cost.expected_seconds : seconds_in(&(*loop)->loops, node);
+        seconds += (*loop)->node->id == node->id ? (*loop)->cost.expected.seconds : seconds_in(&(*loop)->loops, node);
     return seconds > 0 ? seconds : 0;
 }
 
@@ -70,10 +70,10 @@ static void add_subject(Tuner *tuner, const Kernel *kernel, double seconds) {
         at++;
     }
     if (at == tuner->subjects.count)
-        VEC_PUSH(tuner->arena, tuner->subjects, (Subject){.kernel = kernel});
-    Subject *subjects = tuner->subjects.items;
+        VEC_PUSH(tuner->arena, tuner->subjects, (TunedKernel){.kernel = kernel});
+    TunedKernel *subjects = tuner->subjects.items;
     for (subjects[at].seconds += seconds; at > 0 && subjects[at].seconds > subjects[at - 1].seconds; at--) {
-        Subject lighter = subjects[at - 1];
+        TunedKernel lighter = subjects[at - 1];
         subjects[at - 1] = subjects[at];
         subjects[at] = lighter;
     }
@@ -119,7 +119,7 @@ static bool is_legal(const Tuner *tuner, const char *steps) {
 
 /* `steps` for the leading subject, then the best of each other one that gains and still applies. An array is padded
  * only once, so only the leading subject may ask for that. */
-static void add_finalist(Tuner *tuner, const Subject *leader, const char *steps) {
+static void add_finalist(Tuner *tuner, const TunedKernel *leader, const char *steps) {
     VEC_EACH (subject, tuner->subjects) {
         if (subject == leader || !(subject->climb.gain >= least_gain) || !subject->climb.unpadded)
             continue;
@@ -133,7 +133,7 @@ static void add_finalist(Tuner *tuner, const Subject *leader, const char *steps)
 static size_t shown_count(const Tuner *tuner) { return tuner->tune->shown ? tuner->tune->shown : USUALLY_SHOWN; }
 
 static void choose_finalists(Tuner *tuner) {
-    const Subject *leader = NULL;
+    const TunedKernel *leader = NULL;
     VEC_EACH (subject, tuner->subjects)
         if (!leader && subject->climb.gain >= least_gain)
             leader = subject;
@@ -177,12 +177,12 @@ static void conclude(const Tuner *tuner, Comparison *comparison, const FunctionR
                  arena_printf(arena, "No loop order, tiling or padding helps `%s`: %s.", start->name,
                               reason_nothing_helps(arena, start->as_written ? start->as_written : start, obstacle)));
     const Variant *winner = comparison_winner(comparison);
-    if (found_any && winner && winner->report->floors.count)
+    if (found_any && winner && winner->report->io_bounds.count)
         VEC_PUSH(arena, comparison->conclusions, reason_room_left(arena, winner->report));
     if (start->as_written)
         VEC_PUSH(arena, comparison->conclusions,
                  arena_printf(arena, "On %s the original is given the best schedule already; as written it takes %s.",
-                              tuner->target->name, quantity_seconds(start->as_written->cost.expected_seconds).text));
+                              tuner->target->name, quantity_seconds(start->as_written->cost.expected.seconds).text));
 }
 
 /* Searches the nest as the given steps leave it, and returns what a variant has to beat. */
@@ -206,7 +206,7 @@ static double search(Tuner *tuner, const Nest *nest, const FunctionReport *start
                                 .context = tuner};
         subject->climb = climb_kernel(tuner->arena, subject->kernel, &request);
     }
-    return written->cost.expected_seconds;
+    return written->cost.expected.seconds;
 }
 
 const Comparison *tune_nest(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options,
@@ -243,7 +243,7 @@ const Comparison *tune_nest(Arena *arena, const Nest *nest, const Target *target
     for (size_t k = 0; k < tuner.finalists.count; k++) {
         const FunctionReport *report = tuner.reports[k];
         if (report && report->legal == LEGAL_YES &&
-            report->cost.expected_seconds * (tune->loop ? 1 : least_gain) < to_beat)
+            report->cost.expected.seconds * (tune->loop ? 1 : least_gain) < to_beat)
             add_variant(arena, comparison, report);
     }
     bool found_any = comparison->variants.count > unsearched;

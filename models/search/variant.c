@@ -1,7 +1,7 @@
 #include "models/search/variant.h"
 
 #include "models/base/text.h"
-#include "models/target.h"
+#include "models/target/target.h"
 
 static bool check_regions(Arena *arena, const Nest *nest, const Target *target, Error *err) {
     VEC_EACH (array, nest->arrays) {

@@ -55,8 +55,8 @@ static void assert_remedy_works(Arena *arena, TestSource source, const Finding *
     const FunctionReport *after = analyze_with(arena, function->nest, finding->with, machine, &options, &err);
     assert_string_equal(err.message, "");
     assert_int_equal(after->legal, LEGAL_YES);
-    double before = analyze_nest(arena, function->nest, machine, &options)->cost.expected_seconds;
-    assert_near(before / after->cost.expected_seconds, finding->gain, 0.15);
+    double before = analyze_nest(arena, function->nest, machine, &options)->cost.expected.seconds;
+    assert_near(before / after->cost.expected.seconds, finding->gain, 0.15);
 }
 
 TEST(column_walks_get_an_interchange) {

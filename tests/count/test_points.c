@@ -1,5 +1,5 @@
 #include "models/base/random.h"
-#include "models/count/points.h"
+#include "models/poly/points.h"
 #include "tests/support/test.h"
 
 static long double count_of(const Polytope *p) {

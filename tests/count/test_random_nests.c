@@ -1,7 +1,7 @@
 /* Holds counting, lowering and the reuse model against the walker, on seeded random nests. */
 #include "models/base/random.h"
-#include "models/bind/lower.h"
 #include "models/count/walker.h"
+#include "models/lower/lower.h"
 #include "models/reuse/simulate.h"
 #include "tests/support/test.h"
 

@@ -38,12 +38,12 @@ static const char *checksums(Scratch *scratch) {
 
 static void assert_same_figures(const FunctionReport *got, const FunctionReport *promised) {
     const Cost *a = &got->cost, *b = &promised->cost;
-    bool same = a->flops == b->flops && a->certainty == b->certainty &&
-                fabs(a->footprint_bytes / b->footprint_bytes - 1) < 0.01;
-    for (size_t k = 0; k < a->levels.count; k++) {
-        double ratio = (a->levels.items[k].read_bytes + a->levels.items[k].write_bytes) /
-                       (b->levels.items[k].read_bytes + b->levels.items[k].write_bytes);
-        same &= !(fabs(ratio - 1) > 0.02 + 3 * (a->traffic_error + b->traffic_error));
+    bool same = a->work.flops == b->work.flops && a->certainty == b->certainty &&
+                fabs(a->traffic.footprint_bytes / b->traffic.footprint_bytes - 1) < 0.01;
+    for (size_t k = 0; k < a->traffic.levels.count; k++) {
+        double ratio = (a->traffic.levels.items[k].read_bytes + a->traffic.levels.items[k].write_bytes) /
+                       (b->traffic.levels.items[k].read_bytes + b->traffic.levels.items[k].write_bytes);
+        same &= !(fabs(ratio - 1) > 0.02 + 3 * (a->traffic.error + b->traffic.error));
     }
     if (!same)
         fail_msg("%s, patched by `%s`, does not have the figures that were promised", got->name, promised->with);

@@ -29,9 +29,9 @@ static const Cost *cost_on(Arena *arena, const char *target, const char *body, c
 static void assert_cycles(const char *body, const char *flags, double cycles, const char *held_by) {
     Arena arena = {0};
     const Cost *cost = cost_on(&arena, fast, body, flags);
-    assert_near(cost->cycles, cycles * 1e6, 0.07);
-    assert_string_equal(cost->held_by, held_by);
-    assert_true(cost->expected_seconds >= cost->seconds);
+    assert_near(cost->expected.cycles, cycles * 1e6, 0.07);
+    assert_string_equal(cost_held_by_name(cost), held_by);
+    assert_true(cost->expected.seconds >= cost->roof.seconds);
     arena_release(&arena);
 }
 
@@ -45,9 +45,10 @@ TEST(a_reduction_waits_for_each_add) { assert_cycles(EACH "t += a[i];", NULL, 3,
 
 TEST(a_reduction_that_may_be_reordered_runs_in_vectors) {
     Arena arena = {0};
-    assert_true(cost_on(&arena, fast, EACH "t += a[i];", "-ffast-math")->cycles < 0.5e6);
-    assert_true(cost_on(&arena, fast, "#pragma omp simd reduction(+:t)\n" EACH "t += a[i];", "-fopenmp")->cycles <
-                0.5e6);
+    assert_true(cost_on(&arena, fast, EACH "t += a[i];", "-ffast-math")->expected.cycles < 0.5e6);
+    assert_true(
+        cost_on(&arena, fast, "#pragma omp simd reduction(+:t)\n" EACH "t += a[i];", "-fopenmp")->expected.cycles <
+        0.5e6);
     arena_release(&arena);
 }
 
@@ -90,7 +91,7 @@ TEST(a_sum_over_several_loops_is_one_chain_told_of_by_the_iteration) {
     const char *sum = "for (int i = 0; i < n / 20; i++) for (int k = 0; k < 20; k++) t += a[20 * i + k];";
     assert_cycles(sum, NULL, 3, "latency");
     Arena arena = {0};
-    assert_contains(cost_on(&arena, fast, sum, NULL)->ceilings.items[0].reason, "waits 3 cycles for `t`");
+    assert_contains(cost_on(&arena, fast, sum, NULL)->expected.ceilings.items[0].reason, "waits 3 cycles for `t`");
     arena_release(&arena);
 }
 
@@ -110,9 +111,9 @@ TEST(awkward_subscripts_get_no_simd) {
 TEST(invariant_work_counts_but_takes_no_time) {
     Arena arena = {0};
     const Cost *cost = cost_on(&arena, fast, EACH "a[i] += exp(s) / s * b[i];", NULL);
-    assert_near(cost->flops, 4e6, 0);
-    assert_near(cost->cycles, 1e6 / 8, 0.01);
-    assert_true(cost->attainable_flops <= cost->peak);
+    assert_near(cost->work.flops, 4e6, 0);
+    assert_near(cost->expected.cycles, 1e6 / 8, 0.01);
+    assert_true(cost->roof.attainable_flops <= cost->roof.peak);
     arena_release(&arena);
 }
 
@@ -123,8 +124,9 @@ TEST(short_inner_loops_pay_to_start_unless_they_are_unrolled) {
         "  for (int i = 0; i < 100000; i++) for (int j = 0; j < %s; j++) a[4 * i + j] += s * b[4 * i + j];\n}";
     TestSource variable = {arena_printf(&arena, source, "w"), .set = "w=4"},
                fixed = {.source = arena_printf(&arena, source, "4")};
-    assert_string_equal(test_analysed(&arena, variable, fast, (AnalysisOptions){0})->cost.held_by, "short-loop");
-    assert_near(test_analysed(&arena, fixed, fast, (AnalysisOptions){0})->cost.cycles, 4e5 / 8, 0.01);
+    assert_string_equal(cost_held_by_name(&test_analysed(&arena, variable, fast, (AnalysisOptions){0})->cost),
+                        "short-loop");
+    assert_near(test_analysed(&arena, fixed, fast, (AnalysisOptions){0})->cost.expected.cycles, 4e5 / 8, 0.01);
     arena_release(&arena);
 }
 
@@ -134,7 +136,7 @@ TEST(partial_sums_in_a_local_array_run_in_vector_registers) {
         "double sum[8] = {0};\n" EACH "for (int k = 0; k < 8; k++) sum[k] += s * a[8 * i + k];\nt = sum[3];";
     assert_cycles(sums, NULL, 5, "latency");
     Arena arena = {0};
-    assert_near(cost_on(&arena, slow, sums, NULL)->seconds, 64e6 / 8e9, 0.001);
+    assert_near(cost_on(&arena, slow, sums, NULL)->roof.seconds, 64e6 / 8e9, 0.001);
     arena_release(&arena);
 }
 
@@ -158,18 +160,18 @@ TEST(phases_add_up) {
                                EACH "a[i] = b[i];\n" EACH "{ double p = 1, x = b[i];"
                                     " for (int k = 0; k < 32; k++) p = p * x + s; a[i] = p; }",
                                NULL);
-    assert_near(cost->seconds, 2e-3 + 4e-3, 1e-6);
-    assert_near(cost->compute_seconds, 4e-3, 1e-6);
-    assert_int_equal(cost->bound, BOUND_COMPUTE);
+    assert_near(cost->roof.seconds, 2e-3 + 4e-3, 1e-6);
+    assert_near(cost->roof.compute_seconds, 4e-3, 1e-6);
+    assert_int_equal(cost->roof.bound, BOUND_COMPUTE);
     arena_release(&arena);
 }
 
 TEST(a_loop_with_no_flops_gets_a_verdict) {
     Arena arena = {0};
     const Cost *cost = cost_on(&arena, slow, EACH "a[i] = b[i];", NULL);
-    assert_near(cost->expected_seconds, 2e-3, 1e-6);
-    assert_int_equal(cost->bound, BOUND_MEMORY);
-    assert_null(cost->roof_unit);
+    assert_near(cost->expected.seconds, 2e-3, 1e-6);
+    assert_int_equal(cost->roof.bound, BOUND_MEMORY);
+    assert_null(cost_unit_name(cost));
     arena_release(&arena);
 }
 
@@ -177,13 +179,13 @@ TEST(a_missing_precision_is_unsupported_and_timed_as_the_next_wider) {
     Arena arena = {0};
     TestSource half = {.source = "void f(_Float16 *a) { for (int i = 0; i < 1000000; i++) a[i] += a[i] * a[i]; }"};
     const Cost *cost = &test_analysed(&arena, half, fast, (AnalysisOptions){0})->cost;
-    assert_string_equal(cost->unsupported, "fp16");
-    assert_near(cost->seconds, 2e6 / 32e9, 1e-6);
+    assert_string_equal(cost_unsupported_name(cost), "fp16");
+    assert_near(cost->roof.seconds, 2e6 / 32e9, 1e-6);
     assert_int_equal(cost->certainty, CERTAINTY_DERIVED);
     cost = cost_on(&arena, "tpu-v4", EACH "a[i] += s * b[i];", NULL);
     assert_contains(test_notes(&arena, cost), "fp64 is unsupported on tpu-v4");
-    assert_true(isnan(cost->seconds) && isnan(cost->expected_seconds));
-    assert_int_equal(cost->bound, BOUND_NONE);
+    assert_true(isnan(cost->roof.seconds) && isnan(cost->expected.seconds));
+    assert_int_equal(cost->roof.bound, BOUND_NONE);
     arena_release(&arena);
 }
 
@@ -192,10 +194,10 @@ TEST(a_slower_clock_takes_longer_for_the_same_cycles) {
     TestSource fir = {.path = "examples/signal.c", .function = "fir", .set = "n=4000,taps=32"};
     const Cost *full = &test_analysed(&arena, fir, "stm32f407", (AnalysisOptions){0})->cost;
     const Cost *half = &test_analysed(&arena, fir, "stm32f407", (AnalysisOptions){.clock_hz = 84e6})->cost;
-    assert_near(half->expected_seconds, 2 * full->expected_seconds, 1e-9);
-    assert_near(half->cycles, full->cycles, 1e-9);
+    assert_near(half->expected.seconds, 2 * full->expected.seconds, 1e-9);
+    assert_near(half->expected.cycles, full->expected.cycles, 1e-9);
     /* Two loads, a multiply-add of three cycles and the loop's two instructions, one after another. */
-    assert_near(full->cycles, 7 * 32 * 3969, 0.05);
+    assert_near(full->expected.cycles, 7 * 32 * 3969, 0.05);
     arena_release(&arena);
 }
 

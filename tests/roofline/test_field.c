@@ -35,9 +35,9 @@ TEST(streams_move_their_known_bytes_per_iteration) {
         const Cost *cost =
             &test_analysed(&arena, (TestSource){source, .set = "n=1e7"}, plain, (AnalysisOptions){0})->cost;
         assert_near(test_level_bytes(cost, "DRAM"), streams[k].bytes * 1e7, 0.001);
-        assert_near(cost->seconds, streams[k].bytes * 1e7 / 20e9, 0.001);
-        assert_int_equal(cost->bound, BOUND_MEMORY);
-        assert_string_equal(cost->limit, "DRAM");
+        assert_near(cost->roof.seconds, streams[k].bytes * 1e7 / 20e9, 0.001);
+        assert_int_equal(cost->roof.bound, BOUND_MEMORY);
+        assert_string_equal(cost_limit_name(cost), "DRAM");
     }
     arena_release(&arena);
 }
@@ -74,16 +74,16 @@ TEST(sparse_product_stays_under_a_sixth_of_a_flop_per_byte) {
                          "  }\n}\n";
     const Cost *cost =
         &test_analysed(&arena, (TestSource){source, .set = "rows=1e7"}, plain, (AnalysisOptions){0})->cost;
-    assert_near(cost->intensity_range[0], 54.0 / (27 * 76 + 20), 0.03);
-    assert_near(cost->intensity_range[1], 54.0 / (27 * 12 + 28), 0.03);
-    assert_true(cost->intensity_range[1] < 1.0 / 6);
+    assert_near(cost->traffic.intensity_range[0], 54.0 / (27 * 76 + 20), 0.03);
+    assert_near(cost->traffic.intensity_range[1], 54.0 / (27 * 12 + 28), 0.03);
+    assert_true(cost->traffic.intensity_range[1] < 1.0 / 6);
     assert_int_equal(cost->certainty, CERTAINTY_ASSUMED);
     arena_release(&arena);
 }
 
 TEST(matrix_vector_product_does_half_a_flop_per_byte) {
     Arena arena = {0};
-    assert_near(example(&arena, "examples/dense.c", "matvec", "n=8192", plain)->intensity, 0.5, 0.002);
+    assert_near(example(&arena, "examples/dense.c", "matvec", "n=8192", plain)->traffic.intensity, 0.5, 0.002);
     arena_release(&arena);
 }
 
@@ -104,9 +104,9 @@ static const Cost *product(Arena *arena, const char *type, const char *set, cons
 TEST(matrix_product_reaches_a_sixth_of_n_at_best) {
     Arena arena = {0};
     const Cost *cost = product(&arena, "float", "m=4096,n=4096,k=4096", plain);
-    assert_near(cost->flops, 2 * pow(4096, 3), 0);
-    assert_near(cost->footprint_bytes, 12 * pow(4096, 2), 0);
-    assert_near(cost->best_intensity, 4096 / 6.0, 1e-9);
+    assert_near(cost->work.flops, 2 * pow(4096, 3), 0);
+    assert_near(cost->traffic.footprint_bytes, 12 * pow(4096, 2), 0);
+    assert_near(cost->traffic.best_intensity, 4096 / 6.0, 1e-9);
     /* Hong and Kung, for a fast memory of 2^18 words. */
     assert_true(test_level_bytes(cost, "DRAM") >= 4 * 2 * pow(4096, 3) / 512);
     arena_release(&arena);
@@ -117,13 +117,13 @@ TEST(half_precision_products_fall_on_either_side_of_a_v100s_ridge) {
     Arena arena = {0};
     const Cost *narrow = product(&arena, "_Float16", "m=8192,n=128,k=8192", "v100-sxm");
     const Cost *square = product(&arena, "_Float16", "m=8192,n=8192,k=8192", "v100-sxm");
-    assert_near(narrow->best_intensity, 124.1, 0.001);
-    assert_near(square->best_intensity, 2730, 0.001);
-    assert_near(square->ridge, 139, 0.005);
-    assert_string_equal(square->roof_unit, "matrix");
-    assert_int_equal(narrow->bound, BOUND_MEMORY);
-    assert_int_equal(square->bound, BOUND_COMPUTE);
-    assert_near(product(&arena, "__bf16", "m=8192,n=8192,k=8192", "h100-sxm")->ridge, 295, 0.005);
+    assert_near(narrow->traffic.best_intensity, 124.1, 0.001);
+    assert_near(square->traffic.best_intensity, 2730, 0.001);
+    assert_near(square->roof.ridge, 139, 0.005);
+    assert_string_equal(cost_unit_name(square), "matrix");
+    assert_int_equal(narrow->roof.bound, BOUND_MEMORY);
+    assert_int_equal(square->roof.bound, BOUND_COMPUTE);
+    assert_near(product(&arena, "__bf16", "m=8192,n=8192,k=8192", "h100-sxm")->roof.ridge, 295, 0.005);
     arena_release(&arena);
 }
 
@@ -145,8 +145,8 @@ TEST(opteron_has_the_ridge_of_the_roofline_paper) {
     Arena arena = {0};
     TestSource source = {.path = "examples/stream.c", .function = "triad", .set = "n=1e7"};
     const Cost *cost = &test_analysed(&arena, source, "opteron-2214", (AnalysisOptions){.threads = THREADS_ALL})->cost;
-    assert_near(cost->ridge, 17.6 / 15, 1e-6);
-    assert_near(cost->attainable_flops, 15e9 * 2 / 32, 0.005);
+    assert_near(cost->roof.ridge, 17.6 / 15, 1e-6);
+    assert_near(cost->roof.attainable_flops, 15e9 * 2 / 32, 0.005);
     arena_release(&arena);
 }
 

@@ -20,7 +20,7 @@ static const Cost *example(Arena *arena, const char *file, const char *function,
 
 static double triad_bandwidth(AnalysisOptions options) {
     Arena arena = {0};
-    double bandwidth = 32e8 / example(&arena, "stream.c", "triad", "n=1e8", server, options)->seconds;
+    double bandwidth = 32e8 / example(&arena, "stream.c", "triad", "n=1e8", server, options)->roof.seconds;
     arena_release(&arena);
     return bandwidth;
 }
@@ -32,7 +32,7 @@ TEST(bandwidth_grows_with_threads_until_it_saturates) {
     Arena arena = {0};
     for (int threads = 1; threads <= 16; threads *= 4)
         assert_near(example(&arena, "stream.c", "triad", "n=1e8", server, (AnalysisOptions){.threads = threads})
-                        ->saturation_cores,
+                        ->expected.saturation_cores,
                     5, 0);
     arena_release(&arena);
 }
@@ -56,11 +56,11 @@ TEST(only_the_parallel_loop_gets_all_cores) {
                          "  for (int i = 0; i < 100000000; i++) b[i] += 1;\n}\n";
     TestSource parallel = {source, .flags = "-fopenmp"};
     const FunctionReport *report = test_analysed(&arena, parallel, server, (AnalysisOptions){0});
-    assert_int_equal(report->loops.items[0]->cost.threads, 1);
-    assert_int_equal(report->loops.items[1]->cost.threads, 16);
-    assert_near(report->cost.seconds, 16e8 / 20e9 + 16e8 / 100e9, 0.01);
-    assert_near(test_analysed(&arena, parallel, server, (AnalysisOptions){.threads = 1})->cost.seconds, 32e8 / 20e9,
-                0.01);
+    assert_int_equal(report->loops.items[0]->cost.roof.threads, 1);
+    assert_int_equal(report->loops.items[1]->cost.roof.threads, 16);
+    assert_near(report->cost.roof.seconds, 16e8 / 20e9 + 16e8 / 100e9, 0.01);
+    assert_near(test_analysed(&arena, parallel, server, (AnalysisOptions){.threads = 1})->cost.roof.seconds,
+                32e8 / 20e9, 0.01);
     arena_release(&arena);
 }
 
@@ -69,7 +69,7 @@ TEST(a_rate_known_only_for_one_core_adds_up_over_private_caches) {
     const char *target = "cores: 8\ncompute: {fp64: 100 TFLOP/s}\nmemory:\n"
                          "  - {name: L1, size: 32 KiB, line: 64 B, bandwidth: {one_core: 100 GB/s}}\n"
                          "  - {name: DRAM, bandwidth: 100 TB/s}\n";
-    assert_near(example(&arena, "stream.c", "triad", "n=1e8", target, (AnalysisOptions){.threads = 4})->seconds,
+    assert_near(example(&arena, "stream.c", "triad", "n=1e8", target, (AnalysisOptions){.threads = 4})->roof.seconds,
                 24e8 / 400e9, 0.001);
     arena_release(&arena);
 }
@@ -81,9 +81,9 @@ TEST(serial_and_parallel_phases_attain_their_work_over_their_time) {
         "void f(double *a) {\n#pragma omp parallel for\n  POWERS(a)\n  POWERS(a)\n}\n",
         .flags = "-fopenmp"};
     const Cost *cost = &test_analysed(&arena, mixed, server, (AnalysisOptions){0})->cost;
-    assert_near(cost->compute_seconds, 2e6 / 1600e9 + 2e6 / 100e9, 1e-6);
-    assert_near(cost->peak, 4e6 / cost->compute_seconds, 1e-6);
-    assert_near(cost->attainable_flops, 4e6 / cost->seconds, 1e-6);
+    assert_near(cost->roof.compute_seconds, 2e6 / 1600e9 + 2e6 / 100e9, 1e-6);
+    assert_near(cost->roof.peak, 4e6 / cost->roof.compute_seconds, 1e-6);
+    assert_near(cost->roof.attainable_flops, 4e6 / cost->roof.seconds, 1e-6);
     arena_release(&arena);
 }
 
@@ -145,19 +145,19 @@ TEST(only_a_contraction_gets_the_matrix_unit) {
     Arena arena = {0};
     AnalysisOptions best = {0}, written = {.schedule = SCHEDULE_WRITTEN};
     const char *layer = "batch=1024,inputs=1024,outputs=1024";
-    assert_near(example(&arena, "ml.c", "linear", layer, accelerator, best)->compute_seconds, 2 * pow(1024, 3) / 100e12,
-                1e-6);
+    assert_near(example(&arena, "ml.c", "linear", layer, accelerator, best)->roof.compute_seconds,
+                2 * pow(1024, 3) / 100e12, 1e-6);
     assert_string_equal(
-        example(&arena, "ml.c", "convolve", "channels=128,filters=128,size=64", accelerator, best)->roof_unit,
+        cost_unit_name(example(&arena, "ml.c", "convolve", "channels=128,filters=128,size=64", accelerator, best)),
         "matrix");
-    assert_string_equal(example(&arena, "ml.c", "linear", layer, accelerator, written)->roof_unit, "vector");
-    assert_string_equal(example(&arena, "dense.c", "matvec", "n=4096", accelerator, best)->roof_unit, "vector");
+    assert_string_equal(cost_unit_name(example(&arena, "ml.c", "linear", layer, accelerator, written)), "vector");
+    assert_string_equal(cost_unit_name(example(&arena, "dense.c", "matvec", "n=4096", accelerator, best)), "vector");
     /* Each step needs the whole of the one before, so the steps are no columns of a matrix. */
     TestSource power = {.source =
                             "void f(float a[512][512], float *x, float *y) {\n  for (int t = 0; t < 512; t++) {\n"
                             "    for (int i = 0; i < 512; i++) for (int j = 0; j < 512; j++) y[i] += a[i][j] * x[j];\n"
                             "    for (int i = 0; i < 512; i++) x[i] = y[i];\n  }\n}\n"};
-    assert_string_equal(test_analysed(&arena, power, accelerator, best)->cost.roof_unit, "vector");
+    assert_string_equal(cost_unit_name(&test_analysed(&arena, power, accelerator, best)->cost), "vector");
     arena_release(&arena);
 }
 
@@ -173,8 +173,9 @@ TEST(the_innermost_loop_decides_which_operand_stays_put) {
                                           "  EACH(%s) EACH(%s) EACH(%s) y[b][o] += w[o][i] * x[b][i];\n}\n",
                                           orders[k][0], orders[k][1], orders[k][2]);
         AnalysisOptions written = {.schedule = SCHEDULE_WRITTEN};
-        assert_contains(test_analysed(&arena, (TestSource){.source = source}, accelerator, written)->cost.stationary,
-                        orders[k][3]);
+        assert_contains(
+            test_analysed(&arena, (TestSource){.source = source}, accelerator, written)->cost.roof.stationary,
+            orders[k][3]);
     }
     arena_release(&arena);
 }
@@ -183,10 +184,10 @@ TEST(each_nest_is_launched_and_a_scratchpad_fetches_nothing_to_overwrite_it) {
     Arena arena = {0};
     const Cost *cost = example(&arena, "ml.c", "scale_shift_relu", "n=1e7", accelerator, (AnalysisOptions){0});
     assert_near(test_level_bytes(cost, "HBM"), 3 * 8e7, 0.01);
-    assert_near(cost->expected_seconds, 3e-3 + 3 * 1e7 * 2 / 1e12, 0.01);
-    assert_string_equal(cost->held_by, "launch");
+    assert_near(cost->expected.seconds, 3e-3 + 3 * 1e7 * 2 / 1e12, 0.01);
+    assert_string_equal(cost_held_by_name(cost), "launch");
     assert_near(example(&arena, "stencil.c", "diffuse_swapping", "n=100,steps=50", accelerator, (AnalysisOptions){0})
-                    ->expected_seconds,
+                    ->expected.seconds,
                 50e-3, 0.01);
     arena_release(&arena);
 }
@@ -215,7 +216,7 @@ TEST(constants_come_from_flash_at_its_bandwidth) {
     const Cost *cost = &test_analysed(&arena, table, "stm32f407", (AnalysisOptions){0})->cost;
     assert_near(test_level_bytes(cost, "flash"), 16384, 0);
     assert_near(test_level_bytes(cost, "SRAM"), 16384, 0);
-    assert_near(cost->levels.items[0].seconds, 16384 / 448e6, 1e-9);
+    assert_near(cost->traffic.levels.items[0].seconds, 16384 / 448e6, 1e-9);
     arena_release(&arena);
 }
 
@@ -224,11 +225,11 @@ TEST(energy_comes_from_operations_and_bytes_or_else_from_power) {
     const char *known = "cores: 1\npower: 1000 W\ncompute: {fp64: 40 GFLOP/s}\nenergy: {vector: {fp64: 10 pJ}}\n"
                         "memory: [{name: RAM, bandwidth: 20 GB/s, energy: 100 pJ/B}]\n";
     const Cost *cost = example(&arena, "stream.c", "triad", "n=1e8", known, (AnalysisOptions){0});
-    assert_near(cost->joules, 2e8 * 10e-12 + 24e8 * 100e-12, 1e-6);
-    assert_near(cost->ops_per_joule, 2e8 / cost->joules, 1e-9);
+    assert_near(cost->energy.joules, 2e8 * 10e-12 + 24e8 * 100e-12, 1e-6);
+    assert_near(cost->energy.ops_per_joule, 2e8 / cost->energy.joules, 1e-9);
     cost = example(&arena, "stream.c", "triad", "n=1e8", server, (AnalysisOptions){0});
-    assert_near(cost->joules, 100 * 32e8 / 20e9, 0.01);
-    assert_contains(cost->energy_basis, "rated power");
+    assert_near(cost->energy.joules, 100 * 32e8 / 20e9, 0.01);
+    assert_contains(cost->energy.basis, "rated power");
     arena_release(&arena);
 }
 
@@ -255,8 +256,8 @@ TEST(a_library_product_runs_at_the_peak_whatever_its_pitch_and_is_one_loop) {
         "  cblas_dgemm(101, 111, 111, n, n, n, 1, a, n, b, n, 0, c, n);\n}\n",
         .set = "n=4096"};
     const FunctionReport *report = test_analysed(&arena, call, "epyc-7763", (AnalysisOptions){.formulas = true});
-    assert_near(report->cost.expected_seconds, 2 * pow(4096, 3) / (16 * 2.45e9), 0.1);
-    assert_string_equal(report->cost.flops_formula.text, "2*n^3");
+    assert_near(report->cost.expected.seconds, 2 * pow(4096, 3) / (16 * 2.45e9), 0.1);
+    assert_string_equal(report->cost.formulas.flops.text, "2*n^3");
     assert_int_equal(report->loops.items[0]->loops.count, 0);
     arena_release(&arena);
 }
@@ -265,8 +266,8 @@ TEST(a_little_unsupported_work_is_left_out_and_reported) {
     Arena arena = {0};
     const Cost *cost =
         example(&arena, "ml.c", "linear_int8", "inputs=256,outputs=256", "ethos-u55", (AnalysisOptions){0});
-    assert_string_equal(cost->unsupported, "fp32");
-    assert_int_equal(cost->bound, BOUND_MEMORY);
+    assert_string_equal(cost_unsupported_name(cost), "fp32");
+    assert_int_equal(cost->roof.bound, BOUND_MEMORY);
     assert_contains(test_notes(&arena, cost), "its time is left out");
     arena_release(&arena);
 }

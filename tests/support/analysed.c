@@ -23,7 +23,7 @@ const FunctionReport *test_analysed(Arena *arena, TestSource source, const char 
 }
 
 double test_level_bytes(const Cost *cost, const char *level) {
-    VEC_EACH (known, cost->levels)
+    VEC_EACH (known, cost->traffic.levels)
         if (text_equal(known->name, level))
             return known->read_bytes + known->write_bytes;
     fail_msg("there is no level %s", level);

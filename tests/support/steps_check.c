@@ -1,8 +1,8 @@
 #include "tests/support/steps_check.h"
 
+#include "models/nest/tree.h"
 #include "models/rewrite/rewrite.h"
 #include "models/rewrite/steps.h"
-#include "models/rewrite/tree.h"
 
 static Node *add_node(Arena *arena, Nest *nest, NodeList *body, NodeKind kind) {
     Node *node = nest_new_node(arena, nest, kind, (SourceLoc){"nest.c", (int)nest->node_count + 1, 1});

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "models/base/random.h"
-#include "models/reuse/stream.h"
+#include "models/lower/stream.h"
 
 /* Array `a` is number 0. Loops and accesses are nodes of their own. */
 __attribute__((format(printf, 2, 3))) Stream stream_from_text(Arena *arena, const char *format, ...);

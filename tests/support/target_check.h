@@ -1,7 +1,7 @@
 /* target_check.h: what must hold of every target, and of the loader on any text at all. */
 #pragma once
 
-#include "models/target.h"
+#include "models/target/target.h"
 
 /* Each returns NULL, or what is wrong. */
 

@@ -10,9 +10,9 @@
 
 typedef struct {
     const char *in_message, *remedy;
-} Remedy;
+} CompileRemedy;
 
-static const Remedy remedies[] = {
+static const CompileRemedy remedies[] = {
     {"byte order mark detected", "save the file as UTF-8"},
     {"needs target feature", "name the processor after `--`, as in `-- -march=x86-64-v4` or `-- -mcpu=cortex-m7`"},
     {"requires target feature", "name the processor after `--`, as in `-- -march=x86-64-v4` or `-- -mcpu=cortex-m7`"},
@@ -97,7 +97,7 @@ bool diagnose_failure(Arena *arena, const char *path, const ProcessResult *resul
     error_set(err, loc, "%s", message);
     if (message[0] == '\'' && strstr(message, "' file not found"))
         return remedy_missing_header(arena, path, message, err);
-    const Remedy *remedy = remedies;
+    const CompileRemedy *remedy = remedies;
     while (!strstr(message, remedy->in_message))
         remedy++;
     return error_remedy(err, "%s", remedy->remedy);

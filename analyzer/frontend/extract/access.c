@@ -113,15 +113,16 @@ static void check_bounds(Extractor *ex, Value address, const AddressCase *place,
     if (!violated && array->bytes && array->bytes->kind == EXPR_CONSTANT)
         violated = expr_less(ex->pool, array->bytes, expr_offset(ex->pool, place->offset, type->bytes));
     if (violated)
-        emit_premise(ex, PREMISE_IN_BOUNDS, violated,
-                     arena_printf(&ex->scratch, "a subscript of `%s` goes past its declared dimension", array->name));
+        emit_assumption(
+            ex, ASSUMPTION_IN_BOUNDS, violated,
+            arena_printf(&ex->scratch, "a subscript of `%s` goes past its declared dimension", array->name));
 }
 
 Node *emit_access(Extractor *ex, const AddressCase *place, const IrType *type, bool write) {
     if (place->offset->kind != EXPR_CONSTANT && !ex->probes)
         place->object->in_memory = true;
     if (place->object == map_get(&ex->symbols, ex) && place->offset->kind != EXPR_CONSTANT)
-        emit_note(ex, NOTE_ASSUMED, "pass the array as an argument, or allocate it before the loop",
+        emit_note(ex, NOTE_UNKNOWN_POINTER, "pass the array as an argument, or allocate it before the loop",
                   "the array behind this address is not known; all such accesses are taken to share one");
     const IrType *element = type->field_count ? type->fields[0] : type;
     Node *node = emit_node(ex, NODE_ACCESS);

@@ -49,7 +49,7 @@ static void move_array(Extractor *ex, const char *label, AddressCase to, const A
     memory_spoil(
         ex, to.object,
         SPOILT_REALS | (object_holds_fields(to.object) && to.offset != ex->zero ? SPOILT_ARRAYS : SPOILT_INTEGERS), 0);
-    Scope scope = enter_implied_loop(ex, LOOP_BULK, label, trips, &iterator);
+    SavedContext scope = enter_implied_loop(ex, LOOP_BULK, label, trips, &iterator);
     const Expr *advance = expr_scale(ex->pool, iterator, step->bytes);
     const Node *load = NULL;
     if (from)

@@ -81,8 +81,8 @@ static Value unknown_result(Extractor *ex, const KnownCall *call, Value like) {
 static Value leave_out(Extractor *ex, const KnownCall *call, const char *message, const char *remedy) {
     Node *node = emit_node(ex, NODE_NOTE);
     if (!ex->probes)
-        node->note = (Note){NOTE_OMITTED, ex->loc, arena_strdup(ex->arena, message),
-                            remedy ? arena_strdup(ex->arena, remedy) : NULL};
+        node->note = note_new(NOTE_UNKNOWN_CALL, ex->loc, arena_strdup(ex->arena, message),
+                              remedy ? arena_strdup(ex->arena, remedy) : NULL);
     Value operands[NODE_MAX_OPERANDS] = {0};
     for (size_t k = 0, used = 0; k < call->count && used < COUNT_OF(operands); k++)
         if (call->args[k].source)

@@ -81,19 +81,19 @@ Value emit_operation(Extractor *ex, Operation operation, const Value *operands, 
     return result;
 }
 
-void emit_note(Extractor *ex, NoteKind kind, const char *remedy, const char *format, ...) {
+void emit_note(Extractor *ex, NoteCode code, const char *remedy, const char *format, ...) {
     if (ex->probes)
         return;
     va_list args;
     va_start(args, format);
     const char *message = arena_vprintf(ex->arena, format, args);
     va_end(args);
-    emit_node(ex, NODE_NOTE)->note = (Note){kind, ex->loc, message, remedy};
+    emit_node(ex, NODE_NOTE)->note = note_new(code, ex->loc, message, remedy);
 }
 
 /* The part of `condition` that data cannot decide: it holds wherever `condition` does for some data. */
 static const Expr *without_data(Extractor *ex, const Expr *condition) {
-    const unsigned unsettled = EXPR_KIND_BIT(EXPR_DATA) | EXPR_KIND_BIT(EXPR_CHANCE) | EXPR_KIND_BIT(EXPR_BASE);
+    const unsigned unsettled = EXPR_KIND_BIT(EXPR_DATA) | EXPR_KIND_BIT(EXPR_BRANCH) | EXPR_KIND_BIT(EXPR_BASE);
     if (condition->kind != EXPR_IF || !(condition->kinds & unsettled))
         return condition;
     const Expr *test = condition->args[0];
@@ -103,21 +103,22 @@ static const Expr *without_data(Extractor *ex, const Expr *condition) {
     return expr_if(ex->pool, expr_test_holds(ex->pool, test), yes, no);
 }
 
-void emit_premise(Extractor *ex, PremiseKind kind, const Expr *violated, const char *message) {
+void emit_assumption(Extractor *ex, AssumptionKind kind, const Expr *violated, const char *message) {
     if (ex->probes || violated == ex->zero || depends_on_data(violated) || expr_has(violated, EXPR_BASE))
         return;
     violated = without_data(ex, expr_and(ex->pool, violated, facts_here(ex)));
-    if (violated == ex->zero || !expr_is_condition(violated) || map_get(&ex->premises, violated))
+    if (violated == ex->zero || !expr_is_condition(violated) || map_get(&ex->assumptions, violated))
         return;
-    map_put(&ex->scratch, &ex->premises, violated, violated);
-    Premise premise = {.kind = kind, .loc = ex->loc, .message = arena_strdup(ex->arena, message), .violated = violated};
+    map_put(&ex->scratch, &ex->assumptions, violated, violated);
+    Assumption assumption = {
+        .kind = kind, .loc = ex->loc, .message = arena_strdup(ex->arena, message), .violated = violated};
     for (int k = 0; k < ex->depth; k++)
-        VEC_PUSH(ex->arena, premise.loops, ex->loops[k]);
-    VEC_PUSH(ex->arena, ex->nest->premises, premise);
+        VEC_PUSH(ex->arena, assumption.loops, ex->loops[k]);
+    VEC_PUSH(ex->arena, ex->nest->assumptions, assumption);
 }
 
-Scope enter_loop(Extractor *ex, Node *loop, const Expr *iterator) {
-    Scope scope = {ex->reach, ex->known, ex->out};
+SavedContext enter_loop(Extractor *ex, Node *loop, const Expr *iterator) {
+    SavedContext scope = {ex->reach, ex->known, ex->out};
     ex->known = facts_here(ex);
     ex->reach = ex->one;
     if (loop && !ex->probes)
@@ -128,7 +129,7 @@ Scope enter_loop(Extractor *ex, Node *loop, const Expr *iterator) {
     return scope;
 }
 
-void leave_loop(Extractor *ex, Scope scope) {
+void leave_loop(Extractor *ex, SavedContext scope) {
     ex->depth--;
     ex->reach = scope.reach;
     ex->known = scope.known;
@@ -136,8 +137,8 @@ void leave_loop(Extractor *ex, Scope scope) {
     ex->statement++;
 }
 
-Scope enter_implied_loop(Extractor *ex, LoopOrigin origin, const char *label, const Expr *trips,
-                         const Expr **iterator) {
+SavedContext enter_implied_loop(Extractor *ex, LoopOrigin origin, const char *label, const Expr *trips,
+                                const Expr **iterator) {
     trips = resolve_distances(ex, trips);
     if (depends_on_data(trips) || expr_has(trips, EXPR_BASE) || trips->kind == EXPR_UNKNOWN)
         trips = trips_size(ex, ex->instruction, SIZE_TRIPS, ex->loc);
@@ -150,7 +151,7 @@ Scope enter_implied_loop(Extractor *ex, LoopOrigin origin, const char *label, co
                         .end = ex->loc,
                         .origin = origin,
                         .reorder = true};
-    Scope scope = enter_loop(ex, node, *iterator);
+    SavedContext scope = enter_loop(ex, node, *iterator);
     ex->known = expr_and(ex->pool, ex->known, expr_less(ex->pool, *iterator, trips));
     return scope;
 }

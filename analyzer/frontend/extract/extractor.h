@@ -24,13 +24,13 @@ struct Value {
     bool may_wrap; /* a narrow integer, which is `expr` modulo its range */
 };
 
-typedef struct Cell Cell;
+typedef struct MemoryCell MemoryCell;
 
 /* Ways in which stores to unknown places have spoilt what is known of an object. */
 enum { SPOILT_REALS = 1, SPOILT_ARRAYS = 2, SPOILT_INTEGERS = 4, SPOILT_BY_CALL = 8 };
 
 typedef struct {
-    const Cell *cells; /* oldest first; never changed in place */
+    const MemoryCell *cells; /* oldest first; never changed in place */
     size_t count;
     unsigned spoilt;
     uint32_t spoilt_in; /* bit k: the open loop at depth k does it */
@@ -117,11 +117,11 @@ typedef struct {
     VEC(Object *) objects;
     WriteList writes; /* since the outermost open loop began */
     VEC(UnknownFacts) unknowns;
-    VEC(SourceLoc) chances;
+    VEC(SourceLoc) branches;
     VEC(int) size_named_at_depth;
 
     /* What is made once for a key. The key is (frame, instruction) unless stated. */
-    Map frames, allocations, opaque_unknowns, chance_indices, named_sizes;
+    Map frames, allocations, opaque_unknowns, branch_indices, named_sizes;
     Map loop_writes, loop_sizes; /* by (frame, loop) */
     Map symbols;                 /* by global or function */
     Map initial_values;          /* by (address, type) */
@@ -130,7 +130,7 @@ typedef struct {
     Map distances;               /* by (object, object) */
     Map stand_ins;               /* a probe's variable to its first value */
     Map test_origins;            /* by test */
-    Map premises;                /* by condition */
+    Map assumptions;             /* by condition */
     Map library_rows;            /* by symbol */
 
     size_t steps;
@@ -148,10 +148,10 @@ Node *emitted_before_branch(Extractor *ex, const Node *like);
 /* Emits an operation on the data in up to three `operands`, and returns its result. */
 Value emit_operation(Extractor *ex, Operation operation, const Value *operands, size_t count);
 /* `remedy` may be NULL. */
-__attribute__((format(printf, 4, 5))) void emit_note(Extractor *ex, NoteKind kind, const char *remedy,
+__attribute__((format(printf, 4, 5))) void emit_note(Extractor *ex, NoteCode code, const char *remedy,
                                                      const char *format, ...);
 /* `violated` is taken together with the conditions that lead here. */
-void emit_premise(Extractor *ex, PremiseKind kind, const Expr *violated, const char *message);
+void emit_assumption(Extractor *ex, AssumptionKind kind, const Expr *violated, const char *message);
 /* Stops the extraction, which is then reported as incomplete. */
 void give_up(Extractor *ex, const char *limit);
 
@@ -159,12 +159,13 @@ void give_up(Extractor *ex, const char *limit);
 typedef struct {
     const Expr *reach, *known;
     NodeList *out;
-} Scope;
+} SavedContext;
 /* Starts the body of `loop`, which is NULL in a probe. The depth must be below NEST_MAX_DEPTH. */
-Scope enter_loop(Extractor *ex, Node *loop, const Expr *iterator);
-void leave_loop(Extractor *ex, Scope scope);
+SavedContext enter_loop(Extractor *ex, Node *loop, const Expr *iterator);
+void leave_loop(Extractor *ex, SavedContext scope);
 /* Emits and enters a loop that the source does not spell out, and gives its iterator, which counts from 0. */
-Scope enter_implied_loop(Extractor *ex, LoopOrigin origin, const char *label, const Expr *trips, const Expr **iterator);
+SavedContext enter_implied_loop(Extractor *ex, LoopOrigin origin, const char *label, const Expr *trips,
+                                const Expr **iterator);
 
 /* value.c: making and combining values. */
 
@@ -174,14 +175,14 @@ Value merge_values(Extractor *ex, const Expr *condition, Value yes, Value no, co
 /* `like`, as a value of `type` about which nothing more is known. */
 Value opaque_value(Extractor *ex, Value like, const IrType *type);
 /* A condition that depends on data, and changes with the loops in `varies`. */
-const Expr *new_chance(Extractor *ex, uint32_t varies, const Node *source);
+const Expr *new_branch(Extractor *ex, uint32_t varies, const Node *source);
 size_t new_unknown(Extractor *ex, UnknownFacts facts);
 uint32_t value_varies(const Extractor *ex, Value value);
 /* Appends the iterators of the loops in `varies` to the `count` expressions in `args`, and returns the new count. */
 size_t append_iterators(const Extractor *ex, uint32_t varies, const Expr **args, size_t count);
 
 static inline uint32_t all_open_loops(const Extractor *ex) { return (1U << ex->depth) - 1; }
-static inline bool depends_on_data(const Expr *e) { return expr_has(e, EXPR_DATA) || expr_has(e, EXPR_CHANCE); }
+static inline bool depends_on_data(const Expr *e) { return expr_has(e, EXPR_DATA) || expr_has(e, EXPR_BRANCH); }
 static inline bool depends_on_loops(const Expr *e) { return expr_has(e, EXPR_ITERATOR) || expr_has(e, EXPR_VARIABLE); }
 static inline bool is_fixed(const Expr *e) { return !depends_on_data(e) && !depends_on_loops(e); }
 
@@ -320,5 +321,5 @@ bool call_blas(Extractor *ex, KnownCall *call);
 bool is_register_access(const Extractor *ex, const Node *node);
 /* Drops accesses to registers, arithmetic for addresses, and what is left empty. `result` is what is returned. */
 void prune_nest(Extractor *ex, const Node *result);
-/* Turns tests of data into chances, gives gathers their stand-ins, and numbers what is left. */
+/* Turns tests of data into data branches, gives gathers their stand-ins, and numbers what is left. */
 void settle_nest(Extractor *ex);

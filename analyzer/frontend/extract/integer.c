@@ -1,5 +1,5 @@
-/* integer.c: integer instructions as mathematical integers. Index arithmetic is taken not to overflow, and a premise
- * watches the place where it would. Constants, masks and narrow counters do wrap. */
+/* integer.c: integer instructions as mathematical integers. Index arithmetic is taken not to overflow, and an
+ * assumption watches the place where it would. Constants, masks and narrow counters do wrap. */
 #include "analyzer/frontend/extract/extractor.h"
 
 #include <math.h>
@@ -134,8 +134,8 @@ static const Expr *divide(Extractor *ex, IrOpcode opcode, int bits, const Expr *
         b = expr_constant(ex->pool, (int64_t)as_unsigned(b->value, bits));
     if (object_of(ex, a))
         a = expr_sub(ex->pool, a, object_of(ex, a)->base);
-    bool floors = !is_signed || (facts_show_nonnegative(ex, b) && facts_show_nonnegative(ex, a));
-    const Expr *quotient = floors ? expr_floor_div(ex->pool, a, b) : expr_trunc_div(ex->pool, a, b);
+    bool io_bounds = !is_signed || (facts_show_nonnegative(ex, b) && facts_show_nonnegative(ex, a));
+    const Expr *quotient = io_bounds ? expr_floor_div(ex->pool, a, b) : expr_trunc_div(ex->pool, a, b);
     return opcode == IR_SDIV || opcode == IR_UDIV ? quotient : expr_sub(ex->pool, a, expr_mul(ex->pool, b, quotient));
 }
 
@@ -168,12 +168,12 @@ static const Expr *compute(Extractor *ex, IrOpcode opcode, int bits, const Expr 
 }
 
 /* Before an unsigned division, a 32-bit value that went below 0, as `i - 1u` does, has wrapped. Whether it did is left
- * to a premise, since it hardly ever has. */
+ * to an assumption, since it hardly ever has. */
 static Value read_as_unsigned(Extractor *ex, Value a, const IrType *type) {
     a = integer_unsigned(ex, a, type);
     if (!ex->probes && !ex->frame->function->is_library && !facts_show_nonnegative(ex, a.expr))
-        emit_premise(ex, PREMISE_MODELLED, expr_less(ex->pool, a.expr, ex->zero),
-                     "an unsigned value wraps below 0 here, which is not modelled");
+        emit_assumption(ex, ASSUMPTION_MODELLED, expr_less(ex->pool, a.expr, ex->zero),
+                        "an unsigned value wraps below 0 here, which is not modelled");
     return a;
 }
 
@@ -182,9 +182,9 @@ static void watch_overflow(Extractor *ex, const Expr *e, bool is_signed) {
     for (size_t k = 0; k < expr_term_count(e); k++)
         can_grow |= expr_term(e, k).coefficient > 1;
     if (can_grow && !ex->probes)
-        emit_premise(ex, PREMISE_NO_OVERFLOW,
-                     expr_less(ex->pool, expr_constant(ex->pool, is_signed ? INT32_MAX : UINT32_MAX), e),
-                     "this index overflows its 32-bit type; the figures are for code that computes it in 64 bits");
+        emit_assumption(ex, ASSUMPTION_NO_OVERFLOW,
+                        expr_less(ex->pool, expr_constant(ex->pool, is_signed ? INT32_MAX : UINT32_MAX), e),
+                        "this index overflows its 32-bit type; the figures are for code that computes it in 64 bits");
 }
 
 /* Arithmetic on data seldom reaches an address, so its expression is kept only while it is small. */
@@ -230,7 +230,7 @@ static const Expr *settle_null_test(ExprPool *pool, const Expr *test, void *cont
         return NULL;
     bool may_be_null = object->array->kind == ARRAY_ARGUMENT || object->array->kind == ARRAY_INDIRECT;
     if (may_be_null && !ex->frame->function->is_library && ex->frame->depth == 0)
-        emit_note(ex, NOTE_REMARK, NULL, "`%s` is taken not to be null", object->array->name);
+        emit_note(ex, NOTE_NOT_NULL, NULL, "`%s` is taken not to be null", object->array->name);
     return ex->zero;
 }
 

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-typedef void Handler(Extractor *ex, KnownCall *call);
+typedef void IntrinsicHandler(Extractor *ex, KnownCall *call);
 
 static void pass_first(Extractor *ex, KnownCall *call) {
     (void)ex;
@@ -85,7 +85,7 @@ static void masked_store(Extractor *ex, KnownCall *call) {
 }
 
 static const struct {
-    Handler *handler;
+    IntrinsicHandler *handler;
     const char *names;
 } intrinsics[] = {
     {pass_first,

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-typedef void Handler(Extractor *ex, KnownCall *call);
+typedef void LibraryHandler(Extractor *ex, KnownCall *call);
 
 static Value argument(const KnownCall *call, size_t index) {
     return index < call->count ? call->args[index] : (Value){0};
@@ -110,7 +110,7 @@ static void give_zero(Extractor *ex, KnownCall *call) { call->result.expr = ex->
 static void give_one(Extractor *ex, KnownCall *call) { call->result.expr = ex->one; }
 
 static const struct {
-    Handler *handler;
+    LibraryHandler *handler;
     const char *symbols;
 } functions[] = {
     {copy, "memcpy memmove __memcpy_chk __memmove_chk llvm.memcpy* llvm.memmove* __aeabi_memcpy*"},

@@ -27,59 +27,59 @@ static const Expr *without_quotient(const Counting *s, const Expr *e) {
 }
 
 /* e >= 0 */
-static Limit limit_of_inequality(const Counting *s, const Expr *e) {
+static ValueLimit limit_of_inequality(const Counting *s, const Expr *e) {
     const Expr *line[2], *power = expr_find_factor(e, EXPR_KIND_BIT(EXPR_POWER), s->t);
     bool is_geometric = power && power->args[0] == s->t && is_line_in(s, e, power, line);
     if (!is_geometric && !is_line_in(s, e, s->t, line)) {
         const Expr *simpler = without_quotient(s, e);
-        return simpler ? limit_of_inequality(s, simpler) : (Limit){0};
+        return simpler ? limit_of_inequality(s, simpler) : (ValueLimit){0};
     }
     if (depends_on_data(line[1]))
-        return (Limit){0};
+        return (ValueLimit){0};
     if (facts_show_nonnegative(s->ex, line[1]))
-        return (Limit){LIMIT_IF_EVER, .condition = expr_at_least(
-                                          s->pool, expr_substitute(s->pool, e, s->t, s->ex->zero), s->ex->zero)};
+        return (ValueLimit){LIMIT_IF_EVER, .condition = expr_at_least(
+                                               s->pool, expr_substitute(s->pool, e, s->t, s->ex->zero), s->ex->zero)};
     const Expr *step = negated(s, line[1]), *steps = expr_floor_div(s->pool, line[0], step);
     if (is_geometric)
         steps = expr_log(s->pool, power->value, steps);
-    return (Limit){LIMIT_UNTIL, expr_offset(s->pool, steps, 1), .step = step};
+    return (ValueLimit){LIMIT_UNTIL, expr_offset(s->pool, steps, 1), .step = step};
 }
 
 /* e != 0 */
-static Limit limit_of_difference(const Counting *s, const Expr *e) {
+static ValueLimit limit_of_difference(const Counting *s, const Expr *e) {
     const Expr *line[2];
     if (!is_line_in(s, e, s->t, line)) {
         /* A counter that doubles or halves passes its goal, if it does not meet it. */
         bool is_geometric = expr_has(e, EXPR_POWER);
-        Limit above = is_geometric ? limit_of_inequality(s, expr_offset(s->pool, e, -1)) : (Limit){0};
+        ValueLimit above = is_geometric ? limit_of_inequality(s, expr_offset(s->pool, e, -1)) : (ValueLimit){0};
         if (is_geometric && above.kind != LIMIT_UNTIL)
             above = limit_of_inequality(s, expr_offset(s->pool, negated(s, e), -1));
-        return above.kind == LIMIT_UNTIL ? above : (Limit){0};
+        return above.kind == LIMIT_UNTIL ? above : (ValueLimit){0};
     }
     if (depends_on_data(line[1]))
-        return (Limit){0};
+        return (ValueLimit){0};
     bool rises = facts_show_nonnegative(s->ex, line[1]);
     const Expr *gap = rises ? negated(s, line[0]) : line[0], *step = rises ? line[1] : negated(s, line[1]);
     const Expr *count = expr_floor_div(s->pool, gap, step);
     const Expr *meets = expr_equal(s->pool, gap, expr_mul(s->pool, count, step));
     if (!facts_show_nonnegative(s->ex, gap))
         meets = expr_and(s->pool, meets, expr_at_least(s->pool, gap, s->ex->zero));
-    return (Limit){LIMIT_UNLESS, count, meets, step};
+    return (ValueLimit){LIMIT_UNLESS, count, meets, step};
 }
 
-Limit limit_of(const Counting *s, const Expr *test, bool holds) {
-    if (test->kind == EXPR_CHANCE)
-        return (Limit){0};
+ValueLimit limit_of(const Counting *s, const Expr *test, bool holds) {
+    if (test->kind == EXPR_BRANCH)
+        return (ValueLimit){0};
     if (!expr_mentions(test, s->iterator) && !depends_on_data(test) && !expr_has(test, EXPR_BASE)) {
         const Expr *condition = expr_test_holds(s->pool, test);
-        return (Limit){LIMIT_IF_EVER, .condition = holds ? condition : expr_not(s->pool, condition)};
+        return (ValueLimit){LIMIT_IF_EVER, .condition = holds ? condition : expr_not(s->pool, condition)};
     }
     const Expr *e = expr_substitute(s->pool, test->args[0], s->iterator, expr_add(s->pool, s->lower, s->t));
     e = resolve_distances(s->ex, cancel_bases(s->ex, e));
     if (expr_has(e, EXPR_BASE))
-        return (Limit){0};
+        return (ValueLimit){0};
     if (test->kind == EXPR_ZERO)
-        return holds ? (Limit){0} : limit_of_difference(s, e);
-    Limit limit = limit_of_inequality(s, holds ? e : expr_offset(s->pool, negated(s, e), -1));
-    return limit.kind == LIMIT_IF_EVER && depends_on_data(e) ? (Limit){0} : limit;
+        return holds ? (ValueLimit){0} : limit_of_difference(s, e);
+    ValueLimit limit = limit_of_inequality(s, holds ? e : expr_offset(s->pool, negated(s, e), -1));
+    return limit.kind == LIMIT_IF_EVER && depends_on_data(e) ? (ValueLimit){0} : limit;
 }

@@ -15,14 +15,14 @@ typedef enum {
     LIMIT_UNTIL,   /* holds for t < count */
     LIMIT_UNLESS,  /* fails at t = count alone, which it reaches if `condition` holds */
     LIMIT_IF_EVER, /* holds for all t if `condition`; otherwise it fails at once */
-} LimitKind;
+} ValueLimitKind;
 
 /* What one test, with its sign, says about t. */
 typedef struct {
-    LimitKind kind;
+    ValueLimitKind kind;
     const Expr *count, *condition;
     const Expr *step; /* which must be positive, if that is not plain */
-} Limit;
+} ValueLimit;
 
 /* For `test` holding, or failing. */
-Limit limit_of(const Counting *s, const Expr *test, bool holds);
+ValueLimit limit_of(const Counting *s, const Expr *test, bool holds);

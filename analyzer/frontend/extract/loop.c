@@ -111,7 +111,7 @@ static void collect_carried(Extractor *ex, LoopRun *run) {
 /* Runs the body once. False if it wrote to places that were taken to be unchanged: it must then be run again. */
 static bool run_body(Extractor *ex, LoopRun *run) {
     size_t before = ex->writes.count;
-    Scope scope = enter_loop(ex, run->node, run->iterator);
+    SavedContext scope = enter_loop(ex, run->node, run->iterator);
     ex->known = expr_and(ex->pool, ex->known, expr_at_least(ex->pool, run->iterator, run->lower));
     forget_overwritten(ex, run, 1U << (ex->depth - 1));
     VEC_EACH (carried, run->carried)
@@ -213,9 +213,9 @@ static bool run_for_real(Extractor *ex, LoopRun *run, Node *node) {
     run->node = node;
     choose_iterator(ex, run, &node->loop);
     add_scalars(ex, run);
-    size_t premises = ex->nest->premises.count;
+    size_t assumptions = ex->nest->assumptions.count;
     if (!run_body(ex, run)) {
-        ex->nest->premises.count = premises;
+        ex->nest->assumptions.count = assumptions;
         return false;
     }
     VEC_EACH (carried, run->carried)

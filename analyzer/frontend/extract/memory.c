@@ -11,7 +11,7 @@ enum { MAX_CELLS = 256, MAX_TABLE_ENTRIES = 32 };
 
 typedef enum { CELL_VALUE, CELL_COPY, CELL_ZEROS, CELL_UNKNOWN } CellKind;
 
-struct Cell {
+struct MemoryCell {
     CellKind kind;
     int64_t offset, bytes;
     const IrType *type; /* of a CELL_VALUE */
@@ -22,7 +22,7 @@ struct Cell {
 
 static const IrType half_word = {.kind = IR_INTEGER, .precision = PRECISION_INT32, .bits = 32, .lanes = 1, .bytes = 4};
 
-static bool overlaps(const Cell *cell, int64_t offset, int64_t bytes) {
+static bool overlaps(const MemoryCell *cell, int64_t offset, int64_t bytes) {
     return cell->offset < offset + bytes && offset < cell->offset + cell->bytes;
 }
 
@@ -30,7 +30,7 @@ static bool lies_within(int64_t offset, int64_t bytes, int64_t outer_offset, int
     return outer_offset <= offset && offset + bytes <= outer_offset + outer_bytes;
 }
 
-static const Cell *newest_cell(const Object *object, int64_t offset, int64_t bytes) {
+static const MemoryCell *newest_cell(const Object *object, int64_t offset, int64_t bytes) {
     for (size_t k = object->contents.count; k-- > 0;)
         if (overlaps(&object->contents.cells[k], offset, bytes))
             return &object->contents.cells[k];
@@ -61,7 +61,7 @@ static bool spoils(Extractor *ex, const Object *object, unsigned spoilt, int64_t
 
 void memory_spoil(Extractor *ex, Object *object, unsigned spoilt, uint32_t in_loops) {
     Contents *contents = &object->contents;
-    Cell *kept = ARENA_ARRAY(&ex->scratch, Cell, contents->count);
+    MemoryCell *kept = ARENA_ARRAY(&ex->scratch, MemoryCell, contents->count);
     size_t count = 0;
     for (size_t k = 0; k < contents->count; k++)
         if (!spoils(ex, object, spoilt, contents->cells[k].offset, contents->cells[k].type))
@@ -72,13 +72,13 @@ void memory_spoil(Extractor *ex, Object *object, unsigned spoilt, uint32_t in_lo
     *contents = (Contents){kept, count, now, contents->spoilt_in | in_loops};
 }
 
-static void add_cell(Extractor *ex, Object *object, Cell cell) {
+static void add_cell(Extractor *ex, Object *object, MemoryCell cell) {
     Contents *contents = &object->contents;
     if (contents->count >= MAX_CELLS) {
         memory_spoil(ex, object, SPOILT_REALS | SPOILT_INTEGERS, 0);
         return;
     }
-    Cell *cells = ARENA_ARRAY(&ex->scratch, Cell, contents->count + 1);
+    MemoryCell *cells = ARENA_ARRAY(&ex->scratch, MemoryCell, contents->count + 1);
     size_t count = 0;
     for (size_t k = 0; k < contents->count; k++)
         if (!lies_within(contents->cells[k].offset, contents->cells[k].bytes, cell.offset, cell.bytes))
@@ -108,7 +108,7 @@ static Value unknown_content(Extractor *ex, const Object *object, const Expr *of
     return value.expr->kind == EXPR_UNKNOWN ? opaque_value(ex, value, type) : value;
 }
 
-static Value cell_value(Extractor *ex, const Cell *cell) {
+static Value cell_value(Extractor *ex, const MemoryCell *cell) {
     const Expr *when = cell->when == ex->reach ? ex->one : expr_assuming(ex->pool, cell->when, facts_here(ex));
     return merge_values(ex, when, cell->value, cell->previous, cell->type);
 }
@@ -142,7 +142,7 @@ static Value read_unwritten(Extractor *ex, Object *object, const Expr *offset, c
     return (Value){.expr = initial_value(ex, object, offset, type)};
 }
 
-static Value read_cell(Extractor *ex, Object *object, const Cell *cell, const Expr *offset, const IrType *type) {
+static Value read_cell(Extractor *ex, Object *object, const MemoryCell *cell, const Expr *offset, const IrType *type) {
     bool covers = lies_within(offset->value, type->bytes, cell->offset, cell->bytes);
     if (cell->kind == CELL_VALUE) {
         Value value = cell_value(ex, cell);
@@ -167,7 +167,7 @@ static Value read_cell(Extractor *ex, Object *object, const Cell *cell, const Ex
 }
 
 static bool entry_is_known(const Object *object, int64_t offset, const IrType *type) {
-    const Cell *cell = newest_cell(object, offset, type->bytes);
+    const MemoryCell *cell = newest_cell(object, offset, type->bytes);
     if (!cell)
         return object->array->is_constant && object->global->initials.count;
     return cell->kind != CELL_UNKNOWN && !(cell->kind == CELL_VALUE && !cell->value.expr);
@@ -205,7 +205,7 @@ Value memory_read(Extractor *ex, Object *object, const Expr *offset, const IrTyp
     }
     if (offset->kind != EXPR_CONSTANT)
         return read_changing(ex, object, offset, type);
-    const Cell *cell = newest_cell(object, offset->value, type->bytes);
+    const MemoryCell *cell = newest_cell(object, offset->value, type->bytes);
     return cell ? read_cell(ex, object, cell, offset, type) : read_unwritten(ex, object, offset, type);
 }
 
@@ -256,12 +256,12 @@ void memory_write(Extractor *ex, Object *object, const Expr *offset, const IrTyp
         return;
     value.is_literal = false;
     value.numerator = value.denominator = NULL;
-    Cell cell = {.kind = CELL_VALUE, .offset = offset->value, .bytes = type->bytes, .type = type, .value = value};
+    MemoryCell cell = {.kind = CELL_VALUE, .offset = offset->value, .bytes = type->bytes, .type = type, .value = value};
     cell.previous.is_undefined = true;
     if (ex->reach != ex->one) {
         const Expr *reach = ex->reach;
         ex->reach = expr_not(ex->pool, reach);
-        const Cell *old = newest_cell(object, cell.offset, cell.bytes);
+        const MemoryCell *old = newest_cell(object, cell.offset, cell.bytes);
         if (old && old->kind == CELL_VALUE && old->when == reach && old->type == type && old->offset == cell.offset)
             cell.previous = old->previous;
         else if (facts_here(ex) != ex->zero)
@@ -273,7 +273,8 @@ void memory_write(Extractor *ex, Object *object, const Expr *offset, const IrTyp
 }
 
 void memory_fill(Extractor *ex, Object *object, int64_t offset, int64_t bytes, bool with_zeros) {
-    add_cell(ex, object, (Cell){.kind = with_zeros ? CELL_ZEROS : CELL_UNKNOWN, .offset = offset, .bytes = bytes});
+    add_cell(ex, object,
+             (MemoryCell){.kind = with_zeros ? CELL_ZEROS : CELL_UNKNOWN, .offset = offset, .bytes = bytes});
 }
 
 /* Known values are copied one by one. The rest is looked up in the source when it is read. */
@@ -284,20 +285,20 @@ void memory_copy(Extractor *ex, Object *to, int64_t to_offset, Object *from, con
     bool is_fixed_place = from_offset->kind == EXPR_CONSTANT;
     Value *values = ARENA_ARRAY(&ex->scratch, Value, there.count);
     for (size_t k = 0; k < there.count && is_fixed_place; k++) {
-        const Cell *cell = &there.cells[k];
+        const MemoryCell *cell = &there.cells[k];
         if (cell->kind == CELL_VALUE && lies_within(cell->offset, cell->bytes, start, bytes)) {
             values[k] = memory_read(ex, from, expr_constant(ex->pool, cell->offset), cell->type);
             covered += cell->bytes;
         }
     }
     if (covered < bytes) {
-        Cell rest = {
+        MemoryCell rest = {
             .kind = is_fixed_place || !there.count ? CELL_COPY : CELL_UNKNOWN, .offset = to_offset, .bytes = bytes};
         rest.value = (Value){.expr = expr_add(ex->pool, from->base, from_offset), .source = source};
         add_cell(ex, to, rest);
     }
     for (size_t k = 0; k < there.count && is_fixed_place; k++) {
-        Cell cell = there.cells[k];
+        MemoryCell cell = there.cells[k];
         if (!overlaps(&cell, start, bytes))
             continue;
         if (cell.kind == CELL_VALUE && lies_within(cell.offset, cell.bytes, start, bytes)) {
@@ -307,10 +308,10 @@ void memory_copy(Extractor *ex, Object *to, int64_t to_offset, Object *from, con
             continue;
         }
         int64_t first = int_max(cell.offset, start), end = int_min(cell.offset + cell.bytes, start + bytes);
-        Cell part = {.kind = cell.kind != CELL_VALUE && facts_imply(ex, cell.when) ? cell.kind : CELL_UNKNOWN,
-                     .offset = to_offset + first - start,
-                     .bytes = end - first,
-                     .value = cell.value};
+        MemoryCell part = {.kind = cell.kind != CELL_VALUE && facts_imply(ex, cell.when) ? cell.kind : CELL_UNKNOWN,
+                           .offset = to_offset + first - start,
+                           .bytes = end - first,
+                           .value = cell.value};
         if (part.kind == CELL_COPY)
             part.value.expr = expr_offset(ex->pool, cell.value.expr, first - cell.offset);
         add_cell(ex, to, part);

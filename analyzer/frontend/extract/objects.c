@@ -205,7 +205,7 @@ static const Expr *recorded_row(Extractor *ex, const Object *table, const Expr *
 
 typedef struct {
     const Expr *first, *pitch;
-} Rows;
+} RowTable;
 
 const Expr *row_pointer(Extractor *ex, Object *table, const Expr *offset, const IrType *type) {
     const Expr *recorded = recorded_row(ex, table, offset);
@@ -221,11 +221,11 @@ const Expr *row_pointer(Extractor *ex, Object *table, const Expr *offset, const 
             ex, row_pointer(ex, table, expr_offset(ex->pool, offset, place.container_offset - field), type));
     if (!index) /* an array of pointers inside a structure */
         index = expr_floor_div(ex->pool, expr_sub(ex->pool, offset, within), expr_constant(ex->pool, type->bytes));
-    Rows *rows = map_get_pair(&ex->rows, table, within);
+    RowTable *rows = map_get_pair(&ex->rows, table, within);
     if (!rows) {
         const char *path = *place.path == '.' ? place.path : "";
         const char *name = arena_printf(ex->arena, "%s[]%s", table->array->name, path);
-        rows = ARENA_NEW(&ex->scratch, Rows);
+        rows = ARENA_NEW(&ex->scratch, RowTable);
         rows->first = pointee(ex, name, place.type);
         rows->pitch = new_size(ex, (Size){.kind = SIZE_ROW_PITCH,
                                           .name = arena_printf(ex->arena, "pitch(%s)", name),

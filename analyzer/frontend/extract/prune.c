@@ -7,12 +7,12 @@ typedef enum { USE_NONE, USE_CONTROL, USE_DATA } Use;
 typedef struct {
     const Node *node;
     Use use;
-} Demand;
+} Liveness;
 
 typedef struct {
     Extractor *ex;
     Use *uses; /* by node id */
-    VEC(Demand) pending;
+    VEC(Liveness) pending;
 } Pruner;
 
 bool is_register_access(const Extractor *ex, const Node *node) {
@@ -32,7 +32,7 @@ static void demand(Pruner *p, const Node *node, Use use) {
     node = past_registers(p->ex, node);
     if (node && p->uses[node->id] < use) {
         p->uses[node->id] = use;
-        VEC_PUSH(&p->ex->scratch, p->pending, (Demand){node, use});
+        VEC_PUSH(&p->ex->scratch, p->pending, (Liveness){node, use});
     }
 }
 
@@ -57,7 +57,7 @@ static void find_roots(Node *node, void *context) {
 
 static void spread(Pruner *p) {
     while (p->pending.count) {
-        Demand next = p->pending.items[--p->pending.count];
+        Liveness next = p->pending.items[--p->pending.count];
         for (size_t k = 0; k < NODE_MAX_OPERANDS; k++)
             demand(p, next.node->operands[k], next.node->kind == NODE_ACCESS && k == 1 ? USE_CONTROL : next.use);
     }

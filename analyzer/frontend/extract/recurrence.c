@@ -1,6 +1,6 @@
 /* recurrence.c: finds closed forms for all that a loop carries: one value at a time where a rule fits, else together.
  */
-#include "analyzer/frontend/extract/rule.h"
+#include "analyzer/frontend/extract/closed_form.h"
 
 #include "models/expr/series.h"
 
@@ -26,8 +26,8 @@ static bool waits_on_others(const Solver *s, const Carried *self, const Expr *e)
     return false;
 }
 
-static Rule rule_of(const Solver *s, const Carried *carried) {
-    return (Rule){carried->variable, carried->first.expr, with_closed_forms(s->ex, s->all, carried->next.expr)};
+static Recurrence rule_of(const Solver *s, const Carried *carried) {
+    return (Recurrence){carried->variable, carried->first.expr, with_closed_forms(s->ex, s->all, carried->next.expr)};
 }
 
 static bool solve_singly(const Solver *s) {
@@ -35,7 +35,7 @@ static bool solve_singly(const Solver *s) {
     VEC_EACH (carried, *s->all) {
         if (!is_open(carried))
             continue;
-        Rule rule = rule_of(s, carried);
+        Recurrence rule = rule_of(s, carried);
         if (!waits_on_others(s, carried, rule.next))
             carried->closed = solve_rule(s, rule);
         progress |= !is_open(carried);
@@ -204,7 +204,7 @@ static const Expr *always(ExprPool *pool, const Expr *condition, void *context) 
 
 /* How far a value that moves with the data has come at most; NULL if it may jump anywhere. It either steps forward, or
  * marks a place that the loop has passed, as the index of the largest element does. */
-static const Expr *advance_of(const Solver *s, const Carried *carried, Rule rule) {
+static const Expr *advance_of(const Solver *s, const Carried *carried, Recurrence rule) {
     const Expr *next =
         expr_rewrite(s->pool, rule.next, EXPR_KIND_BIT(EXPR_DATA) | EXPR_KIND_BIT(EXPR_SELECT), furthest, s->ex);
     bool marks = next->kind == EXPR_SELECT && (next->args[1] == rule.x || next->args[2] == rule.x);
@@ -223,7 +223,7 @@ static const Expr *advance_of(const Solver *s, const Carried *carried, Rule rule
 static void give_up_on(const Solver *s, Carried *carried) {
     enum { NODE_BYTES = 64 };
     Extractor *ex = s->ex;
-    Rule rule = rule_of(s, carried);
+    Recurrence rule = rule_of(s, carried);
     const Expr *advance = advance_of(s, carried, rule);
     UnknownFacts facts = {advance ? UNKNOWN_CURSOR : UNKNOWN_GATHER, ex->loc, ex->one, 1};
     const Expr *data = expr_data(s->pool, new_unknown(ex, facts), (const Expr *[]){advance ? advance : s->t, s->t}, 2);

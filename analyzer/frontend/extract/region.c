@@ -45,9 +45,9 @@ static void move_to(Extractor *ex, SourceLoc loc) {
 
 static const Expr *case_condition(Extractor *ex, const IrBlock *block, Value selector, const IrEdge *edge) {
     if (block->selector.type->bits == 1)
-        return expr_is_condition(selector.expr) ? selector.expr : new_chance(ex, all_open_loops(ex), selector.source);
+        return expr_is_condition(selector.expr) ? selector.expr : new_branch(ex, all_open_loops(ex), selector.source);
     const Expr *condition = expr_equal(ex->pool, selector.expr, expr_constant(ex->pool, edge->value));
-    return expr_is_condition(condition) ? condition : new_chance(ex, all_open_loops(ex), selector.source);
+    return expr_is_condition(condition) ? condition : new_branch(ex, all_open_loops(ex), selector.source);
 }
 
 /* The last edge that is not pruned takes whatever the others leave. */
@@ -68,7 +68,7 @@ static void take_edges(Extractor *ex, const IrBlock *block) {
         }
         ex->reach = expr_and(ex->pool, reach, condition);
         if (edge->is_tangled && ex->reach != ex->zero)
-            emit_note(ex, NOTE_OMITTED, "write it as a `for` or `while` loop",
+            emit_note(ex, NOTE_IRREDUCIBLE_LOOP, "write it as a `for` or `while` loop",
                       "this jump makes a loop with two ways in; only one pass through it is counted");
         ex->frame->edges[edge->index] = edge->is_tangled ? NULL : ex->reach;
         ex->reach = expr_and(ex->pool, reach, expr_not(ex->pool, condition));

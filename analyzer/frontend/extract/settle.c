@@ -5,23 +5,23 @@ typedef struct {
     Extractor *ex;
     Node *node; /* being settled */
     NodeList loops;
-    Map chances;                              /* a test to the condition that replaces it */
-    size_t *chance_numbers, *unknown_numbers; /* from the extractor's indices to the nest's, plus one */
+    Map branches;                             /* a test to the condition that replaces it */
+    size_t *branch_numbers, *unknown_numbers; /* from the extractor's indices to the nest's, plus one */
 } Settler;
 
-static const Expr *add_chance(Settler *s, SourceLoc loc, const Expr *test) {
+static const Expr *add_branch(Settler *s, SourceLoc loc, const Expr *test) {
     Extractor *ex = s->ex;
     const Expr *args[NEST_MAX_DEPTH];
     size_t count = 0;
     VEC_EACH (loop, s->loops)
         if (!test || expr_mentions(test, (*loop)->loop.iterator))
             args[count++] = (*loop)->loop.iterator;
-    size_t *number = test && test->kind == EXPR_CHANCE ? &s->chance_numbers[test->value] : &(size_t){0};
+    size_t *number = test && test->kind == EXPR_BRANCH ? &s->branch_numbers[test->value] : &(size_t){0};
     if (!*number) {
-        VEC_PUSH(ex->arena, ex->nest->chances, (Chance){loc});
-        *number = ex->nest->chances.count;
+        VEC_PUSH(ex->arena, ex->nest->branches, (DataBranch){loc});
+        *number = ex->nest->branches.count;
     }
-    return expr_chance(ex->pool, *number - 1, args, count);
+    return expr_branch(ex->pool, *number - 1, args, count);
 }
 
 /* Distinct pointers are unequal, and none is null. What else mentions an address or data is left to chance. */
@@ -35,21 +35,21 @@ static const Expr *settled_test(Settler *s, const Expr *test) {
         return ex->zero;
     if (origin && origin->source)
         s->node->operands[0] = origin->source;
-    const Expr *chance = map_get(&s->chances, test);
-    if (!chance) {
-        SourceLoc loc = test->kind == EXPR_CHANCE ? ex->chances.items[test->value]
+    const Expr *branch = map_get(&s->branches, test);
+    if (!branch) {
+        SourceLoc loc = test->kind == EXPR_BRANCH ? ex->branches.items[test->value]
                         : origin                  ? origin->loc
                                                   : s->node->loc;
-        chance = add_chance(s, loc, test);
-        chance = origin && !origin->is_positive ? expr_not(ex->pool, chance) : chance;
-        map_put(&ex->scratch, &s->chances, test, chance);
+        branch = add_branch(s, loc, test);
+        branch = origin && !origin->is_positive ? expr_not(ex->pool, branch) : branch;
+        map_put(&ex->scratch, &s->branches, test, branch);
     }
-    return chance;
+    return branch;
 }
 
 static const Expr *settled_condition(Settler *s, const Expr *condition) {
     if (condition->kind != EXPR_IF)
-        return expr_is_condition(condition) ? condition : add_chance(s, s->node->loc, NULL);
+        return expr_is_condition(condition) ? condition : add_branch(s, s->node->loc, NULL);
     const Expr *test = settled_test(s, condition->args[0]);
     return expr_if(s->ex->pool, test, settled_condition(s, condition->args[1]),
                    settled_condition(s, condition->args[2]));
@@ -114,7 +114,7 @@ static const Expr *renumbered_data(ExprPool *pool, const Expr *data, void *conte
         VEC_PUSH(ex->arena, ex->nest->unknowns, (Unknown){ex->unknowns.items[data->value].kind, s->node->loc});
         *number = ex->nest->unknowns.count;
     }
-    const unsigned foreign = EXPR_KIND_BIT(EXPR_CHANCE) | EXPR_KIND_BIT(EXPR_BASE) | EXPR_KIND_BIT(EXPR_VARIABLE);
+    const unsigned foreign = EXPR_KIND_BIT(EXPR_BRANCH) | EXPR_KIND_BIT(EXPR_BASE) | EXPR_KIND_BIT(EXPR_VARIABLE);
     if (!(data->kinds & foreign))
         return expr_data(pool, *number - 1, data->args, data->count);
     const Expr *args[NEST_MAX_DEPTH];
@@ -173,7 +173,7 @@ static void settle_nodes(Settler *s, const NodeList *nodes) {
 
 void settle_nest(Extractor *ex) {
     Settler s = {.ex = ex,
-                 .chance_numbers = ARENA_ARRAY(&ex->scratch, size_t, ex->chances.count),
+                 .branch_numbers = ARENA_ARRAY(&ex->scratch, size_t, ex->branches.count),
                  .unknown_numbers = ARENA_ARRAY(&ex->scratch, size_t, ex->unknowns.count)};
     settle_nodes(&s, &ex->nest->body);
 }

@@ -91,24 +91,24 @@ typedef struct {
     const Expr *data;      /* a bound that depends on data; NULL if there is none */
     const Expr *condition; /* without which it stops at once */
     bool is_exact;         /* `count` is never negative */
-} Bounds;
+} TripBounds;
 
 static const Expr *least_of(const Counting *s, const Expr *a, const Expr *b) { return a ? expr_min(s->pool, a, b) : b; }
 
-static void require_progress(const Counting *s, const Limit *limit) {
+static void require_progress(const Counting *s, const ValueLimit *limit) {
     if (limit->step->kind != EXPR_CONSTANT && limit->step->kind != EXPR_POWER)
-        emit_premise(s->ex, PREMISE_LOOP_ENDS, expr_less(s->pool, limit->step, s->ex->one),
-                     "this loop's step is not positive, so it never ends");
+        emit_assumption(s->ex, ASSUMPTION_LOOP_ENDS, expr_less(s->pool, limit->step, s->ex->one),
+                        "this loop's step is not positive, so it never ends");
 }
 
 /* For a conjunction of tests. `!=` comes second: it bounds the loop only where the counter meets its goal. */
-static bool bounds_of_conjunction(const Counting *s, const Expr *condition, Bounds *bounds) {
+static bool bounds_of_conjunction(const Counting *s, const Expr *condition, TripBounds *bounds) {
     for (int pass = 0; pass < 2; pass++)
         for (const Expr *rest = condition; rest->kind == EXPR_IF;) {
             bool holds = rest->args[2] == s->ex->zero;
             if (!holds && rest->args[1] != s->ex->zero)
                 return false;
-            Limit limit = limit_of(s, rest->args[0], holds);
+            ValueLimit limit = limit_of(s, rest->args[0], holds);
             rest = rest->args[holds ? 1 : 2];
             if (limit.kind == LIMIT_NONE)
                 return false;
@@ -127,8 +127,8 @@ static bool bounds_of_conjunction(const Counting *s, const Expr *condition, Boun
                 bounds->count =
                     expr_select(s->pool, limit.condition, least_of(s, bounds->count, limit.count), bounds->count);
             } else {
-                emit_premise(s->ex, PREMISE_LOOP_ENDS, expr_not(s->pool, limit.condition),
-                             "this loop's counter never meets the value that would end it");
+                emit_assumption(s->ex, ASSUMPTION_LOOP_ENDS, expr_not(s->pool, limit.condition),
+                                "this loop's counter never meets the value that would end it");
                 bounds->count = limit.count;
                 bounds->is_exact = true;
             }
@@ -145,7 +145,7 @@ static const Expr *count_of_diagram(const Counting *s, const Expr *condition) {
     bool holds = expr_and(s->pool, condition->args[2], expr_not(s->pool, condition->args[1])) == s->ex->zero;
     const Expr *during = condition->args[holds ? 1 : 2], *after = condition->args[holds ? 2 : 1];
     const Expr *while_true = count_of_diagram(s, during), *afterwards = count_of_diagram(s, after);
-    Limit limit = limit_of(s, test, holds);
+    ValueLimit limit = limit_of(s, test, holds);
     if (!afterwards || (!while_true && during != s->ex->one))
         return NULL;
     if (limit.kind == LIMIT_IF_EVER && !expr_mentions(test, s->iterator))
@@ -186,7 +186,7 @@ static bool add_turn(Turns *turns, const Expr *turn) {
 static bool find_turns(const Counting *s, const Expr *condition, Turns *turns) {
     if (condition->kind != EXPR_IF)
         return true;
-    Limit limit = limit_of(s, condition->args[0], false);
+    ValueLimit limit = limit_of(s, condition->args[0], false);
     if (limit.kind == LIMIT_IF_EVER)
         limit = limit_of(s, condition->args[0], true);
     if (limit.kind == LIMIT_NONE || (limit.count && !add_turn(turns, limit.count)) ||
@@ -211,12 +211,12 @@ static const Expr *first_failure(const Counting *s, const Expr *condition, const
 }
 
 /* Weakens `*in_range` to what the bounds stand for, if they cannot stand for all of it. */
-static Bounds find_bounds(const Counting *s, const Expr **in_range) {
-    const Bounds none = {.condition = s->ex->one};
+static TripBounds find_bounds(const Counting *s, const Expr **in_range) {
+    const TripBounds none = {.condition = s->ex->one};
     const Expr *plain = without_choices(s, *in_range, MAX_SPLITS), *common = common_tests(s, *in_range);
-    Bounds bounds = none;
+    TripBounds bounds = none;
     if (plain == s->ex->zero)
-        return (Bounds){plain, .condition = s->ex->one};
+        return (TripBounds){plain, .condition = s->ex->one};
     if (bounds_of_conjunction(s, plain, &bounds))
         return bounds;
     bounds = none;
@@ -236,7 +236,7 @@ static Bounds find_bounds(const Counting *s, const Expr **in_range) {
 Trips solve_trips(Extractor *ex, const IrLoop *loop, const Expr *goes_on, const Expr *iterator, const Expr *lower) {
     Counting s = {ex, ex->pool, iterator, lower, expr_fresh(ex->pool, EXPR_VARIABLE, true)};
     const Expr *in_range = solvable_part(&s, goes_on);
-    Bounds bounds = find_bounds(&s, &in_range);
+    TripBounds bounds = find_bounds(&s, &in_range);
     Trips trips = {bounds.count, in_range, expr_assuming(s.pool, goes_on, in_range),
                    .leaves_early = in_range != goes_on};
     if (bounds.data || !bounds.count || bounds.count->kind == EXPR_UNKNOWN) {

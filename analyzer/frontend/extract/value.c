@@ -22,19 +22,19 @@ size_t new_unknown(Extractor *ex, UnknownFacts facts) {
     return ex->unknowns.count - 1;
 }
 
-const Expr *new_chance(Extractor *ex, uint32_t varies, const Node *source) {
-    size_t number = (size_t)map_get_pair(&ex->chance_indices, ex->frame, ex->instruction);
+const Expr *new_branch(Extractor *ex, uint32_t varies, const Node *source) {
+    size_t number = (size_t)map_get_pair(&ex->branch_indices, ex->frame, ex->instruction);
     if (!number) {
-        VEC_PUSH(&ex->scratch, ex->chances, ex->loc);
-        number = ex->chances.count;
-        map_put_pair(&ex->scratch, &ex->chance_indices, ex->frame, ex->instruction, (void *)number);
+        VEC_PUSH(&ex->scratch, ex->branches, ex->loc);
+        number = ex->branches.count;
+        map_put_pair(&ex->scratch, &ex->branch_indices, ex->frame, ex->instruction, (void *)number);
     }
     const Expr *args[NEST_MAX_DEPTH];
-    const Expr *chance = expr_chance(ex->pool, number - 1, args, append_iterators(ex, varies, args, 0));
+    const Expr *branch = expr_branch(ex->pool, number - 1, args, append_iterators(ex, varies, args, 0));
     TestOrigin origin = {ex->loc, true, source};
-    if (!ex->probes && chance->kind == EXPR_IF)
-        map_put(&ex->scratch, &ex->test_origins, chance->args[0], arena_copy(&ex->scratch, &origin, sizeof origin));
-    return chance;
+    if (!ex->probes && branch->kind == EXPR_IF)
+        map_put(&ex->scratch, &ex->test_origins, branch->args[0], arena_copy(&ex->scratch, &origin, sizeof origin));
+    return branch;
 }
 
 Value opaque_value(Extractor *ex, Value like, const IrType *type) {
@@ -42,7 +42,7 @@ Value opaque_value(Extractor *ex, Value like, const IrType *type) {
     if (!ir_is_scalar_integer(type))
         return value;
     if (type->bits == 1) {
-        value.expr = new_chance(ex, value.varies, value.source);
+        value.expr = new_branch(ex, value.varies, value.source);
         return value;
     }
     size_t number = (size_t)map_get_pair(&ex->opaque_unknowns, ex->frame, ex->instruction);

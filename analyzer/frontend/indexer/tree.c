@@ -6,14 +6,14 @@ typedef struct {
     IndexedFile *file;
     ConstantSyntax constant;
     bool changed;
-} Candidate;
+} CursorCandidate;
 
 typedef struct {
     Indexer *indexer;
     FunctionSyntax *function; /* the one being walked, or NULL */
-    VEC(Candidate *) candidates;
+    VEC(CursorCandidate *) candidates;
     Map candidates_by_declaration;
-} Walk;
+} CursorWalk;
 
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data);
 
@@ -43,7 +43,7 @@ static bool in_system_header(CXCursor cursor) {
     return clang_Location_isInSystemHeader(clang_getCursorLocation(cursor));
 }
 
-static void note_if_bodiless(Walk *walk, IndexedFile *file, CXCursor function, CXCursor mention) {
+static void note_if_bodiless(CursorWalk *walk, IndexedFile *file, CXCursor function, CXCursor mention) {
     bool is_call = mention.kind == CXCursor_CallExpr;
     if (!is_function(function) || (is_call && !clang_Cursor_isNull(clang_getCursorDefinition(function))))
         return;
@@ -53,7 +53,7 @@ static void note_if_bodiless(Walk *walk, IndexedFile *file, CXCursor function, C
     VEC_PUSH(arena, file->bodiless, bodiless);
 }
 
-static void walk_function(Walk *walk, IndexedFile *file, CXCursor cursor) {
+static void walk_function(CursorWalk *walk, IndexedFile *file, CXCursor cursor) {
     Arena *arena = walk->indexer->arena;
     FunctionSyntax function = {
         .name = string_keep(arena, clang_getCursorSpelling(cursor)),
@@ -101,7 +101,7 @@ static bool is_compile_time_integer(CXCursor value) {
     return is_integer;
 }
 
-static void note_variable(Walk *walk, IndexedFile *file, CXCursor variable) {
+static void note_variable(CursorWalk *walk, IndexedFile *file, CXCursor variable) {
     Arena *arena = walk->indexer->arena;
     CXType type = clang_getCanonicalType(clang_getCursorType(variable));
     CXCursor value = clang_Cursor_getVarDeclInitializer(variable);
@@ -120,14 +120,14 @@ static void note_variable(Walk *walk, IndexedFile *file, CXCursor variable) {
     if (!constant.is_mutable)
         VEC_PUSH(arena, file->source->constants, constant);
     else if (is_literal(file, value, constant.value)) {
-        Candidate *candidate = ARENA_NEW(arena, Candidate);
-        *candidate = (Candidate){file, constant, false};
+        CursorCandidate *candidate = ARENA_NEW(arena, CursorCandidate);
+        *candidate = (CursorCandidate){file, constant, false};
         VEC_PUSH(arena, walk->candidates, candidate);
         map_put(arena, &walk->candidates_by_declaration, variable.data[0], candidate);
     }
 }
 
-static void note_enumerator(Walk *walk, IndexedFile *file, CXCursor enumerator) {
+static void note_enumerator(CursorWalk *walk, IndexedFile *file, CXCursor enumerator) {
     enum { INT_BITS = 31 };
     Arena *arena = walk->indexer->arena;
     Range whole = place_range(file, enumerator);
@@ -145,13 +145,13 @@ static void note_enumerator(Walk *walk, IndexedFile *file, CXCursor enumerator) 
 }
 
 /* Reading a variable is an implicit cast, which libclang does not expose. Any other use may change it. */
-static void note_use(Walk *walk, CXCursor use, CXCursor parent) {
-    Candidate *candidate = map_get(&walk->candidates_by_declaration, clang_getCursorReferenced(use).data[0]);
+static void note_use(CursorWalk *walk, CXCursor use, CXCursor parent) {
+    CursorCandidate *candidate = map_get(&walk->candidates_by_declaration, clang_getCursorReferenced(use).data[0]);
     if (candidate && parent.kind != CXCursor_UnexposedExpr)
         candidate->changed = true;
 }
 
-static void note_expression(Walk *walk, IndexedFile *file, CXCursor expression, CXCursor parent) {
+static void note_expression(CursorWalk *walk, IndexedFile *file, CXCursor expression, CXCursor parent) {
     index_access(walk->indexer, file, expression);
     if (expression.kind == CXCursor_DeclRefExpr)
         note_use(walk, expression, parent);
@@ -165,7 +165,7 @@ static void note_expression(Walk *walk, IndexedFile *file, CXCursor expression, 
 }
 
 /* A statement with attributes, such as a loop under `#pragma unroll`, is unexposed and starts at the pragma. */
-static void note_extent(Walk *walk, IndexedFile *file, CXCursor cursor, CXCursor parent) {
+static void note_extent(CursorWalk *walk, IndexedFile *file, CXCursor cursor, CXCursor parent) {
     Arena *arena = walk->indexer->arena;
     bool is_scope = cursor.kind == CXCursor_Namespace || cursor.kind == CXCursor_LinkageSpec;
     if (cursor.kind == CXCursor_CompoundStmt)
@@ -180,7 +180,7 @@ static void note_extent(Walk *walk, IndexedFile *file, CXCursor cursor, CXCursor
 }
 
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data) {
-    Walk *walk = data;
+    CursorWalk *walk = data;
     if (cursor.kind == CXCursor_MacroDefinition) {
         index_macro_definition(walk->indexer, cursor);
         return CXChildVisit_Continue;
@@ -211,7 +211,7 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
 }
 
 void index_tree(Indexer *indexer) {
-    Walk walk = {.indexer = indexer};
+    CursorWalk walk = {.indexer = indexer};
     clang_visitChildren(clang_getTranslationUnitCursor(indexer->unit), visit, &walk);
     VEC_EACH (candidate, walk.candidates)
         if (!(*candidate)->changed)

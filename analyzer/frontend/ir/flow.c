@@ -16,9 +16,9 @@ typedef struct {
     IrBody *body;
     BlockFacts *facts;
     IrRegion order;
-} Flow;
+} ControlFlow;
 
-static BlockFacts *facts_of(const Flow *flow, const IrBlock *block) { return &flow->facts[block->index]; }
+static BlockFacts *facts_of(const ControlFlow *flow, const IrBlock *block) { return &flow->facts[block->index]; }
 
 bool ir_loop_contains(const IrLoop *loop, const IrBlock *block) {
     for (const IrLoop *around = block->loop; around; around = around->parent)
@@ -27,7 +27,7 @@ bool ir_loop_contains(const IrLoop *loop, const IrBlock *block) {
     return false;
 }
 
-static void mark_finishing_blocks(Flow *flow) {
+static void mark_finishing_blocks(ControlFlow *flow) {
     IrRegion work = {0};
     VEC_EACH (block, flow->body->blocks)
         if ((*block)->ends_well)
@@ -44,7 +44,7 @@ static void mark_finishing_blocks(Flow *flow) {
 
 /* An edge is never taken if it leads, through no loop, only to abort(), a throw or a failed assertion, while its block
  * has a way on that does not. The growth of a container is passed over likewise: its cost is spread thin. */
-static void prune_failures(Flow *flow) {
+static void prune_failures(ControlFlow *flow) {
     mark_finishing_blocks(flow);
     IrRegion doomed = {0};
     VEC_EACH (block, flow->body->blocks)
@@ -64,7 +64,7 @@ static void prune_failures(Flow *flow) {
 }
 
 /* The last edge is explored first, so that blocks come out in the order of the source. */
-static void order_blocks(Flow *flow) {
+static void order_blocks(ControlFlow *flow) {
     IrRegion stack = {0}, finished = {0};
     VEC_PUSH(&flow->scratch, stack, flow->body->blocks.items[0]);
     flow->facts[0].visited = true;
@@ -89,15 +89,15 @@ static void order_blocks(Flow *flow) {
     }
 }
 
-static bool is_live(const Flow *flow, const IrEdge *edge) {
+static bool is_live(const ControlFlow *flow, const IrEdge *edge) {
     return !edge->is_pruned && !edge->is_tangled && facts_of(flow, edge->from)->position;
 }
 
-static bool goes_back(const Flow *flow, const IrEdge *edge) {
+static bool goes_back(const ControlFlow *flow, const IrEdge *edge) {
     return facts_of(flow, edge->to)->position <= facts_of(flow, edge->from)->position;
 }
 
-static IrBlock *common_dominator(const Flow *flow, IrBlock *a, IrBlock *b) {
+static IrBlock *common_dominator(const ControlFlow *flow, IrBlock *a, IrBlock *b) {
     while (a != b) {
         if (facts_of(flow, a)->position > facts_of(flow, b)->position)
             a = facts_of(flow, a)->dominator;
@@ -108,7 +108,7 @@ static IrBlock *common_dominator(const Flow *flow, IrBlock *a, IrBlock *b) {
 }
 
 /* Dominators along forward edges, which one sweep finds. An edge back to a block that does not dominate is tangled. */
-static void find_dominators(Flow *flow) {
+static void find_dominators(ControlFlow *flow) {
     VEC_EACH (block, flow->order) {
         IrBlock **dominator = &facts_of(flow, *block)->dominator;
         VEC_EACH (entry, (*block)->entries)
@@ -121,7 +121,7 @@ static void find_dominators(Flow *flow) {
                 (*edge)->is_tangled = common_dominator(flow, (*edge)->to, *block) != (*edge)->to;
 }
 
-static SourceSpan loop_span(const Flow *flow, const IrBlock *header) {
+static SourceSpan loop_span(const ControlFlow *flow, const IrBlock *header) {
     SourceSpan span = {0};
     VEC_EACH (entry, header->entries) {
         if (!is_live(flow, *entry) || !goes_back(flow, *entry))
@@ -139,7 +139,7 @@ static SourceSpan loop_span(const Flow *flow, const IrBlock *header) {
 }
 
 /* Inner loops are found first, and are taken in whole. */
-static void find_loop_at(Flow *flow, IrBlock *header) {
+static void find_loop_at(ControlFlow *flow, IrBlock *header) {
     IrRegion work = {0};
     VEC_EACH (entry, header->entries)
         if (is_live(flow, *entry) && goes_back(flow, *entry))
@@ -169,7 +169,7 @@ static void find_loop_at(Flow *flow, IrBlock *header) {
     }
 }
 
-static IrRegion *region_of(const Flow *flow, IrLoop *loop) { return loop ? &loop->region : &flow->body->region; }
+static IrRegion *region_of(const ControlFlow *flow, IrLoop *loop) { return loop ? &loop->region : &flow->body->region; }
 
 /* Follows a branch's condition back through `!`, and through the phi and the earlier branches of `&&` and `||`. */
 static void mark_deciding(const IrBody *body, const IrOperand *condition, int depth) {
@@ -185,7 +185,7 @@ static void mark_deciding(const IrBody *body, const IrOperand *condition, int de
     }
 }
 
-static void place_block(Flow *flow, IrBlock *block) {
+static void place_block(ControlFlow *flow, IrBlock *block) {
     enum { DECIDING_DEPTH = 8 };
     VEC_PUSH(flow->arena, *region_of(flow, block->loop), block);
     if (block->loop && block->loop->header == block)
@@ -199,7 +199,7 @@ static void place_block(Flow *flow, IrBlock *block) {
         }
 }
 
-static void note_use(Flow *flow, IrBlock *const *defined_in, const IrOperand *operand, const IrBlock *user) {
+static void note_use(ControlFlow *flow, IrBlock *const *defined_in, const IrOperand *operand, const IrBlock *user) {
     if (operand->kind != OPERAND_SLOT || !defined_in[operand->slot])
         return;
     const IrInstruction *definition = flow->body->definitions[operand->slot];
@@ -212,7 +212,7 @@ static void note_use(Flow *flow, IrBlock *const *defined_in, const IrOperand *op
     }
 }
 
-static void find_results(Flow *flow) {
+static void find_results(ControlFlow *flow) {
     IrBlock **defined_in = ARENA_ARRAY(&flow->scratch, IrBlock *, flow->body->slot_count);
     VEC_EACH (block, flow->order)
         VEC_EACH (instruction, (*block)->instructions)
@@ -227,7 +227,7 @@ static void find_results(Flow *flow) {
 }
 
 void ir_find_loops(Arena *arena, IrBody *body) {
-    Flow flow = {.arena = arena, .body = body};
+    ControlFlow flow = {.arena = arena, .body = body};
     flow.facts = ARENA_ARRAY(&flow.scratch, BlockFacts, body->blocks.count);
     VEC_EACH (block, body->blocks)
         VEC_EACH (edge, (*block)->edges)

@@ -4,7 +4,7 @@
 
 #include "analyzer/frontend/ir/program.h"
 #include "analyzer/frontend/ir/source_type.h"
-#include "models/precision.h"
+#include "models/base/precision.h"
 
 #include <stdint.h>
 

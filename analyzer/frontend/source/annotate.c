@@ -16,7 +16,7 @@ typedef struct {
     Nest *nest;
     Map sources_by_name, pragmas_by_directive;
     StringList tilings;
-} Pass;
+} AnnotationPass;
 
 /* What the pragmas above a loop ask of it and of the loops nested in it. */
 typedef struct {
@@ -25,9 +25,9 @@ typedef struct {
     bool parallel, simd, reorder;
     StringList tile_sizes; /* those still to be given to a loop */
     const char *tiling;    /* the step so far */
-} Request;
+} PragmaRequest;
 
-static const SourceText *source_of(Pass *pass, SourceLoc loc) {
+static const SourceText *source_of(AnnotationPass *pass, SourceLoc loc) {
     const SourceText *source = loc.file ? map_get(&pass->sources_by_name, loc.file) : NULL;
     if (!source && loc.file) {
         source = sources_find(pass->annotator->sources, loc.file);
@@ -84,7 +84,7 @@ static bool same_text(const SourceText *source, Range a, Range b) {
 }
 
 /* Where two different expressions fit equally well, the access gets no text rather than a wrong one. */
-static void annotate_access(Pass *pass, Node *node) {
+static void annotate_access(AnnotationPass *pass, Node *node) {
     const SourceText *source = source_of(pass, node->loc);
     if (!source)
         return;
@@ -114,7 +114,7 @@ static void annotate_access(Pass *pass, Node *node) {
 
 /* Loops */
 
-static const Pragma *pragma_of(Pass *pass, const Directive *directive) {
+static const Pragma *pragma_of(AnnotationPass *pass, const Directive *directive) {
     Pragma *pragma = map_get(&pass->pragmas_by_directive, directive);
     if (!pragma) {
         pragma = ARENA_NEW(pass->arena, Pragma);
@@ -125,7 +125,7 @@ static const Pragma *pragma_of(Pass *pass, const Directive *directive) {
 }
 
 /* A positive number, or a constant that is one; else 0. */
-static int64_t number_in_pragma(const Pass *pass, const char *text) {
+static int64_t number_in_pragma(const AnnotationPass *pass, const char *text) {
     char *end = NULL;
     int64_t value = strtoll(text, &end, 0);
     if (end[strspn(end, "uUlL")] && !pass->annotator->constant_value(text, &value, pass->annotator->context))
@@ -133,12 +133,12 @@ static int64_t number_in_pragma(const Pass *pass, const char *text) {
     return value > 0 ? value : 0;
 }
 
-static void add_request(Pass *pass, Node *loop, const Pragma *pragma, Request *request) {
+static void add_request(AnnotationPass *pass, Node *loop, const Pragma *pragma, PragmaRequest *request) {
     OpenMP openmp = pragma->is_openmp ? pass->annotator->flags->openmp : OPENMP_ON;
     if (pragma->parallel && (openmp == OPENMP_OFF || openmp == OPENMP_SIMD_ONLY))
         annotate_note(pass->arena, pass->nest, &loop->loop.body,
-                      (Note){NOTE_REMARK, loop->loc,
-                             "the file is built without OpenMP, so this loop runs on one thread", "-- -fopenmp"});
+                      note_new(NOTE_PRAGMA_IGNORED, loop->loc,
+                               "the file is built without OpenMP, so this loop runs on one thread", "-- -fopenmp"));
     if (openmp == OPENMP_OFF)
         return;
     request->parallel = request->parallel || (pragma->parallel && openmp != OPENMP_SIMD_ONLY);
@@ -162,7 +162,7 @@ static bool starts_body(const LoopSyntax *loop, const Directive *directive) {
 }
 
 /* The loops that one macro writes share a place, and only the outermost takes the pragma. */
-static void read_pragmas(Pass *pass, Node *loop, Request *request) {
+static void read_pragmas(AnnotationPass *pass, Node *loop, PragmaRequest *request) {
     const SourceText *source = source_of(pass, loop->loc);
     if (!source)
         return;
@@ -181,14 +181,14 @@ static void read_pragmas(Pass *pass, Node *loop, Request *request) {
     loop->loop.reorder = loop->loop.reorder || reorders;
 }
 
-static void take_tile_size(Pass *pass, Node *loop, Request *request) {
+static void take_tile_size(AnnotationPass *pass, Node *loop, PragmaRequest *request) {
     int64_t size = number_in_pragma(pass, request->tile_sizes.items[0]);
     if (!size || !loop->loop.variable) {
         annotate_note(pass->arena, pass->nest, &loop->loop.body,
-                      (Note){NOTE_ASSUMED, loop->loc,
-                             "the sizes of `#pragma omp tile` are not plain numbers or "
-                             "constants, so the loops are taken as untiled",
-                             "--with 'tile ...'"});
+                      note_new(NOTE_PRAGMA_ASSUMED, loop->loc,
+                               "the sizes of `#pragma omp tile` are not plain numbers or "
+                               "constants, so the loops are taken as untiled",
+                               "--with 'tile ...'"));
         request->tile_sizes.count = 0;
         return;
     }
@@ -201,7 +201,7 @@ static void take_tile_size(Pass *pass, Node *loop, Request *request) {
 }
 
 /* Returns what is asked of the loops inside. Collapsed loops share threads together, and the innermost has the SIMD. */
-static Request annotate_loop(Pass *pass, Node *node, Request request) {
+static PragmaRequest annotate_loop(AnnotationPass *pass, Node *node, PragmaRequest request) {
     Loop *loop = &node->loop;
     read_pragmas(pass, node, &request);
     loop->parallel = loop->parallel || request.parallel;
@@ -210,12 +210,12 @@ static Request annotate_loop(Pass *pass, Node *node, Request request) {
     if (request.tile_sizes.count)
         take_tile_size(pass, node, &request);
     if (--request.collapsed <= 0)
-        request = (Request){.tile_sizes = request.tile_sizes, .tiling = request.tiling};
+        request = (PragmaRequest){.tile_sizes = request.tile_sizes, .tiling = request.tiling};
     request.outer = node;
     return request;
 }
 
-static void annotate_nodes(Pass *pass, const NodeList *nodes, Request request) {
+static void annotate_nodes(AnnotationPass *pass, const NodeList *nodes, PragmaRequest request) {
     VEC_EACH (item, *nodes) {
         Node *node = *item;
         if (node->kind == NODE_ACCESS)
@@ -228,7 +228,7 @@ static void annotate_nodes(Pass *pass, const NodeList *nodes, Request request) {
 }
 
 const char *annotate_nest(Arena *arena, const Annotator *annotator, Nest *nest) {
-    Pass pass = {.arena = arena, .annotator = annotator, .nest = nest};
-    annotate_nodes(&pass, &nest->body, (Request){0});
+    AnnotationPass pass = {.arena = arena, .annotator = annotator, .nest = nest};
+    annotate_nodes(&pass, &nest->body, (PragmaRequest){0});
     return pass.tilings.count ? strings_join(arena, &pass.tilings, "; ") : NULL;
 }

@@ -14,7 +14,7 @@ typedef struct {
     const Directive *comment;
     SourceLoc at;
     Comments *comments;
-} Reader;
+} CommentReader;
 
 /* One line, without the stars that start a block comment's lines, and without the reason after `--`. */
 static char *flatten(Arena *arena, const char *text) {
@@ -33,7 +33,7 @@ static char *flatten(Arena *arena, const char *text) {
 }
 
 /* A comment at file level is about the next declaration only if no empty line parts them. */
-static bool has_subject(const Reader *reader) {
+static bool has_subject(const CommentReader *reader) {
     const Directive *comment = reader->comment;
     if (range_is_empty(comment->subject) || !range_is_empty(comment->block))
         return !range_is_empty(comment->subject);
@@ -47,13 +47,13 @@ static bool has_subject(const Reader *reader) {
     return true;
 }
 
-static const FunctionSyntax *function_of(const Reader *reader) {
+static const FunctionSyntax *function_of(const CommentReader *reader) {
     const FunctionSyntax *around = source_function_around(reader->source, reader->comment->whole.start);
     return around || !has_subject(reader) ? around
                                           : source_function_around(reader->source, reader->comment->subject.start);
 }
 
-static bool read_ignore(const Reader *reader, char *rules, Error *err) {
+static bool read_ignore(const CommentReader *reader, char *rules, Error *err) {
     const Directive *comment = reader->comment;
     bool is_file_wide = range_is_empty(comment->block) && !function_of(reader);
     if (!is_file_wide && !has_subject(reader)) {
@@ -75,7 +75,7 @@ static bool read_ignore(const Reader *reader, char *rules, Error *err) {
     return true;
 }
 
-static bool read_cost(const Reader *reader, Assignment assignment, Error *err) {
+static bool read_cost(const CommentReader *reader, Assignment assignment, Error *err) {
     const char *colon = strrchr(assignment.name, ':');
     DeclaredCost cost = {.function = has_subject(reader) ? reader->comment->callee : NULL};
     if (colon && colon > assignment.name)
@@ -91,7 +91,7 @@ static bool read_cost(const Reader *reader, Assignment assignment, Error *err) {
     return true;
 }
 
-static bool read_frequency(const Reader *reader, SettingKind kind, Assignment assignment, Error *err) {
+static bool read_frequency(const CommentReader *reader, SettingKind kind, Assignment assignment, Error *err) {
     const Directive *comment = reader->comment;
     if (range_is_empty(comment->subject) || !source_function_around(reader->source, comment->subject.start) ||
         range_is_empty(comment->block)) {
@@ -111,7 +111,7 @@ static bool read_frequency(const Reader *reader, SettingKind kind, Assignment as
     return true;
 }
 
-static bool read_size(const Reader *reader, Assignment assignment, Error *err) {
+static bool read_size(const CommentReader *reader, Assignment assignment, Error *err) {
     if (text_ends_with(assignment.name, ":")) {
         error_set(err, reader->at, "`%s` names no size", assignment.name);
         return error_remedy(err, "write `%sNAME=%s`", assignment.name, assignment.value);
@@ -131,7 +131,7 @@ static bool read_size(const Reader *reader, Assignment assignment, Error *err) {
     return true;
 }
 
-static bool read_assignment(const Reader *reader, Assignment assignment, Error *err) {
+static bool read_assignment(const CommentReader *reader, Assignment assignment, Error *err) {
     if (text_equal(assignment.name, "trips"))
         return read_frequency(reader, SETTING_TRIPS, assignment, err);
     if (text_equal(assignment.name, "taken"))
@@ -143,7 +143,7 @@ static bool read_assignment(const Reader *reader, Assignment assignment, Error *
 
 bool comment_read(Arena *arena, const SourceText *source, const Directive *comment, Comments *comments, Error *err) {
     static const char ignore[] = "ignore";
-    Reader reader = {arena, source, comment, source_loc(source, comment->whole.start), comments};
+    CommentReader reader = {arena, source, comment, source_loc(source, comment->whole.start), comments};
     if (strlen(comment->text) > MOST_COMMENT_BYTES) {
         error_set(err, reader.at, "a `rafter:` comment may hold %d bytes at most", MOST_COMMENT_BYTES);
         return error_remedy(err, "split it into several");

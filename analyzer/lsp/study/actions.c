@@ -7,12 +7,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-static json_t *new_edit(const Scene *scene, Range range, const char *text) {
+static json_t *new_edit(const EditorScene *scene, Range range, const char *text) {
     return json_pack("{s:o, s:o}", "range", mark_new_range(scene_range(scene, range)), "newText", json_from_text(text));
 }
 
 /* It is offered wherever the cursor touches `range`, which is of the source. Returns the action, borrowed. */
-static json_t *add_action(const Scene *scene, json_t *actions, Range range, const char *title, json_t *edits) {
+static json_t *add_action(const EditorScene *scene, json_t *actions, Range range, const char *title, json_t *edits) {
     json_t *action = json_pack("{s:o, s:o, s:s, s:o}", "range", mark_new_range(scene_range(scene, range)), "title",
                                json_from_text(title), "kind", "quickfix", "edits", edits);
     json_array_append_new(actions, action);
@@ -34,7 +34,7 @@ static const char *line_ending(const SourceText *source) {
 }
 
 /* The edits that put a comment before what starts at `offset`: on a line of its own if that starts its line. */
-static json_t *comment_before(const Scene *scene, size_t offset, const char *words) {
+static json_t *comment_before(const EditorScene *scene, size_t offset, const char *words) {
     const SourceText *source = scene->source;
     size_t line = source_line(source, source_loc(source, offset).line).start;
     int indent = (int)strspn(source->text + line, " \t");
@@ -54,7 +54,7 @@ static size_t statement_at(const SourceText *source, SourceLoc loc) {
     return line + strspn(source->text + line, " \t");
 }
 
-static void offer_frequency(const Scene *scene, json_t *actions, SourceLoc loc, const char *words, Map *offered) {
+static void offer_frequency(const EditorScene *scene, json_t *actions, SourceLoc loc, const char *words, Map *offered) {
     const char *key = arena_printf(scene->arena, "%d %.5s", loc.line, words);
     if (!scene_holds(scene, loc) || map_get_string(offered, key))
         return;
@@ -64,7 +64,7 @@ static void offer_frequency(const Scene *scene, json_t *actions, SourceLoc loc, 
                comment_before(scene, statement_at(scene->source, loc), words));
 }
 
-static void offer_frequencies(const Scene *scene, json_t *actions, const FunctionReport *function, Map *offered) {
+static void offer_frequencies(const EditorScene *scene, json_t *actions, const FunctionReport *function, Map *offered) {
     const Nest *nest = function->nest;
     for (size_t k = 0; k < nest->sizes.count; k++) {
         const Size *size = &nest->sizes.items[k];
@@ -73,10 +73,10 @@ static void offer_frequencies(const Scene *scene, json_t *actions, const Functio
             offer_frequency(scene, actions, size->loc, arena_printf(scene->arena, "trips=%" PRId64, value.value),
                             offered);
     }
-    for (size_t k = 0; k < nest->chances.count; k++)
-        if (function->bindings.chances[k].from == FROM_ASSUMED)
-            offer_frequency(scene, actions, nest->chances.items[k].loc,
-                            arena_printf(scene->arena, "taken=%g", function->bindings.chances[k].taken), offered);
+    for (size_t k = 0; k < nest->branches.count; k++)
+        if (function->bindings.branches[k].from == FROM_ASSUMED)
+            offer_frequency(scene, actions, nest->branches.items[k].loc,
+                            arena_printf(scene->arena, "taken=%g", function->bindings.branches[k].taken), offered);
 }
 
 /* `n=4096, m=4096`. A size that has the name of one of the comment's own words is given with its function. */
@@ -94,7 +94,7 @@ static const char *assumed_sizes(Arena *arena, const FunctionReport *function, c
     return strings_join(arena, &sizes, ", ");
 }
 
-static void offer_sizes(const Scene *scene, json_t *actions, const FunctionReport *function, Map *offered) {
+static void offer_sizes(const EditorScene *scene, json_t *actions, const FunctionReport *function, Map *offered) {
     const FunctionSyntax *syntax = scene_function_syntax(scene, function);
     const char *sizes = syntax ? assumed_sizes(scene->arena, function, syntax) : "";
     const char *key = arena_printf(scene->arena, "%p", (void *)syntax);
@@ -107,11 +107,11 @@ static void offer_sizes(const Scene *scene, json_t *actions, const FunctionRepor
 
 /* Findings */
 
-static void attach(const Scene *scene, json_t *action, const Finding *finding) {
+static void attach(const EditorScene *scene, json_t *action, const Finding *finding) {
     json_put(action, "diagnostics", json_pack("[o*]", diagnostic_of_finding(scene, finding)));
 }
 
-static void offer_ignore(const Scene *scene, json_t *actions, const Finding *finding) {
+static void offer_ignore(const EditorScene *scene, json_t *actions, const Finding *finding) {
     SourceLoc loc = finding->loop->span.start;
     json_t *edits =
         comment_before(scene, statement_at(scene->source, loc), arena_printf(scene->arena, "ignore %s", finding->rule));
@@ -121,7 +121,7 @@ static void offer_ignore(const Scene *scene, json_t *actions, const Finding *fin
 
 /* The function whose text has the loop. A finding may come from a caller's copy, but what is legal for one call need
  * not be for the others. NULL if there is none, or a template gives several. */
-static const FunctionReport *author_of(const Scene *scene, const Finding *finding) {
+static const FunctionReport *author_of(const EditorScene *scene, const Finding *finding) {
     const FunctionSyntax *around =
         source_function_around(scene->source, source_offset(scene->source, finding->loop->span.start));
     const FunctionReport *author = NULL;
@@ -147,7 +147,7 @@ static const char *rewrite_title(Arena *arena, const Finding *finding, const Rew
                         strings_join(arena, &caveats, "; "), caveats.count ? ")" : "");
 }
 
-static void offer_rewrite(const Scene *scene, json_t *actions, const Finding *finding) {
+static void offer_rewrite(const EditorScene *scene, json_t *actions, const Finding *finding) {
     Arena *arena = scene->arena;
     const FunctionReport *author = finding->with ? author_of(scene, finding) : NULL;
     if (!author || (author->with && *author->with))
@@ -174,14 +174,14 @@ static void offer_rewrite(const Scene *scene, json_t *actions, const Finding *fi
 }
 
 /* Edits are offered only against exactly the text that the editor has. */
-static bool is_same_text(const Scene *scene) {
+static bool is_same_text(const EditorScene *scene) {
     Bytes text = scene->document->lines.text;
     Range whole = scene_range(scene, (Range){0, scene->source->length});
     return whole.end == text.length && whole.end - whole.start == scene->source->length &&
            memcmp(text.bytes + whole.start, scene->source->text, scene->source->length) == 0;
 }
 
-json_t *actions_of(const Scene *scene) {
+json_t *actions_of(const EditorScene *scene) {
     json_t *actions = json_array();
     if (!scene->source || !is_same_text(scene))
         return actions;

@@ -20,7 +20,7 @@ static const char *with_help(Arena *arena, const char *message, const char *help
 }
 
 /* In another file only the line is given: its text is not at hand to count UTF-16 units in. */
-static void add_related(const Scene *scene, json_t *diagnostic, SourceLoc loc, const char *message) {
+static void add_related(const EditorScene *scene, json_t *diagnostic, SourceLoc loc, const char *message) {
     const char *uri = scene->document->uri;
     json_t *range, *related = json_object_get(diagnostic, "relatedInformation");
     if (scene_holds(scene, loc))
@@ -36,7 +36,7 @@ static void add_related(const Scene *scene, json_t *diagnostic, SourceLoc loc, c
 }
 
 /* A finding in another file is shown at its loop, or else at the call that leads there. */
-static bool place_finding(const Scene *scene, const Finding *finding, Range *range) {
+static bool place_finding(const EditorScene *scene, const Finding *finding, Range *range) {
     SourceSpan span = finding->span;
     const LoopReport *loop = finding->loop;
     const Call *call = loop ? scene_call_site(scene, loop->call) : NULL;
@@ -52,7 +52,7 @@ static bool place_finding(const Scene *scene, const Finding *finding, Range *ran
     return true;
 }
 
-json_t *diagnostic_of_finding(const Scene *scene, const Finding *finding) {
+json_t *diagnostic_of_finding(const EditorScene *scene, const Finding *finding) {
     static const Urgency urgencies[] = {
         [SEVERITY_NOTE] = URGENCY_INFORMATION, [SEVERITY_WARNING] = URGENCY_WARNING, [SEVERITY_ERROR] = URGENCY_ERROR};
     Range range;
@@ -78,7 +78,7 @@ static const char *describe(Arena *arena, const Error *err, bool with_place) {
 }
 
 /* One in a header or in .rafter.yaml is shown on the first line. */
-static json_t *diagnostic_of_error(const Scene *scene, const Error *err) {
+static json_t *diagnostic_of_error(const EditorScene *scene, const Error *err) {
     SourceLoc loc = {err->file, err->line, err->column};
     bool is_here = scene_holds(scene, loc);
     Range range = is_here ? scene_place(scene, loc) : lines_around(&scene->document->lines, 0);
@@ -88,7 +88,7 @@ static json_t *diagnostic_of_error(const Scene *scene, const Error *err) {
     return diagnostic;
 }
 
-json_t *diagnostics_of(const Scene *scene, const Error *rule_error) {
+json_t *diagnostics_of(const EditorScene *scene, const Error *rule_error) {
     json_t *diagnostics = json_array();
     VEC_EACH (finding, scene->report->findings) {
         json_t *diagnostic = diagnostic_of_finding(scene, finding);

@@ -18,18 +18,20 @@ static const char *label_of(Arena *arena, const Cost *cost) {
     Text label = {.arena = arena};
     bool has_work = cost_work(cost) > 0;
     if (has_work)
-        text_printf(&label, "%s %s/B" DOT, wording_intensity(cost, cost->intensity).text, wording_work_unit(cost));
-    else if (cost->bound != BOUND_NONE)
+        text_printf(&label, "%s %s/B" DOT, wording_intensity(cost, cost->traffic.intensity).text,
+                    wording_work_unit(cost));
+    else if (cost->roof.bound != BOUND_NONE)
         text_printf(&label, "moves %s" DOT,
-                    quantity_bytes(level_bytes(&cost->levels.items[cost_busiest_level(cost)])).text);
+                    quantity_bytes(level_bytes(&cost->traffic.levels.items[cost_busiest_level(cost)])).text);
     text_printf(&label, "%s", wording_verdict(arena, cost));
-    if (has_work && cost->bound != BOUND_NONE && cost->peak_share > 0)
-        text_printf(&label, DOT "%s of peak", wording_percent(cost->peak_share).text);
+    if (has_work && cost->roof.bound != BOUND_NONE && cost->roof.peak_share > 0)
+        text_printf(&label, DOT "%s of peak", wording_percent(cost->roof.peak_share).text);
     if (cost->certainty != CERTAINTY_DERIVED)
         text_printf(&label, DOT "%s", certainty_name(cost->certainty));
     const Ceiling *ceiling = cost_holding_ceiling(cost);
-    if (ceiling && cost->headroom >= notable_headroom)
-        text_printf(&label, DOT "%sx slower: %s", quantity_plain(cost->headroom).text, ceiling->name);
+    if (ceiling && cost->expected.headroom >= notable_headroom)
+        text_printf(&label, DOT "%sx slower: %s", quantity_plain(cost->expected.headroom).text,
+                    ceiling_name(ceiling->kind));
     return text_string(&label);
 }
 
@@ -39,7 +41,7 @@ static const char *conditions_of(Arena *arena, const FunctionReport *function) {
                         *sizes ? "; " : "", sizes);
 }
 
-json_t *hints_of(const Scene *scene) {
+json_t *hints_of(const EditorScene *scene) {
     Arena *arena = scene->arena;
     json_t *hints = json_array();
     VEC_EACH (spot, scene->spots) {
@@ -147,7 +149,7 @@ static json_t *new_hover(Arena *arena, Range range, const FunctionReport *functi
 }
 
 /* Only a loop's header and a function's name where it is defined have one, which leaves the rest to clangd. */
-json_t *hovers_of(const Scene *scene, bool markdown) {
+json_t *hovers_of(const EditorScene *scene, bool markdown) {
     Arena *arena = scene->arena;
     json_t *hovers = json_array();
     VEC_EACH (item, scene->report->functions) {

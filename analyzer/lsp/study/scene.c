@@ -7,30 +7,30 @@
 
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 
-bool scene_holds(const Scene *scene, SourceLoc loc) {
+bool scene_holds(const EditorScene *scene, SourceLoc loc) {
     return scene->source && loc.line && sources_find(&scene->frontend->sources, loc.file) == scene->source;
 }
 
-const Call *scene_call_site(const Scene *scene, const Call *call) {
+const Call *scene_call_site(const EditorScene *scene, const Call *call) {
     while (call && !scene_holds(scene, call->site))
         call = call->caller;
     return call;
 }
 
-static size_t document_offset(const Scene *scene, size_t offset) {
+static size_t document_offset(const EditorScene *scene, size_t offset) {
     Bytes text = scene->document->lines.text;
     if (text_starts_with(text.bytes, byte_order_mark) && !text_starts_with(scene->source->text, byte_order_mark))
         offset += strlen(byte_order_mark);
     return offset < text.length ? offset : text.length;
 }
 
-Range scene_range(const Scene *scene, Range range) {
+Range scene_range(const EditorScene *scene, Range range) {
     return (Range){document_offset(scene, range.start), document_offset(scene, range.end)};
 }
 
 static bool is_in_name(char byte) { return isalnum((unsigned char)byte) || byte == '_' || byte == ':' || byte & 0x80; }
 
-Range scene_place(const Scene *scene, SourceLoc loc) {
+Range scene_place(const EditorScene *scene, SourceLoc loc) {
     const SourceText *source = scene->source;
     const LoopSyntax *loop = source_loop_at(source, loc);
     size_t start = source_offset(source, loc);
@@ -49,7 +49,7 @@ Range scene_place(const Scene *scene, SourceLoc loc) {
     return scene_range(scene, range);
 }
 
-const FunctionSyntax *scene_function_syntax(const Scene *scene, const FunctionReport *function) {
+const FunctionSyntax *scene_function_syntax(const EditorScene *scene, const FunctionReport *function) {
     if (scene_holds(scene, function->loc))
         VEC_EACH (syntax, scene->source->functions)
             if (source_loc(scene->source, syntax->name_at).line == function->loc.line &&
@@ -61,10 +61,10 @@ const FunctionSyntax *scene_function_syntax(const Scene *scene, const FunctionRe
 /* Spots */
 
 typedef struct {
-    Scene *scene;
+    EditorScene *scene;
     const FunctionReport *function;
     Map by_place; /* to an index of the spots */
-} Survey;
+} SceneSurvey;
 
 static bool assumes_sizes(const FunctionReport *function) {
     VEC_EACH (size, function->sizes)
@@ -75,16 +75,16 @@ static bool assumes_sizes(const FunctionReport *function) {
 
 /* A function's loop is in its callers' reports too. As for findings, the instance to show is one whose sizes are known,
  * then the function's own, then the costliest. */
-static bool is_better(const Spot *spot, const Spot *known) {
+static bool is_better(const EditorSpot *spot, const EditorSpot *known) {
     if (assumes_sizes(spot->function) != assumes_sizes(known->function))
         return assumes_sizes(known->function);
     if (!spot->loop->call != !known->loop->call)
         return !spot->loop->call;
-    return spot->loop->cost.expected_seconds > known->loop->cost.expected_seconds;
+    return spot->loop->cost.expected.seconds > known->loop->cost.expected.seconds;
 }
 
-static void add_spot(Survey *survey, Spot spot) {
-    Scene *scene = survey->scene;
+static void add_spot(SceneSurvey *survey, EditorSpot spot) {
+    EditorScene *scene = survey->scene;
     const char *place = arena_printf(scene->arena, "%zu", spot.header.start);
     const size_t *index = map_get_string(&survey->by_place, place);
     if (!index) {
@@ -97,8 +97,8 @@ static void add_spot(Survey *survey, Spot spot) {
 
 /* A nest is a function's outermost loop, or one of several that have loops of their own, as in a time step. Loops that
  * share the place of the one around them, as those of a macro do, are spoken for by it. */
-static void survey_loops(Survey *survey, const LoopReportList *loops, const Spot *outer) {
-    const Scene *scene = survey->scene;
+static void survey_loops(SceneSurvey *survey, const LoopReportList *loops, const EditorSpot *outer) {
+    const EditorScene *scene = survey->scene;
     VEC_EACH (item, *loops) {
         const LoopReport *loop = *item;
         bool is_here = scene_holds(scene, loop->span.start);
@@ -107,17 +107,18 @@ static void survey_loops(Survey *survey, const LoopReportList *loops, const Spot
             survey_loops(survey, &loop->loops, outer);
             continue;
         }
-        Spot spot = {survey->function, loop, scene_place(scene, is_here ? loop->span.start : call->site),
-                     !outer || (is_here && outer->loop->call != loop->call) || (loops->count > 1 && loop->loops.count)};
+        EditorSpot spot = {survey->function, loop, scene_place(scene, is_here ? loop->span.start : call->site),
+                           !outer || (is_here && outer->loop->call != loop->call) ||
+                               (loops->count > 1 && loop->loops.count)};
         if (!outer || outer->header.start != spot.header.start)
             add_spot(survey, spot);
         survey_loops(survey, &loop->loops, &spot);
     }
 }
 
-Scene scene_new(Arena *arena, const Document *document, const Frontend *frontend, const Report *report) {
-    Scene scene = {arena, document, frontend, report, .source = sources_find(&frontend->sources, document->path)};
-    Survey survey = {.scene = &scene};
+EditorScene scene_new(Arena *arena, const Document *document, const Frontend *frontend, const Report *report) {
+    EditorScene scene = {arena, document, frontend, report, .source = sources_find(&frontend->sources, document->path)};
+    SceneSurvey survey = {.scene = &scene};
     VEC_EACH (function, report->functions) {
         survey.function = *function;
         survey_loops(&survey, &survey.function->loops, NULL);

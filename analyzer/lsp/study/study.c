@@ -14,16 +14,16 @@ typedef struct {
     const Document *open, *document;
     bool markdown;
     json_t *result;
-} Study;
+} DocumentStudy;
 
-static void add_input(const Study *study, const char *path) {
+static void add_input(const DocumentStudy *study, const char *path) {
     path = path && *path ? path_absolute(study->arena, path) : NULL;
     if (path && !text_equal(path, study->document->path))
         json_array_append_new(json_object_get(study->result, "inputs"), json_from_text(path));
 }
 
 /* Wherever a configuration or a compilation database would be found if someone made one. */
-static void add_settings_files(const Study *study) {
+static void add_settings_files(const DocumentStudy *study) {
     static const char *const names[] = {".rafter.yaml", ".rafter.yml", "compile_commands.json",
                                         "build/compile_commands.json"};
     Arena *arena = study->arena;
@@ -35,8 +35,9 @@ static void add_settings_files(const Study *study) {
     } while (strlen(folder) > 1);
 }
 
-static void add_marks(const Study *study, const Frontend *frontend, const Report *report, const Error *rule_error) {
-    Scene scene = scene_new(study->arena, study->document, frontend, report);
+static void add_marks(const DocumentStudy *study, const Frontend *frontend, const Report *report,
+                      const Error *rule_error) {
+    EditorScene scene = scene_new(study->arena, study->document, frontend, report);
     json_put(study->result, "diagnostics", diagnostics_of(&scene, rule_error));
     json_put(study->result, "hints", hints_of(&scene));
     json_put(study->result, "hovers", hovers_of(&scene, study->markdown));
@@ -44,22 +45,22 @@ static void add_marks(const Study *study, const Frontend *frontend, const Report
 }
 
 typedef struct {
-    const Scene *scene;
+    const EditorScene *scene;
     bool is_found;
-} Search;
+} RemedySearch;
 
 static void find_own_loop(Node *node, void *context) {
-    Search *search = context;
+    RemedySearch *search = context;
     search->is_found = search->is_found || (node->kind == NODE_LOOP && scene_holds(search->scene, node->loc));
 }
 
 /* The front end, less the functions of other files that do not lead into the document. */
-static const Frontend *own_part(const Study *study, const Frontend *whole) {
-    Scene scene = scene_new(study->arena, study->document, whole, &(Report){0});
+static const Frontend *own_part(const DocumentStudy *study, const Frontend *whole) {
+    EditorScene scene = scene_new(study->arena, study->document, whole, &(Report){0});
     Frontend *part = arena_copy(study->arena, whole, sizeof *whole);
     part->functions = (__typeof__(part->functions)){0};
     VEC_EACH (function, whole->functions) {
-        Search search = {&scene, scene_holds(&scene, function->nest->loc)};
+        RemedySearch search = {&scene, scene_holds(&scene, function->nest->loc)};
         if (!search.is_found)
             nodes_walk(&function->nest->body, find_own_loop, &search);
         if (search.is_found)
@@ -68,7 +69,7 @@ static const Frontend *own_part(const Study *study, const Frontend *whole) {
     return part;
 }
 
-static const Frontend *load(const Study *study, Error *err) {
+static const Frontend *load(const DocumentStudy *study, Error *err) {
     const Document *document = study->document;
     Build build;
     bool is_open = build_open(study->arena, study->options->build, document->path, document->memo, &build, err);
@@ -86,7 +87,7 @@ static const Frontend *load(const Study *study, Error *err) {
     return failure ? NULL : own_part(study, frontend);
 }
 
-static bool analyze(const Study *study, Error *err) {
+static bool analyze(const DocumentStudy *study, Error *err) {
     Arena *arena = study->arena;
     const Config *config = config_find(arena, study->document->path, err);
     if (!config)
@@ -112,7 +113,7 @@ static bool analyze(const Study *study, Error *err) {
 
 json_t *study_document(Arena *arena, const ServerOptions *options, const Document *open, const Document *document,
                        bool markdown) {
-    Study study = {arena, options, open, document, markdown, json_pack("{s:[]}", "inputs")};
+    DocumentStudy study = {arena, options, open, document, markdown, json_pack("{s:[]}", "inputs")};
     add_settings_files(&study);
     Error err = {0};
     if (!analyze(&study, &err)) {

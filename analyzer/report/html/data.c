@@ -14,7 +14,7 @@ typedef struct {
     const SourceSet *sources;
     VEC(const SourceText *) files;
     StringList level_names; /* over all the targets */
-} Page;
+} HtmlPage;
 
 static json_t *json_strings(const char *const *texts, size_t count) {
     json_t *array = json_array();
@@ -24,15 +24,17 @@ static json_t *json_strings(const char *const *texts, size_t count) {
 }
 
 /* Main memory has one column, whatever each target calls it. */
-static const char *level_key(const Page *page, const Cost *cost, size_t level) {
-    return page->scene->target_count > 1 && level + 1 == cost->levels.count ? "Memory" : cost->levels.items[level].name;
+static const char *level_key(const HtmlPage *page, const Cost *cost, size_t level) {
+    return page->scene->target_count > 1 && level + 1 == cost->traffic.levels.count
+               ? "Memory"
+               : cost->traffic.levels.items[level].name;
 }
 
-static void find_levels(Page *page) {
+static void find_levels(HtmlPage *page) {
     for (int last = 0; last < 2; last++)
         VEC_EACH (entry, page->scene->entries)
-            for (size_t k = 0; !entry->loop && k < entry->cost->levels.count; k++)
-                if ((k + 1 == entry->cost->levels.count) == last &&
+            for (size_t k = 0; !entry->loop && k < entry->cost->traffic.levels.count; k++)
+                if ((k + 1 == entry->cost->traffic.levels.count) == last &&
                     !strings_contain(&page->level_names, level_key(page, entry->cost, k)))
                     VEC_PUSH(page->arena, page->level_names, level_key(page, entry->cost, k));
 }
@@ -41,29 +43,29 @@ static void find_levels(Page *page) {
  * written also gives the headings. */
 typedef struct {
     json_t *headings, *cells;
-} Row;
+} HtmlRow;
 
-static void add_cell(Row *row, const char *heading, const char *text, json_t *key) {
+static void add_cell(HtmlRow *row, const char *heading, const char *text, json_t *key) {
     if (json_array_size(row->headings) == json_array_size(row->cells))
         json_array_append_new(row->headings, json_from_text(heading));
     json_array_append_new(row->cells, json_pack("[oo]", json_from_text(text), key));
 }
 
-static void add_text(Row *row, const char *heading, const char *text) {
+static void add_text(HtmlRow *row, const char *heading, const char *text) {
     add_cell(row, heading, text, json_from_text(text));
 }
 
-static void add_number(Row *row, const char *heading, Quantity text, double value) {
+static void add_number(HtmlRow *row, const char *heading, Quantity text, double value) {
     add_cell(row, heading, text.text, json_from_number(value));
 }
 
-static void add_cells(const Page *page, Row *row, const Entry *entry) {
+static void add_cells(const HtmlPage *page, HtmlRow *row, const SceneEntry *entry) {
     Arena *arena = page->arena;
     const Cost *cost = entry->cost;
     const LoopReport *loop = entry->loop;
     add_text(row, entry->variant ? "Variant" : "Loop", entry->name);
     double per = per_count(page->scene->view->per, entry->function, loop), divisor = isnan(per) ? 1 : per;
-    add_number(row, "Expected", quantity_seconds(cost->expected_seconds / divisor), cost->expected_seconds / divisor);
+    add_number(row, "Expected", quantity_seconds(cost->expected.seconds / divisor), cost->expected.seconds / divisor);
     if (entry->variant) {
         double speedup = loop ? NAN : entry->variant->speedup;
         add_cell(row, "Speed-up", isnan(speedup) ? "" : arena_printf(arena, "%s\u00d7", quantity_plain(speedup).text),
@@ -71,16 +73,16 @@ static void add_cells(const Page *page, Row *row, const Entry *entry) {
     }
     const char *verdict = entry->function->legal == LEGAL_NO ? "not legal" : wording_verdict(arena, cost);
     add_text(row, "Verdict", arena_printf(arena, "%s%s", verdict, wording_certainty_sign(cost->certainty)));
-    add_number(row, arena_printf(arena, "%s/B", page->scene->work_unit), wording_intensity(cost, cost->intensity),
-               cost->intensity);
+    add_number(row, arena_printf(arena, "%s/B", page->scene->work_unit),
+               wording_intensity(cost, cost->traffic.intensity), cost->traffic.intensity);
     add_number(row, arena_printf(arena, "%ss", page->scene->work_unit), wording_count(cost_work(cost) / divisor),
                cost_work(cost) / divisor);
-    add_number(row, "Footprint", quantity_bytes(cost->footprint_bytes), cost->footprint_bytes);
+    add_number(row, "Footprint", quantity_bytes(cost->traffic.footprint_bytes), cost->traffic.footprint_bytes);
     VEC_EACH (level_name, page->level_names) {
         double bytes = NAN;
-        for (size_t k = 0; k < cost->levels.count; k++)
+        for (size_t k = 0; k < cost->traffic.levels.count; k++)
             if (text_equal(level_key(page, cost, k), *level_name))
-                bytes = round(level_bytes(&cost->levels.items[k])) / divisor;
+                bytes = round(level_bytes(&cost->traffic.levels.items[k])) / divisor;
         add_number(row, *level_name, isnan(bytes) ? (Quantity){""} : quantity_bytes(bytes), bytes);
     }
 }
@@ -100,7 +102,7 @@ static void add_section(json_t *sections, const Section *section) {
         json_array_append_new(rows, json_strings(table->cells.items + k, table->columns.count));
 }
 
-static void put_details(const Page *page, json_t *object, const Entry *entry) {
+static void put_details(const HtmlPage *page, json_t *object, const SceneEntry *entry) {
     Arena *arena = page->arena;
     const FunctionReport *function = entry->function;
     const char *sizes = wording_sizes(arena, function);
@@ -128,7 +130,7 @@ static void put_details(const Page *page, json_t *object, const Entry *entry) {
     add_section(sections, &notes);
 }
 
-static json_t *file_index(Page *page, const char *path) {
+static json_t *file_index(HtmlPage *page, const char *path) {
     const SourceText *source = page->sources ? sources_find(page->sources, path) : NULL;
     if (!source)
         return json_null();
@@ -140,19 +142,19 @@ static json_t *file_index(Page *page, const char *path) {
     return json_from_number(index);
 }
 
-static bool is_listed(const Scene *scene, const Entry *entry) {
+static bool is_listed(const Scene *scene, const SceneEntry *entry) {
     return !entry->loop || !entry->variant || entry->variant->is_baseline || entry->variant->is_winner ||
            scene->comparison->variants.count <= MOST_VARIANTS_WITH_LOOPS;
 }
 
-static void put_entry(Page *page, json_t *object, const Entry *entry, json_t *headings) {
+static void put_entry(HtmlPage *page, json_t *object, const SceneEntry *entry, json_t *headings) {
     const Cost *cost = entry->cost;
     SourceLoc start = entry->loop ? entry->loop->span.start : entry->function->loc;
     json_put_number(object, "id", entry - page->scene->entries.items);
     json_put_number(object, "mark", entry->shown_by == SCENE_NONE ? NAN : (double)entry->shown_by);
     json_put_number(object, "depth", entry->depth);
     json_put_text(object, "label", entry->label);
-    json_put_text(object, "bound", bound_name(cost->bound));
+    json_put_text(object, "bound", bound_name(cost->roof.bound));
     json_put(object, "file", file_index(page, start.file));
     json_put_number(object, "line", start.line);
     json_put_number(object, "endLine",
@@ -160,14 +162,14 @@ static void put_entry(Page *page, json_t *object, const Entry *entry, json_t *he
     json_put(object, "inlined", json_boolean(entry->loop && entry->loop->call));
     const char *verdict = wording_verdict(page->arena, cost);
     if (cost_work(cost) > 0)
-        verdict = arena_printf(page->arena, "%s %s/B \u00b7 %s", wording_intensity(cost, cost->intensity).text,
+        verdict = arena_printf(page->arena, "%s %s/B \u00b7 %s", wording_intensity(cost, cost->traffic.intensity).text,
                                wording_work_unit(cost), verdict);
     json_put_text(object, "brief", verdict);
-    add_cells(page, &(Row){headings, json_add_array(object, "cells")}, entry);
+    add_cells(page, &(HtmlRow){headings, json_add_array(object, "cells")}, entry);
     put_details(page, object, entry);
 }
 
-static void put_files(const Page *page, json_t *root) {
+static void put_files(const HtmlPage *page, json_t *root) {
     json_t *files = json_add_array(root, "files");
     VEC_EACH (each, page->files) {
         const SourceText *source = *each;
@@ -182,7 +184,7 @@ static void put_files(const Page *page, json_t *root) {
 }
 
 json_t *html_data(Arena *arena, const Scene *scene, const SourceSet *sources) {
-    Page page = {.arena = arena, .scene = scene, .sources = sources};
+    HtmlPage page = {.arena = arena, .scene = scene, .sources = sources};
     find_levels(&page);
     json_t *root = json_object();
     json_t *headings = json_add_array(root, "headings"), *entries = json_add_array(root, "entries");

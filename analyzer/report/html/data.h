@@ -1,7 +1,7 @@
 /* data.h: all that the page's script shows, already in words. report.js declares the same shape as its types. */
 #pragma once
 
-#include "analyzer/report/html.h"
+#include "analyzer/report/html/html.h"
 
 #include <jansson.h>
 

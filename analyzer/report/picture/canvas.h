@@ -36,7 +36,7 @@ typedef struct {
     Spot centre, direction;
     double half_length, half_height;
     bool is_line;
-} Obstacle;
+} LabelObstacle;
 
 typedef struct {
     Arena *arena;
@@ -45,7 +45,7 @@ typedef struct {
     double left, right, top, bottom; /* of the plotting area */
     double height;                   /* of all that has been drawn */
     double legend_x;
-    VEC(Obstacle) obstacles;
+    VEC(LabelObstacle) obstacles;
 } Canvas;
 
 Canvas canvas_new(Arena *arena, const char *title, double plot_height);

@@ -5,11 +5,11 @@
 
 enum { PLOT_HEIGHT = 300 };
 
-typedef VEC(const Entry *) EntryList;
+typedef VEC(const SceneEntry *) SceneEntryList;
 
 /* The original and the winners first, since there is room for only a few. */
-static EntryList choose_entries(Arena *arena, const Scene *scene) {
-    EntryList chosen = {0};
+static SceneEntryList choose_entries(Arena *arena, const Scene *scene) {
+    SceneEntryList chosen = {0};
     for (int pass = 0; pass < 2; pass++)
         VEC_EACH (entry, scene->entries) {
             const Variant *variant = entry->variant;
@@ -39,7 +39,7 @@ static void draw_curve(Canvas *canvas, const FunctionReport *function, bool leas
 }
 
 static void draw_caches(Canvas *canvas, const FunctionReport *function) {
-    VEC_EACH (floor, function->floors) {
+    VEC_EACH (floor, function->io_bounds) {
         if (floor->cache_bytes < canvas->x.low || floor->cache_bytes > canvas->x.high)
             continue;
         double x = canvas_spot(canvas, floor->cache_bytes, 1).x;
@@ -49,7 +49,7 @@ static void draw_caches(Canvas *canvas, const FunctionReport *function) {
 }
 
 void chart_traffic_curves(Arena *arena, const Scene *scene, ChartList *charts) {
-    EntryList entries = choose_entries(arena, scene);
+    SceneEntryList entries = choose_entries(arena, scene);
     if (!entries.count)
         return;
     Axis x = {.title = "Size of a fully associative cache", .ticks = TICKS_BYTES};

@@ -10,8 +10,8 @@ enum { PLOT_HEIGHT = 280, CURVE_POINTS = 60, MOST_LABELS = 10 };
 static double joules_per_op(const SceneMachine *machine) {
     const Cost *cost = machine->example;
     for (Unit unit = UNIT_SCALAR; unit < UNIT_COUNT; unit++)
-        if (text_equal(unit_name(unit), cost->roof_unit))
-            return machine->target->arithmetic[unit][cost->roof_precision].joules_per_op.value;
+        if (text_equal(unit_name(unit), cost_unit_name(cost)))
+            return machine->target->arithmetic[unit][cost->roof.precision].joules_per_op.value;
     return NAN;
 }
 
@@ -47,10 +47,12 @@ static void draw_roof(Canvas *canvas, const SceneMachine *machine, int tone) {
                   tone, 4.5, true);
 }
 
-static bool has_energy(const Mark *mark) { return mark->cost->ops_per_joule > 0 && mark->cost->intensity > 0; }
+static bool has_energy(const Mark *mark) {
+    return mark->cost->energy.ops_per_joule > 0 && mark->cost->traffic.intensity > 0;
+}
 
 static Spot spot_of(const Canvas *canvas, const Mark *mark) {
-    return canvas_spot(canvas, mark->cost->intensity, mark->cost->ops_per_joule);
+    return canvas_spot(canvas, mark->cost->traffic.intensity, mark->cost->energy.ops_per_joule);
 }
 
 void chart_energy(Arena *arena, const Scene *scene, ChartList *charts) {
@@ -59,10 +61,10 @@ void chart_energy(Arena *arena, const Scene *scene, ChartList *charts) {
     Axis x = {.title = arena_printf(arena, "Intensity at main memory (%s/B)", scene->work_unit)};
     Axis y = {.title = arena_printf(arena, "Efficiency (%s/J)", scene->work_unit), .ticks = TICKS_SI};
     VEC_EACH (mark, scene->marks) {
-        axis_include(&x, mark->cost->intensity);
-        axis_include(&x, 10 * mark->cost->ridge);
-        axis_include(&x, mark->cost->ridge / 10);
-        axis_include(&y, mark->cost->ops_per_joule);
+        axis_include(&x, mark->cost->traffic.intensity);
+        axis_include(&x, 10 * mark->cost->roof.ridge);
+        axis_include(&x, mark->cost->roof.ridge / 10);
+        axis_include(&y, mark->cost->energy.ops_per_joule);
     }
     axis_pad(&x, 2, 2);
     VEC_EACH (machine, scene->machines)
@@ -77,8 +79,8 @@ void chart_energy(Arena *arena, const Scene *scene, ChartList *charts) {
     VEC_EACH (mark, scene->marks)
         if (has_energy(mark)) {
             canvas_open_group(&canvas, mark->entry,
-                              arena_printf(arena, "%s: %s, %s", mark->label, quantity_si(mark->cost->joules, "J").text,
-                                           mark->cost->energy_basis));
+                              arena_printf(arena, "%s: %s, %s", mark->label,
+                                           quantity_si(mark->cost->energy.joules, "J").text, mark->cost->energy.basis));
             canvas_symbol(&canvas, spot_of(&canvas, mark), (int)mark->machine, (int)mark->machine, 4.5, true);
             canvas_close_group(&canvas);
             canvas_reserve_disc(&canvas, spot_of(&canvas, mark), 6);

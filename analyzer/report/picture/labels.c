@@ -33,13 +33,13 @@ static Spot moved(Spot from, Spot direction, double distance) {
 }
 
 /* Half the length of its shadow on a line of this direction. */
-static double reach(const Obstacle *box, Spot direction) {
+static double reach(const LabelObstacle *box, Spot direction) {
     return box->half_length * fabs(dot(box->direction, direction)) +
            box->half_height * fabs(dot(normal_of(box->direction), direction));
 }
 
 /* Two rectangles are apart if their shadows are, along one of their sides. */
-static bool overlap(const Obstacle *a, const Obstacle *b) {
+static bool overlap(const LabelObstacle *a, const LabelObstacle *b) {
     Spot between = {b->centre.x - a->centre.x, b->centre.y - a->centre.y};
     Spot sides[] = {a->direction, normal_of(a->direction), b->direction, normal_of(b->direction)};
     for (size_t k = 0; k < COUNT_OF(sides); k++)
@@ -48,7 +48,7 @@ static bool overlap(const Obstacle *a, const Obstacle *b) {
     return true;
 }
 
-static bool is_free(const Canvas *canvas, const Obstacle *box, bool may_cross_lines) {
+static bool is_free(const Canvas *canvas, const LabelObstacle *box, bool may_cross_lines) {
     double across = reach(box, (Spot){1, 0}), up = reach(box, (Spot){0, 1});
     if (box->centre.x - across < canvas->left + 2 || box->centre.x + across > canvas->right ||
         box->centre.y - up < canvas->top - 4 || box->centre.y + up > canvas->bottom - 1)
@@ -59,10 +59,10 @@ static bool is_free(const Canvas *canvas, const Obstacle *box, bool may_cross_li
     return true;
 }
 
-static Obstacle along(Spot from, Spot to) {
+static LabelObstacle along(Spot from, Spot to) {
     double length = fmax(hypot(to.x - from.x, to.y - from.y), 1e-9);
     Spot direction = length > 1e-9 ? (Spot){(to.x - from.x) / length, (to.y - from.y) / length} : (Spot){1, 0};
-    return (Obstacle){moved(from, direction, length / 2), direction, length / 2, 1, true};
+    return (LabelObstacle){moved(from, direction, length / 2), direction, length / 2, 1, true};
 }
 
 void canvas_reserve_line(Canvas *canvas, Spot from, Spot to) {
@@ -70,11 +70,11 @@ void canvas_reserve_line(Canvas *canvas, Spot from, Spot to) {
 }
 
 void canvas_reserve_disc(Canvas *canvas, Spot at, double radius) {
-    VEC_PUSH(canvas->arena, canvas->obstacles, (Obstacle){at, {1, 0}, radius, radius, false});
+    VEC_PUSH(canvas->arena, canvas->obstacles, (LabelObstacle){at, {1, 0}, radius, radius, false});
 }
 
 /* A label that crosses a line gets a patch of paper under it. */
-static bool try_label(Canvas *canvas, Obstacle box, bool may_cross_lines, int tone, const char *text) {
+static bool try_label(Canvas *canvas, LabelObstacle box, bool may_cross_lines, int tone, const char *text) {
     if (!is_free(canvas, &box, may_cross_lines))
         return false;
     double degrees = atan(box.direction.y / box.direction.x) * 180 / M_PI;
@@ -102,9 +102,9 @@ bool canvas_label_spot(Canvas *canvas, Spot at, int tone, const char *text) {
             Spot edge = moved(at, *way, rings[ring].distance);
             Spot centre = {edge.x + round(way->x) * half_length,
                            edge.y + (way->x == 0 ? way->y : way->y / 2) * label_half_height};
-            Obstacle box = {centre, {1, 0}, half_length, label_half_height, false};
+            LabelObstacle box = {centre, {1, 0}, half_length, label_half_height, false};
             bool is_far = rings[ring].distance > rings[0].distance;
-            Obstacle leader = along(moved(at, *way, 14), edge);
+            LabelObstacle leader = along(moved(at, *way, 14), edge);
             if ((is_far && !is_free(canvas, &leader, true)) ||
                 !try_label(canvas, box, rings[ring].may_cross_lines, tone, text))
                 continue;
@@ -119,7 +119,7 @@ bool canvas_label_spot(Canvas *canvas, Spot at, int tone, const char *text) {
 
 bool canvas_label_line(Canvas *canvas, Spot from, Spot to, int tone, const char *text) {
     enum { STEP = 10 };
-    Obstacle line = along(from, to);
+    LabelObstacle line = along(from, to);
     if (fabs(line.direction.x) < 0.01)
         return false;
     text = terminal_shorten(canvas->arena, text, LONGEST_LABEL);
@@ -130,7 +130,7 @@ bool canvas_label_line(Canvas *canvas, Spot from, Spot to, int tone, const char 
         for (int offset = 4; offset + half_length < 2 * line.half_length; offset += STEP) {
             Spot centre = moved(moved(from, line.direction, offset + half_length), upwards,
                                 (pass % 2 ? -1 : 1) * (label_half_height + 1.5));
-            Obstacle box = {centre, line.direction, half_length, label_half_height, false};
+            LabelObstacle box = {centre, line.direction, half_length, label_half_height, false};
             if (try_label(canvas, box, pass >= 2, tone, text))
                 return true;
         }

@@ -38,15 +38,15 @@ static bool is_drawable(double value) { return value > 0 && isfinite(value); }
 /* The level of a mark's main point: the one that limits it, or else the furthest that moves anything. Variants are all
  * taken at the same level, so that their arrows mean something. */
 static size_t main_level(const Drawing *drawing, const Cost *cost) {
-    size_t level = drawing->scene->comparison ? cost->levels.count - 1 : cost_busiest_level(cost);
-    while (level > 0 && !is_drawable(cost->levels.items[level].intensity))
+    size_t level = drawing->scene->comparison ? cost->traffic.levels.count - 1 : cost_busiest_level(cost);
+    while (level > 0 && !is_drawable(cost->traffic.levels.items[level].intensity))
         level--;
     return level;
 }
 
 static bool shows_level(const Drawing *drawing, const Cost *cost, size_t level) {
     return !drawing->by_target || level == main_level(drawing, cost) ||
-           text_equal(cost->levels.items[level].name, cost->limit);
+           text_equal(cost->traffic.levels.items[level].name, cost_limit_name(cost));
 }
 
 /* In a crowd, a roof that few marks have to do with is left out. */
@@ -66,7 +66,7 @@ static int tone_of(const Drawing *drawing, const SceneMachine *machine, size_t l
 }
 
 static Spot main_spot(const Drawing *drawing, const Cost *cost) {
-    double intensity = cost->levels.items[main_level(drawing, cost)].intensity;
+    double intensity = cost->traffic.levels.items[main_level(drawing, cost)].intensity;
     return canvas_spot(&drawing->canvas, is_drawable(intensity) ? intensity : INFINITY, cost_expected_rate(cost));
 }
 
@@ -74,22 +74,22 @@ static Spot main_spot(const Drawing *drawing, const Cost *cost) {
 static void choose_ceilings(Drawing *drawing) {
     const Scene *scene = drawing->scene;
     for (size_t k = 0; k < scene->marks.count && !drawing->crowded && !drawing->by_target; k++)
-        VEC_EACH (ceiling, scene->marks.items[k].cost->ceilings) {
+        VEC_EACH (ceiling, scene->marks.items[k].cost->expected.ceilings) {
             bool wanted = (ceiling->holds || scene->marks.count == 1) && is_drawable(ceiling->rate) &&
-                          ceiling->rate < 0.9 * scene->marks.items[k].cost->peak;
+                          ceiling->rate < 0.9 * scene->marks.items[k].cost->roof.peak;
             VEC_EACH (other, drawing->ceilings)
                 wanted &= fabs(log(other->rate / ceiling->rate)) > 0.25;
             if (wanted && drawing->ceilings.count < MOST_CEILINGS)
-                VEC_PUSH(drawing->arena, drawing->ceilings, (Roof){ceiling->name, ceiling->rate, 1});
+                VEC_PUSH(drawing->arena, drawing->ceilings, (Roof){ceiling_name(ceiling->kind), ceiling->rate, 1});
         }
 }
 
 static void include_cost(const Drawing *drawing, const Cost *cost, Axis *x, Axis *y) {
-    for (size_t k = 0; k < cost->levels.count; k++)
+    for (size_t k = 0; k < cost->traffic.levels.count; k++)
         if (drawing->crowded ? k == main_level(drawing, cost) : shows_level(drawing, cost, k))
-            axis_include(x, cost->levels.items[k].intensity);
-    for (size_t k = 0; k < COUNT_OF(cost->intensity_range) && !drawing->crowded; k++)
-        axis_include(x, cost->intensity_range[k]);
+            axis_include(x, cost->traffic.levels.items[k].intensity);
+    for (size_t k = 0; k < COUNT_OF(cost->traffic.intensity_range) && !drawing->crowded; k++)
+        axis_include(x, cost->traffic.intensity_range[k]);
     axis_include(y, cost_expected_rate(cost));
 }
 
@@ -203,17 +203,17 @@ static void draw_tee(Canvas *canvas, Spot from, Spot end, Pen pen) {
 static void draw_whiskers(Drawing *drawing, const Cost *cost, int tone) {
     Canvas *canvas = &drawing->canvas;
     double rate = cost_expected_rate(cost);
-    Spot at = main_spot(drawing, cost), memory = canvas_spot(canvas, cost->intensity, rate);
-    for (size_t k = 0; k < COUNT_OF(cost->intensity_range); k++) {
-        Spot end = canvas_spot(canvas, cost->intensity_range[k], rate);
-        if (is_drawable(cost->intensity_range[k]) && fabs(end.x - memory.x) > 4) {
+    Spot at = main_spot(drawing, cost), memory = canvas_spot(canvas, cost->traffic.intensity, rate);
+    for (size_t k = 0; k < COUNT_OF(cost->traffic.intensity_range); k++) {
+        Spot end = canvas_spot(canvas, cost->traffic.intensity_range[k], rate);
+        if (is_drawable(cost->traffic.intensity_range[k]) && fabs(end.x - memory.x) > 4) {
             draw_tee(canvas, memory, end, (Pen){tone, 1.4, NULL, drawing->crowded ? 0.25 : 0});
             canvas_reserve_line(canvas, memory, end);
             drawing->has_ranges = true;
         }
     }
-    Spot bound = {at.x, canvas_spot(canvas, 1, cost->attainable_flops).y};
-    if (!drawing->crowded && is_drawable(cost->attainable_flops) && bound.y < at.y - 8) {
+    Spot bound = {at.x, canvas_spot(canvas, 1, cost->roof.attainable_flops).y};
+    if (!drawing->crowded && is_drawable(cost->roof.attainable_flops) && bound.y < at.y - 8) {
         draw_tee(canvas, at, bound, (Pen){.tone = TONE_MUTED});
         canvas_reserve_line(canvas, at, bound);
         drawing->has_bounds = true;
@@ -225,11 +225,11 @@ static void draw_lesser_points(Drawing *drawing, const Mark *mark) {
     const Cost *cost = mark->cost;
     text_printf(&canvas->shapes, "<g class=\"lesser\"%s>\n", drawing->crowded ? " opacity=\"0.3\"" : "");
     for (int pass = drawing->crowded; pass < 2; pass++)
-        for (size_t k = 0; k < cost->levels.count; k++) {
+        for (size_t k = 0; k < cost->traffic.levels.count; k++) {
             if (k == main_level(drawing, cost) || !shows_level(drawing, cost, k) ||
-                !is_drawable(cost->levels.items[k].intensity))
+                !is_drawable(cost->traffic.levels.items[k].intensity))
                 continue;
-            Spot at = canvas_spot(canvas, cost->levels.items[k].intensity, cost_expected_rate(cost));
+            Spot at = canvas_spot(canvas, cost->traffic.levels.items[k].intensity, cost_expected_rate(cost));
             if (at.x == canvas->left || at.x == canvas->right)
                 continue;
             if (pass == 0) {
@@ -237,7 +237,7 @@ static void draw_lesser_points(Drawing *drawing, const Mark *mark) {
 
                 canvas_reserve_disc(canvas, at, 5);
             } else
-                canvas_symbol(canvas, at, chart_level_style(k, cost->levels.count),
+                canvas_symbol(canvas, at, chart_level_style(k, cost->traffic.levels.count),
                               tone_of(drawing, &drawing->scene->machines.items[mark->machine], k),
                               drawing->crowded ? 2.5 : 4, false);
         }
@@ -249,8 +249,8 @@ static void draw_main_point(Drawing *drawing, const Mark *mark) {
     const SceneMachine *machine = &drawing->scene->machines.items[mark->machine];
     size_t level = main_level(drawing, cost);
     double radius = drawing->crowded ? 3.5 : 5;
-    draw_whiskers(drawing, cost, tone_of(drawing, machine, cost->levels.count - 1));
-    canvas_symbol(&drawing->canvas, main_spot(drawing, cost), chart_level_style(level, cost->levels.count),
+    draw_whiskers(drawing, cost, tone_of(drawing, machine, cost->traffic.levels.count - 1));
+    canvas_symbol(&drawing->canvas, main_spot(drawing, cost), chart_level_style(level, cost->traffic.levels.count),
                   mark->is_illegal ? TONE_MUTED : tone_of(drawing, machine, level), radius, true);
     canvas_reserve_disc(&drawing->canvas, main_spot(drawing, cost), radius + 1);
     Spot at = main_spot(drawing, cost);

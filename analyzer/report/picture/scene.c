@@ -10,15 +10,15 @@
 enum { MOST_WITH_ORIGINS = 6, MOST_NAMED_IN_TITLE = 3 };
 
 const char *scene_describe(Arena *arena, const char *label, const Cost *cost) {
-    return arena_printf(arena, "%s: %s %s/B, %s, %s", label, wording_intensity(cost, cost->intensity).text,
+    return arena_printf(arena, "%s: %s %s/B, %s, %s", label, wording_intensity(cost, cost->traffic.intensity).text,
                         wording_work_unit(cost), wording_verdict(arena, cost),
-                        quantity_seconds(cost->expected_seconds).text);
+                        quantity_seconds(cost->expected.seconds).text);
 }
 
 static bool has_place(const Cost *cost) { return cost_expected_rate(cost) > 0 && isfinite(cost_expected_rate(cost)); }
 
 static void add_mark(Arena *arena, Scene *scene, const Cost *origin, double weight) {
-    Entry *entry = &VEC_LAST(scene->entries);
+    SceneEntry *entry = &VEC_LAST(scene->entries);
     entry->shown_by = scene->entries.count - 1;
     VEC_PUSH(arena, scene->marks,
              (Mark){entry->shown_by, 0, entry->cost, entry->label, origin && has_place(origin) ? origin : NULL,
@@ -27,7 +27,7 @@ static void add_mark(Arena *arena, Scene *scene, const Cost *origin, double weig
 
 /* A loop that is all of its parent shares the parent's mark, as do all the loops of a variant. */
 static void add_loops(Arena *arena, Scene *scene, size_t parent_index, const LoopReportList *loops) {
-    const Entry parent = scene->entries.items[parent_index];
+    const SceneEntry parent = scene->entries.items[parent_index];
     VEC_EACH (each, *loops) {
         const LoopReport *loop = *each;
         const char *name = arena_printf(arena, "%s, line %d", wording_loop(loop), loop->span.start.line);
@@ -35,15 +35,15 @@ static void add_loops(Arena *arena, Scene *scene, size_t parent_index, const Loo
             name = arena_printf(arena, "%s in %s", name, loop->call->function);
         const char *label = arena_printf(arena, "%s:%d", loop->call ? loop->call->function : parent.function->name,
                                          loop->span.start.line);
-        VEC_PUSH(
-            arena, scene->entries,
-            (Entry){parent.function, loop, parent.variant, &loop->cost, name, label, parent.depth + 1, SCENE_NONE});
+        VEC_PUSH(arena, scene->entries,
+                 (SceneEntry){parent.function, loop, parent.variant, &loop->cost, name, label, parent.depth + 1,
+                              SCENE_NONE});
         size_t index = scene->entries.count - 1;
         bool is_all = loops->count == 1 && cost_work(&loop->cost) >= 0.99 * cost_work(parent.cost);
         if (parent.variant || (parent.loop && is_all))
             VEC_LAST(scene->entries).shown_by = parent.shown_by;
         else if (has_place(&loop->cost))
-            add_mark(arena, scene, loop->as_written, loop->cost.expected_seconds / (parent.depth + 1));
+            add_mark(arena, scene, loop->as_written, loop->cost.expected.seconds / (parent.depth + 1));
         else
             scene->unplaced += !parent.loop;
         if (is_all && !parent.loop && !parent.variant)
@@ -65,13 +65,13 @@ static size_t find_machine(Arena *arena, Scene *scene, const Target *target, con
         const SceneMachine *machine = &scene->machines.items[k];
         if (!text_equal(machine->target->name, target->name))
             continue;
-        if ((machine->threads > 1) == (cost->threads > 1) && machine->slopes.count == cost->levels.count)
+        if ((machine->threads > 1) == (cost->roof.threads > 1) && machine->slopes.count == cost->traffic.levels.count)
             return k;
         target_index = machine->target_index;
     }
     scene->target_count += target_index == scene->target_count;
-    SceneMachine machine = {target, target_index, cost->threads, target->name, cost, {0}, {0}, 0};
-    VEC_EACH (level, cost->levels)
+    SceneMachine machine = {target, target_index, cost->roof.threads, target->name, cost, {0}, {0}, 0};
+    VEC_EACH (level, cost->traffic.levels)
         VEC_PUSH(arena, machine.slopes, (Roof){level->name, NAN, 0});
     VEC_PUSH(arena, scene->machines, machine);
     return scene->machines.count - 1;
@@ -79,23 +79,23 @@ static size_t find_machine(Arena *arena, Scene *scene, const Target *target, con
 
 /* Where nests under one roof have different figures for it, the highest is the roof. */
 static void raise_roofs(Arena *arena, SceneMachine *machine, const Cost *cost) {
-    machine->threads = cost->threads > machine->threads ? cost->threads : machine->threads;
-    for (size_t k = 0; k < cost->levels.count; k++) {
+    machine->threads = cost->roof.threads > machine->threads ? cost->roof.threads : machine->threads;
+    for (size_t k = 0; k < cost->traffic.levels.count; k++) {
         Roof *slope = &machine->slopes.items[k];
-        slope->rate = fmax(slope->rate, cost->levels.items[k].bandwidth);
-        slope->marks += text_equal(slope->name, cost->limit);
+        slope->rate = fmax(slope->rate, cost->traffic.levels.items[k].bandwidth);
+        slope->marks += text_equal(slope->name, cost_limit_name(cost));
     }
-    if (!cost->roof_unit || !(cost->peak > 0) || !isfinite(cost->peak))
+    if (!cost_unit_name(cost) || !(cost->roof.peak > 0) || !isfinite(cost->roof.peak))
         return;
-    machine->highest_peak = fmax(machine->highest_peak, cost->peak);
-    const char *name = arena_printf(arena, "%s %s", precision_name(cost->roof_precision), cost->roof_unit);
+    machine->highest_peak = fmax(machine->highest_peak, cost->roof.peak);
+    const char *name = arena_printf(arena, "%s %s", precision_name(cost->roof.precision), cost_unit_name(cost));
     VEC_EACH (peak, machine->peaks)
         if (text_equal(peak->name, name)) {
-            peak->rate = fmax(peak->rate, cost->peak);
+            peak->rate = fmax(peak->rate, cost->roof.peak);
             peak->marks++;
             return;
         }
-    VEC_PUSH(arena, machine->peaks, (Roof){name, cost->peak, 1});
+    VEC_PUSH(arena, machine->peaks, (Roof){name, cost->roof.peak, 1});
 }
 
 static const char *list_briefly(Arena *arena, const StringList *names, const char *plural) {
@@ -157,9 +157,9 @@ const Scene *scene_of_report(Arena *arena, const Report *report, const View *vie
     VEC_EACH (each, report->functions) {
         const FunctionReport *function = *each;
         VEC_PUSH(arena, scene->entries,
-                 (Entry){function, NULL, NULL, &function->cost, function->name, function->name, 0, SCENE_NONE});
+                 (SceneEntry){function, NULL, NULL, &function->cost, function->name, function->name, 0, SCENE_NONE});
         if (!function->loops.count && has_place(&function->cost))
-            add_mark(arena, scene, NULL, function->cost.expected_seconds);
+            add_mark(arena, scene, NULL, function->cost.expected.seconds);
         add_loops(arena, scene, scene->entries.count - 1, &function->loops);
     }
     return finish(arena, scene);
@@ -189,9 +189,9 @@ const Scene *scene_of_comparison(Arena *arena, const Comparison *comparison, con
         for (size_t k = 0; k < comparison->axes.count; k++)
             if (comparison->axes.items[k].is_size && variant->point[k] >= 0)
                 text_printf(&label, ", %s=%lld", comparison->axes.items[k].name, (long long)variant->point[k]);
-        VEC_PUSH(
-            arena, scene->entries,
-            (Entry){function, NULL, variant, &function->cost, text_string(&label), text_string(&label), 0, SCENE_NONE});
+        VEC_PUSH(arena, scene->entries,
+                 (SceneEntry){function, NULL, variant, &function->cost, text_string(&label), text_string(&label), 0,
+                              SCENE_NONE});
         if (has_place(&function->cost))
             add_mark(arena, scene, origin_of(comparison, variant), variant->is_winner + 2 * variant->is_baseline);
         else

@@ -4,7 +4,7 @@
 
 #include "analyzer/report/view.h"
 #include "models/search/comparison.h"
-#include "models/target.h"
+#include "models/target/target.h"
 
 #include <stdint.h>
 
@@ -20,7 +20,7 @@ typedef struct {
     const char *label; /* complete in itself: "matmul:4" */
     int depth;
     size_t shown_by; /* the entry whose mark stands for it: itself, one with the same figures, or SCENE_NONE */
-} Entry;
+} SceneEntry;
 
 typedef struct {
     const char *name;
@@ -56,7 +56,7 @@ typedef struct {
     bool mixes_units; /* a few marks do integer work, which is shown as FLOPs */
     const View *view;
     const Comparison *comparison; /* or NULL */
-    VEC(Entry) entries;
+    VEC(SceneEntry) entries;
     VEC(Mark) marks; /* heaviest first */
     VEC(SceneMachine) machines;
     size_t target_count;

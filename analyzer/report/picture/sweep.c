@@ -12,12 +12,12 @@ enum { PLOT_HEIGHT = 300, MOST_LINES = 2 * PALETTE_SIZE, MOST_MAPS = 4 };
 /* The variants that differ only along the chart's axes. */
 typedef struct {
     const char *name;
-    VEC(const Entry *) members;
-} Family;
-typedef VEC(Family) FamilyList;
+    VEC(const SceneEntry *) members;
+} SeriesFamily;
+typedef VEC(SeriesFamily) FamilyList;
 
-static double seconds_of(const Entry *entry) { return entry->cost->expected_seconds; }
-static double rate_of(const Entry *entry) { return cost_expected_rate(entry->cost); }
+static double seconds_of(const SceneEntry *entry) { return entry->cost->expected.seconds; }
+static double rate_of(const SceneEntry *entry) { return cost_expected_rate(entry->cost); }
 
 static FamilyList find_families(Arena *arena, const Scene *scene, size_t across, size_t up) {
     const SweepAxisList *axes = &scene->comparison->axes;
@@ -35,26 +35,26 @@ static FamilyList find_families(Arena *arena, const Scene *scene, size_t across,
         while (at < families.count && !text_equal(families.items[at].name, text_string(&name)))
             at++;
         if (at == families.count)
-            VEC_PUSH(arena, families, (Family){.name = text_string(&name)});
+            VEC_PUSH(arena, families, (SeriesFamily){.name = text_string(&name)});
         VEC_PUSH(arena, families.items[at].members, entry);
     }
     return families;
 }
 
-static void open_entry(Canvas *canvas, const Scene *scene, const Entry *entry) {
+static void open_entry(Canvas *canvas, const Scene *scene, const SceneEntry *entry) {
     canvas_open_group(canvas, (size_t)(entry - scene->entries.items),
                       scene_describe(canvas->arena, entry->label, entry->cost));
 }
 
 static int by_point(const void *a, const void *b, void *axis) {
-    int64_t first = (*(const Entry *const *)a)->variant->point[*(size_t *)axis];
-    int64_t second = (*(const Entry *const *)b)->variant->point[*(size_t *)axis];
+    int64_t first = (*(const SceneEntry *const *)a)->variant->point[*(size_t *)axis];
+    int64_t second = (*(const SceneEntry *const *)b)->variant->point[*(size_t *)axis];
     return (first > second) - (first < second);
 }
 
-typedef double Measurement(const Entry *entry);
+typedef double SweepQuantity(const SceneEntry *entry);
 
-static void draw_family(Canvas *canvas, const Scene *scene, Family *family, size_t axis, Measurement *measure,
+static void draw_family(Canvas *canvas, const Scene *scene, SeriesFamily *family, size_t axis, SweepQuantity *measure,
                         int style) {
     size_t count = family->members.count;
     qsort_r(family->members.items, count, sizeof *family->members.items, by_point, &axis);
@@ -74,7 +74,8 @@ static void draw_family(Canvas *canvas, const Scene *scene, Family *family, size
     canvas_symbol(canvas, canvas_legend(canvas, name), style, style, 4.5, is_first_round);
 }
 
-static void add_lines(Arena *arena, const Scene *scene, size_t axis, Measurement *measure, Axis y, ChartList *charts) {
+static void add_lines(Arena *arena, const Scene *scene, size_t axis, SweepQuantity *measure, Axis y,
+                      ChartList *charts) {
     const SweepAxis *swept = &scene->comparison->axes.items[axis];
     FamilyList families = find_families(arena, scene, axis, axis);
     size_t shown = families.count < MOST_LINES ? families.count : MOST_LINES;
@@ -86,7 +87,7 @@ static void add_lines(Arena *arena, const Scene *scene, size_t axis, Measurement
         }
     if (!(y.high > 0))
         return;
-    const Entry *original = NULL;
+    const SceneEntry *original = NULL;
     VEC_EACH (entry, scene->entries)
         if (!entry->loop && entry->variant->is_baseline && entry->variant->point[axis] < 0)
             original = entry;
@@ -149,7 +150,7 @@ static size_t index_on(const SweepAxis *axis, int64_t value) {
     return below;
 }
 
-static void draw_cell(Canvas *canvas, Spot corner, Spot size, double share, const Entry *entry) {
+static void draw_cell(Canvas *canvas, Spot corner, Spot size, double share, const SceneEntry *entry) {
     Arena *arena = canvas->arena;
     text_printf(
         &canvas->shapes, "<rect class=\"cell\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" fill=\"%s\"/>\n",
@@ -180,7 +181,7 @@ static void draw_heat_axes(Canvas *canvas, const SweepAxis *across, const SweepA
     canvas_text(canvas, (Spot){16, (canvas->top + canvas->bottom) / 2}, -90, "middle", TONE_INK, up->name);
 }
 
-static void add_heat_map(Arena *arena, const Scene *scene, const Family *family, const size_t axes[2],
+static void add_heat_map(Arena *arena, const Scene *scene, const SeriesFamily *family, const size_t axes[2],
                          ChartList *charts) {
     const SweepAxis *across = &scene->comparison->axes.items[axes[0]], *up = &scene->comparison->axes.items[axes[1]];
     const char *title = arena_printf(arena, "Expected time of %s", family->name);

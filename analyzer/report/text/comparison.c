@@ -3,9 +3,9 @@
 
 #include "analyzer/report/per.h"
 #include "analyzer/report/table.h"
-#include "analyzer/report/text.h"
+#include "analyzer/report/text/text.h"
 #include "analyzer/report/wording.h"
-#include "models/target.h"
+#include "models/target/target.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -21,9 +21,9 @@ typedef struct {
     StringList levels;
     bool *shows_axis;
     bool shows_work, shows_cycles, labels_apart;
-} Page;
+} ComparisonPage;
 
-static void write_paragraph(const Page *page, Ink ink, int indent, const char *text) {
+static void write_paragraph(const ComparisonPage *page, Ink ink, int indent, const char *text) {
     Arena *arena = page->out->arena;
     const char *wrapped = terminal_wrap(arena, terminal_safe(arena, text), indent, indent + (indent ? 2 : 0),
                                         page->view->terminal.columns);
@@ -38,7 +38,7 @@ static bool is_swept(const Comparison *comparison, const char *name) {
 }
 
 /* What all variants share: the function, the target and its conditions, and the sizes that are not swept. */
-static void write_heading(const Page *page) {
+static void write_heading(const ComparisonPage *page) {
     Arena *arena = page->out->arena;
     const FunctionReport *first = page->rows.items[0]->report;
     const char *name = first->name, *target = first->target->name, *conditions = wording_conditions(arena, first);
@@ -68,7 +68,7 @@ static void write_heading(const Page *page) {
     text_printf(page->out, "\n");
 }
 
-static void add_columns(const Page *page, Table *table) {
+static void add_columns(const ComparisonPage *page, Table *table) {
     table_column(table, "#", ALIGN_RIGHT);
     for (size_t axis = 0; axis < page->comparison->axes.count; axis++)
         if (page->shows_axis[axis])
@@ -84,7 +84,7 @@ static void add_columns(const Page *page, Table *table) {
         table_column(table, rest[k].heading, rest[k].alignment);
 }
 
-static void add_row(const Page *page, Table *table, size_t row) {
+static void add_row(const ComparisonPage *page, Table *table, size_t row) {
     const Variant *variant = page->rows.items[row];
     const FunctionReport *report = variant->report;
     const Cost *cost = &report->cost;
@@ -104,13 +104,13 @@ static void add_row(const Page *page, Table *table, size_t row) {
         const LevelCost *level = comparison_level(variant, &page->levels, k);
         table_cell(table, ink, "%s", level ? quantity_bytes(level_bytes(level) / per).text : "-");
     }
-    table_cell(table, ink, "%s", cost_work(cost) > 0 ? wording_intensity(cost, cost->intensity).text : "");
-    table_cell(table, ink, "%s", cost->limit ? cost->limit : "?");
+    table_cell(table, ink, "%s", cost_work(cost) > 0 ? wording_intensity(cost, cost->traffic.intensity).text : "");
+    table_cell(table, ink, "%s", cost_limit_name(cost) ? cost_limit_name(cost) : "?");
     table_cell(table, ink, "%s",
                page->shows_work ? quantity_si(cost_expected_rate(cost), arena_printf(table->arena, "%s/s", unit)).text
                                 : "");
-    table_cell(table, ink, "%s", quantity_seconds(cost->expected_seconds / per).text);
-    table_cell(table, ink, "%s", page->shows_cycles ? quantity_plain(cost->cycles / per).text : "");
+    table_cell(table, ink, "%s", quantity_seconds(cost->expected.seconds / per).text);
+    table_cell(table, ink, "%s", page->shows_cycles ? quantity_plain(cost->expected.cycles / per).text : "");
     if (page->comparison->variants.count > page->comparison->problem_count)
         table_cell(table, ink, "%sx", quantity_plain(variant->speedup).text);
     else
@@ -120,7 +120,7 @@ static void add_row(const Page *page, Table *table, size_t row) {
                *flag || cost->certainty != CERTAINTY_INCOMPLETE ? flag : "incomplete");
 }
 
-static void write_table(const Page *page) {
+static void write_table(const ComparisonPage *page) {
     Arena *arena = page->out->arena;
     Table table = {.arena = arena, .terminal = &page->view->terminal, .indent = 2};
     add_columns(page, &table);
@@ -167,7 +167,7 @@ static const char *placed(Arena *arena, const FunctionReport *report, const Note
 }
 
 /* Obstacles come first, since they decide what may be used at all. */
-static CaveatList gather_caveats(const Page *page) {
+static CaveatList gather_caveats(const ComparisonPage *page) {
     Arena *arena = page->out->arena;
     CaveatList caveats = {0};
     for (size_t row = 0; row < page->rows.count; row++) {
@@ -187,7 +187,7 @@ static CaveatList gather_caveats(const Page *page) {
     return caveats;
 }
 
-static void write_caveats(const Page *page) {
+static void write_caveats(const ComparisonPage *page) {
     CaveatList caveats = gather_caveats(page);
     size_t shown = page->view->explain || caveats.count <= MOST_CAVEATS ? caveats.count : MOST_CAVEATS;
     if (shown)
@@ -206,9 +206,9 @@ static void write_caveats(const Page *page) {
         text_printf(page->out, "  and %zu more notes, which --explain shows\n", caveats.count - shown);
 }
 
-static Page lay_out(Text *out, const Comparison *comparison, const View *view) {
+static ComparisonPage lay_out(Text *out, const Comparison *comparison, const View *view) {
     Arena *arena = out->arena;
-    Page page = {out, comparison, view, .levels = comparison_levels(arena, comparison)};
+    ComparisonPage page = {out, comparison, view, .levels = comparison_levels(arena, comparison)};
     page.shows_axis = ARENA_ARRAY(arena, bool, comparison->axes.count);
     for (size_t problem = 0; problem < comparison->problem_count; problem++)
         VEC_EACH (variant, comparison->variants)
@@ -229,7 +229,7 @@ static Page lay_out(Text *out, const Comparison *comparison, const View *view) {
 }
 
 void comparison_write_text(Text *out, const Comparison *comparison, const View *view) {
-    Page page = lay_out(out, comparison, view);
+    ComparisonPage page = lay_out(out, comparison, view);
     if (!page.rows.count)
         return;
     write_heading(&page);

@@ -13,11 +13,11 @@ static Table figures_table(const Page *page, const char *const *headings, size_t
     return table;
 }
 
-static void write_floors(const Page *page, const FunctionReport *function) {
+static void write_io_bounds(const Page *page, const FunctionReport *function) {
     static const char *const headings[] = {"below", "size", "traffic", "least", "ratio", "bound"};
     page_heading(page, "The least traffic that any order of the operations could reach");
     Table table = figures_table(page, headings, COUNT_OF(headings));
-    VEC_EACH (bound, function->floors) {
+    VEC_EACH (bound, function->io_bounds) {
         table_cell(&table, INK_PLAIN, "%s", bound->cache);
         table_cell(&table, INK_PLAIN, "%s", quantity_bytes(bound->cache_bytes).text);
         table_cell(&table, INK_PLAIN, "%s", quantity_bytes(bound->traffic_bytes).text);
@@ -58,8 +58,8 @@ static void write_curve(const Page *page, const FunctionReport *function) {
 }
 
 void floor_write(const Page *page, const FunctionReport *function) {
-    if (function->floors.count && (page->view->explain || function->curve.count))
-        write_floors(page, function);
+    if (function->io_bounds.count && (page->view->explain || function->curve.count))
+        write_io_bounds(page, function);
     if (function->curve.count)
         write_curve(page, function);
 }

@@ -5,7 +5,7 @@
 #include "analyzer/report/wording.h"
 #include "analyzer/system/file.h"
 #include "models/base/integer.h"
-#include "models/target.h"
+#include "models/target/target.h"
 
 #include <string.h>
 
@@ -21,7 +21,7 @@ typedef struct {
     const FunctionReport *function;
     bool is_long;
     size_t hidden;
-} Rows;
+} LoopRows;
 
 static const char *key_of(Arena *arena, const LoopReport *loop) { return wording_place(arena, loop->span.start, NULL); }
 
@@ -58,7 +58,7 @@ static StringList choose_levels(const Page *page, const FunctionReport *const *f
     VEC_EACH (name, all) {
         bool wanted = !columns || columns >= FULL_WIDTH || page->view->explain || name == &VEC_LAST(all);
         for (size_t k = 0; k < count; k++)
-            wanted |= text_equal(functions[k]->cost.limit, *name);
+            wanted |= text_equal(cost_limit_name(&functions[k]->cost), *name);
         if (wanted)
             VEC_PUSH(page->arena, chosen, *name);
     }
@@ -79,51 +79,52 @@ LoopTable loops_table(const Page *page, const FunctionReport *const *functions, 
     table_column(&table, "expected", ALIGN_RIGHT);
     table_column(&table, "cycles", ALIGN_RIGHT);
     table_column(&table, "limit", ALIGN_LEFT);
-    LoopTable loops = {table, level_names, functions[0]->cost.threads, {0}};
+    LoopTable loops = {table, level_names, functions[0]->cost.roof.threads, {0}};
     for (size_t k = 0; k < count; k++) {
-        loops.usual_threads = (int)int_min(loops.usual_threads, functions[k]->cost.threads);
+        loops.usual_threads = (int)int_min(loops.usual_threads, functions[k]->cost.roof.threads);
         find_own_loops(page->arena, &functions[k]->loops, &loops.own_loops);
     }
     return loops;
 }
 
-static void add_limit(Rows *rows, const Cost *cost) {
+static void add_limit(LoopRows *rows, const Cost *cost) {
     Arena *arena = rows->page->arena;
     Text text = {.arena = arena};
-    text_printf(&text, "%s", cost->bound == BOUND_NONE ? wording_verdict(arena, cost) : cost->limit);
-    if ((cost->bound == BOUND_MEMORY || cost->bound == BOUND_CACHE) && cost->arrays.count)
-        text_printf(&text, " (%s)", terminal_shorten_start(arena, cost->arrays.items[0].name, LONGEST_ARRAY));
+    text_printf(&text, "%s", cost->roof.bound == BOUND_NONE ? wording_verdict(arena, cost) : cost_limit_name(cost));
+    if ((cost->roof.bound == BOUND_MEMORY || cost->roof.bound == BOUND_CACHE) && cost->traffic.arrays.count)
+        text_printf(&text, " (%s)", terminal_shorten_start(arena, cost->traffic.arrays.items[0].name, LONGEST_ARRAY));
     const Ceiling *ceiling = cost_holding_ceiling(cost);
-    if (ceiling && cost->headroom >= notable_headroom)
-        text_printf(&text, ", %s", ceiling->name);
-    if (cost->threads != rows->shared->usual_threads && cost->bound != BOUND_NONE)
-        text_printf(&text, ", %s", wording_cores(cost->threads).text);
-    if (cost->traffic_error >= notable_error && (cost->bound == BOUND_MEMORY || cost->bound == BOUND_CACHE))
-        text_printf(&text, " +-%s", wording_percent(fmin(cost->traffic_error, 1)).text);
+    if (ceiling && cost->expected.headroom >= notable_headroom)
+        text_printf(&text, ", %s", ceiling_name(ceiling->kind));
+    if (cost->roof.threads != rows->shared->usual_threads && cost->roof.bound != BOUND_NONE)
+        text_printf(&text, ", %s", wording_cores(cost->roof.threads).text);
+    if (cost->traffic.error >= notable_error && (cost->roof.bound == BOUND_MEMORY || cost->roof.bound == BOUND_CACHE))
+        text_printf(&text, " +-%s", wording_percent(fmin(cost->traffic.error, 1)).text);
     text_printf(&text, "%s", wording_certainty_sign(cost->certainty));
-    table_cell(rows->table, page_bound_ink(cost->bound), "%s", text_string(&text));
+    table_cell(rows->table, page_bound_ink(cost->roof.bound), "%s", text_string(&text));
 }
 
 /* `repeats` marks a loop that is all of its parent, so that the eye can pass over the same totals. */
-static void add_figures(Rows *rows, const LoopReport *loop, const Cost *cost, bool repeats) {
+static void add_figures(LoopRows *rows, const LoopReport *loop, const Cost *cost, bool repeats) {
     Table *table = rows->table;
     double per = per_count(rows->page->view->per, rows->function, loop);
     double divisor = isnan(per) ? 1 : per;
     Ink ink = repeats ? INK_FAINT : INK_PLAIN;
     table_cell(table, ink, "%s", wording_count(cost_work(cost) / divisor).text);
-    table_cell(table, INK_PLAIN, "%s", quantity_bytes(cost->footprint_bytes).text);
+    table_cell(table, INK_PLAIN, "%s", quantity_bytes(cost->traffic.footprint_bytes).text);
     VEC_EACH (name, rows->shared->level_names) {
         const LevelCost *level = cost_level(cost, *name);
         table_cell(table, ink, "%s", level ? quantity_bytes(round(level_bytes(level)) / divisor).text : "");
     }
-    table_cell(table, ink, "%s", wording_intensity(cost, cost->intensity).text);
-    table_cell(table, ink, "%s", quantity_seconds(cost->expected_seconds / divisor).text);
+    table_cell(table, ink, "%s", wording_intensity(cost, cost->traffic.intensity).text);
+    table_cell(table, ink, "%s", quantity_seconds(cost->expected.seconds / divisor).text);
     bool in_cycles = !isnan(per) || rows->function->target->kind == DEVICE_MICROCONTROLLER;
-    table_cell(table, ink, "%s", in_cycles && cost->cycles >= 0 ? wording_count(cost->cycles / divisor).text : "");
+    table_cell(table, ink, "%s",
+               in_cycles && cost->expected.cycles >= 0 ? wording_count(cost->expected.cycles / divisor).text : "");
     add_limit(rows, cost);
 }
 
-static void add_name(Rows *rows, const LoopReport *loop, const LoopReport *parent, int depth) {
+static void add_name(LoopRows *rows, const LoopReport *loop, const LoopReport *parent, int depth) {
     Arena *arena = rows->page->arena;
     SourceLoc loc = loop->span.start;
     bool elsewhere =
@@ -137,12 +138,12 @@ static void add_name(Rows *rows, const LoopReport *loop, const LoopReport *paren
     table_cell(rows->table, depth ? INK_PLAIN : INK_BOLD, "%*s%s", depth, "", name);
 }
 
-static bool is_hidden(const Rows *rows, const LoopReport *loop) {
-    return !rows->page->view->explain && loop->call && !(loop->cost.time_share >= minor_share) &&
+static bool is_hidden(const LoopRows *rows, const LoopReport *loop) {
+    return !rows->page->view->explain && loop->call && !(loop->cost.expected.time_share >= minor_share) &&
            (rows->is_long || map_get_string(&rows->shared->own_loops, key_of(rows->page->arena, loop)));
 }
 
-static void add_loops(Rows *rows, const LoopReportList *loops, const LoopReport *parent, int depth) {
+static void add_loops(LoopRows *rows, const LoopReportList *loops, const LoopReport *parent, int depth) {
     VEC_EACH (each, *loops) {
         const LoopReport *loop = *each;
         if (is_hidden(rows, loop)) {
@@ -155,7 +156,7 @@ static void add_loops(Rows *rows, const LoopReportList *loops, const LoopReport 
     }
 }
 
-static void add_whole(Rows *rows, const char *name, const Cost *cost) {
+static void add_whole(LoopRows *rows, const char *name, const Cost *cost) {
     table_cell(rows->table, INK_PLAIN, "%s", "");
     table_cell(rows->table, INK_BOLD, "%s", name);
     add_figures(rows, NULL, cost, false);
@@ -163,7 +164,7 @@ static void add_whole(Rows *rows, const char *name, const Cost *cost) {
 
 void loops_add(const Page *page, LoopTable *loops, const FunctionReport *function) {
     Table *table = &loops->table;
-    Rows rows = {page, loops, table, function, count_loops(&function->loops) > MANY_LOOPS, 0};
+    LoopRows rows = {page, loops, table, function, count_loops(&function->loops) > MANY_LOOPS, 0};
     add_loops(&rows, &function->loops, NULL, 0);
     if (rows.hidden)
         table_line(
@@ -172,7 +173,7 @@ void loops_add(const Page *page, LoopTable *loops, const FunctionReport *functio
                            arena_printf(page->arena, "and %zu loop%s of its callees, under %s of the time each",
                                         rows.hidden, rows.hidden == 1 ? "" : "s", wording_percent(minor_share).text)));
     const Cost *only = function->loops.count == 1 ? &function->loops.items[0]->cost : NULL;
-    if (!only || only->time_share < 1 - minor_share || only->certainty != function->cost.certainty)
+    if (!only || only->expected.time_share < 1 - minor_share || only->certainty != function->cost.certainty)
         add_whole(&rows, "total", &function->cost);
     if (function->as_written)
         add_whole(&rows, "as written", &function->as_written->cost);

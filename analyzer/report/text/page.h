@@ -4,7 +4,7 @@
 #include "analyzer/report/table.h"
 #include "analyzer/report/view.h"
 #include "models/base/map.h"
-#include "models/report.h"
+#include "models/report/report.h"
 
 enum { PAGE_INDENT = 2 };
 

@@ -19,8 +19,8 @@ enum {
 typedef struct {
     const FunctionReport *function;
     const LoopReport *loop;
-} Point;
-typedef VEC(Point) PointList;
+} PlotPoint;
+typedef VEC(PlotPoint) PointList;
 
 typedef struct {
     const Cost *roof;
@@ -30,18 +30,23 @@ typedef struct {
     char cells[MOST_ROWS][MOST_COLUMNS];
 } Plot;
 
-static double memory_bandwidth(const Cost *cost) { return cost->levels.count ? VEC_LAST(cost->levels).bandwidth : NAN; }
+static double memory_bandwidth(const Cost *cost) {
+    return cost->traffic.levels.count ? VEC_LAST(cost->traffic.levels).bandwidth : NAN;
+}
 
 /* A nest that never reaches main memory lies at the right edge. */
-static double intensity_of(const Cost *cost) { return cost->intensity > 0 ? cost->intensity : INFINITY; }
+static double intensity_of(const Cost *cost) {
+    return cost->traffic.intensity > 0 ? cost->traffic.intensity : INFINITY;
+}
 
 static bool has_place(const Cost *cost) {
-    return cost_work(cost) > 0 && cost->attainable_flops > 0 && isfinite(cost->attainable_flops) && cost->peak > 0 &&
-           memory_bandwidth(cost) > 0 && isfinite(cost->peak / memory_bandwidth(cost));
+    return cost_work(cost) > 0 && cost->roof.attainable_flops > 0 && isfinite(cost->roof.attainable_flops) &&
+           cost->roof.peak > 0 && memory_bandwidth(cost) > 0 && isfinite(cost->roof.peak / memory_bandwidth(cost));
 }
 
 static bool same_roof(const Cost *a, const Cost *b) {
-    return a->roof_precision == b->roof_precision && a->threads == b->threads && text_equal(a->roof_unit, b->roof_unit);
+    return a->roof.precision == b->roof.precision && a->roof.threads == b->roof.threads &&
+           text_equal(cost_unit_name(a), cost_unit_name(b));
 }
 
 /* One picture has one roof: the one with the most nests under it. */
@@ -57,7 +62,7 @@ static PointList choose_points(Arena *arena, const FunctionReport *const *functi
                 at++;
             if (at == groups.count)
                 VEC_PUSH(arena, groups, (PointList){0});
-            VEC_PUSH(arena, groups.items[at], (Point){functions[k], *loop});
+            VEC_PUSH(arena, groups.items[at], (PlotPoint){functions[k], *loop});
             largest = groups.items[at].count > groups.items[largest].count ? at : largest;
             total++;
         }
@@ -74,22 +79,23 @@ static double height_of(const Plot *plot, double rate) { return plot->top - log1
 static int row_of(const Plot *plot, double rate) { return clamp(height_of(plot, rate), plot->rows); }
 
 static double roof_at(const Cost *roof, double intensity) {
-    return fmin(roof->peak, intensity * memory_bandwidth(roof));
+    return fmin(roof->roof.peak, intensity * memory_bandwidth(roof));
 }
 
 /* The ridge and the points are in view; whatever lies further out than fits is drawn at the edge. */
 static void frame(Plot *plot, const PointList *points) {
-    double ridge = log10(plot->roof->peak / memory_bandwidth(plot->roof));
-    double left = ridge - 1, right = ridge + 0.8, lowest = plot->roof->peak / 10;
+    double ridge = log10(plot->roof->roof.peak / memory_bandwidth(plot->roof));
+    double left = ridge - 1, right = ridge + 0.8, lowest = plot->roof->roof.peak / 10;
     VEC_EACH (point, *points) {
         const Cost *cost = &point->loop->cost;
         left = fmin(left, log10(intensity_of(cost)) - 0.3);
-        right = fmax(right, log10(fmax(cost->intensity, points->count == 1 ? cost->best_intensity : 0)) + 0.2);
-        lowest = fmin(lowest, fmin(cost->attainable_flops, points->count == 1 ? cost_expected_rate(cost) : NAN));
+        right = fmax(right,
+                     log10(fmax(cost->traffic.intensity, points->count == 1 ? cost->traffic.best_intensity : 0)) + 0.2);
+        lowest = fmin(lowest, fmin(cost->roof.attainable_flops, points->count == 1 ? cost_expected_rate(cost) : NAN));
     }
     plot->left = floor(fmax(left, ridge - MOST_DECADES + 1.5) * 2) / 2;
     plot->columns = clamp((right - plot->left) * COLUMNS_PER_DECADE, MOST_COLUMNS) + 1;
-    plot->top = (int)round(log10(plot->roof->peak) * ROWS_PER_DECADE);
+    plot->top = (int)round(log10(plot->roof->roof.peak) * ROWS_PER_DECADE);
     plot->rows = clamp(height_of(plot, fmin(lowest, roof_at(plot->roof, pow(10, plot->left)))), MOST_ROWS) + 1;
 }
 
@@ -98,11 +104,11 @@ static void draw_roof(Plot *plot) {
     memset(plot->cells, ' ', sizeof plot->cells);
     for (int column = 0; column < plot->columns; column++) {
         double rate = roof_at(plot->roof, pow(10, plot->left + (double)column / COLUMNS_PER_DECADE));
-        double height = height_of(plot, rate) + 0.5, top = height_of(plot, plot->roof->peak) + 0.5;
+        double height = height_of(plot, rate) + 0.5, top = height_of(plot, plot->roof->roof.peak) + 0.5;
         if (height < plot->rows)
-            plot->cells[clamp(floor(height), plot->rows)][column] = rate == plot->roof->peak || height < fmax(top, 0.25)
-                                                                        ? '-'
-                                                                        : "'-._"[(int)(4 * (height - floor(height)))];
+            plot->cells[clamp(floor(height), plot->rows)][column] =
+                rate == plot->roof->roof.peak || height < fmax(top, 0.25) ? '-'
+                                                                          : "'-._"[(int)(4 * (height - floor(height)))];
     }
 }
 
@@ -112,17 +118,17 @@ static void mark(Plot *plot, double intensity, double rate, char symbol) {
 }
 
 static const char *mark_one(const Page *page, Plot *plot, const Cost *cost) {
-    bool better =
-        cost->best_intensity > 0 && column_of(plot, cost->best_intensity) > column_of(plot, intensity_of(cost));
+    bool better = cost->traffic.best_intensity > 0 &&
+                  column_of(plot, cost->traffic.best_intensity) > column_of(plot, intensity_of(cost));
     double expected = cost_expected_rate(cost);
-    bool slower = expected > 0 && row_of(plot, expected) > row_of(plot, cost->attainable_flops);
+    bool slower = expected > 0 && row_of(plot, expected) > row_of(plot, cost->roof.attainable_flops);
     if (better)
-        mark(plot, cost->best_intensity, roof_at(cost, cost->best_intensity), 'o');
+        mark(plot, cost->traffic.best_intensity, roof_at(cost, cost->traffic.best_intensity), 'o');
     if (slower)
         mark(plot, intensity_of(cost), expected, 'x');
-    mark(plot, intensity_of(cost), cost->attainable_flops, '*');
-    return arena_printf(page->arena, "* its bound%s%s%s%s", cost->bound == BOUND_CACHE ? ", set by " : "",
-                        cost->bound == BOUND_CACHE ? cost->limit : "", slower ? "   x expected" : "",
+    mark(plot, intensity_of(cost), cost->roof.attainable_flops, '*');
+    return arena_printf(page->arena, "* its bound%s%s%s%s", cost->roof.bound == BOUND_CACHE ? ", set by " : "",
+                        cost->roof.bound == BOUND_CACHE ? cost_limit_name(cost) : "", slower ? "   x expected" : "",
                         better ? "   o at best" : "");
 }
 
@@ -134,9 +140,9 @@ static const char *mark_points(const Page *page, Plot *plot, const PointList *po
     bool lettered = points->count <= MOST_LETTERS,
          one_function = points->items[0].function == VEC_LAST(*points).function;
     for (size_t k = 0; k < points->count; k++) {
-        const Point *point = &points->items[k];
+        const PlotPoint *point = &points->items[k];
         char symbol = lettered ? (char)('A' + k) : '*';
-        mark(plot, intensity_of(&point->loop->cost), point->loop->cost.attainable_flops, symbol);
+        mark(plot, intensity_of(&point->loop->cost), point->loop->cost.roof.attainable_flops, symbol);
         if (lettered)
             text_printf(&legend, "%c %s%s%d   ", symbol, one_function ? "line" : point->function->name,
                         one_function ? " " : ":", point->loop->span.start.line);
@@ -178,7 +184,7 @@ static void write_axis(const Page *page, const Plot *plot, const char *unit) {
                         pow(10, (double)position / COLUMNS_PER_DECADE));
     }
     text_printf(page->out, "%*s +%s  %s/B at %s\n", PAGE_INDENT + AXIS_WIDTH, "", text_string(&rule), unit,
-                page_ink(page, INK_PLAIN, VEC_LAST(plot->roof->levels).name));
+                page_ink(page, INK_PLAIN, VEC_LAST(plot->roof->traffic.levels).name));
     text_printf(page->out, "%*s%s\n", PAGE_INDENT + AXIS_WIDTH + 2, "", text_string(&labels));
 }
 
@@ -195,8 +201,9 @@ void plot_write(const Page *page, const FunctionReport *const *functions, size_t
     const char *legend = mark_points(page, &plot, &points), *unit = wording_work_unit(roof);
     const char *rate = arena_printf(arena, "%s/s", unit);
     const char *captions[] = {
-        arena_printf(arena, "%s %s", precision_name(roof->roof_precision), quantity_si(roof->peak, rate).text),
-        arena_printf(arena, "%s %s", VEC_LAST(roof->levels).name, quantity_si(memory_bandwidth(roof), "B/s").text),
+        arena_printf(arena, "%s %s", precision_name(roof->roof.precision), quantity_si(roof->roof.peak, rate).text),
+        arena_printf(arena, "%s %s", VEC_LAST(roof->traffic.levels).name,
+                     quantity_si(memory_bandwidth(roof), "B/s").text),
     };
     text_printf(page->out, "\n%*s\n", PAGE_INDENT + AXIS_WIDTH, rate);
     for (int row = 0; row < plot.rows; row++)
@@ -209,5 +216,5 @@ void plot_write(const Page *page, const FunctionReport *const *functions, size_t
         at_edge |= log10(intensity_of(&point->loop->cost)) > plot.left + (double)plot.columns / COLUMNS_PER_DECADE;
     if (at_edge)
         page_print(page, PAGE_INDENT + AXIS_WIDTH + 2, "at the right edge: little or no traffic at %s",
-                   VEC_LAST(roof->levels).name);
+                   VEC_LAST(roof->traffic.levels).name);
 }

@@ -2,7 +2,7 @@
 
 enum { MAX_COPIES = 32, SHEAR_SLABS = 16, LONG_ROW_LINES = 4 };
 
-static inline void start_grid(Grid *grid, const Site *site, const Interval *box) {
+static inline void start_grid(Grid *grid, const AccessSite *site, const Interval *box) {
     int64_t base = site->address.constant;
     for (const FormTerm *term = site->strides.terms; term < site->strides.terms + site->strides.count; term++)
         base += term->factor * (term->factor > 0 ? box[term->level].low : box[term->level].high);
@@ -11,7 +11,7 @@ static inline void start_grid(Grid *grid, const Site *site, const Interval *box)
     grid->rank = 0;
 }
 
-Interval cover_span(const Site *site, const Interval *box) {
+Interval cover_span(const AccessSite *site, const Interval *box) {
     Interval span = {site->address.constant, site->address.constant + site->bytes - 1};
     for (const FormTerm *term = site->strides.terms; term < site->strides.terms + site->strides.count; term++) {
         span.low += term->factor * (term->factor > 0 ? box[term->level].low : box[term->level].high);
@@ -20,7 +20,7 @@ Interval cover_span(const Site *site, const Interval *box) {
     return span;
 }
 
-Hull cover_hull(const Site *site, const Interval *box, int64_t line_bytes, bool keep_rows) {
+Hull cover_hull(const AccessSite *site, const Interval *box, int64_t line_bytes, bool keep_rows) {
     Hull hull;
     Grid *grid = &hull.grid;
     hull.left_out = 0;
@@ -133,7 +133,7 @@ static inline void add_box(CoverWalk *walk) {
 
 /* An iterator that is not in the address is held at the end where the inner ranges are largest, if there is one. */
 void cover_level(CoverWalk *walk, int level, Interval wanted, int slabs) {
-    const Site *site = walk->site;
+    const AccessSite *site = walk->site;
     for (; level < site->depth; level++, wanted = WHOLE_RANGE) {
         Interval range = polytope_range(site->domain, level, walk->bounding, wanted);
         if (range.low > range.high)
@@ -157,7 +157,7 @@ static bool hold(CoverWalk *walk, int level, int64_t value) {
     return range.low <= range.high;
 }
 
-void cover_run(Cover *cover, const Site *site, const int64_t *at, int fixed) {
+void cover_run(Cover *cover, const AccessSite *site, const int64_t *at, int fixed) {
     CoverWalk walk = {.cover = cover, .site = site, .trim = NO_TRIM};
     for (int k = 0; k < fixed; k++)
         if (!hold(&walk, k, at[k]))
@@ -167,13 +167,13 @@ void cover_run(Cover *cover, const Site *site, const int64_t *at, int fixed) {
     cover_level(&walk, fixed, WHOLE_RANGE, cover->slabs);
 }
 
-static bool is_in_loop_of(const Site *site, const Moment *moment, int level) {
+static bool is_in_loop_of(const AccessSite *site, const Moment *moment, int level) {
     return level < moment->depth && site->block[level] == moment->site->block[level];
 }
 
 /* The outer iterators are held at the moments' values. An end is NULL once it no longer limits the site. */
 static void cover_between(CoverWalk *walk, int level, const Moment *from, const Moment *to) {
-    const Site *site = walk->site;
+    const AccessSite *site = walk->site;
     Cover *cover = walk->cover;
     if (from && !is_in_loop_of(site, from, level)) {
         if (site->last < from->order)
@@ -208,7 +208,7 @@ static void cover_between(CoverWalk *walk, int level, const Moment *from, const 
         cover_between(walk, level + 1, NULL, to);
 }
 
-void cover_window(Cover *cover, const Site *site, const Moment *from, const Moment *to) {
+void cover_window(Cover *cover, const AccessSite *site, const Moment *from, const Moment *to) {
     CoverWalk walk;
     walk.cover = cover;
     walk.site = site;

@@ -21,10 +21,10 @@ typedef struct {
 } Cover;
 
 /* While the site's `fixed` outermost iterators are those in `at`. */
-void cover_run(Cover *cover, const Site *site, const int64_t *at, int fixed);
+void cover_run(Cover *cover, const AccessSite *site, const int64_t *at, int fixed);
 
 /* From one moment to another, both included. */
-void cover_window(Cover *cover, const Site *site, const Moment *from, const Moment *to);
+void cover_window(Cover *cover, const AccessSite *site, const Moment *from, const Moment *to);
 
 /* A grid that holds all that a site touches once it is repeated along the strides of the iterators `left_out`. Those
  * interleave with its own so sparsely that one grid for all would be mostly holes. */
@@ -34,7 +34,7 @@ typedef struct {
 } Hull;
 
 /* In a box of iterators. If `keep_rows` is set, long rows stay apart even where they meet. */
-Hull cover_hull(const Site *site, const Interval *box, int64_t line_bytes, bool keep_rows);
+Hull cover_hull(const AccessSite *site, const Interval *box, int64_t line_bytes, bool keep_rows);
 
 /* From the first byte to the last that the site touches in a box of iterators. */
-Interval cover_span(const Site *site, const Interval *box);
+Interval cover_span(const AccessSite *site, const Interval *box);

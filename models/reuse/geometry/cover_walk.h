@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     Cover *cover;
-    const Site *site;
+    const AccessSite *site;
     EdgeTrim trim;
     Interval addressed[MAX_LEVELS]; /* each iterator's values, as the address sees them */
     Interval bounding[MAX_LEVELS];  /* and as the inner bounds do: within a slab, only its middle row */

@@ -4,7 +4,7 @@
 #include "models/reuse/geometry/sites.h"
 
 typedef struct {
-    Site site;
+    AccessSite site;
     const Node *access;
     DenseForms constraints;
     int position[MAX_LEVELS + 1];
@@ -34,6 +34,6 @@ bool drafts_close(Arena *arena, SiteDrafts *drafts);
 bool drafts_rebase(SiteDrafts *drafts);
 
 /* Bit k: iterator k moves an inner range by more than its width. */
-uint32_t iterators_leaving_holes(const Polytope *domain);
+uint32_t iterators_leaving_holes(const ClosedPolytope *domain);
 
 void drafts_merge(SiteDrafts *drafts, const SiteOptions *options);

@@ -1,7 +1,7 @@
 /* grid.h: regular sets of an array's bytes, and how many lines they touch, alone and together. */
 #pragma once
 
-#include "models/reuse/geometry/polytope.h"
+#include "models/poly/closure.h"
 
 enum { GRID_MAX_RANK = 5 };
 

@@ -6,7 +6,7 @@
 
 enum { MAX_SITES_SEARCHED = 128 };
 
-static bool move_together(const Site *a, const Site *b) {
+static bool move_together(const AccessSite *a, const AccessSite *b) {
     return a->array == b->array && a->domain == b->domain &&
            !memcmp(a->address.factor, b->address.factor, a->depth * sizeof a->address.factor[0]);
 }
@@ -14,8 +14,8 @@ static bool move_together(const Site *a, const Site *b) {
 /* Filling a gap of less than a unit touches no new unit. Only copies of one access may grow past a line, since the
  * first reference is charged for all. */
 static bool absorb(SiteDraft *earlier, const SiteDraft *later, const SiteOptions *options) {
-    Site *a = &earlier->site;
-    const Site *b = &later->site;
+    AccessSite *a = &earlier->site;
+    const AccessSite *b = &later->site;
     if (b->first - a->last > options->reach || !move_together(a, b))
         return false;
     int64_t start = int_min(a->address.constant, b->address.constant);

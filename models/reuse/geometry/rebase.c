@@ -20,7 +20,7 @@ static bool are_opposite(const Form *a, const Form *b) {
     return opposite;
 }
 
-static bool find_sliding_range(const Polytope *domain, int level, SlidingRange *range) {
+static bool find_sliding_range(const ClosedPolytope *domain, int level, SlidingRange *range) {
     range->width = UNBOUNDED;
     for (int l = domain->first_bound[level]; l < domain->first_bound[level + 1]; l++) {
         const Form *lower = &domain->bounds[l];
@@ -38,7 +38,7 @@ static bool find_sliding_range(const Polytope *domain, int level, SlidingRange *
 }
 
 /* Whether some step of the start is longer than all that the shorter steps and the width cover. */
-static bool leaves_holes(const Polytope *domain, int level, const SlidingRange *range) {
+static bool leaves_holes(const ClosedPolytope *domain, int level, const SlidingRange *range) {
     for (int k = 0; k < level; k++) {
         int64_t step = int_abs(range->start.factor[k]), covered = range->width;
         for (int other = 0; other < level; other++)
@@ -51,7 +51,7 @@ static bool leaves_holes(const Polytope *domain, int level, const SlidingRange *
 }
 
 /* Whether the range jumps from block to block with an outer iterator that moves the address in another way too. */
-static bool chains_blocks(const Site *site, int level, const SlidingRange *range) {
+static bool chains_blocks(const AccessSite *site, int level, const SlidingRange *range) {
     for (int k = 0; k < level; k++) {
         if (!site->address.factor[level] || int_abs(range->start.factor[k]) < range->width)
             continue;
@@ -133,7 +133,7 @@ bool drafts_rebase(SiteDrafts *drafts) {
     return changed;
 }
 
-uint32_t iterators_leaving_holes(const Polytope *domain) {
+uint32_t iterators_leaving_holes(const ClosedPolytope *domain) {
     uint32_t iterators = 0;
     for (int level = 1; level < domain->depth && level < MAX_LEVELS; level++) {
         SlidingRange range;

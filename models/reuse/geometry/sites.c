@@ -60,12 +60,12 @@ static bool same_constraints(const SiteDraft *a, const SiteDraft *b) {
 bool drafts_close(Arena *arena, SiteDrafts *drafts) {
     size_t kept = 0;
     VEC_EACH (draft, *drafts) {
-        const Polytope *domain = NULL;
+        const ClosedPolytope *domain = NULL;
         for (size_t back = 1; !domain && back <= kept && back <= DOMAINS_REMEMBERED; back++)
             if (same_constraints(draft, &drafts->items[kept - back]))
                 domain = drafts->items[kept - back].site.domain;
         if (!domain) {
-            Polytope *fresh = ARENA_NEW(arena, Polytope);
+            ClosedPolytope *fresh = ARENA_NEW(arena, ClosedPolytope);
             Closure closure = polytope_close(arena, &draft->constraints, draft->site.depth, fresh);
             if (closure == CLOSURE_TOO_LARGE)
                 return false;
@@ -82,7 +82,7 @@ bool drafts_close(Arena *arena, SiteDrafts *drafts) {
     return true;
 }
 
-static void sort_strides(Arena *arena, Site *site) {
+static void sort_strides(Arena *arena, AccessSite *site) {
     FormTerm *terms = ARENA_ARRAY(arena, FormTerm, site->depth);
     int count = 0;
     for (int k = 0; k < site->depth; k++) {
@@ -100,7 +100,7 @@ static void sort_strides(Arena *arena, Site *site) {
 
 /* An iterator slants the site if it moves two of the address's iterators at once: itself, or those whose bounds name
  * it, directly or through iterators that are not in the address. So does one that leaves holes. */
-static void find_slants(Site *site) {
+static void find_slants(AccessSite *site) {
     uint32_t moves[MAX_LEVELS] = {0};
     site->slanted = iterators_leaving_holes(site->domain);
     for (int k = MAX_LEVELS - 1; k >= 0; k--) {
@@ -112,26 +112,26 @@ static void find_slants(Site *site) {
     }
 }
 
-static void extend_block(SiteBlock *block, const SiteTable *table, const Site *site, int level) {
+static void extend_block(SiteBlock *block, const SiteTable *table, const AccessSite *site, int level) {
     block->end_site++;
     block->body_bytes += site->bytes;
     block->last_order = (int)int_max(block->last_order, site->last);
     if (level == site->depth)
         return;
-    const Polytope *domain = site->domain, *first = table->sites.items[block->first_site].domain;
+    const ClosedPolytope *domain = site->domain, *first = table->sites.items[block->first_site].domain;
     block->has_inner_loops |= site->depth > level + 1;
     block->steady &= !domain->dependents[level] && domain->box[level].low == first->box[level].low &&
                      domain->box[level].high == first->box[level].high;
 }
 
 static void build_table(Arena *arena, const SiteDrafts *drafts, SiteTable *table) {
-    table->sites.items = ARENA_ARRAY(arena, Site, drafts->count);
+    table->sites.items = ARENA_ARRAY(arena, AccessSite, drafts->count);
     table->sites.count = table->sites.capacity = drafts->count;
     table->of_array = ARENA_ARRAY(arena, SiteList, table->array_count);
     SiteBlock *open[MAX_LEVELS + 1] = {0};
     for (size_t index = 0; index < drafts->count; index++) {
         const SiteDraft *draft = &drafts->items[index];
-        Site *site = &table->sites.items[index];
+        AccessSite *site = &table->sites.items[index];
         *site = draft->site;
         int continued = index ? drafts_common_depth(draft - 1, draft) + drafts_in_one_stretch(draft - 1, draft) : 0;
         for (int k = 0; k <= site->depth; k++) {

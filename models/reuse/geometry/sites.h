@@ -2,7 +2,7 @@
  * references are merged into one site, and the loop tree is explicit. */
 #pragma once
 
-#include "models/reuse/geometry/polytope.h"
+#include "models/poly/closure.h"
 
 /* A loop, or a stretch of straight-line code between loops. */
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
     bool write;
     int64_t bytes;
     int depth;
-    const Polytope *domain;
+    const ClosedPolytope *domain;
     DenseForm address;
     Form strides;        /* the address again, smallest stride first */
     int64_t stride_unit; /* the strides' greatest common divisor */
@@ -30,12 +30,12 @@ typedef struct {
     int first, last;                        /* in program order, of its references */
     size_t fill_owner, write_owner;         /* the stream's references that are charged */
     const SiteBlock *block[MAX_LEVELS + 1]; /* its loops, then its stretch */
-} Site;
+} AccessSite;
 
-typedef VEC(const Site *) SiteList;
+typedef VEC(const AccessSite *) SiteList;
 
 typedef struct {
-    VEC(Site) sites; /* in program order */
+    VEC(AccessSite) sites; /* in program order */
     SiteList *of_array;
     size_t array_count;
 } SiteTable;
@@ -56,7 +56,7 @@ bool sites_build(Arena *arena, const Stream *stream, const ReferenceList *chosen
 
 /* A point in the run: the iterators of the site's outermost `depth` loops, then a place in program order. */
 typedef struct {
-    const Site *site;
+    const AccessSite *site;
     int depth, order;
     int64_t at[MAX_LEVELS];
 } Moment;

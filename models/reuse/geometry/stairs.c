@@ -14,7 +14,7 @@ typedef struct {
 } CrossSection;
 
 static CrossSection cross_section(CoverWalk *walk, int level, int64_t value) {
-    const Site *site = walk->site;
+    const AccessSite *site = walk->site;
     CrossSection section = {0};
     walk->bounding[level] = (Interval){value, value};
     walk->cover->work++;
@@ -43,7 +43,7 @@ static void cover_slab(CoverWalk *walk, int level, Interval slab, int slabs) {
 
 /* Whether an iterator and one whose bounds name it step along the same dimension of the array, as in `x[i - j]`. A
  * slab's middle row then says little about where the slab ends. */
-static bool shares_dimension(const Site *site, int level) {
+static bool shares_dimension(const AccessSite *site, int level) {
     int64_t own = int_abs(site->address.factor[level]);
     for (int k = level + 1; own && k < site->depth; k++) {
         int64_t other = int_abs(site->address.factor[k]);
@@ -89,7 +89,7 @@ typedef struct {
  * advances by another step, and if that is better aligned, as the diagonal of a matrix of 127 doubles is, it can be
  * half a line off in every row. Returns the steps by which to move the edge outwards to make up for that. */
 static int64_t realign_edge(const CoverWalk *walk, SlopingEdge edge) {
-    const Site *site = walk->site;
+    const AccessSite *site = walk->site;
     const int64_t *stride = site->address.factor;
     int64_t line = walk->cover->line_bytes, others = line, byte = site->address.constant;
     for (int k = 0; k < site->depth; k++) {
@@ -117,11 +117,11 @@ static int64_t realign_edge(const CoverWalk *walk, SlopingEdge edge) {
 }
 
 static EdgeTrim find_trim(CoverWalk *walk, int level, int64_t row) {
-    const Site *site = walk->site;
+    const AccessSite *site = walk->site;
     int64_t line = walk->cover->line_bytes;
     bool is_row = int_abs(site->address.factor[level]) >= line;
     for (int inner = level + 1; inner < site->depth; inner++) {
-        const Polytope *domain = site->domain;
+        const ClosedPolytope *domain = site->domain;
         if (!site->address.factor[inner] || (int_abs(site->address.factor[inner]) >= line) == is_row ||
             domain->first_bound[inner] == domain->first_bound[inner + 1])
             continue;

@@ -34,7 +34,7 @@ static inline unsigned narrow(const Form *form, int64_t sign, int64_t constant, 
 }
 
 /* Returns what the last round did, so NARROWED_SOME means that the box has not settled. */
-static Narrowing propagate(const Site *site, Interval starts, Interval *box, int64_t *work) {
+static Narrowing propagate(const AccessSite *site, Interval starts, Interval *box, int64_t *work) {
     const Form *address = &site->strides, *bounds = site->domain->bounds;
     int bound_count = site->domain->first_bound[site->depth];
     unsigned narrowed = NARROWED_SOME;
@@ -48,12 +48,12 @@ static Narrowing propagate(const Site *site, Interval starts, Interval *box, int
     return narrowed >= NARROWED_TO_EMPTY ? NARROWED_TO_EMPTY : narrowed;
 }
 
-bool touch_narrow(const Site *site, Interval starts, Interval *box, int64_t *work) {
+bool touch_narrow(const AccessSite *site, Interval starts, Interval *box, int64_t *work) {
     return propagate(site, starts, box, work) != NARROWED_TO_EMPTY;
 }
 
 typedef struct {
-    const Site *site;
+    const AccessSite *site;
     Interval starts;
     SeekEnd end;
     int nodes_left;
@@ -64,7 +64,7 @@ typedef struct {
 /* The lexicographic extreme of the box: propagate, then try the best value of the outermost open iterator, and
  * bisect the rest. */
 static bool search(TouchSearch *s, Interval *box) {
-    const Site *site = s->site;
+    const AccessSite *site = s->site;
     Narrowing narrowed = s->nodes_left-- > 0 ? propagate(site, s->starts, box, &s->work) : NARROWED_TO_EMPTY;
     if (narrowed == NARROWED_TO_EMPTY)
         return false;
@@ -93,7 +93,7 @@ static bool search(TouchSearch *s, Interval *box) {
     return false;
 }
 
-bool touch_find(const Site *site, RunPart part, Interval bytes, SeekEnd end, int64_t *found, int64_t *work) {
+bool touch_find(const AccessSite *site, RunPart part, Interval bytes, SeekEnd end, int64_t *found, int64_t *work) {
     Interval box[MAX_LEVELS], starts = {bytes.low - site->bytes + 1, bytes.high};
     int64_t base = site->address.constant, least = base, most = base;
     ++*work;
@@ -133,14 +133,14 @@ typedef struct {
 } TouchWalk;
 
 static void widen(TouchWalk *walk, const SiteBlock *block) {
-    const Site **sites = walk->sites->items;
+    const AccessSite **sites = walk->sites->items;
     while (walk->first > 0 && sites[walk->first - 1]->first >= block->first_order)
         walk->first--;
     while (walk->end < walk->sites->count && sites[walk->end]->first <= block->last_order)
         walk->end++;
 }
 
-static void try_site(TouchWalk *walk, const Site *site, int order, RunPart part) {
+static void try_site(TouchWalk *walk, const AccessSite *site, int order, RunPart part) {
     if (walk->query->writes_only && !site->write)
         return;
     Moment touch;
@@ -155,7 +155,7 @@ static void try_site(TouchWalk *walk, const Site *site, int order, RunPart part)
     walk->any = true;
 }
 
-static const Site *nth_nearest(const TouchWalk *walk, size_t first, size_t end, size_t n) {
+static const AccessSite *nth_nearest(const TouchWalk *walk, size_t first, size_t end, size_t n) {
     return walk->sites->items[walk->backwards ? end - 1 - n : first + n];
 }
 
@@ -163,7 +163,7 @@ static const Site *nth_nearest(const TouchWalk *walk, size_t first, size_t end, 
 static void walk_stretch(TouchWalk *walk) {
     const Moment *from = walk->from;
     for (size_t n = 0; n < walk->end - walk->first; n++) {
-        const Site *site = nth_nearest(walk, walk->first, walk->end, n);
+        const AccessSite *site = nth_nearest(walk, walk->first, walk->end, n);
         if (walk->backwards ? site->first >= from->order : site->last <= from->order)
             continue;
         bool use_last = walk->backwards ? site->last < from->order : site->first <= from->order;
@@ -178,7 +178,7 @@ static void walk_siblings(TouchWalk *walk, int level) {
     const SiteBlock *parent = level ? walk->from->site->block[level - 1] : NULL;
     size_t first = walk->backwards ? 0 : walk->end, end = walk->backwards ? walk->first : walk->sites->count;
     for (size_t n = 0; n < end - first; n++) {
-        const Site *site = nth_nearest(walk, first, end, n);
+        const AccessSite *site = nth_nearest(walk, first, end, n);
         if ((parent && (site->depth < level || site->block[level - 1] != parent)) ||
             (walk->any && site->block[level] != walk->best->site->block[level]))
             return;
@@ -191,7 +191,7 @@ static void walk_iterations(TouchWalk *walk, int level) {
     int64_t nearest = walk->from->at[level] + (walk->backwards ? -1 : 1);
     int64_t farthest = walk->backwards ? -UNBOUNDED : UNBOUNDED;
     for (size_t n = 0; n < walk->end - walk->first; n++) {
-        const Site *site = nth_nearest(walk, walk->first, walk->end, n);
+        const AccessSite *site = nth_nearest(walk, walk->first, walk->end, n);
         if (walk->any)
             farthest = walk->best->at[level];
         if (walk->any && farthest == nearest && site->block[level + 1] != walk->best->site->block[level + 1])
@@ -204,7 +204,7 @@ static void walk_iterations(TouchWalk *walk, int level) {
 /* From the innermost level outwards, the first that has any touch has the nearest. */
 static bool nearest_touch(const SiteTable *table, const Moment *moment, const TouchQuery *query, bool backwards,
                           Moment *found, int64_t *work) {
-    const Site *site = moment->site;
+    const AccessSite *site = moment->site;
     TouchWalk walk = {moment, query, &table->of_array[site->array], backwards, site->rank, site->rank + 1, false,
                       found,  0};
     for (int level = moment->depth; level >= 0 && !walk.any; level--) {

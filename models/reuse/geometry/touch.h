@@ -13,10 +13,10 @@ typedef struct {
 } RunPart;
 
 /* Shrinks `box` towards the points of the domain whose address lies in `starts`. False if it finds that none does. */
-bool touch_narrow(const Site *site, Interval starts, Interval *box, int64_t *work);
+bool touch_narrow(const AccessSite *site, Interval starts, Interval *box, int64_t *work);
 
 /* The earliest or latest iteration in `part` at which the site touches any of `bytes`. False if there is none. */
-bool touch_find(const Site *site, RunPart part, Interval bytes, SeekEnd end, int64_t *found, int64_t *work);
+bool touch_find(const AccessSite *site, RunPart part, Interval bytes, SeekEnd end, int64_t *found, int64_t *work);
 
 typedef struct {
     Interval bytes; /* of the moment's array */

@@ -98,7 +98,7 @@ static double probe_lines(LineCounter *counter, Interval span) {
 
 /* Ranges taken over several outer iterators at once can reach past a corner of the domain, and then an end of one of
  * the site's grids, those from `first` on, is not really touched. */
-static bool overreaches(LineCounter *counter, const Site *site, size_t first) {
+static bool overreaches(LineCounter *counter, const AccessSite *site, size_t first) {
     const GridList *grids = &counter->cover.grids;
     RunPart part = {counter->drawer.held_at, counter->drawer.held, WHOLE_RANGE};
     int64_t found[MAX_LEVELS], *work = &counter->drawer.work;
@@ -137,7 +137,7 @@ static double count_cluster(LineCounter *counter, Interval span, CountingCare ca
 }
 
 struct SiteSpan {
-    const Site *site;
+    const AccessSite *site;
     Interval lines;
 };
 
@@ -168,13 +168,14 @@ static double count_spans(LineCounter *counter, bool writes_only, CountingCare c
     return lines + count_cluster(counter, cluster, care);
 }
 
-static ArrayLines count_array(LineCounter *counter, const Site *first, const Site *last, CountingCare care) {
+static ArrayLines count_array(LineCounter *counter, const AccessSite *first, const AccessSite *last,
+                              CountingCare care) {
     const SiteList *all = &counter->table->of_array[first->array];
     const Drawer *drawer = &counter->drawer;
     bool all_write = true;
     counter->spans.count = 0;
     for (size_t rank = first->rank; rank < all->count && all->items[rank] <= last; rank++) {
-        const Site *site = all->items[rank];
+        const AccessSite *site = all->items[rank];
         Interval box[MAX_LEVELS];
         if (!polytope_slice(site->domain, drawer->held_at, drawer->held, box))
             continue;
@@ -201,7 +202,7 @@ double count_distinct_lines(LineCounter *counter, Interval sites, const int64_t 
     arrays->count = 0;
     double total = 0;
     for (int64_t index = sites.low; index <= sites.high; index++) {
-        const Site *site = &table->sites.items[index];
+        const AccessSite *site = &table->sites.items[index];
         if (site->rank && table->of_array[site->array].items[site->rank - 1] >= &table->sites.items[sites.low])
             continue;
         ArrayLines lines = count_array(counter, site, &table->sites.items[sites.high], care);

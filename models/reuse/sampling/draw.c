@@ -21,11 +21,12 @@ static int64_t pick(Picker *picker, int dimension, int64_t choices) {
     return int_min(choices - 1, (int64_t)(coordinate * (double)choices));
 }
 
-static bool shapes(const Site *site, int level) {
+static bool shapes(const AccessSite *site, int level) {
     return site->address.factor[level] || site->domain->dependents[level];
 }
 
-static bool pick_iteration(const Drawer *drawer, Picker *picker, const Site *site, DrawScope scope, Interval *box) {
+static bool pick_iteration(const Drawer *drawer, Picker *picker, const AccessSite *site, DrawScope scope,
+                           Interval *box) {
     int picked = scope.fixed + (scope.chunk != 0);
     for (int k = drawer->held; k < picked; k++)
         picker->line_dimension += shapes(site, k);
@@ -47,7 +48,7 @@ static bool pick_iteration(const Drawer *drawer, Picker *picker, const Site *sit
 }
 
 /* Also picks the iterators that the hull leaves out, and holds them in `box`. */
-static Interval pick_run(Picker *picker, const Site *site, const Hull *hull, Interval *box) {
+static Interval pick_run(Picker *picker, const AccessSite *site, const Hull *hull, Interval *box) {
     const Grid *grid = &hull->grid;
     int64_t start = grid->base;
     for (int k = grid->rank - 1; k >= 0; k--) {
@@ -65,7 +66,7 @@ static Interval pick_run(Picker *picker, const Site *site, const Hull *hull, Int
 }
 
 /* A run of the hull can be far longer than what a triangle or a band has in that row. */
-static bool shrink_run(Drawer *drawer, const Site *site, const Interval *box, Interval *run) {
+static bool shrink_run(Drawer *drawer, const AccessSite *site, const Interval *box, Interval *run) {
     Interval row[MAX_LEVELS];
     for (int k = 0; k < site->depth; k++)
         row[k] = box[k];
@@ -75,14 +76,14 @@ static bool shrink_run(Drawer *drawer, const Site *site, const Interval *box, In
     return run->low <= run->high;
 }
 
-static int64_t address_at(const Site *site, const int64_t *at) {
+static int64_t address_at(const AccessSite *site, const int64_t *at) {
     int64_t address = site->address.constant;
     for (int k = 0; k < site->depth; k++)
         address += site->address.factor[k] * at[k];
     return address;
 }
 
-bool draw_first_touch(Drawer *drawer, const Site *site, DrawScope scope, uint64_t seed, uint32_t index,
+bool draw_first_touch(Drawer *drawer, const AccessSite *site, DrawScope scope, uint64_t seed, uint32_t index,
                       FirstTouch *touch) {
     Picker picker = {.sobol = &drawer->sobol, .seed = seed, .index = index, .weight = 1};
     Interval box[MAX_LEVELS] = {0};

@@ -30,7 +30,7 @@ typedef struct {
 } FirstTouch;
 
 /* Draw number `index` of the sequence that `seed` names. False if the site does not touch what was picked. */
-bool draw_first_touch(Drawer *drawer, const Site *site, DrawScope scope, uint64_t seed, uint32_t index,
+bool draw_first_touch(Drawer *drawer, const AccessSite *site, DrawScope scope, uint64_t seed, uint32_t index,
                       FirstTouch *touch);
 
 /* Whether the site touched the same unit earlier in `outer`, the scope just outside the one that it was drawn from. */

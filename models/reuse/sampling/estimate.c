@@ -60,7 +60,7 @@ static void find_nests(Estimator *e) {
     e->nest_of_site = ARENA_ARRAY(e->sampler->arena, size_t, table->sites.count);
     size_t end = 0;
     for (size_t index = 0; index < table->sites.count; index++) {
-        const Site *site = &table->sites.items[index];
+        const AccessSite *site = &table->sites.items[index];
         int level = 0;
         e->depth = (int)int_max(e->depth, site->depth);
         while (level < site->depth && site->block[level]->has_inner_loops && !site->address.factor[level] &&
@@ -117,21 +117,21 @@ static void apply_footprint(Estimator *e, CacheTier *tiers, double *array_lines)
     }
 }
 
-static bool could_miss_unseen(const Stratum *stratum, Flow flow, int tier) {
+static bool could_miss_unseen(const Stratum *stratum, LineFlow flow, int tier) {
     bool near = stratum->near[flow] >> tier & 1;
     for (; !near && stratum->accepted < FEW_ACCEPTED && stratum->outer; stratum = stratum->outer)
         near = stratum->outer->near[flow] >> tier & 1;
     return near;
 }
 
-static double yardstick(const FlowTotals *totals, Flow flow, int tier) {
+static double yardstick(const FlowTotals *totals, LineFlow flow, int tier) {
     double both = totals->moved[FLOW_FILL][tier] + totals->moved[FLOW_WRITE_BACK][tier];
     return fmax(totals->moved[flow][tier], LEAST_FLOW_SHARE * both) + 1;
 }
 
 /* If `of_array` is set, only what the stratum adds to the variance of its array's total, which is nothing where that
  * total is the footprint. */
-static double stratum_variance(const Estimator *e, const Stratum *stratum, Flow flow, int tier,
+static double stratum_variance(const Estimator *e, const Stratum *stratum, LineFlow flow, int tier,
                                const FlowTotals *totals, bool of_array) {
     const ArrayTotals *array = &e->arrays[stratum->site->array];
     bool is_footprint = of_array && !(array->reloaded[flow] >> tier & 1);
@@ -240,16 +240,16 @@ static void draw_pilot(Estimator *e) {
 }
 
 /* An array moves no less than its footprint, and exactly that if none of its lines was lost. */
-static const SiteTraffic *collect(const Estimator *e) {
+static const SiteEstimate *collect(const Estimator *e) {
     const SiteTable *table = e->sampler->table;
     int tiers = e->request->tier_count;
-    SiteTraffic *traffic = ARENA_ARRAY(e->sampler->arena, SiteTraffic, table->sites.count * tiers);
+    SiteEstimate *traffic = ARENA_ARRAY(e->sampler->arena, SiteEstimate, table->sites.count * tiers);
     VEC_EACH (each, e->strata) {
         const Stratum *stratum = *each;
         ArrayTotals *array = &e->arrays[stratum->site->array];
         for (int flow = 0; flow < stratum_flows(stratum); flow++) {
             for (int c = 0; c < tiers; c++) {
-                SiteTraffic *own = &traffic[(stratum->site - table->sites.items) * tiers + c];
+                SiteEstimate *own = &traffic[(stratum->site - table->sites.items) * tiers + c];
                 double units = array->units[flow], total = array->estimated[flow][c];
                 double moved = stratum->tallies[flow][c].estimate;
                 if (total == 0) {

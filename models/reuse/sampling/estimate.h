@@ -6,7 +6,7 @@
 /* In units: lines, or sectors. */
 typedef struct {
     double moved[FLOW_COUNT], variance[FLOW_COUNT];
-} SiteTraffic;
+} SiteEstimate;
 
 typedef struct {
     const CacheTier *tiers; /* `holds_all` is worked out here */
@@ -16,7 +16,7 @@ typedef struct {
 } EstimateRequest;
 
 typedef struct {
-    const SiteTraffic *traffic; /* [site * tier_count + tier] */
+    const SiteEstimate *traffic; /* [site * tier_count + tier] */
     Sampler *sampler;
     Strata strata;
 } Estimate;

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "models/base/map.h"
-#include "models/reuse/cache.h"
 #include "models/reuse/sampling/window.h"
+#include "models/target/cache.h"
 
 enum { MAX_TIERS = 16 };
 

@@ -24,7 +24,7 @@ struct Kin {
     Fate last;
 };
 
-static Kin *kin_of(Sampler *sampler, const Site *site, DrawScope scope) {
+static Kin *kin_of(Sampler *sampler, const AccessSite *site, DrawScope scope) {
     uintptr_t kind = ((site->array * (MAX_LEVELS + 1) + scope.fixed) * 2 + (scope.chunk != 0)) * 2 + site->write + 1;
     Kin *kin = map_get_pair(&sampler->kin, site->block[site->depth], (const void *)kind);
     if (!kin) {
@@ -34,7 +34,8 @@ static Kin *kin_of(Sampler *sampler, const Site *site, DrawScope scope) {
     return kin;
 }
 
-static void add_stratum(Sampler *sampler, Strata *strata, const Site *site, DrawScope scope, DrawScope outer_scope) {
+static void add_stratum(Sampler *sampler, Strata *strata, const AccessSite *site, DrawScope scope,
+                        DrawScope outer_scope) {
     Stratum *stratum = ARENA_NEW(sampler->arena, Stratum);
     *stratum = (Stratum){.site = site, .scope = scope, .outer_scope = outer_scope, .kin = kin_of(sampler, site, scope)};
     if (strata->count && VEC_LAST(*strata)->site == site) {
@@ -47,7 +48,7 @@ static void add_stratum(Sampler *sampler, Strata *strata, const Site *site, Draw
 }
 
 /* Whether two iterations of the loop at `level` can bring the site to the same unit. */
-static bool can_return(const Site *site, int level, int64_t unit_bytes) {
+static bool can_return(const AccessSite *site, int level, int64_t unit_bytes) {
     const Interval *box = site->domain->box;
     int64_t extent = site->bytes;
     for (int k = level + 1; k < site->depth; k++)
@@ -57,7 +58,7 @@ static bool can_return(const Site *site, int level, int64_t unit_bytes) {
 
 /* When an outer loop walks along the lines, the line that ends one row and starts the next comes back only a whole
  * loop later. Such rare, distant reuse would be lost among the near, so chunks of the loop get a stratum. */
-static int64_t chunk_for(const Site *site, int level, int64_t unit_bytes) {
+static int64_t chunk_for(const AccessSite *site, int level, int64_t unit_bytes) {
     int64_t stride = int_abs(site->address.factor[level]);
     if (level == site->depth - 1 || !stride || stride >= unit_bytes)
         return 0;
@@ -195,13 +196,13 @@ static bool counts_by_difference(const Stratum *stratum) {
     return stratum && stratum->outer && stratum->draws && 2 * stratum->own_touches.sum > stratum->first_touches.sum;
 }
 
-static double lost_share(const Stratum *stratum, Flow flow, int tier) {
+static double lost_share(const Stratum *stratum, LineFlow flow, int tier) {
     return counts_by_difference(stratum) ? stratum->tallies[flow][tier].lost.sum / stratum->own_touches.sum : 0;
 }
 
 /* To first order a draw adds lost - share * own + (share - the inner stratum's share) * first to its site's total. A
  * little of the variance of independent draws is kept, in case the blocks agree by luck. */
-static void update_tally(Stratum *stratum, Flow flow, int tier) {
+static void update_tally(Stratum *stratum, LineFlow flow, int tier) {
     FlowTally *tally = &stratum->tallies[flow][tier];
     const DrawSum *lost = &tally->lost, *own = &stratum->own_touches, *first = &stratum->first_touches;
     double draws = (double)stratum->draws, share = lost_share(stratum, flow, tier);
@@ -228,7 +229,7 @@ static void update_tallies(Stratum *stratum, int tier_count) {
 
 void stratum_draw(Sampler *sampler, Stratum *stratum, int64_t draws) {
     int64_t work_before = sampler_work(sampler);
-    const Site *site = stratum->site;
+    const AccessSite *site = stratum->site;
     int tier_count = sampler->judge.tier_count;
     uint64_t seed = ((uint64_t)site->first * (MAX_LEVELS + 1) + stratum->scope.fixed) * 2 + (stratum->scope.chunk != 0);
     blocks_pair(stratum->first_touches.blocks);

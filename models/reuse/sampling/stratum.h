@@ -5,7 +5,7 @@
 #include "models/reuse/sampling/draw.h"
 #include "models/reuse/sampling/eviction.h"
 
-typedef enum { FLOW_FILL, FLOW_WRITE_BACK, FLOW_COUNT } Flow;
+typedef enum { FLOW_FILL, FLOW_WRITE_BACK, FLOW_COUNT } LineFlow;
 
 enum { CARRIER_EXAMPLES = 4 };
 
@@ -39,7 +39,7 @@ typedef struct Kin Kin;
 
 typedef struct Stratum Stratum;
 struct Stratum {
-    const Site *site;
+    const AccessSite *site;
     DrawScope scope, outer_scope;
     Kin *kin;
     Stratum *outer, *inner; /* the site's strata on either side, or NULL */

@@ -52,7 +52,7 @@ bool window_open(Window *window, const Moment *from, const Moment *to, int slabs
     Interval sites = window_sites(from, to);
     cover->work += interval_length(sites) / 4;
     for (int64_t index = sites.low; index <= sites.high; index++) {
-        const Site *site = &window->table->sites.items[index];
+        const AccessSite *site = &window->table->sites.items[index];
         size_t first_grid = cover->grids.count;
         double all_lines = window->array_lines[site->array];
         WindowArray *array = array_in(window, site->array);

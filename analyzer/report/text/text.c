@@ -1,0 +1,281 @@
+#include "analyzer/report/text/text.h"
+
+#include "analyzer/report/per.h"
+#include "analyzer/report/text/page.h"
+#include "analyzer/report/wording.h"
+#include "analyzer/report/working.h"
+#include "models/base/map.h"
+#include "models/target/target.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_SECTIONS = 3, MOST_RANKED = 8, MOST_NOTES = 12, MOST_NOTES_IN_TABLE = 4, LONGEST_NAME = 48 };
+enum { ROWS_BETWEEN_HEADINGS = 24, LONGEST_SIZES = 120 };
+
+static const char *title_of(const Page *page, const FunctionReport *function, int longest_sizes) {
+    const char *sizes = terminal_shorten(page->arena, wording_sizes(page->arena, function), longest_sizes);
+    const char *lead =
+        arena_printf(page->arena, "%s  %s%s", page_ink(page, INK_BOLD, function->name),
+                     page_ink(page, INK_FAINT, wording_place(page->arena, function->loc, NULL)), *sizes ? "  " : "");
+    return page_paragraph(page, 0, lead, sizes);
+}
+
+static const char *rewrite_of(const Page *page, const FunctionReport *function) {
+    Text text = {.arena = page->arena};
+    StringList sentences = wording_rewrite(page->arena, function);
+    VEC_EACH (sentence, sentences)
+        text_printf(&text, "%s", page_paragraph(page, PAGE_INDENT, "", *sentence));
+    return text_string(&text);
+}
+
+static bool is_about_size(Arena *arena, const Note *note, const SizeReport *size) {
+    return note->kind == NOTE_ASSUMED && note->remedy && size->value.from == FROM_ASSUMED &&
+           strstr(note->remedy, arena_printf(arena, "rafter: %s=N", size->name)) && strstr(note->remedy, "--set");
+}
+
+/* The title shows the assumed sizes, so their notes are folded into one, or in a table of many functions into none. */
+static NoteList fold_sizes(const Page *page, const FunctionReport *function, bool in_table) {
+    Arena *arena = page->arena;
+    NoteList notes = {0};
+    StringList settings = {0};
+    VEC_EACH (note, function->cost.notes) {
+        const SizeReport *subject = NULL;
+        VEC_EACH (size, function->sizes)
+            subject = is_about_size(arena, note, size) ? size : subject;
+        const char *setting = subject ? arena_printf(arena, "%s=N", subject->name) : NULL;
+        if (!setting)
+            VEC_PUSH(arena, notes, *note);
+        else if (!strings_contain(&settings, setting))
+            VEC_PUSH(arena, settings, setting);
+        if (!setting && in_table && note->kind == NOTE_REMARK && note->remedy && strstr(note->remedy, "--explain"))
+            VEC_LAST(notes).remedy = NULL;
+    }
+    if (in_table || !settings.count)
+        return notes;
+    if (page->view->explain || settings.count == 1)
+        return function->cost.notes;
+    const char *list = strings_join(arena, &settings, ","), *quote = strpbrk(list, "<>()[]* ") ? "'" : "";
+    const char *remedy =
+        arena_printf(arena, "give them with `--set %s%s%s`, or in a `// rafter:` comment", quote, list, quote);
+    VEC_PUSH(arena, notes,
+             note_new(NOTE_SIZE_ASSUMED, function->loc, arena_printf(arena, "%zu sizes are assumed", settings.count),
+                      remedy));
+    return notes;
+}
+
+/* Up to `most` of its notes, omissions first. In a table, those in `seen` were shown under another function. */
+static const char *notes_of(const Page *page, const FunctionReport *function, size_t most, Map *seen) {
+    Text text = {.arena = page->arena};
+    NoteList notes = fold_sizes(page, function, seen != NULL);
+    size_t count = 0;
+    for (int kind = NOTE_OMITTED; kind >= NOTE_REMARK; kind--)
+        VEC_EACH (note, notes) {
+            if ((int)note->kind != kind)
+                continue;
+            const char *key = wording_note(page->arena, note, NULL);
+            if ((seen && map_get_string(seen, key)) || ++count > most)
+                continue;
+            if (seen)
+                map_put_string(page->arena, seen, key, key);
+            text_printf(&text, "%s", page_note(page, note, function->loc.file));
+        }
+    if (count > most)
+        text_printf(&text, "%*sand %zu more, which --explain lists\n", PAGE_INDENT, "", count - most);
+    return text_string(&text);
+}
+
+static void write_summary(const Page *page, const FunctionReport *function) {
+    const Cost *cost = &function->cost;
+    StringList sentences = wording_summary(page->arena, cost);
+    const char *verdict = sentences.items[0];
+    size_t length = strcspn(verdict, ":") + 1;
+    const char *lead = page_ink(page, page_bound_ink(cost->roof.bound), arena_strndup(page->arena, verdict, length));
+    text_printf(page->out, "%s", page_paragraph(page, PAGE_INDENT, lead, verdict + length));
+    for (size_t k = 1; k < sentences.count; k++)
+        page_print(page, PAGE_INDENT, "%s", sentences.items[k]);
+    if (function->as_written)
+        page_print(page, PAGE_INDENT, "As written it is %s; expect %s.",
+                   wording_verdict(page->arena, &function->as_written->cost),
+                   quantity_seconds(function->as_written->cost.expected.seconds).text);
+}
+
+static void write_working(const Page *page, const FunctionReport *function) {
+    SectionList sections = working_sections(page->arena, &page->view->terminal, function, NULL);
+    VEC_EACH (section, sections) {
+        page_heading(page, section->title);
+        section->table.indent = 2 * PAGE_INDENT;
+        table_write(page->out, &section->table);
+        VEC_EACH (paragraph, section->paragraphs)
+            page_print(page, 2 * PAGE_INDENT, "%s", *paragraph);
+    }
+}
+
+static Table ranking_table(const Page *page) {
+    Table table = page_table(page, 2 * PAGE_INDENT);
+    for (int k = 0; k < 5; k++)
+        table_column(&table, NULL, k < 2 ? ALIGN_RIGHT : ALIGN_LEFT);
+    return table;
+}
+
+static void write_hotspots(const Page *page, const FunctionReport *function) {
+    if (function->hotspots.count < 3)
+        return;
+    page_heading(page, "Where the time goes");
+    Table table = ranking_table(page);
+    for (size_t k = 0; k < function->hotspots.count && (k < MOST_RANKED || page->view->explain); k++) {
+        const Hotspot *spot = &function->hotspots.items[k];
+        table_cell(&table, INK_PLAIN, "%s", wording_percent(spot->time_share).text);
+        table_cell(&table, INK_PLAIN, "%s", quantity_seconds(spot->expected_seconds).text);
+        table_cell(&table, INK_PLAIN, "%s", terminal_shorten(page->arena, spot->name, LONGEST_NAME));
+        table_cell(&table, INK_FAINT, "%s", wording_place(page->arena, spot->loc, function->loc.file));
+        table_cell(&table, page_bound_ink(spot->bound), "%s%s", spot->bound ? bound_name(spot->bound) : "",
+                   spot->bound ? "-bound" : "");
+    }
+    table_write(page->out, &table);
+}
+
+static void write_regimes(const Page *page, const FunctionReport *function) {
+    if (function->regimes.count)
+        page_heading(page, "At other sizes");
+    VEC_EACH (regime, function->regimes)
+        page_print(page, 2 * PAGE_INDENT, "%s", regime->message);
+}
+
+static const char *per_caveat(const Page *page, const FunctionReport *function) {
+    if (!page->view->per || !isnan(per_count(page->view->per, function, NULL)))
+        return "";
+    return page_paragraph(page, PAGE_INDENT, page_ink(page, INK_CYAN, "note: "),
+                          arena_printf(page->arena, "it has no `%s`, so these are totals", page->view->per));
+}
+
+void text_write_function(Text *out, const FunctionReport *function, const View *view) {
+    Page page = {out->arena, out, view};
+    text_printf(out, "%s", title_of(&page, function, INT_MAX));
+    page_print(&page, PAGE_INDENT, "on %s: %s", function->target->name, wording_conditions(page.arena, function));
+    text_printf(out, "%s\n", rewrite_of(&page, function));
+    write_summary(&page, function);
+    text_printf(out, "\n");
+    LoopTable loops = loops_table(&page, &function, 1);
+    loops_add(&page, &loops, function);
+    table_write(out, &loops.table);
+    loops_write_legend(&page, &function, 1);
+    text_printf(out, "%s", per_caveat(&page, function));
+    write_hotspots(&page, function);
+    plot_write(&page, &function, 1);
+    if (view->explain)
+        write_working(&page, function);
+    floor_write(&page, function);
+    write_regimes(&page, function);
+    const char *notes = notes_of(&page, function, view->explain ? SIZE_MAX : MOST_NOTES, NULL);
+    text_printf(out, "%s%s", *notes ? "\n" : "", notes);
+}
+
+static int by_time(const void *a, const void *b) {
+    const FunctionReport *first = *(const FunctionReport *const *)a, *second = *(const FunctionReport *const *)b;
+    double difference = fmax(second->cost.expected.seconds, 0) - fmax(first->cost.expected.seconds, 0);
+    return difference != 0 ? (difference > 0) - (difference < 0) : strcmp(first->name, second->name);
+}
+
+/* It comes last, since the end is what a terminal shows. */
+static void write_closing(const Page *page, const FunctionReport *const *functions, size_t count) {
+    size_t bounds[BOUND_COMPUTE + 1] = {0}, certainties[CERTAINTY_INCOMPLETE + 1] = {0};
+    bool assumes_sizes = false;
+    for (size_t k = 0; k < count; k++) {
+        VEC_EACH (size, functions[k]->sizes)
+            assumes_sizes |= size->value.from == FROM_ASSUMED;
+        bounds[functions[k]->cost.roof.bound]++;
+        certainties[functions[k]->cost.certainty]++;
+    }
+    const FunctionReport **ranked = arena_copy(page->arena, functions, count * sizeof *functions);
+    qsort(ranked, count, sizeof *ranked, by_time);
+    page_heading(page, "Costliest, for one call each");
+    Table table = ranking_table(page);
+    for (size_t k = 0; k < count && k < MOST_RANKED; k++) {
+        const Cost *cost = &ranked[k]->cost;
+        table_cell(&table, INK_PLAIN, "%s", "");
+        table_cell(&table, INK_PLAIN, "%s", quantity_seconds(cost->expected.seconds).text);
+        table_cell(&table, INK_PLAIN, "%s", terminal_shorten(page->arena, ranked[k]->name, LONGEST_NAME));
+        table_cell(&table, INK_FAINT, "%s", wording_place(page->arena, ranked[k]->loc, NULL));
+        table_cell(&table, page_bound_ink(cost->roof.bound), "%s", wording_verdict(page->arena, cost));
+    }
+    table_write(page->out, &table);
+    text_printf(page->out, "\n");
+    page_print(page, 0,
+               "%zu functions: %zu memory-bound, %zu cache-bound, %zu compute-bound; %zu derived, %zu assumed, "
+               "%zu incomplete.",
+               count, bounds[BOUND_MEMORY], bounds[BOUND_CACHE], bounds[BOUND_COMPUTE], certainties[CERTAINTY_DERIVED],
+               certainties[CERTAINTY_ASSUMED], certainties[CERTAINTY_INCOMPLETE]);
+    page_print(page, 0, "--function NAME shows one in full.%s",
+               assumes_sizes ? " --set NAME=N, or a comment `// rafter: NAME=N`, gives a size." : "");
+}
+
+static void write_overview(const Page *page, const FunctionReport *const *functions, size_t count) {
+    LoopTable loops = loops_table(page, functions, count);
+    const FunctionReport *const *usual = functions;
+    while ((*usual)->cost.roof.threads != loops.usual_threads)
+        usual++;
+    page_print(page, 0, "On %s: %s", (*usual)->target->name, wording_conditions(page->arena, *usual));
+    text_printf(page->out, "\n");
+    Table *table = &loops.table;
+    Map seen = {0};
+    size_t heading_at = 0;
+    for (size_t k = 0; k < count; k++) {
+        const FunctionReport *function = functions[k];
+        table_line(table, k ? "\n" : "");
+        if (table->cells.count >= heading_at + ROWS_BETWEEN_HEADINGS * table->columns.count) {
+            table_line(table, NULL);
+            heading_at = table->cells.count;
+        }
+        table_line(table, title_of(page, function, LONGEST_SIZES));
+        if (function->schedule != (*usual)->schedule || function->nominal_roofs != (*usual)->nominal_roofs)
+            table_line(table, page_paragraph(page, PAGE_INDENT, "", wording_conditions(page->arena, function)));
+        table_line(table, rewrite_of(page, function));
+        loops_add(page, &loops, function);
+        table_line(table, per_caveat(page, function));
+        table_line(table, notes_of(page, function, MOST_NOTES_IN_TABLE, &seen));
+    }
+    table_write(page->out, table);
+    text_printf(page->out, "\n");
+    loops_write_legend(page, functions, count);
+    plot_write(page, functions, count);
+    write_closing(page, functions, count);
+}
+
+void text_write_measured(Text *out, const View *view) {
+    if (!view->measured.count)
+        return;
+    Page page = {out->arena, out, view};
+    text_printf(out, "\n");
+    Table table = page_table(&page, PAGE_INDENT);
+    static const char *const headings[] = {"measured", "FLOPs", "traffic", "FLOP/B", "time", "rate"};
+    for (size_t k = 0; k < COUNT_OF(headings); k++)
+        table_column(&table, headings[k], k ? ALIGN_RIGHT : ALIGN_LEFT);
+    VEC_EACH (point, view->measured) {
+        table_cell(&table, INK_PLAIN, "%s", terminal_shorten(page.arena, point->name, LONGEST_NAME));
+        table_cell(&table, INK_PLAIN, "%s", wording_count(point->flops).text);
+        table_cell(&table, INK_PLAIN, "%s", quantity_bytes(point->bytes).text);
+        table_cell(&table, INK_PLAIN, "%s", quantity_plain(point->flops / point->bytes).text);
+        table_cell(&table, INK_PLAIN, "%s", quantity_seconds(point->seconds).text);
+        table_cell(&table, INK_PLAIN, "%s", quantity_si(point->flops / point->seconds, "FLOP/s").text);
+    }
+    table_write(out, &table);
+}
+
+void text_write_report(Text *out, const Report *report, const View *view) {
+    Page page = {out->arena, out, view};
+    const FunctionReport *const *functions = (const FunctionReport *const *)report->functions.items;
+    size_t count = report->functions.count;
+    if (count > MOST_SECTIONS && !view->in_full && !view->explain)
+        write_overview(&page, functions, count);
+    else
+        for (size_t k = 0; k < count; k++) {
+            text_printf(out, "%s", k ? "\n" : "");
+            text_write_function(out, functions[k], view);
+        }
+    text_write_measured(out, view);
+    const char *caveat = wording_target_caveat(report->target);
+    if (caveat && count)
+        text_printf(out, "\n%s", page_paragraph(&page, 0, "", caveat));
+}

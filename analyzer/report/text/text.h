@@ -1,0 +1,15 @@
+/* text.h: a report for a person at a terminal. A few functions each get a section with a verdict in words, their loops
+ * and a roofline; many get one table. */
+#pragma once
+
+#include "analyzer/report/view.h"
+#include "models/base/text.h"
+#include "models/report/report.h"
+
+void text_write_report(Text *out, const Report *report, const View *view);
+
+/* The view's imported points as a table; nothing if it has none. */
+void text_write_measured(Text *out, const View *view);
+
+/* One function's section. */
+void text_write_function(Text *out, const FunctionReport *function, const View *view);

@@ -1,0 +1,104 @@
+#include "models/cost/contraction.h"
+
+#include <string.h>
+#include <strings.h>
+
+/* Follows the operand that changes in all the loops that `site` does, as `a[i][k]` in `alpha * a[i][k]`. */
+static const Site *load_behind(const Outline *outline, const Site *site) {
+    while (site && site_is_operation(site)) {
+        const Site *main = NULL;
+        for (int k = 0; k < NODE_MAX_OPERANDS && !main; k++) {
+            const Site *operand = site_operand(outline, site, k);
+            main = operand && operand->varies == site->varies ? operand : NULL;
+        }
+        site = main;
+    }
+    return site && site_is_load(site) ? site : NULL;
+}
+
+/* The loops around `scope` in which the accumulator stays the same sum. */
+static LoopSet summing_loops(const Outline *outline, const Site *accumulator) {
+    while (accumulator && site_is_operation(accumulator)) /* an earlier term of the same sum */
+        accumulator = site_operand(outline, accumulator, site_is_class(accumulator, OP_FMA) ? 2 : 0);
+    if (accumulator && site_is_load(accumulator))
+        return ~accumulator->moves;
+    LoopSet loops = 0;
+    for (; accumulator && accumulator->node->kind == NODE_SCALAR; accumulator = site_operand(outline, accumulator, 0))
+        loops |= scope_bit(accumulator->scope);
+    return loops;
+}
+
+static const Contraction *recognise(Arena *arena, const Outline *outline, const Site *product, const Site *addend) {
+    const Site *a = site_operand(outline, product, 0), *b = site_operand(outline, product, 1);
+    if (!a || !b || !addend)
+        return NULL;
+    LoopSet free = 0;
+    for (const Scope *scope = product->scope; scope->node; scope = scope->parent)
+        free |= scope->carries != CARRIES_SEQUENCE ? scope_bit(scope) : 0;
+    addend = site_past_conversions(outline, addend);
+    LoopSet summing = summing_loops(outline, addend);
+    Contraction contraction = {
+        .factors = {load_behind(outline, a), load_behind(outline, b)},
+        .accumulator = addend,
+        .rows = a->varies & ~b->varies & free & ~summing,
+        .columns = b->varies & ~a->varies & free & ~summing,
+        .depth = a->varies & b->varies & summing,
+    };
+    const Site *sources[] = {site_past_conversions(outline, a), site_past_conversions(outline, b)};
+    contraction.precision = product->node->operation.precision;
+    if (sources[0] && sources[1] && site_is_load(sources[0]) && site_is_load(sources[1]) &&
+        sources[0]->node->access.element == sources[1]->node->access.element &&
+        precision_is_integer(sources[0]->node->access.element) == precision_is_integer(contraction.precision) &&
+        precision_bits(sources[0]->node->access.element) < precision_bits(contraction.precision))
+        contraction.precision = sources[0]->node->access.element;
+    if (!contraction.rows || !contraction.columns || !contraction.depth)
+        return NULL;
+    return arena_copy(arena, &contraction, sizeof contraction);
+}
+
+const Contraction *const *contractions_find(Arena *arena, const Outline *outline) {
+    const Contraction **found = ARENA_ARRAY(arena, const Contraction *, outline->sites.count);
+    VEC_EACH (site, outline->sites) {
+        const Contraction **here = &found[site_index(outline, site)];
+        if (site_is_class(site, OP_FMA))
+            *here = recognise(arena, outline, site, site_operand(outline, site, 2));
+        for (int k = 0; k < 2 && site_is_class(site, OP_ADD) && !*here; k++) {
+            const Site *product = site_past_conversions(outline, site_operand(outline, site, k));
+            if (site_is_class(product, OP_MUL))
+                found[site_index(outline, product)] = *here =
+                    recognise(arena, outline, product, site_operand(outline, site, 1 - k));
+        }
+    }
+    return found;
+}
+
+static bool looks_like_weights(const Site *factor) {
+    if (!factor)
+        return false;
+    const Array *array = factor->node->access.array;
+    return array->is_constant || strcasecmp(array->name, "w") == 0 || strncasecmp(array->name, "w_", 2) == 0 ||
+           strcasestr(array->name, "weight") || strcasestr(array->name, "filter") || strcasestr(array->name, "kernel");
+}
+
+/* The innermost loop that steps from tile to tile decides, or with no tiles the innermost loop: the operand that does
+ * not change in it stays. Where names do not tell, the second factor is taken for the weights. */
+const char *contraction_stationary(Arena *arena, const Contraction *contraction, const Scope *scope) {
+    LoopSet loops = contraction->rows | contraction->columns | contraction->depth;
+    const Scope *decider = NULL;
+    for (; scope->node; scope = scope->parent)
+        if (loops & scope_bit(scope) && scope_trips(scope) > 1 &&
+            (!decider || (scope->steps_tiles && !decider->steps_tiles)))
+            decider = scope;
+    const Site *staying = contraction->accumulator;
+    const char *role = "output";
+    if (decider && !(contraction->depth & scope_bit(decider))) {
+        int factor = (contraction->rows & scope_bit(decider)) != 0;
+        int weights = !looks_like_weights(contraction->factors[0]) || looks_like_weights(contraction->factors[1]);
+        staying = contraction->factors[factor];
+        role = factor == weights ? "weight" : "input";
+    }
+    if (!staying || site_is_operation(staying))
+        return arena_printf(arena, "%s-stationary", role);
+    const char *name = site_is_access(staying) ? staying->node->access.array->name : site_name(staying);
+    return arena_printf(arena, "%s-stationary: `%s` stays put", role, name);
+}

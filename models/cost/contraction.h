@@ -1,0 +1,18 @@
+/* contraction.h: multiply-adds of the form c[m][n] += a[m][k] * b[k][n], whatever their loops and subscripts. */
+#pragma once
+
+#include "models/cost/outline.h"
+
+typedef struct {
+    const Site *factors[2];  /* the loads behind a and b; NULL where one is computed from several */
+    const Site *accumulator; /* a load or a scalar */
+    LoopSet rows, columns;   /* the loops in which only a changes, and only b */
+    LoopSet depth;           /* those in which both do and c stays */
+    Precision precision;     /* of the factors, which is the narrower one if both are widened only to be multiplied */
+} Contraction;
+
+/* For each site, the contraction that it is the arithmetic of, or NULL. Needs the outline's chains. */
+const Contraction *const *contractions_find(Arena *arena, const Outline *outline);
+
+/* In words: which operand stays put while the others stream past it, in the loops around `scope`. */
+const char *contraction_stationary(Arena *arena, const Contraction *contraction, const Scope *scope);

@@ -1,0 +1,152 @@
+#include "models/cost/instructions.h"
+
+#include "models/base/text.h"
+
+/* `slots` is the time between independent instructions, in multiply-adds. Special functions are library calls on a CPU,
+ * and on a device short sequences around a unit of their own. */
+static const struct {
+    double slots, device_slots, latency_cycles;
+} typical[INSTRUCTION_COUNT] = {
+    [INSTRUCTION_ADD] = {1, 1, 4},     [INSTRUCTION_MUL] = {1, 1, 4},        [INSTRUCTION_FMA] = {1, 1, 4},
+    [INSTRUCTION_DIV] = {10, 8, 14},   [INSTRUCTION_SQRT] = {16, 8, 20},     [INSTRUCTION_EXP] = {30, 8, 40},
+    [INSTRUCTION_LOG] = {30, 8, 40},   [INSTRUCTION_SIN] = {50, 8, 50},      [INSTRUCTION_POW] = {80, 16, 80},
+    [INSTRUCTION_TANH] = {80, 16, 80}, [INSTRUCTION_SPECIAL] = {45, 16, 60},
+};
+
+Engine operation_engine(const Study *study, const Site *site) {
+    const Contraction *contraction = study->contractions[site_index(study->outline, site)];
+    if (contraction && site->scope->tuned) {
+        Engine engine = machine_engine(&study->machine, contraction->precision, true);
+        if (engine.exists && engine.unit == UNIT_MATRIX)
+            return engine;
+    }
+    return machine_engine(&study->machine, site->node->operation.precision, contraction && site->scope->tuned);
+}
+
+static bool has_sparse_factor(const Contraction *contraction) {
+    bool sparse = false;
+    for (int k = 0; contraction && k < 2; k++) {
+        double density = contraction->factors[k] ? contraction->factors[k]->node->access.array->density : 0;
+        sparse |= density > 0 && density <= 0.5;
+    }
+    return sparse;
+}
+
+double operation_peak(const Study *study, const Site *site) {
+    Engine engine = operation_engine(study, site);
+    double peak = machine_peak(&study->machine, engine, site->scope->threads);
+    if (engine.unit == UNIT_MATRIX && has_sparse_factor(study->contractions[site_index(study->outline, site)]))
+        peak *= figure_or(study->machine.target->sparse_speedup, 1);
+    return peak;
+}
+
+double operation_charged_work(const Site *site) {
+    const Operation *operation = &site->node->operation;
+    return site->charged * (double)(operation_flops(operation) + operation_int_ops(operation));
+}
+
+static Instruction special_instruction(const char *name) {
+    static const struct {
+        const char *prefix;
+        Instruction instruction;
+    } kinds[] = {
+        {"sqrt", INSTRUCTION_SQRT}, {"rsqrt", INSTRUCTION_SQRT}, {"exp", INSTRUCTION_EXP},   {"log", INSTRUCTION_LOG},
+        {"tanh", INSTRUCTION_TANH}, {"sinh", INSTRUCTION_TANH},  {"cosh", INSTRUCTION_TANH}, {"sin", INSTRUCTION_SIN},
+        {"cos", INSTRUCTION_SIN},   {"pow", INSTRUCTION_POW},
+    };
+    for (size_t k = 0; name && k < COUNT_OF(kinds); k++)
+        if (text_starts_with(name, kinds[k].prefix))
+            return kinds[k].instruction;
+    return INSTRUCTION_SPECIAL;
+}
+
+Instruction operation_instruction(const Operation *operation) {
+    switch (operation->op_class) {
+    case OP_MUL:
+        return INSTRUCTION_MUL;
+    case OP_FMA:
+        return INSTRUCTION_FMA;
+    case OP_DIV:
+        return INSTRUCTION_DIV;
+    case OP_SPECIAL:
+        return special_instruction(operation->name);
+    default:
+        return INSTRUCTION_ADD;
+    }
+}
+
+/* The target's own figure for one element, on one core; NaN if it has none. */
+static double stated_cycles(const Target *target, Engine engine, Instruction instruction) {
+    const Figure *cycles = target->arithmetic[engine.unit][engine.precision].cycles;
+    double stated = cycles[instruction].value;
+    if (isnan(stated) && instruction >= INSTRUCTION_EXP)
+        stated = figure_or(cycles[INSTRUCTION_SPECIAL],
+                           cycles[INSTRUCTION_EXP].value * typical[instruction].slots / typical[INSTRUCTION_EXP].slots);
+    return stated / target_lanes(target, engine.unit, engine.precision);
+}
+
+/* The time for one element. A peak that assumes multiply-adds gives a lone add or multiply the time of both. */
+static double element_seconds(const Machine *machine, Engine engine, Instruction instruction, int threads) {
+    const Target *target = machine->target;
+    double busy_hz = machine->clock_hz * fmin(threads, (double)machine->cores / machine->ranks);
+    double stated = stated_cycles(target, engine, instruction) / busy_hz;
+    if (!isnan(stated))
+        return stated;
+    double peak = machine_peak(machine, engine, threads);
+    if (instruction < INSTRUCTION_FMA)
+        return (target->core.has_fma && !precision_is_integer(engine.precision) ? 2 : 1) / peak;
+    return (machine->is_device ? typical[instruction].device_slots : typical[instruction].slots) * 2 / peak;
+}
+
+/* With no figure of its own, a scalar instruction takes as long as a full vector. */
+static double scalar_seconds(const Machine *machine, Engine widest, Instruction instruction, int threads) {
+    Engine scalar = {UNIT_SCALAR, widest.precision, true};
+    const Target *target = machine->target;
+    if (scalar.precision > PRECISION_INT32 && isnan(machine_peak(machine, scalar, threads)))
+        scalar.precision = PRECISION_INT32; /* as C widens it */
+    if (isnan(stated_cycles(target, scalar, instruction)) &&
+        (!isnan(stated_cycles(target, widest, instruction)) || isnan(machine_peak(machine, scalar, threads))))
+        return element_seconds(machine, widest, instruction, threads) *
+               fmax(target_lanes(target, widest.unit, widest.precision), 1);
+    return element_seconds(machine, scalar, instruction, threads);
+}
+
+bool operation_is_widened(const Study *study, const Site *site) {
+    const Operation *operation = &site->node->operation;
+    return operation->precision > PRECISION_INT32 && operation->lanes == 1 && !site->scope->tuned &&
+           !study->machine.is_device &&
+           (operation->op_class == OP_MUL || site_is_class(site_operand(study->outline, site, 0), OP_MUL) ||
+            site_is_class(site_operand(study->outline, site, 1), OP_MUL));
+}
+
+double operation_seconds(const Study *study, const Site *site, double lanes, bool fused) {
+    const Machine *machine = &study->machine;
+    const Operation *operation = &site->node->operation;
+    Engine engine =
+        machine_engine(machine, operation_is_widened(study, site) ? PRECISION_INT32 : operation->precision, false);
+    Instruction instruction = fused ? INSTRUCTION_FMA : operation_instruction(operation);
+    if (!engine.exists)
+        return NAN;
+    double seconds = element_seconds(machine, engine, instruction, site->scope->threads);
+    if (engine.unit == UNIT_VECTOR && isfinite(lanes))
+        seconds = fmax(seconds, scalar_seconds(machine, engine, instruction, site->scope->threads) / lanes);
+    return site->charged * (double)operation->lanes * seconds * (fused ? 0.5 : 1);
+}
+
+double operation_latency_cycles(const Machine *machine, const Operation *operation) {
+    Instruction instruction = operation_instruction(operation);
+    /* The first three are mostly a predicted branch, or part of another instruction. */
+    if (operation->op_class == OP_MOVE || operation->op_class == OP_COMPARE || operation->op_class == OP_NEGATE)
+        return 0;
+    if (operation->op_class == OP_ABS)
+        return 1;
+    double stated = machine->target->core.latency_cycles[operation->precision][instruction].value;
+    if (!isnan(stated))
+        return stated;
+    if (precision_is_integer(operation->precision) && instruction < INSTRUCTION_DIV)
+        return instruction == INSTRUCTION_MUL ? 3 : 1;
+    double cycles = machine->target->arithmetic[UNIT_SCALAR][operation->precision].cycles[instruction].value;
+    if (machine->target->kind == DEVICE_MICROCONTROLLER)
+        return fmax(cycles, 1);
+    return fmax(cycles, typical[instruction].latency_cycles);
+}

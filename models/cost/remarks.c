@@ -1,0 +1,145 @@
+/* What the target makes worth saying about a function. None of it changes the certainty, which is about the source. */
+#include "models/base/quantity.h"
+#include "models/cost/instructions.h"
+
+static void remark(const Study *study, const Scope *scope, const char *message, const char *remedy) {
+    SourceLoc loc = scope->node ? scope->node->loc : study->outline->nest->loc;
+    notes_add(study, scope, note_new(NOTE_TARGET_CAVEAT, loc, message, remedy));
+}
+
+static const char *precision_remark(const Study *study, Precision precision, Engine engine) {
+    const Target *target = study->machine.target;
+    const char *name = precision_name(precision);
+    bool lacks = machine_lacks(&study->machine, precision);
+    if (target->emulated[precision])
+        return arena_printf(study->arena, "%s does %s in software%s", target->name, name,
+                            engine.exists ? "" : ", at a rate that is not known, so its time is left out");
+    if (!engine.exists)
+        return arena_printf(study->arena,
+                            lacks ? "%s is unsupported on %s, so its time is left out"
+                                  : "no rate is known for %s on %s, so its time is left out",
+                            name, target->name);
+    if (precision_bits(engine.precision) < precision_bits(precision) || engine.precision == precision)
+        return NULL;
+    return arena_printf(study->arena,
+                        lacks ? "%s is unsupported on %s: it is timed as %s"
+                              : "%s has no roof of its own for such arithmetic on %s: it is timed as %s",
+                        name, target->name, precision_name(engine.precision));
+}
+
+static void remark_on_precisions(const Study *study) {
+    const char *said[PRECISION_COUNT] = {0};
+    SourceLoc said_at[PRECISION_COUNT];
+    VEC_EACH (site, study->outline->sites) {
+        if (!site_is_operation(site) || !(operation_charged_work(site) > 0))
+            continue;
+        Precision precision = site->node->operation.precision;
+        Engine engine = operation_engine(study, site);
+        if (engine.exists && engine.precision == precision && !study->machine.target->emulated[precision])
+            continue;
+        if (!said[precision]) {
+            said[precision] = precision_remark(study, precision, engine);
+            said_at[precision] = site->node->loc;
+        }
+        if (said[precision])
+            notes_add(study, site->scope,
+                      note_about(NOTE_PRECISION_LACKING, precision_name(precision), said_at[precision], said[precision],
+                                 NULL));
+    }
+}
+
+static void remark_on_memories(const Study *study, const Scope *function) {
+    const Machine *machine = &study->machine;
+    for (size_t k = machine->cache_count; k < machine->channels.count; k++) {
+        const Channel *channel = &machine->channels.items[k];
+        double capacity = channel->level ? channel->level->bytes.value : channel->region->bytes.value, bytes = 0;
+        VEC_EACH (array, study->measure->footprint.arrays) {
+            if (machine->home[array->array] != k)
+                continue;
+            bytes += array->bytes * machine->ranks;
+            if (channel->region && channel->region->read_only && array->written_bytes > 0)
+                remark(study, function,
+                       arena_printf(study->arena, "`%s` is written to, but %s is read-only",
+                                    study->outline->nest->arrays.items[array->array]->name, channel->name),
+                       NULL);
+        }
+        if (bytes > capacity)
+            remark(study, function,
+                   arena_printf(study->arena, "the data does not fit: it takes %s of %s, which holds %s",
+                                quantity_bytes(bytes).text, channel->name, quantity_bytes(capacity).text),
+                   machine->target->regions.count ? "--with 'place ARRAY=REGION' moves an array elsewhere" : NULL);
+    }
+}
+
+static bool holds_tile_loop(const Scope *scope) {
+    bool found = scope->steps_tiles;
+    VEC_EACH (child, scope->children)
+        found = found || holds_tile_loop(*child);
+    return found;
+}
+
+/* A tile is one run of the outermost loop that walks a window and has no more tile loops in it. It has to fit the
+ * largest scratchpad. */
+static void remark_on_tiles(const Study *study, const Scope *scope, const Level *pad, double capacity) {
+    if (!scope->bounded_by || holds_tile_loop(scope)) {
+        VEC_EACH (child, scope->children)
+            remark_on_tiles(study, *child, pad, capacity);
+        return;
+    }
+    double bytes = study_cost(study, scope)->traffic.footprint_bytes;
+    if (bytes > capacity)
+        remark(study, scope,
+               arena_printf(study->arena, "a tile takes %s and does not fit in the %s of scratchpad in %s",
+                            quantity_bytes(bytes).text, quantity_bytes(capacity).text, pad->name),
+               "`rafter tune` finds tiles that fit");
+}
+
+static void remark_on_scratchpads(const Study *study, const Scope *function) {
+    const Level *largest = NULL;
+    double capacity = 0;
+    VEC_EACH (level, study->machine.target->levels) {
+        double bytes = level->kind == LEVEL_SCRATCHPAD ? level->bytes.value : level->scratchpad_bytes.value;
+        if (bytes > capacity) {
+            capacity = bytes;
+            largest = level;
+        }
+    }
+    if (largest)
+        remark_on_tiles(study, function, largest, capacity);
+}
+
+static void remark_on_options(const Study *study, const Scope *function) {
+    const Machine *machine = &study->machine;
+    const Target *target = machine->target;
+    Arena *arena = study->arena;
+    if (fmax(study->options->threads, 1) * machine->ranks > machine->cores)
+        remark(study, function,
+               arena_printf(arena, "%s has only %d core%s, which the threads and ranks share", target->name,
+                            machine->cores, machine->cores == 1 ? "" : "s"),
+               NULL);
+    if (machine->numa != NUMA_LOCAL && figure_or(target->numa_domains, 1) <= 1)
+        remark(study, function, arena_printf(arena, "%s is one NUMA domain, so --numa changes nothing", target->name),
+               NULL);
+    else if (machine->numa != NUMA_LOCAL && !figure_known(target->remote_bandwidth))
+        remark(study, function,
+               arena_printf(arena, "the bandwidth between the NUMA domains of %s is not known, and limits nothing here",
+                            target->name),
+               "give it in a target file that extends this one");
+    const Cost *cost = study_cost(study, function);
+    VEC_EACH (level, cost->traffic.levels)
+        if (isnan(level->seconds) && level->read_bytes + level->write_bytes > 0 &&
+            (size_t)(level - cost->traffic.levels.items) >= machine->cache_count)
+            remark(study, function,
+                   arena_printf(arena, "the bandwidth of %s is not known, so the verdict leaves it out", level->name),
+                   "give it in a target file that extends this one");
+    if (target->kind == DEVICE_GPU && function->children.count)
+        remark(study, function, "occupancy and coalescing are not modelled", NULL);
+}
+
+void remarks_fill(const Study *study) {
+    const Scope *function = study->outline->scopes.items[0];
+    remark_on_precisions(study);
+    remark_on_memories(study, function);
+    remark_on_scratchpads(study, function);
+    remark_on_options(study, function);
+}

@@ -1,0 +1,15 @@
+/* threads.h: how many threads run each loop, and which loop's iterations they share. */
+#pragma once
+
+#include "models/cost/machine.h"
+#include "models/cost/outline.h"
+
+/* The most threads that any loop gets. `asked` is as in AnalysisOptions. It needs no counts, so caches can be chosen
+ * before anything is measured. */
+int threads_most(const Outline *outline, const Machine *machine, int asked);
+
+/* Sets each scope's `threads` and `team`. Needs the outline's counts and chains. */
+void threads_assign(Outline *outline, const Machine *machine, int asked);
+
+/* How often `scope` itself starts a parallel loop on a CPU, or a kernel on a device. */
+double threads_launches(const Scope *scope, const Machine *machine);

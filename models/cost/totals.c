@@ -1,0 +1,76 @@
+/* Each scope's sums of operations and bytes. */
+#include "models/cost/study.h"
+
+static double intensity_of(double work, double bytes) { return bytes > 0 ? work / bytes : NAN; }
+
+static Count work_of(const Operation *operation) {
+    return (Count)(operation_flops(operation) + operation_int_ops(operation));
+}
+
+static void add_operation(Cost *cost, const Operation *operation, Count runs) {
+    cost->work.flops += runs * (Count)operation_flops(operation);
+    cost->work.int_ops += runs * (Count)operation_int_ops(operation);
+    cost->work.by_precision[operation->precision] += runs * work_of(operation);
+    if (!precision_is_integer(operation->precision) && operation->op_class != OP_MOVE)
+        cost->work.ops[operation->op_class] += runs * (Count)operation->lanes;
+}
+
+static void add_flows(Cost *cost, const Flow *flows, double *variance) {
+    for (size_t k = 0; k < cost->traffic.levels.count; k++) {
+        cost->traffic.levels.items[k].read_bytes += flows[k].read_bytes;
+        cost->traffic.levels.items[k].write_bytes += flows[k].write_bytes;
+        cost->traffic.levels.items[k].conflict_bytes += flows[k].conflict_bytes;
+        variance[k] += flows[k].variance;
+    }
+}
+
+static void fill_scope(const Study *study, const Scope *scope) {
+    Cost *cost = study_cost(study, scope);
+    VEC_EACH (channel, study->machine.channels)
+        VEC_PUSH(study->arena, cost->traffic.levels, (LevelCost){.name = channel->name});
+    double *variance = ARENA_ARRAY(study->arena, double, cost->traffic.levels.count);
+    double work[CASE_COUNT] = {0}, bytes[CASE_COUNT] = {0};
+    SITES_EACH (site, study->outline, scope) {
+        const Count *runs = study->measure->nodes[site->node->id].runs;
+        if (site_is_operation(site))
+            add_operation(cost, &site->node->operation, runs[CASE_ESTIMATE]);
+        if (site_is_access(site))
+            add_flows(cost, study_flows(study, site), variance);
+        for (Case which = 0; which < CASE_COUNT; which++) {
+            work[which] += site_is_operation(site) ? (double)(runs[which] * work_of(&site->node->operation)) : 0;
+            bytes[which] += study->traffic[site_index(study->outline, site)].memory_bytes[which];
+        }
+    }
+    for (size_t k = 0; k < cost->traffic.levels.count; k++) {
+        LevelCost *level = &cost->traffic.levels.items[k];
+        double moved = level->read_bytes + level->write_bytes;
+        level->intensity = intensity_of(work[CASE_ESTIMATE], moved);
+        /* Where next to nothing moves, one unseen miss is many times the whole: past 100% the ratio says no more. */
+        cost->traffic.error = fmax(cost->traffic.error, moved > 0 ? fmin(1, sqrt(variance[k]) / moved) : 0);
+    }
+    cost->traffic.intensity = cost->traffic.intensity_range[0] = cost->traffic.intensity_range[1] =
+        VEC_LAST(cost->traffic.levels).intensity;
+    for (Case which = CASE_LEAST; which < CASE_COUNT; which++) {
+        cost->traffic.intensity_range[0] =
+            fmin(cost->traffic.intensity_range[0], intensity_of(work[which], bytes[which]));
+        cost->traffic.intensity_range[1] =
+            fmax(cost->traffic.intensity_range[1], intensity_of(work[which], bytes[which]));
+    }
+}
+
+/* A loop's footprint is that of one run, so it is set against the work of one run. */
+static void fill_footprint(const Study *study, const Scope *scope) {
+    Cost *cost = study_cost(study, scope);
+    const Measure *measure = study->measure;
+    cost->traffic.footprint_bytes =
+        scope->node ? measure->nodes[scope->node->id].footprint.bytes : measure->footprint.bytes;
+    double work = scope->runs > 0 ? (double)(cost->work.flops + cost->work.int_ops) / fmax(scope->runs, 1) : 0;
+    cost->traffic.best_intensity = intensity_of(work, cost->traffic.footprint_bytes);
+}
+
+void totals_fill(const Study *study) {
+    VEC_EACH (scope, study->outline->scopes) {
+        fill_scope(study, *scope);
+        fill_footprint(study, *scope);
+    }
+}

@@ -1,0 +1,229 @@
+#include "models/cost/traffic.h"
+
+typedef struct {
+    Arena *arena;
+    const Outline *outline;
+    const Measure *measure;
+    const Machine *machine;
+    const CachePlan *plan;
+    bool is_best;
+    SiteTraffic *traffic;
+} Router;
+
+static const NodeMeasure *measure_of(const Router *router, const Site *site) {
+    return &router->measure->nodes[site->node->id];
+}
+
+static SiteTraffic *traffic_of(const Router *router, const Site *site) {
+    return &router->traffic[site_index(router->outline, site)];
+}
+
+static Exchange exchange_of(const Router *router, const Site *site, Case which, size_t model) {
+    const Exchange *exchanges = measure_of(router, site)->exchanges[which];
+    return exchanges ? exchanges[model] : (Exchange){0};
+}
+
+static bool is_threaded(const Router *router, const Scope *scope) {
+    return scope->team && scope->threads > 1 && !router->machine->is_device;
+}
+
+/* Data that every thread reads, as b in a matrix product shared out by rows. */
+static bool is_common(const Site *site) { return site_is_load(site) && !(site->moves & scope_bit(site->scope->team)); }
+
+static size_t model_for(const Router *router, const Site *site, size_t level) {
+    const LevelViews *views = &router->plan->levels[level];
+    return is_threaded(router, site->scope) && !is_common(site) ? views->slice : views->whole;
+}
+
+/* The channel that supplies `site`'s misses in cache `level`. */
+static size_t channel_below(const Router *router, const Site *site, size_t level) {
+    const Machine *machine = router->machine;
+    return level + 1 < machine->cache_count ? level + 1 : machine->home[site->node->access.array->index];
+}
+
+static bool passes_caches_by(const Router *router, const Site *site) {
+    const Machine *machine = router->machine;
+    const Region *region = machine->channels.items[machine->home[site->node->access.array->index]].region;
+    return machine->cache_count == 0 || (region && region->uncached);
+}
+
+/* Whether a store's place is loaded earlier in the same body. */
+static bool updates(const Router *router, const Site *store) {
+    SITES_EACH (site, router->outline, store->scope)
+        if (site < store && site_is_load(site) && site->node->access.array == store->node->access.array &&
+            site->node->access.offset == store->node->access.offset)
+            return true;
+    return false;
+}
+
+/* Three quarters of the registers. A target that does not give them is taken to have as many as its kind usually has.
+ */
+static double usable_register_bytes(const Machine *machine) {
+    return 0.75 * figure_or(machine->target->core.register_bytes, machine->is_device ? 256 * 1024 : 512);
+}
+
+static double element_bytes(const Site *site) {
+    return (double)site->node->access.bytes / fmax(site->node->access.lanes, 1);
+}
+
+/* The side of the square block of results that the registers hold. Accumulators are at least 32 bits wide. */
+static double register_tile_side(const Router *router, const Site *site) {
+    double side = sqrt(usable_register_bytes(router->machine) / fmax(element_bytes(site), 4));
+    return fmax(side, figure_or(router->machine->target->matrix_tile, 1));
+}
+
+/* The same for the registers and the first level together, which no tiling of the loops alone can express. */
+static double core_tile_side(const Router *router, const Site *site) {
+    double bytes = (double)router->plan->models.items[router->plan->levels[0].whole].bytes;
+    return sqrt((usable_register_bytes(router->machine) + 0.75 * bytes) / fmax(element_bytes(site), 2));
+}
+
+/* Tuned code keeps a value near across a block of the loops in which its address stays the same: across all of them if
+ * it is being summed into, and otherwise across one `side` of a tile. */
+static double blocked_bytes(const Site *site, double side) {
+    LoopSet still = 0;
+    for (const Scope *scope = site->scope; scope->node; scope = scope->parent)
+        if (scope->carries != CARRIES_SEQUENCE && !(site->moves & scope_bit(scope)) &&
+            (scope->carries == CARRIES_REDUCTION || (site_is_load(site) && !(site->varies & scope_bit(scope)))))
+            still |= scope_bit(scope);
+    double reuse = scope_extent(site->scope, still);
+    if (site_is_load(site) && !(site->varies & still))
+        reuse = fmin(reuse, side);
+    return site->runs * (double)site->node->access.bytes / fmax((double)site->node->access.packing, 1) / reuse;
+}
+
+/* Lowers `flow` to `bytes`, but not under what passes through it from `below`. */
+static void lower_flow(Flow *flow, const Flow *below, double bytes) {
+    flow->read_bytes = fmin(flow->read_bytes, fmax(bytes, below->read_bytes));
+    flow->write_bytes = fmin(flow->write_bytes, fmax(bytes, below->write_bytes));
+    flow->conflict_bytes = fmin(flow->conflict_bytes, flow_bytes(flow));
+}
+
+/* Once short loops are unrolled, a local array that only they index is as good as a few scalars. */
+double traffic_register_bytes(const Measure *measure, const Site *access) {
+    const NodeMeasure *measured = &measure->nodes[access->node->id];
+    const Scope *host = scope_host(access->scope);
+    double bytes = (double)(measured->register_read_bytes + measured->register_write_bytes);
+    bool stays = access->node->access.array->kind == ARRAY_LOCAL && host != access->scope &&
+                 !(access->moves & scope_bit(host)) && !access->node->access.is_volatile && scope_is_innermost(host);
+    return stays ? bytes / fmax(scope_trips(host), 1) : bytes;
+}
+
+/* A library, and the best schedule, copy each tile to a buffer of its own, where its rows cannot conflict. */
+static bool packs_tiles(const Router *router, const Site *site) {
+    return site->scope->tuned && (router->is_best || !router->outline->scopes.items[0]->tuned);
+}
+
+static Exchange without_conflicts(Exchange exchange) {
+    double bytes = exchange.fill_bytes + exchange.write_back_bytes;
+    double kept = bytes > 0 ? fmin(fmax(1 - exchange.conflict_bytes / bytes, 0), 1) : 1;
+    return (Exchange){exchange.fill_bytes * kept, exchange.write_back_bytes * kept, exchange.variance * kept * kept, 0};
+}
+
+static void route_access(const Router *router, const Site *site) {
+    const Machine *machine = router->machine;
+    Flow *flows = traffic_of(router, site)->flows = ARENA_ARRAY(router->arena, Flow, machine->channels.count);
+    bool direct = passes_caches_by(router, site);
+    Flow *first = &flows[direct ? machine->home[site->node->access.array->index] : 0];
+    *(site_is_store(site) ? &first->write_bytes : &first->read_bytes) = traffic_register_bytes(router->measure, site);
+    for (size_t level = 0; level < machine->cache_count && !direct; level++) {
+        Exchange exchange = exchange_of(router, site, CASE_ESTIMATE, model_for(router, site, level));
+        if (router->plan->levels[level].stores_without_fill && site_is_store(site) && !updates(router, site))
+            exchange.fill_bytes = 0;
+        if (packs_tiles(router, site))
+            exchange = without_conflicts(exchange);
+        flows[channel_below(router, site, level)] =
+            (Flow){exchange.fill_bytes, exchange.write_back_bytes, exchange.conflict_bytes, exchange.variance};
+    }
+    if (!site->scope->tuned)
+        return;
+    if (router->is_best && machine->is_device && machine->cache_count > 1 && !direct && !site->gathers)
+        lower_flow(&flows[1], &flows[channel_below(router, site, 1)],
+                   blocked_bytes(site, core_tile_side(router, site)));
+    lower_flow(first, direct ? &(Flow){0} : &flows[channel_below(router, site, 0)],
+               blocked_bytes(site, register_tile_side(router, site)));
+}
+
+/* What one array's accesses in a parallel loop move below one cache. */
+typedef struct {
+    double own, pooled;
+    bool common;
+} TeamBytes;
+
+/* The factor by which threads change traffic that was worked out for one of them. Reuse inside the parallel loop has
+ * only a thread's slice to live in, but the loop's first touches, `first` bytes in all, hit if the data has stayed in
+ * the slices of all. Data that all threads read is fetched once for each instance of the cache. */
+static double team_factor(TeamBytes bytes, double first, double copies) {
+    if (!(bytes.own > 0))
+        return 1;
+    if (bytes.common)
+        return fmax(1, copies * fmin(first, bytes.own) / bytes.own);
+    return fmin(1, (fmax(bytes.own - first, 0) + fmin(first, bytes.pooled)) / bytes.own);
+}
+
+static void share_array(const Router *router, const Scope *team, const ArrayFootprint *array, size_t level) {
+    TeamBytes reads = {.common = true}, writes = {0};
+    SITES_EACH (site, router->outline, team) {
+        if (!site_is_access(site) || site->node->access.array->index != array->array)
+            continue;
+        Exchange own = exchange_of(router, site, CASE_ESTIMATE, model_for(router, site, level));
+        Exchange pooled = exchange_of(router, site, CASE_ESTIMATE, router->plan->levels[level].pooled);
+        reads =
+            (TeamBytes){reads.own + own.fill_bytes, reads.pooled + pooled.fill_bytes, reads.common && is_common(site)};
+        writes = (TeamBytes){writes.own + own.write_back_bytes, writes.pooled + pooled.write_back_bytes, false};
+    }
+    double copies =
+        machine_instances_used(router->machine, router->machine->channels.items[level].level, team->threads);
+    double read_factor = team_factor(reads, team->runs * array->bytes, copies);
+    double write_factor = team_factor(writes, team->runs * array->written_bytes, copies);
+    SITES_EACH (site, router->outline, team) {
+        if (!site_is_access(site) || site->node->access.array->index != array->array || passes_caches_by(router, site))
+            continue;
+        Flow *flow = &traffic_of(router, site)->flows[channel_below(router, site, level)];
+        flow->read_bytes *= read_factor;
+        flow->write_bytes *= write_factor;
+        flow->conflict_bytes = fmin(flow->conflict_bytes, flow_bytes(flow));
+    }
+}
+
+/* The other cases stand to the estimate as they do before threads and schedule are allowed for. */
+static void spread_cases(const Router *router, const Site *site) {
+    const Machine *machine = router->machine;
+    SiteTraffic *traffic = traffic_of(router, site);
+    double measured[CASE_COUNT], estimate = flow_bytes(&traffic->flows[machine_main_channel(machine)]);
+    if (machine->home[site->node->access.array->index] != machine_main_channel(machine))
+        return;
+    for (Case which = 0; which < CASE_COUNT; which++) {
+        measured[which] = (double)measure_of(router, site)->runs[which];
+        if (machine->cache_count) {
+            Exchange exchange = exchange_of(router, site, which, model_for(router, site, machine->cache_count - 1));
+            measured[which] = exchange.fill_bytes + exchange.write_back_bytes;
+        }
+    }
+    for (Case which = 0; which < CASE_COUNT; which++) {
+        if (measured[CASE_ESTIMATE] > 0)
+            traffic->memory_bytes[which] = estimate * measured[which] / measured[CASE_ESTIMATE];
+        else if (machine->cache_count)
+            traffic->memory_bytes[which] = measured[which];
+    }
+}
+
+const SiteTraffic *traffic_find(Arena *arena, const Outline *outline, const Measure *measure, const Machine *machine,
+                                const CachePlan *plan, bool is_best) {
+    Router router = {
+        arena, outline, measure, machine, plan, is_best, ARENA_ARRAY(arena, SiteTraffic, outline->sites.count)};
+    VEC_EACH (site, outline->sites)
+        if (site_is_access(site))
+            route_access(&router, site);
+    VEC_EACH (scope, outline->scopes) {
+        if ((*scope)->team != *scope || !is_threaded(&router, *scope))
+            continue;
+        VEC_EACH (array, measure->nodes[(*scope)->node->id].footprint.arrays)
+            for (size_t level = 0; level < machine->cache_count; level++)
+                share_array(&router, *scope, array, level);
+    }
+    VEC_EACH (site, outline->sites)
+        if (site_is_access(site))
+            spread_cases(&router, site);
+    return router.traffic;
+}

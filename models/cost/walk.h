@@ -1,0 +1,14 @@
+/* walk.h: the way that one access moves through memory, as a prefetcher and a TLB see it. */
+#pragma once
+
+#include "models/cost/outline.h"
+
+/* Whether each iteration of its inner loop lands on a distant line. */
+bool walk_jumps(const Site *access, double line_bytes);
+
+/* The bytes that it walks through in order before it jumps elsewhere; infinite if it never does. A prefetcher follows
+ * small gaps, and a few such streams side by side. */
+double walk_run_bytes(const Site *access, double line_bytes);
+
+/* How often in one call it comes to a page that is not among the last `entries` that it touched. */
+double walk_page_misses(const Site *access, double page_bytes, double entries);

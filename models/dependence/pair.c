@@ -1,0 +1,196 @@
+#include "models/dependence/pair.h"
+
+#include "models/base/integer.h"
+#include "models/nest/tree.h"
+
+/* For values other than sizes that are not affine, but the same on both sides. */
+enum { SPARE_SYMBOLS = 2 };
+
+static PairSpace space_for(const ConflictTest *test, const DependenceEnd *first, const DependenceEnd *second,
+                           const Bindings *bindings) {
+    return (PairSpace){
+        .arena = test->arena,
+        .pool = test->pool,
+        .ctx = test->ctx,
+        .bindings = bindings,
+        .most_symbols = (size_t)int_min((bindings ? 0 : (int64_t)test->size_count) + SPARE_SYMBOLS, SPACE_MAX_SYMBOLS),
+        .context = list_loops(test->arena, test->context),
+        .loops = {list_loops(test->arena, first->path), list_loops(test->arena, second->path)}};
+}
+
+/* In bytes, so that fields and vectors need no special case. */
+static const Expr *offset_in_row(ExprPool *pool, const DependenceEnd *site) {
+    const Access *access = site->access;
+    const Expr *offset = access->offset;
+    for (int k = 0; k + 1 < access->array->rank; k++)
+        offset = expr_sub(pool, offset, expr_mul(pool, site->subscripts[k], access->array->stride_bytes[k]));
+    return offset;
+}
+
+/* Where [start, end) sticks out of [0, limit). */
+static isl_set *outside(PairSpace *space, const Expr *start, const Expr *end, const Expr *limit) {
+    const Expr *zero = expr_constant(space->pool, 0);
+    return isl_set_union(sets_compare(space, start, SIDE_FIRST, RELATION_LESS, zero, SIDE_FIRST),
+                         sets_compare(space, limit, SIDE_FIRST, RELATION_LESS, end, SIDE_FIRST));
+}
+
+/* Subscripts can be compared one by one only if none runs over into the next. That is tested at the sizes given: it
+ * cannot hold for all, since nothing in `a[i * lda + j]` says that a row is no longer than lda. */
+static bool stays_in_bounds(const ConflictTest *test, const DependenceEnd *site) {
+    const Access *access = site->access;
+    const Expr *const *strides = access->array->stride_bytes;
+    int rank = access->array->rank;
+    ExprPool *pool = test->pool;
+    PairSpace space = space_for(test, site, &(DependenceEnd){0}, test->bindings);
+    const Expr *start = offset_in_row(pool, site);
+    isl_set *beyond = outside(&space, start, expr_offset(pool, start, access->bytes), strides[rank - 2]);
+    for (int k = 1; k + 1 < rank; k++) {
+        start = expr_mul(pool, site->subscripts[k], strides[k]);
+        beyond = isl_set_union(beyond, outside(&space, start, expr_add(pool, start, strides[k]), strides[k - 1]));
+    }
+    beyond = isl_set_intersect(beyond, sets_domain(&space, &test->context, SIDE_FIRST));
+    beyond = isl_set_intersect(beyond, sets_domain(&space, &site->path, SIDE_FIRST));
+    bool stays = isl_set_is_empty(beyond) == isl_bool_true;
+    isl_set_free(beyond);
+    return stays;
+}
+
+/* A flat address does not say whether it is near the end of one row or before the start of the next, so where the
+ * front end's reading runs over, the rows on either side are tried. */
+static bool has_subscripts(const ConflictTest *test, DependenceEnd *site) {
+    static const int shifts[] = {0, -1, 1};
+    int rank = site->access->array->rank;
+    for (size_t k = 0; k < COUNT_OF(shifts) && !site->subscripts_tested && site->access->subscripts && rank > 1; k++) {
+        const Expr **subscripts = arena_copy(test->arena, site->access->subscripts, (size_t)rank * sizeof *subscripts);
+        subscripts[rank - 2] = expr_offset(test->pool, subscripts[rank - 2], shifts[k]);
+        site->subscripts = subscripts;
+        if (stays_in_bounds(test, site))
+            break;
+        site->subscripts = NULL;
+    }
+    site->subscripts_tested = true;
+    return site->subscripts;
+}
+
+static isl_set *same_bytes(PairSpace *space, const DependenceEnd *first, const DependenceEnd *second,
+                           bool by_subscripts) {
+    const Access *a = first->access, *b = second->access;
+    ExprPool *pool = space->pool;
+    const Expr *a_start = by_subscripts ? offset_in_row(pool, first) : a->offset;
+    const Expr *b_start = by_subscripts ? offset_in_row(pool, second) : b->offset;
+    const Expr *a_end = expr_offset(pool, a_start, a->bytes), *b_end = expr_offset(pool, b_start, b->bytes);
+    isl_set *set = isl_set_intersect(sets_compare(space, a_start, SIDE_FIRST, RELATION_LESS, b_end, SIDE_SECOND),
+                                     sets_compare(space, b_start, SIDE_SECOND, RELATION_LESS, a_end, SIDE_FIRST));
+    for (int k = 0; by_subscripts && k + 1 < a->array->rank; k++)
+        set = isl_set_intersect(set, sets_compare(space, first->subscripts[k], SIDE_FIRST, RELATION_EQUAL,
+                                                  second->subscripts[k], SIDE_SECOND));
+    return set;
+}
+
+/* The part of `set` where the vector `a` comes before `b` lexicographically, or with `or_equal`, equals it. */
+static isl_set *keep_earlier(PairSpace *space, isl_set *set, const ExprList *a, Side a_side, const ExprList *b,
+                             bool or_equal) {
+    Side b_side = a_side == SIDE_FIRST ? SIDE_SECOND : SIDE_FIRST;
+    isl_set *earlier = isl_set_empty(isl_set_get_space(set));
+    for (size_t k = 0; k < a->count && k < b->count && isl_set_is_empty(set) == isl_bool_false; k++) {
+        isl_set *less = isl_set_intersect(isl_set_copy(set),
+                                          sets_compare(space, a->items[k], a_side, RELATION_LESS, b->items[k], b_side));
+        if (isl_set_is_empty(less) == isl_bool_true)
+            isl_set_free(less);
+        else
+            earlier = isl_set_union(earlier, less);
+        set = isl_set_intersect(set, sets_compare(space, a->items[k], a_side, RELATION_EQUAL, b->items[k], b_side));
+    }
+    if (or_equal)
+        return isl_set_union(earlier, set);
+    isl_set_free(set);
+    return earlier;
+}
+
+/* The executions of two bodies. */
+typedef struct {
+    PairSpace space;
+    isl_set *domain;
+} Meeting;
+
+static Meeting *meeting_of(ConflictTest *test, const DependenceEnd *first, const DependenceEnd *second,
+                           const Bindings *bindings) {
+    const void *first_body = first->path.count ? VEC_LAST(first->path) : (const void *)test;
+    const void *second_body = second->path.count ? VEC_LAST(second->path) : (const void *)test;
+    Meeting *both = map_get_pair(&test->meetings, first_body, second_body);
+    if (!both) {
+        both = ARENA_ARRAY(test->arena, Meeting, 2);
+        map_put_pair(test->arena, &test->meetings, first_body, second_body, both);
+    }
+    Meeting *meeting = &both[bindings != NULL];
+    if (meeting->domain)
+        return meeting;
+    meeting->space = space_for(test, first, second, bindings);
+    isl_set *set = sets_domain(&meeting->space, &test->context, SIDE_FIRST);
+    set = isl_set_intersect(set, sets_domain(&meeting->space, &first->path, SIDE_FIRST));
+    meeting->domain = isl_set_intersect(set, sets_domain(&meeting->space, &second->path, SIDE_SECOND));
+    VEC_PUSH(test->arena, test->kept, meeting->domain);
+    return meeting;
+}
+
+void conflict_test_end(ConflictTest *test) {
+    VEC_EACH (set, test->kept)
+        isl_set_free(*set);
+    isl_ctx_free(test->ctx);
+}
+
+/* CONFLICT_NONE, CONFLICT_POSSIBLE, CONFLICT_CERTAIN or CONFLICT_TOO_HARD: at the given sizes, or at any. */
+static Conflict search(ConflictTest *test, DependenceEnd *first, DependenceEnd *second, const Bindings *bindings) {
+    bool by_subscripts = has_subscripts(test, first) && has_subscripts(test, second);
+    const Meeting *meeting = meeting_of(test, first, second, bindings);
+    PairSpace space = meeting->space;
+    /* With rows of a fixed length, loops of any length always run into the next row. */
+    space.inexact |= !bindings && !by_subscripts && first->access->array->rank != 1;
+
+    Conflict conflict = {0};
+    ExprList iterators = {0};
+    for (size_t k = 0; k < first->path.count && k < second->path.count; k++)
+        if (first->path.items[k] == second->path.items[k] && first->path.items[k]->kind == NODE_LOOP) {
+            VEC_PUSH(test->arena, conflict.loops, first->path.items[k]);
+            VEC_PUSH(test->arena, iterators, first->path.items[k]->loop.iterator);
+        }
+
+    isl_set *set = same_bytes(&space, first, second, by_subscripts);
+    set = sets_with_signs(&space, isl_set_intersect(set, isl_set_copy(meeting->domain)));
+    set = keep_earlier(&space, set, &iterators, SIDE_FIRST, &iterators, first->position < second->position);
+    set = keep_earlier(&space, set, &second->new_time, SIDE_SECOND, &first->new_time, false);
+
+    isl_bool is_empty = isl_set_is_empty(set);
+    if (is_empty == isl_bool_error || isl_ctx_last_error(test->ctx) == isl_error_quota) {
+        conflict.kind = CONFLICT_TOO_HARD;
+    } else if (is_empty == isl_bool_false) {
+        conflict.kind = space.inexact ? CONFLICT_POSSIBLE : CONFLICT_CERTAIN;
+        conflict.distance = ARENA_ARRAY(test->arena, int64_t, iterators.count);
+        if (!bindings || !sets_sample_distance(&space, set, iterators.count, conflict.distance))
+            conflict.loops.count = 0;
+    }
+    isl_set_free(set);
+    return conflict;
+}
+
+/* Whether the times' leading constants put `first` first whatever the iterators are. */
+static bool plainly_keeps_order(const DependenceEnd *first, const DependenceEnd *second) {
+    for (size_t k = 0; k < first->new_time.count && k < second->new_time.count; k++) {
+        const Expr *a = first->new_time.items[k], *b = second->new_time.items[k];
+        if (a->kind != EXPR_CONSTANT || b->kind != EXPR_CONSTANT || a != b)
+            return a->kind == EXPR_CONSTANT && b->kind == EXPR_CONSTANT && a->value < b->value;
+    }
+    return true;
+}
+
+Conflict conflict_between(ConflictTest *test, DependenceEnd *first, DependenceEnd *second) {
+    if (plainly_keeps_order(first, second))
+        return (Conflict){.kind = CONFLICT_NONE};
+    Conflict anywhere = search(test, first, second, NULL);
+    if (anywhere.kind == CONFLICT_NONE || anywhere.kind == CONFLICT_TOO_HARD)
+        return anywhere;
+    Conflict here = search(test, first, second, test->bindings);
+    if (here.kind == CONFLICT_NONE)
+        here.kind = anywhere.kind == CONFLICT_CERTAIN ? CONFLICT_OTHER_SIZES : CONFLICT_NONE_HERE;
+    return here;
+}

@@ -1,0 +1,208 @@
+#include "models/lower/lower.h"
+
+#include <math.h>
+
+enum {
+    MOST_COPIES = 256,
+    SLABS = 16,
+    MAX_PLACEMENTS = 20000,
+    PLACEMENT_STEPS = 16,
+};
+static const int64_t max_address = INT64_C(1) << 61;
+
+typedef struct {
+    const Nest *nest;
+    const Odds *odds;
+    int64_t line_bytes;
+    int64_t *chord_widths; /* for each array */
+    Lowered result;
+} Lowering;
+
+double placement_missing_bytes(const Placement *placement, double unit) {
+    return (double)placement->points / placement->per_datum * ceil((double)placement->reference.bytes / unit) * unit;
+}
+
+/* How many points share a line while the levels that `e` depends on stay as they are. */
+static double points_per_line(const Descent *d, const Piece *address, const Expr *e) {
+    const Lowering *lowering = d->context;
+    int first_free = 0;
+    for (int k = 0; k < d->scope.loops.depth; k++)
+        for (int level = first_free; level < address->where->depth; level++)
+            if (d->scope.values[k].coefficient[level] && expr_mentions(e, d->scope.loops.iterators[k]))
+                first_free = level + 1;
+    double points = 1;
+    for (int level = first_free; level < address->where->depth; level++) {
+        double trips = (double)(address->where->high[level] - address->where->low[level] + 1);
+        double lines = ceil(trips * (double)int_abs(address->value.coefficient[level]) / (double)lowering->line_bytes);
+        points *= trips / fmin(trips, fmax(lines, 1));
+    }
+    return points;
+}
+
+typedef struct {
+    const Nest *nest;
+    const Expr *gather; /* the last found */
+} GatherSearch;
+
+static void note_gather(const Expr *data, void *context) {
+    GatherSearch *search = context;
+    if (search->nest->unknowns.items[data->value].kind == UNKNOWN_GATHER)
+        search->gather = data;
+}
+
+static const Expr *gather_in(const Nest *nest, const Expr *offset) {
+    GatherSearch search = {.nest = nest};
+    expr_each(offset, EXPR_DATA, note_gather, &search);
+    return search.gather;
+}
+
+/* The offsets that a gather can reach. An index that is loaded as one or two bytes is that small. */
+static ValueRange reach_of(const Descent *d, const Node *node) {
+    const Lowering *lowering = d->context;
+    const Expr *offset = node->access.offset, *gather = gather_in(lowering->nest, offset);
+    const Node *index = node->operands[1];
+    if (!gather || !index || index->kind != NODE_ACCESS || index->access.bytes > 2)
+        return range_of(&d->scope.loops, offset);
+    const Expr *last = expr_constant(d->pool, (INT64_C(1) << 8 * index->access.bytes) - 1);
+    ValueRange a = range_of(&d->scope.loops, expr_substitute(d->pool, offset, gather, expr_constant(d->pool, 0)));
+    ValueRange b = range_of(&d->scope.loops, expr_substitute(d->pool, offset, gather, last));
+    return (ValueRange){fminl(a.low, b.low), fmaxl(a.high, b.high)};
+}
+
+static double span_of(const Descent *d, const Node *node) {
+    const Access *access = &node->access;
+    ValueRange range = reach_of(d, node);
+    double span = (double)(range.high - range.low) + (double)access->bytes;
+    int64_t declared;
+    if (access->array->bytes && bindings_evaluate(d->scope.loops.bindings, access->array->bytes, &declared) &&
+        declared > 0)
+        return fmin(span, (double)declared);
+    return isnan(span) ? INFINITY : span;
+}
+
+static void add_placement(Descent *d, const Node *node, PlacementKind kind, const Cell *cell, const Affine *address) {
+    Lowering *lowering = d->context;
+    const Access *access = &node->access;
+    Piece piece = {cell->where, *address};
+    if (polytope_least(cell->where, address) <= -max_address || polytope_greatest(cell->where, address) >= max_address)
+        scope_block(&d->scope, OBSTACLE_TOO_LARGE);
+    if (lowering->result.placements.count == MAX_PLACEMENTS)
+        scope_block(&d->scope, OBSTACLE_TOO_MUCH_WORK);
+    if (!scope_spend(&d->scope, PLACEMENT_STEPS))
+        return;
+    Placement placement = {.kind = kind, .loop = d->innermost, .points = cell->points, .odds = cell->odds};
+    placement.reference = (Reference){.access = node,
+                                      .array = access->array->index,
+                                      .write = access->write,
+                                      .non_temporal = access->non_temporal,
+                                      .bytes = access->bytes,
+                                      .address = *address,
+                                      .domain = polytope_domain(d->arena, cell->where)};
+    for (int k = 0; k <= cell->where->depth; k++)
+        placement.reference.position[k] = d->position[k];
+    for (int k = 0; k < cell->where->depth; k++)
+        placement.reference.loop[k] = d->loop[k];
+    placement.share = d->share;
+    placement.per_decision = expr_is(cell->odds, 1) ? 1 : points_per_line(d, &piece, cell->odds);
+    const Expr *gather = gather_in(lowering->nest, access->offset);
+    if (kind != PLACED_EXACTLY) {
+        placement.span_bytes = span_of(d, node);
+        placement.per_datum = points_per_line(d, &piece, gather && kind == PLACED_IN_ORDER ? gather : access->offset);
+    }
+    VEC_PUSH(d->arena, lowering->result.placements, placement);
+}
+
+static bool can_happen(const Odds *odds, const Expr *condition) {
+    return odds_probability(odds, condition, CASE_ESTIMATE) > 0;
+}
+
+/* Whether the access is better taken as scattered than the obstacle removed. */
+static bool gives_up(const Descent *d, const Access *access) {
+    const Obstacle *obstacle = &d->scope.obstacle;
+    if (obstacle->kind != OBSTACLE_NOT_AFFINE)
+        return obstacle->kind == OBSTACLE_UNDEFINED;
+    const LevelState *level = &d->scope.levels[obstacle->level];
+    return level->extent > SCOPE_SHORT_LEVEL || !descent_can_unroll(d, level->extent) ||
+           expr_has(access->offset, EXPR_DATA);
+}
+
+/* In a slab, the address with the slab's level held shows how far it ranges, where its interval would be far too wide.
+ */
+static void narrow_span(Descent *d, const Expr *offset, const Cell *cell, Placement *placement) {
+    Pieces addresses = {0};
+    pieces_of(&d->scope, offset, cell->where, &addresses);
+    ValueRange range = {INFINITY, -INFINITY};
+    VEC_EACH (address, addresses)
+        range = (ValueRange){fminl(range.low, polytope_least(address->where, &address->value)),
+                             fmaxl(range.high, polytope_greatest(address->where, &address->value))};
+    if (addresses.count && !d->scope.obstacle.kind)
+        placement->span_bytes =
+            fmin(placement->span_bytes, (double)(range.high - range.low) + (double)placement->reference.bytes);
+    d->scope.obstacle = (Obstacle){0};
+}
+
+static void note_branch(const Expr *branch, void *context) { *(const Expr **)context = branch; }
+
+static void place(Descent *d, const Node *node, PlacementKind kind, const Expr *offset, const Cell *cell) {
+    Lowering *lowering = d->context;
+    if (!can_happen(lowering->odds, cell->odds) || !scope_spend(&d->scope, 1))
+        return;
+    if (expr_has(offset, EXPR_BRANCH) && !expr_has(offset, EXPR_DATA)) {
+        const Expr *branch = NULL;
+        expr_each(offset, EXPR_BRANCH, note_branch, (void *)&branch);
+        const Expr *holds = expr_test_holds(d->pool, branch);
+        for (int outcome = 1; outcome >= 0; outcome--) {
+            const Expr *odds = expr_and(d->pool, cell->odds, outcome ? holds : expr_not(d->pool, holds));
+            place(d, node, kind, expr_substitute(d->pool, offset, branch, expr_constant(d->pool, outcome)),
+                  &(Cell){cell->where, odds, cell->points});
+        }
+        return;
+    }
+    Pieces addresses = {0};
+    d->scope.chord_width = &lowering->chord_widths[node->access.array->index];
+    if (kind != PLACED_NOWHERE)
+        pieces_of(&d->scope, offset, cell->where, &addresses);
+    d->scope.chord_width = NULL;
+    if (kind == PLACED_NOWHERE || gives_up(d, &node->access)) {
+        bool in_slab = d->scope.obstacle.kind == OBSTACLE_NOT_AFFINE && d->scope.levels[d->scope.obstacle.level].held;
+        d->scope.obstacle = (Obstacle){0};
+        add_placement(d, node, PLACED_NOWHERE, cell, &(Affine){.constant = 0});
+        if (in_slab && !d->scope.obstacle.kind)
+            narrow_span(d, offset, cell, &VEC_LAST(lowering->result.placements));
+        return;
+    }
+    VEC_EACH (address, addresses) {
+        Cells part = {0};
+        descent_add_part(d, &part, cell, address->where);
+        if (part.count)
+            add_placement(d, node, kind, part.items, &address->value);
+    }
+}
+
+static void place_access(Descent *d, const Node *node, const Cells *region) {
+    const Lowering *lowering = d->context;
+    const Access *access = &node->access;
+    const Expr *offset = expr_has(access->offset, EXPR_DATA) ? access->orderly_offset : access->offset;
+    PlacementKind kind = gather_in(lowering->nest, access->offset) ? PLACED_IN_ORDER : PLACED_EXACTLY;
+    if (kind == PLACED_IN_ORDER && range_extent(range_of(&d->scope.loops, offset)) > span_of(d, node))
+        kind = PLACED_NOWHERE;
+    for (size_t c = 0; access->bytes > 0 && c < region->count; c++)
+        place(d, node, kind, offset, &region->items[c]);
+}
+
+Lowered lower_nest(Arena *arena, ExprPool *pool, const Nest *nest, const Bindings *bindings, const Odds *odds,
+                   int64_t line_bytes) {
+    static const Visitor visitor = {.access = place_access, .most_copies = MOST_COPIES, .slabs = SLABS};
+    Lowering lowering = {nest, odds, line_bytes, .chord_widths = ARENA_ARRAY(arena, int64_t, nest->arrays.count)};
+    Lowered *result = &lowering.result;
+    Descent d = {arena, pool, &visitor, &lowering, .results = &result->placements.count};
+    descend(&d, &nest->body, bindings);
+    result->gaps = d.gaps;
+    result->stream.array_count = nest->arrays.count;
+    VEC_EACH (placement, result->placements) {
+        placement->index = result->stream.references.count;
+        if (placement->kind != PLACED_NOWHERE)
+            VEC_PUSH(arena, result->stream.references, placement->reference);
+    }
+    return *result;
+}

@@ -1,0 +1,41 @@
+/* lower.h: from a nest at given sizes to the stream of its accesses.
+ *
+ * The stream is certain and affine, and a nest need not be. An access under a data branch is in the stream as if it
+ * always happened, and a gather at its orderly offset; what the traffic must be corrected by is kept beside the stream.
+ */
+#pragma once
+
+#include "models/lower/descent.h"
+
+typedef enum {
+    PLACED_EXACTLY,
+    PLACED_IN_ORDER, /* a gather, in the stream at its best */
+    PLACED_NOWHERE,  /* a gather from a small table, or an address that is not affine: not in the stream */
+} PlacementKind;
+
+/* An access, on one polytope. */
+typedef struct {
+    PlacementKind kind;
+    Reference reference;
+    size_t index;     /* in the stream, unless PLACED_NOWHERE */
+    const Node *loop; /* the innermost around it, or NULL */
+    long double points;
+    const Expr *odds;
+    double share;      /* of its points that are real; see Descent.share */
+    double span_bytes; /* over which it scatters; infinite if not known */
+    /* How many of its points share a line under one decision of the data branches, and under one value of the data. */
+    double per_decision, per_datum;
+} Placement;
+
+/* The bytes that it would move, in transfers of `unit` bytes, if each new value of the data missed. */
+double placement_missing_bytes(const Placement *placement, double unit);
+
+typedef struct {
+    Stream stream;
+    VEC(Placement) placements;
+    Gaps gaps;
+} Lowered;
+
+/* `pool` is a child of the nest's. */
+Lowered lower_nest(Arena *arena, ExprPool *pool, const Nest *nest, const Bindings *bindings, const Odds *odds,
+                   int64_t line_bytes);

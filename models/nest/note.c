@@ -1,0 +1,39 @@
+#include "models/nest/note.h"
+
+/* A code that is not listed leaves the result incomplete. */
+static NoteKind kind_of(NoteCode code) {
+    switch (code) {
+    case NOTE_NOT_NULL:
+    case NOTE_PRAGMA_IGNORED:
+    case NOTE_SETTING_UNUSED:
+    case NOTE_NAME_GUESSED:
+    case NOTE_OUT_OF_BOUNDS:
+    case NOTE_OVERFLOW:
+    case NOTE_PRECISION_LACKING:
+    case NOTE_TARGET_CAVEAT:
+    case NOTE_VERDICT_VARIES:
+    case NOTE_STEP_EFFECT:
+    case NOTE_STEP_OBSTACLE:
+    case NOTE_EVIDENCE:
+        return NOTE_REMARK;
+    case NOTE_UNKNOWN_POINTER:
+    case NOTE_PRAGMA_ASSUMED:
+    case NOTE_SIZE_ASSUMED:
+    case NOTE_TRIPS_ASSUMED:
+    case NOTE_BRANCH_ASSUMED:
+    case NOTE_INDEX_ASSUMED:
+    case NOTE_VALUE_NOT_MODELLED:
+    case NOTE_NOT_AFFINE:
+        return NOTE_ASSUMED;
+    default:
+        return NOTE_OMITTED;
+    }
+}
+
+Note note_about(NoteCode code, const char *subject, SourceLoc loc, const char *message, const char *remedy) {
+    return (Note){code, kind_of(code), loc, subject, message, remedy};
+}
+
+Note note_new(NoteCode code, SourceLoc loc, const char *message, const char *remedy) {
+    return note_about(code, NULL, loc, message, remedy);
+}

@@ -1,0 +1,69 @@
+/* note.h: something to tell the user. Its code and subject say what it means; its message is only ever shown. */
+#pragma once
+
+#include "models/base/error.h"
+#include "models/base/vec.h"
+
+typedef enum {
+    NOTE_REMARK,  /* worth knowing; the result is still derived */
+    NOTE_ASSUMED, /* makes the result `assumed` */
+    NOTE_OMITTED, /* makes the result `incomplete`: unknown work and unknown effects stand here */
+} NoteKind;
+
+/* Where a code has a subject, its comment names it. */
+typedef enum {
+    NOTE_RESTORED, /* read from a file of results, which keeps the kind alone */
+
+    /* Of the source: */
+    NOTE_UNKNOWN_CALL,
+    NOTE_UNKNOWN_INSTRUCTION,
+    NOTE_UNKNOWN_POINTER,
+    NOTE_IRREDUCIBLE_LOOP,
+    NOTE_NOT_EXTRACTED, /* a function is past the extractor's limits, or has no code */
+    NOTE_NOT_NULL,
+    NOTE_PRAGMA_IGNORED,
+    NOTE_PRAGMA_ASSUMED,
+    NOTE_SETTING_UNUSED,
+
+    /* Of the values that nobody gave: */
+    NOTE_SIZE_ASSUMED, /* the size */
+    NOTE_TRIPS_ASSUMED,
+    NOTE_BRANCH_ASSUMED,
+    NOTE_INDEX_ASSUMED,
+    NOTE_NAME_GUESSED, /* the name that a guess was made from */
+
+    /* Of counting at given sizes: */
+    NOTE_OUT_OF_BOUNDS,
+    NOTE_OVERFLOW,
+    NOTE_ENDLESS_LOOP,
+    NOTE_VALUE_NOT_MODELLED,
+    NOTE_NOT_AFFINE,
+    NOTE_PAST_LIMIT,
+
+    /* Of the target: */
+    NOTE_PRECISION_LACKING, /* the precision */
+    NOTE_TARGET_CAVEAT,     /* data that does not fit, a figure that is not known, what is not modelled */
+    NOTE_VERDICT_VARIES,    /* with the assumed sizes */
+
+    /* Of rewrites and findings: */
+    NOTE_STEPS_FAILED,
+    NOTE_STEP_EFFECT,   /* what a step relies on, or what else it changes */
+    NOTE_STEP_OBSTACLE, /* the dependence that forbids a step, or what could not be proved */
+    NOTE_EVIDENCE,      /* for a finding, or a further remedy */
+    NOTE_CODE_COUNT,
+} NoteCode;
+
+/* As a node, it applies to the loops around it if it is ever reached. */
+typedef struct {
+    NoteCode code;
+    NoteKind kind;
+    SourceLoc loc;
+    const char *subject; /* or NULL */
+    const char *message;
+    const char *remedy; /* the flag or comment that settles it, or NULL */
+} Note;
+typedef VEC(Note) NoteList;
+
+/* The kind follows from the code. Borrows the texts. */
+Note note_new(NoteCode code, SourceLoc loc, const char *message, const char *remedy);
+Note note_about(NoteCode code, const char *subject, SourceLoc loc, const char *message, const char *remedy);

@@ -1,0 +1,380 @@
+#include "models/sizes/assume.h"
+
+#include "models/base/integer.h"
+#include "models/sizes/assumptions.h"
+#include "models/sizes/pitch.h"
+#include "models/sizes/roles.h"
+
+#include <math.h>
+
+enum {
+    OUTGROWTH = 4,            /* the data is so many times the largest cache, */
+    NO_CACHE_DATA = 64 << 10, /* or this many if there is no cache at all */
+    FIRST_EXTENT = 8,
+    LAST_RANK = 63,        /* of the round numbers: the last that fits an int */
+    PLAIN_TRIPS = 1000000, /* of a loop that touches next to no memory */
+    LINE_BYTES = 64,
+};
+
+static const int64_t typical[ROLE_COUNT] = {
+    [ROLE_EXTENT] = FIRST_EXTENT,
+    [ROLE_POWER_OF_2] = FIRST_EXTENT,
+    [ROLE_EXPONENT] = 3,
+    [ROLE_TILE] = 20,
+    [ROLE_OUTER_TILE] = 100,
+    [ROLE_PARTS] = 4,
+    [ROLE_RADIUS] = 2,
+    [ROLE_WINDOW] = 3,
+    [ROLE_TAPS] = 30,
+    [ROLE_FEW] = 4,
+    [ROLE_CHANNELS] = 48,
+    [ROLE_REPEATS] = 10,
+    [ROLE_STEP] = 1,
+    [ROLE_PITCH] = 1,
+    [ROLE_START] = 0,
+    [ROLE_FLAG] = 1,
+    [ROLE_INNER_TRIPS] = 20,
+    [ROLE_TRIP_CAP] = INT64_C(1) << 50,
+};
+
+typedef struct {
+    const Nest *nest;
+    Bindings *bindings;
+    const SizeRole *roles;
+    bool *growing;
+    double wanted_bytes;
+
+    /* The working of one appraisal. Data is added up for each outermost loop over an extent. */
+    bool in_extent;
+    RangeScope scope;
+    double *array_bytes;  /* in the outermost loop that is being walked */
+    VEC(size_t) touched;  /* the arrays with such bytes */
+    VEC(size_t) bounding; /* the growing sizes in its loops' bounds */
+    double *data_bytes;   /* for each size, the most data in an outermost loop that it bounds */
+    double reach;         /* how much of the nest can run: loops count for more than accesses */
+    int faults;           /* accesses that may pass their array's end */
+    size_t last_broken;   /* the assumption to try first */
+    Arena *arena;
+} Chooser;
+
+static bool is_assumed(const Chooser *c, size_t s) { return c->bindings->sizes[s].from == FROM_ASSUMED; }
+
+static void note_bounding(const Expr *size, void *context) {
+    Chooser *c = context;
+    c->in_extent = c->in_extent || c->roles[size->value].role <= ROLE_EXPONENT;
+    if (c->growing[size->value])
+        VEC_PUSH(c->arena, c->bounding, (size_t)size->value);
+}
+
+static void appraise_access(Chooser *c, const Access *access, long double points) {
+    bool gathers = expr_has(access->offset, EXPR_DATA);
+    ValueRange range = range_of(&c->scope, gathers ? access->orderly_offset : access->offset);
+    long double bytes = fminl(range.high - range.low + access->bytes, points * int_max(access->bytes, LINE_BYTES));
+    int64_t declared;
+    if (access->array->bytes && bindings_evaluate(c->bindings, access->array->bytes, &declared) && declared > 0) {
+        c->faults += !gathers && isfinite(range.high) && range.high + access->bytes > declared;
+        bytes = fminl(bytes, declared);
+    }
+    size_t array = access->array->index;
+    if (c->array_bytes[array] == 0)
+        VEC_PUSH(c->arena, c->touched, array);
+    c->array_bytes[array] = fmax(c->array_bytes[array], (double)bytes);
+    c->reach++;
+}
+
+static void settle_outermost(Chooser *c) {
+    double bytes = 0;
+    VEC_EACH (array, c->touched) {
+        bytes += c->array_bytes[*array];
+        c->array_bytes[*array] = 0;
+    }
+    VEC_EACH (s, c->bounding)
+        c->data_bytes[*s] = fmax(c->data_bytes[*s], bytes);
+    c->touched.count = c->bounding.count = 0;
+}
+
+static void appraise_body(Chooser *c, const NodeList *body, long double points) {
+    enum { LOOP_REACH = 16 };
+    VEC_EACH (item, *body) {
+        const Node *node = *item;
+        if (node->kind == NODE_ACCESS) {
+            appraise_access(c, &node->access, points);
+        } else if (node->kind == NODE_GUARD && range_of(&c->scope, node->guard.condition).high > 0) {
+            appraise_body(c, &node->guard.body, points);
+        } else if (node->kind == NODE_LOOP && range_enter(&c->scope, &node->loop)) {
+            bool was_in_extent = c->in_extent;
+            expr_each(node->loop.lower, EXPR_SIZE, note_bounding, c);
+            expr_each(node->loop.upper, EXPR_SIZE, note_bounding, c);
+            c->reach += LOOP_REACH;
+            ValueRange *range = &c->scope.ranges[c->scope.depth - 1];
+            /* Under a doubling loop, ranges taken over all its steps would be far too wide. */
+            if (expr_has(node->loop.upper, EXPR_LOG))
+                range->high = range->low;
+            appraise_body(c, &node->loop.body, points * range_extent(*range));
+            c->scope.depth--;
+            c->in_extent = was_in_extent;
+        }
+        if (!c->in_extent)
+            settle_outermost(c);
+    }
+}
+
+/* Pitches follow the extents, those of the innermost rows first. */
+static void set_pitches(Chooser *c) {
+    int deepest = -1;
+    for (size_t s = 0; s < c->nest->sizes.count; s++) {
+        if (is_assumed(c, s) && c->roles[s].role == ROLE_PITCH) {
+            c->bindings->sizes[s].value = 0;
+            deepest = c->roles[s].depth > deepest ? c->roles[s].depth : deepest;
+        }
+    }
+    for (int depth = deepest; depth >= 0; depth--)
+        for (size_t s = 0; s < c->nest->sizes.count; s++)
+            if (is_assumed(c, s) && c->roles[s].role == ROLE_PITCH && c->roles[s].depth == depth)
+                c->bindings->sizes[s].value = pitch_needed(c->nest, c->bindings, s);
+    pitch_set_rows(c->nest, c->bindings);
+}
+
+static void appraise(Chooser *c) {
+    set_pitches(c);
+    c->reach = c->faults = 0;
+    for (size_t s = 0; s < c->nest->sizes.count; s++)
+        c->data_bytes[s] = 0;
+    appraise_body(c, &c->nest->body, 1);
+}
+
+static int log2_of(int64_t value) { return 63 - __builtin_clzll((uint64_t)value | 1); }
+
+static void set_extent(Chooser *c, size_t s, int64_t extent) {
+    Role role = c->roles[s].role;
+    int bits = c->nest->sizes.items[s].bits;
+    if (role != ROLE_EXPONENT && bits > 1 && bits < 32)
+        extent = int_min(extent, (INT64_C(1) << (bits - 1)) - 1);
+    c->bindings->sizes[s].value = role == ROLE_EXPONENT     ? log2_of(extent)
+                                  : role == ROLE_POWER_OF_2 ? INT64_C(1) << log2_of(extent)
+                                                            : extent;
+}
+
+static void appraise_at(Chooser *c, int64_t extent) {
+    for (size_t s = 0; s < c->nest->sizes.count; s++)
+        if (c->growing[s])
+            set_extent(c, s, extent);
+    appraise(c);
+}
+
+/* Round numbers in rising order: 8, 12, 20, ... 1000, 1400, ... They have small factors for tiles and unrolling, but
+ * too few factors of 2 to make rows collide in a cache. */
+static int64_t round_number(int rank) {
+    static const int64_t first[] = {FIRST_EXTENT, 12, 20, 40, 60, 100, 120, 200, 280, 360, 440, 600, 760};
+    static const int64_t later[] = {1000, 1400, 1800, 2200, 3000, 4200, 5000, 7000};
+    if (rank < (int)COUNT_OF(first))
+        return first[rank];
+    rank -= COUNT_OF(first);
+    int64_t value = later[rank % COUNT_OF(later)];
+    for (; rank >= (int)COUNT_OF(later); rank -= COUNT_OF(later))
+        value *= 10;
+    return value;
+}
+
+static bool is_sated(const Chooser *c, size_t s, int64_t extent) {
+    return c->data_bytes[s] >= c->wanted_bytes ||
+           (extent >= PLAIN_TRIPS && c->data_bytes[s] < (double)extent / LINE_BYTES);
+}
+
+/* How things stand at the sizes last appraised. */
+typedef struct {
+    double reach;
+    int faults;
+    const bool *broken; /* for each assumption */
+} Standing;
+
+static Standing standing_of(Chooser *c) {
+    bool *broken = ARENA_ARRAY(c->arena, bool, c->nest->assumptions.count);
+    for (size_t p = 0; p < c->nest->assumptions.count; p++)
+        broken[p] = c->nest->assumptions.items[p].kind == ASSUMPTION_LOOP_ENDS ||
+                    assumption_is_broken(c->nest, &c->nest->assumptions.items[p], c->bindings);
+    return (Standing){c->reach, c->faults, broken};
+}
+
+/* Remainder loops come and go with the sizes, so a little less reach is not worse. */
+static bool is_worse(Chooser *c, const Standing *before) {
+    if (c->reach < before->reach / 2 || c->faults > before->faults)
+        return true;
+    size_t count = c->nest->assumptions.count;
+    for (size_t step = 0; step < count; step++) {
+        size_t p = (c->last_broken + step) % count;
+        if (!before->broken[p] && assumption_is_broken(c->nest, &c->nest->assumptions.items[p], c->bindings)) {
+            c->last_broken = p;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Going from one round number to the next makes things worse. Stops the sizes that can go no further, or all of them
+ * if only their product is too large. A declared dimension is met exactly; an overflow is kept clear of. */
+static void stop_at_limit(Chooser *c, int64_t from, int64_t to, const Standing *before) {
+    bool overflows = c->reach >= before->reach / 2 && c->faults <= before->faults &&
+                     c->nest->assumptions.items[c->last_broken].kind == ASSUMPTION_NO_OVERFLOW;
+    int64_t good = from;
+    while (!overflows && to - good > 1) {
+        int64_t middle = good + (to - good) / 2;
+        appraise_at(c, middle);
+        *(is_worse(c, before) ? &to : &good) = middle;
+    }
+    appraise_at(c, good);
+    bool any_alone = false;
+    for (size_t s = 0; s < c->nest->sizes.count; s++) {
+        if (!c->growing[s])
+            continue;
+        set_extent(c, s, to);
+        appraise(c);
+        c->growing[s] = !is_worse(c, before);
+        any_alone = any_alone || !c->growing[s];
+        set_extent(c, s, good);
+    }
+    for (size_t s = 0; !any_alone && s < c->nest->sizes.count; s++)
+        c->growing[s] = false;
+}
+
+static bool any_growing(const Chooser *c) {
+    for (size_t s = 0; s < c->nest->sizes.count; s++)
+        if (c->growing[s])
+            return true;
+    return false;
+}
+
+static bool any_sated(const Chooser *c, int64_t extent) {
+    for (size_t s = 0; s < c->nest->sizes.count; s++)
+        if (c->growing[s] && is_sated(c, s, extent))
+            return true;
+    return false;
+}
+
+/* The first rank after `low` at which some size is large enough, or at which things are worse than `before` if that is
+ * given; `high` if there is none earlier. Leaves the sizes there. */
+static int first_rank(Chooser *c, int low, int high, const Standing *before) {
+    while (high - low > 1) {
+        int middle = (low + high) / 2;
+        appraise_at(c, round_number(middle));
+        *((before ? is_worse(c, before) : any_sated(c, round_number(middle))) ? &high : &low) = middle;
+    }
+    appraise_at(c, round_number(high));
+    return high;
+}
+
+/* Each round stops at least one size. */
+static void grow(Chooser *c) {
+    int rank = 0;
+    while (any_growing(c) && rank < LAST_RANK) {
+        appraise_at(c, round_number(rank));
+        Standing before = standing_of(c);
+        int next = first_rank(c, rank, LAST_RANK, NULL);
+        if (is_worse(c, &before)) {
+            next = first_rank(c, rank, next, &before);
+            is_worse(c, &before);
+            stop_at_limit(c, round_number(next - 1), round_number(next), &before);
+            rank = next - 1;
+            continue;
+        }
+        rank = next;
+        for (size_t s = 0; s < c->nest->sizes.count; s++)
+            c->growing[s] = c->growing[s] && !is_sated(c, s, round_number(rank));
+    }
+}
+
+typedef struct {
+    Chooser *chooser;
+    size_t size;
+    VEC(int64_t) values;
+} SizeCandidates;
+
+static void add_candidate(SizeCandidates *candidates, int64_t value) {
+    enum { MOST_CANDIDATES = 12 };
+    VEC_EACH (other, candidates->values)
+        if (*other == value)
+            return;
+    if (value >= 0 && candidates->values.count < MOST_CANDIDATES)
+        VEC_PUSH(candidates->chooser->arena, candidates->values, value);
+}
+
+/* The values of the size on each side of where the test changes its outcome. */
+static void add_turning_points(const Expr *test, void *context) {
+    SizeCandidates *candidates = context;
+    const Expr *e = test->args[0];
+    int64_t value, current = candidates->chooser->bindings->sizes[candidates->size].value;
+    for (size_t t = 0; t < expr_term_count(e); t++) {
+        ExprTerm term = expr_term(e, t);
+        if (term.monomial->kind != EXPR_SIZE || (size_t)term.monomial->value != candidates->size ||
+            !bindings_evaluate(candidates->chooser->bindings, e, &value) || int_abs(value) > INT32_MAX)
+            continue;
+        int64_t turning = current - value / term.coefficient;
+        add_candidate(candidates, turning);
+        add_candidate(candidates, turning + (test->kind == EXPR_ZERO || term.coefficient < 0 ? 1 : -1));
+    }
+}
+
+static void add_guard_candidates(Node *node, void *context) {
+    if (node->kind != NODE_GUARD)
+        return;
+    expr_each(node->guard.condition, EXPR_ZERO, add_turning_points, context);
+    expr_each(node->guard.condition, EXPR_NONNEGATIVE, add_turning_points, context);
+}
+
+/* Moves each tested size to a nearby value at which clearly more of the nest runs, if there is one. */
+static void open_guards(Chooser *c, bool extents) {
+    appraise(c);
+    double best = c->reach;
+    for (size_t s = 0; s < c->nest->sizes.count; s++) {
+        if (!is_assumed(c, s) || !c->roles[s].is_tested || c->roles[s].role >= ROLE_INNER_TRIPS ||
+            (c->roles[s].role <= ROLE_EXPONENT) != extents)
+            continue;
+        int64_t *value = &c->bindings->sizes[s].value, chosen = *value;
+        SizeCandidates candidates = {.chooser = c, .size = s};
+        add_candidate(&candidates, extents ? (int_ceil_div(chosen, 64) | 1) * 64 : 0);
+        add_candidate(&candidates, INT64_C(1) << log2_of(chosen));
+        nodes_walk(&c->nest->body, add_guard_candidates, &candidates);
+        VEC_EACH (candidate, candidates.values) {
+            if (*candidate == chosen || (c->nest->sizes.items[s].bits == 1 && *candidate > 1))
+                continue;
+            *value = *candidate;
+            appraise(c);
+            if (c->reach > best * (extents ? 2 : 1) + (extents ? 4 : 0)) {
+                best = c->reach;
+                chosen = *candidate;
+            }
+        }
+        *value = chosen;
+    }
+}
+
+void assume_sizes(const Nest *nest, Bindings *bindings, double largest_cache_bytes) {
+    bool any = false;
+    for (size_t s = 0; s < nest->sizes.count; s++)
+        any = any || bindings->sizes[s].from == FROM_ASSUMED;
+    if (!any)
+        return;
+    Arena arena = {0};
+    Chooser c = {.nest = nest,
+                 .bindings = bindings,
+                 .roles = roles_of(&arena, nest),
+                 .growing = ARENA_ARRAY(&arena, bool, nest->sizes.count),
+                 .wanted_bytes = largest_cache_bytes > 0 ? OUTGROWTH * largest_cache_bytes : NO_CACHE_DATA,
+                 .scope = {.bindings = bindings},
+                 .array_bytes = ARENA_ARRAY(&arena, double, nest->arrays.count),
+                 .data_bytes = ARENA_ARRAY(&arena, double, nest->sizes.count),
+                 .arena = &arena};
+    for (size_t s = 0; s < nest->sizes.count; s++) {
+        if (!is_assumed(&c, s))
+            continue;
+        c.growing[s] = c.roles[s].role <= ROLE_EXPONENT;
+        bindings->sizes[s].value = typical[c.roles[s].role];
+        if (c.growing[s])
+            set_extent(&c, s, 120);
+    }
+    open_guards(&c, false);
+    grow(&c);
+    open_guards(&c, true);
+    set_pitches(&c);
+    arena_release(&arena);
+}

@@ -1,0 +1,50 @@
+#include "models/sizes/assumptions.h"
+
+#include "models/lower/descent.h"
+
+enum { MOST_COPIES = 256, SLABS = 1 };
+
+ValueRange assumption_screen(const Assumption *assumption, const Bindings *bindings) {
+    RangeScope scope = {.bindings = bindings};
+    VEC_EACH (loop, assumption->loops)
+        if (!range_enter(&scope, &(*loop)->loop))
+            return (ValueRange){0, 0};
+    return range_of(&scope, assumption->violated);
+}
+
+static void note_violation(Descent *d, const Node *owner, const Cells *region) {
+    if (owner && owner->kind == NODE_GUARD)
+        *d->results += region->count;
+}
+
+bool assumption_is_broken(const Nest *nest, const Assumption *assumption, const Bindings *bindings) {
+    if (assumption_screen(assumption, bindings).high == 0)
+        return false;
+    Arena arena = {0};
+    Node *node = ARENA_NEW(&arena, Node);
+    *node = (Node){.kind = NODE_GUARD, .guard = {.condition = assumption->violated}};
+    for (size_t k = assumption->loops.count; k-- > 0;) {
+        const Loop *loop = &assumption->loops.items[k]->loop;
+        Node *around = ARENA_NEW(&arena, Node);
+        *around = (Node){.kind = NODE_LOOP, .loop = {loop->iterator, loop->lower, .upper = loop->upper}};
+        VEC_PUSH(&arena, around->loop.body, node);
+        node = around;
+    }
+    static const Visitor visitor = {.body = note_violation, .most_copies = MOST_COPIES, .slabs = SLABS};
+    size_t violations = 0;
+    Descent d = {&arena, expr_pool_new(&arena, nest->pool), &visitor, .results = &violations};
+    descend(&d, &(NodeList){&node, 1, 1}, bindings);
+    bool is_exact = true;
+    VEC_EACH (gap, d.gaps)
+        is_exact = is_exact && gap->why != OBSTACLE_NOT_AFFINE;
+    arena_release(&arena);
+    return violations && is_exact;
+}
+
+bool assumptions_passed(const Nest *nest, const Bindings *before, const Bindings *after, AssumptionKind kind) {
+    VEC_EACH (assumption, nest->assumptions)
+        if (assumption->kind == kind && assumption_screen(assumption, after).high > 0 &&
+            assumption_screen(assumption, before).high == 0)
+            return true;
+    return false;
+}

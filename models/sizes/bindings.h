@@ -1,0 +1,56 @@
+/* bindings.h: a value for each of a nest's sizes and branch frequencies, and where it came from. */
+#pragma once
+
+#include "models/nest/nest.h"
+
+/* In order of precedence. */
+typedef enum { FROM_FLAG, FROM_COMMENT, FROM_CONFIG, FROM_SOURCE, FROM_ASSUMED } Origin;
+
+typedef enum { SETTING_SIZE, SETTING_TRIPS, SETTING_TAKEN } SettingKind;
+
+/* One thing that the user said: `n=4096`, `matmul:n=64`, `trips=27`, `taken=0.1`. */
+typedef struct {
+    SettingKind kind;
+    Origin from;
+    const char *function; /* the one function that it holds for, or NULL for all */
+    const char *name;     /* of a SETTING_SIZE */
+    SourceLoc place;      /* the line of the loop or branch; a NULL file matches any */
+    double value;         /* SETTING_TRIPS and SETTING_TAKEN */
+    int64_t size;         /* SETTING_SIZE; never negative */
+    SourceLoc said_at;    /* the comment or the line of configuration, for errors */
+} Setting;
+typedef VEC(Setting) SettingList;
+
+typedef struct {
+    int64_t value;
+    Origin from;
+    double mean; /* a trip count that was given with a fraction, which `value` rounds up; else 0 */
+} SizeValue;
+
+typedef struct {
+    double taken;
+    Origin from;
+} BranchProbability;
+
+/* Indexed like the nest's sizes and data branches. */
+typedef struct {
+    SizeValue *sizes;
+    BranchProbability *branches;
+    bool has_means;
+} Bindings;
+
+/* Gives every size and data branch a value: from the first setting of highest precedence that names it or an alias,
+ * else from its default, else by assumption. Assumed sizes make the data outgrow `largest_cache_bytes`, while tile
+ * sizes, radii and the like stay small. Settings that match nothing are passed over: they may be meant for another
+ * function.
+ */
+Bindings bindings_resolve(Arena *arena, const Nest *nest, const SettingList *settings, double largest_cache_bytes);
+
+/* A copy of `bindings` in which size `index` is `value`, and the row pitches follow. */
+Bindings bindings_with(Arena *arena, const Nest *nest, const Bindings *bindings, size_t index, int64_t value);
+
+/* Whether `setting` names anything in `nest`. */
+bool setting_applies(const Setting *setting, const Nest *nest);
+
+/* Computes an expression over sizes alone. False if it holds anything else, or overflows. */
+bool bindings_evaluate(const Bindings *bindings, const Expr *e, int64_t *value);

@@ -1,0 +1,11 @@
+/* pitch.h: sizes that are the distance from one row to the next, and so follow from the length of the rows. */
+#pragma once
+
+#include "models/sizes/bindings.h"
+
+/* The least value of size `index` at which the rows that it separates do not overlap; at least 1. A row is what an
+ * access covers while that size is 0, so the sizes that separate rows further out must be 0 too. Sets it to 0. */
+int64_t pitch_needed(const Nest *nest, Bindings *bindings, size_t index);
+
+/* Sets each SIZE_ROW_PITCH to its longest row, in whole lines. */
+void pitch_set_rows(const Nest *nest, Bindings *bindings);

@@ -1,0 +1,303 @@
+#include "models/sizes/roles.h"
+
+#include "models/base/map.h"
+#include "models/base/text.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* The ways in which a size is used. */
+enum {
+    IN_TEST = 1 << 0,
+    IN_ADDRESS = 1 << 1,
+    SCALES_ITERATOR = 1 << 2, /* in an address */
+    SCALES_ROW = 1 << 3,      /* the same, with a deeper iterator beside it */
+    RAISES_TRIPS = 1 << 4,    /* of any loop */
+    LOWERS_TRIPS = 1 << 5,
+    BOUNDS_DATA = 1 << 6, /* raises the trips of a loop that moves through an array, and is no window */
+    BOUNDS_WINDOW = 1 << 7,
+    BOUNDS_NESTED_WINDOW = 1 << 8,
+    BOUNDS_INNER = 1 << 9,  /* raises the trips of a loop inside another */
+    IS_SYMMETRIC = 1 << 10, /* as r is in -r <= x <= r, or r <= x < n - r */
+    DIVIDES = 1 << 11,
+    SCALES_BOUND = 1 << 12, /* multiplies an iterator in a bound or test */
+    IN_LOG = 1 << 13,
+    IN_EXPONENT = 1 << 14,
+    WIDENS_BAND = 1 << 15,      /* lowers the start of a loop whose two ends move with another */
+    BOUNDS_BOX = 1 << 16,       /* raises the trips of a loop whose bounds hold no iterator */
+    DIVIDES_ROW = 1 << 17,      /* a quotient of sizes alone, with it as divisor, is in an address */
+    STEPS_OVER_TILES = 1 << 18, /* is in what another size divides */
+};
+
+typedef struct {
+    bool moves;       /* some address, or the bound of a loop that moves, depends on its iterator */
+    bool slides;      /* some address adds it to an outer iterator */
+    bool has_sliding; /* a loop inside it slides */
+    bool has_access;
+} LoopUse;
+
+typedef struct {
+    unsigned *uses;
+    SizeRole *roles;
+    int depth;
+    const Node *loops[NEST_MAX_DEPTH];
+    LoopUse loop_uses[NEST_MAX_DEPTH];
+} UseSurvey;
+
+static void mark(UseSurvey *survey, const Expr *e, unsigned use) {
+    if (e->kind == EXPR_SIZE)
+        survey->uses[e->value] |= use;
+    for (size_t k = 0; expr_has(e, EXPR_SIZE) && k < e->count; k++)
+        mark(survey, e->args[k], use);
+}
+
+/* Marks the sizes with which `e` rises, and those with which it falls. */
+static void mark_trend(UseSurvey *survey, const Expr *e, unsigned rising, unsigned falling) {
+    if (e->kind == EXPR_SIZE)
+        survey->uses[e->value] |= rising;
+    bool is_quotient = e->kind == EXPR_FLOOR_DIV || e->kind == EXPR_TRUNC_DIV;
+    if (is_quotient)
+        mark(survey, e->args[1], DIVIDES);
+    if (is_quotient && e->args[1]->kind == EXPR_SIZE && !expr_mentions(e->args[0], e->args[1]))
+        mark(survey, e->args[0], STEPS_OVER_TILES);
+    if (e->kind == EXPR_LOG || e->kind == EXPR_POWER)
+        mark(survey, e->args[0], e->kind == EXPR_LOG ? IN_LOG : IN_EXPONENT);
+    for (size_t k = e->kind == EXPR_SELECT; expr_has(e, EXPR_SIZE) && k < (is_quotient ? 1 : e->count); k++) {
+        bool flips = e->kind == EXPR_SUM && e->coefficients[k] < 0;
+        if (e->kind == EXPR_PRODUCT && e->args[k]->kind == EXPR_SIZE && expr_has(e, EXPR_ITERATOR))
+            mark(survey, e->args[k], SCALES_BOUND);
+        else
+            mark_trend(survey, e->args[k], flips ? falling : rising, flips ? rising : falling);
+    }
+}
+
+/* The deepest loop whose iterator is in `e`; -1 if there is none. */
+static int deepest_loop(const UseSurvey *survey, const Expr *e) {
+    int k = expr_has(e, EXPR_ITERATOR) ? survey->depth - 1 : -1;
+    while (k >= 0 && !expr_mentions(e, survey->loops[k]->loop.iterator))
+        k--;
+    return k;
+}
+
+/* Whether two terms are iterators with the same factors, but for the sign. */
+static bool move_alike(ExprTerm a, ExprTerm b) {
+    if ((a.coefficient != b.coefficient && a.coefficient != -b.coefficient) || a.monomial->kind != b.monomial->kind)
+        return false;
+    if (a.monomial->kind != EXPR_PRODUCT)
+        return a.monomial->kind == EXPR_ITERATOR;
+    size_t shared = 0;
+    for (size_t f = 0; f < a.monomial->count; f++)
+        shared += a.monomial->args[f]->kind == EXPR_SIZE && expr_mentions(b.monomial, a.monomial->args[f]);
+    return shared + 1 == a.monomial->count && shared + 1 == b.monomial->count;
+}
+
+static void survey_address(UseSurvey *survey, const Expr *offset) {
+    mark(survey, offset, IN_ADDRESS);
+    int deepest = deepest_loop(survey, offset);
+    for (size_t t = 0; t < expr_term_count(offset); t++) {
+        ExprTerm term = expr_term(offset, t);
+        int level = deepest_loop(survey, term.monomial);
+        for (size_t f = 0; level >= 0 && term.monomial->kind == EXPR_PRODUCT && f < term.monomial->count; f++) {
+            const Expr *factor = term.monomial->args[f];
+            if ((factor->kind == EXPR_FLOOR_DIV || factor->kind == EXPR_TRUNC_DIV) && !expr_has(factor, EXPR_ITERATOR))
+                mark(survey, factor->args[1], DIVIDES_ROW);
+            if (factor->kind != EXPR_SIZE)
+                continue;
+            survey->uses[factor->value] |= SCALES_ITERATOR | (level < deepest ? SCALES_ROW : 0);
+            if (survey->roles[factor->value].depth < level)
+                survey->roles[factor->value].depth = level;
+        }
+        for (size_t other = 0; level > 0 && other < expr_term_count(offset); other++) {
+            int other_level = deepest_loop(survey, expr_term(offset, other).monomial);
+            if (other_level >= 0 && other_level < level && move_alike(term, expr_term(offset, other)))
+                survey->loop_uses[level].slides = true;
+        }
+    }
+}
+
+static void note_movement(UseSurvey *survey, const Expr *e) {
+    for (int k = 0; k < survey->depth; k++)
+        survey->loop_uses[k].moves = survey->loop_uses[k].moves || expr_mentions(e, survey->loops[k]->loop.iterator);
+}
+
+static void mark_symmetric(UseSurvey *survey, const Loop *loop) {
+    for (size_t t = 0; t < expr_term_count(loop->lower); t++) {
+        ExprTerm low = expr_term(loop->lower, t);
+        for (size_t u = 0; low.monomial->kind == EXPR_SIZE && u < expr_term_count(loop->upper); u++)
+            if (expr_term(loop->upper, u).monomial == low.monomial &&
+                expr_term(loop->upper, u).coefficient == -low.coefficient)
+                mark(survey, low.monomial, IS_SYMMETRIC);
+    }
+}
+
+static void survey_body(UseSurvey *survey, const NodeList *body);
+
+static void survey_loop(UseSurvey *survey, const Node *node) {
+    const Loop *loop = &node->loop;
+    survey->loops[survey->depth] = node;
+    survey->loop_uses[survey->depth++] = (LoopUse){0};
+    survey_body(survey, &loop->body);
+    LoopUse use = survey->loop_uses[--survey->depth];
+    if (use.moves) {
+        note_movement(survey, loop->lower);
+        note_movement(survey, loop->upper);
+    }
+    LoopUse *around = survey->depth ? &survey->loop_uses[survey->depth - 1] : &(LoopUse){0};
+    unsigned raises = RAISES_TRIPS | (survey->depth ? BOUNDS_INNER : 0);
+    if (use.slides)
+        raises |= BOUNDS_WINDOW | (use.has_sliding ? BOUNDS_NESTED_WINDOW : 0);
+    else if (use.moves || (!use.has_access && !survey->depth))
+        raises |= BOUNDS_DATA;
+    around->has_sliding = around->has_sliding || use.slides;
+    around->has_access = around->has_access || use.has_access;
+    int moving_ends = expr_has(loop->lower, EXPR_ITERATOR) + expr_has(loop->upper, EXPR_ITERATOR);
+    raises |= moving_ends ? 0 : BOUNDS_BOX;
+    mark_trend(survey, loop->upper, raises, LOWERS_TRIPS);
+    mark_trend(survey, loop->lower, LOWERS_TRIPS, raises | (moving_ends == 2 ? WIDENS_BAND : 0));
+    mark_symmetric(survey, loop);
+}
+
+static void survey_body(UseSurvey *survey, const NodeList *body) {
+    VEC_EACH (item, *body) {
+        const Node *node = *item;
+        if (node->kind == NODE_LOOP && survey->depth < NEST_MAX_DEPTH) {
+            survey_loop(survey, node);
+        } else if (node->kind == NODE_GUARD) {
+            mark_trend(survey, node->guard.condition, IN_TEST, IN_TEST);
+            survey_body(survey, &node->guard.body);
+        } else if (node->kind == NODE_ACCESS) {
+            const Access *access = &node->access;
+            survey_address(survey, expr_has(access->offset, EXPR_DATA) ? access->orderly_offset : access->offset);
+            note_movement(survey, access->offset);
+            if (survey->depth)
+                survey->loop_uses[survey->depth - 1].has_access = true;
+        }
+    }
+}
+
+/* The last identifier of `name`, as in `config.num_heads`, in lower case with a space around each of its words. */
+static const char *words_of(Arena *arena, const char *name) {
+    const char *start = name;
+    for (const char *c = name; *c; c++)
+        if ((*c == '.' || *c == '>' || *c == ':') && c[1])
+            start = c + 1;
+    Text words = {.arena = arena};
+    for (const char *c = start; *c; c++) {
+        bool begins = c == start || !isalpha((unsigned char)c[-1]) ||
+                      (isupper((unsigned char)*c) && islower((unsigned char)c[-1]));
+        if (isalpha((unsigned char)*c))
+            text_printf(&words, "%s%c", begins ? " " : "", tolower((unsigned char)*c));
+    }
+    return arena_printf(arena, "%s ", text_string(&words));
+}
+
+/* Names settle only what the uses leave open: whether a count of things in memory is a large one. */
+static Role role_by_name(Arena *arena, const char *name) {
+    static const struct {
+        Role role;
+        const char *words[20];
+    } names[] = {
+        {ROLE_FEW,
+         {" batch", " comp ", " ncomp", " components ", " fields ", " nfields ", " nvar", " vars ", " ndim", " dims ",
+          " stages ", " layers ", " heads ", " order ", " degree ", " species ", " reg ", " regions ", " materials "}},
+        {ROLE_CHANNELS,
+         {"channel", " chan ", " nchan", " filters ", " cin ", " cout ", " head ", " classes ", " d ", " dim "}},
+        {ROLE_TAPS, {"taps "}},
+        {ROLE_RADIUS, {" radius ", " halo ", " ghost", " nghost", " pad ", " padding "}},
+        {ROLE_TILE, {" tile"}},
+    };
+    const char *words = words_of(arena, name);
+    for (size_t n = 0; n < COUNT_OF(names); n++)
+        for (size_t w = 0; w < COUNT_OF(names[n].words) && names[n].words[w]; w++)
+            if (strstr(words, names[n].words[w]))
+                return names[n].role;
+    return ROLE_EXTENT;
+}
+
+static Role role_of_variable(Arena *arena, const Size *size, unsigned uses) {
+    Role named = role_by_name(arena, size->name);
+    if (size->bits == 1)
+        return ROLE_FLAG;
+    if (uses & IN_EXPONENT)
+        return uses & (RAISES_TRIPS | IN_ADDRESS) ? ROLE_EXPONENT : ROLE_FLAG;
+    if (uses & DIVIDES && (uses & (SCALES_BOUND | SCALES_ITERATOR) || !(uses & (BOUNDS_DATA | IN_TEST)))) {
+        if (!(uses & (SCALES_BOUND | BOUNDS_INNER)) && uses & SCALES_ITERATOR && named != ROLE_TILE)
+            return ROLE_STEP;
+        return named == ROLE_FEW || uses & DIVIDES_ROW ? ROLE_PARTS
+               : uses & STEPS_OVER_TILES               ? ROLE_OUTER_TILE
+                                                       : ROLE_TILE;
+    }
+    if (uses & IS_SYMMETRIC || (uses & WIDENS_BAND && !(uses & BOUNDS_BOX)))
+        return ROLE_RADIUS;
+    if (uses & BOUNDS_DATA)
+        return named != ROLE_EXTENT ? named
+               : uses & IN_LOG      ? ROLE_POWER_OF_2
+               : uses & DIVIDES     ? ROLE_PARTS
+                                    : ROLE_EXTENT;
+    if (uses & BOUNDS_WINDOW)
+        return named == ROLE_RADIUS ? named : uses & BOUNDS_NESTED_WINDOW ? ROLE_WINDOW : ROLE_TAPS;
+    if (uses & RAISES_TRIPS)
+        return uses & IN_LOG ? ROLE_POWER_OF_2 : uses & LOWERS_TRIPS ? ROLE_START : ROLE_REPEATS;
+    if (uses & SCALES_ITERATOR)
+        return ROLE_PITCH;
+    if (uses & (LOWERS_TRIPS | IN_ADDRESS))
+        return named == ROLE_RADIUS ? named : ROLE_START;
+    return uses & SCALES_BOUND ? ROLE_STEP : ROLE_FLAG;
+}
+
+/* A loop that runs until the data says so either walks an array, as a whole or row by row, or iterates. */
+static Role role_of_trips(unsigned uses) {
+    if (uses & BOUNDS_INNER)
+        return ROLE_INNER_TRIPS;
+    return uses & BOUNDS_DATA && uses & IN_ADDRESS ? ROLE_EXTENT : uses & BOUNDS_DATA ? ROLE_INNER_TRIPS : ROLE_REPEATS;
+}
+
+typedef struct {
+    UseSurvey *survey;
+    bool in_few, in_many; /* a loop around has few iterations by its name; one has many */
+} Grouping;
+
+static void regard_bound(const Expr *size, void *context) {
+    Grouping *grouping = context;
+    Role *role = &grouping->survey->roles[size->value].role;
+    if (*role == ROLE_INNER_TRIPS && grouping->survey->uses[size->value] & BOUNDS_DATA && grouping->in_few &&
+        !grouping->in_many)
+        *role = ROLE_EXTENT;
+    grouping->in_few = grouping->in_few || *role == ROLE_FEW;
+    grouping->in_many = grouping->in_many || *role <= ROLE_EXPONENT;
+}
+
+/* Where data is split into a few groups, such as the regions of a mesh, the length of a group is the extent. */
+static void find_groups(Grouping around, const NodeList *body) {
+    VEC_EACH (node, *body) {
+        Grouping inside = around;
+        if ((*node)->kind == NODE_LOOP)
+            expr_each((*node)->loop.upper, EXPR_SIZE, regard_bound, &inside);
+        if (node_body(*node))
+            find_groups(inside, node_body(*node));
+    }
+}
+
+SizeRole *roles_of(Arena *arena, const Nest *nest) {
+    UseSurvey survey = {.uses = ARENA_ARRAY(arena, unsigned, nest->sizes.count),
+                        .roles = ARENA_ARRAY(arena, SizeRole, nest->sizes.count)};
+    survey_body(&survey, &nest->body);
+    for (size_t s = 0; s < nest->sizes.count; s++) {
+        const Size *size = &nest->sizes.items[s];
+        unsigned uses = survey.uses[s];
+        SizeRole *role = &survey.roles[s];
+        role->is_tested = uses & IN_TEST;
+        role->role = size->kind == SIZE_VARIABLE   ? role_of_variable(arena, size, uses)
+                     : size->kind == SIZE_TRIP_CAP ? ROLE_TRIP_CAP
+                                                   : role_of_trips(uses);
+    }
+    find_groups((Grouping){.survey = &survey}, &nest->body);
+    bool has_extent = false;
+    for (size_t s = 0; s < nest->sizes.count; s++)
+        has_extent = has_extent || survey.roles[s].role <= ROLE_EXPONENT;
+    /* Whatever its name, the only count of things in memory is a large one. */
+    for (size_t s = 0; !has_extent && s < nest->sizes.count; s++)
+        if (survey.roles[s].role == ROLE_FEW || survey.roles[s].role == ROLE_CHANNELS)
+            survey.roles[s].role = ROLE_EXTENT;
+    return survey.roles;
+}
