@@ -2,15 +2,19 @@
 #pragma once
 
 #include "models/sizes/bindings.h"
+#include "models/target/target.h"
 
+/* How well the code is taken to be scheduled. Any policy goes with any kind of machine. */
 typedef enum {
-    SCHEDULE_DEFAULT,
-    SCHEDULE_WRITTEN,
-    SCHEDULE_BEST,
-    /* The loops as they stand, with registers, matrix units and reductions used as the best schedule uses them. The
-     * search for that schedule costs its candidates this way. */
-    SCHEDULE_CANDIDATE,
-} Schedule;
+    POLICY_WRITTEN, /* as a compiler would translate it */
+    /* Loop order and tiles as they stand, with registers, scratchpads, matrix units and the order of reductions used
+     * ideally. The search for the best schedule costs its candidates this way. */
+    POLICY_IDEAL,
+    POLICY_BEST, /* likewise, in the best order and tiles that a search finds */
+} SchedulePolicy;
+
+/* The policy that is asked for: the target's default, POLICY_WRITTEN, POLICY_BEST or POLICY_IDEAL. */
+typedef enum { SCHEDULE_DEFAULT, SCHEDULE_WRITTEN, SCHEDULE_BEST, SCHEDULE_CANDIDATE } Schedule;
 typedef enum { NUMA_LOCAL, NUMA_INTERLEAVED, NUMA_REMOTE } NumaPlacement;
 enum { THREADS_AS_WRITTEN = 0, THREADS_ALL = -1 };
 
@@ -28,6 +32,11 @@ typedef struct {
     bool curve;             /* of traffic against cache size; likewise */
     bool ranking_only;      /* skip whatever expected_seconds and the traffic do not need */
 } AnalysisOptions;
+
+/* POLICY_BEST where C loops are only the specification of a kernel (GPUs, accelerators), else POLICY_WRITTEN. */
+SchedulePolicy default_policy(const Target *target);
+/* The one that `options` ask for, or else the target's default. */
+SchedulePolicy options_policy(const AnalysisOptions *options, const Target *target);
 
 /* As options and reports spell them. */
 const char *schedule_name(Schedule schedule);

@@ -1,0 +1,9 @@
+/* cost.h: the counts, traffic, roofline and expected time of a nest, with its loops in the order that they stand in. */
+#pragma once
+
+#include "models/report/report.h"
+
+/* `options->bindings` must be set. `policy` stands in for `options->schedule`, which is not read: under POLICY_BEST the
+ * caller has searched for the order and the tiles already. Borrows its arguments, which must outlive the report. */
+FunctionReport *cost_nest(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options,
+                          SchedulePolicy policy);
