@@ -111,10 +111,12 @@ typedef struct {
     NodeList body;
 } Guard;
 
-/* The member of a struct that an access reads or writes, where the array holds such structs. */
+/* The member of a struct that an access reads or writes, where a subscript that is not constant picks the struct from
+ * an array. Of several such arrays, as in `cells[i].atoms[j].x`, it is the innermost. */
 typedef struct {
-    const char *name; /* `x`, `position.y`; NULL if the debug information has none */
-    int64_t offset_bytes, struct_bytes;
+    const char *name;     /* `x`, `position.y`, `v` for `v[2]`; NULL if the debug information has none */
+    int64_t offset_bytes; /* in the struct; where the access walks a member array, of the first element that it meets */
+    int64_t struct_bytes;
 } StructField;
 
 /* A load, or a store of operands[0]. For a gather or scatter, operands[1] yields the index. */

@@ -95,6 +95,9 @@ Value address_value(Extractor *ex, const IrInstruction *instruction) {
         const IrIndex *shape = &instruction->indices[k - 1];
         if (!index.expr)
             return (Value){.source = index.source, .varies = index.varies};
+        Object *object = shape->over_structs ? object_of(ex, address.expr) : NULL;
+        if (object && !object->type)
+            object->struct_bytes = shape->stride_bytes;
         address.expr = expr_add(ex->pool, address.expr, expr_scale(ex->pool, index.expr, shape->stride_bytes));
         address.source = index.source ? index.source : address.source;
         if (shape->extent > 1 && !ex->probes && !depends_on_data(index.expr)) {

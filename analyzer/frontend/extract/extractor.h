@@ -44,6 +44,7 @@ typedef struct {
     Array *array; /* its index is the object's until the nest is finished */
     const Expr *base;
     const SourceType *type; /* of what lies at its start */
+    int64_t struct_bytes;   /* if `type` is not known: of the structs that it is indexed as, or 0 */
     Naming naming;
     int named_at_depth; /* of the call that named it; a name from nearer the top replaces it */
     const IrGlobal *global;
@@ -203,6 +204,7 @@ const Expr *new_size(Extractor *ex, Size size);
 Value name_result(Extractor *ex, const IrInstruction *instruction, Value value);
 /* The assumed trip count of the loop at `loc`. `key` tells that loop from the frame's others. */
 const Expr *trips_size(Extractor *ex, const void *key, SizeKind kind, SourceLoc loc);
+bool mentions_pitch(const Extractor *ex, const Expr *e);
 Value parameter_value(Extractor *ex, const IrFunction *function, size_t index);
 
 /* objects.c: the pieces of memory, and what they hold before the function writes to them. */
@@ -258,6 +260,10 @@ typedef struct {
 enum { MAX_ADDRESS_CASES = 32 };
 size_t address_cases(Extractor *ex, const Expr *address, AddressCase cases[MAX_ADDRESS_CASES]);
 Node *emit_access(Extractor *ex, const AddressCase *place, const IrType *type, bool write);
+
+/* field.c: the member that `bytes` at `offset` lie in, or NULL. `loops` are those around the access. */
+const StructField *field_at(Extractor *ex, const Object *object, const Expr *offset, int64_t bytes,
+                            const NodeList *loops);
 
 /* bulk.c: memcpy, memmove and memset. `from` is NULL for a fill with `byte`. */
 void bulk_write(Extractor *ex, const char *label, Value to, const Value *from, Value byte, Value bytes);

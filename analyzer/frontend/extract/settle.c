@@ -129,18 +129,9 @@ static bool is_plain(const Expr *e) {
     return !depends_on_data(e) && !expr_has(e, EXPR_BASE) && !expr_has(e, EXPR_VARIABLE) && e->kind != EXPR_UNKNOWN;
 }
 
-/* Where rows lie is the model's choice, so the distance between two of them bounds nothing. */
-static bool mentions_pitch(const Extractor *ex, const Expr *e) {
-    if (e->kind == EXPR_SIZE)
-        return ex->nest->sizes.items[e->value].kind == SIZE_ROW_PITCH;
-    for (size_t k = 0; k < e->count; k++)
-        if (mentions_pitch(ex, e->args[k]))
-            return true;
-    return false;
-}
-
 static void settle_access(Settler *s, Access *access) {
     Extractor *ex = s->ex;
+    access->field = field_at(ex, ex->objects.items[access->array->index], access->offset, access->bytes, &s->loops);
     access->orderly_offset = stand_in(s, access->offset);
     if (!is_plain(access->orderly_offset)) {
         const Expr *args[NEST_MAX_DEPTH];
@@ -162,6 +153,7 @@ static void settle_nodes(Settler *s, const NodeList *nodes) {
             node->guard.condition = settled_condition(s, node->guard.condition);
             settle_nodes(s, &node->guard.body);
         } else if (node->kind == NODE_LOOP) {
+            /* Where rows lie is the model's choice, so the distance between two of them bounds nothing. */
             if (!is_plain(node->loop.upper) || mentions_pitch(ex, node->loop.upper))
                 node->loop.upper = expr_add(ex->pool, node->loop.lower, trips_size(ex, node, SIZE_TRIPS, node->loc));
             VEC_PUSH(&ex->scratch, s->loops, node);

@@ -23,6 +23,15 @@ const Expr *trips_size(Extractor *ex, const void *key, SizeKind kind, SourceLoc 
     return size;
 }
 
+bool mentions_pitch(const Extractor *ex, const Expr *e) {
+    if (e->kind == EXPR_SIZE)
+        return ex->nest->sizes.items[e->value].kind == SIZE_ROW_PITCH;
+    for (size_t k = 0; k < e->count; k++)
+        if (mentions_pitch(ex, e->args[k]))
+            return true;
+    return false;
+}
+
 /* An integer that comes from data or from a call, but stays the same while the loops run, is a size. */
 static const Expr *size_for_variable(Extractor *ex, const IrInstruction *instruction) {
     const Expr *size = map_get_pair(&ex->named_sizes, ex->frame, instruction);

@@ -138,6 +138,7 @@ typedef struct IrLoop IrLoop;
 typedef struct {
     int64_t stride_bytes;
     int64_t extent; /* the declared dimension; 0 if there is none */
+    bool over_structs;
 } IrIndex;
 
 typedef struct {

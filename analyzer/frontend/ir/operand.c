@@ -102,7 +102,7 @@ void import_address(Importer *in, LLVMValueRef address, IrInstruction *out) {
             out->bytes = (int64_t)((uint64_t)out->bytes + (uint64_t)index.integer * (uint64_t)type_bytes(in, type));
             continue;
         }
-        indices[out->operand_count - 1] = (IrIndex){type_bytes(in, type), extent};
+        indices[out->operand_count - 1] = (IrIndex){type_bytes(in, type), extent, is_struct(type)};
         out->operands[out->operand_count++] = index;
     }
 }

@@ -24,7 +24,9 @@ static const struct {
     {"_M_len", ROLE_CONTAINER_SIZE, 0},
 };
 
-static bool is_private(const char *name) { return text_starts_with(name, "_M_") || text_starts_with(name, "__"); }
+bool source_member_is_public(const SourceMember *member) {
+    return member->name && !text_starts_with(member->name, "_M_") && !text_starts_with(member->name, "__");
+}
 
 static bool holds_data(const SourceType *type, int depth) {
     if (!type || type->kind != SOURCE_RECORD || depth > MAX_NESTING)
@@ -36,7 +38,7 @@ static bool holds_data(const SourceType *type, int depth) {
 }
 
 /* Empty classes share their offset with the member that matters. An array of unknown size reaches to the end. */
-static const SourceMember *member_at(const SourceType *record, int64_t offset) {
+const SourceMember *source_member_at(const SourceType *record, int64_t offset) {
     VEC_EACH (member, record->members)
         if (member->offset <= offset && holds_data(member->type, 0) &&
             (offset < member->offset + member->type->bytes ||
@@ -57,10 +59,10 @@ SourcePlace source_place_at(Arena *arena, const SourceType *type, int64_t offset
             place.in_array = true;
             continue;
         }
-        const SourceMember *member = type->kind == SOURCE_RECORD ? member_at(type, rest) : NULL;
+        const SourceMember *member = type->kind == SOURCE_RECORD ? source_member_at(type, rest) : NULL;
         if (!member)
             break;
-        if (member->name && !is_private(member->name))
+        if (source_member_is_public(member))
             text_printf(&path, ".%s", member->name);
         for (size_t k = 0; k < COUNT_OF(container_members); k++)
             if (text_equal(member->name, container_members[k].name)) {

@@ -40,6 +40,11 @@ typedef struct {
 /* The path leaves out the standard library's private members, so a vector's data goes by the vector's name. */
 SourcePlace source_place_at(Arena *arena, const SourceType *type, int64_t offset);
 
+/* The member that covers `offset`, or NULL. */
+const SourceMember *source_member_at(const SourceType *record, int64_t offset);
+/* Whether it has a name, and not one of the standard library's own. */
+bool source_member_is_public(const SourceMember *member);
+
 static inline bool source_type_points(const SourceType *type) {
     return type && (type->kind == SOURCE_POINTER || type->kind == SOURCE_REFERENCE);
 }
