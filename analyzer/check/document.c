@@ -49,13 +49,6 @@ static const char *code_of(Arena *arena, const SourceSet *sources, const LoopRep
     return arena_printf(arena, "%016" PRIx64, hash);
 }
 
-static double innermost_iterations(const LoopReport *loop) {
-    double sum = loop->loops.count ? 0 : (double)loop->iterations;
-    VEC_EACH (inner, loop->loops)
-        sum += innermost_iterations(*inner);
-    return sum;
-}
-
 static int compare_names(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
@@ -69,11 +62,10 @@ static NestResult nest_of(Arena *arena, const SourceSet *sources, const Function
         .code = code_of(arena, sources, loop),
         .sizes = wording_sizes(arena, function),
         .verdict = wording_verdict(arena, &loop->cost),
-        .iterations = innermost_iterations(loop),
+        .iterations = loop_innermost_iterations(loop),
+        .sizes_assumed = function_assumes_sizes(function),
         .expected_seconds = loop->cost.expected.seconds,
     };
-    VEC_EACH (size, function->sizes)
-        nest.sizes_assumed = nest.sizes_assumed || size->value.from == FROM_ASSUMED;
     VEC_EACH (level, loop->cost.traffic.levels)
         VEC_PUSH(arena, nest.traffic, (LevelTraffic){level->name, level_bytes(level)});
     StringList arrays = {0};
@@ -139,11 +131,10 @@ json_t *document_from_results(Arena *arena, const Results *results) {
     }
     VEC_EACH (nest, results->nests)
         json_array_append_new(nests, document_nest(nest));
-    json_t *errors = json_add_array(document, "errors"), *files = json_add_array(document, "files");
+    json_t *errors = json_add_array(document, "errors");
     VEC_EACH (problem, results->errors)
         json_array_append_new(errors, error_object(problem));
-    VEC_EACH (file, results->files)
-        json_array_append_new(files, json_from_text(*file));
+    json_put_texts(document, "files", &results->files);
     json_put_text(document, "directory", path_absolute(arena, "."));
     return document;
 }

@@ -3,9 +3,9 @@
 #include "analyzer/report/csv.h"
 #include "analyzer/report/html/html.h"
 #include "analyzer/report/json.h"
-#include "analyzer/report/per.h"
 #include "analyzer/report/picture/svg.h"
 #include "analyzer/report/text/text.h"
+#include "models/report/per.h"
 
 static void write_report(Text *out, Format format, const PipelineResult *result, const View *view) {
     const Report *report = &result->report;

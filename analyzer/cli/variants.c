@@ -3,10 +3,10 @@
 #include "analyzer/patch/patch.h"
 #include "analyzer/report/comparison.h"
 #include "analyzer/report/html/html.h"
-#include "analyzer/report/per.h"
 #include "analyzer/report/picture/svg.h"
 #include "analyzer/report/text/text.h"
 #include "models/base/quantity.h"
+#include "models/report/per.h"
 
 /* A curve of traffic against cache size costs several analyses, so only the winner and its original get one. */
 static const Comparison *with_curves(Arena *arena, const Options *options, const Comparison *comparison) {

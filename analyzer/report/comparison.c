@@ -1,11 +1,10 @@
 /* Comparisons as JSON and CSV. */
 #include "analyzer/report/comparison.h"
 
-#include "analyzer/report/csv_row.h"
+#include "analyzer/report/csv.h"
 #include "analyzer/report/json.h"
-#include "analyzer/report/per.h"
 #include "analyzer/report/wording.h"
-#include "models/target/target.h"
+#include "models/report/per.h"
 
 StringList comparison_levels(Arena *arena, const Comparison *comparison) {
     StringList names = {0};
@@ -57,11 +56,10 @@ static json_t *json_variant(const Comparison *comparison, const Variant *variant
 void comparison_write_json(Text *out, const Comparison *comparison, const View *view) {
     json_t *root = json_object();
     json_put_number(root, "schema", JSON_SCHEMA);
-    json_t *variants = json_add_array(root, "variants"), *conclusions = json_add_array(root, "conclusions");
+    json_t *variants = json_add_array(root, "variants");
     VEC_EACH (variant, comparison->variants)
         json_array_append_new(variants, json_variant(comparison, variant, view));
-    VEC_EACH (conclusion, comparison->conclusions)
-        json_array_append_new(conclusions, json_from_text(*conclusion));
+    json_put_texts(root, "conclusions", &comparison->conclusions);
     if (comparison->searched)
         json_put_number(root, "searched", comparison->searched);
     json_put_measured(root, view);
@@ -77,7 +75,7 @@ static void write_variant(CsvSheet *sheet, const Comparison *comparison, const V
     csv_text_column(sheet, "file", report->loc.file);
     csv_text_column(sheet, "target", report->target->name);
     csv_text_column(sheet, "with", report->with);
-    csv_text_column(sheet, "legal", (const char *[]){"true", "false", NULL}[report->legal]);
+    csv_text_column(sheet, "legal", legality_name(report->legal));
     for (size_t axis = 0; axis < comparison->axes.count; axis++)
         csv_number_column(sheet, comparison->axes.items[axis].name,
                           variant->point[axis] < 0 ? NAN : (long double)variant->point[axis]);
@@ -86,13 +84,8 @@ static void write_variant(CsvSheet *sheet, const Comparison *comparison, const V
     csv_number_column(sheet, "int_ops", cost->work.int_ops);
     csv_number_column(sheet, "footprint_bytes", round(cost->traffic.footprint_bytes));
     StringList levels = comparison_levels(arena, comparison);
-    for (size_t k = 0; k < levels.count; k++) {
-        const LevelCost *level = comparison_level(variant, &levels, k);
-        csv_number_column(sheet, arena_printf(arena, "%s_read_bytes", levels.items[k]),
-                          level ? round(level->read_bytes) : NAN);
-        csv_number_column(sheet, arena_printf(arena, "%s_write_bytes", levels.items[k]),
-                          level ? round(level->write_bytes) : NAN);
-    }
+    for (size_t k = 0; k < levels.count; k++)
+        csv_level_columns(sheet, levels.items[k], comparison_level(variant, &levels, k), NULL);
     csv_number_column(sheet, "intensity", cost->traffic.intensity);
     csv_text_column(sheet, "bound", bound_name(cost->roof.bound));
     csv_text_column(sheet, "limit", cost_limit_name(cost));

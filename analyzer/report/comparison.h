@@ -1,12 +1,9 @@
-/* comparison.h: what `compare` and `tune` print. */
+/* comparison.h: what `compare` and `tune` print as JSON and CSV. text/text.h has their table. */
 #pragma once
 
 #include "analyzer/report/view.h"
 #include "models/base/text.h"
 #include "models/search/comparison.h"
-
-/* One ranked table, with a group of rows for each value of a swept size; then the conclusions and the caveats. */
-void comparison_write_text(Text *out, const Comparison *comparison, const View *view);
 
 /* { "schema", "variants", "conclusions" }. A variant is a function's object with a few more fields. */
 void comparison_write_json(Text *out, const Comparison *comparison, const View *view);

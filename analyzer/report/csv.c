@@ -1,9 +1,6 @@
 #include "analyzer/report/csv.h"
 
-#include "analyzer/report/csv_row.h"
-#include "analyzer/report/per.h"
 #include "analyzer/report/wording.h"
-#include "models/target/target.h"
 
 #include <inttypes.h>
 
@@ -25,19 +22,19 @@ static void write_identity(LoopSheet *sheet, const FunctionReport *function, con
     csv_number_column(&sheet->csv, "iterations", loop ? loop->iterations : NAN);
 }
 
-static void write_traffic(LoopSheet *sheet, const Cost *cost, double divisor, const char *suffix) {
-    Arena *arena = sheet->csv.row.out->arena;
-    VEC_EACH (each, sheet->level_names) {
-        const char *name = *each;
-        const LevelCost *found = cost_level(cost, name);
-        LevelCost level = found ? *found : (LevelCost){.read_bytes = NAN, .write_bytes = NAN};
-        csv_number_column(&sheet->csv,
-                          sheet->csv.headings ? arena_printf(arena, "%s_read_bytes%s", name, suffix) : NULL,
-                          round(level.read_bytes) / divisor);
-        csv_number_column(&sheet->csv,
-                          sheet->csv.headings ? arena_printf(arena, "%s_write_bytes%s", name, suffix) : NULL,
-                          round(level.write_bytes) / divisor);
+void csv_level_columns(CsvSheet *sheet, const char *name, const LevelCost *level, const PerFigures *per) {
+    for (int written = 0; written < 2; written++) {
+        double bytes = !level ? NAN : round(written ? level->write_bytes : level->read_bytes);
+        const char *heading = sheet->headings ? arena_printf(sheet->row.out->arena, "%s_%s_bytes%s", name,
+                                                             written ? "write" : "read", per ? "_per" : "")
+                                              : NULL;
+        csv_number_column(sheet, heading, per ? per_bytes(per, bytes) : bytes);
     }
+}
+
+static void write_traffic(LoopSheet *sheet, const Cost *cost, const PerFigures *per) {
+    VEC_EACH (name, sheet->level_names)
+        csv_level_columns(&sheet->csv, *name, cost_level(cost, *name), per);
 }
 
 static void write_cost(LoopSheet *sheet, const Cost *cost) {
@@ -46,14 +43,14 @@ static void write_cost(LoopSheet *sheet, const Cost *cost) {
         csv_number_column(&sheet->csv, op_class_name(op_class), cost->work.ops[op_class]);
     csv_number_column(&sheet->csv, "int_ops", cost->work.int_ops);
     csv_number_column(&sheet->csv, "footprint_bytes", round(cost->traffic.footprint_bytes));
-    write_traffic(sheet, cost, 1, "");
+    write_traffic(sheet, cost, NULL);
     csv_number_column(&sheet->csv, "traffic_error", cost->traffic.error);
     csv_text_column(&sheet->csv, "main_array", cost->traffic.arrays.count ? cost->traffic.arrays.items[0].name : NULL);
     csv_number_column(&sheet->csv, "intensity", cost->traffic.intensity);
     csv_number_column(&sheet->csv, "intensity_low", cost->traffic.intensity_range[0]);
     csv_number_column(&sheet->csv, "intensity_high", cost->traffic.intensity_range[1]);
     csv_number_column(&sheet->csv, "best_intensity", cost->traffic.best_intensity);
-    csv_text_column(&sheet->csv, "precision", cost_unit_name(cost) ? precision_name(cost->roof.precision) : NULL);
+    csv_text_column(&sheet->csv, "precision", cost->roof.has_arithmetic ? precision_name(cost->roof.precision) : NULL);
     csv_text_column(&sheet->csv, "unit", cost_unit_name(cost));
     csv_number_column(&sheet->csv, "ridge", cost->roof.ridge);
     csv_text_column(&sheet->csv, "bound", bound_name(cost->roof.bound));
@@ -78,7 +75,7 @@ static void write_conditions(LoopSheet *sheet, const FunctionReport *function) {
     csv_text_column(&sheet->csv, "schedule", schedule_name(function->schedule));
     csv_text_column(&sheet->csv, "roofs", roofs_name(function->nominal_roofs));
     csv_text_column(&sheet->csv, "with", function->with);
-    csv_text_column(&sheet->csv, "legal", (const char *[]){"true", "false", NULL}[function->legal]);
+    csv_text_column(&sheet->csv, "legal", legality_name(function->legal));
 }
 
 static void write_rows(LoopSheet *sheet, const FunctionReport *function, const LoopReport *loop, int depth) {
@@ -87,15 +84,15 @@ static void write_rows(LoopSheet *sheet, const FunctionReport *function, const L
     write_cost(sheet, cost);
     write_conditions(sheet, function);
     if (sheet->view->per) {
-        double count = per_count(sheet->view->per, function, loop);
-        csv_number_column(&sheet->csv, "per_count", count);
-        csv_number_column(&sheet->csv, "flops_per", cost->work.flops / count);
-        csv_number_column(&sheet->csv, "int_ops_per", cost->work.int_ops / count);
-        write_traffic(sheet, cost, count, "_per");
-        csv_number_column(&sheet->csv, "seconds_per", cost->roof.seconds / count);
-        csv_number_column(&sheet->csv, "expected_seconds_per", cost->expected.seconds / count);
-        csv_number_column(&sheet->csv, "cycles_per", cost->expected.cycles / count);
-        csv_number_column(&sheet->csv, "joules_per", cost->energy.joules / count);
+        PerFigures figures = per_figures(cost, per_count(sheet->view->per, function, loop));
+        csv_number_column(&sheet->csv, "per_count", figures.count);
+        csv_number_column(&sheet->csv, "flops_per", figures.flops);
+        csv_number_column(&sheet->csv, "int_ops_per", figures.int_ops);
+        write_traffic(sheet, cost, &figures);
+        csv_number_column(&sheet->csv, "seconds_per", figures.seconds);
+        csv_number_column(&sheet->csv, "expected_seconds_per", figures.expected_seconds);
+        csv_number_column(&sheet->csv, "cycles_per", figures.cycles);
+        csv_number_column(&sheet->csv, "joules_per", figures.joules);
     }
     csv_end(&sheet->csv.row);
     const LoopReportList *inner = loop ? &loop->loops : &function->loops;

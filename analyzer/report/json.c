@@ -1,9 +1,8 @@
 #include "analyzer/report/json.h"
 
-#include "analyzer/report/per.h"
 #include "analyzer/report/wording.h"
 #include "analyzer/system/utf8.h"
-#include "models/target/target.h"
+#include "models/report/per.h"
 
 json_t *json_note(const Note *note) {
     json_t *object = json_object();
@@ -33,13 +32,17 @@ static void put_work(json_t *object, const Cost *cost) {
             json_put_number(precisions, precision_name(precision), cost->work.by_precision[precision]);
 }
 
+json_t *json_append_level(json_t *levels, const char *name, double read_bytes, double write_bytes) {
+    json_t *object = json_append_object(levels);
+    json_put_text(object, "name", name);
+    json_put_number(object, "read_bytes", read_bytes);
+    json_put_number(object, "write_bytes", write_bytes);
+    return object;
+}
+
 /* Traffic is an estimate, so fractions of a byte mean nothing. */
 static json_t *append_level(json_t *levels, const LevelCost *level) {
-    json_t *object = json_append_object(levels);
-    json_put_text(object, "name", level->name);
-    json_put_number(object, "read_bytes", round(level->read_bytes));
-    json_put_number(object, "write_bytes", round(level->write_bytes));
-    return object;
+    return json_append_level(levels, level->name, round(level->read_bytes), round(level->write_bytes));
 }
 
 static void put_traffic(json_t *object, const Cost *cost) {
@@ -71,7 +74,7 @@ static void put_traffic(json_t *object, const Cost *cost) {
 }
 
 static void put_verdict(json_t *object, const Cost *cost) {
-    if (cost_unit_name(cost)) {
+    if (cost->roof.has_arithmetic) {
         json_t *roof = json_add_object(object, "roof");
         json_put_text(roof, "precision", precision_name(cost->roof.precision));
         json_put_text(roof, "unit", cost_unit_name(cost));
@@ -143,22 +146,20 @@ static void put_per(json_t *object, const View *view, const FunctionReport *func
         return;
     }
     const Cost *cost = loop ? &loop->cost : &function->cost;
+    PerFigures figures = per_figures(cost, count);
     json_t *per = json_add_object(object, "per");
     json_put_text(per, "name", view->per);
     json_put_number(per, "count", count);
-    json_put_number(per, "flops", cost->work.flops / count);
-    json_put_number(per, "int_ops", cost->work.int_ops / count);
+    json_put_number(per, "flops", figures.flops);
+    json_put_number(per, "int_ops", figures.int_ops);
     json_t *levels = json_add_array(per, "levels");
-    VEC_EACH (level, cost->traffic.levels) {
-        json_t *item = json_append_object(levels);
-        json_put_text(item, "name", level->name);
-        json_put_number(item, "read_bytes", level->read_bytes / count);
-        json_put_number(item, "write_bytes", level->write_bytes / count);
-    }
-    json_put_number(per, "seconds", cost->roof.seconds / count);
-    json_put_number(per, "expected_seconds", cost->expected.seconds / count);
-    json_put_number(per, "cycles", cost->expected.cycles / count);
-    json_put_number(per, "joules", cost->energy.joules / count);
+    VEC_EACH (level, cost->traffic.levels)
+        json_append_level(levels, level->name, per_bytes(&figures, level->read_bytes),
+                          per_bytes(&figures, level->write_bytes));
+    json_put_number(per, "seconds", figures.seconds);
+    json_put_number(per, "expected_seconds", figures.expected_seconds);
+    json_put_number(per, "cycles", figures.cycles);
+    json_put_number(per, "joules", figures.joules);
 }
 
 static void put_loops(json_t *object, const LoopReportList *loops, const FunctionReport *function, const View *view) {
@@ -295,9 +296,7 @@ json_t *json_finding(const Finding *finding) {
     json_put_text(object, "with", finding->with);
     json_put_number(object, "gain", finding->gain > 0 ? finding->gain : NAN);
     json_put_text(object, "subject", finding->subject);
-    json_t *sizes = json_add_array(object, "assumed_sizes");
-    VEC_EACH (name, finding->assumed_sizes)
-        json_array_append_new(sizes, json_from_text(*name));
+    json_put_texts(object, "assumed_sizes", &finding->assumed_sizes);
     put_notes(object, "notes", &finding->notes);
     return object;
 }

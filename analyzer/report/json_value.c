@@ -18,6 +18,13 @@ json_t *json_from_text(const char *text) {
     return value;
 }
 
+json_t *json_from_texts(const char *const *texts, size_t count) {
+    json_t *array = json_array();
+    for (size_t k = 0; k < count; k++)
+        json_array_append_new(array, json_from_text(texts[k]));
+    return array;
+}
+
 json_t *json_from_number(long double number) {
     if (!isfinite((double)number))
         return json_null();
@@ -27,6 +34,10 @@ json_t *json_from_number(long double number) {
 }
 
 void json_put_text(json_t *object, const char *key, const char *text) { json_put(object, key, json_from_text(text)); }
+
+void json_put_texts(json_t *object, const char *key, const StringList *texts) {
+    json_put(object, key, json_from_texts(texts->items, texts->count));
+}
 
 void json_put_number(json_t *object, const char *key, long double number) {
     json_put(object, key, json_from_number(number));

@@ -1,6 +1,6 @@
 #include "analyzer/report/verification.h"
 
-#include "analyzer/report/json_value.h"
+#include "analyzer/report/json.h"
 #include "analyzer/report/table.h"
 #include "analyzer/report/wording.h"
 
@@ -133,12 +133,8 @@ static void put_agreement(json_t *object, const char *key, Agreement agreement) 
 static void put_figures(json_t *object, const Verification *v, Count flops, const Traffic *traffic) {
     json_put_number(object, "flops", flops);
     json_t *levels = json_add_array(object, "levels");
-    for (size_t k = 0; k < v->levels.count; k++) {
-        json_t *level = json_append_object(levels);
-        json_put_text(level, "name", v->levels.items[k]);
-        json_put_number(level, "read_bytes", round(traffic[k].read_bytes));
-        json_put_number(level, "write_bytes", round(traffic[k].write_bytes));
-    }
+    for (size_t k = 0; k < v->levels.count; k++)
+        json_append_level(levels, v->levels.items[k], round(traffic[k].read_bytes), round(traffic[k].write_bytes));
 }
 
 /* Writes row `index` and those inside it, and returns the index of the next. */
@@ -168,7 +164,7 @@ static void put_verification(json_t *object, const Verification *v) {
         json_put_number(json_add_object(sizes, size->name), "value", size->value.value);
     put_agreement(object, "confirmed", v->agreement);
     put_row(object, v, 0);
-    json_t *measurements = json_add_array(object, "measurements"), *notes = json_add_array(object, "notes");
+    json_t *measurements = json_add_array(object, "measurements");
     VEC_EACH (m, v->measurements) {
         json_t *item = json_append_object(measurements);
         json_put_place(item, m->loc);
@@ -176,8 +172,7 @@ static void put_verification(json_t *object, const Verification *v) {
         json_put_number(item, m->was_given ? "given" : "assumed", m->expected);
         json_put_text(item, "comment", m->comment);
     }
-    VEC_EACH (caveat, v->caveats)
-        json_array_append_new(notes, json_from_text(*caveat));
+    json_put_texts(object, "notes", &v->caveats);
     json_put_number(object, "measured_seconds", v->measured_seconds);
     json_put_number(object, "seconds", v->least_seconds);
     json_put_number(object, "expected_seconds", v->expected_seconds);
@@ -188,7 +183,7 @@ static void put_verification(json_t *object, const Verification *v) {
 
 void verification_write_json(Text *out, const Target *target, const VerificationList *list) {
     json_t *root = json_object();
-    json_put_number(root, "schema", 1);
+    json_put_number(root, "schema", JSON_SCHEMA);
     json_put_text(json_add_object(root, "target"), "name", target->name);
     json_t *functions = json_add_array(root, "functions");
     VEC_EACH (v, *list)

@@ -2,7 +2,6 @@
 
 #include "models/base/text.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -18,44 +17,8 @@ const char *origin_name(Origin origin) {
     return (const char *[]){"flag", "comment", "config", "source", "assumed"}[origin];
 }
 const char *note_kind_name(NoteKind kind) { return (const char *[]){"remark", "assumed", "omitted"}[kind]; }
+const char *legality_name(Legality legal) { return (const char *[]){"true", "false", NULL}[legal]; }
 const char *severity_name(Severity severity) { return (const char *[]){"note", "warning", "error"}[severity]; }
-
-const LevelCost *cost_level(const Cost *cost, const char *name) {
-    VEC_EACH (level, cost->traffic.levels)
-        if (text_equal(level->name, name))
-            return level;
-    return NULL;
-}
-
-StringList functions_level_names(Arena *arena, const FunctionReport *const *functions, size_t count) {
-    StringList names = {0};
-    for (size_t k = 0; k < count; k++)
-        for (size_t level = 0; level + 1 < functions[k]->cost.traffic.levels.count; level++)
-            if (!strings_contain(&names, functions[k]->cost.traffic.levels.items[level].name))
-                VEC_PUSH(arena, names, functions[k]->cost.traffic.levels.items[level].name);
-    if (count)
-        VEC_PUSH(arena, names, target_main_memory(functions[0]->target)->name);
-    return names;
-}
-
-double cost_expected_rate(const Cost *cost) {
-    return cost_work(cost) > 0 && cost->expected.seconds > 0 ? cost_work(cost) / cost->expected.seconds : NAN;
-}
-
-const Ceiling *cost_holding_ceiling(const Cost *cost) {
-    VEC_EACH (ceiling, cost->expected.ceilings)
-        if (ceiling->holds)
-            return ceiling;
-    return NULL;
-}
-
-size_t cost_busiest_level(const Cost *cost) {
-    size_t level = 0;
-    while (level + 1 < cost->traffic.levels.count &&
-           !text_equal(cost->traffic.levels.items[level].name, cost_limit_name(cost)))
-        level++;
-    return level;
-}
 
 const char *wording_work_unit(const Cost *cost) { return cost_has_integer_work(cost) ? "op" : "FLOP"; }
 
@@ -137,38 +100,36 @@ const char *wording_loop_conditions(Arena *arena, const FunctionReport *function
 const char *wording_verdict(Arena *arena, const Cost *cost) {
     if (cost->roof.bound != BOUND_NONE)
         return arena_printf(arena, "%s-bound", cost_limit_name(cost));
-    if (cost_unsupported_name(cost))
+    if (cost->roof.has_unsupported)
         return arena_printf(arena, "%s unsupported", cost_unsupported_name(cost));
-    return cost_work(cost) == 0 && !(cost->traffic.footprint_bytes > 0) ? "no work" : "no verdict";
+    return cost_is_idle(cost) ? "no work" : "no verdict";
 }
 
-static const char *verdict_sentence(Arena *arena, const Cost *cost) {
-    if (cost->roof.bound == BOUND_NONE && cost_work(cost) == 0 && !(cost->traffic.footprint_bytes > 0))
-        return "No work: at these sizes it does no arithmetic and moves no data.";
+VerdictWords wording_verdict_words(Arena *arena, const Cost *cost) {
+    if (cost->roof.bound == BOUND_NONE && cost_is_idle(cost))
+        return (VerdictWords){"No work:", " at these sizes it does no arithmetic and moves no data."};
     if (cost->roof.bound == BOUND_NONE)
-        return arena_printf(arena, "No verdict: the target gives no rate for %s.",
-                            cost_unsupported_name(cost) ? cost_unsupported_name(cost) : "what this does");
+        return (VerdictWords){
+            "No verdict:", arena_printf(arena, " the target gives no rate for %s.",
+                                        cost->roof.has_unsupported ? cost_unsupported_name(cost) : "what this does")};
+    const char *lead = (const char *[]){NULL, "Memory-bound:", "Cache-bound:", "Compute-bound:"}[cost->roof.bound];
+    if (cost_work(cost) == 0)
+        return (VerdictWords){
+            lead, arena_printf(arena, " it does no arithmetic, and %s sets its time.", cost_limit_name(cost))};
     Text text = {.arena = arena};
-    const char *kind = bound_name(cost->roof.bound), *rate = arena_printf(arena, "%s/s", wording_work_unit(cost));
-    text_printf(&text, "%c%s-bound: ", toupper((unsigned char)kind[0]), kind + 1);
-    if (cost_work(cost) == 0) {
-        text_printf(&text, "it does no arithmetic, and %s sets its time.", cost_limit_name(cost));
-        return text_string(&text);
-    }
-    text_printf(&text, "%s limits it to %s", cost->roof.bound == BOUND_COMPUTE ? "arithmetic" : cost_limit_name(cost),
-                quantity_si(cost->roof.attainable_flops, rate).text);
-    if (cost->roof.peak > 0 && cost_unit_name(cost))
+    text_printf(&text, " %s limits it to %s", cost->roof.bound == BOUND_COMPUTE ? "arithmetic" : cost_limit_name(cost),
+                quantity_si(cost->roof.attainable_flops, arena_printf(arena, "%s/s", wording_work_unit(cost))).text);
+    if (cost->roof.peak > 0 && cost->roof.has_arithmetic)
         text_printf(&text, ", %s of the %s %s peak", wording_percent(cost->roof.peak_share).text,
                     precision_name(cost->roof.precision), cost_unit_name(cost));
     text_printf(&text, ".");
-    return text_string(&text);
+    return (VerdictWords){lead, text_string(&text)};
 }
 
 static void add_traffic(Arena *arena, const Cost *cost, StringList *sentences) {
     if (!cost->traffic.levels.count)
         return;
-    size_t busiest = cost_busiest_level(cost);
-    const LevelCost *level = &cost->traffic.levels.items[busiest];
+    const LevelCost *level = &cost->traffic.levels.items[cost_deciding_level(cost)];
     if (!(level_bytes(level) > 0))
         return;
     Text text = {.arena = arena};
@@ -178,9 +139,8 @@ static void add_traffic(Arena *arena, const Cost *cost, StringList *sentences) {
     if (cost->traffic.arrays.count)
         text_printf(&text, ", %s of it for `%s`", wording_percent(cost->traffic.arrays.items[0].share).text,
                     cost->traffic.arrays.items[0].name);
-    if (level->conflict_bytes > notable_share * level_bytes(level))
-        text_printf(&text, "; %s is due to set conflicts",
-                    wording_percent(level->conflict_bytes / level_bytes(level)).text);
+    if (level_conflict_share(level) > notable_share)
+        text_printf(&text, "; %s is due to set conflicts", wording_percent(level_conflict_share(level)).text);
     VEC_PUSH(arena, *sentences, arena_printf(arena, "%s.", text_string(&text)));
 }
 
@@ -220,7 +180,7 @@ static void add_time(Arena *arena, const Cost *cost, StringList *sentences) {
 }
 
 static void add_formula(Arena *arena, StringList *parts, const char *name, Formula formula, const char *unit) {
-    if (formula.text && formula.text[strspn(formula.text, "0123456789./")])
+    if (formula.text && !formula_is_number(formula))
         VEC_PUSH(arena, *parts,
                  arena_printf(arena, "%s %s %s%s", name, formula.leading_order ? "~" : "=", formula.text, unit));
 }
@@ -244,17 +204,17 @@ static void add_formulas(Arena *arena, const Cost *cost, StringList *sentences) 
 
 StringList wording_summary(Arena *arena, const Cost *cost) {
     StringList sentences = {0};
-    VEC_PUSH(arena, sentences, verdict_sentence(arena, cost));
+    VerdictWords verdict = wording_verdict_words(arena, cost);
+    VEC_PUSH(arena, sentences, arena_printf(arena, "%s%s", verdict.lead, verdict.rest));
     add_traffic(arena, cost, &sentences);
     add_intensity(arena, cost, &sentences);
     add_time(arena, cost, &sentences);
     if (cost->roof.stationary)
         VEC_PUSH(arena, sentences, arena_printf(arena, "Dataflow: %s.", cost->roof.stationary));
-    if (cost->expected.saturation_cores >= 1 && cost->roof.bound == BOUND_MEMORY &&
-        cost->expected.saturation_cores > cost->roof.threads)
+    if (!isnan(cost_cores_to_saturate(cost)))
         VEC_PUSH(arena, sentences,
-                 arena_printf(arena, "%.0f cores would use up the bandwidth of %s.",
-                              ceil(cost->expected.saturation_cores), cost_limit_name(cost)));
+                 arena_printf(arena, "%.0f cores would use up the bandwidth of %s.", cost_cores_to_saturate(cost),
+                              cost_limit_name(cost)));
     add_formulas(arena, cost, &sentences);
     return sentences;
 }

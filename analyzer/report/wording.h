@@ -2,33 +2,16 @@
 #pragma once
 
 #include "models/base/quantity.h"
-#include "models/report/report.h"
-#include "models/target/target.h"
+#include "models/report/figures.h"
 
 /* The names that JSON and CSV use. */
 const char *certainty_name(Certainty certainty);
 const char *bound_name(Bound bound); /* NULL for BOUND_NONE */
 const char *origin_name(Origin origin);
 const char *note_kind_name(NoteKind kind);
+const char *legality_name(Legality legal); /* NULL for LEGAL_UNPROVED */
 const char *severity_name(Severity severity);
 
-static inline double cost_work(const Cost *cost) { return (double)(cost->work.flops + cost->work.int_ops); }
-static inline double level_bytes(const LevelCost *level) { return level->read_bytes + level->write_bytes; }
-/* A cost's first levels are these. Then come any regions that hold arrays, and last main memory. */
-static inline size_t function_cache_count(const FunctionReport *function) { return function->target->levels.count - 1; }
-/* NULL if the cost has no level by that name. */
-const LevelCost *cost_level(const Cost *cost, const char *name);
-/* The levels of these functions of one target, in order, each once. */
-StringList functions_level_names(Arena *arena, const FunctionReport *const *functions, size_t count);
-/* Operations per second in the expected time; NaN without work or a time. */
-double cost_expected_rate(const Cost *cost);
-/* The ceiling that sets the expected time, or NULL if a roof does. */
-const Ceiling *cost_holding_ceiling(const Cost *cost);
-/* The level at which the arrays' shares are taken: the limiting one, or else main memory. */
-size_t cost_busiest_level(const Cost *cost);
-
-/* Whether enough of its work is on integers to show in three digits. */
-static inline bool cost_has_integer_work(const Cost *cost) { return cost->work.int_ops > 0.001 * cost_work(cost); }
 /* "FLOP", or "op" where there is integer work. */
 const char *wording_work_unit(const Cost *cost);
 Quantity wording_cores(int cores); /* "1 core" */
@@ -43,17 +26,22 @@ Quantity wording_intensity(const Cost *cost, double intensity);
 const char *wording_place(Arena *arena, SourceLoc loc, const char *current_file);
 /* What a loop goes by: "i", "memcpy", "loop". */
 const char *wording_loop(const LoopReport *loop);
-/* "n=2048, m=64 (assumed)"; empty if it has no sizes. */
+/* "n=2048; assuming m=64"; empty if it has no sizes. */
 const char *wording_sizes(Arena *arena, const FunctionReport *function);
 /* How it is taken to run: "1 core, loops as written, measured roofs". */
 const char *wording_conditions(Arena *arena, const FunctionReport *function);
 const char *wording_loop_conditions(Arena *arena, const FunctionReport *function, const LoopReport *loop);
-/* "FLOPs = 2*n^3", and the like for footprint and best intensity: those that are no plain numbers. */
+/* "FLOPs = 2*n^3", and the like for footprint and best intensity: all but plain numbers. */
 StringList wording_formulas(Arena *arena, const Cost *cost);
 
 /* "DRAM-bound", "compute-bound", "no verdict". */
 const char *wording_verdict(Arena *arena, const Cost *cost);
-/* A few sentences, the verdict first: what limits it, what it moves, how long it takes, what holds it back, and its
+/* The verdict as a sentence in two parts: "Memory-bound:" and " DRAM limits it to ...". */
+typedef struct {
+    const char *lead, *rest;
+} VerdictWords;
+VerdictWords wording_verdict_words(Arena *arena, const Cost *cost);
+/* A few sentences, that one first: what limits it, what it moves, how long it takes, what holds it back, and its
  * formulas. */
 StringList wording_summary(Arena *arena, const Cost *cost);
 /* Sentences on the steps that were applied: whether they are legal, and what they rely on. */

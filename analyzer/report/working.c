@@ -45,8 +45,7 @@ static void add_operations(const Working *working) {
     for (Precision precision = 0; precision < PRECISION_COUNT; precision++)
         if (cost->work.by_precision[precision] > 0)
             VEC_PUSH(arena, precisions,
-                     arena_printf(arena, "%s in %s",
-                                  wording_percent((double)cost->work.by_precision[precision] / cost_work(cost)).text,
+                     arena_printf(arena, "%s in %s", wording_percent(cost_precision_share(cost, precision)).text,
                                   precision_name(precision)));
     if (working->loop)
         say(working, "%.0Lf iterations in %.0Lf run%s", working->loop->iterations, working->loop->runs,
@@ -61,10 +60,10 @@ static void add_operations(const Working *working) {
 }
 
 static void add_array_row(Table *table, const Cost *cost, const ArrayCost *array, bool written, bool is_first) {
-    double total = 0;
+    bool moves = false;
     for (size_t k = 0; k < cost->traffic.levels.count; k++)
-        total += written ? array->levels[k].write_bytes : array->levels[k].read_bytes;
-    if (!(total > 0))
+        moves |= (written ? array->levels[k].write_bytes : array->levels[k].read_bytes) > 0;
+    if (!moves)
         return;
     table_cell(table, INK_PLAIN, "%s", is_first ? array->name : "");
     table_cell(table, INK_PLAIN, "%s", is_first ? quantity_bytes(array->footprint_bytes).text : "");
@@ -92,8 +91,7 @@ static void add_arrays(const Working *working) {
 }
 
 /* Reuse can be lost although its distance is within the capacity: to set conflicts, or to a hashed cache. */
-static void add_fit(Table *table, double distance_bytes, double capacity_bytes, double missed_share) {
-    double fill = distance_bytes / capacity_bytes;
+static void add_fit(Table *table, double fill, double missed_share) {
     if (missed_share < negligible_share)
         table_cell(table, INK_GREEN, "fits, %s full", wording_percent(fmin(fill, 1)).text);
     else if (missed_share > 1 - negligible_share && fill > 1)
@@ -110,7 +108,7 @@ static bool is_at(const LoopReport *loop, SourceLoc loc) {
            text_equal(loop->span.start.file, loc.file);
 }
 
-/* Whether `loop` or one inside it is `wanted`, or with NULL for that, starts at `loc`. */
+/* Whether `loop`, or a loop inside it, is `wanted`. If that is NULL, whether one of them starts at `loc`. */
 static bool encloses(const LoopReport *loop, const LoopReport *wanted, SourceLoc loc) {
     if (wanted ? loop == wanted : is_at(loop, loc))
         return true;
@@ -120,7 +118,7 @@ static bool encloses(const LoopReport *loop, const LoopReport *wanted, SourceLoc
     return false;
 }
 
-/* The reuse of a loop's arrays that it, a loop inside it or a loop around it carries. */
+/* A loop's working shows the reuse of its own arrays that is carried by itself, or by a loop inside or around it. */
 static bool concerns(const Working *working, const ReuseWorking *step) {
     bool touched = false;
     VEC_EACH (array, working->cost->traffic.arrays)
@@ -161,12 +159,11 @@ static void add_reuse(const Working *working) {
         table_cell(table, INK_PLAIN, "%s", quantity_bytes(round(step->reused_bytes)).text);
         table_cell(table, INK_PLAIN, "%s", quantity_bytes(round(step->distance_bytes)).text);
         for (size_t k = 0; k < function_cache_count(function); k++)
-            add_fit(table, step->distance_bytes, step->capacity_bytes[k], step->missed_share[k]);
+            add_fit(table, reuse_fill(step, k), step->missed_share[k]);
     }
 }
 
-static void add_roof(Table *table, const Cost *cost, const char *name, Quantity amount, Quantity rate, double seconds) {
-    bool limits = text_equal(name, cost_limit_name(cost));
+static void add_roof(Table *table, bool limits, const char *name, Quantity amount, Quantity rate, double seconds) {
     Ink ink = limits ? INK_BOLD : INK_PLAIN;
     table_cell(table, ink, "%s", name);
     table_cell(table, ink, "%s", amount.text);
@@ -185,10 +182,10 @@ static void add_roofs(const Working *working) {
     table_column(table, "time", ALIGN_RIGHT);
     table_column(table, NULL, ALIGN_LEFT);
     if (cost_work(cost) > 0)
-        add_roof(table, cost, "compute", quantity_si(cost_work(cost), unit),
+        add_roof(table, cost->roof.limit.kind == LIMIT_COMPUTE, "compute", quantity_si(cost_work(cost), unit),
                  quantity_si(cost->roof.peak, arena_printf(working->arena, "%s/s", unit)), cost->roof.compute_seconds);
     VEC_EACH (level, cost->traffic.levels)
-        add_roof(table, cost, level->name, quantity_bytes(round(level_bytes(level))),
+        add_roof(table, cost_is_limited_by(cost, level), level->name, quantity_bytes(round(level_bytes(level))),
                  quantity_si(level->bandwidth, "B/s"), level->seconds);
 }
 

@@ -178,6 +178,19 @@ PAGE_TEST(overlaid_targets_keep_their_labels_apart) {
     assert_page("new Set($$('[data-entry]').map(group => group.dataset.entry)).size", "6");
 }
 
+PAGE_TEST(each_region_of_memory_has_its_own_roof) {
+    scratch_write(scratch, "k.c", "void f(float *a) { for (int i = 0; i < 1024; i++) a[i] *= 2; }\n");
+    scratch_write(
+        scratch, "two.yaml",
+        "schema: 1\nname: two\nkind: microcontroller\ncores: 1\ncompute: {fp32: 80 GFLOP/s}\n"
+        "memory: [{name: SRAM, bandwidth: 20 GB/s}]\n"
+        "regions: [{name: slow, size: 1 MiB, bandwidth: 1 GB/s}, {name: fast, size: 1 MiB, bandwidth: 4 GB/s}]\n");
+    show(scratch, browser, "two.svg", "compare k.c --target two.yaml --with 'place a=slow' --with 'place a=fast'");
+    const char *texts = browser_ask(browser, "$$('text').map(text => text.textContent)");
+    assert_contains(texts, "slow 1.00 GB/s");
+    assert_contains(texts, "fast 4.00 GB/s");
+}
+
 PAGE_TEST(an_assumed_gather_shows_its_range) {
     show(scratch, browser, "range.svg", "examples/irregular.c --function csr_matvec --target toy.yaml");
     assert_contains(browser_ask(browser, "$$('text').map(text => text.textContent)"), "range of assumptions");
@@ -242,6 +255,7 @@ int main(void) {
         cmocka_unit_test(hostile_names_stay_text_in_svg),
         cmocka_unit_test(points_lie_where_their_figures_say),
         cmocka_unit_test(overlaid_targets_keep_their_labels_apart),
+        cmocka_unit_test(each_region_of_memory_has_its_own_roof),
         cmocka_unit_test(an_assumed_gather_shows_its_range),
         cmocka_unit_test(a_tile_sweep_has_a_heat_map_and_a_curve),
         cmocka_unit_test(a_size_sweep_has_a_line_for_each_variant),

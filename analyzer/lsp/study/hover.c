@@ -22,7 +22,7 @@ static const char *label_of(Arena *arena, const Cost *cost) {
                     wording_work_unit(cost));
     else if (cost->roof.bound != BOUND_NONE)
         text_printf(&label, "moves %s" DOT,
-                    quantity_bytes(level_bytes(&cost->traffic.levels.items[cost_busiest_level(cost)])).text);
+                    quantity_bytes(level_bytes(&cost->traffic.levels.items[cost_deciding_level(cost)])).text);
     text_printf(&label, "%s", wording_verdict(arena, cost));
     if (has_work && cost->roof.bound != BOUND_NONE && cost->roof.peak_share > 0)
         text_printf(&label, DOT "%s of peak", wording_percent(cost->roof.peak_share).text);

@@ -1,9 +1,9 @@
 #include "analyzer/report/html/data.h"
 
 #include "analyzer/report/json_value.h"
-#include "analyzer/report/per.h"
 #include "analyzer/report/wording.h"
 #include "analyzer/report/working.h"
+#include "models/report/per.h"
 
 /* A sweep's variants all have the same loops; past this many, only the original's and the winner's are listed. */
 enum { MOST_VARIANTS_WITH_LOOPS = 12 };
@@ -15,13 +15,6 @@ typedef struct {
     VEC(const SourceText *) files;
     StringList level_names; /* over all the targets */
 } HtmlPage;
-
-static json_t *json_strings(const char *const *texts, size_t count) {
-    json_t *array = json_array();
-    for (size_t k = 0; k < count; k++)
-        json_array_append_new(array, json_from_text(texts[k]));
-    return array;
-}
 
 /* Main memory has one column, whatever each target calls it. */
 static const char *level_key(const HtmlPage *page, const Cost *cost, size_t level) {
@@ -64,8 +57,8 @@ static void add_cells(const HtmlPage *page, HtmlRow *row, const SceneEntry *entr
     const Cost *cost = entry->cost;
     const LoopReport *loop = entry->loop;
     add_text(row, entry->variant ? "Variant" : "Loop", entry->name);
-    double per = per_count(page->scene->view->per, entry->function, loop), divisor = isnan(per) ? 1 : per;
-    add_number(row, "Expected", quantity_seconds(cost->expected.seconds / divisor), cost->expected.seconds / divisor);
+    PerFigures per = per_figures_or_totals(cost, per_count(page->scene->view->per, entry->function, loop));
+    add_number(row, "Expected", quantity_seconds(per.expected_seconds), per.expected_seconds);
     if (entry->variant) {
         double speedup = loop ? NAN : entry->variant->speedup;
         add_cell(row, "Speed-up", isnan(speedup) ? "" : arena_printf(arena, "%s\u00d7", quantity_plain(speedup).text),
@@ -75,14 +68,13 @@ static void add_cells(const HtmlPage *page, HtmlRow *row, const SceneEntry *entr
     add_text(row, "Verdict", arena_printf(arena, "%s%s", verdict, wording_certainty_sign(cost->certainty)));
     add_number(row, arena_printf(arena, "%s/B", page->scene->work_unit),
                wording_intensity(cost, cost->traffic.intensity), cost->traffic.intensity);
-    add_number(row, arena_printf(arena, "%ss", page->scene->work_unit), wording_count(cost_work(cost) / divisor),
-               cost_work(cost) / divisor);
+    add_number(row, arena_printf(arena, "%ss", page->scene->work_unit), wording_count(per.work), per.work);
     add_number(row, "Footprint", quantity_bytes(cost->traffic.footprint_bytes), cost->traffic.footprint_bytes);
     VEC_EACH (level_name, page->level_names) {
         double bytes = NAN;
         for (size_t k = 0; k < cost->traffic.levels.count; k++)
             if (text_equal(level_key(page, cost, k), *level_name))
-                bytes = round(level_bytes(&cost->traffic.levels.items[k])) / divisor;
+                bytes = per_bytes(&per, round(level_bytes(&cost->traffic.levels.items[k])));
         add_number(row, *level_name, isnan(bytes) ? (Quantity){""} : quantity_bytes(bytes), bytes);
     }
 }
@@ -93,13 +85,13 @@ static void add_section(json_t *sections, const Section *section) {
         return;
     json_t *object = json_append_object(sections);
     json_put_text(object, "title", section->title);
-    json_put(object, "paragraphs", json_strings(section->paragraphs.items, section->paragraphs.count));
+    json_put_texts(object, "paragraphs", &section->paragraphs);
     json_t *columns = json_add_array(object, "columns"), *rows = json_add_array(object, "rows");
     VEC_EACH (column, table->columns)
         json_array_append_new(columns,
                               json_pack("[ob]", json_from_text(column->heading), column->alignment == ALIGN_RIGHT));
     for (size_t k = 0; k < table->cells.count; k += table->columns.count)
-        json_array_append_new(rows, json_strings(table->cells.items + k, table->columns.count));
+        json_array_append_new(rows, json_from_texts(table->cells.items + k, table->columns.count));
 }
 
 static void put_details(const HtmlPage *page, json_t *object, const SceneEntry *entry) {

@@ -39,12 +39,12 @@ static void draw_curve(Canvas *canvas, const FunctionReport *function, bool leas
 }
 
 static void draw_caches(Canvas *canvas, const FunctionReport *function) {
-    VEC_EACH (floor, function->io_bounds) {
-        if (floor->cache_bytes < canvas->x.low || floor->cache_bytes > canvas->x.high)
+    VEC_EACH (bound, function->io_bounds) {
+        if (bound->cache_bytes < canvas->x.low || bound->cache_bytes > canvas->x.high)
             continue;
-        double x = canvas_spot(canvas, floor->cache_bytes, 1).x;
+        double x = canvas_spot(canvas, bound->cache_bytes, 1).x;
         canvas_line(canvas, (Spot){x, canvas->top}, (Spot){x, canvas->bottom}, (Pen){TONE_MUTED, 1, "1 3", 0});
-        canvas_label_spot(canvas, (Spot){x - 6, canvas->top + 8}, TONE_MUTED, floor->cache);
+        canvas_label_spot(canvas, (Spot){x - 6, canvas->top + 8}, TONE_MUTED, bound->cache);
     }
 }
 

@@ -7,8 +7,7 @@
 #include <math.h>
 
 enum { PLOT_HEIGHT = 400, FEW_MARKS = 8, MOST_LABELS = 14, MOST_CEILINGS = 4, MEMORY_STYLE = 3 };
-/* A stray point may not squeeze all the others into a corner: this far from the roofs' corners, it lies on the frame.
- */
+/* The axes reach at most this factor beyond the ridges. An outlier is drawn on the frame, and leaves the rest room. */
 static const double furthest_alone = 1e6, furthest_in_crowd = 30;
 
 typedef struct {
@@ -38,15 +37,14 @@ static bool is_drawable(double value) { return value > 0 && isfinite(value); }
 /* The level of a mark's main point: the one that limits it, or else the furthest that moves anything. Variants are all
  * taken at the same level, so that their arrows mean something. */
 static size_t main_level(const Drawing *drawing, const Cost *cost) {
-    size_t level = drawing->scene->comparison ? cost->traffic.levels.count - 1 : cost_busiest_level(cost);
+    size_t level = drawing->scene->comparison ? cost->traffic.levels.count - 1 : cost_deciding_level(cost);
     while (level > 0 && !is_drawable(cost->traffic.levels.items[level].intensity))
         level--;
     return level;
 }
 
 static bool shows_level(const Drawing *drawing, const Cost *cost, size_t level) {
-    return !drawing->by_target || level == main_level(drawing, cost) ||
-           text_equal(cost->traffic.levels.items[level].name, cost_limit_name(cost));
+    return !drawing->by_target || level == main_level(drawing, cost) || limit_is_level(cost->roof.limit, level);
 }
 
 /* In a crowd, a roof that few marks have to do with is left out. */
@@ -100,9 +98,9 @@ static void draw_axes(Drawing *drawing) {
     VEC_EACH (machine, scene->machines) {
         axis_include(&y, machine->highest_peak);
         axis_include(&y, machine->highest_peak / 10);
-        axis_include(&x, 3 * machine->highest_peak / VEC_LAST(machine->slopes).rate);
+        axis_include(&x, 3 * roofline_ridge(machine->highest_peak, VEC_LAST(machine->slopes).rate));
         VEC_EACH (slope, machine->slopes)
-            axis_include(&x, machine->highest_peak / slope->rate / (drawing->by_target ? 1 : 5));
+            axis_include(&x, roofline_ridge(machine->highest_peak, slope->rate) / (drawing->by_target ? 1 : 5));
     }
     const Axis corners_x = x, corners_y = y;
     VEC_EACH (mark, scene->marks) {
@@ -117,8 +115,8 @@ static void draw_axes(Drawing *drawing) {
         y.low = fmax(y.low, corners_y.low / furthest / 10);
     }
     VEC_EACH (point, scene->view->measured) {
-        axis_include(&x, point->flops / point->bytes);
-        axis_include(&y, point->flops / point->seconds);
+        axis_include(&x, measured_intensity(point));
+        axis_include(&y, measured_rate(point));
     }
     axis_pad(&x, 2, 2.5);
     axis_pad(&y, 2.5, pow(fmax(y.high / y.low, 1), 0.06) * 1.2);
@@ -143,7 +141,7 @@ static void draw_flat(Drawing *drawing, size_t machine, const Roof *roof, Pen pe
     const Canvas *canvas = &drawing->canvas;
     draw_roof_line(
         drawing, canvas_spot(canvas, INFINITY, roof->rate),
-        canvas_spot(canvas, roof->rate / fastest_slope(drawing, machine), roof->rate), pen,
+        canvas_spot(canvas, roofline_ridge(roof->rate, fastest_slope(drawing, machine)), roof->rate), pen,
         arena_printf(drawing->arena, "%s %s%s", roof->name, quantity_si(roof->rate, drawing->rate_unit).text, suffix));
 }
 
@@ -178,7 +176,7 @@ static void draw_machine(Drawing *drawing, const SceneMachine *machine) {
 
 static void draw_ridge(Drawing *drawing, const SceneMachine *machine) {
     Canvas *canvas = &drawing->canvas;
-    double ridge = machine->highest_peak / VEC_LAST(machine->slopes).rate;
+    double ridge = roofline_ridge(machine->highest_peak, VEC_LAST(machine->slopes).rate);
     if (!is_drawable(ridge))
         return;
     int tone = drawing->by_target ? (int)machine->target_index : TONE_MUTED;
@@ -234,7 +232,6 @@ static void draw_lesser_points(Drawing *drawing, const Mark *mark) {
                 continue;
             if (pass == 0) {
                 canvas_line(canvas, at, main_spot(drawing, cost), (Pen){TONE_MUTED, 0.7, NULL, 0.6});
-
                 canvas_reserve_disc(canvas, at, 5);
             } else
                 canvas_symbol(canvas, at, chart_level_style(k, cost->traffic.levels.count),
@@ -290,7 +287,7 @@ static void draw_marks(Drawing *drawing) {
 }
 
 static Spot measured_spot(const Drawing *drawing, const Measured *point) {
-    return canvas_spot(&drawing->canvas, point->flops / point->bytes, point->flops / point->seconds);
+    return canvas_spot(&drawing->canvas, measured_intensity(point), measured_rate(point));
 }
 
 static void draw_measured(Drawing *drawing) {
@@ -298,8 +295,8 @@ static void draw_measured(Drawing *drawing) {
     VEC_EACH (point, drawing->scene->view->measured) {
         text_printf(&canvas->shapes, "<g class=\"measured\"><title>%s: measured at %s, %s %s/B</title>\n",
                     markup_escape(drawing->arena, point->name),
-                    quantity_si(point->flops / point->seconds, drawing->rate_unit).text,
-                    quantity_plain(point->flops / point->bytes).text, drawing->scene->work_unit);
+                    quantity_si(measured_rate(point), drawing->rate_unit).text,
+                    quantity_plain(measured_intensity(point)).text, drawing->scene->work_unit);
         canvas_symbol(canvas, measured_spot(drawing, point), SHAPE_STAR, TONE_INK, 4.5, true);
         canvas_close_group(canvas);
         canvas_reserve_disc(canvas, measured_spot(drawing, point), 6);

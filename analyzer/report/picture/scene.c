@@ -59,13 +59,21 @@ static int by_weight(const void *a, const void *b) {
     return first->entry < second->entry ? -1 : 1;
 }
 
+/* Functions on one target can keep their arrays in different regions of memory. */
+static bool same_levels(const Cost *a, const Cost *b) {
+    bool same = a->traffic.levels.count == b->traffic.levels.count;
+    for (size_t k = 0; same && k < a->traffic.levels.count; k++)
+        same = text_equal(a->traffic.levels.items[k].name, b->traffic.levels.items[k].name);
+    return same;
+}
+
 static size_t find_machine(Arena *arena, Scene *scene, const Target *target, const Cost *cost) {
     size_t target_index = scene->target_count;
     for (size_t k = 0; k < scene->machines.count; k++) {
         const SceneMachine *machine = &scene->machines.items[k];
         if (!text_equal(machine->target->name, target->name))
             continue;
-        if ((machine->threads > 1) == (cost->roof.threads > 1) && machine->slopes.count == cost->traffic.levels.count)
+        if ((machine->threads > 1) == (cost->roof.threads > 1) && same_levels(machine->example, cost))
             return k;
         target_index = machine->target_index;
     }
@@ -83,9 +91,9 @@ static void raise_roofs(Arena *arena, SceneMachine *machine, const Cost *cost) {
     for (size_t k = 0; k < cost->traffic.levels.count; k++) {
         Roof *slope = &machine->slopes.items[k];
         slope->rate = fmax(slope->rate, cost->traffic.levels.items[k].bandwidth);
-        slope->marks += text_equal(slope->name, cost_limit_name(cost));
+        slope->marks += limit_is_level(cost->roof.limit, k);
     }
-    if (!cost_unit_name(cost) || !(cost->roof.peak > 0) || !isfinite(cost->roof.peak))
+    if (!cost->roof.has_arithmetic || !(cost->roof.peak > 0) || !isfinite(cost->roof.peak))
         return;
     machine->highest_peak = fmax(machine->highest_peak, cost->roof.peak);
     const char *name = arena_printf(arena, "%s %s", precision_name(cost->roof.precision), cost_unit_name(cost));
@@ -165,7 +173,7 @@ const Scene *scene_of_report(Arena *arena, const Report *report, const View *vie
     return finish(arena, scene);
 }
 
-/* The original on the variant's own target: a move to another machine is no change to the code. */
+/* Where a variant's arrow starts: at the original on the same target. NULL for the original itself. */
 static const Cost *origin_of(const Comparison *comparison, const Variant *variant) {
     const Variant *baseline = NULL, *origin = NULL;
     VEC_EACH (other, comparison->variants)

@@ -29,7 +29,7 @@ typedef struct {
 } Roof;
 typedef VEC(Roof) RoofList;
 
-/* A target as one core sees it, or as several do: then with the roofs of the most that any mark uses. */
+/* The roofs of a target for the marks that run on one core, or for those on several: then the highest of theirs. */
 typedef struct {
     const Target *target;
     size_t target_index;

@@ -1,11 +1,10 @@
 /* A comparison for a person at a terminal. */
 #include "analyzer/report/comparison.h"
 
-#include "analyzer/report/per.h"
 #include "analyzer/report/table.h"
 #include "analyzer/report/text/text.h"
 #include "analyzer/report/wording.h"
-#include "models/target/target.h"
+#include "models/report/per.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -21,6 +20,7 @@ typedef struct {
     StringList levels;
     bool *shows_axis;
     bool shows_work, shows_cycles, labels_apart;
+    bool has_rivals; /* some problem has more than one variant */
 } ComparisonPage;
 
 static void write_paragraph(const ComparisonPage *page, Ink ink, int indent, const char *text) {
@@ -88,8 +88,8 @@ static void add_row(const ComparisonPage *page, Table *table, size_t row) {
     const Variant *variant = page->rows.items[row];
     const FunctionReport *report = variant->report;
     const Cost *cost = &report->cost;
-    double per = page->view->per ? per_count(page->view->per, report, NULL) : 1;
-    bool stands_out = variant->is_winner && page->comparison->variants.count > page->comparison->problem_count;
+    PerFigures per = per_figures(cost, page->view->per ? per_count(page->view->per, report, NULL) : 1);
+    bool stands_out = variant->is_winner && page->has_rivals;
     Ink ink = report->legal == LEGAL_NO ? INK_FAINT : stands_out ? INK_GREEN : INK_PLAIN;
     table_cell(table, ink, "%zu", row + 1);
     for (size_t axis = 0; axis < page->comparison->axes.count; axis++)
@@ -99,19 +99,19 @@ static void add_row(const ComparisonPage *page, Table *table, size_t row) {
                        page->comparison->axes.count;
     table_cell(table, ink, "%s", page->labels_apart || is_nameless ? "" : variant->label);
     const char *unit = wording_work_unit(cost);
-    table_cell(table, ink, "%s", page->shows_work ? quantity_si(cost_work(cost) / per, unit).text : "");
+    table_cell(table, ink, "%s", page->shows_work ? quantity_si(per.work, unit).text : "");
     for (size_t k = 0; k < page->levels.count; k++) {
         const LevelCost *level = comparison_level(variant, &page->levels, k);
-        table_cell(table, ink, "%s", level ? quantity_bytes(level_bytes(level) / per).text : "-");
+        table_cell(table, ink, "%s", level ? quantity_bytes(per_bytes(&per, level_bytes(level))).text : "-");
     }
     table_cell(table, ink, "%s", cost_work(cost) > 0 ? wording_intensity(cost, cost->traffic.intensity).text : "");
     table_cell(table, ink, "%s", cost_limit_name(cost) ? cost_limit_name(cost) : "?");
     table_cell(table, ink, "%s",
                page->shows_work ? quantity_si(cost_expected_rate(cost), arena_printf(table->arena, "%s/s", unit)).text
                                 : "");
-    table_cell(table, ink, "%s", quantity_seconds(cost->expected.seconds / per).text);
-    table_cell(table, ink, "%s", page->shows_cycles ? quantity_plain(cost->expected.cycles / per).text : "");
-    if (page->comparison->variants.count > page->comparison->problem_count)
+    table_cell(table, ink, "%s", quantity_seconds(per.expected_seconds).text);
+    table_cell(table, ink, "%s", page->shows_cycles ? quantity_plain(per.cycles).text : "");
+    if (page->has_rivals)
         table_cell(table, ink, "%sx", quantity_plain(variant->speedup).text);
     else
         table_cell(table, ink, "%s", "");
@@ -125,8 +125,7 @@ static void write_table(const ComparisonPage *page) {
     Table table = {.arena = arena, .terminal = &page->view->terminal, .indent = 2};
     add_columns(page, &table);
     for (size_t row = 0; row < page->rows.count; row++) {
-        bool is_group = page->comparison->variants.count > page->comparison->problem_count;
-        if (row && is_group && page->rows.items[row]->problem != page->rows.items[row - 1]->problem)
+        if (row && page->has_rivals && page->rows.items[row]->problem != page->rows.items[row - 1]->problem)
             table_line(&table, "\n");
         add_row(page, &table, row);
     }
@@ -159,11 +158,11 @@ static void add_caveat(Arena *arena, CaveatList *caveats, size_t row, const char
         VEC_PUSH(arena, caveats->items[at].rows, row);
 }
 
-static const char *placed(Arena *arena, const FunctionReport *report, const Note *note) {
-    const char *text =
-        arena_printf(arena, "%s%s%s", note->message, note->remedy ? "; " : "", note->remedy ? note->remedy : "");
-    bool has_place = note->loc.line && note->loc.line != report->loc.line;
-    return has_place ? arena_printf(arena, "%s: %s", wording_place(arena, note->loc, report->loc.file), text) : text;
+/* A note at the function's own line needs no place. */
+static const char *placed(Arena *arena, const FunctionReport *report, Note note) {
+    if (!note.loc.line || note.loc.line == report->loc.line)
+        note.loc = NO_LOC;
+    return wording_note(arena, &note, report->loc.file);
 }
 
 /* Obstacles come first, since they decide what may be used at all. */
@@ -173,12 +172,12 @@ static CaveatList gather_caveats(const ComparisonPage *page) {
     for (size_t row = 0; row < page->rows.count; row++) {
         const FunctionReport *report = page->rows.items[row]->report;
         if (report->legal != LEGAL_YES)
-            add_caveat(arena, &caveats, row, placed(arena, report, &report->obstacle));
+            add_caveat(arena, &caveats, row, placed(arena, report, report->obstacle));
     }
     for (size_t row = 0; row < page->rows.count; row++) {
         const FunctionReport *report = page->rows.items[row]->report;
         VEC_EACH (note, report->cost.notes)
-            add_caveat(arena, &caveats, row, placed(arena, report, note));
+            add_caveat(arena, &caveats, row, placed(arena, report, *note));
         VEC_EACH (note, report->with_notes)
             add_caveat(arena, &caveats, row, note->message);
         if (wording_target_caveat(report->target))
@@ -209,6 +208,7 @@ static void write_caveats(const ComparisonPage *page) {
 static ComparisonPage lay_out(Text *out, const Comparison *comparison, const View *view) {
     Arena *arena = out->arena;
     ComparisonPage page = {out, comparison, view, .levels = comparison_levels(arena, comparison)};
+    page.has_rivals = comparison->variants.count > comparison->problem_count;
     page.shows_axis = ARENA_ARRAY(arena, bool, comparison->axes.count);
     for (size_t problem = 0; problem < comparison->problem_count; problem++)
         VEC_EACH (variant, comparison->variants)

@@ -1,11 +1,10 @@
 /* The table of loops. */
 #include "analyzer/report/text/page.h"
 
-#include "analyzer/report/per.h"
 #include "analyzer/report/wording.h"
 #include "analyzer/system/file.h"
 #include "models/base/integer.h"
-#include "models/target/target.h"
+#include "models/report/per.h"
 
 #include <string.h>
 
@@ -47,8 +46,8 @@ static size_t count_integer_kernels(const FunctionReport *const *functions, size
     return found;
 }
 
-static const char *work_unit(const FunctionReport *const *functions, size_t count) {
-    return 2 * count_integer_kernels(functions, count) >= count ? "op" : "FLOP";
+static bool is_mostly_integer(const FunctionReport *const *functions, size_t count) {
+    return 2 * count_integer_kernels(functions, count) >= count;
 }
 
 /* A narrow terminal has room for main memory, and for the caches that limit some function. */
@@ -58,7 +57,7 @@ static StringList choose_levels(const Page *page, const FunctionReport *const *f
     VEC_EACH (name, all) {
         bool wanted = !columns || columns >= FULL_WIDTH || page->view->explain || name == &VEC_LAST(all);
         for (size_t k = 0; k < count; k++)
-            wanted |= text_equal(cost_limit_name(&functions[k]->cost), *name);
+            wanted |= cost_is_limited_by(&functions[k]->cost, cost_level(&functions[k]->cost, *name));
         if (wanted)
             VEC_PUSH(page->arena, chosen, *name);
     }
@@ -67,7 +66,7 @@ static StringList choose_levels(const Page *page, const FunctionReport *const *f
 
 LoopTable loops_table(const Page *page, const FunctionReport *const *functions, size_t count) {
     Table table = page_table(page, PAGE_INDENT);
-    const char *unit = work_unit(functions, count);
+    const char *unit = is_mostly_integer(functions, count) ? "op" : "FLOP";
     table_column(&table, "line", ALIGN_RIGHT);
     table_column(&table, "loop", ALIGN_LEFT);
     table_column(&table, arena_printf(page->arena, "%ss", unit), ALIGN_RIGHT);
@@ -91,36 +90,35 @@ static void add_limit(LoopRows *rows, const Cost *cost) {
     Arena *arena = rows->page->arena;
     Text text = {.arena = arena};
     text_printf(&text, "%s", cost->roof.bound == BOUND_NONE ? wording_verdict(arena, cost) : cost_limit_name(cost));
-    if ((cost->roof.bound == BOUND_MEMORY || cost->roof.bound == BOUND_CACHE) && cost->traffic.arrays.count)
+    if (cost->roof.limit.kind == LIMIT_LEVEL && cost->traffic.arrays.count)
         text_printf(&text, " (%s)", terminal_shorten_start(arena, cost->traffic.arrays.items[0].name, LONGEST_ARRAY));
     const Ceiling *ceiling = cost_holding_ceiling(cost);
     if (ceiling && cost->expected.headroom >= notable_headroom)
         text_printf(&text, ", %s", ceiling_name(ceiling->kind));
     if (cost->roof.threads != rows->shared->usual_threads && cost->roof.bound != BOUND_NONE)
         text_printf(&text, ", %s", wording_cores(cost->roof.threads).text);
-    if (cost->traffic.error >= notable_error && (cost->roof.bound == BOUND_MEMORY || cost->roof.bound == BOUND_CACHE))
+    if (cost->traffic.error >= notable_error && cost->roof.limit.kind == LIMIT_LEVEL)
         text_printf(&text, " +-%s", wording_percent(fmin(cost->traffic.error, 1)).text);
     text_printf(&text, "%s", wording_certainty_sign(cost->certainty));
     table_cell(rows->table, page_bound_ink(cost->roof.bound), "%s", text_string(&text));
 }
 
-/* `repeats` marks a loop that is all of its parent, so that the eye can pass over the same totals. */
+/* With `repeats` the figures are faint: the loop is its parent's only one, and has much the same totals. */
 static void add_figures(LoopRows *rows, const LoopReport *loop, const Cost *cost, bool repeats) {
     Table *table = rows->table;
-    double per = per_count(rows->page->view->per, rows->function, loop);
-    double divisor = isnan(per) ? 1 : per;
+    double count = per_count(rows->page->view->per, rows->function, loop);
+    PerFigures per = per_figures_or_totals(cost, count);
     Ink ink = repeats ? INK_FAINT : INK_PLAIN;
-    table_cell(table, ink, "%s", wording_count(cost_work(cost) / divisor).text);
+    table_cell(table, ink, "%s", wording_count(per.work).text);
     table_cell(table, INK_PLAIN, "%s", quantity_bytes(cost->traffic.footprint_bytes).text);
     VEC_EACH (name, rows->shared->level_names) {
         const LevelCost *level = cost_level(cost, *name);
-        table_cell(table, ink, "%s", level ? quantity_bytes(round(level_bytes(level)) / divisor).text : "");
+        table_cell(table, ink, "%s", level ? quantity_bytes(per_bytes(&per, round(level_bytes(level)))).text : "");
     }
     table_cell(table, ink, "%s", wording_intensity(cost, cost->traffic.intensity).text);
-    table_cell(table, ink, "%s", quantity_seconds(cost->expected.seconds / divisor).text);
-    bool in_cycles = !isnan(per) || rows->function->target->kind == DEVICE_MICROCONTROLLER;
-    table_cell(table, ink, "%s",
-               in_cycles && cost->expected.cycles >= 0 ? wording_count(cost->expected.cycles / divisor).text : "");
+    table_cell(table, ink, "%s", quantity_seconds(per.expected_seconds).text);
+    bool in_cycles = !isnan(count) || rows->function->target->kind == DEVICE_MICROCONTROLLER;
+    table_cell(table, ink, "%s", in_cycles && per.cycles >= 0 ? wording_count(per.cycles).text : "");
     add_limit(rows, cost);
 }
 
@@ -191,7 +189,7 @@ void loops_write_legend(const Page *page, const FunctionReport *const *functions
         text_printf(&legend, "A wider terminal, or --explain, shows every level. ");
     if (page->view->per)
         text_printf(&legend, "Work, traffic and time are per %s. ", page->view->per);
-    if (count_integer_kernels(functions, count) && text_equal(work_unit(functions, count), "FLOP"))
+    if (count_integer_kernels(functions, count) && !is_mostly_integer(functions, count))
         text_printf(&legend, "Integer operations on data count as FLOPs here. ");
     if (assumed)
         text_printf(&legend, "~ rests on an assumption. ");

@@ -40,5 +40,5 @@ void loops_write_legend(const Page *page, const FunctionReport *const *functions
 /* plot.c: the roofline, with the nests of these functions on it. Nothing, if none of them has a place. */
 void plot_write(const Page *page, const FunctionReport *const *functions, size_t count);
 
-/* floor.c: the lower bounds, under --explain or --curve, and the curve. */
-void floor_write(const Page *page, const FunctionReport *function);
+/* io_bounds.c: the I/O lower bounds, under --explain or --curve, and the curve. */
+void io_bounds_write(const Page *page, const FunctionReport *function);

@@ -34,6 +34,8 @@ static double memory_bandwidth(const Cost *cost) {
     return cost->traffic.levels.count ? VEC_LAST(cost->traffic.levels).bandwidth : NAN;
 }
 
+static double ridge_of(const Cost *cost) { return roofline_ridge(cost->roof.peak, memory_bandwidth(cost)); }
+
 /* A nest that never reaches main memory lies at the right edge. */
 static double intensity_of(const Cost *cost) {
     return cost->traffic.intensity > 0 ? cost->traffic.intensity : INFINITY;
@@ -41,12 +43,11 @@ static double intensity_of(const Cost *cost) {
 
 static bool has_place(const Cost *cost) {
     return cost_work(cost) > 0 && cost->roof.attainable_flops > 0 && isfinite(cost->roof.attainable_flops) &&
-           cost->roof.peak > 0 && memory_bandwidth(cost) > 0 && isfinite(cost->roof.peak / memory_bandwidth(cost));
+           cost->roof.peak > 0 && memory_bandwidth(cost) > 0 && isfinite(ridge_of(cost));
 }
 
 static bool same_roof(const Cost *a, const Cost *b) {
-    return a->roof.precision == b->roof.precision && a->roof.threads == b->roof.threads &&
-           text_equal(cost_unit_name(a), cost_unit_name(b));
+    return a->roof.precision == b->roof.precision && a->roof.threads == b->roof.threads && a->roof.unit == b->roof.unit;
 }
 
 /* One picture has one roof: the one with the most nests under it. */
@@ -79,12 +80,12 @@ static double height_of(const Plot *plot, double rate) { return plot->top - log1
 static int row_of(const Plot *plot, double rate) { return clamp(height_of(plot, rate), plot->rows); }
 
 static double roof_at(const Cost *roof, double intensity) {
-    return fmin(roof->roof.peak, intensity * memory_bandwidth(roof));
+    return roofline_rate(roof->roof.peak, memory_bandwidth(roof), intensity);
 }
 
 /* The ridge and the points are in view; whatever lies further out than fits is drawn at the edge. */
 static void frame(Plot *plot, const PointList *points) {
-    double ridge = log10(plot->roof->roof.peak / memory_bandwidth(plot->roof));
+    double ridge = log10(ridge_of(plot->roof));
     double left = ridge - 1, right = ridge + 0.8, lowest = plot->roof->roof.peak / 10;
     VEC_EACH (point, *points) {
         const Cost *cost = &point->loop->cost;

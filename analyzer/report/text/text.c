@@ -1,11 +1,10 @@
 #include "analyzer/report/text/text.h"
 
-#include "analyzer/report/per.h"
 #include "analyzer/report/text/page.h"
 #include "analyzer/report/wording.h"
 #include "analyzer/report/working.h"
 #include "models/base/map.h"
-#include "models/target/target.h"
+#include "models/report/per.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -30,26 +29,18 @@ static const char *rewrite_of(const Page *page, const FunctionReport *function) 
     return text_string(&text);
 }
 
-static bool is_about_size(Arena *arena, const Note *note, const SizeReport *size) {
-    return note->kind == NOTE_ASSUMED && note->remedy && size->value.from == FROM_ASSUMED &&
-           strstr(note->remedy, arena_printf(arena, "rafter: %s=N", size->name)) && strstr(note->remedy, "--set");
-}
-
 /* The title shows the assumed sizes, so their notes are folded into one, or in a table of many functions into none. */
 static NoteList fold_sizes(const Page *page, const FunctionReport *function, bool in_table) {
     Arena *arena = page->arena;
     NoteList notes = {0};
     StringList settings = {0};
     VEC_EACH (note, function->cost.notes) {
-        const SizeReport *subject = NULL;
-        VEC_EACH (size, function->sizes)
-            subject = is_about_size(arena, note, size) ? size : subject;
-        const char *setting = subject ? arena_printf(arena, "%s=N", subject->name) : NULL;
+        const char *setting = note->code == NOTE_SIZE_ASSUMED ? arena_printf(arena, "%s=N", note->subject) : NULL;
         if (!setting)
             VEC_PUSH(arena, notes, *note);
         else if (!strings_contain(&settings, setting))
             VEC_PUSH(arena, settings, setting);
-        if (!setting && in_table && note->kind == NOTE_REMARK && note->remedy && strstr(note->remedy, "--explain"))
+        if (in_table && note->code == NOTE_VERDICT_VARIES)
             VEC_LAST(notes).remedy = NULL;
     }
     if (in_table || !settings.count)
@@ -89,10 +80,9 @@ static const char *notes_of(const Page *page, const FunctionReport *function, si
 static void write_summary(const Page *page, const FunctionReport *function) {
     const Cost *cost = &function->cost;
     StringList sentences = wording_summary(page->arena, cost);
-    const char *verdict = sentences.items[0];
-    size_t length = strcspn(verdict, ":") + 1;
-    const char *lead = page_ink(page, page_bound_ink(cost->roof.bound), arena_strndup(page->arena, verdict, length));
-    text_printf(page->out, "%s", page_paragraph(page, PAGE_INDENT, lead, verdict + length));
+    VerdictWords verdict = wording_verdict_words(page->arena, cost);
+    const char *lead = page_ink(page, page_bound_ink(cost->roof.bound), verdict.lead);
+    text_printf(page->out, "%s", page_paragraph(page, PAGE_INDENT, lead, verdict.rest));
     for (size_t k = 1; k < sentences.count; k++)
         page_print(page, PAGE_INDENT, "%s", sentences.items[k]);
     if (function->as_written)
@@ -166,7 +156,7 @@ void text_write_function(Text *out, const FunctionReport *function, const View *
     plot_write(&page, &function, 1);
     if (view->explain)
         write_working(&page, function);
-    floor_write(&page, function);
+    io_bounds_write(&page, function);
     write_regimes(&page, function);
     const char *notes = notes_of(&page, function, view->explain ? SIZE_MAX : MOST_NOTES, NULL);
     text_printf(out, "%s%s", *notes ? "\n" : "", notes);
@@ -183,8 +173,7 @@ static void write_closing(const Page *page, const FunctionReport *const *functio
     size_t bounds[BOUND_COMPUTE + 1] = {0}, certainties[CERTAINTY_INCOMPLETE + 1] = {0};
     bool assumes_sizes = false;
     for (size_t k = 0; k < count; k++) {
-        VEC_EACH (size, functions[k]->sizes)
-            assumes_sizes |= size->value.from == FROM_ASSUMED;
+        assumes_sizes |= function_assumes_sizes(functions[k]);
         bounds[functions[k]->cost.roof.bound]++;
         certainties[functions[k]->cost.certainty]++;
     }
@@ -256,9 +245,9 @@ void text_write_measured(Text *out, const View *view) {
         table_cell(&table, INK_PLAIN, "%s", terminal_shorten(page.arena, point->name, LONGEST_NAME));
         table_cell(&table, INK_PLAIN, "%s", wording_count(point->flops).text);
         table_cell(&table, INK_PLAIN, "%s", quantity_bytes(point->bytes).text);
-        table_cell(&table, INK_PLAIN, "%s", quantity_plain(point->flops / point->bytes).text);
+        table_cell(&table, INK_PLAIN, "%s", quantity_plain(measured_intensity(point)).text);
         table_cell(&table, INK_PLAIN, "%s", quantity_seconds(point->seconds).text);
-        table_cell(&table, INK_PLAIN, "%s", quantity_si(point->flops / point->seconds, "FLOP/s").text);
+        table_cell(&table, INK_PLAIN, "%s", quantity_si(measured_rate(point), "FLOP/s").text);
     }
     table_write(out, &table);
 }

@@ -1,4 +1,4 @@
-/* The least traffic possible, and the curve of traffic against cache size. */
+/* The I/O lower bounds, and the curve of traffic against cache size. */
 #include "analyzer/report/text/page.h"
 #include "models/base/quantity.h"
 
@@ -57,7 +57,7 @@ static void write_curve(const Page *page, const FunctionReport *function) {
     table_write(page->out, &table);
 }
 
-void floor_write(const Page *page, const FunctionReport *function) {
+void io_bounds_write(const Page *page, const FunctionReport *function) {
     if (function->io_bounds.count && (page->view->explain || function->curve.count))
         write_io_bounds(page, function);
     if (function->curve.count)

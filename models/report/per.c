@@ -1,6 +1,7 @@
-#include "analyzer/report/per.h"
+#include "models/report/per.h"
 
 #include "models/base/text.h"
+#include "models/report/figures.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -75,13 +76,6 @@ static double read_sum(UnitReader *reader) {
     }
 }
 
-static double innermost_iterations(const LoopReportList *loops) {
-    double total = 0;
-    VEC_EACH (loop, *loops)
-        total += (*loop)->loops.count ? innermost_iterations(&(*loop)->loops) : (double)(*loop)->iterations;
-    return total;
-}
-
 double per_count(const char *per, const FunctionReport *function, const LoopReport *loop) {
     if (!per || strlen(per) > LONGEST_EXPRESSION)
         return NAN;
@@ -90,9 +84,19 @@ double per_count(const char *per, const FunctionReport *function, const LoopRepo
     if (*reader.at)
         count = NAN;
     if (text_equal(per, "iteration"))
-        count = loop && !loop->loops.count ? (double)loop->iterations
-                                           : innermost_iterations(loop ? &loop->loops : &function->loops);
+        count = loop_innermost_iterations(loop ? loop : &(LoopReport){.loops = function->loops});
     return count > 0 && isfinite(count) ? count : NAN;
+}
+
+PerFigures per_figures(const Cost *cost, double count) {
+    return (PerFigures){.count = count,
+                        .flops = cost->work.flops / count,
+                        .int_ops = cost->work.int_ops / count,
+                        .work = cost_work(cost) / count,
+                        .seconds = cost->roof.seconds / count,
+                        .expected_seconds = cost->expected.seconds / count,
+                        .cycles = cost->expected.cycles / count,
+                        .joules = cost->energy.joules / count};
 }
 
 bool per_check(Arena *arena, const char *per, const FunctionReport *const *functions, size_t count, Error *err) {
