@@ -30,6 +30,7 @@ bool baseline_write(Arena *arena, const char *path, const Results *results, Erro
     const char *target_file = json_string_value(json_object_get(results->target, "file"));
     json_t *root = json_object();
     json_put_number(root, "schema", JSON_SCHEMA);
+    release_put(root, &results->release);
     json_t *target = json_add_object(root, "target");
     json_put_text(target, "name", results_target_name(results));
     json_put_text(target, "file", target_file ? path_relative(arena, folder, target_file) : NULL);
@@ -66,7 +67,7 @@ static bool read_root(Arena *arena, const json_t *root, Baseline *baseline, Erro
         VEC_PUSH(arena, baseline->diagnostics, results_read_diagnostic(arena, item, folder));
     json_array_foreach (nests, index, item)
         VEC_PUSH(arena, baseline->nests, results_read_nest(arena, item, folder));
-    return true;
+    return release_read(arena, root, baseline->path, &baseline->release, err);
 }
 
 const Baseline *baseline_read(Arena *arena, const char *path, Error *err) {
@@ -157,9 +158,46 @@ static ItemList nest_items(Arena *arena, const NestResultList *nests) {
 
 /* Judging */
 
+typedef struct {
+    Arena *arena;
+    const Baseline *baseline;
+    Results *results;
+    Map remodelled; /* by nest_key: the nests that are as they were, while the model is another */
+} Gate;
+
+static const char *nest_key(Arena *arena, const char *file, const char *function, const char *code) {
+    return key_of(arena, &(Item){.parts = {NULL, full_path(arena, file), function, code}}, ~0U);
+}
+
+/* Assumed sizes are the model's choice, so a change in them is none of the user's. */
+static bool is_unchanged(const NestResult *before, const NestResult *now) {
+    return *now->code && text_equal(before->code, now->code) &&
+           (before->sizes_assumed || text_equal(before->sizes, now->sizes));
+}
+
+/* Makes an error of what the baseline lacks, unless its writer could not have found it. */
+static void judge_new(const Gate *gate, Diagnostic *diagnostic) {
+    Finding *finding = &diagnostic->finding;
+    const char *key = nest_key(gate->arena, finding->span.start.file, finding->function, diagnostic->code);
+    const char *excuse = NULL, *remedy = NULL;
+    if (!strings_contain(&gate->baseline->release.rules, finding->rule)) {
+        excuse = "this does not fail the gate: the baseline was written by a release without this rule";
+        remedy = "adopt the rule with --write-baseline";
+    } else if (map_get_string(&gate->remodelled, key)) {
+        excuse = "this does not fail the gate: the loop's text is the same, and the baseline's figures are another "
+                 "release's";
+        remedy = "renew them with --write-baseline";
+    }
+    diagnostic->state = excuse ? BASELINE_NONE : BASELINE_NEW;
+    finding->severity = excuse ? SEVERITY_WARNING : SEVERITY_ERROR;
+    if (excuse)
+        VEC_PUSH(gate->arena, finding->notes, note_new(NOTE_EVIDENCE, finding->span.start, excuse, remedy));
+}
+
 /* Assumed sizes follow the code, so when they have changed only the traffic of one iteration can be compared. */
-static void judge_nest(Arena *arena, const NestResult *before, const NestResult *now, double tolerance,
-                       Results *results) {
+static void judge_nest(const Gate *gate, const NestResult *before, const NestResult *now, double tolerance) {
+    Arena *arena = gate->arena;
+    Results *results = gate->results;
     bool sizes_differ = !text_equal(before->sizes, now->sizes);
     bool per_iteration = sizes_differ && (before->sizes_assumed || now->sizes_assumed) && before->iterations > 0;
     double scale = per_iteration ? now->iterations / before->iterations : 1;
@@ -178,7 +216,6 @@ static void judge_nest(Arena *arena, const NestResult *before, const NestResult 
         return;
     Finding finding = {
         .rule = BASELINE_GROWTH_RULE,
-        .severity = SEVERITY_ERROR,
         .span = {.start = now->loc},
         .function = now->function,
         .message =
@@ -196,6 +233,7 @@ static void judge_nest(Arena *arena, const NestResult *before, const NestResult 
                                        per_iteration ? "; the earlier figure is scaled to as many iterations" : ""),
                           NULL));
     VEC_PUSH(arena, results->diagnostics, (Diagnostic){finding, now->quote, now->code, BASELINE_NEW});
+    judge_new(gate, &VEC_LAST(results->diagnostics));
 }
 
 bool baseline_apply(Arena *arena, const Baseline *baseline, double tolerance, Results *results, Error *err) {
@@ -205,24 +243,32 @@ bool baseline_apply(Arena *arena, const Baseline *baseline, double tolerance, Re
                   baseline->target_name, target);
         return error_remedy(err, "check for that target, or write a baseline for this one with --write-baseline");
     }
-    ItemList before = finding_items(arena, &baseline->diagnostics, true);
-    ItemList now = finding_items(arena, &results->diagnostics, false);
-    pair_up(arena, &before, &now);
-    VEC_EACH (item, now) {
-        Diagnostic *diagnostic = item->thing;
-        diagnostic->state = item->partner ? BASELINE_KNOWN : BASELINE_NEW;
-        diagnostic->finding.severity = item->partner ? SEVERITY_WARNING : SEVERITY_ERROR;
+    ItemList before = nest_items(arena, &baseline->nests), nests = nest_items(arena, &results->nests);
+    pair_up(arena, &before, &nests);
+    Gate gate = {arena, baseline, results, {0}};
+    VEC_EACH (item, nests) {
+        const NestResult *nest = item->thing;
+        if (!release_same_model(&baseline->release, &results->release) && item->partner &&
+            is_unchanged(item->partner->thing, nest))
+            map_put_string(arena, &gate.remodelled, nest_key(arena, nest->loc.file, nest->function, nest->code), nest);
     }
-    before = nest_items(arena, &baseline->nests);
-    now = nest_items(arena, &results->nests);
-    pair_up(arena, &before, &now);
+    ItemList accepted = finding_items(arena, &baseline->diagnostics, true);
+    ItemList findings = finding_items(arena, &results->diagnostics, false);
+    pair_up(arena, &accepted, &findings);
+    VEC_EACH (item, findings) {
+        Diagnostic *diagnostic = item->thing;
+        diagnostic->state = BASELINE_KNOWN;
+        diagnostic->finding.severity = SEVERITY_WARNING;
+        if (!item->partner)
+            judge_new(&gate, diagnostic);
+    }
     Map reported = {0};
-    VEC_EACH (item, now) {
+    VEC_EACH (item, nests) {
         const NestResult *nest = item->thing;
         const char *place = arena_printf(arena, "%s:%d:%d", item->parts[PART_FILE], nest->loc.line, nest->loc.column);
         size_t count = results->diagnostics.count;
         if (item->partner && !map_get_string(&reported, place))
-            judge_nest(arena, item->partner->thing, nest, tolerance, results);
+            judge_nest(&gate, item->partner->thing, nest, tolerance);
         if (results->diagnostics.count > count)
             map_put_string(arena, &reported, place, place);
     }

@@ -5,12 +5,11 @@
 
 #include "analyzer/check/results.h"
 
-#define BASELINE_GROWTH_RULE "traffic-grew"
-
 typedef struct {
     const char *path;
     const char *target_name;
     const char *target; /* as for --target */
+    Release release;
     DiagnosticList diagnostics;
     NestResultList nests;
 } Baseline;
@@ -21,5 +20,7 @@ const Baseline *baseline_read(Arena *arena, const char *path, Error *err);
 bool baseline_write(Arena *arena, const char *path, const Results *results, Error *err);
 
 /* Marks each warning as known or new, makes errors of the new ones and only of those, and adds an error for each nest
- * whose traffic grew by more than the share `tolerance`. False, with `err` set, if the targets differ. */
+ * whose traffic grew by more than the share `tolerance`. What may be due to another release of Rafter stays a warning,
+ * with a note: a finding of a rule that the baseline's writer lacked and, under another model, anything about an
+ * unchanged nest. False, with `err` set, if the targets differ. */
 bool baseline_apply(Arena *arena, const Baseline *baseline, double tolerance, Results *results, Error *err);

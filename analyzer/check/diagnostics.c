@@ -1,6 +1,5 @@
 #include "analyzer/check/formats.h"
 
-#include "analyzer/check/baseline.h"
 #include "analyzer/report/table.h"
 #include "analyzer/report/wording.h"
 #include "analyzer/system/utf8.h"

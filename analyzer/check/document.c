@@ -118,6 +118,8 @@ static json_t *error_object(const SourceError *problem) {
 json_t *document_from_results(Arena *arena, const Results *results) {
     json_t *document = json_object();
     json_put_number(document, "schema", JSON_SCHEMA);
+    if (results->target && !release_is_first(&results->release))
+        release_put(document, &results->release);
     json_put(document, "target", results->target ? json_incref(results->target) : json_null());
     json_put(document, "functions", results->functions ? json_incref(results->functions) : json_array());
     json_t *findings = json_add_array(document, "findings"), *nests = json_add_array(document, "nests");
@@ -148,7 +150,8 @@ json_t *document_from_failure(Arena *arena, const char *path, const Error *err) 
 
 json_t *document_from_run(Arena *arena, const Frontend *frontend, const Report *report, const Error *also) {
     const SourceSet *sources = &frontend->sources;
-    Results results = {.target = json_target_summary(report->target), .functions = json_array()};
+    Results results = {
+        .target = json_target_summary(report->target), .release = release_current(arena), .functions = json_array()};
     VEC_EACH (function, report->functions) {
         json_array_append_new(results.functions, json_function(*function, &(View){0}));
         VEC_EACH (loop, (*function)->loops)

@@ -176,7 +176,7 @@ static void add_function(Arena *arena, Results *results, json_t *function, const
     json_array_append_new(results->functions, copy);
 }
 
-static bool take_target(Results *results, const json_t *document, const char *origin, Error *err) {
+static bool take_target(Arena *arena, Results *results, const json_t *document, const char *origin, Error *err) {
     SourceLoc place = {.file = origin};
     if (int_at(document, "schema") != JSON_SCHEMA || !json_is_array(json_object_get(document, "nests")) ||
         !json_is_array(json_object_get(document, "files"))) {
@@ -185,6 +185,11 @@ static bool take_target(Results *results, const json_t *document, const char *or
     }
     json_t *target = json_object_get(document, "target");
     const char *name = json_string_value(json_object_get(target, "name"));
+    Release release;
+    if (!release_read(arena, document, origin, &release, err))
+        return false;
+    if (name)
+        results->release = results->target ? release_common(arena, &results->release, &release) : release;
     if (name && !results->target)
         results->target = json_incref(target);
     if (!name || text_equal(name, results_target_name(results)))
@@ -195,7 +200,7 @@ static bool take_target(Results *results, const json_t *document, const char *or
 }
 
 bool results_add(Arena *arena, Results *results, const json_t *document, const char *origin, Error *err) {
-    if (!take_target(results, document, origin, err))
+    if (!take_target(arena, results, document, origin, err))
         return false;
     const char *folder = json_string_value(json_object_get(document, "directory"));
     if (text_equal(folder, utf8_repair(arena, path_absolute(arena, "."))))

@@ -4,6 +4,7 @@
  * the files of a project, analysed side by side, and the results that a build saved on its way. */
 #pragma once
 
+#include "analyzer/check/release.h"
 #include "analyzer/frontend/frontend.h"
 #include "models/report/report.h"
 
@@ -15,9 +16,10 @@ typedef struct {
     int from, to;
 } Quote;
 
+/* BASELINE_NONE: there is no baseline, or it cannot judge this finding. */
 typedef enum { BASELINE_NONE, BASELINE_KNOWN, BASELINE_NEW } BaselineState;
 
-/* Its `loop` is not set. */
+/* The finding's `loop` is not set. */
 typedef struct {
     Finding finding;
     Quote quote;
@@ -48,6 +50,7 @@ typedef VEC(NestResult) NestResultList;
 /* Start with a zeroed one, and end with results_release. */
 typedef struct {
     json_t *target;    /* as in a report; NULL until a document has one */
+    Release release;   /* what all the documents with a target have in common */
     json_t *functions; /* set it to an array to keep the functions' full reports */
     DiagnosticList diagnostics;
     NestResultList nests;

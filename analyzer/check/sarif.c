@@ -1,7 +1,6 @@
 #include "analyzer/check/formats.h"
 
 #include "analyzer/advice/rules.h"
-#include "analyzer/check/baseline.h"
 #include "analyzer/frontend/clang/flags.h"
 #include "analyzer/report/json_value.h"
 #include "analyzer/report/wording.h"

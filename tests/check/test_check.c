@@ -169,6 +169,86 @@ SCRATCH_TEST(a_baseline_fails_only_on_what_is_worse) {
     assert_contains(run.err, "this baseline is for `toy`");
 }
 
+/* Sets a field of a stored file to `value`, which is JSON; NULL removes it. */
+static void edit(Scratch *scratch, const char *name, const char *object, const char *key, const char *value) {
+    json_t *root = json_loads(scratch_read(scratch, name), 0, NULL);
+    if (value)
+        assert_int_equal(json_object_set_new(json_at(root, object), key, json_loads(value, JSON_DECODE_ANY, NULL)), 0);
+    else
+        json_object_del(json_at(root, object), key);
+    assert_int_equal(json_dump_file(root, scratch_path(scratch, name), 0), 0);
+    json_decref(root);
+}
+
+#define GATE(...) CHECK("k.c", "--baseline", "base.json", "--werror", __VA_ARGS__)
+
+SCRATCH_TEST(a_rule_that_the_baseline_never_knew_warns_until_it_is_adopted) {
+    scratch_write(scratch, "k.c", SUM("a[i] += b[i]"));
+    CHECK("k.c", "--write-baseline", "base.json");
+    scratch_write(scratch, "k.c", COLUMNS("f") SUM("a[i] += b[i]"));
+    assert_int_equal(GATE(NULL).status, 1);
+    edit(scratch, "base.json", "", "rules", NULL); /* the first release had this rule */
+    assert_int_equal(GATE(NULL).status, 1);
+
+    edit(scratch, "base.json", "", "rules", "[\"lost-reuse\", \"traffic-grew\", \"of-a-later-release\"]");
+    Run run = GATE(NULL);
+    assert_status(run, 0);
+    assert_contains(run.out, "k.c:4:11: warning: ");
+    assert_contains(run.out, "(adopt the rule with --write-baseline)");
+    run = GATE("--format", "sarif");
+    assert_string_equal(run_string(&run, "runs.0.results.0.level"), "warning");
+    scratch_write(scratch, "k.c", COLUMNS("f") SUM("a[i] += b[i] + c[i]"));
+    assert_int_equal(GATE(NULL).status, 1);
+
+    CHECK("k.c", "--write-baseline", "base.json");
+    assert_contains(GATE(NULL).out, "Nothing new");
+    scratch_write(scratch, "k.c", COLUMNS("f") COLUMNS("g") SUM("a[i] += b[i] + c[i]"));
+    assert_int_equal(GATE(NULL).status, 1);
+
+    edit(scratch, "base.json", "", "rules", "[3]");
+    assert_bad_input(GATE(NULL), "`rules` must be a list of names", "write the file again");
+    edit(scratch, "base.json", "", "rules", NULL);
+    edit(scratch, "base.json", "", "model", "\"new\"");
+    assert_bad_input(GATE(NULL), "`model` must be a whole number", "write the file again");
+}
+
+SCRATCH_TEST(corrected_figures_fail_only_loops_that_changed) {
+    scratch_write(scratch, "k.c", COLUMNS("f") SUM("a[i] += b[i]"));
+    CHECK("k.c", "--write-baseline", "base.json");
+    edit(scratch, "base.json", "", "findings", "[]");
+    edit(scratch, "base.json", "nests.1.traffic_bytes", "DRAM", "1000");
+    Run run = GATE(NULL);
+    assert_status(run, 1);
+    assert_int_equal(occurrences(run.out, "error:"), 2);
+
+    edit(scratch, "base.json", "", "model", "1000");
+    run = GATE(NULL);
+    assert_status(run, 0);
+    assert_int_equal(occurrences(run.out, "warning:"), 2);
+    assert_int_equal(occurrences(run.out, "(renew them with --write-baseline)"), 2);
+
+    scratch_write(scratch, "k.c", COLUMNS("f") COLUMNS("copy") SUM("a[i] += c[i]"));
+    run = GATE(NULL);
+    assert_status(run, 1);
+    assert_int_equal(occurrences(run.out, "warning:"), 1);
+    assert_int_equal(occurrences(run.out, "error:"), 2);
+}
+
+/* A build keeps the results of files that it did not compile again, whichever release saved them. */
+SCRATCH_TEST(a_baseline_from_older_results_claims_only_their_rules) {
+    scratch_write(scratch, "k.c", SUM("a[i] += b[i]"));
+    scratch_write(scratch, "other.c", SUM("a[i] += b[i]"));
+    CHECK("k.c", "-o", "old.json");
+    CHECK("other.c", "-o", "new.json");
+    edit(scratch, "old.json", "", "rules", "[\"traffic-grew\"]");
+    RAFTER(scratch, "check", "--merge", "new.json", "old.json", "-o", "both.json");
+    RAFTER(scratch, "check", "--merge", "both.json", "--write-baseline", "base.json");
+    scratch_write(scratch, "k.c", COLUMNS("f") SUM("a[i] += b[i]"));
+    Run run = GATE(NULL);
+    assert_status(run, 0);
+    assert_contains(run.out, "a release without this rule");
+}
+
 SCRATCH_TEST(a_baseline_needs_a_named_target_and_every_file) {
     scratch_write(scratch, "k.c", COLUMNS("f"));
     Run run = RAFTER(scratch, "check", "k.c", "--write-baseline", "base.json");
@@ -193,6 +273,9 @@ int main(void) {
         scratch_unit_test(a_file_that_hangs_costs_only_itself),
         scratch_unit_test(separate_runs_merge),
         scratch_unit_test(a_baseline_fails_only_on_what_is_worse),
+        scratch_unit_test(a_rule_that_the_baseline_never_knew_warns_until_it_is_adopted),
+        scratch_unit_test(corrected_figures_fail_only_loops_that_changed),
+        scratch_unit_test(a_baseline_from_older_results_claims_only_their_rules),
         scratch_unit_test(a_baseline_needs_a_named_target_and_every_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
