@@ -4,6 +4,7 @@
 #include "models/cost/cost.h"
 #include "models/formula/formulas.h"
 #include "models/formula/regimes.h"
+#include "models/lower/assume.h"
 #include "models/search/schedule.h"
 
 Bindings analysis_bindings(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options) {

@@ -5,6 +5,7 @@
 #include "models/base/text.h"
 #include "models/cost/caches.h"
 #include "models/count/runs.h"
+#include "models/lower/assume.h"
 
 #include <math.h>
 
@@ -61,8 +62,8 @@ static void add_accesses(Node *node, void *context) {
 static double accesses_of(const Nest *nest, const Bindings *bindings) {
     Arena arena = {0};
     NodeMeasure *nodes = ARENA_ARRAY(&arena, NodeMeasure, nest->node_count);
-    Odds odds = odds_of(&arena, nest, bindings);
-    runs_count(&arena, expr_pool_new(&arena, nest->pool), nest, bindings, &odds, nodes);
+    BranchProbabilities probabilities = branch_probabilities(&arena, nest, bindings);
+    runs_count(&arena, expr_pool_new(&arena, nest->pool), nest, bindings, &probabilities, nodes);
     AccessCount count = {nodes, 0};
     nodes_walk(&nest->body, add_accesses, &count);
     arena_release(&arena);

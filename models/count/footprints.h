@@ -2,6 +2,7 @@
  * chance counts in full. */
 #pragma once
 
+#include "models/count/measure.h"
 #include "models/lower/lower.h"
 
 /* Returns the function's. Unless `nodes` is NULL, also sets each loop's there; their runs must be set. */

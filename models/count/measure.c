@@ -43,9 +43,9 @@ const Measure *measure_nest(Arena *arena, const Nest *nest, const Bindings *bind
     measure->nodes = nodes;
     int64_t line_bytes = request->footprint_line_bytes ? request->footprint_line_bytes : USUAL_LINE_BYTES;
 
-    Odds odds = odds_of(&scratch, nest, bindings);
-    Gaps gaps = runs_count(&scratch, pool, nest, bindings, &odds, nodes);
-    Lowered lowered = lower_nest(&scratch, pool, nest, bindings, &odds, line_bytes);
+    BranchProbabilities probabilities = branch_probabilities(&scratch, nest, bindings);
+    Gaps gaps = runs_count(&scratch, pool, nest, bindings, &probabilities, nodes);
+    Lowered lowered = lower_nest(&scratch, pool, nest, bindings, &probabilities, line_bytes);
     notes_add_assumptions(arena, measure, nest, bindings);
     notes_add_gaps(arena, measure, nest, &gaps, &lowered);
     if (!request->skip_footprints)
@@ -54,8 +54,9 @@ const Measure *measure_nest(Arena *arena, const Nest *nest, const Bindings *bind
         measure->footprint =
             footprints_measure(arena, nest, &lowered, line_bytes, request->skip_footprints ? NULL : nodes);
     measure->reuse = predict_reuse(arena, measure, nest, &lowered.stream, &request->reuse);
-    traffic_charge(arena, nest,
-                   &(TrafficInput){pool, &lowered, &odds, &request->reuse, measure->reuse, &measure->footprint}, nodes);
+    traffic_charge(
+        arena, nest,
+        &(TrafficInput){pool, &lowered, &probabilities, &request->reuse, measure->reuse, &measure->footprint}, nodes);
     arena_release(&scratch);
     return measure;
 }

@@ -2,15 +2,12 @@
  * each access moves, and what had to be assumed. Tables are indexed by node id. */
 #pragma once
 
+#include "models/lower/probability.h"
 #include "models/reuse/footprint.h"
 #include "models/reuse/reuse.h"
-#include "models/sizes/bindings.h"
 
 /* Exact up to 2^64, and to 19 digits beyond. It is fractional only under an assumed branch frequency. */
 typedef long double Count;
-
-/* The estimate, and the two ends of the range that the assumptions about branches and gathers span. */
-typedef enum { CASE_ESTIMATE, CASE_LEAST, CASE_MOST, CASE_COUNT } Case;
 
 typedef struct {
     Count runs[CASE_COUNT]; /* times reached in one call; for a loop, times entered */

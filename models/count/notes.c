@@ -1,7 +1,7 @@
 #include "models/count/notes.h"
 
 #include "models/base/map.h"
-#include "models/sizes/assumptions.h"
+#include "models/lower/assumptions.h"
 
 #include <inttypes.h>
 

@@ -2,6 +2,7 @@
  * of `measure->nodes`. */
 #pragma once
 
+#include "models/count/measure.h"
 #include "models/lower/lower.h"
 
 /* The nest's own notes and the assumed sizes, trip counts, branch frequencies and gathers, where they are reached. */

@@ -14,7 +14,7 @@ typedef struct {
 } Tally;
 
 typedef struct {
-    const Odds *odds;
+    const BranchProbabilities *probabilities;
     VEC(Tally) tallies;
 } Counter;
 
@@ -23,7 +23,8 @@ static void tally(Descent *d, const Node *owner, bool is_entry, const Cells *reg
     Tally result = {owner, is_entry, {0}};
     VEC_EACH (cell, *region)
         for (Case which = 0; which < CASE_COUNT; which++)
-            result.times[which] += cell->points * d->share * odds_probability(counter->odds, cell->odds, which);
+            result.times[which] +=
+                cell->points * d->share * probability_of(counter->probabilities, cell->condition, which);
     VEC_PUSH(d->arena, counter->tallies, result);
 }
 
@@ -58,10 +59,10 @@ static void set_runs(const NodeList *body, const Count *times, Count (*inside)[C
     }
 }
 
-Gaps runs_count(Arena *arena, ExprPool *pool, const Nest *nest, const Bindings *bindings, const Odds *odds,
-                NodeMeasure *nodes) {
+Gaps runs_count(Arena *arena, ExprPool *pool, const Nest *nest, const Bindings *bindings,
+                const BranchProbabilities *probabilities, NodeMeasure *nodes) {
     static const Visitor visitor = {tally_body, tally_entry, NULL, MOST_COPIES, SLABS};
-    Counter counter = {.odds = odds};
+    Counter counter = {.probabilities = probabilities};
     Descent d = {arena, pool, &visitor, &counter, .results = &counter.tallies.count};
     descend(&d, &nest->body, bindings);
 

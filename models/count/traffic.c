@@ -45,9 +45,9 @@ static const Exchange *streamed(const TrafficInput *in, const Placement *p, size
 
 static void survey(Charger *c, const Placement *p) {
     Neighbours *neighbours = neighbours_of(c, p);
-    neighbours->touched = expr_or(c->in->pool, neighbours->touched, p->odds);
+    neighbours->touched = expr_or(c->in->pool, neighbours->touched, p->condition);
     if (p->reference.write) {
-        neighbours->written = expr_or(c->in->pool, neighbours->written, p->odds);
+        neighbours->written = expr_or(c->in->pool, neighbours->written, p->condition);
         neighbours->first_write = neighbours->first_write ? neighbours->first_write : p->reference.access;
     }
     const void *key = p->loop ? (const void *)p->loop : c;
@@ -143,8 +143,8 @@ static void charge_uncertain(Charger *c, const Placement *p, Exchange **totals) 
     bool grows = p->loop && expr_mentions(p->reference.access->access.offset, p->loop->loop.iterator);
     double share = grows ? p->share : 1;
     for (Case which = 0; which < CASE_COUNT; which++) {
-        double touched = odds_probability(in->odds, neighbours->touched, which);
-        double written = odds_probability(in->odds, neighbours->written, which);
+        double touched = probability_of(in->probabilities, neighbours->touched, which);
+        double written = probability_of(in->probabilities, neighbours->written, which);
         for (size_t k = 0; k < in->request->cache_count; k++) {
             const CacheModel *cache = &in->request->caches[k];
             Exchange part = *streamed(in, p, k);
@@ -158,7 +158,9 @@ static void charge_uncertain(Charger *c, const Placement *p, Exchange **totals) 
     }
 }
 
-static bool is_certain(const Placement *p) { return p->kind == PLACED_EXACTLY && expr_is(p->odds, 1) && p->share == 1; }
+static bool is_certain(const Placement *p) {
+    return p->kind == PLACED_EXACTLY && expr_is(p->condition, 1) && p->share == 1;
+}
 
 typedef struct {
     NodeMeasure *nodes;

@@ -2,12 +2,13 @@
  * that an access happens only by chance, or lands anywhere in its array. */
 #pragma once
 
+#include "models/count/measure.h"
 #include "models/lower/lower.h"
 
 typedef struct {
     ExprPool *pool;
     const Lowered *lowered;
-    const Odds *odds;
+    const BranchProbabilities *probabilities;
     const ReuseRequest *request;
     const Reuse *reuse;         /* of the stream; NULL if there is none */
     const Footprint *footprint; /* of the whole function; needed only if something is not PLACED_EXACTLY */

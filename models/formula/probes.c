@@ -2,7 +2,7 @@
 
 #include "models/count/footprints.h"
 #include "models/count/runs.h"
-#include "models/sizes/assumptions.h"
+#include "models/lower/assumptions.h"
 #include "models/sizes/pitch.h"
 #include "models/sizes/roles.h"
 
@@ -72,11 +72,11 @@ static SizeProbe take(Prober *p, const Bindings *bindings, bool with_footprints)
     Arena scratch = {0};
     ExprPool *pool = expr_pool_new(&scratch, p->nest->pool);
     NodeMeasure *nodes = ARENA_ARRAY(&scratch, NodeMeasure, p->nest->node_count);
-    Odds odds = odds_of(&scratch, p->nest, bindings);
-    runs_count(&scratch, pool, p->nest, bindings, &odds, nodes);
+    BranchProbabilities probabilities = branch_probabilities(&scratch, p->nest, bindings);
+    runs_count(&scratch, pool, p->nest, bindings, &probabilities, nodes);
     Footprint whole = {0};
     if (with_footprints) {
-        Lowered lowered = lower_nest(&scratch, pool, p->nest, bindings, &odds, p->line_bytes);
+        Lowered lowered = lower_nest(&scratch, pool, p->nest, bindings, &probabilities, p->line_bytes);
         whole = footprints_measure(p->arena, p->nest, &lowered, p->line_bytes, nodes);
     }
     SizeProbe probe = probe_of(p, bindings, nodes, with_footprints ? &whole : NULL);

@@ -4,8 +4,8 @@
 #include "models/base/quantity.h"
 #include "models/base/text.h"
 #include "models/cost/study.h"
-#include "models/sizes/assume.h"
-#include "models/sizes/assumptions.h"
+#include "models/lower/assume.h"
+#include "models/lower/assumptions.h"
 #include "models/sizes/roles.h"
 
 #include <inttypes.h>

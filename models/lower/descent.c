@@ -30,7 +30,7 @@ typedef struct {
 static void visit_body(Descent *d, const Node *owner, const NodeList *nodes, const Cells *region);
 
 void descent_add_part(Descent *d, Cells *region, const Cell *cell, const Polytope *where) {
-    Cell part = {where, cell->odds, cell->points};
+    Cell part = {where, cell->condition, cell->points};
     if (!where || d->scope.obstacle.kind)
         return;
     if (where != cell->where && !points_count(where, &d->scope.budget, &part.points)) {
@@ -43,13 +43,13 @@ void descent_add_part(Descent *d, Cells *region, const Cell *cell, const Polytop
     }
 }
 
-/* A test in `condition` that is not to be left among the odds, or NULL. */
+/* A test in `condition` that splits the polytope instead of getting a probability, or NULL. */
 static const Expr *first_affine_test(Descent *d, const Expr *condition) {
     if (condition->kind != EXPR_IF || !scope_spend(&d->scope, 1) ||
         !(expr_has(condition, EXPR_NONNEGATIVE) || expr_has(condition, EXPR_ZERO)))
         return NULL;
     const Expr *test = condition->args[0];
-    if (test->kind != EXPR_BRANCH && !(d->skips_periods && odds_period(test) > 1))
+    if (test->kind != EXPR_BRANCH && !(d->skips_periods && condition_period(test) > 1))
         return test;
     test = first_affine_test(d, condition->args[1]);
     return test ? test : first_affine_test(d, condition->args[2]);
@@ -63,8 +63,8 @@ static void add_where(Descent *d, const Cell *cell, const Polytope *where, const
     const Expr *test = first_affine_test(d, condition);
     if (!test) {
         Cell part = *cell;
-        part.odds = expr_is(condition, 1) ? cell->odds : expr_and(d->pool, cell->odds, condition);
-        if (!expr_is(part.odds, 0))
+        part.condition = expr_is(condition, 1) ? cell->condition : expr_and(d->pool, cell->condition, condition);
+        if (!expr_is(part.condition, 0))
             descent_add_part(d, region, &part, where);
         return;
     }
@@ -122,7 +122,7 @@ static void visit_iterations(Descent *d, const Shape *shape, const Cells *outer)
         VEC_EACH (part, started)
             pieces_require(scope, 1, loop->upper, &past, *part, &running);
         VEC_EACH (part, running)
-            descent_add_part(d, &region, &(Cell){.odds = cell->odds}, *part);
+            descent_add_part(d, &region, &(Cell){.condition = cell->condition}, *part);
     }
     if (region.count)
         visit_body(d, shape->node, &loop->body, &region);
@@ -141,7 +141,7 @@ static void visit_values(Descent *d, Shape *shape, int digit, const Cells *outer
         shape->term[digit].coefficient[level] = low != high;
         d->scope.levels[level] = (LevelState){high - low + 1.0L, shape->digits[digit].cut, low + (high - low) / 2};
         VEC_EACH (cell, *outer)
-            VEC_PUSH(&arena, region, (Cell){polytope_extend(&arena, cell->where, low, high), cell->odds, 0});
+            VEC_PUSH(&arena, region, (Cell){polytope_extend(&arena, cell->where, low, high), cell->condition, 0});
     }
     visit_digit(d, shape, digit + 1, level >= 0 ? &region : outer);
     d->scope.arena = outside;
@@ -263,13 +263,13 @@ static void visit_loop(Descent *d, const Node *node, const Cells *entry) {
 static void note_loop(Node *node, void *found) { *(bool *)found |= node->kind == NODE_LOOP; }
 
 static void raise_period(const Expr *test, void *longest) {
-    *(int64_t *)longest = int_max(*(int64_t *)longest, odds_period(test));
+    *(int64_t *)longest = int_max(*(int64_t *)longest, condition_period(test));
 }
 
 /* Strip-mining by several periods at once, as for i % 7 == 0 || i % 11 == 0, makes too many pieces. Counting does
  * without it if no loop follows; addresses cannot, and take such tests for data branches. */
 static void visit_guard(Descent *d, const Node *node, const Cells *region) {
-    int64_t period = odds_period(node->guard.condition), longest = 1;
+    int64_t period = condition_period(node->guard.condition), longest = 1;
     bool holds_loop = false;
     if (period > SHORT_PERIOD) {
         expr_each(node->guard.condition, EXPR_ZERO, raise_period, &longest);

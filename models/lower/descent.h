@@ -5,12 +5,12 @@
  * unrolled, or as a last resort cut into slabs, in each of which the iterator is held at its middle value. */
 #pragma once
 
-#include "models/lower/odds.h"
 #include "models/lower/pieces.h"
+#include "models/lower/probability.h"
 
 typedef struct {
     const Polytope *where;
-    const Expr *odds; /* the condition on data branches alone under which these points are reached */
+    const Expr *condition; /* the condition on data branches alone under which these points are reached */
     long double points;
 } Cell;
 
@@ -20,8 +20,8 @@ typedef VEC(Cell) Cells;
 /* A part of the nest that could not be followed exactly. */
 typedef struct {
     const Node *node;
-    /* OBSTACLE_NOT_AFFINE: a loop was cut into slabs. OBSTACLE_PERIOD: a guard's tests of remainders were left among
-     * the odds. Otherwise what `node` does is left out. */
+    /* OBSTACLE_NOT_AFFINE: a loop was cut into slabs. OBSTACLE_PERIOD: a guard's tests of remainders were given
+     * probabilities, like data branches. Otherwise what `node` does is left out. */
     ObstacleKind why;
 } Gap;
 typedef VEC(Gap) Gaps;

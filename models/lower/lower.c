@@ -12,7 +12,7 @@ static const int64_t max_address = INT64_C(1) << 61;
 
 typedef struct {
     const Nest *nest;
-    const Odds *odds;
+    const BranchProbabilities *probabilities;
     int64_t line_bytes;
     int64_t *chord_widths; /* for each array */
     Lowered result;
@@ -90,7 +90,7 @@ static void add_placement(Descent *d, const Node *node, PlacementKind kind, cons
         scope_block(&d->scope, OBSTACLE_TOO_MUCH_WORK);
     if (!scope_spend(&d->scope, PLACEMENT_STEPS))
         return;
-    Placement placement = {.kind = kind, .loop = d->innermost, .points = cell->points, .odds = cell->odds};
+    Placement placement = {.kind = kind, .loop = d->innermost, .points = cell->points, .condition = cell->condition};
     placement.reference = (Reference){.access = node,
                                       .array = access->array->index,
                                       .write = access->write,
@@ -103,7 +103,7 @@ static void add_placement(Descent *d, const Node *node, PlacementKind kind, cons
     for (int k = 0; k < cell->where->depth; k++)
         placement.reference.loop[k] = d->loop[k];
     placement.share = d->share;
-    placement.per_decision = expr_is(cell->odds, 1) ? 1 : points_per_line(d, &piece, cell->odds);
+    placement.per_decision = expr_is(cell->condition, 1) ? 1 : points_per_line(d, &piece, cell->condition);
     const Expr *gather = gather_in(lowering->nest, access->offset);
     if (kind != PLACED_EXACTLY) {
         placement.span_bytes = span_of(d, node);
@@ -112,8 +112,8 @@ static void add_placement(Descent *d, const Node *node, PlacementKind kind, cons
     VEC_PUSH(d->arena, lowering->result.placements, placement);
 }
 
-static bool can_happen(const Odds *odds, const Expr *condition) {
-    return odds_probability(odds, condition, CASE_ESTIMATE) > 0;
+static bool can_happen(const BranchProbabilities *probabilities, const Expr *condition) {
+    return probability_of(probabilities, condition, CASE_ESTIMATE) > 0;
 }
 
 /* Whether the access is better taken as scattered than the obstacle removed. */
@@ -145,16 +145,16 @@ static void note_branch(const Expr *branch, void *context) { *(const Expr **)con
 
 static void place(Descent *d, const Node *node, PlacementKind kind, const Expr *offset, const Cell *cell) {
     Lowering *lowering = d->context;
-    if (!can_happen(lowering->odds, cell->odds) || !scope_spend(&d->scope, 1))
+    if (!can_happen(lowering->probabilities, cell->condition) || !scope_spend(&d->scope, 1))
         return;
     if (expr_has(offset, EXPR_BRANCH) && !expr_has(offset, EXPR_DATA)) {
         const Expr *branch = NULL;
         expr_each(offset, EXPR_BRANCH, note_branch, (void *)&branch);
         const Expr *holds = expr_test_holds(d->pool, branch);
         for (int outcome = 1; outcome >= 0; outcome--) {
-            const Expr *odds = expr_and(d->pool, cell->odds, outcome ? holds : expr_not(d->pool, holds));
+            const Expr *condition = expr_and(d->pool, cell->condition, outcome ? holds : expr_not(d->pool, holds));
             place(d, node, kind, expr_substitute(d->pool, offset, branch, expr_constant(d->pool, outcome)),
-                  &(Cell){cell->where, odds, cell->points});
+                  &(Cell){cell->where, condition, cell->points});
         }
         return;
     }
@@ -190,10 +190,11 @@ static void place_access(Descent *d, const Node *node, const Cells *region) {
         place(d, node, kind, offset, &region->items[c]);
 }
 
-Lowered lower_nest(Arena *arena, ExprPool *pool, const Nest *nest, const Bindings *bindings, const Odds *odds,
-                   int64_t line_bytes) {
+Lowered lower_nest(Arena *arena, ExprPool *pool, const Nest *nest, const Bindings *bindings,
+                   const BranchProbabilities *probabilities, int64_t line_bytes) {
     static const Visitor visitor = {.access = place_access, .most_copies = MOST_COPIES, .slabs = SLABS};
-    Lowering lowering = {nest, odds, line_bytes, .chord_widths = ARENA_ARRAY(arena, int64_t, nest->arrays.count)};
+    Lowering lowering = {nest, probabilities, line_bytes,
+                         .chord_widths = ARENA_ARRAY(arena, int64_t, nest->arrays.count)};
     Lowered *result = &lowering.result;
     Descent d = {arena, pool, &visitor, &lowering, .results = &result->placements.count};
     descend(&d, &nest->body, bindings);

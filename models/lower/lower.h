@@ -20,7 +20,7 @@ typedef struct {
     size_t index;     /* in the stream, unless PLACED_NOWHERE */
     const Node *loop; /* the innermost around it, or NULL */
     long double points;
-    const Expr *odds;
+    const Expr *condition;
     double share;      /* of its points that are real; see Descent.share */
     double span_bytes; /* over which it scatters; infinite if not known */
     /* How many of its points share a line under one decision of the data branches, and under one value of the data. */
@@ -37,5 +37,5 @@ typedef struct {
 } Lowered;
 
 /* `pool` is a child of the nest's. */
-Lowered lower_nest(Arena *arena, ExprPool *pool, const Nest *nest, const Bindings *bindings, const Odds *odds,
-                   int64_t line_bytes);
+Lowered lower_nest(Arena *arena, ExprPool *pool, const Nest *nest, const Bindings *bindings,
+                   const BranchProbabilities *probabilities, int64_t line_bytes);

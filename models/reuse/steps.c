@@ -23,7 +23,7 @@ static double typical_lines(EvictionJudge *judge, const Carrier *carrier, int64_
     if (!carrier->example_count || eviction_work(judge) > work_limit)
         return carrier->weighted_lines / carrier->weight;
     double sum = 0;
-    for (const Moment *pair = carrier->examples; pair < carrier->examples + 2 * (size_t)carrier->example_count;
+    for (const IterationPoint *pair = carrier->examples; pair < carrier->examples + 2 * (size_t)carrier->example_count;
          pair += 2)
         sum += eviction_distance(judge, &pair[0], &pair[1]);
     return sum / carrier->example_count;

@@ -1,13 +1,12 @@
 #include "models/sizes/bindings.h"
 
 #include "models/base/text.h"
-#include "models/sizes/assume.h"
 #include "models/sizes/pitch.h"
 
 #include <math.h>
 #include <string.h>
 
-static const double even_odds = 0.5, most_trips = 0x1p50;
+static const double assumed_probability = 0.5, most_trips = 0x1p50;
 
 /* `scale` names `blas::scale<float>` too. */
 static bool names_function(const char *wanted, const char *name) {
@@ -91,10 +90,10 @@ static BranchProbability resolve_branch(const Nest *nest, const DataBranch *bran
     VEC_EACH (setting, *settings)
         if (overrides(setting, best) && names_branch(setting, nest, branch))
             best = setting;
-    return best ? (BranchProbability){best->value, best->from} : (BranchProbability){even_odds, FROM_ASSUMED};
+    return best ? (BranchProbability){best->value, best->from} : (BranchProbability){assumed_probability, FROM_ASSUMED};
 }
 
-Bindings bindings_resolve(Arena *arena, const Nest *nest, const SettingList *settings, double largest_cache_bytes) {
+Bindings bindings_given(Arena *arena, const Nest *nest, const SettingList *settings) {
     Bindings bindings = {.sizes = ARENA_ARRAY(arena, SizeValue, nest->sizes.count),
                          .branches = ARENA_ARRAY(arena, BranchProbability, nest->branches.count)};
     const SettingList *given = settings ? settings : &(SettingList){0};
@@ -104,8 +103,6 @@ Bindings bindings_resolve(Arena *arena, const Nest *nest, const SettingList *set
     }
     for (size_t c = 0; c < nest->branches.count; c++)
         bindings.branches[c] = resolve_branch(nest, &nest->branches.items[c], given);
-    assume_sizes(nest, &bindings, largest_cache_bytes);
-    pitch_set_rows(nest, &bindings);
     return bindings;
 }
 

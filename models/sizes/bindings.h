@@ -40,11 +40,9 @@ typedef struct {
 } Bindings;
 
 /* Gives every size and data branch a value: from the first setting of highest precedence that names it or an alias,
- * else from its default, else by assumption. Assumed sizes make the data outgrow `largest_cache_bytes`, while tile
- * sizes, radii and the like stay small. Settings that match nothing are passed over: they may be meant for another
- * function.
- */
-Bindings bindings_resolve(Arena *arena, const Nest *nest, const SettingList *settings, double largest_cache_bytes);
+ * else from its default. Other branches are taken half the time. Other sizes are FROM_ASSUMED and, like the row
+ * pitches, have no value yet. Settings that match nothing are passed over: they may be meant for another function. */
+Bindings bindings_given(Arena *arena, const Nest *nest, const SettingList *settings);
 
 /* A copy of `bindings` in which size `index` is `value`, and the row pitches follow. */
 Bindings bindings_with(Arena *arena, const Nest *nest, const Bindings *bindings, size_t index, int64_t value);

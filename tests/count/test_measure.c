@@ -1,6 +1,7 @@
 /* What measure_nest makes of code that is not plain affine loops, against the walker or a closed form. */
 #include "models/count/measure.h"
 #include "models/count/walker.h"
+#include "models/lower/assume.h"
 #include "tests/support/source.h"
 #include "tests/support/test.h"
 

@@ -1,5 +1,6 @@
 /* Holds counting, lowering and the reuse model against the walker, on seeded random nests. */
 #include "models/base/random.h"
+#include "models/count/measure.h"
 #include "models/count/walker.h"
 #include "models/lower/lower.h"
 #include "models/reuse/simulate.h"
@@ -150,7 +151,7 @@ TEST(the_stream_is_the_nest) {
         Maker m = {.random = {(uint64_t)seed + 1000000}};
         Bindings bindings = make_nest(&m, 1, 20, 3);
         Walked walked = walk(&m, &bindings, &request);
-        Lowered lowered = lower_nest(&m.arena, m.nest->pool, m.nest, &bindings, &(Odds){0}, 64);
+        Lowered lowered = lower_nest(&m.arena, m.nest->pool, m.nest, &bindings, &(BranchProbabilities){0}, 64);
         if (!lowered.gaps.count && lowered.placements.count == lowered.stream.references.count) {
             const Exchange *got = simulate_stream(&m.arena, &lowered.stream, &request);
             double *fills = ARENA_ARRAY(&m.arena, double, m.nest->node_count *COUNT_OF(caches));

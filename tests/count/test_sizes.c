@@ -1,5 +1,6 @@
 /* The values that sizes get when nobody gives them. */
 #include "models/base/text.h"
+#include "models/lower/assume.h"
 #include "models/sizes/bindings.h"
 #include "tests/support/source.h"
 #include "tests/support/test.h"

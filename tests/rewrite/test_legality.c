@@ -1,5 +1,6 @@
 /* Verdicts on rewrites whose legality is known from their dependences. */
 #include "models/base/text.h"
+#include "models/lower/assume.h"
 #include "models/rewrite/rewrite.h"
 #include "tests/support/source.h"
 #include "tests/support/test.h"

@@ -1,6 +1,7 @@
 /* Every rewrite that is called legal computes what the original does. Both nests are run, in integers that wrap, where
  * sums may be reordered and nothing else may. RAFTER_TEST_SEED and RAFTER_TEST_PROGRAMS give other and longer runs. */
 #include "models/base/text.h"
+#include "models/lower/assume.h"
 #include "models/nest/dump.h"
 #include "models/rewrite/rewrite.h"
 #include "tests/support/loop_programs.h"

@@ -167,12 +167,12 @@ void cover_run(Cover *cover, const AccessSite *site, const int64_t *at, int fixe
     cover_level(&walk, fixed, WHOLE_RANGE, cover->slabs);
 }
 
-static bool is_in_loop_of(const AccessSite *site, const Moment *moment, int level) {
-    return level < moment->depth && site->block[level] == moment->site->block[level];
+static bool is_in_loop_of(const AccessSite *site, const IterationPoint *point, int level) {
+    return level < point->depth && site->block[level] == point->site->block[level];
 }
 
-/* The outer iterators are held at the moments' values. An end is NULL once it no longer limits the site. */
-static void cover_between(CoverWalk *walk, int level, const Moment *from, const Moment *to) {
+/* The outer iterators are held at the points' values. An end is NULL once it no longer limits the site. */
+static void cover_between(CoverWalk *walk, int level, const IterationPoint *from, const IterationPoint *to) {
     const AccessSite *site = walk->site;
     Cover *cover = walk->cover;
     if (from && !is_in_loop_of(site, from, level)) {
@@ -208,7 +208,7 @@ static void cover_between(CoverWalk *walk, int level, const Moment *from, const 
         cover_between(walk, level + 1, NULL, to);
 }
 
-void cover_window(Cover *cover, const AccessSite *site, const Moment *from, const Moment *to) {
+void cover_window(Cover *cover, const AccessSite *site, const IterationPoint *from, const IterationPoint *to) {
     CoverWalk walk;
     walk.cover = cover;
     walk.site = site;

@@ -59,10 +59,10 @@ typedef struct {
     const AccessSite *site;
     int depth, order;
     int64_t at[MAX_LEVELS];
-} Moment;
+} IterationPoint;
 
 /* The number of outer loops of which both are in the same iteration. */
-static inline int moments_agree(const Moment *a, const Moment *b) {
+static inline int points_agree(const IterationPoint *a, const IterationPoint *b) {
     int k = 0;
     while (k < a->depth && k < b->depth && a->site->block[k] == b->site->block[k] && a->at[k] == b->at[k])
         k++;
@@ -70,11 +70,11 @@ static inline int moments_agree(const Moment *a, const Moment *b) {
 }
 
 /* Whether both are in the same loop at `level`. */
-static inline bool moments_share_loop(const Moment *a, const Moment *b, int level) {
+static inline bool points_share_loop(const IterationPoint *a, const IterationPoint *b, int level) {
     return level < a->depth && level < b->depth && a->site->block[level] == b->site->block[level];
 }
 
-static inline bool moment_before(const Moment *a, const Moment *b) {
-    int k = moments_agree(a, b);
-    return moments_share_loop(a, b, k) ? a->at[k] < b->at[k] : a->order < b->order;
+static inline bool point_before(const IterationPoint *a, const IterationPoint *b) {
+    int k = points_agree(a, b);
+    return points_share_loop(a, b, k) ? a->at[k] < b->at[k] : a->order < b->order;
 }

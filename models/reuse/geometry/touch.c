@@ -120,15 +120,15 @@ bool touch_find(const AccessSite *site, RunPart part, Interval bytes, SeekEnd en
     return touched;
 }
 
-/* A walk away from a moment, backwards or forwards, over the sites of its array. */
+/* A walk away from a point, backwards or forwards, over the sites of its array. */
 typedef struct {
-    const Moment *from;
+    const IterationPoint *from;
     const TouchQuery *query;
     const SiteList *sites;
     bool backwards;
     size_t first, end; /* the ranks of the sites that have been passed */
     bool any;
-    Moment *best;
+    IterationPoint *best;
     int64_t work;
 } TouchWalk;
 
@@ -143,14 +143,14 @@ static void widen(TouchWalk *walk, const SiteBlock *block) {
 static void try_site(TouchWalk *walk, const AccessSite *site, int order, RunPart part) {
     if (walk->query->writes_only && !site->write)
         return;
-    Moment touch;
+    IterationPoint touch;
     if (!touch_find(site, part, walk->query->bytes, walk->backwards ? SEEK_LATEST : SEEK_EARLIEST, touch.at,
                     &walk->work))
         return;
     touch.site = site;
     touch.depth = site->depth;
     touch.order = order;
-    if (!walk->any || (walk->backwards ? moment_before(walk->best, &touch) : moment_before(&touch, walk->best)))
+    if (!walk->any || (walk->backwards ? point_before(walk->best, &touch) : point_before(&touch, walk->best)))
         *walk->best = touch;
     walk->any = true;
 }
@@ -159,9 +159,9 @@ static const AccessSite *nth_nearest(const TouchWalk *walk, size_t first, size_t
     return walk->sites->items[walk->backwards ? end - 1 - n : first + n];
 }
 
-/* The moment's own stretch of code. A merged site has two places in it, and either may be the nearer. */
+/* The point's own stretch of code. A merged site has two places in it, and either may be the nearer. */
 static void walk_stretch(TouchWalk *walk) {
-    const Moment *from = walk->from;
+    const IterationPoint *from = walk->from;
     for (size_t n = 0; n < walk->end - walk->first; n++) {
         const AccessSite *site = nth_nearest(walk, walk->first, walk->end, n);
         if (walk->backwards ? site->first >= from->order : site->last <= from->order)
@@ -202,17 +202,17 @@ static void walk_iterations(TouchWalk *walk, int level) {
 }
 
 /* From the innermost level outwards, the first that has any touch has the nearest. */
-static bool nearest_touch(const SiteTable *table, const Moment *moment, const TouchQuery *query, bool backwards,
-                          Moment *found, int64_t *work) {
-    const AccessSite *site = moment->site;
-    TouchWalk walk = {moment, query, &table->of_array[site->array], backwards, site->rank, site->rank + 1, false,
-                      found,  0};
-    for (int level = moment->depth; level >= 0 && !walk.any; level--) {
+static bool nearest_touch(const SiteTable *table, const IterationPoint *point, const TouchQuery *query, bool backwards,
+                          IterationPoint *found, int64_t *work) {
+    const AccessSite *site = point->site;
+    TouchWalk walk = {point, query, &table->of_array[site->array], backwards, site->rank, site->rank + 1, false,
+                      found, 0};
+    for (int level = point->depth; level >= 0 && !walk.any; level--) {
         widen(&walk, site->block[level]);
         if (level > query->skip_level)
             continue;
         if (level < query->skip_level || !query->skip_block) {
-            if (level == moment->depth)
+            if (level == point->depth)
                 walk_stretch(&walk);
             else
                 walk_iterations(&walk, level);
@@ -224,10 +224,12 @@ static bool nearest_touch(const SiteTable *table, const Moment *moment, const To
     return walk.any;
 }
 
-bool touch_before(const SiteTable *table, const Moment *moment, const TouchQuery *query, Moment *found, int64_t *work) {
-    return nearest_touch(table, moment, query, true, found, work);
+bool touch_before(const SiteTable *table, const IterationPoint *point, const TouchQuery *query, IterationPoint *found,
+                  int64_t *work) {
+    return nearest_touch(table, point, query, true, found, work);
 }
 
-bool touch_after(const SiteTable *table, const Moment *moment, const TouchQuery *query, Moment *found, int64_t *work) {
-    return nearest_touch(table, moment, query, false, found, work);
+bool touch_after(const SiteTable *table, const IterationPoint *point, const TouchQuery *query, IterationPoint *found,
+                 int64_t *work) {
+    return nearest_touch(table, point, query, false, found, work);
 }

@@ -19,14 +19,16 @@ bool touch_narrow(const AccessSite *site, Interval starts, Interval *box, int64_
 bool touch_find(const AccessSite *site, RunPart part, Interval bytes, SeekEnd end, int64_t *found, int64_t *work);
 
 typedef struct {
-    Interval bytes; /* of the moment's array */
+    Interval bytes; /* of the point's array */
     bool writes_only;
-    /* Leaves out the rest of the iteration that the moment is in at this level, or if `skip_block` is set, all of its
+    /* Leaves out the rest of the iteration that the point is in at this level, or if `skip_block` is set, all of its
      * block at this level. MAX_LEVELS leaves out nothing. */
     int skip_level;
     bool skip_block;
 } TouchQuery;
 
-/* The last touch by any site before `moment`, and the first after it. False if there is none. */
-bool touch_before(const SiteTable *table, const Moment *moment, const TouchQuery *query, Moment *found, int64_t *work);
-bool touch_after(const SiteTable *table, const Moment *moment, const TouchQuery *query, Moment *found, int64_t *work);
+/* The last touch by any site before `point`, and the first after it. False if there is none. */
+bool touch_before(const SiteTable *table, const IterationPoint *point, const TouchQuery *query, IterationPoint *found,
+                  int64_t *work);
+bool touch_after(const SiteTable *table, const IterationPoint *point, const TouchQuery *query, IterationPoint *found,
+                 int64_t *work);

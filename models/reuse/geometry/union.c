@@ -134,7 +134,7 @@ static Coverage unite_runs(GridUnion *u, size_t first, RowOrigin origin) {
     return coverage;
 }
 
-/* The chance that a row's last byte and a later row's first are in one line. */
+/* The probability that a row's last byte and a later row's first are in one line. */
 static double shared_line(const GridUnion *u, RowOrigin origin, int64_t last, int64_t first) {
     if (first - last >= u->line_bytes)
         return 0;

@@ -102,38 +102,38 @@ bool draw_first_touch(Drawer *drawer, const AccessSite *site, DrawScope scope, u
     int64_t unit = drawer->unit_bytes, first = floor_quotient(run.low, unit);
     int dimension = hull.grid.rank ? picker.next_other : picker.line_dimension;
     int64_t start = unit * (first + pick(&picker, dimension, floor_quotient(run.high, unit) - first + 1));
-    Moment *moment = &touch->moment;
+    IterationPoint *point = &touch->point;
     touch->unit = (Interval){start, start + unit - 1};
     touch->chunk = chunk;
     touch->weight = picker.weight;
-    moment->site = site;
-    moment->depth = site->depth;
-    moment->order = site->first;
+    point->site = site;
+    point->depth = site->depth;
+    point->order = site->first;
     int64_t at[MAX_LEVELS];
     for (int k = 0; k < scope.fixed; k++)
         at[k] = box[k].low;
-    if (!touch_find(site, (RunPart){at, scope.fixed, touch->chunk}, touch->unit, SEEK_EARLIEST, moment->at,
+    if (!touch_find(site, (RunPart){at, scope.fixed, touch->chunk}, touch->unit, SEEK_EARLIEST, point->at,
                     &drawer->work))
         return false;
     /* A unit that two runs share belongs to the one that touches it first. */
     for (int k = 0; k < site->depth; k++)
-        if (hull.left_out >> k & 1 && moment->at[k] != box[k].low)
+        if (hull.left_out >> k & 1 && point->at[k] != box[k].low)
             return false;
-    int64_t address = address_at(site, moment->at);
+    int64_t address = address_at(site, point->at);
     return address >= run.low && address <= run.high;
 }
 
 bool draw_is_repeat(Drawer *drawer, const FirstTouch *touch, DrawScope outer) {
-    const Moment *moment = &touch->moment;
+    const IterationPoint *point = &touch->point;
     int level = outer.fixed;
-    Interval earlier = {-UNBOUNDED, (touch->chunk.low > -UNBOUNDED ? touch->chunk.low : moment->at[level]) - 1};
+    Interval earlier = {-UNBOUNDED, (touch->chunk.low > -UNBOUNDED ? touch->chunk.low : point->at[level]) - 1};
     if (outer.chunk) {
         Interval box[MAX_LEVELS];
-        polytope_slice(moment->site->domain, moment->at, level, box);
+        polytope_slice(point->site->domain, point->at, level, box);
         int64_t start = box[level].low;
-        earlier.low = start + quotient(moment->at[level] - start, outer.chunk) * outer.chunk;
+        earlier.low = start + quotient(point->at[level] - start, outer.chunk) * outer.chunk;
     }
     int64_t found[MAX_LEVELS];
-    return touch_find(moment->site, (RunPart){moment->at, level, earlier}, touch->unit, SEEK_LATEST, found,
+    return touch_find(point->site, (RunPart){point->at, level, earlier}, touch->unit, SEEK_LATEST, found,
                       &drawer->work);
 }

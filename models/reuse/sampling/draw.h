@@ -23,7 +23,7 @@ typedef struct {
 } Drawer;
 
 typedef struct {
-    Moment moment;
+    IterationPoint point;
     Interval unit;  /* its bytes */
     Interval chunk; /* the iterations that the scope took of the loop inside the fixed ones */
     double weight;  /* its mean over all draws, with 0 for those that fail, is the number of first touches */

@@ -17,8 +17,8 @@ enum {
 
 #define STAIRS_ERROR 0.03
 #define PROBE_ERROR 0.1
-#define CHANCE_TOLERANCE 0.04
-#define LEAST_CHANCE 1e-6
+#define PROBABILITY_TOLERANCE 0.04
+#define LEAST_PROBABILITY 1e-6
 #define NEAR_SHARE 0.35
 /* Over a long window, a cache with sets is taken to keep a line below the first of these multiples of its size, if the
  * arrays are few beside its ways, and to lose it above the second. */
@@ -40,9 +40,9 @@ EvictionJudge eviction_judge_new(Arena *arena, const SiteTable *table, const dou
                            .members = ARENA_ARRAY(arena, SetMember, ways + 1)};
 }
 
-/* The chance that `lines` distinct lines evict one of themselves. In a hashed cache the others in its set are
+/* The probability that `lines` distinct lines evict one of themselves. In a hashed cache the others in its set are
  * binomial, and at least `ways` of them are needed. */
-static double chance_of_loss(const CacheShape *shape, double lines) {
+static double loss_probability(const CacheShape *shape, double lines) {
     if (!shape->hashed)
         return lines > capacity(shape) + 0.5;
     double others = lines - 1, odds = 1 / (double)(shape->sets - 1);
@@ -53,12 +53,12 @@ static double chance_of_loss(const CacheShape *shape, double lines) {
         kept += term;
         term *= odds * (others - (double)met) / (double)(met + 1);
     }
-    return kept > 1 - LEAST_CHANCE ? 0 : 1 - kept;
+    return kept > 1 - LEAST_PROBABILITY ? 0 : 1 - kept;
 }
 
-/* A small chance can still decide the traffic, since it multiplies all of the reuse. */
-static bool exceeds(double chance, double other) {
-    return chance - other > LEAST_CHANCE + (chance < 0.25 ? 4 * chance : 1) * CHANCE_TOLERANCE;
+/* A small probability can still decide the traffic, since it multiplies all of the reuse. */
+static bool exceeds(double probability, double other) {
+    return probability - other > LEAST_PROBABILITY + (probability < 0.25 ? 4 * probability : 1) * PROBABILITY_TOLERANCE;
 }
 
 static bool spares_iterations(const EvictionJudge *judge, const SiteBlock *loop, double iterations) {
@@ -70,7 +70,7 @@ static bool spares_iterations(const EvictionJudge *judge, const SiteBlock *loop,
         double lines = 2 * sites + (double)loop->body_bytes / (double)shape->line_bytes;
         bool spared = is_indexed(shape) ? iterations * sites <= (double)shape->ways &&
                                               loop->body_bytes < (shape->sets - 1) * shape->line_bytes
-                                        : chance_of_loss(shape, iterations * lines + 1) == 0;
+                                        : loss_probability(shape, iterations * lines + 1) == 0;
         if (!spared && !tier->holds_all)
             return false;
     }
@@ -88,7 +88,7 @@ static bool is_open(const EvictionJudge *judge, uint32_t asked, LineBounds lines
         const CacheShape *shape = &judge->tiers[c].shape;
         double slack = shape->hashed || judge->tiers[c].aside ? 0 : margin + share * capacity(shape);
         if (asked >> c & 1 &&
-            exceeds(chance_of_loss(shape, lines.most + slack), chance_of_loss(shape, lines.least - slack)))
+            exceeds(loss_probability(shape, lines.most + slack), loss_probability(shape, lines.least - slack)))
             return true;
     }
     return false;
@@ -96,8 +96,8 @@ static bool is_open(const EvictionJudge *judge, uint32_t asked, LineBounds lines
 
 /* Opens the window and tightens it until every asked tier's answer is plain, even if it had `margin` more lines or
  * fewer. False if it has lines enough for all. */
-static bool measure(EvictionJudge *judge, const Moment *from, const Moment *to, uint32_t asked, int slabs,
-                    double margin) {
+static bool measure(EvictionJudge *judge, const IterationPoint *from, const IterationPoint *to, uint32_t asked,
+                    int slabs, double margin) {
     Window *window = &judge->window;
     double enough = INFINITY;
     if (interval_length(window_sites(from, to)) >= LONG_WINDOW) {
@@ -127,11 +127,11 @@ static bool measure(EvictionJudge *judge, const Moment *from, const Moment *to, 
     return true;
 }
 
-/* The moment's outermost block below `level` that is small, as the moment at which that block starts. */
-static Moment block_start(const Moment *moment, int level) {
-    Moment start = *moment;
-    const SiteBlock *const *block = moment->site->block;
-    while (level < moment->depth && block[level]->end_site - block[level]->first_site > SMALL_BLOCK)
+/* The point's outermost block below `level` that is small, as the point at which that block starts. */
+static IterationPoint block_start(const IterationPoint *point, int level) {
+    IterationPoint start = *point;
+    const SiteBlock *const *block = point->site->block;
+    while (level < point->depth && block[level]->end_site - block[level]->first_site > SMALL_BLOCK)
         level++;
     start.depth = level;
     start.order = block[level]->first_order;
@@ -139,10 +139,10 @@ static Moment block_start(const Moment *moment, int level) {
 }
 
 /* Windows that differ only in the iteration of a steady loop around both ends are taken to be alike. */
-static uintptr_t hash_ends(const Moment *from, const Moment *to) {
+static uintptr_t hash_ends(const IterationPoint *from, const IterationPoint *to) {
     uint64_t hash = hash_mix(0, (uint64_t)(from->order + 1) << 32 | (uint64_t)to->order);
     int k = 0;
-    for (; k <= moments_agree(from, to) && moments_share_loop(from, to, k); k++)
+    for (; k <= points_agree(from, to) && points_share_loop(from, to, k); k++)
         hash = hash_mix(hash_mix(hash, to->at[k] - from->at[k]), to->site->block[k]->steady ? 0 : to->at[k]);
     for (int level = k; level < from->depth; level++)
         hash = hash_mix(hash, from->at[level]);
@@ -153,17 +153,17 @@ static uintptr_t hash_ends(const Moment *from, const Moment *to) {
 
 /* In a hurry, windows are taken to be alike if their ends are the same to within a quarter of their length. That
  * leaves about as many kinds of each length as there is room for in the program, so the work is linear in its size. */
-static uintptr_t hash_ends_roughly(const Moment *from, const Moment *to) {
-    int level = moments_agree(from, to);
-    int64_t iterations = moments_share_loop(from, to, level) ? to->at[level] - from->at[level] : 0;
+static uintptr_t hash_ends_roughly(const IterationPoint *from, const IterationPoint *to) {
+    int level = points_agree(from, to);
+    int64_t iterations = points_share_loop(from, to, level) ? to->at[level] - from->at[level] : 0;
     int shift = 61 - __builtin_clzll((uint64_t)interval_length(window_sites(from, to)) | LONG_WINDOW);
     uint64_t hash = hash_mix(hash_mix(1, (uint64_t)__builtin_clzll((uint64_t)(2 * iterations + 1))), shift);
     for (int end = 0; end < 2; end++) {
-        const Moment *moment = end ? to : from;
-        hash = hash_mix(hash, (uint64_t)moment->order >> shift);
-        for (int k = level + (iterations > 0); k < moment->depth; k++) {
-            Interval range = moment->site->domain->box[k];
-            hash = hash_mix(hash, (uint64_t)((moment->at[k] - range.low) / (interval_length(range) / 4 + 1)));
+        const IterationPoint *point = end ? to : from;
+        hash = hash_mix(hash, (uint64_t)point->order >> shift);
+        for (int k = level + (iterations > 0); k < point->depth; k++) {
+            Interval range = point->site->domain->box[k];
+            hash = hash_mix(hash, (uint64_t)((point->at[k] - range.low) / (interval_length(range) / 4 + 1)));
         }
     }
     return (uintptr_t)hash | 1;
@@ -174,20 +174,20 @@ typedef struct {
     LineBounds lines; /* strictly between the blocks, and with both blocks whole */
     size_t arrays;
     int judged; /* in full, with these results in all */
-    double chance[MAX_TIERS];
+    double probability[MAX_TIERS];
 } Bracket;
 
-static double block_lines(EvictionJudge *judge, const Moment *start) {
-    Moment end = *start;
+static double block_lines(EvictionJudge *judge, const IterationPoint *start) {
+    IterationPoint end = *start;
     end.order = start->site->block[start->depth]->last_order;
     window_open(&judge->window, start, &end, SLABS, INFINITY);
     return judge->window.lines.most;
 }
 
-static Bracket *bracket_of(EvictionJudge *judge, const Moment *from, const Moment *to, uint32_t asked) {
-    int level = moments_agree(from, to);
-    level += moments_share_loop(from, to, level);
-    Moment start = block_start(from, level), end = block_start(to, level);
+static Bracket *bracket_of(EvictionJudge *judge, const IterationPoint *from, const IterationPoint *to, uint32_t asked) {
+    int level = points_agree(from, to);
+    level += points_share_loop(from, to, level);
+    IterationPoint start = block_start(from, level), end = block_start(to, level);
     const void *key = (const void *)hash_ends(&start, &end);
     Bracket *bracket = map_get(&judge->brackets, key);
     judge->work += 4;
@@ -225,7 +225,7 @@ static void judge_by_count(const EvictionJudge *judge, uint32_t asked, LineBound
         const CacheShape *shape = &judge->tiers[c].shape;
         if (!(asked >> c & 1))
             continue;
-        eviction->chance[c] = chance_of_loss(shape, eviction->lines);
+        eviction->probability[c] = loss_probability(shape, eviction->lines);
         eviction->near |= (uint32_t)(eviction->lines > NEAR_SHARE * capacity(shape)) << c;
     }
 }
@@ -247,14 +247,14 @@ static void judge_by_sets(EvictionJudge *judge, uint32_t asked, SetMember line, 
         census.members[0] = line;
         window_census(&judge->window, &census);
         judge->work += census.work;
-        eviction->chance[c] = census.count > shape->ways;
+        eviction->probability[c] = census.count > shape->ways;
         eviction->near |= (uint32_t)(2 * census.count > shape->ways) << c;
         if (census.count <= shape->ways)
             keeper = shape;
     }
 }
 
-static Eviction judge_in_full(EvictionJudge *judge, const Moment *from, const Moment *to, Interval line,
+static Eviction judge_in_full(EvictionJudge *judge, const IterationPoint *from, const IterationPoint *to, Interval line,
                               uint32_t asked) {
     Eviction eviction = {0};
     uint32_t indexed = 0;
@@ -269,17 +269,17 @@ static Eviction judge_in_full(EvictionJudge *judge, const Moment *from, const Mo
 }
 
 /* Answers for the tiers in which `known` is not yet certain. */
-static Eviction judge_gap(EvictionJudge *judge, const Moment *from, const Moment *to, Interval line,
+static Eviction judge_gap(EvictionJudge *judge, const IterationPoint *from, const IterationPoint *to, Interval line,
                           const Eviction *known) {
     Eviction eviction = {.lines = 1};
     uint32_t live = 0, asked = 0;
     for (int c = 0; c < judge->tier_count; c++) {
         live |= (uint32_t)!judge->tiers[c].holds_all << c;
-        asked |= (uint32_t)(!known || known->chance[c] < 1 - CHANCE_TOLERANCE) << c;
+        asked |= (uint32_t)(!known || known->probability[c] < 1 - PROBABILITY_TOLERANCE) << c;
     }
     asked &= live;
     int inner = to->depth - 1;
-    if (!asked || (inner >= 0 && moments_agree(from, to) >= inner && moments_share_loop(from, to, inner) &&
+    if (!asked || (inner >= 0 && points_agree(from, to) >= inner && points_share_loop(from, to, inner) &&
                    spares_iterations(judge, to->site->block[inner], (double)(to->at[inner] - from->at[inner] + 1))))
         return eviction;
     if (interval_length(window_sites(from, to)) < LONG_WINDOW ||
@@ -293,37 +293,38 @@ static Eviction judge_gap(EvictionJudge *judge, const Moment *from, const Moment
         eviction = judge_in_full(judge, from, to, line, live);
         bracket->judged++;
         for (int c = 0; c < judge->tier_count; c++)
-            bracket->chance[c] += eviction.chance[c];
+            bracket->probability[c] += eviction.probability[c];
         return eviction;
     }
     for (int c = 0; c < judge->tier_count; c++)
-        eviction.chance[c] = bracket->chance[c] / bracket->judged;
+        eviction.probability[c] = bracket->probability[c] / bracket->judged;
     return eviction;
 }
 
-Eviction eviction_between(EvictionJudge *judge, const Moment *from, const Moment *to, Interval line) {
+Eviction eviction_between(EvictionJudge *judge, const IterationPoint *from, const IterationPoint *to, Interval line) {
     return judge_gap(judge, from, to, line, NULL);
 }
 
 /* From one touch of a line to a later one, with what would happen if there were none in between. That bounds what
  * happens in any gap inside it. */
 typedef struct {
-    Moment from, to;
+    IterationPoint from, to;
     Eviction bound;
 } TouchSpan;
 
 static bool could_raise(const EvictionJudge *judge, const Eviction *bound, const Eviction *eviction) {
     for (int c = 0; c < judge->tier_count; c++)
-        if (exceeds(bound->chance[c], eviction->chance[c]))
+        if (exceeds(bound->probability[c], eviction->probability[c]))
             return true;
     return false;
 }
 
 /* The gap that lies across the middle of the span, at the outermost level where its ends differ. */
-static bool find_middle_gap(EvictionJudge *judge, const TouchSpan *span, Interval line, Moment *from, Moment *to) {
-    Moment cut = span->to;
-    int level = moments_agree(&span->from, &cut);
-    bool carried = moments_share_loop(&span->from, &cut, level);
+static bool find_middle_gap(EvictionJudge *judge, const TouchSpan *span, Interval line, IterationPoint *from,
+                            IterationPoint *to) {
+    IterationPoint cut = span->to;
+    int level = points_agree(&span->from, &cut);
+    bool carried = points_share_loop(&span->from, &cut, level);
     if (carried)
         cut.at[level] -= (cut.at[level] - span->from.at[level] - 1) / 2;
     bool one_stretch = !carried && span->from.site->block[level] == cut.site->block[level];
@@ -335,10 +336,11 @@ static bool find_middle_gap(EvictionJudge *judge, const TouchSpan *span, Interva
 
 /* The gap that evicts the line can lie anywhere along the chain of its touches, so the chain is bisected, longest
  * span first. */
-void eviction_along(EvictionJudge *judge, const Moment *from, const Moment *to, Interval line, Eviction *eviction) {
+void eviction_along(EvictionJudge *judge, const IterationPoint *from, const IterationPoint *to, Interval line,
+                    Eviction *eviction) {
     TouchSpan spans[CHAIN_PROBES + 2];
     int count = 0;
-    if (moment_before(from, to))
+    if (point_before(from, to))
         spans[count++] = (TouchSpan){*from, *to, judge_gap(judge, from, to, line, eviction)};
     for (int probes = 0; count && probes < CHAIN_PROBES;) {
         int longest = 0;
@@ -346,14 +348,14 @@ void eviction_along(EvictionJudge *judge, const Moment *from, const Moment *to, 
             longest = spans[s].bound.lines > spans[longest].bound.lines ? s : longest;
         TouchSpan span = spans[longest];
         spans[longest] = spans[--count];
-        Moment before, after;
+        IterationPoint before, after;
         if (!could_raise(judge, &span.bound, eviction) || !find_middle_gap(judge, &span, line, &before, &after))
             continue;
         probes++;
-        bool more_before = moment_before(&span.from, &before), more_after = moment_before(&after, &span.to);
+        bool more_before = point_before(&span.from, &before), more_after = point_before(&after, &span.to);
         Eviction gap = more_before || more_after ? judge_gap(judge, &before, &after, line, eviction) : span.bound;
         for (int c = 0; c < judge->tier_count; c++)
-            eviction->chance[c] = fmax(eviction->chance[c], gap.chance[c]);
+            eviction->probability[c] = fmax(eviction->probability[c], gap.probability[c]);
         eviction->near |= gap.near;
         if (!could_raise(judge, &span.bound, eviction))
             continue;
@@ -364,7 +366,7 @@ void eviction_along(EvictionJudge *judge, const Moment *from, const Moment *to, 
     }
 }
 
-double eviction_distance(EvictionJudge *judge, const Moment *from, const Moment *to) {
+double eviction_distance(EvictionJudge *judge, const IterationPoint *from, const IterationPoint *to) {
     Window *window = &judge->window;
     window_open(window, from, to, SLABS, INFINITY);
     while (window->lines.most > (1 + STAIRS_ERROR) * window->lines.least && window_tighten(window))

@@ -1,8 +1,8 @@
-/* eviction.h: whether each cache loses a line between two moments.
+/* eviction.h: whether each cache loses a line between two points.
  *
  * A fully associative LRU cache does if more distinct lines than it holds are touched in between, the line itself
  * included. A set-associative one does if that is so of the line's own set. In a hashed one, each line in between
- * falls in that set by chance, so the answer is a probability. */
+ * falls in that set at random, so the answer is a probability. */
 #pragma once
 
 #include "models/base/map.h"
@@ -19,7 +19,7 @@ typedef struct {
 } CacheTier;
 
 typedef struct {
-    double chance[MAX_TIERS];
+    double probability[MAX_TIERS];
     uint32_t near; /* bit c: tier c lost the line, or came close enough that a sample like this one might */
     double lines;  /* in between, roughly */
 } Eviction;
@@ -44,10 +44,11 @@ static inline int64_t eviction_work(const EvictionJudge *judge) { return judge->
 bool eviction_spares_iteration(const EvictionJudge *judge, const SiteBlock *loop);
 
 /* Between two successive touches of `line`, which is given by its bytes. */
-Eviction eviction_between(EvictionJudge *judge, const Moment *from, const Moment *to, Interval line);
+Eviction eviction_between(EvictionJudge *judge, const IterationPoint *from, const IterationPoint *to, Interval line);
 
 /* Raises `eviction` by what happens between any two successive touches of the line from `from` to `to`. */
-void eviction_along(EvictionJudge *judge, const Moment *from, const Moment *to, Interval line, Eviction *eviction);
+void eviction_along(EvictionJudge *judge, const IterationPoint *from, const IterationPoint *to, Interval line,
+                    Eviction *eviction);
 
-/* The distinct lines between two moments, to a few percent. */
-double eviction_distance(EvictionJudge *judge, const Moment *from, const Moment *to);
+/* The distinct lines between two points, to a few percent. */
+double eviction_distance(EvictionJudge *judge, const IterationPoint *from, const IterationPoint *to);

@@ -95,16 +95,17 @@ static Carrier *carrier_of(Sampler *sampler, Stratum *stratum, const Fate *fate)
     if (!carrier) {
         carrier = ARENA_NEW(sampler->arena, Carrier);
         *carrier = (Carrier){.next = stratum->carriers, .loop = fate->loop, .same_iteration = fate->same_iteration};
-        carrier->examples = ARENA_ARRAY(sampler->arena, Moment, 2 * (size_t)sampler->examples_wanted);
+        carrier->examples = ARENA_ARRAY(sampler->arena, IterationPoint, 2 * (size_t)sampler->examples_wanted);
         stratum->carriers = carrier;
     }
     return carrier;
 }
 
 /* Reuse within one stretch of code has no carrier. */
-static void find_carrier(Sampler *sampler, Stratum *stratum, const Moment *from, const Moment *to, Fate *fate) {
-    int level = moments_agree(from, to);
-    bool carried = moments_share_loop(from, to, level);
+static void find_carrier(Sampler *sampler, Stratum *stratum, const IterationPoint *from, const IterationPoint *to,
+                         Fate *fate) {
+    int level = points_agree(from, to);
+    bool carried = points_share_loop(from, to, level);
     fate->has_carrier = carried || from->site->block[level] != to->site->block[level];
     if (!fate->has_carrier)
         return;
@@ -112,7 +113,7 @@ static void find_carrier(Sampler *sampler, Stratum *stratum, const Moment *from,
     fate->same_iteration = !carried;
     Carrier *carrier = carrier_of(sampler, stratum, fate);
     if (carrier->example_count < sampler->examples_wanted) {
-        Moment *pair = carrier->examples + 2 * (size_t)carrier->example_count++;
+        IterationPoint *pair = carrier->examples + 2 * (size_t)carrier->example_count++;
         pair[0] = *from;
         pair[1] = *to;
     }
@@ -134,8 +135,8 @@ static void tally(Sampler *sampler, Stratum *stratum, int block, double weight, 
         stratum->near[flow] |= cold ? UINT32_MAX : eviction->near;
         stratum->cold[flow] += cold ? weight : 0;
         for (int c = 0; c < tier_count; c++)
-            if (cold || eviction->chance[c] > 0)
-                add_draw(&stratum->tallies[flow][c].lost, block, weight, cold ? 1 : eviction->chance[c]);
+            if (cold || eviction->probability[c] > 0)
+                add_draw(&stratum->tallies[flow][c].lost, block, weight, cold ? 1 : eviction->probability[c]);
     }
     if (!fate->has_carrier)
         return;
@@ -143,18 +144,18 @@ static void tally(Sampler *sampler, Stratum *stratum, int block, double weight, 
     carrier->weight += weight;
     carrier->weighted_lines += weight * fate->eviction[FLOW_FILL].lines;
     for (int c = 0; c < tier_count; c++)
-        carrier->missed[c] += weight * fate->eviction[FLOW_FILL].chance[c];
+        carrier->missed[c] += weight * fate->eviction[FLOW_FILL].probability[c];
 }
 
 /* A touch fills its unit if the line was evicted at any time since the unit was last touched. A store will be written
  * back if the line was evicted at any time since the unit was last written, even if a load has refilled it. */
 static void judge_touch(Sampler *sampler, Stratum *stratum, const FirstTouch *touch, Fate *fate) {
     EvictionJudge *judge = &sampler->judge;
-    const Moment *now = &touch->moment;
+    const IterationPoint *now = &touch->point;
     int64_t line_bytes = judge->tiers[0].shape.line_bytes, start = touch->unit.low & -line_bytes;
     Interval line = {start, start + line_bytes - 1};
     TouchQuery query = {.bytes = touch->unit, .skip_level = MAX_LEVELS};
-    Moment touched, other;
+    IterationPoint touched, other;
     fate->has_carrier = false;
     fate->cold[FLOW_FILL] = fate->cold[FLOW_WRITE_BACK] =
         !touch_before(sampler->table, now, &query, &touched, &judge->work);

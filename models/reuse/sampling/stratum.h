@@ -32,7 +32,7 @@ struct Carrier {
     double weight, weighted_lines;
     double missed[MAX_TIERS];
     int example_count;
-    Moment *examples; /* pairs of touches */
+    IterationPoint *examples; /* pairs of touches */
 };
 
 typedef struct Kin Kin;

@@ -20,8 +20,8 @@ Window window_new(Arena *arena, const SiteTable *table, int64_t line_bytes, cons
                     .slot_of_array = ARENA_ARRAY(arena, size_t, table->array_count)};
 }
 
-Interval window_sites(const Moment *from, const Moment *to) {
-    int level = moments_agree(from, to);
+Interval window_sites(const IterationPoint *from, const IterationPoint *to) {
+    int level = points_agree(from, to);
     const SiteBlock *first = from->site->block[level], *last = to->site->block[level];
     return (Interval){(int64_t)first->first_site, (int64_t)last->end_site - 1};
 }
@@ -41,7 +41,7 @@ static void set_bounds(Window *window, WindowArray *array, LineBounds lines) {
     array->lines = lines;
 }
 
-bool window_open(Window *window, const Moment *from, const Moment *to, int slabs, double enough) {
+bool window_open(Window *window, const IterationPoint *from, const IterationPoint *to, int slabs, double enough) {
     Cover *cover = &window->cover;
     cover->grids.count = window->arrays.count = window->pieces.count = 0;
     cover->quality = COVER_EXACT;

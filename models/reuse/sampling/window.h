@@ -1,4 +1,4 @@
-/* window.h: the distinct lines touched between two moments. They start as a pair of bounds, which are tightened only
+/* window.h: the distinct lines touched between two points. They start as a pair of bounds, which are tightened only
  * as far as the question at hand needs. */
 #pragma once
 
@@ -29,10 +29,10 @@ Window window_new(Arena *arena, const SiteTable *table, int64_t line_bytes, cons
 static inline int64_t window_work(const Window *window) { return window->cover.work + window->grid_union.work; }
 
 /* The sites that may run between the two, by index. */
-Interval window_sites(const Moment *from, const Moment *to);
+Interval window_sites(const IterationPoint *from, const IterationPoint *to);
 
-/* Sets `lines`, both moments included. It stops as soon as there are more than `enough`, and then returns false. */
-bool window_open(Window *window, const Moment *from, const Moment *to, int slabs, double enough);
+/* Sets `lines`, both points included. It stops as soon as there are more than `enough`, and then returns false. */
+bool window_open(Window *window, const IterationPoint *from, const IterationPoint *to, int slabs, double enough);
 
 /* Replaces the bounds of the array whose bounds are widest by its count. False if all are counted. */
 bool window_tighten(Window *window);

@@ -1,7 +1,7 @@
-#include "models/sizes/assume.h"
+#include "models/lower/assume.h"
 
 #include "models/base/integer.h"
-#include "models/sizes/assumptions.h"
+#include "models/lower/assumptions.h"
 #include "models/sizes/pitch.h"
 #include "models/sizes/roles.h"
 
@@ -377,4 +377,11 @@ void assume_sizes(const Nest *nest, Bindings *bindings, double largest_cache_byt
     open_guards(&c, true);
     set_pitches(&c);
     arena_release(&arena);
+}
+
+Bindings bindings_resolve(Arena *arena, const Nest *nest, const SettingList *settings, double largest_cache_bytes) {
+    Bindings bindings = bindings_given(arena, nest, settings);
+    assume_sizes(nest, &bindings, largest_cache_bytes);
+    pitch_set_rows(nest, &bindings);
+    return bindings;
 }

@@ -1,4 +1,4 @@
-/* assume.h: values for the sizes that nobody gave. */
+/* assume.h: values for the sizes that nobody gave. Each trial is lowered, to see whether it breaks an assumption. */
 #pragma once
 
 #include "models/sizes/bindings.h"
@@ -7,3 +7,6 @@
  * data then grow together until the data outgrows the cache, short of whatever would overflow an index, pass a
  * declared dimension or keep a loop from running. */
 void assume_sizes(const Nest *nest, Bindings *bindings, double largest_cache_bytes);
+
+/* bindings_given, completed by assume_sizes and the row pitches. */
+Bindings bindings_resolve(Arena *arena, const Nest *nest, const SettingList *settings, double largest_cache_bytes);

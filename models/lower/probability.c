@@ -1,4 +1,4 @@
-#include "models/lower/odds.h"
+#include "models/lower/probability.h"
 
 #include "models/base/integer.h"
 #include "models/base/map.h"
@@ -10,7 +10,7 @@ static void join_period(const Expr *quotient, void *context) {
         *period = INT64_MAX;
 }
 
-int64_t odds_period(const Expr *e) {
+int64_t condition_period(const Expr *e) {
     int64_t period = 1;
     expr_each(e, EXPR_FLOOR_DIV, join_period, &period);
     expr_each(e, EXPR_TRUNC_DIV, join_period, &period);
@@ -18,32 +18,33 @@ int64_t odds_period(const Expr *e) {
 }
 
 /* `known` has the results for the shared parts of the diagram. */
-static double probability(Arena *arena, Map *known, const Odds *odds, const Expr *condition, Case which) {
+static double probability(Arena *arena, Map *known, const BranchProbabilities *probabilities, const Expr *condition,
+                          Case which) {
     if (condition->kind != EXPR_IF)
         return !expr_is(condition, 0);
     const double *earlier = map_get(known, condition);
     if (earlier)
         return *earlier;
     const Expr *test = condition->args[0];
-    double taken = test->kind == EXPR_BRANCH ? odds->taken[test->value][which]
-                   : test->kind == EXPR_ZERO ? 1 / (double)int_max(2, odds_period(test))
+    double taken = test->kind == EXPR_BRANCH ? probabilities->taken[test->value][which]
+                   : test->kind == EXPR_ZERO ? 1 / (double)int_max(2, condition_period(test))
                                              : 0.5;
-    double result = taken * probability(arena, known, odds, condition->args[1], which) +
-                    (1 - taken) * probability(arena, known, odds, condition->args[2], which);
+    double result = taken * probability(arena, known, probabilities, condition->args[1], which) +
+                    (1 - taken) * probability(arena, known, probabilities, condition->args[2], which);
     if (condition->args[1]->kind == EXPR_IF || condition->args[2]->kind == EXPR_IF)
         map_put(arena, known, condition, arena_copy(arena, &result, sizeof result));
     return result;
 }
 
-double odds_probability(const Odds *odds, const Expr *condition, Case which) {
+double probability_of(const BranchProbabilities *probabilities, const Expr *condition, Case which) {
     Arena arena = {0};
-    double result = probability(&arena, &(Map){0}, odds, condition, which);
+    double result = probability(&arena, &(Map){0}, probabilities, condition, which);
     arena_release(&arena);
     return result;
 }
 
 typedef struct {
-    Odds odds;
+    BranchProbabilities probabilities;
     double *gain; /* for each data branch, how much more there is to do if it is taken */
     const Node *guard;
     double size; /* of the guard's body */
@@ -59,10 +60,10 @@ static double size_of(const NodeList *nodes) {
 
 static void weigh_branch(const Expr *branch, void *context) {
     Leaning *leaning = context;
-    double *taken = &leaning->odds.taken[branch->value][CASE_ESTIMATE], before = *taken;
+    double *taken = &leaning->probabilities.taken[branch->value][CASE_ESTIMATE], before = *taken;
     for (int outcome = 0; outcome < 2; outcome++) {
         *taken = outcome;
-        double reached = odds_probability(&leaning->odds, leaning->guard->guard.condition, CASE_ESTIMATE);
+        double reached = probability_of(&leaning->probabilities, leaning->guard->guard.condition, CASE_ESTIMATE);
         leaning->gain[branch->value] += (outcome ? 1 : -1) * reached * leaning->size;
     }
     *taken = before;
@@ -77,18 +78,18 @@ static void weigh_guard(Node *node, void *context) {
     expr_each(node->guard.condition, EXPR_BRANCH, weigh_branch, leaning);
 }
 
-Odds odds_of(Arena *arena, const Nest *nest, const Bindings *bindings) {
-    Odds odds = {arena_alloc(arena, nest->branches.count, sizeof *odds.taken)};
+BranchProbabilities branch_probabilities(Arena *arena, const Nest *nest, const Bindings *bindings) {
+    BranchProbabilities probabilities = {arena_alloc(arena, nest->branches.count, sizeof *probabilities.taken)};
     for (size_t c = 0; c < nest->branches.count; c++)
         for (int which = 0; which < CASE_COUNT; which++)
-            odds.taken[c][which] = bindings->branches[c].taken;
-    Leaning leaning = {.odds = odds, .gain = ARENA_ARRAY(arena, double, nest->branches.count)};
+            probabilities.taken[c][which] = bindings->branches[c].taken;
+    Leaning leaning = {.probabilities = probabilities, .gain = ARENA_ARRAY(arena, double, nest->branches.count)};
     nodes_walk(&nest->body, weigh_guard, &leaning);
     for (size_t c = 0; c < nest->branches.count; c++) {
         if (bindings->branches[c].from != FROM_ASSUMED)
             continue;
-        odds.taken[c][CASE_MOST] = leaning.gain[c] >= 0;
-        odds.taken[c][CASE_LEAST] = leaning.gain[c] < 0;
+        probabilities.taken[c][CASE_MOST] = leaning.gain[c] >= 0;
+        probabilities.taken[c][CASE_LEAST] = leaning.gain[c] < 0;
     }
-    return odds;
+    return probabilities;
 }

@@ -1,4 +1,4 @@
-#include "models/sizes/assumptions.h"
+#include "models/lower/assumptions.h"
 
 #include "models/lower/descent.h"
 
