@@ -3,7 +3,7 @@
 #include <math.h>
 
 static bool lies_in(const Placement *p, const Node *loop) {
-    for (int k = 0; loop && k < p->reference.domain.depth; k++)
+    for (int k = 0; loop && k < p->reference.domain->depth; k++)
         if (p->reference.loop[k] == loop)
             return true;
     return !loop;

@@ -18,7 +18,7 @@ static const Reuse *predict_reuse(Arena *arena, Measure *measure, const Nest *ne
                          err.remedy[0] ? arena_strdup(arena, err.remedy) : NULL);
     const Node *noted = NULL;
     VEC_EACH (reference, stream->references) {
-        const Node *node = reference->domain.depth ? reference->loop[0] : noted;
+        const Node *node = reference->domain->depth ? reference->loop[0] : noted;
         if (node != noted)
             VEC_PUSH(arena, measure->notes, (ScopedNote){note, node});
         noted = node;

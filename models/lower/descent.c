@@ -34,10 +34,7 @@ void descent_add_part(Descent *d, Cells *region, const Cell *cell, const Polytop
     if (!where || d->scope.obstacle.kind)
         return;
     if (where != cell->where && !points_count(where, &d->scope.budget, &part.points)) {
-        bool unbounded = false;
-        for (int k = 0; k < where->depth; k++)
-            unbounded = unbounded || where->low[k] <= -POLYTOPE_FAR || where->high[k] >= POLYTOPE_FAR;
-        scope_block(&d->scope, unbounded ? OBSTACLE_TOO_LARGE : OBSTACLE_TOO_MUCH_WORK);
+        scope_block(&d->scope, polytope_is_bounded(where) ? OBSTACLE_TOO_MUCH_WORK : OBSTACLE_TOO_LARGE);
     } else if (part.points > 0) {
         VEC_PUSH(d->scope.arena, *region, part);
     }
@@ -112,7 +109,7 @@ static void visit_iterations(Descent *d, const Shape *shape, const Cells *outer)
         }
     }
     scope->values[scope->loops.depth - 1] = value;
-    Affine past = form_complement(&value);
+    Affine past = affine_complement(&value);
     Cells region = {0};
     VEC_EACH (cell, *outer) {
         const Polytope *where = scope_where(scope, cell->where, within, within_count);
@@ -141,7 +138,8 @@ static void visit_values(Descent *d, Shape *shape, int digit, const Cells *outer
         shape->term[digit].coefficient[level] = low != high;
         d->scope.levels[level] = (LevelState){high - low + 1.0L, shape->digits[digit].cut, low + (high - low) / 2};
         VEC_EACH (cell, *outer)
-            VEC_PUSH(&arena, region, (Cell){polytope_extend(&arena, cell->where, low, high), cell->condition, 0});
+            VEC_PUSH(&arena, region,
+                     (Cell){polytope_extend(&arena, cell->where, (Interval){low, high}), cell->condition, 0});
     }
     visit_digit(d, shape, digit + 1, level >= 0 ? &region : outer);
     d->scope.arena = outside;
@@ -153,8 +151,8 @@ static ValueRange digit_range(const Descent *d, const Shape *shape, int digit) {
     if (digit > 0)
         return (ValueRange){0, int_ceil_div(shape->digits[digit - 1].stride, stride) - 1};
     ValueRange whole = d->scope.loops.ranges[d->scope.loops.depth - 1];
-    return (ValueRange){fmaxl(floorl(whole.low / stride), -POLYTOPE_FAR + 1),
-                        fminl(floorl(whole.high / stride), POLYTOPE_FAR - 1)};
+    return (ValueRange){fmaxl(floorl(whole.low / stride), -UNBOUNDED + 1),
+                        fminl(floorl(whole.high / stride), UNBOUNDED - 1)};
 }
 
 /* Slabs are narrowest at the start, where terms such as n / i change fastest. */
@@ -205,7 +203,7 @@ static bool reshape(Shape *shape, Obstacle *obstacle, int first_level) {
     Digit *digit = &shape->digits[k];
     int64_t stride;
     if (obstacle->kind == OBSTACLE_PERIOD && shape->count < MAX_DIGITS &&
-        !__builtin_mul_overflow(digit->stride, obstacle->period, &stride) && stride < POLYTOPE_FAR) {
+        !__builtin_mul_overflow(digit->stride, obstacle->period, &stride) && stride < UNBOUNDED) {
         for (int later = shape->count++; later > k; later--)
             shape->digits[later] = shape->digits[later - 1];
         digit->stride = stride;

@@ -8,7 +8,6 @@ enum {
     MAX_PLACEMENTS = 20000,
     PLACEMENT_STEPS = 16,
 };
-static const int64_t max_address = INT64_C(1) << 61;
 
 typedef struct {
     const Nest *nest;
@@ -32,7 +31,7 @@ static double points_per_line(const Descent *d, const Piece *address, const Expr
                 first_free = level + 1;
     double points = 1;
     for (int level = first_free; level < address->where->depth; level++) {
-        double trips = (double)(address->where->high[level] - address->where->low[level] + 1);
+        double trips = (double)interval_length(address->where->box[level]);
         double lines = ceil(trips * (double)int_abs(address->value.coefficient[level]) / (double)lowering->line_bytes);
         points *= trips / fmin(trips, fmax(lines, 1));
     }
@@ -84,7 +83,8 @@ static void add_placement(Descent *d, const Node *node, PlacementKind kind, cons
     Lowering *lowering = d->context;
     const Access *access = &node->access;
     Piece piece = {cell->where, *address};
-    if (polytope_least(cell->where, address) <= -max_address || polytope_greatest(cell->where, address) >= max_address)
+    if (polytope_least(cell->where, address) <= -MAX_MAGNITUDE ||
+        polytope_greatest(cell->where, address) >= MAX_MAGNITUDE)
         scope_block(&d->scope, OBSTACLE_TOO_LARGE);
     if (lowering->result.placements.count == MAX_PLACEMENTS)
         scope_block(&d->scope, OBSTACLE_TOO_MUCH_WORK);
@@ -97,7 +97,7 @@ static void add_placement(Descent *d, const Node *node, PlacementKind kind, cons
                                       .non_temporal = access->non_temporal,
                                       .bytes = access->bytes,
                                       .address = *address,
-                                      .domain = polytope_domain(d->arena, cell->where)};
+                                      .domain = polytope_copy(d->arena, cell->where)};
     for (int k = 0; k <= cell->where->depth; k++)
         placement.reference.position[k] = d->position[k];
     for (int k = 0; k < cell->where->depth; k++)

@@ -10,7 +10,7 @@ enum {
 };
 
 static bool varies(const AffineScope *scope, const Piece *piece, int level) {
-    return piece->value.coefficient[level] && piece->where->low[level] != piece->where->high[level] &&
+    return piece->value.coefficient[level] && piece->where->box[level].low != piece->where->box[level].high &&
            (!scope->levels[level].held || (scope->chord_width && scope->levels[level].extent > SCOPE_SHORT_LEVEL));
 }
 
@@ -20,8 +20,9 @@ bool piece_constant(const AffineScope *scope, const Piece *piece, int64_t *value
     for (int k = 0; k < p->depth; k++) {
         if (varies(scope, piece, k))
             return false;
-        sum += (Int128)piece->value.coefficient[k] * (p->low[k] == p->high[k] ? p->low[k] : scope->levels[k].value);
-        if (sum <= -POLYTOPE_FAR || sum >= POLYTOPE_FAR)
+        sum += (Int128)piece->value.coefficient[k] *
+               (p->box[k].low == p->box[k].high ? p->box[k].low : scope->levels[k].value);
+        if (sum <= -UNBOUNDED || sum >= UNBOUNDED)
             return false;
     }
     *value = (int64_t)sum;
@@ -51,7 +52,7 @@ bool piece_need_constant(AffineScope *scope, const Piece *piece, int64_t *value)
 
 /* The part of `piece` in which its value is from `first` to `first + width - 1`. */
 static const Polytope *slab_of(AffineScope *scope, const Piece *piece, Int128 first, int64_t width) {
-    if (first <= -POLYTOPE_FAR || first + width >= POLYTOPE_FAR) {
+    if (first <= -UNBOUNDED || first + width >= UNBOUNDED) {
         scope_block(scope, OBSTACLE_TOO_LARGE);
         return NULL;
     }
@@ -68,7 +69,7 @@ static bool ask_for_period(AffineScope *scope, const Piece *rest, int64_t diviso
     Int128 widest = 0;
     for (int k = 0; k < rest->where->depth; k++) {
         int64_t coefficient = int_abs(rest->value.coefficient[k]), period = divisor / int_gcd(divisor, coefficient);
-        Int128 steps = (Int128)rest->where->high[k] - rest->where->low[k];
+        Int128 steps = (Int128)rest->where->box[k].high - rest->where->box[k].low;
         if (steps >= period && steps * coefficient > widest) {
             widest = steps * coefficient;
             scope->obstacle = (Obstacle){OBSTACLE_PERIOD, k, period};
@@ -84,7 +85,7 @@ static void add_quotient(AffineScope *scope, const Piece *rest, int64_t divisor,
     remainder.value.coefficient[level] = -divisor;
     quotient.value.coefficient[level] = 1;
     quotient.where = slab_of(scope, &remainder, 0, divisor);
-    scope->levels[level] = (LevelState){.extent = POLYTOPE_FAR};
+    scope->levels[level] = (LevelState){.extent = UNBOUNDED};
     if (quotient.where)
         VEC_PUSH(scope->arena, *pieces, quotient);
 }
@@ -108,8 +109,8 @@ void piece_floor_div(AffineScope *scope, const Piece *dividend, int64_t divisor,
     Int128 first = wide_floor_div(polytope_least(rest.where, &rest.value), divisor);
     Int128 last = wide_floor_div(polytope_greatest(rest.where, &rest.value), divisor);
     if (scope->may_add_quotients && last - FEW_QUOTIENTS >= first && rest.where->depth < STREAM_MAX_DEPTH &&
-        first > -POLYTOPE_FAR && last < POLYTOPE_FAR) {
-        const Polytope *extended = polytope_extend(scope->arena, rest.where, (int64_t)first, (int64_t)last);
+        first > -UNBOUNDED && last < UNBOUNDED) {
+        const Polytope *extended = polytope_extend(scope->arena, rest.where, (Interval){(int64_t)first, (int64_t)last});
         add_quotient(scope, &rest, divisor, (Piece){extended, whole}, pieces);
         return;
     }
@@ -135,7 +136,7 @@ void piece_floor_div(AffineScope *scope, const Piece *dividend, int64_t divisor,
 void piece_trunc_div(AffineScope *scope, const Piece *dividend, int64_t divisor, Pieces *pieces) {
     Affine value = {0};
     scope_add(scope, &value, divisor < 0 ? -1 : 1, &dividend->value);
-    Affine raised = {.constant = int_abs(divisor) - 1}, negative = form_complement(&value);
+    Affine raised = {.constant = int_abs(divisor) - 1}, negative = affine_complement(&value);
     Piece above = {scope_where(scope, dividend->where, &value, 1), value};
     if (above.where)
         piece_floor_div(scope, &above, int_abs(divisor), pieces);
@@ -185,7 +186,7 @@ static int64_t checked_power(AffineScope *scope, int64_t base, size_t exponent) 
  * the slope of x^2 + x even. */
 static void add_chords(AffineScope *scope, const Piece *base, int64_t factor, size_t exponent, Pieces *pieces) {
     Int128 least = polytope_least(base->where, &base->value), greatest = polytope_greatest(base->where, &base->value);
-    if (least <= -POLYTOPE_FAR || greatest >= POLYTOPE_FAR) {
+    if (least <= -UNBOUNDED || greatest >= UNBOUNDED) {
         scope_block(scope, OBSTACLE_TOO_LARGE);
         return;
     }

@@ -24,7 +24,7 @@ const Polytope *scope_where(AffineScope *scope, const Polytope *where, const Aff
 }
 
 void scope_add(AffineScope *scope, Affine *sum, int64_t factor, const Affine *term) {
-    if (!form_add(sum, factor, term))
+    if (!affine_add(sum, factor, term))
         scope_block(scope, OBSTACLE_TOO_LARGE);
 }
 
@@ -35,7 +35,7 @@ static Affine scaled(AffineScope *scope, const Affine *form, int64_t factor) {
 }
 
 static void push_constant(AffineScope *scope, const Polytope *where, long double value, Pieces *pieces) {
-    if (value > -POLYTOPE_FAR && value < POLYTOPE_FAR)
+    if (value > -UNBOUNDED && value < UNBOUNDED)
         VEC_PUSH(scope->arena, *pieces, (Piece){where, {.constant = (int64_t)value}});
     else
         scope_block(scope, OBSTACLE_TOO_LARGE);
@@ -117,7 +117,7 @@ static void pieces_of_product(AffineScope *scope, const Expr *e, size_t done, Af
 static void pieces_of_extreme(AffineScope *scope, const Piece *a, const Piece *b, int sign, Pieces *pieces) {
     Affine a_wins = scaled(scope, &a->value, sign);
     scope_add(scope, &a_wins, -sign, &b->value);
-    Affine b_wins = form_complement(&a_wins);
+    Affine b_wins = affine_complement(&a_wins);
     if (polytope_greatest(b->where, &a_wins) <= 0) {
         VEC_PUSH(scope->arena, *pieces, *b);
         return;
@@ -166,7 +166,7 @@ static void pieces_of_power(AffineScope *scope, const Piece *exponent, int64_t b
     if (!piece_need_constant(scope, exponent, &times))
         return;
     long double power = 1;
-    for (; times > 0 && power < POLYTOPE_FAR; times--)
+    for (; times > 0 && power < UNBOUNDED; times--)
         power *= base;
     push_constant(scope, exponent->where, power, pieces);
 }
@@ -178,12 +178,12 @@ static void pieces_of_log(AffineScope *scope, const Piece *argument, int64_t bas
     for (int value = -1; rest; value++) {
         Affine reached = {.constant = -power};
         scope_add(scope, &reached, 1, &argument->value);
-        Affine below = form_complement(&reached);
+        Affine below = affine_complement(&reached);
         const Polytope *part = scope_where(scope, rest, &below, 1);
         if (part)
             push_constant(scope, part, value, pieces);
         rest = scope_where(scope, rest, &reached, 1);
-        power = power < (POLYTOPE_FAR - 1) / base ? power * base : POLYTOPE_FAR - 1;
+        power = power < (UNBOUNDED - 1) / base ? power * base : UNBOUNDED - 1;
     }
 }
 
@@ -344,7 +344,7 @@ void pieces_test(AffineScope *scope, const Expr *test, bool outcome, const Polyt
         if (zero)
             VEC_PUSH(scope->arena, *parts, zero);
         for (int side = 0; !outcome && side < 2; side++) {
-            Affine beyond = form_complement(&sides[side]);
+            Affine beyond = affine_complement(&sides[side]);
             push_part(scope, value->where, &beyond, parts);
         }
     }

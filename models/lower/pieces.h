@@ -4,7 +4,7 @@
  * From then on every result is empty, until the caller clears it. */
 #pragma once
 
-#include "models/poly/polytope.h"
+#include "models/lower/stream.h"
 #include "models/sizes/range.h"
 
 typedef enum {
@@ -69,5 +69,5 @@ void scope_block(AffineScope *scope, ObstacleKind kind);
 bool scope_spend(AffineScope *scope, int64_t steps);
 /* polytope_where, charged to the budget. */
 const Polytope *scope_where(AffineScope *scope, const Polytope *where, const Affine *constraints, size_t count);
-/* form_add, with overflow as an obstacle. */
+/* affine_add, with overflow as an obstacle. */
 void scope_add(AffineScope *scope, Affine *sum, int64_t factor, const Affine *term);

@@ -7,21 +7,10 @@
 #pragma once
 
 #include "models/nest/nest.h"
+#include "models/poly/polytope.h"
 
-enum { STREAM_MAX_DEPTH = 16 };
-
-/* constant + sum of coefficient[k] * xk */
-typedef struct {
-    int64_t coefficient[STREAM_MAX_DEPTH];
-    int64_t constant;
-} Affine;
-
-/* The integer points at which every constraint is >= 0. It is bounded and may be empty. The constraints are as the
- * loops and guards give them: they may be redundant, and are not closed under projection. */
-typedef struct {
-    int depth;
-    VEC(Affine) constraints;
-} Domain;
+/* The reuse model may add a loop around a stream that repeats, and one inside a very wide access. */
+enum { STREAM_MAX_DEPTH = MAX_LEVELS - 2 };
 
 typedef struct {
     const Node *access; /* where its traffic is charged */
@@ -30,13 +19,13 @@ typedef struct {
     bool non_temporal; /* a store that passes the caches by, in whole lines, without a fill */
     int64_t bytes;
     Affine address; /* bytes from the array's start, which is on a line boundary and in every cache's first set */
-    Domain domain;
+    const Polytope *domain; /* bounded, and may be empty */
     int position[STREAM_MAX_DEPTH + 1];
     /* The nest's loop of which one execution is one run of level k; NULL for the inner half of a strip-mined loop. */
     const Node *loop[STREAM_MAX_DEPTH];
 } Reference;
 
-/* References are in program order. Addresses stay below 2^61 in size, so sums of two cannot overflow. */
+/* References are in program order. Addresses stay below MAX_MAGNITUDE. */
 typedef struct {
     VEC(Reference) references;
     size_t array_count;

@@ -1,7 +1,6 @@
 #include "models/poly/closure.h"
 
 #include <math.h>
-#include <string.h>
 
 /* Elimination can square the constraints at each level. Those derived past this many are dropped, which leaves the
  * same points in looser ranges. */
@@ -10,36 +9,19 @@ enum { MAX_AT_ONE_LEVEL = 48 };
 typedef struct {
     Arena arena;
     int depth;
-    DenseForms ending_at[MAX_LEVELS];
+    AffineList ending_at[MAX_LEVELS];
     bool empty, porous;
 } Elimination;
 
-DenseForm dense_form_of(const Affine *affine, int depth, int shift) {
-    DenseForm form = {.constant = affine->constant};
-    memcpy(form.factor + shift, affine->coefficient, depth * sizeof form.factor[0]);
-    return form;
-}
-
-/* Divides by the factors' common divisor, rounding the constant down, and keeps the tighter of two parallel ones. */
-static void add_constraint(Elimination *e, DenseForm form, bool derived) {
-    int64_t divisor = 0;
-    int last = -1;
-    for (int k = 0; k < e->depth; k++)
-        if (form.factor[k]) {
-            divisor = divisor == 1 ? 1 : int_gcd(form.factor[k], divisor);
-            last = k;
-        }
+/* Keeps the tighter of two parallel constraints. */
+static void add_constraint(Elimination *e, Affine form, bool derived) {
+    int last = affine_reduce(&form, e->depth);
     if (last < 0) {
         e->empty |= form.constant < 0;
         return;
     }
-    if (divisor > 1) {
-        for (int k = 0; k <= last; k++)
-            form.factor[k] /= divisor;
-        form.constant = int_floor_div(form.constant, divisor);
-    }
     VEC_EACH (known, e->ending_at[last]) {
-        if (!memcmp(known->factor, form.factor, (last + 1) * sizeof form.factor[0])) {
+        if (affine_is_parallel(known, &form, 1, last + 1)) {
             known->constant = int_min(known->constant, form.constant);
             return;
         }
@@ -61,13 +43,13 @@ static bool combine(int64_t a, int64_t a_times, int64_t b, int64_t b_times, int6
 static void eliminate(Elimination *e, int level) {
     VEC_EACH (lower, e->ending_at[level]) {
         VEC_EACH (upper, e->ending_at[level]) {
-            int64_t up = lower->factor[level], down = -upper->factor[level];
+            int64_t up = lower->coefficient[level], down = -upper->coefficient[level];
             if (up < 0 || down < 0)
                 continue;
-            DenseForm sum = {0};
+            Affine sum = {0};
             bool fits = combine(lower->constant, down, upper->constant, up, &sum.constant);
             for (int k = 0; k < level; k++)
-                fits &= combine(lower->factor[k], down, upper->factor[k], up, &sum.factor[k]);
+                fits &= combine(lower->coefficient[k], down, upper->coefficient[k], up, &sum.coefficient[k]);
             e->porous |= !fits || (up > 1 && down > 1);
             if (fits)
                 add_constraint(e, sum, true);
@@ -75,90 +57,90 @@ static void eliminate(Elimination *e, int level) {
     }
 }
 
-/* The greatest (sign 1) or least (sign -1) value over the box of the form's terms below `levels`, with its constant. */
-static Int128 extreme(const DenseForm *form, const Interval *box, int levels, int sign) {
-    Int128 sum = form->constant;
-    for (int k = 0; k < levels; k++)
-        sum += (Int128)form->factor[k] * (form->factor[k] * sign > 0 ? box[k].high : box[k].low);
-    return sum;
-}
-
-static Interval box_side(const DenseForms *constraints, const Interval *box, int level) {
+/* The range of the next iterator inside `outer`. */
+static Interval box_side(const AffineList *constraints, const Polytope *outer) {
+    int level = outer->depth;
     Interval side = WHOLE_RANGE;
     VEC_EACH (form, *constraints) {
-        Int128 most = extreme(form, box, level, 1);
+        Int128 most = polytope_greatest(outer, form);
         if (most <= -UNBOUNDED || most >= UNBOUNDED)
             continue;
-        if (form->factor[level] > 0)
-            side.low = int_max(side.low, -floor_quotient((int64_t)most, form->factor[level]));
+        if (form->coefficient[level] > 0)
+            side.low = int_max(side.low, -floor_quotient((int64_t)most, form->coefficient[level]));
         else
-            side.high = int_min(side.high, floor_quotient((int64_t)most, -form->factor[level]));
+            side.high = int_min(side.high, floor_quotient((int64_t)most, -form->coefficient[level]));
     }
     return side;
 }
 
-bool polytope_can_evaluate(const ClosedPolytope *polytope, const DenseForm *form) {
+bool polytope_can_evaluate(const Polytope *polytope, const Affine *form) {
     double size = fabs((double)form->constant);
     for (int k = 0; k < polytope->depth; k++)
-        size += fabs((double)form->factor[k]) *
+        size += fabs((double)form->coefficient[k]) *
                 (double)int_max(int_abs(polytope->box[k].low), int_abs(polytope->box[k].high));
     return size < (double)MAX_MAGNITUDE;
 }
 
-/* An iterator with one value is folded into the constant, so that it ties no others together. */
-static Form sparse_bound(Arena *arena, const DenseForm *dense, int level, ClosedPolytope *polytope) {
-    FormTerm terms[MAX_LEVELS];
-    Form form = {.constant = dense->constant};
-    for (int k = 0; k < level; k++) {
-        if (polytope->box[k].low == polytope->box[k].high) {
-            form.constant += dense->factor[k] * polytope->box[k].low;
-        } else if (dense->factor[k]) {
-            terms[form.count++] = (FormTerm){dense->factor[k], k};
-            polytope->dependents[k] |= 1U << level;
-            polytope->trend[k] |= dense->factor[k] > 0 ? TREND_GROW : TREND_SHRINK;
+static void index_cuts(Arena *arena, Polytope *p, Closure *closure) {
+    SparseAffine *bounds = ARENA_ARRAY(arena, SparseAffine, p->cut_count);
+    for (int level = 0; level < p->depth; level++) {
+        for (int b = closure->first_bound[level]; b < closure->first_bound[level + 1]; b++) {
+            bounds[b] = affine_sparse(arena, &p->cuts[b], level + 1);
+            for (const SparseTerm *term = bounds[b].terms; term->level < level; term++) {
+                closure->dependents[term->level] |= 1U << level;
+                closure->trend[term->level] |= term->coefficient > 0 ? TREND_GROW : TREND_SHRINK;
+            }
         }
     }
-    terms[form.count++] = (FormTerm){dense->factor[level], level};
-    form.terms = arena_copy(arena, terms, form.count * sizeof terms[0]);
-    return form;
+    closure->bounds = bounds;
+    p->closure = arena_copy(arena, closure, sizeof *closure);
 }
 
-static Closure collect(Arena *arena, const Elimination *e, ClosedPolytope *polytope) {
-    *polytope = (ClosedPolytope){.depth = e->depth, .porous = e->porous};
-    VEC(Form) bounds = {0};
+/* Builds the polytope level by level. An outer iterator with one value is folded, so that it ties no others together.
+ */
+static bool collect(Arena *arena, const Elimination *e, const Polytope **closed) {
+    Polytope p = {0};
+    Closure closure = {.porous = e->porous};
+    AffineList cuts = {0};
     for (int k = 0; k < e->depth; k++) {
-        Interval side = polytope->box[k] = box_side(&e->ending_at[k], polytope->box, k);
+        Interval side = p.box[k] = box_side(&e->ending_at[k], &p);
         if (side.low > side.high)
-            return CLOSURE_EMPTY;
+            return true;
         if (side.low <= -MAX_MAGNITUDE || side.high >= MAX_MAGNITUDE)
-            return CLOSURE_TOO_LARGE;
+            return false;
+        p.depth++;
         VEC_EACH (form, e->ending_at[k]) {
-            if (extreme(form, polytope->box, k + 1, -1) >= 0)
+            if (polytope_least(&p, form) >= 0)
                 continue;
-            if (!polytope_can_evaluate(polytope, form))
-                return CLOSURE_TOO_LARGE;
-            Form bound = sparse_bound(arena, form, k, polytope);
-            VEC_PUSH(arena, bounds, bound);
+            if (!polytope_can_evaluate(&p, form))
+                return false;
+            polytope_fold(&p, k, form);
+            VEC_PUSH(arena, cuts, *form);
         }
-        polytope->first_bound[k + 1] = (int)bounds.count;
+        closure.first_bound[k + 1] = (int)cuts.count;
     }
-    polytope->bounds = bounds.items;
-    return CLOSURE_DONE;
+    p.cuts = cuts.items;
+    p.cut_count = cuts.count;
+    index_cuts(arena, &p, &closure);
+    *closed = arena_copy(arena, &p, sizeof p);
+    return true;
 }
 
-Closure polytope_close(Arena *arena, const DenseForms *constraints, int depth, ClosedPolytope *polytope) {
-    Elimination e = {.depth = depth};
-    VEC_EACH (form, *constraints) {
-        add_constraint(&e, *form, false);
-    }
-    for (int level = depth - 1; level >= 0; level--)
+bool polytope_close(Arena *arena, const Polytope *p, const Polytope **closed) {
+    Elimination e = {.depth = p->depth};
+    for (int level = 0; level < p->depth; level++)
+        polytope_sides(&e.arena, p, level, &e.ending_at[level]);
+    for (size_t c = 0; c < p->cut_count; c++)
+        add_constraint(&e, p->cuts[c], false);
+    for (int level = p->depth - 1; level >= 0; level--)
         eliminate(&e, level);
-    Closure closure = e.empty ? CLOSURE_EMPTY : collect(arena, &e, polytope);
+    *closed = NULL;
+    bool fits = e.empty || collect(arena, &e, closed);
     arena_release(&e.arena);
-    return closure;
+    return fits;
 }
 
-bool polytope_slice(const ClosedPolytope *polytope, const int64_t *at, int fixed, Interval *box) {
+bool polytope_slice(const Polytope *polytope, const int64_t *at, int fixed, Interval *box) {
     for (int k = 0; k < polytope->depth; k++) {
         box[k] = polytope_range(polytope, k, box, k < fixed ? (Interval){at[k], at[k]} : WHOLE_RANGE);
         if (box[k].low > box[k].high)

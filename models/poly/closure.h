@@ -1,29 +1,8 @@
-/* closure.h: a reference's domain, closed under projection, so that each iterator's range follows from the outer
- * ones alone. */
+/* closure.h: closing a polytope under projection, so that each iterator's range follows from the outer ones alone, and
+ * the fast queries on a closed one. They work in 64 bits, unchecked: closing has seen that nothing can overflow. */
 #pragma once
 
-#include "models/base/integer.h"
-#include "models/lower/stream.h"
-
-/* Room for a loop around a stream that repeats, and for one inside a very wide access. */
-enum { MAX_LEVELS = STREAM_MAX_DEPTH + 2 };
-
-/* No iterator, address or sum of terms reaches MAX_MAGNITUDE, so UNBOUNDED can stand for "no limit". */
-#define MAX_MAGNITUDE ((int64_t)1 << 61)
-#define UNBOUNDED ((int64_t)1 << 62)
-
-/* Both ends are included. */
-typedef struct {
-    int64_t low, high;
-} Interval;
-
-#define WHOLE_RANGE ((Interval){-UNBOUNDED, UNBOUNDED})
-
-static inline int64_t interval_length(Interval interval) { return interval.high - interval.low + 1; }
-
-static inline Interval interval_meet(Interval a, Interval b) {
-    return (Interval){int_max(a.low, b.low), int_min(a.high, b.high)};
-}
+#include "models/poly/polytope.h"
 
 /* `dividend` is not negative. Most divisors here are powers of two, and a division costs as much as a whole query. */
 static inline int64_t quotient(int64_t dividend, int64_t divisor) {
@@ -35,68 +14,69 @@ static inline int64_t floor_quotient(int64_t dividend, int64_t divisor) {
     return divisor & (divisor - 1) ? int_floor_div(dividend, divisor) : dividend >> __builtin_ctzll(divisor);
 }
 
-typedef struct {
-    int64_t factor[MAX_LEVELS];
-    int64_t constant;
-} DenseForm;
-
-typedef VEC(DenseForm) DenseForms;
-
-/* The form in `depth` iterators, moved `shift` levels inwards. */
-DenseForm dense_form_of(const Affine *affine, int depth, int shift);
-
-typedef struct {
-    int64_t factor;
-    int level;
-} FormTerm;
-
-/* constant + the sum of factor * iterator over the terms. */
-typedef struct {
-    const FormTerm *terms;
-    int count;
-    int64_t constant;
-} Form;
-
 /* How the inner iterators' ranges change as one iterator grows. */
 typedef enum { TREND_NONE, TREND_GROW, TREND_SHRINK, TREND_MIXED } Trend;
 
-typedef struct {
-    int depth;
-    Interval box[MAX_LEVELS];
-    /* Each is >= 0, has two terms or more, in order of level, and is not implied by the box. Those from
-     * first_bound[k] up to first_bound[k + 1] end in iterator k. */
-    const Form *bounds;
-    int first_bound[MAX_LEVELS + 1];
+/* An index of a closed polytope's cuts, which come in order of their innermost level. */
+struct Closure {
+    const SparseAffine *bounds;      /* the cuts again; none follows from the box */
+    int first_bound[MAX_LEVELS + 1]; /* those from first_bound[k] up to first_bound[k + 1] end in iterator k */
     uint32_t dependents[MAX_LEVELS]; /* the inner levels whose bounds name this one */
     Trend trend[MAX_LEVELS];
     bool porous; /* some outer values within their ranges may have no point under them */
-} ClosedPolytope;
+};
 
-typedef enum { CLOSURE_DONE, CLOSURE_EMPTY, CLOSURE_TOO_LARGE } Closure;
-
-/* The points at which every constraint is >= 0. */
-Closure polytope_close(Arena *arena, const DenseForms *constraints, int depth, ClosedPolytope *polytope);
+/* Sets `*closed` to the same points with a closure, or to NULL if there are plainly none. False if `p` is unbounded or
+ * its numbers reach MAX_MAGNITUDE. */
+bool polytope_close(Arena *arena, const Polytope *p, const Polytope **closed);
 
 /* Whether the form, and every partial sum of it, stays under MAX_MAGNITUDE in the box. */
-bool polytope_can_evaluate(const ClosedPolytope *polytope, const DenseForm *form);
+bool polytope_can_evaluate(const Polytope *polytope, const Affine *form);
 
 /* The part of `wanted` that iterator `level` can take when the outer ones lie in `outer`. It may be empty. */
-static inline Interval polytope_range(const ClosedPolytope *polytope, int level, const Interval *outer,
-                                      Interval wanted) {
+static inline Interval polytope_range(const Polytope *polytope, int level, const Interval *outer, Interval wanted) {
     Interval range = interval_meet(wanted, polytope->box[level]);
-    for (int b = polytope->first_bound[level]; b < polytope->first_bound[level + 1]; b++) {
-        const Form *bound = &polytope->bounds[b];
-        const FormTerm *term = bound->terms, *own = term + bound->count - 1;
+    for (int b = polytope->closure->first_bound[level]; b < polytope->closure->first_bound[level + 1]; b++) {
+        const SparseAffine *bound = &polytope->closure->bounds[b];
+        const SparseTerm *term = bound->terms, *own = term + bound->count - 1;
         int64_t most = bound->constant;
         for (; term < own; term++)
-            most += term->factor * (term->factor > 0 ? outer[term->level].high : outer[term->level].low);
-        if (own->factor > 0)
-            range.low = int_max(range.low, -floor_quotient(most, own->factor));
+            most += term->coefficient * (term->coefficient > 0 ? outer[term->level].high : outer[term->level].low);
+        if (own->coefficient > 0)
+            range.low = int_max(range.low, -floor_quotient(most, own->coefficient));
         else
-            range.high = int_min(range.high, floor_quotient(most, -own->factor));
+            range.high = int_min(range.high, floor_quotient(most, -own->coefficient));
     }
     return range;
 }
 
 /* A box around the points whose `fixed` outermost iterators are those in `at`. False if there are none. */
-bool polytope_slice(const ClosedPolytope *polytope, const int64_t *at, int fixed, Interval *box);
+bool polytope_slice(const Polytope *polytope, const int64_t *at, int fixed, Interval *box);
+
+typedef enum { NARROWED_NOTHING = 0, NARROWED_SOME = 1, NARROWED_TO_EMPTY = 2 } Narrowing;
+
+/* Applies `sign * terms + constant >= 0`: no iterator can give up more than the slack that the best corner has. */
+static inline unsigned box_narrow(const SparseAffine *form, int64_t sign, int64_t constant, Interval *box) {
+    const SparseTerm *end = form->terms + form->count;
+    int64_t slack = constant;
+    for (const SparseTerm *term = form->terms; term < end; term++) {
+        int64_t factor = sign * term->coefficient;
+        slack += factor * (factor > 0 ? box[term->level].high : box[term->level].low);
+    }
+    if (slack < 0)
+        return NARROWED_TO_EMPTY;
+    unsigned narrowed = NARROWED_NOTHING;
+    for (const SparseTerm *term = form->terms; term < end; term++) {
+        Interval *side = &box[term->level];
+        int64_t size = int_abs(term->coefficient);
+        if (size * (side->high - side->low) <= slack)
+            continue;
+        int64_t room = slack < size ? 0 : quotient(slack, size);
+        if (sign * term->coefficient > 0)
+            side->low = side->high - room;
+        else
+            side->high = side->low + room;
+        narrowed = NARROWED_SOME;
+    }
+    return narrowed;
+}

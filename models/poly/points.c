@@ -13,11 +13,9 @@ typedef struct {
     Modular total;
 } Summation;
 
-typedef VEC(Affine) Forms;
-
 static bool sum_over(Summation *s, const Polytope *p, unsigned variables, const Polynomial *weight);
 
-static long double extent(const Polytope *p, int x) { return (long double)p->high[x] - p->low[x] + 1; }
+static long double extent(const Polytope *p, int x) { return (long double)p->box[x].high - p->box[x].low + 1; }
 
 /* The period by which `y` must be split for the bounds of `x` to need no division by its coefficient. */
 static int64_t period_for(const Polytope *p, int x, int y) {
@@ -26,7 +24,7 @@ static int64_t period_for(const Polytope *p, int x, int y) {
         int64_t size = int_abs(p->cuts[c].coefficient[x]);
         int64_t needed = size > 1 ? size / int_gcd(size, p->cuts[c].coefficient[y]) : 1;
         if (__builtin_mul_overflow(period / int_gcd(period, needed), needed, &period))
-            return POLYTOPE_FAR;
+            return UNBOUNDED;
     }
     return period;
 }
@@ -52,7 +50,7 @@ static Move move_to_remove(const Polytope *p, int x) {
             move = (Move){move.cases * 2 * fminl(period, extent(p, y)), y, period};
     }
     /* A split into more parts than there are values tries each value. */
-    Move each_value = {extent(p, x), x, POLYTOPE_FAR};
+    Move each_value = {extent(p, x), x, UNBOUNDED};
     return each_value.cases < move.cases || (!unit && move.period == 1) ? each_value : move;
 }
 
@@ -62,21 +60,21 @@ static bool sum_residue(Summation *s, const Polytope *p, unsigned variables, con
     Arena arena = {0};
     Polytope box = *p;
     box.cut_count = 0;
-    box.low[x] = 0;
-    box.high[x] = (p->high[x] - residue) / period;
+    box.box[x].low = 0;
+    box.box[x].high = (p->box[x].high - residue) / period;
     Affine value = {.constant = residue};
-    value.coefficient[x] = box.high[x] ? period : 0;
+    value.coefficient[x] = box.box[x].high ? period : 0;
     Affine *cuts = ARENA_ARRAY(&arena, Affine, p->cut_count);
     bool ok = true;
     for (size_t c = 0; ok && c < p->cut_count; c++) {
         cuts[c] = p->cuts[c];
         cuts[c].coefficient[x] = 0;
-        ok = form_add(&cuts[c], p->cuts[c].coefficient[x], &value);
+        ok = affine_add(&cuts[c], p->cuts[c].coefficient[x], &value);
     }
     const Polytope *part = ok ? polytope_where(&arena, &box, cuts, p->cut_count) : NULL;
     if (part) {
         Polynomial moved = polynomial_substitute(&arena, weight, x, &value);
-        ok = sum_over(s, part, box.high[x] ? variables : variables & ~(1U << x), &moved);
+        ok = sum_over(s, part, box.box[x].high ? variables : variables & ~(1U << x), &moved);
     }
     arena_release(&arena);
     return ok && --s->budget > 0;
@@ -84,11 +82,12 @@ static bool sum_residue(Summation *s, const Polytope *p, unsigned variables, con
 
 /* Sorts the constraints into the lower bounds of `x`, its upper bounds, and those without it. The box's own sides come
  * last, so that they lose ties and their chambers are most often plainly empty. */
-static void collect_bounds(Arena *arena, const Polytope *p, int x, Forms *lower, Forms *upper, Forms *others) {
+static void collect_bounds(Arena *arena, const Polytope *p, int x, AffineList *lower, AffineList *upper,
+                           AffineList *others) {
     for (size_t c = 0; c < p->cut_count; c++) {
         Affine rest = p->cuts[c], negated = {0};
         rest.coefficient[x] = 0;
-        form_add(&negated, -1, &rest);
+        affine_add(&negated, -1, &rest);
         if (p->cuts[c].coefficient[x] > 0)
             VEC_PUSH(arena, *lower, negated);
         else if (p->cuts[c].coefficient[x] < 0)
@@ -96,17 +95,17 @@ static void collect_bounds(Arena *arena, const Polytope *p, int x, Forms *lower,
         else
             VEC_PUSH(arena, *others, rest);
     }
-    VEC_PUSH(arena, *lower, (Affine){.constant = p->low[x]});
-    VEC_PUSH(arena, *upper, (Affine){.constant = p->high[x]});
+    VEC_PUSH(arena, *lower, (Affine){.constant = p->box[x].low});
+    VEC_PUSH(arena, *upper, (Affine){.constant = p->box[x].high});
 }
 
 /* Adds the constraints under which sign * bounds[chosen] is the greatest, and the first such. */
-static bool require_tightest(Arena *arena, Forms *constraints, const Forms *bounds, size_t chosen, int sign) {
+static bool require_tightest(Arena *arena, AffineList *constraints, const AffineList *bounds, size_t chosen, int sign) {
     for (size_t b = 0; b < bounds->count; b++) {
         Affine lead = {.constant = b < chosen ? -1 : 0};
         if (b == chosen)
             continue;
-        if (!form_add(&lead, sign, &bounds->items[chosen]) || !form_add(&lead, -sign, &bounds->items[b]))
+        if (!affine_add(&lead, sign, &bounds->items[chosen]) || !affine_add(&lead, -sign, &bounds->items[b]))
             return false;
         VEC_PUSH(arena, *constraints, lead);
     }
@@ -115,7 +114,7 @@ static bool require_tightest(Arena *arena, Forms *constraints, const Forms *boun
 
 static bool sum_out(Summation *s, const Polytope *p, unsigned variables, const Polynomial *weight, int x) {
     Arena arena = {0};
-    Forms lower = {0}, upper = {0}, constraints = {0};
+    AffineList lower = {0}, upper = {0}, constraints = {0};
     collect_bounds(&arena, p, x, &lower, &upper, &constraints);
     Polytope box = *p;
     box.cut_count = 0;
@@ -125,7 +124,7 @@ static bool sum_out(Summation *s, const Polytope *p, unsigned variables, const P
         size_t l = pair / upper.count, u = pair % upper.count;
         Affine width = upper.items[u];
         constraints.count = common;
-        ok = form_add(&width, -1, &lower.items[l]) && require_tightest(&arena, &constraints, &lower, l, 1) &&
+        ok = affine_add(&width, -1, &lower.items[l]) && require_tightest(&arena, &constraints, &lower, l, 1) &&
              require_tightest(&arena, &constraints, &upper, u, -1) && --s->budget > 0;
         VEC_PUSH(&arena, constraints, width);
         const Polytope *chamber = ok ? polytope_where(&arena, &box, constraints.items, constraints.count) : NULL;
@@ -155,15 +154,15 @@ static bool sum_over(Summation *s, const Polytope *p, unsigned variables, const 
         return sum_out(s, p, variables, weight, x);
     if (fminl(best.period, extent(p, x)) > s->budget)
         return false;
-    for (int64_t step = 0; step < best.period && step <= p->high[x] - p->low[x]; step++)
-        if (!sum_residue(s, p, variables, weight, x, p->low[x] + step, best.period))
+    for (int64_t step = 0; step < best.period && step <= p->box[x].high - p->box[x].low; step++)
+        if (!sum_residue(s, p, variables, weight, x, p->box[x].low + step, best.period))
             return false;
     return true;
 }
 
 static unsigned variables_of(const Affine *cut) {
     unsigned variables = 0;
-    for (int k = 0; k < STREAM_MAX_DEPTH; k++)
+    for (int k = 0; k < MAX_LEVELS; k++)
         variables |= (unsigned)(cut->coefficient[k] != 0) << k;
     return variables;
 }
@@ -184,7 +183,7 @@ static bool count_group(const Polytope *p, unsigned group, int64_t *budget, long
     for (int k = 0; k < p->depth; k++)
         volume *= group >> k & 1 ? extent(p, k) : 1;
     Arena arena = {0};
-    Forms cuts = {0};
+    AffineList cuts = {0};
     for (size_t c = 0; c < p->cut_count; c++)
         if (variables_of(&p->cuts[c]) & group)
             VEC_PUSH(&arena, cuts, p->cuts[c]);
@@ -204,9 +203,8 @@ static bool count_group(const Polytope *p, unsigned group, int64_t *budget, long
 }
 
 bool points_count(const Polytope *p, int64_t *budget, long double *count) {
-    for (int k = 0; k < p->depth; k++)
-        if (p->low[k] <= -POLYTOPE_FAR || p->high[k] >= POLYTOPE_FAR)
-            return false;
+    if (!polytope_is_bounded(p))
+        return false;
     *count = 1;
     unsigned done = 0;
     for (int k = 0; *count > 0 && k < p->depth; k++) {

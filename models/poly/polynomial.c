@@ -65,7 +65,7 @@ static int degree_in(const Polynomial *p, int x) {
 
 static Polynomial times_form(Arena *arena, const Polynomial *p, const Affine *form) {
     Polynomial result = {0};
-    for (int k = -1; p->count && k < STREAM_MAX_DEPTH; k++) {
+    for (int k = -1; p->count && k < MAX_LEVELS; k++) {
         int64_t factor = k < 0 ? form->constant : form->coefficient[k];
         for (size_t t = 0; factor && t < p->count; t++) {
             Monomial term = p->items[t];

@@ -13,7 +13,7 @@ typedef struct {
 } Modular;
 
 typedef struct {
-    uint8_t exponent[STREAM_MAX_DEPTH];
+    uint8_t exponent[MAX_LEVELS];
     Modular coefficient;
 } Monomial;
 

@@ -27,15 +27,15 @@ typedef struct {
 static void locate(const LargestSearch *s, const Execution *execution, int64_t *at) {
     Interval held[MAX_LEVELS];
     for (int k = 0; k < s->depth; k++) {
-        Interval range = {UNBOUNDED, -UNBOUNDED};
-        const ClosedPolytope *previous = NULL;
+        Interval range = EMPTY_RANGE;
+        const Polytope *previous = NULL;
         for (int64_t index = s->sites.low; index <= s->sites.high; index++) {
-            const ClosedPolytope *domain = s->counter->table->sites.items[index].domain;
+            const Polytope *domain = s->counter->table->sites.items[index].domain;
             Interval own = {0, domain == previous ? -1 : 0};
             for (int outer = 0; outer <= k && own.low <= own.high; outer++)
                 own = polytope_range(domain, outer, held, outer < k ? held[outer] : WHOLE_RANGE);
             if (own.low <= own.high)
-                range = (Interval){int_min(range.low, own.low), int_max(range.high, own.high)};
+                range = interval_join(range, own);
             previous = domain;
         }
         if (range.low > range.high)
@@ -70,8 +70,8 @@ static bool reshapes(const LargestSearch *s, int level) {
         return true;
     for (const AccessSite *site = first; site <= &table->sites.items[s->sites.high]; site++) {
         const AccessSite *before = site->rank ? table->of_array[site->array].items[site->rank - 1] : site;
-        if (site->domain->first_bound[level] < site->domain->first_bound[level + 1] ||
-            (before >= first && before->address.factor[level] != site->address.factor[level]))
+        if (site->domain->closure->first_bound[level] < site->domain->closure->first_bound[level + 1] ||
+            (before >= first && before->address.coefficient[level] != site->address.coefficient[level]))
             return true;
     }
     return false;
@@ -80,7 +80,7 @@ static bool reshapes(const LargestSearch *s, int level) {
 static bool realigns(const LargestSearch *s, int level) {
     for (int64_t index = s->sites.low; index <= s->sites.high; index++) {
         const AccessSite *site = &s->counter->table->sites.items[index];
-        if (site->address.factor[level] % s->counter->cover.line_bytes || site->domain->dependents[level])
+        if (site->address.coefficient[level] % s->counter->cover.line_bytes || site->domain->closure->dependents[level])
             return true;
     }
     return false;
@@ -120,7 +120,7 @@ static void find_largest(LargestSearch *s, int64_t *at) {
 }
 
 static int level_of(const Reference *reference, const Node *loop) {
-    for (int k = 0; k < reference->domain.depth; k++)
+    for (int k = 0; k < reference->domain->depth; k++)
         if (reference->loop[k] == loop)
             return k;
     return -1;

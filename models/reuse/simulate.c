@@ -4,10 +4,10 @@
 #include "models/reuse/simulator.h"
 
 /* The closed domains only say which iterations are worth visiting. Whether a reference runs in one is decided by its
- * constraints as given, so that the simulation shares as little as it can with the model that it checks. */
+ * domain as given, so that the simulation shares as little as it can with the model that it checks. */
 typedef struct {
     const Reference *references;
-    const ClosedPolytope **domains; /* NULL where empty */
+    const Polytope **domains; /* NULL where empty */
     Simulator *simulator;
     Interval at[MAX_LEVELS];
 } StreamWalk;
@@ -21,14 +21,17 @@ static int64_t evaluate(const Affine *affine, const Interval *at, int depth) {
 
 static void run_reference(StreamWalk *walk, size_t index) {
     const Reference *reference = &walk->references[index];
-    VEC_EACH (constraint, reference->domain.constraints) {
-        if (evaluate(constraint, walk->at, reference->domain.depth) < 0)
+    const Polytope *domain = reference->domain;
+    for (int k = 0; k < domain->depth; k++)
+        if (walk->at[k].low < domain->box[k].low || walk->at[k].low > domain->box[k].high)
             return;
-    }
+    for (size_t c = 0; c < domain->cut_count; c++)
+        if (evaluate(&domain->cuts[c], walk->at, domain->depth) < 0)
+            return;
     simulator_access(walk->simulator,
                      &(SimulatedAccess){.owner = index,
                                         .array = reference->array,
-                                        .address = evaluate(&reference->address, walk->at, reference->domain.depth),
+                                        .address = evaluate(&reference->address, walk->at, reference->domain->depth),
                                         .bytes = reference->bytes,
                                         .write = reference->write,
                                         .non_temporal = reference->non_temporal});
@@ -37,18 +40,18 @@ static void run_reference(StreamWalk *walk, size_t index) {
 static void run_body(StreamWalk *walk, size_t first, size_t end, int level) {
     const Reference *references = walk->references;
     for (size_t next = first; first < end; first = next) {
-        if (references[first].domain.depth == level) {
+        if (references[first].domain->depth == level) {
             run_reference(walk, next++);
             continue;
         }
-        Interval range = {UNBOUNDED, -UNBOUNDED};
+        Interval range = EMPTY_RANGE;
         for (; next < end && references[next].position[level] == references[first].position[level] &&
-               references[next].domain.depth > level;
+               references[next].domain->depth > level;
              next++) {
-            const ClosedPolytope *domain = walk->domains[next];
+            const Polytope *domain = walk->domains[next];
             Interval own = domain ? polytope_range(domain, level, walk->at, WHOLE_RANGE) : (Interval){1, 0};
             if (own.low <= own.high)
-                range = (Interval){int_min(range.low, own.low), int_max(range.high, own.high)};
+                range = interval_join(range, own);
         }
         for (int64_t value = range.low; value <= range.high; value++) {
             walk->at[level] = (Interval){value, value};
@@ -60,20 +63,11 @@ static void run_body(StreamWalk *walk, size_t first, size_t end, int level) {
 const Exchange *simulate_stream(Arena *arena, const Stream *stream, const ReuseRequest *request) {
     size_t count = stream->references.count;
     StreamWalk walk = {.references = stream->references.items,
-                       .domains = ARENA_ARRAY(arena, const ClosedPolytope *, count),
+                       .domains = ARENA_ARRAY(arena, const Polytope *, count),
                        .simulator = simulator_new(arena, request->caches, request->cache_count, count)};
-    for (size_t index = 0; index < count; index++) {
-        const Domain *domain = &walk.references[index].domain;
-        DenseForms constraints = {0};
-        VEC_EACH (constraint, domain->constraints) {
-            VEC_PUSH(arena, constraints, dense_form_of(constraint, domain->depth, 0));
-        }
-        ClosedPolytope *polytope = ARENA_NEW(arena, ClosedPolytope);
-        Closure closure = polytope_close(arena, &constraints, domain->depth, polytope);
-        if (closure == CLOSURE_TOO_LARGE)
+    for (size_t index = 0; index < count; index++)
+        if (!polytope_close(arena, walk.references[index].domain, &walk.domains[index]))
             return NULL;
-        walk.domains[index] = closure == CLOSURE_DONE ? polytope : NULL;
-    }
     run_body(&walk, 0, count, 0);
     if (request->warm) {
         simulator_restart(walk.simulator);

@@ -45,14 +45,19 @@ static Affine scaled(Affine affine, int64_t factor) {
     return affine;
 }
 
-static void constrain(StreamReader *reader, Domain *domain, int64_t sign, int64_t own_factor) {
+/* The cuts stay as they are written, so the model meets redundant ones and empty domains too. */
+static const Polytope *constrain(StreamReader *reader, const Polytope *outer, int64_t sign, int64_t own_factor) {
+    Polytope *domain = arena_copy(reader->arena, outer, sizeof *outer);
+    AffineList cuts = {(Affine *)outer->cuts, outer->cut_count, outer->cut_count}; /* full, so a push copies it */
     for (char *text = next_word(reader); *text;) {
-        Affine constraint = scaled(read_affine(reader, &text), sign);
+        Affine cut = scaled(read_affine(reader, &text), sign);
         if (own_factor)
-            constraint.coefficient[domain->depth - 1] = own_factor;
-        domain->constraints.capacity = domain->constraints.count; /* so that the outer domain keeps its own */
-        VEC_PUSH(reader->arena, domain->constraints, constraint);
+            cut.coefficient[domain->depth - 1] = own_factor;
+        VEC_PUSH(reader->arena, cuts, cut);
     }
+    domain->cuts = cuts.items;
+    domain->cut_count = cuts.count;
+    return domain;
 }
 
 static void read_access(StreamReader *reader, Reference reference, const char *kind) {
@@ -70,18 +75,19 @@ static void read_access(StreamReader *reader, Reference reference, const char *k
 
 /* Returns the position after the body. */
 static int read_body(StreamReader *reader, Reference around) {
-    int depth = around.domain.depth;
+    int depth = around.domain->depth;
     for (const char *word; (word = next_word(reader)) && !text_equal(word, "end"); around.position[depth]++) {
         Reference inner = around;
         if (text_equal(word, "for")) {
             reader->letters[depth] = next_word(reader)[0];
-            inner.loop[inner.domain.depth++] = ARENA_NEW(reader->arena, Node);
-            constrain(reader, &inner.domain, -1, 1);
-            constrain(reader, &inner.domain, 1, -1);
+            inner.loop[depth] = ARENA_NEW(reader->arena, Node);
+            inner.domain = polytope_extend(reader->arena, around.domain, WHOLE_RANGE);
+            inner.domain = constrain(reader, inner.domain, -1, 1);
+            inner.domain = constrain(reader, inner.domain, 1, -1);
             read_body(reader, inner);
             reader->letters[depth] = '\0';
         } else if (text_equal(word, "if")) {
-            constrain(reader, &inner.domain, 1, 0);
+            inner.domain = constrain(reader, inner.domain, 1, 0);
             around.position[depth] = read_body(reader, inner);
         } else {
             read_access(reader, inner, word);
@@ -95,7 +101,7 @@ Stream stream_from_text(Arena *arena, const char *format, ...) {
     va_start(args, format);
     StreamReader reader = {.arena = arena, .rest = arena_vprintf(arena, format, args)};
     va_end(args);
-    read_body(&reader, (Reference){0});
+    read_body(&reader, (Reference){.domain = ARENA_NEW(arena, Polytope)});
     return reader.stream;
 }
 

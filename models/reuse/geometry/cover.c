@@ -4,8 +4,8 @@ enum { MAX_COPIES = 32, SHEAR_SLABS = 16, LONG_ROW_LINES = 4 };
 
 static inline void start_grid(Grid *grid, const AccessSite *site, const Interval *box) {
     int64_t base = site->address.constant;
-    for (const FormTerm *term = site->strides.terms; term < site->strides.terms + site->strides.count; term++)
-        base += term->factor * (term->factor > 0 ? box[term->level].low : box[term->level].high);
+    for (const SparseTerm *term = site->strides.terms; term < site->strides.terms + site->strides.count; term++)
+        base += term->coefficient * (term->coefficient > 0 ? box[term->level].low : box[term->level].high);
     grid->base = base;
     grid->run = site->bytes;
     grid->rank = 0;
@@ -13,9 +13,9 @@ static inline void start_grid(Grid *grid, const AccessSite *site, const Interval
 
 Interval cover_span(const AccessSite *site, const Interval *box) {
     Interval span = {site->address.constant, site->address.constant + site->bytes - 1};
-    for (const FormTerm *term = site->strides.terms; term < site->strides.terms + site->strides.count; term++) {
-        span.low += term->factor * (term->factor > 0 ? box[term->level].low : box[term->level].high);
-        span.high += term->factor * (term->factor > 0 ? box[term->level].high : box[term->level].low);
+    for (const SparseTerm *term = site->strides.terms; term < site->strides.terms + site->strides.count; term++) {
+        span.low += term->coefficient * (term->coefficient > 0 ? box[term->level].low : box[term->level].high);
+        span.high += term->coefficient * (term->coefficient > 0 ? box[term->level].high : box[term->level].low);
     }
     return span;
 }
@@ -25,8 +25,8 @@ Hull cover_hull(const AccessSite *site, const Interval *box, int64_t line_bytes,
     Grid *grid = &hull.grid;
     hull.left_out = 0;
     start_grid(grid, site, box);
-    for (const FormTerm *term = site->strides.terms; term < site->strides.terms + site->strides.count; term++) {
-        int64_t stride = int_abs(term->factor), count = interval_length(box[term->level]);
+    for (const SparseTerm *term = site->strides.terms; term < site->strides.terms + site->strides.count; term++) {
+        int64_t stride = int_abs(term->coefficient), count = interval_length(box[term->level]);
         bool apart = keep_rows && stride >= LONG_ROW_LINES * line_bytes && stride >= grid_extent(grid, grid->rank);
         if (count == 1)
             continue;
@@ -65,8 +65,8 @@ static void add_grids(CoverWalk *walk, Grid grid, int next, int64_t copies);
 /* A stride that is a little off a multiple of the rows' pitch shears the rows into a parallelogram, as `a[i + j][j]`
  * does. It is cut into upright slabs, each at its middle. False if the grid and the stride are not of that kind. */
 static bool add_sheared(CoverWalk *walk, const Grid *grid, int next, int64_t copies) {
-    const FormTerm *term = &walk->site->strides.terms[next];
-    int64_t stride = int_abs(term->factor), count = interval_length(walk->addressed[term->level]);
+    const SparseTerm *term = &walk->site->strides.terms[next];
+    int64_t stride = int_abs(term->coefficient), count = interval_length(walk->addressed[term->level]);
     int64_t pitch = grid->stride[0], drop = (stride + pitch / 2) / pitch * pitch, shift = stride - drop;
     int64_t slabs = int_min(copies, SHEAR_SLABS), width = (count + slabs - 1) / slabs;
     if (grid->rank != 1 || slabs == 1 || int_abs(shift) >= grid->run + walk->cover->line_bytes ||
@@ -86,10 +86,10 @@ static bool add_sheared(CoverWalk *walk, const Grid *grid, int next, int64_t cop
  * fewer steps is taken one step at a time, into at most `copies` grids. */
 static void add_grids(CoverWalk *walk, Grid grid, int next, int64_t copies) {
     Cover *cover = walk->cover;
-    const Form *strides = &walk->site->strides;
+    const SparseAffine *strides = &walk->site->strides;
     cover->work++;
     for (; next < strides->count; next++) {
-        int64_t stride = int_abs(strides->terms[next].factor);
+        int64_t stride = int_abs(strides->terms[next].coefficient);
         int64_t count = interval_length(walk->addressed[strides->terms[next].level]);
         if (count == 1 || grid_repeat(&grid, stride, count, cover->line_bytes))
             continue;
@@ -115,14 +115,14 @@ static void add_grids(CoverWalk *walk, Grid grid, int next, int64_t copies) {
 static inline void add_box(CoverWalk *walk) {
     Cover *cover = walk->cover;
     GridList *grids = &cover->grids;
-    const Form *strides = &walk->site->strides;
+    const SparseAffine *strides = &walk->site->strides;
     if (grids->count == grids->capacity)
         grids->items = vec_grow(cover->arena, grids->items, grids->count, &grids->capacity, sizeof(Grid));
     Grid *grid = &grids->items[grids->count];
     start_grid(grid, walk->site, walk->addressed);
     for (int next = 0; next < strides->count; next++) {
         int64_t count = interval_length(walk->addressed[strides->terms[next].level]);
-        if (count > 1 && !grid_repeat(grid, int_abs(strides->terms[next].factor), count, cover->line_bytes)) {
+        if (count > 1 && !grid_repeat(grid, int_abs(strides->terms[next].coefficient), count, cover->line_bytes)) {
             add_grids(walk, *grid, next, MAX_COPIES);
             return;
         }
@@ -138,9 +138,9 @@ void cover_level(CoverWalk *walk, int level, Interval wanted, int slabs) {
         Interval range = polytope_range(site->domain, level, walk->bounding, wanted);
         if (range.low > range.high)
             return;
-        if (!site->address.factor[level] && site->domain->trend[level] == TREND_GROW)
+        if (!site->address.coefficient[level] && site->domain->closure->trend[level] == TREND_GROW)
             range.low = range.high;
-        else if (!site->address.factor[level] && site->domain->trend[level] == TREND_SHRINK)
+        else if (!site->address.coefficient[level] && site->domain->closure->trend[level] == TREND_SHRINK)
             range.high = range.low;
         if (site->slanted >> level & 1 && range.low < range.high && cover_slant(walk, level, range, slabs))
             return;
@@ -162,7 +162,7 @@ void cover_run(Cover *cover, const AccessSite *site, const int64_t *at, int fixe
     for (int k = 0; k < fixed; k++)
         if (!hold(&walk, k, at[k]))
             return;
-    if (site->domain->porous)
+    if (site->domain->closure->porous)
         cover_worsen(cover, COVER_ROUGH);
     cover_level(&walk, fixed, WHOLE_RANGE, cover->slabs);
 }
@@ -200,7 +200,7 @@ static void cover_between(CoverWalk *walk, int level, const IterationPoint *from
     }
     size_t before = cover->grids.count;
     cover_level(walk, level, (Interval){range.low + (from != NULL), range.high - (to != NULL)}, cover->slabs);
-    if (cover->grids.count > before && !site->address.factor[level] && !site->domain->dependents[level])
+    if (cover->grids.count > before && !site->address.coefficient[level] && !site->domain->closure->dependents[level])
         return; /* all iterations touch the same, so a whole one covers the two partial ones */
     if (from && hold(walk, level, range.low))
         cover_between(walk, level + 1, from, NULL);

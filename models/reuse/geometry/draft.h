@@ -6,7 +6,7 @@
 typedef struct {
     AccessSite site;
     const Node *access;
-    DenseForms constraints;
+    const Polytope *domain; /* as given; the site gets it closed */
     int position[MAX_LEVELS + 1];
     const Node *loop[MAX_LEVELS];
 } SiteDraft;
@@ -31,9 +31,9 @@ bool drafts_close(Arena *arena, SiteDrafts *drafts);
 
 /* Makes an iterator relative to its lower bound wherever that makes the bytes touched easier to describe. Returns
  * whether any changed, in which case the domains must be closed again. */
-bool drafts_rebase(SiteDrafts *drafts);
+bool drafts_rebase(Arena *arena, SiteDrafts *drafts);
 
 /* Bit k: iterator k moves an inner range by more than its width. */
-uint32_t iterators_leaving_holes(const ClosedPolytope *domain);
+uint32_t iterators_leaving_holes(const Polytope *domain);
 
 void drafts_merge(SiteDrafts *drafts, const SiteOptions *options);

@@ -2,13 +2,10 @@
  * code become one site. They must be close enough in program order that no line is lost between them. */
 #include "models/reuse/geometry/draft.h"
 
-#include <string.h>
-
 enum { MAX_SITES_SEARCHED = 128 };
 
 static bool move_together(const AccessSite *a, const AccessSite *b) {
-    return a->array == b->array && a->domain == b->domain &&
-           !memcmp(a->address.factor, b->address.factor, a->depth * sizeof a->address.factor[0]);
+    return a->array == b->array && a->domain == b->domain && affine_is_parallel(&a->address, &b->address, 1, a->depth);
 }
 
 /* Filling a gap of less than a unit touches no new unit. Only copies of one access may grow past a line, since the

@@ -6,36 +6,25 @@
 /* An access wider than this many lines becomes a loop, so that its own lines have an order. */
 enum { WIDEST_ACCESS_LINES = 4, DOMAINS_REMEMBERED = 16 };
 
-static void bound_level(Arena *arena, SiteDraft *draft, int level, int64_t iterations) {
-    DenseForm lower = {0}, upper = {.constant = iterations - 1};
-    lower.factor[level] = 1;
-    upper.factor[level] = -1;
-    VEC_PUSH(arena, draft->constraints, lower);
-    VEC_PUSH(arena, draft->constraints, upper);
-}
-
 static SiteDraft draft_of(Arena *arena, const Stream *stream, size_t index, const SiteOptions *options) {
     const Reference *reference = &stream->references.items[index];
-    int depth = reference->domain.depth, shift = options->repeated;
+    int depth = reference->domain->depth, shift = options->repeated;
     SiteDraft draft = {.access = reference->access,
+                       .domain =
+                           shift ? polytope_enclose(arena, reference->domain, (Interval){0, 1}) : reference->domain,
                        .site = {.array = reference->array,
                                 .write = reference->write,
                                 .bytes = reference->bytes,
                                 .depth = depth + shift,
-                                .address = dense_form_of(&reference->address, depth, shift),
+                                .address = shift ? affine_shift(&reference->address) : reference->address,
                                 .fill_owner = index,
                                 .write_owner = index}};
     memcpy(draft.position + shift, reference->position, (depth + 1) * sizeof draft.position[0]);
     memcpy(draft.loop + shift, reference->loop, depth * sizeof draft.loop[0]);
-    VEC_EACH (constraint, reference->domain.constraints) {
-        VEC_PUSH(arena, draft.constraints, dense_form_of(constraint, depth, shift));
-    }
-    if (options->repeated)
-        bound_level(arena, &draft, 0, 2);
     if (reference->bytes > WIDEST_ACCESS_LINES * options->line_bytes) {
         int64_t piece = int_gcd(reference->bytes, options->unit_bytes);
-        bound_level(arena, &draft, draft.site.depth, reference->bytes / piece);
-        draft.site.address.factor[draft.site.depth++] = draft.site.bytes = piece;
+        draft.domain = polytope_extend(arena, draft.domain, (Interval){0, reference->bytes / piece - 1});
+        draft.site.address.coefficient[draft.site.depth++] = draft.site.bytes = piece;
     }
     return draft;
 }
@@ -50,29 +39,18 @@ static int compare_places(const void *left, const void *right) {
     return a->site.fill_owner < b->site.fill_owner ? -1 : 1;
 }
 
-static bool same_constraints(const SiteDraft *a, const SiteDraft *b) {
-    return a->site.depth == b->site.depth && a->constraints.count == b->constraints.count &&
-           (!a->constraints.count ||
-            !memcmp(a->constraints.items, b->constraints.items, a->constraints.count * sizeof(DenseForm)));
-}
-
-/* Drafts with the same constraints share one polytope, which is how merging knows that they run together. */
+/* Drafts with the same domain share its closure, which is how merging knows that they run together. */
 bool drafts_close(Arena *arena, SiteDrafts *drafts) {
     size_t kept = 0;
     VEC_EACH (draft, *drafts) {
-        const ClosedPolytope *domain = NULL;
+        const Polytope *domain = NULL;
         for (size_t back = 1; !domain && back <= kept && back <= DOMAINS_REMEMBERED; back++)
-            if (same_constraints(draft, &drafts->items[kept - back]))
+            if (polytope_is_same(draft->domain, drafts->items[kept - back].domain))
                 domain = drafts->items[kept - back].site.domain;
-        if (!domain) {
-            ClosedPolytope *fresh = ARENA_NEW(arena, ClosedPolytope);
-            Closure closure = polytope_close(arena, &draft->constraints, draft->site.depth, fresh);
-            if (closure == CLOSURE_TOO_LARGE)
-                return false;
-            if (closure == CLOSURE_EMPTY)
-                continue;
-            domain = fresh;
-        }
+        if (!domain && !polytope_close(arena, draft->domain, &domain))
+            return false;
+        if (!domain)
+            continue;
         if (!polytope_can_evaluate(domain, &draft->site.address))
             return false;
         draft->site.domain = domain;
@@ -83,19 +61,16 @@ bool drafts_close(Arena *arena, SiteDrafts *drafts) {
 }
 
 static void sort_strides(Arena *arena, AccessSite *site) {
-    FormTerm *terms = ARENA_ARRAY(arena, FormTerm, site->depth);
-    int count = 0;
-    for (int k = 0; k < site->depth; k++) {
-        int64_t stride = site->address.factor[k];
-        if (!stride)
-            continue;
-        int at = count++;
-        for (; at > 0 && int_abs(terms[at - 1].factor) > int_abs(stride); at--)
+    site->strides = affine_sparse(arena, &site->address, site->depth);
+    SparseTerm *terms = site->strides.terms;
+    for (int next = 0; next < site->strides.count; next++) {
+        SparseTerm term = terms[next];
+        int at = next;
+        for (; at > 0 && int_abs(terms[at - 1].coefficient) > int_abs(term.coefficient); at--)
             terms[at] = terms[at - 1];
-        terms[at] = (FormTerm){stride, k};
-        site->stride_unit = int_gcd(site->stride_unit, stride);
+        terms[at] = term;
+        site->stride_unit = int_gcd(site->stride_unit, term.coefficient);
     }
-    site->strides = (Form){terms, count, site->address.constant};
 }
 
 /* An iterator slants the site if it moves two of the address's iterators at once: itself, or those whose bounds name
@@ -103,11 +78,11 @@ static void sort_strides(Arena *arena, AccessSite *site) {
 static void find_slants(AccessSite *site) {
     uint32_t moves[MAX_LEVELS] = {0};
     site->slanted = iterators_leaving_holes(site->domain);
-    for (int k = MAX_LEVELS - 1; k >= 0; k--) {
-        for (int inner = k + 1; inner < MAX_LEVELS; inner++)
-            if (site->domain->dependents[k] >> inner & 1)
-                moves[k] |= site->address.factor[inner] ? 1U << inner : moves[inner];
-        if (__builtin_popcount(moves[k]) + (site->address.factor[k] != 0) >= 2)
+    for (int k = site->depth - 1; k >= 0; k--) {
+        for (int inner = k + 1; inner < site->depth; inner++)
+            if (site->domain->closure->dependents[k] >> inner & 1)
+                moves[k] |= site->address.coefficient[inner] ? 1U << inner : moves[inner];
+        if (__builtin_popcount(moves[k]) + (site->address.coefficient[k] != 0) >= 2)
             site->slanted |= 1U << k;
     }
 }
@@ -118,9 +93,9 @@ static void extend_block(SiteBlock *block, const SiteTable *table, const AccessS
     block->last_order = (int)int_max(block->last_order, site->last);
     if (level == site->depth)
         return;
-    const ClosedPolytope *domain = site->domain, *first = table->sites.items[block->first_site].domain;
+    const Polytope *domain = site->domain, *first = table->sites.items[block->first_site].domain;
     block->has_inner_loops |= site->depth > level + 1;
-    block->steady &= !domain->dependents[level] && domain->box[level].low == first->box[level].low &&
+    block->steady &= !domain->closure->dependents[level] && domain->box[level].low == first->box[level].low &&
                      domain->box[level].high == first->box[level].high;
 }
 
@@ -162,7 +137,7 @@ bool sites_build(Arena *arena, const Stream *stream, const ReferenceList *chosen
             drafts.items[drafts.count++] = draft_of(&scratch, stream, *index, options);
     }
     qsort(drafts.items, drafts.count, sizeof drafts.items[0], compare_places);
-    bool built = drafts_close(arena, &drafts) && (!drafts_rebase(&drafts) || drafts_close(arena, &drafts));
+    bool built = drafts_close(arena, &drafts) && (!drafts_rebase(&scratch, &drafts) || drafts_close(arena, &drafts));
     if (built) {
         for (size_t index = 0; index < drafts.count; index++)
             drafts.items[index].site.first = drafts.items[index].site.last = (int)index;

@@ -2,6 +2,7 @@
  * references are merged into one site, and the loop tree is explicit. */
 #pragma once
 
+#include "models/lower/stream.h"
 #include "models/poly/closure.h"
 
 /* A loop, or a stretch of straight-line code between loops. */
@@ -21,10 +22,10 @@ typedef struct {
     bool write;
     int64_t bytes;
     int depth;
-    const ClosedPolytope *domain;
-    DenseForm address;
-    Form strides;        /* the address again, smallest stride first */
-    int64_t stride_unit; /* the strides' greatest common divisor */
+    const Polytope *domain; /* closed */
+    Affine address;
+    SparseAffine strides; /* the address again, smallest stride first */
+    int64_t stride_unit;  /* the strides' greatest common divisor */
     /* Bit k: the bytes touched are no box in the address's iterators, unless iterator k is held still. */
     uint32_t slanted;
     int first, last;                        /* in program order, of its references */

@@ -22,7 +22,8 @@ static CrossSection cross_section(CoverWalk *walk, int level, int64_t value) {
         Interval range = walk->bounding[k] = polytope_range(site->domain, k, walk->bounding, WHOLE_RANGE);
         if (range.low > range.high)
             return (CrossSection){.hash = (uint64_t)value + 1};
-        if (!site->address.factor[k] || site->domain->first_bound[k] == site->domain->first_bound[k + 1])
+        if (!site->address.coefficient[k] ||
+            site->domain->closure->first_bound[k] == site->domain->closure->first_bound[k + 1])
             continue;
         section.hash = hash_mix(hash_mix(hash_mix(section.hash, k), range.low), range.high);
         section.width += (double)interval_length(range);
@@ -34,7 +35,7 @@ static CrossSection cross_section(CoverWalk *walk, int level, int64_t value) {
 
 static void cover_slab(CoverWalk *walk, int level, Interval slab, int slabs) {
     walk->addressed[level] = walk->bounding[level] = slab;
-    if (walk->site->address.factor[level]) {
+    if (walk->site->address.coefficient[level]) {
         int64_t middle = slab.low + (slab.high - slab.low + (slab.low & 1)) / 2;
         walk->bounding[level] = (Interval){middle, middle};
     }
@@ -44,10 +45,11 @@ static void cover_slab(CoverWalk *walk, int level, Interval slab, int slabs) {
 /* Whether an iterator and one whose bounds name it step along the same dimension of the array, as in `x[i - j]`. A
  * slab's middle row then says little about where the slab ends. */
 static bool shares_dimension(const AccessSite *site, int level) {
-    int64_t own = int_abs(site->address.factor[level]);
+    int64_t own = int_abs(site->address.coefficient[level]);
     for (int k = level + 1; own && k < site->depth; k++) {
-        int64_t other = int_abs(site->address.factor[k]);
-        if (site->domain->dependents[level] >> k & 1 && int_max(own, other) / SAME_DIMENSION < int_min(own, other))
+        int64_t other = int_abs(site->address.coefficient[k]);
+        if (site->domain->closure->dependents[level] >> k & 1 &&
+            int_max(own, other) / SAME_DIMENSION < int_min(own, other))
             return true;
     }
     return false;
@@ -57,7 +59,7 @@ static bool shares_dimension(const AccessSite *site, int level) {
 static bool cover_sliding_slab(CoverWalk *walk, int level, Interval slab, int slabs) {
     GridList *grids = &walk->cover->grids;
     size_t first = grids->count;
-    if (int_abs(walk->site->address.factor[level]) > walk->cover->line_bytes)
+    if (int_abs(walk->site->address.coefficient[level]) > walk->cover->line_bytes)
         return false;
     cover_slab(walk, level, (Interval){slab.low, slab.low}, slabs);
     bool joins = grids->count == first + 1;
@@ -90,7 +92,7 @@ typedef struct {
  * half a line off in every row. Returns the steps by which to move the edge outwards to make up for that. */
 static int64_t realign_edge(const CoverWalk *walk, SlopingEdge edge) {
     const AccessSite *site = walk->site;
-    const int64_t *stride = site->address.factor;
+    const int64_t *stride = site->address.coefficient;
     int64_t line = walk->cover->line_bytes, others = line, byte = site->address.constant;
     for (int k = 0; k < site->depth; k++) {
         const Interval *range = k < edge.level ? &walk->addressed[k] : &walk->bounding[k];
@@ -119,11 +121,11 @@ static int64_t realign_edge(const CoverWalk *walk, SlopingEdge edge) {
 static EdgeTrim find_trim(CoverWalk *walk, int level, int64_t row) {
     const AccessSite *site = walk->site;
     int64_t line = walk->cover->line_bytes;
-    bool is_row = int_abs(site->address.factor[level]) >= line;
+    bool is_row = int_abs(site->address.coefficient[level]) >= line;
     for (int inner = level + 1; inner < site->depth; inner++) {
-        const ClosedPolytope *domain = site->domain;
-        if (!site->address.factor[inner] || (int_abs(site->address.factor[inner]) >= line) == is_row ||
-            domain->first_bound[inner] == domain->first_bound[inner + 1])
+        const Polytope *domain = site->domain;
+        if (!site->address.coefficient[inner] || (int_abs(site->address.coefficient[inner]) >= line) == is_row ||
+            domain->closure->first_bound[inner] == domain->closure->first_bound[inner + 1])
             continue;
         if (cross_section(walk, level, row + 1).width == 0)
             break;
@@ -156,7 +158,7 @@ static void cover_stairs(CoverWalk *walk, int level, Interval range, int slabs, 
         return;
     while (width * slabs < length)
         width = width == 1 ? 3 : 2 * width - 1;
-    bool addressed = walk->site->address.factor[level], sliding = width > 1 && shares_dimension(walk->site, level);
+    bool addressed = walk->site->address.coefficient[level], sliding = width > 1 && shares_dimension(walk->site, level);
     if (width > 1)
         cover_worsen(walk->cover, addressed && slope * (double)width * GENTLE_SLOPE < 1 ? COVER_STAIRS : COVER_ROUGH);
     int inner_slabs = (int)int_max(addressed ? 2 : int_min(slabs, 6), slabs / ((length + width - 1) / width));

@@ -5,45 +5,17 @@
 /* A search that visits MAX_NODES boxes gives up and finds nothing. Only strides that nearly cancel get that far. */
 enum { MAX_ROUNDS = 12, MAX_NODES = 400 };
 
-typedef enum { NARROWED_NOTHING = 0, NARROWED_SOME = 1, NARROWED_TO_EMPTY = 2 } Narrowing;
-
-/* Applies `sign * terms + constant >= 0`: no iterator can give up more than the slack that the best corner has. */
-static inline unsigned narrow(const Form *form, int64_t sign, int64_t constant, Interval *box) {
-    const FormTerm *end = form->terms + form->count;
-    int64_t slack = constant;
-    for (const FormTerm *term = form->terms; term < end; term++) {
-        int64_t factor = sign * term->factor;
-        slack += factor * (factor > 0 ? box[term->level].high : box[term->level].low);
-    }
-    if (slack < 0)
-        return NARROWED_TO_EMPTY;
-    unsigned narrowed = NARROWED_NOTHING;
-    for (const FormTerm *term = form->terms; term < end; term++) {
-        Interval *side = &box[term->level];
-        int64_t size = int_abs(term->factor);
-        if (size * (side->high - side->low) <= slack)
-            continue;
-        int64_t room = slack < size ? 0 : quotient(slack, size);
-        if (sign * term->factor > 0)
-            side->low = side->high - room;
-        else
-            side->high = side->low + room;
-        narrowed = NARROWED_SOME;
-    }
-    return narrowed;
-}
-
 /* Returns what the last round did, so NARROWED_SOME means that the box has not settled. */
 static Narrowing propagate(const AccessSite *site, Interval starts, Interval *box, int64_t *work) {
-    const Form *address = &site->strides, *bounds = site->domain->bounds;
-    int bound_count = site->domain->first_bound[site->depth];
+    const SparseAffine *address = &site->strides, *bounds = site->domain->closure->bounds;
+    int bound_count = (int)site->domain->cut_count;
     unsigned narrowed = NARROWED_SOME;
     for (int round = 0; narrowed == NARROWED_SOME && round < MAX_ROUNDS; round++) {
         *work += 2 + bound_count;
-        narrowed = narrow(address, 1, address->constant - starts.low, box);
-        narrowed |= narrow(address, -1, starts.high - address->constant, box);
+        narrowed = box_narrow(address, 1, address->constant - starts.low, box);
+        narrowed |= box_narrow(address, -1, starts.high - address->constant, box);
         for (int b = 0; b < bound_count && narrowed < NARROWED_TO_EMPTY; b++)
-            narrowed |= narrow(&bounds[b], 1, bounds[b].constant, box);
+            narrowed |= box_narrow(&bounds[b], 1, bounds[b].constant, box);
     }
     return narrowed >= NARROWED_TO_EMPTY ? NARROWED_TO_EMPTY : narrowed;
 }
@@ -71,7 +43,8 @@ static bool search(TouchSearch *s, Interval *box) {
     bool latest = s->end == SEEK_LATEST, settled = narrowed == NARROWED_NOTHING;
     int k = 0;
     for (; k < site->depth; k++) {
-        if (box[k].low < box[k].high && (!settled || site->address.factor[k] || site->domain->dependents[k]))
+        if (box[k].low < box[k].high &&
+            (!settled || site->address.coefficient[k] || site->domain->closure->dependents[k]))
             break;
         s->found[k] = box[k].low = box[k].high = latest ? box[k].high : box[k].low;
     }
@@ -103,7 +76,7 @@ bool touch_find(const AccessSite *site, RunPart part, Interval bytes, SeekEnd en
             side = interval_meet(side, k < part.fixed ? (Interval){part.at[k], part.at[k]} : part.next);
         if (side.low > side.high)
             return false;
-        int64_t stride = site->address.factor[k];
+        int64_t stride = site->address.coefficient[k];
         least += stride * (stride > 0 ? side.low : side.high);
         most += stride * (stride > 0 ? side.high : side.low);
         box[k] = side;

@@ -102,7 +102,7 @@ static bool overreaches(LineCounter *counter, const AccessSite *site, size_t fir
     const GridList *grids = &counter->cover.grids;
     RunPart part = {counter->drawer.held_at, counter->drawer.held, WHOLE_RANGE};
     int64_t found[MAX_LEVELS], *work = &counter->drawer.work;
-    if (first == grids->count || !site->domain->first_bound[site->depth] || counter->cover.quality != COVER_EXACT)
+    if (first == grids->count || !site->domain->cut_count || counter->cover.quality != COVER_EXACT)
         return false;
     for (const Grid *grid = grids->items + first; grid < grids->items + grids->count; grid++) {
         int64_t last = grid->base + grid_extent(grid, grid->rank) - 1;

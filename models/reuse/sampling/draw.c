@@ -22,7 +22,7 @@ static int64_t pick(Picker *picker, int dimension, int64_t choices) {
 }
 
 static bool shapes(const AccessSite *site, int level) {
-    return site->address.factor[level] || site->domain->dependents[level];
+    return site->address.coefficient[level] || site->domain->closure->dependents[level];
 }
 
 static bool pick_iteration(const Drawer *drawer, Picker *picker, const AccessSite *site, DrawScope scope,
@@ -58,7 +58,8 @@ static Interval pick_run(Picker *picker, const AccessSite *site, const Hull *hul
     for (int k = 0; hull->left_out >> k; k++) {
         if (!(hull->left_out >> k & 1))
             continue;
-        int64_t steps = pick(picker, picker->next_other++, interval_length(box[k])), stride = site->address.factor[k];
+        int64_t steps = pick(picker, picker->next_other++, interval_length(box[k])),
+                stride = site->address.coefficient[k];
         start += steps * int_abs(stride);
         box[k].low = box[k].high = stride > 0 ? box[k].low + steps : box[k].high - steps;
     }
@@ -79,7 +80,7 @@ static bool shrink_run(Drawer *drawer, const AccessSite *site, const Interval *b
 static int64_t address_at(const AccessSite *site, const int64_t *at) {
     int64_t address = site->address.constant;
     for (int k = 0; k < site->depth; k++)
-        address += site->address.factor[k] * at[k];
+        address += site->address.coefficient[k] * at[k];
     return address;
 }
 
@@ -93,7 +94,7 @@ bool draw_first_touch(Drawer *drawer, const AccessSite *site, DrawScope scope, u
     Interval chunk = scope.chunk ? box[scope.fixed] : WHOLE_RANGE;
     bool sloping = false;
     for (int k = scope.fixed; k < site->depth; k++)
-        sloping |= site->slanted >> k & 1 && site->address.factor[k];
+        sloping |= site->slanted >> k & 1 && site->address.coefficient[k];
     Hull hull = cover_hull(site, box, drawer->unit_bytes, sloping);
     Interval run = pick_run(&picker, site, &hull, box);
     if (hull.grid.rank && site->slanted >> scope.fixed && !shrink_run(drawer, site, box, &run))

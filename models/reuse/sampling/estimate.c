@@ -63,8 +63,8 @@ static void find_nests(Estimator *e) {
         const AccessSite *site = &table->sites.items[index];
         int level = 0;
         e->depth = (int)int_max(e->depth, site->depth);
-        while (level < site->depth && site->block[level]->has_inner_loops && !site->address.factor[level] &&
-               !site->domain->dependents[level] && (!level || e->request->warm))
+        while (level < site->depth && site->block[level]->has_inner_loops && !site->address.coefficient[level] &&
+               !site->domain->closure->dependents[level] && (!level || e->request->warm))
             level++;
         if (index >= end) {
             end = site->block[level]->end_site;
@@ -79,7 +79,7 @@ static void find_nests(Estimator *e) {
 static double most_in_one_set(const SiteTable *table, const CacheShape *shape) {
     double lines = 0;
     for (size_t array = 0; array < table->array_count; array++) {
-        Interval span = {UNBOUNDED, -UNBOUNDED};
+        Interval span = EMPTY_RANGE;
         VEC_EACH (site, table->of_array[array]) {
             Interval own = cover_span(*site, (*site)->domain->box);
             span = (Interval){int_min(span.low, own.low & -shape->line_bytes), int_max(span.high, own.high)};

@@ -52,14 +52,14 @@ static bool can_return(const AccessSite *site, int level, int64_t unit_bytes) {
     const Interval *box = site->domain->box;
     int64_t extent = site->bytes;
     for (int k = level + 1; k < site->depth; k++)
-        extent += int_abs(site->address.factor[k]) * (interval_length(box[k]) - 1);
-    return interval_length(box[level]) > 1 && int_abs(site->address.factor[level]) < extent + unit_bytes - 1;
+        extent += int_abs(site->address.coefficient[k]) * (interval_length(box[k]) - 1);
+    return interval_length(box[level]) > 1 && int_abs(site->address.coefficient[level]) < extent + unit_bytes - 1;
 }
 
 /* When an outer loop walks along the lines, the line that ends one row and starts the next comes back only a whole
  * loop later. Such rare, distant reuse would be lost among the near, so chunks of the loop get a stratum. */
 static int64_t chunk_for(const AccessSite *site, int level, int64_t unit_bytes) {
-    int64_t stride = int_abs(site->address.factor[level]);
+    int64_t stride = int_abs(site->address.coefficient[level]);
     if (level == site->depth - 1 || !stride || stride >= unit_bytes)
         return 0;
     int64_t chunk = int_min(int_max(CHUNK_ITERATIONS, CHUNK_LINES * unit_bytes / stride),
