@@ -116,7 +116,7 @@ static size_t first_seen(Arena *arena, Results *results, SourceLoc loc, const ch
     return seen;
 }
 
-/* Of the reports on one loop, the gravest stands, and then one whose sizes are known. */
+/* Of the reports on one loop, the most severe is kept; among equals, one whose sizes are known. */
 static void add_diagnostic(Arena *arena, Results *results, Diagnostic diagnostic) {
     const Finding *finding = &diagnostic.finding;
     const char *what = arena_printf(arena, "finding %s %s", finding->rule, finding->subject ? finding->subject : "");

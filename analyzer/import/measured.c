@@ -50,7 +50,7 @@ static void end_row(int terminator, void *context) {
     sheet->unfinished = (ImportedRow){0};
 }
 
-/* The parser is fed a line at a time, so that each row knows its own. */
+/* The parser is fed a line at a time, so that each row knows its line number. */
 static void split(ImportedSheet *sheet, const char *text) {
     struct csv_parser parser;
     csv_init(&parser, 0);

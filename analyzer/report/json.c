@@ -4,7 +4,7 @@
 #include "analyzer/system/utf8.h"
 #include "models/report/per.h"
 
-json_t *json_note(const Note *note) {
+static json_t *json_note(const Note *note) {
     json_t *object = json_object();
     json_put_text(object, "kind", note_kind_name(note->kind));
     json_put_place(object, note->loc);
@@ -122,7 +122,8 @@ static void put_formula(json_t *formulas, json_t *leading, const char *key, Form
         json_array_append_new(leading, json_string(key));
 }
 
-void json_put_cost(json_t *object, const Cost *cost) {
+/* The fields that functions and loops share. */
+static void put_cost(json_t *object, const Cost *cost) {
     put_work(object, cost);
     put_traffic(object, cost);
     put_verdict(object, cost);
@@ -179,10 +180,10 @@ static void put_loops(json_t *object, const LoopReportList *loops, const Functio
         }
         json_put_number(item, "runs", loop->runs);
         json_put_number(item, "iterations", loop->iterations);
-        json_put_cost(item, &loop->cost);
+        put_cost(item, &loop->cost);
         put_per(item, view, function, loop);
         if (loop->as_written)
-            json_put_cost(json_add_object(item, "as_written"), loop->as_written);
+            put_cost(json_add_object(item, "as_written"), loop->as_written);
         put_loops(item, &loop->loops, function, view);
     }
 }
@@ -273,10 +274,10 @@ json_t *json_function(const FunctionReport *function, const View *view) {
     json_put_text(object, "file", function->loc.file);
     json_put_number(object, "line", function->loc.line);
     put_conditions(object, function);
-    json_put_cost(object, &function->cost);
+    put_cost(object, &function->cost);
     put_per(object, view, function, NULL);
     if (function->as_written)
-        json_put_cost(json_add_object(object, "as_written"), &function->as_written->cost);
+        put_cost(json_add_object(object, "as_written"), &function->as_written->cost);
     put_working(object, function);
     put_io_bounds(object, function);
     put_loops(object, &function->loops, function, view);

@@ -12,11 +12,8 @@ json_t *json_report(const Report *report, const View *view);
 json_t *json_function(const FunctionReport *function, const View *view);
 json_t *json_finding(const Finding *finding);
 json_t *json_target_summary(const Target *target);
-json_t *json_note(const Note *note);
 
 /* Appends { "name", "read_bytes", "write_bytes" }, and returns it, borrowed. */
 json_t *json_append_level(json_t *levels, const char *name, double read_bytes, double write_bytes);
 /* Adds the view's imported points, if it has any. */
 void json_put_measured(json_t *object, const View *view);
-/* Adds the fields that functions and loops share. */
-void json_put_cost(json_t *object, const Cost *cost);

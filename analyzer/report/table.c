@@ -22,7 +22,7 @@ void table_line(Table *table, const char *text) {
     VEC_PUSH(table->arena, table->lines, (TableLine){table->cells.count, text});
 }
 
-/* Padding is owed until there is something to put after it, so that no line ends in spaces. */
+/* Padding is written only before more text, so that no line ends in spaces. */
 static void write_row(Text *out, const Table *table, const int *widths, const char *const *cells) {
     int owed = table->indent;
     size_t start = out->length;

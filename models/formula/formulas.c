@@ -10,7 +10,7 @@
 enum { MOST_STEPS = 400000 }; /* of algebra; past it, the remaining loops get no formulas */
 
 /* How far a leading-order formula may be from the truth at each probe, as a factor. */
-static const double leeway[PROBE_COUNT] = {[PROBE_GIVEN] = 1.5, [PROBE_LARGE] = 1.15, [PROBE_UNEVEN] = 1.25};
+static const double leeway[PROBE_KIND_COUNT] = {[PROBE_GIVEN] = 1.5, [PROBE_LARGE] = 1.15, [PROBE_UNEVEN] = 1.25};
 
 typedef enum { FIGURE_FLOPS, FIGURE_WORK, FIGURE_RUNS, FIGURE_FOOTPRINT } FigureKind;
 
@@ -39,7 +39,7 @@ static bool is_telling(const FormulaFinder *f, ProbeKind probe, size_t index) {
 static bool agrees(const FormulaFinder *f, const Expr *formula, size_t index, FigureKind kind, bool exactly) {
     if (!formula || formula->kind == EXPR_UNKNOWN)
         return false;
-    for (ProbeKind probe = 0; probe < (exactly ? PROBE_COUNT : PROBE_ODD); probe++) {
+    for (ProbeKind probe = 0; probe < (exactly ? PROBE_KIND_COUNT : PROBE_ODD); probe++) {
         long double value = formula_value(&(RangeScope){.bindings = &f->probes.at[probe].bindings}, formula);
         long double truth = truth_of(&f->probes.at[probe], index, kind);
         long double factor = exactly ? 1 + (truth == floorl(truth) ? 1e-17L : 1e-14L) : leeway[probe];

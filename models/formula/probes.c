@@ -141,7 +141,7 @@ Probes probes_take(Arena *arena, const Nest *nest, const Bindings *bindings, con
     }
     Probes probes = {.growth = growth, .reached = p.reached};
     SizeProbe given = probe_of(&p, bindings, measure->nodes, &measure->footprint);
-    for (ProbeKind kind = 0; kind < PROBE_COUNT; kind++)
+    for (ProbeKind kind = 0; kind < PROBE_KIND_COUNT; kind++)
         probes.at[kind] = given;
     if (!has_sizes)
         return probes;

@@ -9,7 +9,7 @@ typedef enum {
     PROBE_LARGE,  /* the given sizes, scaled up if they are small and the nest allows it */
     PROBE_UNEVEN, /* a little smaller, each size by another factor */
     PROBE_ODD,    /* the given sizes, each moved by a few */
-    PROBE_COUNT,
+    PROBE_KIND_COUNT,
 } ProbeKind;
 
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
 } SizeProbe;
 
 typedef struct {
-    SizeProbe at[PROBE_COUNT];
+    SizeProbe at[PROBE_KIND_COUNT];
     const Growth *growth; /* for each size */
     const bool *reached;  /* for each node: at some probe */
 } Probes;

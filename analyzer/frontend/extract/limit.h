@@ -11,7 +11,7 @@ typedef struct {
 } Counting;
 
 typedef enum {
-    LIMIT_NONE,
+    LIMIT_UNSOLVED,
     LIMIT_UNTIL,   /* holds for t < count */
     LIMIT_UNLESS,  /* fails at t = count alone, which it reaches if `condition` holds */
     LIMIT_IF_EVER, /* holds for all t if `condition`; otherwise it fails at once */

@@ -43,15 +43,15 @@ static const Expr *without_choices(const Counting *s, const Expr *condition, int
 static bool all_tests_solvable(const Counting *s, const Expr *condition) {
     if (condition->kind != EXPR_IF)
         return condition->kind == EXPR_CONSTANT;
-    return limit_of(s, condition->args[0], false).kind != LIMIT_NONE && all_tests_solvable(s, condition->args[1]) &&
+    return limit_of(s, condition->args[0], false).kind != LIMIT_UNSOLVED && all_tests_solvable(s, condition->args[1]) &&
            all_tests_solvable(s, condition->args[2]);
 }
 
 static bool is_solvable(const Counting *s, const Expr *test, bool holds) {
     if (!depends_on_data(test))
         return all_tests_solvable(s, without_choices(s, expr_test_holds(s->pool, test), MAX_SPLITS)) ||
-               limit_of(s, test, holds).kind != LIMIT_NONE;
-    return limit_of(s, test, holds).kind != LIMIT_NONE;
+               limit_of(s, test, holds).kind != LIMIT_UNSOLVED;
+    return limit_of(s, test, holds).kind != LIMIT_UNSOLVED;
 }
 
 /* `condition`, weakened until it has only tests that can be solved: it holds wherever it may for some data. */
@@ -110,7 +110,7 @@ static bool bounds_of_conjunction(const Counting *s, const Expr *condition, Trip
                 return false;
             ValueLimit limit = limit_of(s, rest->args[0], holds);
             rest = rest->args[holds ? 1 : 2];
-            if (limit.kind == LIMIT_NONE)
+            if (limit.kind == LIMIT_UNSOLVED)
                 return false;
             if ((limit.kind == LIMIT_UNLESS) != pass)
                 continue;
@@ -189,7 +189,7 @@ static bool find_turns(const Counting *s, const Expr *condition, Turns *turns) {
     ValueLimit limit = limit_of(s, condition->args[0], false);
     if (limit.kind == LIMIT_IF_EVER)
         limit = limit_of(s, condition->args[0], true);
-    if (limit.kind == LIMIT_NONE || (limit.count && !add_turn(turns, limit.count)) ||
+    if (limit.kind == LIMIT_UNSOLVED || (limit.count && !add_turn(turns, limit.count)) ||
         (limit.kind == LIMIT_UNLESS && !add_turn(turns, expr_offset(s->pool, limit.count, 1))))
         return false;
     return find_turns(s, condition->args[1], turns) && find_turns(s, condition->args[2], turns);

@@ -55,7 +55,7 @@ static const char *data_of(Arena *arena, const Scene *scene, const SourceSet *so
     return text_string(&safe);
 }
 
-/* What is put in a slot is never searched for more. */
+/* The template is filled in one pass, so a slot's name in the user's text stays text. */
 void html_write(Text *out, const Scene *scene, const SourceSet *sources) {
     Arena *arena = out->arena;
     const char *const slots[][2] = {

@@ -17,9 +17,9 @@ typedef enum { TONE_INK = -1, TONE_MUTED = -2, TONE_GRID = -3, TONE_PAPER = -4 }
 
 typedef struct {
     int tone;
-    double width;       /* 0: 1 */
+    double width;       /* 0 stands for 1 */
     const char *dashes; /* or NULL */
-    double opacity;     /* 0: 1 */
+    double opacity;     /* 0 stands for 1 */
 } Pen;
 
 typedef enum { TICKS_PLAIN, TICKS_SI, TICKS_BYTES, TICKS_SECONDS, TICKS_COUNTS } TickStyle;

@@ -17,6 +17,3 @@ void chart_energy(Arena *arena, const Scene *scene, ChartList *charts); /* only 
 void chart_sweep_lines(Arena *arena, const Scene *scene, ChartList *charts);
 void chart_heat_maps(Arena *arena, const Scene *scene, ChartList *charts);
 void chart_traffic_curves(Arena *arena, const Scene *scene, ChartList *charts);
-
-/* The palette's index for level `level` of `count`: main memory is always a red circle. */
-int chart_level_style(size_t level, size_t count);

@@ -32,13 +32,13 @@ static Spot moved(Spot from, Spot direction, double distance) {
     return (Spot){from.x + distance * direction.x, from.y + distance * direction.y};
 }
 
-/* Half the length of its shadow on a line of this direction. */
+/* Half the length of the box's projection onto `direction`. */
 static double reach(const LabelObstacle *box, Spot direction) {
     return box->half_length * fabs(dot(box->direction, direction)) +
            box->half_height * fabs(dot(normal_of(box->direction), direction));
 }
 
-/* Two rectangles are apart if their shadows are, along one of their sides. */
+/* The separating axis test: two rectangles are apart if their projections onto one of their sides are. */
 static bool overlap(const LabelObstacle *a, const LabelObstacle *b) {
     Spot between = {b->centre.x - a->centre.x, b->centre.y - a->centre.y};
     Spot sides[] = {a->direction, normal_of(a->direction), b->direction, normal_of(b->direction)};
@@ -73,7 +73,7 @@ void canvas_reserve_disc(Canvas *canvas, Spot at, double radius) {
     VEC_PUSH(canvas->arena, canvas->obstacles, (LabelObstacle){at, {1, 0}, radius, radius, false});
 }
 
-/* A label that crosses a line gets a patch of paper under it. */
+/* A label that crosses a line gets a box of the background colour under it. */
 static bool try_label(Canvas *canvas, LabelObstacle box, bool may_cross_lines, int tone, const char *text) {
     if (!is_free(canvas, &box, may_cross_lines))
         return false;

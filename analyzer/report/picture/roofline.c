@@ -28,7 +28,8 @@ typedef struct {
     bool has_bounds, has_ranges, has_arrows, has_illegal;
 } Drawing;
 
-int chart_level_style(size_t level, size_t count) {
+/* The palette's index for level `level` of `count`: main memory is always a red circle. */
+static int level_style(size_t level, size_t count) {
     return level + 1 == count ? MEMORY_STYLE : (int)level + (level >= MEMORY_STYLE);
 }
 
@@ -60,7 +61,7 @@ static bool shows_slope(const Drawing *drawing, size_t machine, size_t level) {
 }
 
 static int tone_of(const Drawing *drawing, const SceneMachine *machine, size_t level) {
-    return drawing->by_target ? (int)machine->target_index : chart_level_style(level, machine->slopes.count);
+    return drawing->by_target ? (int)machine->target_index : level_style(level, machine->slopes.count);
 }
 
 static Spot main_spot(const Drawing *drawing, const Cost *cost) {
@@ -234,7 +235,7 @@ static void draw_lesser_points(Drawing *drawing, const Mark *mark) {
                 canvas_line(canvas, at, main_spot(drawing, cost), (Pen){TONE_MUTED, 0.7, NULL, 0.6});
                 canvas_reserve_disc(canvas, at, 5);
             } else
-                canvas_symbol(canvas, at, chart_level_style(k, cost->traffic.levels.count),
+                canvas_symbol(canvas, at, level_style(k, cost->traffic.levels.count),
                               tone_of(drawing, &drawing->scene->machines.items[mark->machine], k),
                               drawing->crowded ? 2.5 : 4, false);
         }
@@ -247,7 +248,7 @@ static void draw_main_point(Drawing *drawing, const Mark *mark) {
     size_t level = main_level(drawing, cost);
     double radius = drawing->crowded ? 3.5 : 5;
     draw_whiskers(drawing, cost, tone_of(drawing, machine, cost->traffic.levels.count - 1));
-    canvas_symbol(&drawing->canvas, main_spot(drawing, cost), chart_level_style(level, cost->traffic.levels.count),
+    canvas_symbol(&drawing->canvas, main_spot(drawing, cost), level_style(level, cost->traffic.levels.count),
                   mark->is_illegal ? TONE_MUTED : tone_of(drawing, machine, level), radius, true);
     canvas_reserve_disc(&drawing->canvas, main_spot(drawing, cost), radius + 1);
     Spot at = main_spot(drawing, cost);
@@ -334,7 +335,7 @@ static void draw_key(Drawing *drawing) {
     else if (scene->machines.count) {
         const RoofList *slopes = &scene->machines.items[0].slopes;
         for (size_t k = 0; k < slopes->count; k++) {
-            int style = chart_level_style(k, slopes->count);
+            int style = level_style(k, slopes->count);
             canvas_symbol(canvas, canvas_legend(canvas, slopes->items[k].name), style, style, 4.5, true);
         }
     }
