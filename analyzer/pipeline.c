@@ -4,7 +4,6 @@
 #include "models/base/parallel.h"
 #include "models/base/text.h"
 #include "models/rewrite/steps.h"
-#include "models/search/variant.h"
 
 /* The configuration that names a target, if any does. */
 static bool find_configured(Arena *arena, const InputFileList *files, const Config **naming, Error *err) {
@@ -53,6 +52,7 @@ typedef struct {
     const PipelineRequest *request;
     const Frontend *frontend;
     const Target *target;
+    StepList with;
     FunctionOutcome *outcomes;
 } FunctionBatch;
 
@@ -71,11 +71,13 @@ static void analyze_one(Arena *arena, size_t index, void *context) {
     const PipelineRequest *request = batch->request;
     const SourceFunction *function = &batch->frontend->functions.items[index];
     AnalysisOptions options = pipeline_options(&request->analysis, function);
-    const char *steps = steps_join(arena, function->written_steps, request->with);
+    StepList written = {0};
     Error err = {0};
     FunctionOutcome *outcome = &batch->outcomes[index];
-    outcome->report = analyze_with(arena, function->nest, steps, batch->target, &options, &err);
-    if (!outcome->report && request->with)
+    if (steps_parse(arena, function->written_steps, &written, &err))
+        outcome->report =
+            analyze_with(arena, function->nest, steps_join(arena, written, batch->with), batch->target, &options, &err);
+    if (!outcome->report && batch->with.count)
         outcome->refusal = arena_copy(arena, &err, sizeof err);
     else if (!outcome->report)
         outcome->report = analyze_untiled(arena, function, batch->target, &options, &err);
@@ -85,7 +87,9 @@ static void analyze_one(Arena *arena, size_t index, void *context) {
 bool pipeline_analyze(Arena *arena, const PipelineRequest *request, const Frontend *frontend, Report *report,
                       Error *err) {
     size_t count = frontend->functions.count;
-    FunctionBatch batch = {request, frontend, report->target, ARENA_ARRAY(arena, FunctionOutcome, count)};
+    FunctionBatch batch = {request, frontend, report->target, .outcomes = ARENA_ARRAY(arena, FunctionOutcome, count)};
+    if (!steps_parse(arena, request->with, &batch.with, err))
+        return false;
     parallel_for(arena, count, request->source.threads, analyze_one, &batch);
     progress_clear(request->progress);
     for (size_t k = 0; k < count; k++) {

@@ -11,7 +11,7 @@ typedef struct {
     FrontendRequest source;
     const char *target;       /* as for --target; NULL for that of .rafter.yaml, or else the host */
     AnalysisOptions analysis; /* its settings are not used: they go through `source` */
-    const char *with;         /* rewrite steps for every function, or NULL */
+    const char *with;         /* rewrite steps for every function, as typed; or NULL */
     Progress *progress;       /* or NULL */
 } PipelineRequest;
 

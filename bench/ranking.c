@@ -8,8 +8,8 @@
 #include "analyzer/frontend/frontend.h"
 #include "analyzer/patch/patch.h"
 #include "hwdb/hwdb.h"
+#include "models/analysis.h"
 #include "models/base/text.h"
-#include "models/search/variant.h"
 
 #include <dlfcn.h>
 #include <math.h>
@@ -123,20 +123,21 @@ typedef struct {
 } Bench;
 
 typedef struct {
-    const char *steps;
+    const char *text;
+    StepList steps;
     void *code;
     double expected, measured;
     const char *held_by;
 } Entry;
 typedef VEC(Entry) EntryList;
 
-static void *compile(Bench *bench, const Frontend *frontend, const Subject *subject, size_t index) {
+static void *compile(Bench *bench, const Frontend *frontend, const Subject *subject, const Entry *entry, size_t index) {
     Arena *arena = bench->arena;
     const SourceFunction *function = frontend->functions.items;
     AnalysisOptions options = {.settings = function->settings};
     Bindings bindings = analysis_bindings(arena, function->nest, bench->target, &options);
-    const Rewrite *rewrite = rewrite_nest(arena, function->nest, subject->steps[index],
-                                          &(RewriteOptions){.bindings = &bindings}, &bench->err);
+    const Rewrite *rewrite =
+        rewrite_nest(arena, function->nest, entry->steps, &(RewriteOptions){.bindings = &bindings}, &bench->err);
     PatchEditList edits = {0};
     if (!rewrite || !patch_edits(arena, &frontend->sources, function->nest, rewrite, &edits, &bench->err))
         return NULL;
@@ -154,7 +155,7 @@ static void *compile(Bench *bench, const Frontend *frontend, const Subject *subj
     void *handle = result.status == 0 ? dlopen(library, RTLD_NOW) : NULL;
     if (handle)
         return *(void **)dlsym(handle, "kernel");
-    error_set(&bench->err, NO_LOC, "`%s` did not compile: %s", subject->steps[index], result.err.bytes);
+    error_set(&bench->err, NO_LOC, "`%s` did not compile: %s", entry->text, result.err.bytes);
     return NULL;
 }
 
@@ -220,13 +221,13 @@ static Score report(const Bench *bench, const Subject *subject, int size, const 
         choice = entry->expected < choice->expected ? entry : choice;
         fastest = entry->measured < fastest->measured ? entry : fastest;
         if (bench->verbose)
-            printf("    %-36s expected %7.1f ms, measured %7.1f ms  %s\n", entry->steps, 1e3 * entry->expected,
+            printf("    %-36s expected %7.1f ms, measured %7.1f ms  %s\n", entry->text, 1e3 * entry->expected,
                    1e3 * entry->measured, entry->held_by);
     }
     Score score = {spearman(entries), choice->measured / fastest->measured};
     printf("%-12s n=%-5d %zu variants  correlation %5.2f  first choice %+4.0f%%  (`%s`; fastest `%s`)\n",
-           subject->function, size, entries->count, score.correlation, 100 * (score.loss - 1), choice->steps,
-           fastest->steps);
+           subject->function, size, entries->count, score.correlation, 100 * (score.loss - 1), choice->text,
+           fastest->text);
     fflush(stdout);
     return score;
 }
@@ -243,9 +244,13 @@ static bool run_subject(Bench *bench, const Subject *subject, ScoreList *scores)
     }
     EntryList entries = {0};
     for (size_t k = 0; subject->steps[k]; k++) {
-        VEC_PUSH(arena, entries, (Entry){.steps = subject->steps[k], .code = compile(bench, frontend, subject, k)});
-        if (!VEC_LAST(entries).code)
+        Entry entry = {.text = subject->steps[k]};
+        if (!steps_parse(arena, entry.text, &entry.steps, &bench->err))
             return false;
+        entry.code = compile(bench, frontend, subject, &entry, k);
+        if (!entry.code)
+            return false;
+        VEC_PUSH(arena, entries, entry);
     }
     for (size_t k = 0; k < (bench->sizes.count ? bench->sizes.count : COUNT_OF(subject->sizes)) && entries.count; k++) {
         int size = bench->sizes.count ? bench->sizes.items[k] : subject->sizes[k];

@@ -1,12 +1,16 @@
-/* analysis.h: from a nest and a target to a function's report. */
+/* analysis.h: from a nest and a target to a function's report.
+ *
+ *     sizes -> rewrite -> schedule -> cost -> formulas -> regimes */
 #pragma once
 
 #include "models/report/report.h"
 
 /* Borrows its arguments, which must outlive the report. Safe to call on one nest from several threads. */
 FunctionReport *analyze_nest(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options);
+/* The same after `steps`, at the original's sizes. The report tells what was applied, whether it is legal and what it
+ * relies on. NULL, with `err` set, if the steps cannot be carried out. */
+FunctionReport *analyze_with(Arena *arena, const Nest *nest, StepList steps, const Target *target,
+                             const AnalysisOptions *options, Error *err);
 
 /* The sizes that analyze_nest would use. */
 Bindings analysis_bindings(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options);
-/* Whether it would search for the best schedule. */
-bool analysis_takes_best_schedule(const Target *target, const AnalysisOptions *options);

@@ -2,6 +2,7 @@
 #include "analyzer/advice/advice.h"
 
 #include "analyzer/advice/examine.h"
+#include "analyzer/advice/thresholds.h"
 #include "models/base/parallel.h"
 #include "models/base/text.h"
 #include "models/target/target.h"
@@ -9,8 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* With assumed sizes and no remedy, only this many nests of a file get a warning: the costliest. */
-enum { COSTLIEST_FEW = 3, MOST_NAMED_SIZES = 8 };
+enum { MOST_NAMED_SIZES = 8 };
 
 typedef struct {
     Arena *arena;
@@ -123,7 +123,7 @@ static int in_reading_order(const void *left, const void *right) {
         return files ? files : a->loop ? -1 : 1;
     if (here.line != there.line || here.column != there.column)
         return here.line != there.line ? here.line - there.line : here.column - there.column;
-    return strcmp(a->message, b->message);
+    return strcmp(a->rule, b->rule);
 }
 
 /* Two nests may both reach the same access, through a helper. */

@@ -1,14 +1,11 @@
-/* The rule low-ceiling. Its remedies are not rewrite steps, so each is costed on a copy of the nest changed by hand. */
+/* The rule low-ceiling. Its remedies are not rewrite steps, so each is costed on a copy of the nest that is edited
+ * here. */
 #include "analyzer/advice/diagnosis.h"
 #include "analyzer/report/wording.h"
 #include "models/nest/copy.h"
 #include "models/nest/tree.h"
 
 #include <math.h>
-
-/* These remedies change results in the last bits, so they have to offer more than a rewrite does; and a recurrence can
- * only be broken by changing the algorithm. */
-static const double least_gain = 1.5, least_gain_of_new_algorithm = 3;
 
 static void allow_reordering(Node *node, void *context) {
     (void)context;
@@ -84,30 +81,30 @@ static Diagnosis held_by(const Trial *trial, const Ceiling *ceiling, const char 
 Diagnosis diagnose_ceiling(const Trial *trial) {
     const Cost *cost = &trial->base->cost;
     const Ceiling *ceiling = cost_holding_ceiling(cost);
-    if (!ceiling || cost->expected.headroom < least_gain ||
+    if (!ceiling || cost->expected.headroom < inexact_gain ||
         (ceiling->kind != CEILING_LATENCY && ceiling->kind != CEILING_DIVIDE && ceiling->kind != CEILING_NO_SIMD))
         return (Diagnosis){0};
     const Node *divide = NULL;
     Remedy reciprocal = with_reciprocals(trial, &divide), reorder = reordered(trial);
-    if (divide && reciprocal.gain >= least_gain && reciprocal.gain * WORTHWHILE_GAIN > reorder.gain) {
+    if (divide && reciprocal.gain >= inexact_gain && reciprocal.gain * worthwhile_gain > reorder.gain) {
         Diagnosis found =
             held_by(trial, ceiling, "the divisor does not change in the loop, so multiply by its reciprocal",
-                    reciprocal, least_gain);
+                    reciprocal, inexact_gain);
         found.span = diagnosis_span(divide);
         return found;
     }
-    if (reorder.gain >= WORTHWHILE_GAIN)
+    if (reorder.gain >= worthwhile_gain)
         return held_by(trial, ceiling,
                        sums_in_memory(trial)
                            ? "sum into a local variable, and allow reordering with `#pragma omp simd reduction(...)` "
                              "or -ffast-math"
                            : "allow reordering, with `#pragma omp simd reduction(...)` or -ffast-math",
-                       reorder, least_gain);
+                       reorder, inexact_gain);
     /* A recurrence in integers is a hash or a generator, and is meant to be one. */
     if (ceiling->kind == CEILING_LATENCY && cost->work.flops > cost->work.int_ops)
         return held_by(trial, ceiling, "work on several independent chains at once, such as rows or colours",
-                       without_chain(cost), least_gain_of_new_algorithm);
-    return held_by(trial, ceiling, NULL, (Remedy){0}, least_gain);
+                       without_chain(cost), new_algorithm_gain);
+    return held_by(trial, ceiling, NULL, (Remedy){0}, inexact_gain);
 }
 
 static bool is_double_operation(const Node *node) {
@@ -161,8 +158,8 @@ Diagnosis diagnose_double(const Trial *trial) {
         .span = diagnosis_span(site->node),
         .subject = "double",
         .message = "this arithmetic is done in double although all the data is float",
-        .help = remedy.gain > 1.05 ? diagnosis_help(trial, action, &remedy) : action,
+        .help = remedy.gain > slight_gain ? diagnosis_help(trial, action, &remedy) : action,
         .remedy = remedy,
-        .is_minor = remedy.gain < WORTHWHILE_GAIN,
+        .is_minor = remedy.gain < worthwhile_gain,
     };
 }

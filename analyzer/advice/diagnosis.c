@@ -7,9 +7,9 @@ const char *diagnosis_gain(Arena *arena, double gain) {
 const char *diagnosis_help(const Trial *trial, const char *action, const Remedy *remedy) {
     Arena *arena = trial->arena;
     const char *gain = diagnosis_gain(arena, remedy->gain);
-    if (!remedy->with)
+    if (!remedy->steps.count)
         return arena_printf(arena, "%s: about %s", action, gain);
-    return arena_printf(arena, "%s (--with '%s'): about %s", action, trial_full_steps(trial, remedy), gain);
+    return arena_printf(arena, "%s (--with '%s'): about %s", action, steps_print(arena, remedy->steps), gain);
 }
 
 SourceSpan diagnosis_span(const Node *node) {

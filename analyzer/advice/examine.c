@@ -2,12 +2,7 @@
 
 #include "analyzer/advice/onset.h"
 #include "analyzer/pipeline.h"
-#include "models/base/text.h"
 #include "models/target/target.h"
-
-enum { MOST_FUSED_LOOPS = 8 };
-/* Once an interchange gains this much, the dearer search for tiles is left to -Wall and `tune`. */
-static const double ample_gain = 2;
 
 typedef struct {
     Arena *arena;
@@ -30,7 +25,9 @@ static void add_candidate(Examination *examination, const Trial *trial, const Di
         .span = diagnosis->span.start.line ? diagnosis->span : subject->loop->span,
         .function = subject->function->name,
         .help = diagnosis->help,
-        .with = trial_full_steps(trial, &diagnosis->remedy),
+        .steps = diagnosis->remedy.steps,
+        .nest = trial->function,
+        .with = diagnosis->remedy.steps.count ? steps_print(arena, diagnosis->remedy.steps) : NULL,
         .gain = diagnosis->remedy.gain > 0 ? diagnosis->remedy.gain : NAN,
         .loop = subject->loop,
         .subject = diagnosis->subject ? diagnosis->subject : "",
@@ -38,7 +35,7 @@ static void add_candidate(Examination *examination, const Trial *trial, const Di
         .notes = diagnosis->notes,
     };
     finding.message = arena_printf(arena, "on %s, %s", trial->target->name, diagnosis->message);
-    bool has_remedy = diagnosis->remedy.gain >= WORTHWHILE_GAIN && !diagnosis->changes_results;
+    bool has_remedy = diagnosis->remedy.gain >= worthwhile_gain && !diagnosis->changes_results;
     bool is_held_back = finding.assumed_sizes.count && !has_remedy && examination->scrutiny == SCRUTINY_PLAIN;
     if (finding.assumed_sizes.count && !is_held_back)
         finding.message = arena_printf(arena, "%s (%s)", finding.message, onset_describe(trial, diagnosis));
@@ -50,7 +47,7 @@ static void add_candidate(Examination *examination, const Trial *trial, const Di
 
 /* Another remedy for the same cause becomes a note, if it offers anything of its own. */
 static void note_alternative(const Trial *trial, Diagnosis *chosen, const Diagnosis *other) {
-    if (!is_major(other) || other == chosen || other->remedy.gain < 1.15 * chosen->remedy.gain)
+    if (!is_major(other) || other == chosen || other->remedy.gain < alternative_gain * chosen->remedy.gain)
         return;
     VEC_PUSH(trial->arena, chosen->notes,
              note_new(NOTE_EVIDENCE, chosen->span.start.line ? chosen->span.start : other->span.start,
@@ -74,9 +71,9 @@ static bool outgrows_caches(const Examination *examination, const Cost *cost) {
  * also loses reuse and makes conflicts; a conflict next, since no tile is needed where padding will do. */
 static Diagnosis main_cause(const Examination *examination, const Trial *trial) {
     const Cost *cost = &examination->subject->loop->cost;
-    bool order_is_ours = !analysis_takes_best_schedule(trial->target, &trial->options) && !has_routine(trial);
+    bool order_matters = options_policy(&trial->options, trial->target) != POLICY_BEST && !has_routine(trial);
     Diagnosis stride = {0}, conflict = {0}, reuse = {0}, ceiling = {0}, memory = {0};
-    if (order_is_ours && trial->target->levels.count > 1) {
+    if (order_matters && trial->target->levels.count > 1) {
         stride = diagnose_stride(trial);
         if (stride.remedy.gain < ample_gain || examination->scrutiny == SCRUTINY_ALL)
             reuse = diagnose_lost_reuse(trial, cost);
@@ -89,12 +86,12 @@ static Diagnosis main_cause(const Examination *examination, const Trial *trial) 
         stride.help = reuse.help;
         stride.is_minor = false;
     }
-    if (order_is_ours && !is_major(&stride))
+    if (order_matters && !is_major(&stride))
         ceiling = diagnose_ceiling(trial);
     Diagnosis *causes[] = {&stride, &conflict, &reuse, &ceiling, &memory};
     double best = fmax(fmax(conflict.remedy.gain, reuse.remedy.gain), ceiling.is_minor ? 0 : ceiling.remedy.gain);
     for (size_t k = 0; k < COUNT_OF(causes); k++) {
-        if (!is_major(causes[k]) || (causes[k] != &stride && causes[k]->remedy.gain < 0.6 * best))
+        if (!is_major(causes[k]) || (causes[k] != &stride && causes[k]->remedy.gain < simpler_remedy_share * best))
             continue;
         for (size_t other = 0; other < COUNT_OF(causes); other++)
             note_alternative(trial, causes[k], causes[other]);
@@ -102,9 +99,8 @@ static Diagnosis main_cause(const Examination *examination, const Trial *trial) 
     }
     memory = diagnose_memory_bound(trial, cost);
     memory.is_minor |= !outgrows_caches(examination, cost);
-    /* A stride that costs this much at the user's own sizes is worth knowing of, though no legal rewrite removes it. */
-    if (outgrows_caches(examination, cost) && cost->expected.headroom >= ample_gain &&
-        text_equal(cost_held_by_name(cost), "strided") && !onset_assumed_sizes(trial).count) {
+    if (outgrows_caches(examination, cost) && cost->expected.headroom >= costly_stride_slowdown &&
+        limit_is_ceiling(cost->expected.held_by, CEILING_STRIDED) && !onset_assumed_sizes(trial).count) {
         stride.is_minor = false;
         if (!stride.help)
             stride.help = "no legal interchange or tiling helps; storing the array transposed would remove the stride";
@@ -118,7 +114,8 @@ static Diagnosis main_cause(const Examination *examination, const Trial *trial) 
 static bool share_large_array(const Cost *earlier, const Cost *later) {
     VEC_EACH (array, earlier->traffic.arrays)
         VEC_EACH (other, later->traffic.arrays)
-            if (array->name == other->name && other->footprint_bytes > 0.1 * later->traffic.footprint_bytes)
+            if (array->name == other->name &&
+                other->footprint_bytes > shared_array_share * later->traffic.footprint_bytes)
                 return true;
     return false;
 }

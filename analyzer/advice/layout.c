@@ -1,11 +1,7 @@
 /* The rules about how a loop meets its arrays' layout: strided-access and cache-conflict. */
 #include "analyzer/advice/diagnosis.h"
 #include "analyzer/report/wording.h"
-#include "models/base/text.h"
-#include "models/rewrite/steps.h"
 #include "models/target/target.h"
-
-#include <string.h>
 
 static double line_bytes(const Trial *trial) { return figure_or(trial->target->levels.items[0].line_bytes, 64); }
 
@@ -18,7 +14,7 @@ static const ArrayCost *array_cost(const Cost *cost, const Site *site) {
 
 /* What an array brings into the first cache only to leave it unused. */
 static double wasted_bytes(const ArrayCost *array) {
-    return level_bytes(&array->levels[1]) - 1.4 * level_bytes(&array->levels[0]);
+    return level_bytes(&array->levels[1]) - excess_traffic * level_bytes(&array->levels[0]);
 }
 
 static double inner_stride(const Site *site) { return fabs(site->stride_bytes[scope_host(site->scope)->depth]); }
@@ -27,10 +23,10 @@ static double inner_stride(const Site *site) { return fabs(site->stride_bytes[sc
 static const Site *worst_stride(const Trial *trial, const Scope *loop) {
     const Cost *cost = trial_cost(trial, loop);
     const Site *worst = NULL;
-    double most = 0.1 * level_bytes(&cost->traffic.levels.items[1]);
+    double most = wasted_share * level_bytes(&cost->traffic.levels.items[1]);
     SITES_EACH (site, trial->outline, loop) {
         if (!site_is_access(site) || !(site->runs > 0) || site->gathers ||
-            !(inner_stride(site) >= 2 * (double)site->node->access.bytes))
+            !(inner_stride(site) >= stride_elements * (double)site->node->access.bytes))
             continue;
         const ArrayCost *array = array_cost(cost, site);
         if (array && wasted_bytes(array) > most) {
@@ -56,21 +52,22 @@ static const Scope *densest_loop(const Trial *trial, const Site *site) {
 }
 
 /* The step that makes `dense` the innermost of the loops down to `inner`. */
-static const char *order_step(const Trial *trial, const Scope *dense, const Scope *inner) {
-    const char *names = rewrite_loop_name(trial->arena, trial->nest, dense->node);
-    for (; inner != dense; inner = inner->parent)
-        names = arena_printf(trial->arena, "%s,%s", rewrite_loop_name(trial->arena, trial->nest, inner->node), names);
-    return arena_printf(trial->arena, "order %s", names);
+static Step order_step(const Trial *trial, const Scope *dense, const Scope *inner) {
+    Step step = {.kind = STEP_ORDER};
+    for (int depth = dense->depth + 1; depth <= inner->depth; depth++) {
+        const Scope *scope = inner;
+        while (scope->depth > depth)
+            scope = scope->parent;
+        VEC_PUSH(trial->arena, step.items, rewrite_loop_item(trial->arena, trial->function, scope->node));
+    }
+    VEC_PUSH(trial->arena, step.items, rewrite_loop_item(trial->arena, trial->function, dense->node));
+    return step;
 }
 
 /* Whether the inner loop steps from one struct to the next. */
 static bool walks_structs(const Site *site) {
-    const Access *access = &site->node->access;
-    const Expr *element = access->array->rank ? access->array->stride_bytes[access->array->rank - 1] : NULL;
-    if (access->text && strstr(access->text, "]."))
-        return true;
-    return access->text && !strchr(access->text, '[') && (strstr(access->text, "->") || strchr(access->text, '.')) &&
-           element && element->kind == EXPR_CONSTANT && (double)element->value == inner_stride(site);
+    const StructField *field = site->node->access.field;
+    return field && (double)field->struct_bytes == inner_stride(site);
 }
 
 /* With each field in an array of its own, the lines fetched hold only what is used. The loop then takes the time of the
@@ -92,7 +89,7 @@ static Diagnosis describe_stride(const Trial *trial, const Site *site) {
     const Scope *loop = scope_host(site->scope);
     const ArrayCost *array = array_cost(trial_cost(trial, loop), site);
     double used = line_bytes(trial) * fmin(array->levels[0].read_bytes / array->levels[1].read_bytes, 1);
-    if (!(used > 0) || inner_stride(site) > 16 * line_bytes(trial))
+    if (!(used > 0) || inner_stride(site) > far_stride_lines * line_bytes(trial))
         used = (double)site->node->access.bytes;
     return (Diagnosis){
         .rule = RULE_STRIDED_ACCESS,
@@ -111,12 +108,12 @@ static void try_interchange(const Trial *trial, const Site *site, double least_g
     const Scope *dense = densest_loop(trial, site);
     if (!dense)
         return;
-    const char *steps = steps_join(trial->arena, found->remedy.with, order_step(trial, dense, scope_host(site->scope)));
-    Remedy remedy = trial_steps(trial, steps, fmax(1.1 * found->remedy.gain, least_gain));
+    StepList steps = steps_append(trial->arena, found->remedy.steps, order_step(trial, dense, scope_host(site->scope)));
+    Remedy remedy = trial_steps(trial, steps, fmax(noticeable_gain * found->remedy.gain, least_gain));
     if (!remedy.nest)
         return;
     const char *action = "interchange the loops";
-    if (found->remedy.with) {
+    if (found->remedy.steps.count) {
         VEC_PUSH(trial->arena, found->notes,
                  note_new(NOTE_EVIDENCE, site->node->loc, describe_stride(trial, site).message, NULL));
     } else {
@@ -141,7 +138,7 @@ Diagnosis diagnose_stride(const Trial *trial) {
         bool conflicts = wasted_bytes(array) < array->levels[1].conflict_bytes;
         if (!found.message && !conflicts)
             found = describe_stride(trial, site);
-        try_interchange(trial, site, conflicts ? 3 : 1.1, &found);
+        try_interchange(trial, site, conflicts ? conflict_order_gain : noticeable_gain, &found);
         if (found.remedy.gain > 0 || conflicts || !walks_structs(site))
             continue;
         found.remedy = separate_fields(trial, site);
@@ -149,7 +146,7 @@ Diagnosis diagnose_stride(const Trial *trial) {
                                           site->node->access.array->name);
         found.help = diagnosis_help(trial, action, &found.remedy);
     }
-    found.is_minor = found.remedy.gain < WORTHWHILE_GAIN;
+    found.is_minor = found.remedy.gain < worthwhile_gain;
     return found;
 }
 
@@ -160,7 +157,7 @@ static size_t most_conflicted_level(const Cost *cost) {
     for (size_t k = 1; k < cost->traffic.levels.count; k++) {
         const LevelCost *level = &cost->traffic.levels.items[k];
         double share = level->conflict_bytes / level_bytes(level);
-        if (share > 0.3 && share * level->seconds > most) {
+        if (share > conflict_share && share * level->seconds > most) {
             most = share * level->seconds;
             worst = k;
         }
@@ -171,7 +168,7 @@ static size_t most_conflicted_level(const Cost *cost) {
 /* The first long stride, from the inner loop outwards; 0 if there is none. */
 static double row_stride(const Site *site) {
     for (const Scope *scope = site->scope; scope->node; scope = scope->parent)
-        if (fabs(site->stride_bytes[scope->depth]) > 8 * (double)site->node->access.bytes)
+        if (fabs(site->stride_bytes[scope->depth]) > row_elements * (double)site->node->access.bytes)
             return fabs(site->stride_bytes[scope->depth]);
     return 0;
 }
@@ -191,22 +188,25 @@ Diagnosis diagnose_conflict(const Trial *trial) {
     Arena *arena = trial->arena;
     const Cost *cost = &trial->base->cost;
     size_t k = most_conflicted_level(cost);
-    StringList items = {0};
+    Step pad = {.kind = STEP_PAD};
     const Site *worst = NULL;
     double most = 0;
     VEC_EACH (array, cost->traffic.arrays) {
         const Site *site = k ? busiest_access(trial, array) : NULL;
-        if (!site || array->levels[k].conflict_bytes < 0.05 * cost->traffic.levels.items[k].conflict_bytes)
+        if (!site ||
+            array->levels[k].conflict_bytes < conflict_array_share * cost->traffic.levels.items[k].conflict_bytes)
             continue;
-        double elements = ceil(line_bytes(trial) * 8 / precision_bits(site->node->access.element));
-        VEC_PUSH(arena, items, arena_printf(arena, "%s=%.0f", array->name, elements));
-        if (array->levels[k].conflict_bytes > most) {
+        StepItem item = rewrite_array_item(site->node->access.array);
+        item.numbers[item.number_count++] =
+            (int64_t)ceil(line_bytes(trial) * 8 / precision_bits(site->node->access.element));
+        step_add(arena, &pad, item);
+        if (!worst || array->levels[k].conflict_bytes > most ||
+            (array->levels[k].conflict_bytes == most && item.id < worst->node->access.array->index)) {
             most = array->levels[k].conflict_bytes;
             worst = site;
         }
     }
-    Remedy remedy =
-        worst ? trial_steps(trial, arena_printf(arena, "pad %s", strings_join(arena, &items, ",")), 1.1) : (Remedy){0};
+    Remedy remedy = worst ? trial_steps(trial, steps_append(arena, (StepList){0}, pad), noticeable_gain) : (Remedy){0};
     if (!worst || !remedy.nest)
         return (Diagnosis){0};
     const LevelCost *level = &cost->traffic.levels.items[k];
@@ -223,6 +223,6 @@ Diagnosis diagnose_conflict(const Trial *trial) {
                                 quantity_plain(level_bytes(level) / (level_bytes(level) - level->conflict_bytes)).text),
         .help = diagnosis_help(trial, "pad each row", &remedy),
         .remedy = remedy,
-        .is_minor = remedy.gain < WORTHWHILE_GAIN,
+        .is_minor = remedy.gain < worthwhile_gain,
     };
 }

@@ -4,22 +4,16 @@
 #include "models/base/text.h"
 #include "models/target/target.h"
 
-#include <string.h>
-
-/* Traffic within this factor of another is about the same. */
-static const double about_equal = 1.15;
-/* Tiles make code harder to read, so they have to offer more than other rewrites. */
-static const double least_gain_of_tiling = 1.5;
-
 /* The level at which `after` saves most time over `before`. It is 0 if no level loses a third of its bytes, or if that
  * is too little to explain the gain. */
 static size_t most_relieved_level(const Cost *before, const Cost *after) {
     size_t best = 0;
-    double most =
-        before->expected.bound == BOUND_COMPUTE ? 0.3 * (before->expected.seconds - after->expected.seconds) : 0;
+    double most = before->expected.bound == BOUND_COMPUTE
+                      ? hidden_level_share * (before->expected.seconds - after->expected.seconds)
+                      : 0;
     for (size_t k = 1; k < before->traffic.levels.count; k++) {
         const LevelCost *was = &before->traffic.levels.items[k], *is = &after->traffic.levels.items[k];
-        if (level_bytes(was) > 1.5 * level_bytes(is) && was->seconds - is->seconds > most) {
+        if (level_bytes(was) > relieved_traffic * level_bytes(is) && was->seconds - is->seconds > most) {
             most = was->seconds - is->seconds;
             best = k;
         }
@@ -27,36 +21,41 @@ static size_t most_relieved_level(const Cost *before, const Cost *after) {
     return best;
 }
 
-static const ArrayCost *heaviest_array(const Cost *cost, size_t level) {
-    const ArrayCost *heaviest = cost->traffic.arrays.items;
-    VEC_EACH (array, cost->traffic.arrays)
-        heaviest = level_bytes(&array->levels[level]) > level_bytes(&heaviest->levels[level]) ? array : heaviest;
+/* Of equals, the first in the nest: a cost lists those by name. */
+static const char *heaviest_array(const Trial *trial, size_t level) {
+    const char *heaviest = "";
+    double most = -1;
+    VEC_EACH (array, trial->base->nest->arrays)
+        VEC_EACH (cost, trial->base->cost.traffic.arrays)
+            if (cost->name == (*array)->name && level_bytes(&cost->levels[level]) > most) {
+                most = level_bytes(&cost->levels[level]);
+                heaviest = cost->name;
+            }
     return heaviest;
 }
 
 /* Whether some level that takes a fair part of the time moves much more than each line once in and once out. */
 static bool has_reuse_to_win(const Trial *trial, const Cost *cost) {
     const Cost *alone = &trial->base->cost;
-    double fair_share = alone->expected.bound == BOUND_COMPUTE ? 0.3 : 0.1;
+    double fair_share = alone->expected.bound == BOUND_COMPUTE ? hidden_level_share : level_share;
     for (size_t k = 1; k < alone->traffic.levels.count; k++) {
         const LevelCost *level = &alone->traffic.levels.items[k];
-        if (level->read_bytes > 1.4 * cost->traffic.footprint_bytes * trial->runs &&
+        if (level->read_bytes > excess_traffic * cost->traffic.footprint_bytes * trial->runs &&
             level->seconds > fair_share * alone->expected.seconds)
             return true;
     }
     return false;
 }
 
-/* Whether some hot loop has a loop around it to tile with, and addresses that tiles could bring together. The search is
- * dear, and a loop among many siblings cannot be taken out from them. */
+/* Whether some hot loop has a loop around it to tile with, and addresses that tiles could bring together. This spares
+ * most nests the search. */
 static bool could_be_tiled(const Trial *trial) {
-    enum { MOST_SIBLINGS = 4 };
     ScopeList hot = trial_hot_loops(trial);
     VEC_EACH (loop, hot) {
         const Scope *around = (*loop)->parent;
         const Cost *cost = trial_cost(trial, *loop);
         if (around->node && around->children.count <= MOST_SIBLINGS &&
-            !(cost->traffic.intensity_range[1] > 2 * cost->traffic.intensity))
+            !(cost->traffic.intensity_range[1] > gather_range * cost->traffic.intensity))
             return true;
     }
     return false;
@@ -68,7 +67,7 @@ Diagnosis diagnose_lost_reuse(const Trial *trial, const Cost *cost) {
     size_t k = remedy.nest ? most_relieved_level(before, &remedy.report->cost) : 0;
     if (!k)
         return (Diagnosis){0};
-    const char *array = heaviest_array(before, k)->name;
+    const char *array = heaviest_array(trial, k);
     return (Diagnosis){
         .rule = RULE_LOST_REUSE,
         .subject = array,
@@ -78,10 +77,10 @@ Diagnosis diagnose_lost_reuse(const Trial *trial, const Cost *cost) {
                          array, before->traffic.levels.items[k - 1].name, before->traffic.levels.items[k].name,
                          quantity_bytes(level_bytes(&before->traffic.levels.items[k])).text,
                          quantity_bytes(level_bytes(&remedy.report->cost.traffic.levels.items[k])).text),
-        .help =
-            diagnosis_help(trial, strstr(remedy.with, "tile") ? "tile the loops" : "interchange the loops", &remedy),
+        .help = diagnosis_help(
+            trial, steps_include(remedy.steps, STEP_TILE) ? "tile the loops" : "interchange the loops", &remedy),
         .remedy = remedy,
-        .is_minor = remedy.gain < least_gain_of_tiling,
+        .is_minor = remedy.gain < tiling_gain,
     };
 }
 
@@ -103,10 +102,20 @@ static StringList handed_on(Arena *arena, LoopReport *const *loops, size_t count
     return handed;
 }
 
+/* A step on the arrays that have these names in a cost. */
+static Step array_step(const Trial *trial, StepKind kind, const StringList *names) {
+    Step step = {.kind = kind};
+    VEC_EACH (name, *names)
+        VEC_EACH (array, trial->nest->arrays)
+            if (text_equal((*array)->name, *name))
+                step_add(trial->arena, &step, rewrite_array_item(*array));
+    return step;
+}
+
 static void note_dropping(const Trial *trial, const StringList *temporaries, Diagnosis *found) {
     Arena *arena = trial->arena;
-    const char *steps = arena_printf(arena, "%s; drop %s", found->remedy.with, strings_join(arena, temporaries, ","));
-    Remedy dropped = temporaries->count ? trial_steps(trial, steps, 1.1 * found->remedy.gain) : (Remedy){0};
+    StepList steps = steps_append(arena, found->remedy.steps, array_step(trial, STEP_DROP, temporaries));
+    Remedy dropped = temporaries->count ? trial_steps(trial, steps, noticeable_gain * found->remedy.gain) : (Remedy){0};
     if (!dropped.nest)
         return;
     const char *action =
@@ -114,15 +123,16 @@ static void note_dropping(const Trial *trial, const StringList *temporaries, Dia
                      strings_join(arena, temporaries, "` and `"), temporaries->count > 1 ? "them" : "it");
     VEC_PUSH(arena, found->notes,
              note_new(NOTE_EVIDENCE, found->span.start, diagnosis_help(trial, action, &dropped), NULL));
-    found->is_minor &= dropped.gain < 1.5 * WORTHWHILE_GAIN;
+    found->is_minor &= dropped.gain < dropping_gain;
 }
 
 Diagnosis diagnose_fusion(const Trial *trial, LoopReport *const *loops, size_t count) {
     Arena *arena = trial->arena;
-    StringList lines = {0};
+    Step fuse = {.kind = STEP_FUSE};
     for (size_t k = 0; k < count; k++)
-        VEC_PUSH(arena, lines, arena_printf(arena, "%d", loops[k]->span.start.line));
-    Remedy remedy = trial_steps(trial, arena_printf(arena, "fuse %s", strings_join(arena, &lines, ",")), 1.1);
+        VEC_PUSH(arena, fuse.items,
+                 (StepItem){.has_id = true, .id = loops[k]->node->id, .line = loops[k]->span.start.line});
+    Remedy remedy = trial_steps(trial, steps_append(arena, (StepList){0}, fuse), noticeable_gain);
     if (!remedy.nest)
         return (Diagnosis){0};
     const LevelCost *was = &VEC_LAST(trial->base->cost.traffic.levels),
@@ -137,23 +147,23 @@ Diagnosis diagnose_fusion(const Trial *trial, LoopReport *const *loops, size_t c
                          was->name, quantity_bytes(level_bytes(was)).text, quantity_bytes(level_bytes(is)).text),
         .help = diagnosis_help(trial, "fuse them", &remedy),
         .remedy = remedy,
-        .is_minor = remedy.gain < WORTHWHILE_GAIN,
+        .is_minor = remedy.gain < worthwhile_gain,
     };
     StringList temporaries = handed_on(arena, loops, count);
     note_dropping(trial, &temporaries, &found);
     return found;
 }
 
-/* The step that halves the floating-point data, if the target computes in that precision; else NULL. */
-static const char *narrower_type(const Trial *trial, const Cost *cost) {
-    if (cost->roof.precision == PRECISION_FP64)
-        return "fp32";
+/* Whether the target computes in a floating-point type of half the width, which is then `*narrower`. */
+static bool has_narrower_type(const Trial *trial, const Cost *cost, Precision *narrower) {
+    *narrower = cost->roof.precision == PRECISION_FP64 ? PRECISION_FP32 : PRECISION_FP16;
     const Rate *half = &trial->target->arithmetic[UNIT_VECTOR][PRECISION_FP16].peak;
-    return cost->roof.precision == PRECISION_FP32 && figure_known(rate_roof(half, false)) ? "fp16" : NULL;
+    return cost->roof.precision == PRECISION_FP64 ||
+           (cost->roof.precision == PRECISION_FP32 && figure_known(rate_roof(half, false)));
 }
 
-static void offer(const Trial *trial, const char *way, const char *steps, StringList *ways) {
-    Remedy remedy = trial_steps(trial, steps, WORTHWHILE_GAIN);
+static void offer(const Trial *trial, const char *way, Step step, StringList *ways) {
+    Remedy remedy = trial_steps(trial, (StepList){&step, 1, 1}, worthwhile_gain);
     if (remedy.nest)
         VEC_PUSH(trial->arena, *ways,
                  arena_printf(trial->arena, "%s: about %s", way, diagnosis_gain(trial->arena, remedy.gain)));
@@ -163,16 +173,15 @@ static void offer(const Trial *trial, const char *way, const char *steps, String
 static const char *fewer_bytes(const Trial *trial, const Cost *cost) {
     Arena *arena = trial->arena;
     StringList ways = {0}, overwritten = {0};
-    const char *type = cost->work.flops > 0 ? narrower_type(trial, cost) : NULL;
-    if (type)
-        offer(trial, type, arena_printf(arena, "type %s", type), &ways);
+    StepItem type = {0};
+    if (cost->work.flops > 0 && has_narrower_type(trial, cost, &type.precision))
+        offer(trial, precision_name(type.precision), (Step){STEP_TYPE, .items = {&type, 1, 1}}, &ways);
     VEC_EACH (array, cost->traffic.arrays)
         if (is_written(array) && !(array->levels[0].read_bytes > 0) &&
             array->levels[cost->traffic.levels.count - 1].read_bytes > 0)
             VEC_PUSH(arena, overwritten, array->name);
     if (overwritten.count)
-        offer(trial, "non-temporal stores", arena_printf(arena, "stream %s", strings_join(arena, &overwritten, ",")),
-              &ways);
+        offer(trial, "non-temporal stores", array_step(trial, STEP_STREAM, &overwritten), &ways);
     return ways.count ? arena_printf(arena, "fewer bytes (%s)", strings_join(arena, &ways, "; ")) : "fewer bytes";
 }
 
@@ -180,7 +189,7 @@ static const char *fewer_bytes(const Trial *trial, const Cost *cost) {
 static bool rests_on_gathers(const Cost *cost) {
     double at_best =
         VEC_LAST(cost->traffic.levels).seconds * cost->traffic.intensity / cost->traffic.intensity_range[1];
-    double core = 4 * cost->roof.compute_seconds; /* code with gathers seldom gets SIMD */
+    double core = gather_slowdown * cost->roof.compute_seconds;
     VEC_EACH (ceiling, cost->expected.ceilings)
         core =
             ceiling->kind == CEILING_DIVIDE || ceiling->kind == CEILING_SPECIAL ? fmax(core, ceiling->seconds) : core;

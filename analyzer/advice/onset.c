@@ -5,13 +5,11 @@
 #include "models/base/text.h"
 #include "models/target/target.h"
 
-/* Assumed sizes up to this are tile sizes, radii and the like, and are not scaled. */
-enum { SMALL_SIZE = 64 };
-
 bool onset_is_cheap(const Target *target, double expected_seconds) {
-    double least = target->kind == DEVICE_MICROCONTROLLER ? 1e5 / figure_or(target->clock_hz, 1e8)
-                   : target->kind == DEVICE_CPU           ? 100e-6
-                                                          : 20e-6;
+    double least = target->kind == DEVICE_MICROCONTROLLER
+                       ? cheap_microcontroller_cycles / figure_or(target->clock_hz, 1e8)
+                   : target->kind == DEVICE_CPU ? cheap_cpu_seconds
+                                                : cheap_device_seconds;
     return !(expected_seconds >= least);
 }
 
@@ -77,8 +75,9 @@ static bool holds_at(const Trial *trial, const Diagnosis *diagnosis, const Bindi
         return true;
     const Cost *after = &trial_at(trial, diagnosis->remedy.nest, bindings)->cost;
     size_t k = diagnosis->level;
-    return cost->expected.seconds >= WORTHWHILE_GAIN * after->expected.seconds &&
-           (!k || level_bytes(&cost->traffic.levels.items[k]) > 1.5 * level_bytes(&after->traffic.levels.items[k]));
+    return cost->expected.seconds >= worthwhile_gain * after->expected.seconds &&
+           (!k || level_bytes(&cost->traffic.levels.items[k]) >
+                      relieved_traffic * level_bytes(&after->traffic.levels.items[k]));
 }
 
 static const char *describe_sizes(const Trial *trial, const Bindings *bindings) {

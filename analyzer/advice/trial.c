@@ -1,15 +1,10 @@
 #include "analyzer/advice/trial.h"
 
-#include "models/base/text.h"
 #include "models/nest/copy.h"
 #include "models/nest/tree.h"
 #include "models/search/tune.h"
 
 #include <math.h>
-#include <string.h>
-
-enum { MOST_HOT_LOOPS = 3 };
-static const double hot_share = 0.15;
 
 static const Nest *isolate(Arena *arena, const Nest *function, LoopReport *const *loops, size_t count) {
     NodeList path = tree_path(arena, function, loops[0]->node->id), body = {0};
@@ -58,8 +53,8 @@ Remedy trial_changed(const Trial *trial, const Nest *changed) {
     return isfinite(remedy.gain) && remedy.report->cost.certainty <= trial->base->cost.certainty ? remedy : (Remedy){0};
 }
 
-/* Legality is the dear part, so it is checked last. */
-Remedy trial_steps(const Trial *trial, const char *steps, double least_gain) {
+/* Legality takes longest, so it is checked last. */
+Remedy trial_steps(const Trial *trial, StepList steps, double least_gain) {
     Error err = {0};
     RewriteOptions options = {.bindings = trial->options.bindings, .unchecked = true};
     const Rewrite *rewrite = rewrite_nest(trial->arena, trial->nest, steps, &options, &err);
@@ -70,7 +65,7 @@ Remedy trial_steps(const Trial *trial, const char *steps, double least_gain) {
     rewrite = rewrite_nest(trial->arena, trial->nest, steps, &options, &err);
     if (!rewrite || rewrite->legal != LEGAL_YES)
         return (Remedy){0};
-    remedy.with = steps;
+    remedy.steps = steps;
     remedy.notes = rewrite->notes;
     return remedy;
 }
@@ -80,37 +75,13 @@ Remedy trial_search(const Trial *trial) {
     TuneOptions tune = {.quick = true, .no_padding = true, .shown = 1, .threads = 1};
     const Comparison *found = tune_nest(trial->arena, trial->nest, trial->target, &trial->options, &tune, &err);
     const FunctionReport *best = found && found->variants.count ? found->variants.items[0].report : NULL;
-    if (!best || !best->with[0] || best->legal != LEGAL_YES)
+    if (!best || !best->steps.count || best->legal != LEGAL_YES)
         return (Remedy){0};
-    Remedy remedy = {best->with, best->nest, best, trial->base->cost.expected.seconds / best->cost.expected.seconds,
+    Remedy remedy = {best->steps, best->nest, best, trial->base->cost.expected.seconds / best->cost.expected.seconds,
                      best->with_notes};
-    return remedy.gain >= WORTHWHILE_GAIN ? remedy : (Remedy){0};
-}
-
-static const char *full_name(const Trial *trial, const char *word) {
-    VEC_EACH (scope, trial->outline->scopes) {
-        const Node *loop = (*scope)->node;
-        if (!loop || !text_equal(word, rewrite_loop_name(trial->arena, trial->base->nest, loop)))
-            continue;
-        NodeList path = tree_path(trial->arena, trial->function, loop->id);
-        return path.count ? rewrite_loop_name(trial->arena, trial->function, VEC_LAST(path)) : word;
-    }
-    return word;
-}
-
-/* Only `tile` and `order` name loops by their variables. */
-const char *trial_full_steps(const Trial *trial, const Remedy *remedy) {
-    Text text = {.arena = trial->arena};
-    const char *verb = NULL;
-    for (const char *at = remedy->with; at && *at;) {
-        size_t length = strcspn(at, " ,;=/");
-        const char *word = arena_strndup(trial->arena, at, length ? length : 1);
-        bool names_loop = length && (text_equal(verb, "tile") || text_equal(verb, "order"));
-        text_printf(&text, "%s", names_loop ? full_name(trial, word) : word);
-        verb = *at == ';' ? NULL : verb || !length ? verb : word;
-        at += length ? length : 1;
-    }
-    return remedy->with ? text_string(&text) : NULL;
+    bool is_kept =
+        remedy.gain >= worthwhile_gain && rewrite_transfer(trial->arena, trial->nest, trial->function, &remedy.steps);
+    return is_kept ? remedy : (Remedy){0};
 }
 
 const Cost *trial_cost(const Trial *trial, const Scope *scope) {
@@ -133,7 +104,7 @@ ScopeList trial_hot_loops(const Trial *trial) {
     ScopeList hot = {0};
     VEC_EACH (scope, trial->outline->scopes) {
         double share = trial_cost(trial, *scope)->expected.time_share;
-        if (!scope_is_innermost(*scope) || (*scope)->unrolled || !(share >= hot_share))
+        if (!scope_is_innermost(*scope) || (*scope)->unrolled || !(share >= hot_loop_share))
             continue;
         VEC_PUSH(trial->arena, hot, *scope);
         for (size_t k = hot.count - 1; k > 0 && trial_cost(trial, hot.items[k - 1])->expected.time_share < share; k--) {

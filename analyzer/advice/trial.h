@@ -1,12 +1,10 @@
 /* trial.h: one nest, or a few neighbours, taken out of their function so that remedies can be costed quickly. */
 #pragma once
 
+#include "analyzer/advice/thresholds.h"
 #include "models/analysis.h"
 #include "models/cost/outline.h"
 #include "models/rewrite/rewrite.h"
-
-/* A remedy has to make a nest at least this much faster to be worth a warning. */
-#define WORTHWHILE_GAIN 1.25
 
 typedef struct {
     Arena *arena;
@@ -20,7 +18,7 @@ typedef struct {
 } Trial;
 
 typedef struct {
-    const char *with;             /* steps that name loops as `trial->nest` does; NULL if it is no rewrite */
+    StepList steps;               /* for `trial->function`; none if it is no rewrite */
     const Nest *nest;             /* with the remedy applied; NULL if there is no remedy */
     const FunctionReport *report; /* of that nest */
     double gain;                  /* 0 if there is no remedy */
@@ -32,7 +30,7 @@ Trial trial_new(Arena *arena, const FunctionReport *function, const AnalysisOpti
                 size_t count);
 
 /* No remedy unless the steps are proved legal and gain at least `least_gain`. */
-Remedy trial_steps(const Trial *trial, const char *steps, double least_gain);
+Remedy trial_steps(const Trial *trial, StepList steps, double least_gain);
 /* The fastest order and tiling that a quick search finds, if it is worthwhile. */
 Remedy trial_search(const Trial *trial);
 /* Costs a changed copy of the trial's nest, for remedies that no step expresses. */
@@ -40,8 +38,6 @@ Remedy trial_changed(const Trial *trial, const Nest *changed);
 
 /* The report of `nest` at other sizes. */
 const FunctionReport *trial_at(const Trial *trial, const Nest *nest, const Bindings *bindings);
-/* The remedy's steps, naming loops as the whole function does. */
-const char *trial_full_steps(const Trial *trial, const Remedy *remedy);
 
 /* The cost of one of the trial's loops, as it stands. */
 const Cost *trial_cost(const Trial *trial, const Scope *scope);

@@ -3,7 +3,6 @@
 #include "analyzer/cli/variants.h"
 #include "models/base/parallel.h"
 #include "models/rewrite/steps.h"
-#include "models/search/variant.h"
 
 #include <stdatomic.h>
 
@@ -48,10 +47,13 @@ static void analyze_point(Arena *arena, size_t index, void *context) {
         return;
     GridPoint *point = &batch->grid->points.items[index];
     Error err = {0};
-    FunctionReport *report =
-        analyze_with(arena, point->function->nest, steps_join(arena, point->function->written_steps, point->with),
-                     point->target, &point->options, &err);
+    StepList written = {0};
+    FunctionReport *report = NULL;
+    if (steps_parse(arena, point->function->written_steps, &written, &err))
+        report = analyze_with(arena, point->function->nest, steps_join(arena, written, point->steps), point->target,
+                              &point->options, &err);
     if (report) {
+        report->steps = point->steps;
         report->with = point->with;
     } else {
         batch->failures[index] = arena_copy(arena, &err, sizeof err);
@@ -62,9 +64,6 @@ static void analyze_point(Arena *arena, size_t index, void *context) {
 }
 
 static bool analyze_grid(Arena *arena, const Options *options, VariantGrid *grid, Progress *progress, Error *err) {
-    VEC_EACH (point, grid->points)
-        if (!steps_parse(arena, point->with, &(StepList){0}, err))
-            return false;
     bind_sizes(arena, grid);
     VariantBatch batch = {grid, progress, ARENA_ARRAY(arena, const Error *, grid->points.count), SIZE_MAX};
     parallel_for(arena, grid->points.count, options->jobs, analyze_point, &batch);
@@ -79,7 +78,7 @@ static bool analyze_grid(Arena *arena, const Options *options, VariantGrid *grid
 static Status write_winning_patch(Arena *arena, const Options *options, const VariantGrid *grid,
                                   const Comparison *comparison, Error *err) {
     const Variant *winner = comparison_winner(comparison);
-    if (!winner || !*winner->report->with) {
+    if (!winner || !winner->report->steps.count) {
         command_print_note(options, "no legal rewrite is faster than the source as it is, so the patch is empty");
         return command_write(arena, options, &(Text){.arena = arena}, err);
     }

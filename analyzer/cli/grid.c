@@ -5,17 +5,21 @@
 #include "models/target/target.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 enum { MOST_COMPILATIONS = 128 };
+
+typedef struct {
+    const int64_t *point;
+    const Frontend *frontend;
+} GridFrontend;
 
 /* One --variant, or the command line itself. */
 typedef struct {
     const char *label;
     PipelineRequest request;
     StringList targets, with;
-    const Frontend *frontend; /* with each size at its first value */
-    Map reloaded;             /* by the values of the swept constants */
+    const Frontend *frontend;   /* with each size at its first value */
+    VEC(GridFrontend) reloaded; /* for other values of the swept constants */
 } GridEntry;
 
 typedef struct {
@@ -28,7 +32,6 @@ typedef struct {
     bool *in_steps;    /* for each axis, whether any step uses its name */
     size_t combinations, compilations;
     bool several_functions, several_targets;
-    Map known; /* the points so far, by all that tells them apart */
 } GridBuilder;
 
 static bool uses_name(Arena *arena, const char *steps, const char *name) {
@@ -87,7 +90,12 @@ static bool read_axes(GridBuilder *builder, const Options *options) {
     return true;
 }
 
-/* `point` may be NULL for each axis's first value. A name that steps use need not be in the source at all. */
+/* `point` may be NULL for each axis's first value. */
+static int64_t value_at(const GridBuilder *builder, const int64_t *point, size_t axis) {
+    return point && point[axis] >= 0 ? point[axis] : builder->sizes.items[axis].size;
+}
+
+/* A name that steps use need not be in the source at all. */
 static const Frontend *load(GridBuilder *builder, FrontendRequest request, const int64_t *point) {
     SettingList settings = {0};
     VEC_EACH (setting, request.settings)
@@ -95,7 +103,7 @@ static const Frontend *load(GridBuilder *builder, FrontendRequest request, const
     for (size_t axis = 0; axis < builder->sizes.count; axis++)
         if (!builder->in_steps[axis]) {
             VEC_PUSH(builder->arena, settings, builder->sizes.items[axis]);
-            VEC_LAST(settings).size = point && point[axis] >= 0 ? point[axis] : VEC_LAST(settings).size;
+            VEC_LAST(settings).size = value_at(builder, point, axis);
         }
     request.settings = settings;
     const Frontend *frontend = frontend_load(builder->arena, &request);
@@ -158,19 +166,24 @@ static bool load_entries(GridBuilder *builder) {
     return true;
 }
 
+static bool same_constants(const GridBuilder *builder, const GridEntry *entry, const int64_t *a, const int64_t *b) {
+    for (size_t axis = 0; axis < builder->sizes.count; axis++)
+        if (strings_contain(&entry->frontend->constants, builder->sizes.items[axis].name) &&
+            value_at(builder, a, axis) != value_at(builder, b, axis))
+            return false;
+    return true;
+}
+
 /* A constant is compiled in, so each of its values needs the front end again. */
 static const Frontend *frontend_at(GridBuilder *builder, GridEntry *entry, const int64_t *point) {
-    Text key = {.arena = builder->arena};
-    for (size_t axis = 0; axis < builder->sizes.count; axis++)
-        if (strings_contain(&entry->frontend->constants, builder->sizes.items[axis].name) && point[axis] >= 0 &&
-            point[axis] != builder->sizes.items[axis].size)
-            text_printf(&key, "%zu=%" PRId64 " ", axis, point[axis]);
-    const Frontend *frontend = key.length ? map_get_string(&entry->reloaded, text_string(&key)) : entry->frontend;
-    if (frontend)
-        return frontend;
+    if (same_constants(builder, entry, point, NULL))
+        return entry->frontend;
+    VEC_EACH (known, entry->reloaded)
+        if (same_constants(builder, entry, point, known->point))
+            return known->frontend;
     progress_step(builder->progress, builder->compilations, "compiling");
-    frontend = load(builder, entry->request.source, point);
-    map_put_string(builder->arena, &entry->reloaded, text_string(&key), frontend);
+    const Frontend *frontend = load(builder, entry->request.source, point);
+    VEC_PUSH(builder->arena, entry->reloaded, (GridFrontend){point, frontend});
     if (frontend && frontend->functions.count != entry->frontend->functions.count) {
         error_set(builder->err, NO_LOC, "the swept constants change which functions have loops");
         error_remedy(builder->err, "name the functions with --function");
@@ -215,23 +228,34 @@ static const char *series_name(const GridBuilder *builder, const GridEntry *entr
     return strings_join(arena, &parts, ", ");
 }
 
-/* Variants that differ only in their steps share an original. */
-static bool is_new(GridBuilder *builder, const GridEntry *entry, const GridPoint *point) {
-    Text key = {.arena = builder->arena};
-    const AnalysisOptions *options = &point->options;
-    text_printf(&key, "%s|%s|%s|%s|%s|%d %d %d %d %d %d %g|",
-                *point->with || entry->with.count == 1 ? point->variant.series : "", point->function->symbol,
-                point->function->unit->path, point->target->name, point->with, options->threads, options->ranks,
-                options->schedule, options->numa, options->nominal_roofs, options->warm, options->clock_hz);
-    VEC_EACH (setting, options->settings)
-        text_printf(&key, "%s=%" PRId64 "/%g ", setting->name ? setting->name : "", setting->size, setting->value);
-    VEC_EACH (flag, entry->request.source.flags)
-        text_printf(&key, "%s ", *flag);
-    bool is_known = map_get_string(&builder->known, text_string(&key));
-    if (!*point->with && entry->with.count == 1)
-        map_put_string(builder->arena, &builder->known, strchr(text_string(&key), '|'), entry);
-    map_put_string(builder->arena, &builder->known, text_string(&key), entry);
-    return !is_known;
+static bool same_options(const AnalysisOptions *a, const AnalysisOptions *b) {
+    bool same = a->threads == b->threads && a->ranks == b->ranks && a->schedule == b->schedule && a->numa == b->numa &&
+                a->nominal_roofs == b->nominal_roofs && a->warm == b->warm && a->clock_hz == b->clock_hz &&
+                a->settings.count == b->settings.count;
+    for (size_t k = 0; same && k < a->settings.count; k++) {
+        const Setting *left = &a->settings.items[k], *right = &b->settings.items[k];
+        same = left->size == right->size && left->value == right->value && text_equal(left->name, right->name);
+    }
+    return same;
+}
+
+static bool same_analysis(const GridPoint *a, const GridPoint *b) {
+    bool same = same_options(&a->options, &b->options) && text_equal(a->with, b->with) &&
+                text_equal(a->function->symbol, b->function->symbol) &&
+                text_equal(a->function->unit->path, b->function->unit->path) &&
+                text_equal(a->target->name, b->target->name) && a->flags->count == b->flags->count;
+    for (size_t k = 0; same && k < a->flags->count; k++)
+        same = text_equal(a->flags->items[k], b->flags->items[k]);
+    return same;
+}
+
+/* Variants that differ only in their steps share an original, whatever their labels. */
+static bool is_new(const GridBuilder *builder, const GridEntry *entry, const GridPoint *point) {
+    bool is_shared = !*point->with && entry->with.count > 1;
+    VEC_EACH (known, builder->grid->points)
+        if (same_analysis(known, point) && (is_shared || text_equal(known->variant.series, point->variant.series)))
+            return false;
+    return true;
 }
 
 /* Gives the point the values of one combination, on those axes that its function or its steps use. */
@@ -268,8 +292,12 @@ static bool add_point(GridBuilder *builder, GridEntry *entry, GridPoint point, s
             VEC_PUSH(arena, settings, *setting);
     }
     point.options.settings = settings;
-    if (is_new(builder, entry, &point))
-        VEC_PUSH(arena, builder->grid->points, point);
+    point.flags = &entry->request.source.flags;
+    if (!is_new(builder, entry, &point))
+        return true;
+    if (!steps_parse(arena, point.with, &point.steps, builder->err))
+        return false;
+    VEC_PUSH(arena, builder->grid->points, point);
     return builder->grid->points.count <= SWEEP_MAX_VARIANTS || refuse_size(builder, "variants", SWEEP_MAX_VARIANTS);
 }
 

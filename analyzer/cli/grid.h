@@ -11,6 +11,8 @@ typedef struct {
     const Target *target;
     AnalysisOptions options; /* with the swept sizes among its settings */
     const char *with;        /* the user's steps with the swept values in them; "" for the original */
+    StepList steps;          /* the same, parsed */
+    const StringList *flags; /* for the compiler */
     Variant variant;         /* its names and its point */
 } GridPoint;
 

@@ -2,6 +2,7 @@
 #include "models/search/tune.h"
 
 #include "analyzer/cli/variants.h"
+#include "models/rewrite/steps.h"
 
 static void show_progress(double share, void *progress) { progress_set(progress, share, NULL); }
 
@@ -22,7 +23,7 @@ static Status write_patch(Arena *arena, const Options *options, const Frontend *
                           Error *err) {
     Error first = {0};
     VEC_EACH (variant, comparison->variants) {
-        if (!*variant->report->with)
+        if (!variant->report->steps.count)
             continue;
         *err = (Error){0};
         if (variants_write_patch(arena, options, frontend, frontend->functions.items, variant->report, err) ==
@@ -58,14 +59,16 @@ static int run_tune(Arena *arena, const Options *options, Error *err) {
 
     const SourceFunction *function = frontend->functions.items;
     AnalysisOptions analysis = pipeline_options(&request.analysis, function);
-    Progress *progress = progress_start(arena, "searching");
-    TuneOptions tune = {.written = function->written_steps,
-                        .with = request.with,
-                        .no_padding = options->emit_patch,
+    Bindings bindings = analysis_bindings(arena, function->nest, target, &analysis);
+    analysis.bindings = &bindings;
+    TuneOptions tune = {.no_padding = options->emit_patch,
                         .shown = (size_t)options->top,
                         .threads = options->jobs,
-                        .progress = show_progress,
-                        .context = progress};
+                        .progress = show_progress};
+    if (!steps_parse(arena, function->written_steps, &tune.written, err) ||
+        !steps_parse(arena, request.with, &tune.with, err))
+        return STATUS_BAD_INPUT;
+    Progress *progress = tune.context = progress_start(arena, "searching");
     const Comparison *comparison = tune_nest(arena, function->nest, target, &analysis, &tune, err);
     progress_clear(progress);
     if (!comparison)

@@ -70,7 +70,7 @@ Status variants_write_patch(Arena *arena, const Options *options, const Frontend
         return STATUS_BAD_INPUT;
     }
     const Rewrite *rewrite =
-        rewrite_nest(arena, function->nest, report->with, &(RewriteOptions){.bindings = &report->bindings}, err);
+        rewrite_nest(arena, function->nest, report->steps, &(RewriteOptions){.bindings = &report->bindings}, err);
     PatchEditList edits = {0};
     if (!rewrite || !patch_edits(arena, &frontend->sources, function->nest, rewrite, &edits, err))
         return STATUS_BAD_INPUT;

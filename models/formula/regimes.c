@@ -3,15 +3,15 @@
 #include "models/base/integer.h"
 #include "models/base/quantity.h"
 #include "models/base/text.h"
-#include "models/cost/study.h"
+#include "models/cost/caches.h"
+#include "models/cost/cost.h"
 #include "models/lower/assume.h"
 #include "models/lower/assumptions.h"
+#include "models/search/schedule.h"
 #include "models/sizes/roles.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum {
     MOST_SIZES = 4,
@@ -42,7 +42,7 @@ static const char *verdict_of(Arena *arena, const Cost *cost) {
     return cost_limit_name(cost) ? arena_printf(arena, "%s-bound", cost_limit_name(cost)) : "idle";
 }
 
-static bool same_verdict(const Cost *a, const Cost *b) { return text_equal(cost_limit_name(a), cost_limit_name(b)); }
+static bool same_verdict(const Cost *a, const Cost *b) { return limit_equal(a->roof.limit, b->roof.limit); }
 
 /* Powers of two and their multiples have set conflicts of their own, which would pass for regimes. */
 static int64_t ordinary(int64_t value) { return value > EXACT_BELOW && value % 32 == 0 ? value + 8 : value; }
@@ -55,7 +55,7 @@ static const FunctionReport *analyze_at(RegimeSweep *sweep, int64_t value, bool 
     AnalysisOptions options = sweep->options;
     options.bindings = &bindings;
     options.ranking_only = verdict_only;
-    const FunctionReport *report = analyze_nest(sweep->scratch, sweep->nest, sweep->report->target, &options);
+    const FunctionReport *report = schedule_cost(sweep->scratch, sweep->nest, sweep->report->target, &options);
     bool is_whole =
         report->cost.certainty != CERTAINTY_INCOMPLETE || sweep->report->cost.certainty == CERTAINTY_INCOMPLETE;
     return is_whole && cost_limit_name(&report->cost) ? report : NULL;
@@ -97,8 +97,15 @@ static int64_t two_digits(int64_t value) {
     return (value + unit / 2) / unit * unit;
 }
 
+/* Keeps each size's regimes sorted by value, and equal values in the order found. */
 static void add_regime(RegimeSweep *sweep, int64_t value, const char *message) {
-    VEC_PUSH(sweep->results, sweep->report->regimes, (Regime){sweep->name, value, message});
+    Regime regime = {sweep->name, value, message};
+    VEC_PUSH(sweep->results, sweep->report->regimes, regime);
+    Regime *regimes = sweep->report->regimes.items;
+    size_t at = sweep->report->regimes.count - 1;
+    for (; at > 0 && regimes[at - 1].size == regime.size && regimes[at - 1].value > value; at--)
+        regimes[at] = regimes[at - 1];
+    regimes[at] = regime;
 }
 
 /* Bisects for each change of verdict between two rungs. */
@@ -183,27 +190,12 @@ static void find_reuse_limits(RegimeSweep *sweep, Rung low, Rung high) {
     }
 }
 
-static int by_value(const void *a, const void *b) {
-    const Regime *first = a, *second = b;
-    return first->value != second->value ? (first->value < second->value ? -1 : 1)
-                                         : strcmp(first->message, second->message);
-}
-
 static void sweep_size(RegimeSweep *sweep, bool is_extent) {
-    size_t first = sweep->report->regimes.count;
     build_ladder(sweep, is_extent);
     for (size_t r = 0; r + 1 < sweep->ladder.count; r++) {
         find_verdicts(sweep, sweep->ladder.items[r], sweep->ladder.items[r + 1]);
         find_reuse_limits(sweep, sweep->ladder.items[r], sweep->ladder.items[r + 1]);
     }
-    if (sweep->report->regimes.count > first)
-        qsort(sweep->report->regimes.items + first, sweep->report->regimes.count - first, sizeof(Regime), by_value);
-}
-
-static AnalysisOptions plain_options(const AnalysisOptions *options) {
-    AnalysisOptions plain = *options;
-    plain.formulas = plain.regimes = false;
-    return plain;
 }
 
 void regimes_fill(Arena *arena, const Nest *nest, const AnalysisOptions *options, FunctionReport *report) {
@@ -217,7 +209,7 @@ void regimes_fill(Arena *arena, const Nest *nest, const AnalysisOptions *options
             if (roles[s].role != varied[r] || !size->used || size->kind != SIZE_VARIABLE)
                 continue;
             Arena analyses = {0};
-            RegimeSweep sweep = {arena, &analyses, nest, plain_options(options), report, s, .name = size->name};
+            RegimeSweep sweep = {arena, &analyses, nest, *options, report, s, .name = size->name};
             sweep_size(&sweep, varied[r] <= ROLE_POWER_OF_2);
             arena_release(&analyses);
             left--;
@@ -249,11 +241,11 @@ static void add_comparison(Arena *arena, const AnalysisOptions *options, const F
     const char *sizes = changed_sizes(arena, report, &bindings);
     if (!sizes)
         return;
-    AnalysisOptions there = plain_options(options);
+    AnalysisOptions there = *options;
     there.bindings = &bindings;
-    there.ranking_only = there.routines_scheduled = true;
-    there.schedule = analysis_takes_best_schedule(report->target, options) ? SCHEDULE_CANDIDATE : options->schedule;
-    const Cost *cost = &analyze_nest(arena, report->nest, report->target, &there)->cost;
+    there.ranking_only = true;
+    SchedulePolicy policy = options_policy(options, report->target) == POLICY_WRITTEN ? POLICY_WRITTEN : POLICY_IDEAL;
+    const Cost *cost = &cost_nest(arena, report->nest, report->target, &there, policy)->cost;
     const char *verdict =
         same_verdict(cost, &report->cost) ? "holds" : arena_printf(arena, "is %s", verdict_of(arena, cost));
     if (cost_limit_name(cost))

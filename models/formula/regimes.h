@@ -1,8 +1,8 @@
-/* regimes.h: how a function's behaviour changes with its sizes. Both analyse it again at other sizes, with the
+/* regimes.h: how a function's behaviour changes with its sizes. Both cost it again at other sizes, with the
  * `options` that made `report`, and stay within its arrays' declared dimensions. */
 #pragma once
 
-#include "models/analysis.h"
+#include "models/report/report.h"
 
 /* Sets `report->regimes`: for each of the main sizes, the others staying as they are, the values at which the verdict
  * changes and at which each important reuse stops fitting each cache. */

@@ -4,6 +4,7 @@
 
 #include "models/options/options.h"
 #include "models/report/cost.h"
+#include "models/report/step.h"
 
 /* The working for one array: whether the reuse that one loop carries fits each cache. */
 typedef struct {
@@ -73,7 +74,7 @@ struct FunctionReport {
     const Target *target;
     Schedule schedule;                /* the one that applied: SCHEDULE_WRITTEN or SCHEDULE_BEST */
     bool nominal_roofs;               /* no roof in use is a measured one */
-    const char *scheduled_with;       /* the rewrite steps that the best schedule took; NULL if none */
+    const char *scheduled_with;       /* for display, the steps that the best schedule took; NULL if none */
     const FunctionReport *as_written; /* beside the best schedule; else NULL */
     int ranks;                        /* at least 1; the figures are those of one rank */
     NumaPlacement numa;
@@ -87,7 +88,8 @@ struct FunctionReport {
     VEC(CurvePoint) curve; /* on request */
     VEC(Regime) regimes;
     VEC(Hotspot) hotspots; /* costliest first */
-    const char *with;      /* the rewrite steps applied; "" for none */
+    StepList steps;        /* the rewrite applied, */
+    const char *with;      /* and its text, for display; "" for none */
     Legality legal;
     Note obstacle;       /* unless it is legal: the dependence that forbids the steps, or what could not be proved */
     NoteList with_notes; /* what the steps rely on, and what else they change */
@@ -101,7 +103,9 @@ typedef struct {
     SourceSpan span;
     const char *function, *message;
     const char *help; /* the remedy in words, or NULL */
-    const char *with; /* the remedy as rewrite steps, or NULL */
+    StepList steps;   /* the remedy as a rewrite, if it is one, */
+    const Nest *nest; /* of this nest */
+    const char *with; /* the steps' text, for display; or NULL */
     double gain;      /* the speed-up of the nest that the remedy is expected to give; NaN if there is none */
     /* The nest that it is about, and what in it: an access or an array, or "". With `function` and `rule` these tell it
      * from other findings when lines move. Both are NULL for a file's summary, as is `function`. */

@@ -233,7 +233,7 @@ static bool starts_named_run(Rewriter *rewriter, const NodeList *siblings, const
     bool *taken = ARENA_ARRAY(rewriter->arena, bool, count);
     for (size_t found = 0; found < count; found++, first = neighbour(rewriter->arena, siblings, first)) {
         size_t item = 0;
-        while (first && item < count && (taken[item] || !lookup_matches(&rewriter->step->items.items[item], first)))
+        while (first && item < count && (taken[item] || !lookup_means(rewriter, item, first)))
             item++;
         if (!first || item == count)
             return false;
@@ -265,7 +265,7 @@ static size_t fuse_named(Rewriter *rewriter, NodeList *nodes) {
 bool step_fuse(Rewriter *rewriter) {
     Nest *nest = rewriter->nest;
     if (rewriter->step->items.count) {
-        if (!lookup_loops_exist(rewriter))
+        if (!lookup_loops(rewriter))
             return false;
         if (fuse_named(rewriter, &nest->body))
             return true;

@@ -4,113 +4,162 @@
 
 #include <string.h>
 
-enum { MOST_READINGS = 512, MOST_TRIES = 100000 };
+enum { MOST_MATCHES = 512, MOST_TRIES = 100000 };
 
 static bool same_place(SourceLoc a, SourceLoc b) {
     return a.line == b.line && a.column == b.column && text_equal(a.file, b.file);
 }
 
-bool lookup_matches(const StepItem *item, const Node *loop) {
+static bool name_fits(const StepItem *item, const Node *loop) {
     if (item->name ? !text_equal(item->name, loop->loop.variable) : loop->loop.origin == LOOP_ADDED)
         return false;
     return (!item->line || item->line == loop->loc.line) && (!item->column || item->column == loop->loc.column);
 }
 
-const char *lookup_item_name(Arena *arena, const StepItem *item) {
-    Text text = {.arena = arena};
-    text_printf(&text, "%s", item->name ? item->name : "");
-    if (item->line)
-        text_printf(&text, "@%d", item->line);
-    if (item->column)
-        text_printf(&text, ":%d", item->column);
-    return text_string(&text);
-}
-
-static const char *name_among(Arena *arena, const NodeList *loops, const Node *loop) {
-    StepItem item = {.name = loop->loop.variable, .line = loop->loop.variable ? 0 : loop->loc.line};
+static StepItem item_among(const NodeList *loops, const Node *loop) {
+    StepItem item = {
+        .has_id = true, .id = loop->id, .name = loop->loop.variable, .line = loop->loop.variable ? 0 : loop->loc.line};
     VEC_EACH (other, *loops) {
-        if (!lookup_matches(&item, *other) || same_place((*other)->loc, loop->loc))
+        if (!name_fits(&item, *other) || same_place((*other)->loc, loop->loc))
             continue;
         item.line = loop->loc.line;
         if ((*other)->loc.line == loop->loc.line)
             item.column = loop->loc.column;
     }
-    return lookup_item_name(arena, &item);
+    return item;
 }
 
 static NodeList all_loops(Arena *arena, const Nest *nest) {
     return list_loops(arena, tree_flatten(arena, &nest->body));
 }
 
-const char *rewrite_loop_name(Arena *arena, const Nest *nest, const Node *loop) {
+StepItem rewrite_loop_item(Arena *arena, const Nest *nest, const Node *loop) {
     NodeList loops = all_loops(arena, nest);
-    return name_among(arena, &loops, loop);
+    return item_among(&loops, loop);
 }
 
-bool lookup_loops_exist(Rewriter *rewriter) {
+StepItem rewrite_array_item(const Array *array) {
+    return (StepItem){.has_id = true, .id = array->index, .name = array->name};
+}
+
+static const Node *loop_with_id(const NodeList *loops, size_t id) {
+    VEC_EACH (loop, *loops)
+        if ((*loop)->id == id)
+            return *loop;
+    return NULL;
+}
+
+/* Those of `loops` that come from the same source loop as `original`, which may be NULL. There are none if no name fits
+ * it: a rewrite must be one that a user can ask for. */
+static NodeList copies_of(Arena *arena, const NodeList *loops, const Node *original) {
+    NodeList copies = {0};
+    if (!original || (original->loop.variable && !step_can_spell(original->loop.variable, false)))
+        return copies;
+    VEC_EACH (loop, *loops)
+        if (same_place((*loop)->loc, original->loc) && name_fits(&(StepItem){.name = original->loop.variable}, *loop))
+            VEC_PUSH(arena, copies, *loop);
+    return copies;
+}
+
+bool rewrite_transfer(Arena *arena, const Nest *from, const Nest *to, StepList *steps) {
+    NodeList old_loops = all_loops(arena, from), new_loops = all_loops(arena, to);
+    StepList moved = {0};
+    VEC_EACH (step, *steps) {
+        if (!step_info(step->kind)->reshapes)
+            return false;
+        Step copy = {.kind = step->kind};
+        VEC_EACH (item, step->items) {
+            NodeList copies = copies_of(arena, &new_loops, loop_with_id(&old_loops, item->id));
+            if (!copies.count)
+                return false;
+            const Node *same = loop_with_id(&copies, item->id);
+            StepItem found = item_among(&new_loops, same ? same : copies.items[0]);
+            memcpy(found.numbers, item->numbers, sizeof found.numbers);
+            found.number_count = item->number_count;
+            VEC_PUSH(arena, copy.items, found);
+        }
+        VEC_PUSH(arena, moved, copy);
+    }
+    *steps = moved;
+    return true;
+}
+
+static bool fail_no_loop(Rewriter *rewriter, const NodeList *loops, const StepItem *item) {
+    Arena *arena = rewriter->arena;
+    const Nest *nest = rewriter->nest;
+    StringList names = {0};
+    VEC_EACH (loop, *loops) {
+        StepItem other = item->line ? (StepItem){.name = (*loop)->loop.variable, .line = (*loop)->loc.line}
+                                    : item_among(loops, *loop);
+        VEC_PUSH(arena, names, step_item_name(arena, &other));
+    }
+    const char *wanted = step_item_name(arena, item);
+    if (item->name || !item->line)
+        rewriter_fail(rewriter, nest->loc, "`%s` has no loop `%s`", nest->name, wanted);
+    else
+        rewriter_fail(rewriter, nest->loc, "`%s` has no loop at line %s", nest->name, wanted + 1);
+    return names.count && error_remedy(rewriter->err, "its loops are %s", strings_nearest(arena, &names, wanted, 12));
+}
+
+bool lookup_loops(Rewriter *rewriter) {
     Arena *arena = rewriter->arena;
     NodeList loops = all_loops(arena, rewriter->nest);
+    NodeList *meant = rewriter->loops = ARENA_ARRAY(arena, NodeList, rewriter->step->items.count);
     VEC_EACH (item, rewriter->step->items) {
-        bool found = false;
-        VEC_EACH (loop, loops)
-            found |= lookup_matches(item, *loop);
-        if (found)
-            continue;
-        StringList names = {0};
-        VEC_EACH (loop, loops) {
-            StepItem placed = {.name = (*loop)->loop.variable, .line = (*loop)->loc.line};
-            VEC_PUSH(arena, names, item->line ? lookup_item_name(arena, &placed) : name_among(arena, &loops, *loop));
-        }
-        const char *wanted = lookup_item_name(arena, item);
-        if (item->name)
-            rewriter_fail(rewriter, rewriter->nest->loc, "`%s` has no loop `%s`", rewriter->nest->name, wanted);
+        if (item->has_id)
+            *meant = copies_of(arena, &loops, loop_with_id(&loops, item->id));
         else
-            rewriter_fail(rewriter, rewriter->nest->loc, "`%s` has no loop at line %s", rewriter->nest->name,
-                          wanted + 1);
-        return names.count &&
-               error_remedy(rewriter->err, "its loops are %s", strings_nearest(arena, &names, wanted, 12));
+            VEC_EACH (loop, loops)
+                if (name_fits(item, *loop))
+                    VEC_PUSH(arena, *meant, *loop);
+        if (!meant++->count)
+            return fail_no_loop(rewriter, &loops, item);
     }
     return true;
 }
 
-/* One way to read the items. */
+bool lookup_means(const Rewriter *rewriter, size_t item, const Node *loop) {
+    return list_index(&rewriter->loops[item], loop) < rewriter->loops[item].count;
+}
+
+/* One way to assign nested loops to the items. */
 typedef struct {
     LoopChain chain;
     Node **loops; /* for each item */
-    bool on_side;
-} NameReading;
+    bool on_side; /* one of them is a copy that distribution made */
+} LoopMatch;
 
 typedef struct {
     Rewriter *rewriter;
     NodeList open;  /* the loops around the place that the search has reached */
     size_t *depths; /* in `open`, for each item placed so far */
     size_t tries;
-    VEC(NameReading) readings;
+    VEC(LoopMatch) matches;
 } LoopSearch;
 
-static void record_reading(LoopSearch *search) {
+static void record_match(LoopSearch *search) {
     Arena *arena = search->rewriter->arena;
     size_t count = search->rewriter->step->items.count, *heights = ARENA_ARRAY(arena, size_t, count);
-    NameReading reading = {{VEC_LAST(search->open), heights}, ARENA_ARRAY(arena, Node *, count), false};
+    LoopMatch match = {{VEC_LAST(search->open), heights}, ARENA_ARRAY(arena, Node *, count), false};
     bool reaches_innermost = false;
     for (size_t k = 0; k < count; k++) {
         heights[k] = search->open.count - 1 - search->depths[k];
         reaches_innermost |= heights[k] == 0;
-        reading.loops[k] = search->open.items[search->depths[k]];
-        reading.on_side |= map_get(&search->rewriter->side_loops, reading.loops[k]) != NULL;
+        match.loops[k] = search->open.items[search->depths[k]];
+        match.on_side |= map_get(&search->rewriter->side_loops, match.loops[k]) != NULL;
     }
-    if (reaches_innermost && search->readings.count < MOST_READINGS)
-        VEC_PUSH(arena, search->readings, reading);
+    if (reaches_innermost && search->matches.count < MOST_MATCHES)
+        VEC_PUSH(arena, search->matches, match);
 }
 
 static void place_items(LoopSearch *search, size_t placed) {
     const Step *step = search->rewriter->step;
     if (placed == step->items.count) {
-        record_reading(search);
+        record_match(search);
         return;
     }
     for (size_t depth = 0; depth < search->open.count && search->tries < MOST_TRIES; depth++) {
-        bool fits = lookup_matches(&step->items.items[placed], search->open.items[depth]);
+        bool fits = lookup_means(search->rewriter, placed, search->open.items[depth]);
         for (size_t k = 0; k < placed; k++)
             fits &= search->depths[k] != depth;
         if (fits) {
@@ -135,24 +184,29 @@ static void search_in(LoopSearch *search, const NodeList *nodes, const NodeList 
     }
 }
 
-/* The last item that the readings disagree on is the deepest, usually, and naming it settles the others. */
-static bool check_unambiguous(LoopSearch *search, const NameReading *first, bool skip_sides) {
+/* The last item that the matches disagree on is the deepest, usually, and naming it settles the others. */
+static bool check_unambiguous(LoopSearch *search, const LoopMatch *first, bool skip_sides) {
     Rewriter *rewriter = search->rewriter;
     Arena *arena = rewriter->arena;
     for (size_t k = rewriter->step->items.count; k-- > 0;) {
-        StringList names = {0};
+        NodeList candidates = {0};
         bool differs = false;
-        VEC_EACH (reading, search->readings) {
-            if (skip_sides && reading->on_side)
+        VEC_EACH (match, search->matches) {
+            if (skip_sides && match->on_side)
                 continue;
-            differs |= !same_place(reading->loops[k]->loc, first->loops[k]->loc) ||
-                       (reading != first && reading->chain.innermost == first->chain.innermost &&
-                        reading->loops[k] != first->loops[k]);
-            VEC_PUSH(arena, names, rewrite_loop_name(arena, rewriter->nest, reading->loops[k]));
+            differs |= !same_place(match->loops[k]->loc, first->loops[k]->loc) ||
+                       (match != first && match->chain.innermost == first->chain.innermost &&
+                        match->loops[k] != first->loops[k]);
+            VEC_PUSH(arena, candidates, match->loops[k]);
         }
         if (!differs)
             continue;
-        const char *name = lookup_item_name(arena, &rewriter->step->items.items[k]);
+        StringList names = {0};
+        VEC_EACH (loop, candidates) {
+            StepItem item = rewrite_loop_item(arena, rewriter->nest, *loop);
+            VEC_PUSH(arena, names, step_item_name(arena, &item));
+        }
+        const char *name = step_item_name(arena, &rewriter->step->items.items[k]);
         rewriter_fail(rewriter, first->loops[k]->loc, "`%s` is ambiguous: it fits more than one loop", name);
         return error_remedy(rewriter->err, "say which: %s", strings_nearest(arena, &names, name, 12));
     }
@@ -160,33 +214,36 @@ static bool check_unambiguous(LoopSearch *search, const NameReading *first, bool
 }
 
 bool lookup_chains(Rewriter *rewriter, LoopChainList *chains) {
-    if (!lookup_loops_exist(rewriter))
+    if (!lookup_loops(rewriter))
         return false;
     Arena *arena = rewriter->arena;
     LoopSearch search = {.rewriter = rewriter, .depths = ARENA_ARRAY(arena, size_t, rewriter->step->items.count)};
     const Node *around = rewriter->options->around;
     NodeList allowed = around ? tree_path(arena, rewriter->nest, around->id) : (NodeList){0};
     search_in(&search, &rewriter->nest->body, around ? &allowed : NULL);
-    if (!search.readings.count) {
+    if (!search.matches.count) {
         rewriter_fail(rewriter, rewriter->nest->loc, "these loops are not nested in one another");
         return error_remedy(rewriter->err, "name the loops of one nest, and give each other nest a step of its own");
     }
 
-    const NameReading *first = search.readings.items;
-    VEC_EACH (reading, search.readings)
-        if (first->on_side && !reading->on_side)
-            first = reading;
+    const LoopMatch *first = search.matches.items;
+    VEC_EACH (match, search.matches)
+        if (first->on_side && !match->on_side)
+            first = match;
     if (!check_unambiguous(&search, first, !first->on_side))
         return false;
-    VEC_EACH (reading, search.readings)
-        if (reading->on_side == first->on_side)
-            VEC_PUSH(arena, *chains, reading->chain);
+    VEC_EACH (match, search.matches)
+        if (match->on_side == first->on_side)
+            VEC_PUSH(arena, *chains, match->chain);
     return true;
 }
 
 /* `a` also names `a[]`, the rows that it points to; and then only those, since they hold the data. */
-bool lookup_accesses(Rewriter *rewriter, const char *name, NodeList *accesses) {
+bool lookup_accesses(Rewriter *rewriter, const StepItem *item, NodeList *accesses) {
     Arena *arena = rewriter->arena;
+    const char *name = item->has_id ? rewriter->nest->arrays.items[item->id]->name : item->name;
+    if (!step_can_spell(name, true))
+        return rewriter_fail(rewriter, rewriter->nest->loc, "one of the arrays has no name that a step can use");
     NodeList nodes = tree_flatten(arena, &rewriter->nest->body);
     const char *spellings[] = {arena_printf(arena, "%s[][]", name), arena_printf(arena, "%s[]", name), name};
     StringList names = {0};

@@ -1,4 +1,4 @@
-/* lookup.h: the loops and arrays that a step's names stand for. Each function sets the error if there are none. */
+/* lookup.h: the loops and arrays that a step's items stand for. Each function sets the error if there are none. */
 #pragma once
 
 #include "models/rewrite/rewriter.h"
@@ -14,11 +14,10 @@ typedef VEC(LoopChain) LoopChainList;
  * inlined more than once. */
 bool lookup_chains(Rewriter *rewriter, LoopChainList *chains);
 
-/* Whether the item could mean this loop. */
-bool lookup_matches(const StepItem *item, const Node *loop);
-/* False, with the error set, unless each of the step's items matches some loop. */
-bool lookup_loops_exist(Rewriter *rewriter);
-const char *lookup_item_name(Arena *arena, const StepItem *item);
+/* Sets rewriter->loops. */
+bool lookup_loops(Rewriter *rewriter);
+/* After that: whether the item with this index may mean `loop`. */
+bool lookup_means(const Rewriter *rewriter, size_t item, const Node *loop);
 
-/* The loads and stores of the arrays of this name; there may be several, as in a helper that is inlined twice. */
-bool lookup_accesses(Rewriter *rewriter, const char *name, NodeList *accesses);
+/* The loads and stores of the item's arrays; there may be several, as in a helper that is inlined twice. */
+bool lookup_accesses(Rewriter *rewriter, const StepItem *item, NodeList *accesses);

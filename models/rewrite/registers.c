@@ -134,7 +134,7 @@ static void check_droppable(Rewriter *rewriter, const NodeList *accesses) {
 bool step_drop(Rewriter *rewriter) {
     VEC_EACH (item, rewriter->step->items) {
         NodeList named = {0};
-        if (!lookup_accesses(rewriter, item->name, &named))
+        if (!lookup_accesses(rewriter, item, &named))
             return false;
         VEC_EACH (array, rewriter->nest->arrays) {
             NodeList accesses = {0};

@@ -154,7 +154,7 @@ static bool order_chain(Rewriter *rewriter, const LoopChain *chain) {
     return carry_out(&plan);
 }
 
-/* `i_tile` for the first level, then `i_tile2`. */
+/* The first of `i_tile`, `i_tile2` and so on that no loop around it has. */
 static const char *tile_variable(const Plan *plan, const Node *split) {
     Arena *arena = plan->rewriter->arena;
     const char *stem = arena_printf(arena, "%s_tile", split->loop.variable ? split->loop.variable : "loop");
@@ -162,14 +162,17 @@ static const char *tile_variable(const Plan *plan, const Node *split) {
     list_append(arena, &around, plan->band.loops);
     VEC_EACH (loop, plan->loops)
         VEC_PUSH(arena, around, loop->node);
-    int level = 1;
+    StringList taken = {0};
     VEC_EACH (loop, around)
-        level += (*loop)->loop.variable && text_starts_with((*loop)->loop.variable, stem);
-    return level == 1 ? stem : arena_printf(arena, "%s%d", stem, level);
+        VEC_PUSH(arena, taken, (*loop)->loop.variable ? (*loop)->loop.variable : "");
+    const char *name = stem;
+    for (int suffix = 2; strings_contain(&taken, name); suffix++)
+        name = arena_printf(arena, "%s%d", stem, suffix);
+    return name;
 }
 
-/* Tiles start where the loop does, or over all iterations of the loops that the tile loop passes, where it first can.
- * `point` is the loop within a tile. An edge that whole tiles reach exactly needs no bound of its own there. */
+/* Splits `point`, which becomes the loop within a tile. Tiles start at the loop's least lower bound over the band's
+ * outer loops. An upper bound that is a whole number of tiles from there is left out of the point loop. */
 static bool add_tile_loop(Plan *plan, NewLoop *point, int64_t tile) {
     Rewriter *rewriter = plan->rewriter;
     ExprPool *pool = rewriter->pool;

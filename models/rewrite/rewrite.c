@@ -7,7 +7,8 @@ bool rewriter_fail(Rewriter *rewriter, SourceLoc loc, const char *format, ...) {
     va_start(args, format);
     const char *problem = arena_vprintf(rewriter->arena, format, args);
     va_end(args);
-    return error_set(rewriter->err, loc, "in the step `%.200s`: %s", rewriter->step->text, problem);
+    return error_set(rewriter->err, loc, "in the step `%.200s`: %s", step_print(rewriter->arena, rewriter->step),
+                     problem);
 }
 
 void rewriter_remark(Rewriter *rewriter, SourceLoc loc, const char *format, ...) {
@@ -30,30 +31,25 @@ void rewriter_object(Rewriter *rewriter, Legality legal, SourceLoc loc, const ch
     const char *reason = arena_vprintf(rewriter->arena, format, args);
     va_end(args);
     result->legal = legal;
-    result->obstacle = (Note){.code = NOTE_STEP_OBSTACLE,
-                              .loc = loc,
-                              .message = arena_printf(rewriter->arena, "`%s` is %s: %s", rewriter->step->text,
-                                                      legal == LEGAL_NO ? "illegal" : "not proved legal", reason)};
+    result->obstacle =
+        (Note){.code = NOTE_STEP_OBSTACLE,
+               .loc = loc,
+               .message = arena_printf(rewriter->arena, "`%s` is %s: %s", step_print(rewriter->arena, rewriter->step),
+                                       legal == LEGAL_NO ? "illegal" : "not proved legal", reason)};
 }
 
-const Rewrite *rewrite_nest(Arena *arena, const Nest *nest, const char *steps, const RewriteOptions *options,
-                            Error *err) {
-    static bool (*const move_code[STEP_KIND_COUNT])(Rewriter *) = {
-        [STEP_TILE] = step_tile, [STEP_ORDER] = step_order, [STEP_FUSE] = step_fuse, [STEP_DROP] = step_drop};
-    StepList parsed = {0};
-    if (!steps_parse(arena, steps, &parsed, err))
-        return NULL;
-
+const Rewrite *rewrite_nest(Arena *arena, const Nest *nest, StepList steps, const RewriteOptions *options, Error *err) {
     Nest *copy = nest_copy(arena, nest);
     Rewrite *result = ARENA_NEW(arena, Rewrite);
     *result = (Rewrite){.nest = copy, .legal = LEGAL_YES, .only_reshapes = true};
     Rewriter rewriter = {
         .arena = arena, .nest = copy, .pool = copy->pool, .options = options, .result = result, .err = err};
-    VEC_EACH (step, parsed) {
+    VEC_EACH (step, steps) {
+        const StepInfo *info = step_info(step->kind);
         rewriter.step = step;
-        result->only_reshapes &= step->kind == STEP_TILE || step->kind == STEP_ORDER;
-        if (move_code[step->kind] && !move_code[step->kind](&rewriter))
+        result->only_reshapes &= info->reshapes;
+        if (info->move_code && !info->move_code(&rewriter))
             return NULL;
     }
-    return steps_of_storage(&rewriter, &parsed) ? result : NULL;
+    return storage_apply(&rewriter, steps) ? result : NULL;
 }

@@ -1,4 +1,4 @@
-/* rewrite.h: a nest as it would be if its source were rewritten by the steps of `--with`, and whether it may be.
+/* rewrite.h: a nest as it would be if its source were rewritten by a list of steps, and whether it may be.
  *
  * Steps that move code apply in the order given, and each is checked against the dependences of what it moves. Steps
  * that change how arrays are stored apply after them. A rewrite that is illegal is still carried out, so that its
@@ -6,6 +6,7 @@
 #pragma once
 
 #include "models/report/report.h"
+#include "models/rewrite/steps.h"
 
 /* One loop of a Reshape. */
 typedef struct {
@@ -53,14 +54,18 @@ typedef struct {
 
 typedef struct {
     const Bindings *bindings; /* for dependences that cannot be decided for all sizes at once */
-    const Node *around;       /* if not NULL, names are looked up only among the loops around this node */
+    const Node *around;       /* if not NULL, only the loops around this node are rewritten, not their other copies */
     bool unchecked;           /* take legality for granted: a search checks only what it recommends */
 } RewriteOptions;
 
-/* Borrows `nest`, which is left as it is. NULL, with `err` set, if a step is malformed, names what does not exist, or
- * cannot be carried out at all. Safe to call on one nest from several threads. */
-const Rewrite *rewrite_nest(Arena *arena, const Nest *nest, const char *steps, const RewriteOptions *options,
-                            Error *err);
+/* Borrows `nest`, which is left as it is. NULL, with `err` set, if a step names what does not exist, or cannot be
+ * carried out at all. Safe to call on one nest from several threads. */
+const Rewrite *rewrite_nest(Arena *arena, const Nest *nest, StepList steps, const RewriteOptions *options, Error *err);
 
-/* The shortest name by which a step can single out `loop`: `i`, `i@12`, `i@12:5` or `@12`. */
-const char *rewrite_loop_name(Arena *arena, const Nest *nest, const Node *loop);
+/* A loop's name is the shortest that singles it out in `nest`: `i`, `i@12`, `i@12:5` or `@12`. */
+StepItem rewrite_loop_item(Arena *arena, const Nest *nest, const Node *loop);
+StepItem rewrite_array_item(const Array *array);
+
+/* Turns steps that were built for `from` into those for the same source loops in `to`: a callee, or the whole of which
+ * `from` is a part. False if `to` lacks one of the loops, or a step is neither `tile` nor `order`. */
+bool rewrite_transfer(Arena *arena, const Nest *from, const Nest *to, StepList *steps);

@@ -3,7 +3,6 @@
 
 #include "models/nest/tree.h"
 #include "models/rewrite/rewrite.h"
-#include "models/rewrite/steps.h"
 
 typedef struct {
     Arena *arena;
@@ -12,9 +11,10 @@ typedef struct {
     const RewriteOptions *options;
     Rewrite *result;
     const Step *step; /* the one being applied */
+    NodeList *loops;  /* for each of its items, the loops that it may mean; set by lookup_loops */
     Error *err;
     Map side_loops; /* the copies that distribution made, which yield to the originals when a name fits both */
-    Map cells;      /* the arrays that stand for scalars */
+    Map cells;      /* the arrays that hold spilled scalars */
 } Rewriter;
 
 /* Sets the error, naming the step, and returns false. */
@@ -25,11 +25,30 @@ __attribute__((format(printf, 3, 4))) void rewriter_remark(Rewriter *rewriter, S
 __attribute__((format(printf, 4, 5))) void rewriter_object(Rewriter *rewriter, Legality legal, SourceLoc loc,
                                                            const char *format, ...);
 
-/* The steps that move code. Each applies rewriter->step, or returns false with the error set. */
-bool step_tile(Rewriter *rewriter);
-bool step_order(Rewriter *rewriter);
-bool step_fuse(Rewriter *rewriter);
-bool step_drop(Rewriter *rewriter);
+typedef struct StepParser StepParser;
+typedef struct StorageFormat StorageFormat;
 
-/* Applies all of the other steps. */
-bool steps_of_storage(Rewriter *rewriter, const StepList *steps);
+/* Each of these applies rewriter->step, or returns false with the error set. */
+typedef bool CodeStep(Rewriter *rewriter);
+typedef bool StorageStep(Rewriter *rewriter, const StepItem *item, Array *array, StorageFormat *format);
+CodeStep step_tile, step_order, step_fuse, step_drop;
+StorageStep step_type, step_sparse, step_place, step_pad, step_stream;
+
+/* One kind of step: its syntax, and what carries it out. */
+typedef struct {
+    const char *word, *example;
+    bool (*parse_item)(StepParser *parser, StepItem *item);
+    size_t fewest, most; /* items; 0: any number */
+    bool has_precision;  /* each item has */
+    char separator;      /* between an item's numbers */
+    CodeStep *move_code;
+    StorageStep *change_storage; /* of each array that it names */
+    bool reshapes;               /* its items are loops, and Rewrite.reshapes records all that it does */
+} StepInfo;
+
+const StepInfo *step_info(StepKind kind);
+/* Whether the parser would read this as one name: an array's if `is_path`, else a loop's. */
+bool step_can_spell(const char *name, bool is_path);
+
+/* Applies the steps that move no code. */
+bool storage_apply(Rewriter *rewriter, StepList steps);

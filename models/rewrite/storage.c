@@ -8,13 +8,13 @@
 enum { SCALE_BITS = 16 };
 
 /* What the steps ask of one array. Its addresses are changed once, when all of them have been read. */
-typedef struct {
+struct StorageFormat {
     NodeList accesses;
     Precision was, becomes;
     bool is_mixed;       /* its elements are records with fields of several types */
     int64_t group;       /* elements to one scale, or 0 */
     int64_t kept, among; /* sparsity, or 0 */
-} StorageFormat;
+};
 
 typedef struct {
     Rewriter *rewriter;
@@ -85,13 +85,14 @@ static void retype_all(Storage *storage, Precision precision) {
 }
 
 /* Rows grow, and with them every outer stride. */
-static bool pad(Rewriter *rewriter, Array *array, const NodeList *accesses, int64_t elements) {
+bool step_pad(Rewriter *rewriter, const StepItem *item, Array *array, StorageFormat *format) {
+    const NodeList *accesses = &format->accesses;
     ExprPool *pool = rewriter->pool;
     if (array->rank < 2)
         return rewriter_fail(rewriter, accesses->items[0]->loc, "`%s` is not indexed by rows, so it has none to pad",
                              array->name);
     const Expr *row = array->stride_bytes[array->rank - 2], *growth[NEST_MAX_RANK] = {0};
-    const Expr *padding = expr_scale(pool, array->stride_bytes[array->rank - 1], elements);
+    const Expr *padding = expr_scale(pool, array->stride_bytes[array->rank - 1], item->numbers[0]);
     for (int k = 0; k + 1 < array->rank; k++) {
         const Expr *rows = expr_quotient(pool, array->stride_bytes[k], row);
         growth[k] = expr_mul(pool, rows ? rows : expr_floor_div(pool, array->stride_bytes[k], row), padding);
@@ -115,7 +116,9 @@ static bool pad(Rewriter *rewriter, Array *array, const NodeList *accesses, int6
     return true;
 }
 
-static bool stream(Rewriter *rewriter, const Array *array, const NodeList *accesses) {
+bool step_stream(Rewriter *rewriter, const StepItem *item, Array *array, StorageFormat *format) {
+    (void)item;
+    const NodeList *accesses = &format->accesses;
     bool is_written = false;
     VEC_EACH (node, *accesses) {
         is_written |= (*node)->access.write;
@@ -127,34 +130,34 @@ static bool stream(Rewriter *rewriter, const Array *array, const NodeList *acces
     return is_written || rewriter_fail(rewriter, accesses->items[0]->loc, "`%s` is never written", array->name);
 }
 
-static bool apply_to_array(Rewriter *rewriter, const StepItem *item, Array *array, StorageFormat *format) {
-    StepKind kind = rewriter->step->kind;
-    if (format->is_mixed && (kind == STEP_TYPE || kind == STEP_SPARSE))
-        return rewriter_fail(rewriter, format->accesses.items[0]->loc, "the fields of `%s` have different types",
-                             array->name);
-    switch (kind) {
-    case STEP_TYPE:
-        format->becomes = item->precision;
-        format->group = item->numbers[0];
-        return true;
-    case STEP_SPARSE:
-        format->kept = item->numbers[0];
-        format->among = item->numbers[1];
-        array->density = (double)format->kept / (double)format->among;
-        return true;
-    case STEP_PLACE:
-        array->region = item->region;
-        return true;
-    case STEP_PAD:
-        return pad(rewriter, array, &format->accesses, item->numbers[0]);
-    default:
-        return stream(rewriter, array, &format->accesses);
-    }
+static bool check_one_type(Rewriter *rewriter, const Array *array, const StorageFormat *format) {
+    return !format->is_mixed || rewriter_fail(rewriter, format->accesses.items[0]->loc,
+                                              "the fields of `%s` have different types", array->name);
+}
+
+bool step_type(Rewriter *rewriter, const StepItem *item, Array *array, StorageFormat *format) {
+    format->becomes = item->precision;
+    format->group = item->numbers[0];
+    return check_one_type(rewriter, array, format);
+}
+
+bool step_sparse(Rewriter *rewriter, const StepItem *item, Array *array, StorageFormat *format) {
+    format->kept = item->numbers[0];
+    format->among = item->numbers[1];
+    array->density = (double)format->kept / (double)format->among;
+    return check_one_type(rewriter, array, format);
+}
+
+bool step_place(Rewriter *rewriter, const StepItem *item, Array *array, StorageFormat *format) {
+    (void)rewriter;
+    (void)format;
+    array->region = item->region;
+    return true;
 }
 
 static bool apply_item(Storage *storage, const StepItem *item) {
     Rewriter *rewriter = storage->rewriter;
-    if (!item->name) {
+    if (!item->name && !item->has_id) {
         if (rewriter->step->kind == STEP_TYPE)
             retype_all(storage, item->precision);
         else
@@ -162,13 +165,14 @@ static bool apply_item(Storage *storage, const StepItem *item) {
         return true;
     }
     NodeList accesses = {0};
-    if (!lookup_accesses(rewriter, item->name, &accesses))
+    if (!lookup_accesses(rewriter, item, &accesses))
         return false;
     VEC_EACH (node, accesses) {
         size_t index = (*node)->access.array->index;
         StorageFormat *format = &storage->formats[index];
         if (*node == format->accesses.items[0] &&
-            !apply_to_array(rewriter, item, rewriter->nest->arrays.items[index], format))
+            !step_info(rewriter->step->kind)
+                 ->change_storage(rewriter, item, rewriter->nest->arrays.items[index], format))
             return false;
     }
     return true;
@@ -290,7 +294,7 @@ static void convert(Storage *storage) {
         }
 }
 
-bool steps_of_storage(Rewriter *rewriter, const StepList *steps) {
+bool storage_apply(Rewriter *rewriter, StepList steps) {
     if (rewriter->result->only_reshapes)
         return true;
     Nest *nest = rewriter->nest;
@@ -300,9 +304,9 @@ bool steps_of_storage(Rewriter *rewriter, const StepList *steps) {
                        .format_count = nest->arrays.count};
     read_formats(&storage, &nest->body, false, false);
     read_formats(&storage, &nest->body, false, true);
-    VEC_EACH (step, *steps) {
+    VEC_EACH (step, steps) {
         rewriter->step = step;
-        for (size_t k = 0; step->kind >= STEP_TYPE && k < step->items.count; k++)
+        for (size_t k = 0; !step_info(step->kind)->move_code && k < step->items.count; k++)
             if (!apply_item(&storage, &step->items.items[k]))
                 return false;
     }

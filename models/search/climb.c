@@ -1,9 +1,10 @@
 #include "models/search/climb.h"
 
 #include "models/base/parallel.h"
+#include "models/cost/cost.h"
 #include "models/nest/copy.h"
 #include "models/nest/tree.h"
-#include "models/search/variant.h"
+#include "models/rewrite/rewrite.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,32 +14,30 @@ enum { BATCH = 8, MOST_ORDERS = 6 };
 
 typedef struct {
     Tiling tiling;
-    const char *steps;
+    StepList steps;
     double seconds; /* expected; infinite if it is not legal */
     double score;   /* what the search goes by; an estimate while it waits */
     bool is_incomplete;
     bool is_proved; /* legal */
     bool expanded;  /* its neighbours have been proposed */
-} CostedTiling;
-typedef VEC(CostedTiling) TrialList;
+} CandidateTiling;
+typedef VEC(CandidateTiling) CandidateTilingList;
 
 typedef struct {
     Arena *arena;
     const ClimbRequest *request;
     const Kernel *kernel;
     const Nest *nest; /* the kernel's nest alone */
-    const char *names[KERNEL_MAX_LOOPS];
     Hierarchy hierarchy;
     double line_bytes;
     bool pads;
-    Map proposed; /* by steps */
-    TrialList waiting, done;
+    CandidateTilingList waiting, done;
     size_t costed;
     const char *obstacle;
     bool was_incomplete; /* before any rewrite */
 } Climber;
 
-/* A copy with nothing in it but `loop` and the loops around it, so that a trial costs little however large the
+/* A copy with nothing in it but `loop` and the loops around it, so that a candidate costs little however large the
  * function is. */
 static const Nest *isolate(Arena *arena, const Nest *nest, const Node *loop) {
     Nest *copy = nest_copy(arena, nest);
@@ -51,19 +50,25 @@ static const Nest *isolate(Arena *arena, const Nest *nest, const Node *loop) {
     return nest_copy(arena, copy);
 }
 
+static bool is_among(const CandidateTilingList *candidates, StepList steps) {
+    VEC_EACH (candidate, *candidates)
+        if (steps_compare(candidate->steps, steps) == 0)
+            return true;
+    return false;
+}
+
 static void propose(Climber *climber, const Tiling *tiling) {
     if (!estimate_fits(climber->kernel, &climber->hierarchy, tiling))
         return;
-    const char *steps = tiling_steps(climber->arena, climber->kernel, climber->names, tiling, climber->line_bytes);
-    if (map_get_string(&climber->proposed, steps))
+    StepList steps = tiling_steps(climber->arena, climber->kernel, tiling, climber->line_bytes);
+    if (is_among(&climber->done, steps) || is_among(&climber->waiting, steps))
         return;
-    map_put_string(climber->arena, &climber->proposed, steps, steps);
     double seconds = estimate_seconds(climber->kernel, &climber->hierarchy, tiling);
-    VEC_PUSH(climber->arena, climber->waiting, (CostedTiling){.tiling = *tiling, .steps = steps, .score = seconds});
+    VEC_PUSH(climber->arena, climber->waiting, (CandidateTiling){.tiling = *tiling, .steps = steps, .score = seconds});
 }
 
 /* False, with `*obstacle` set if there is one to name, unless the steps are proved legal. */
-static bool check_steps(const Climber *climber, const char *steps, const char **obstacle) {
+static bool check_steps(const Climber *climber, StepList steps, const char **obstacle) {
     Arena scratch = {0};
     RewriteOptions options = {.bindings = climber->request->options->bindings};
     const Rewrite *rewrite = rewrite_nest(&scratch, climber->nest, steps, &options, &(Error){0});
@@ -74,77 +79,92 @@ static bool check_steps(const Climber *climber, const char *steps, const char **
     return legal;
 }
 
-/* Among variants that are about as fast, the score prefers less traffic, which leaves a margin, and fewer words. */
-static void cost_trial(Arena *arena, size_t index, void *context) {
+/* The share of its time that a tiling is charged for being harder to read: 0.2% for each step, and less for each loop
+ * or array in it and for each size. */
+static double complexity(StepList steps) {
+    double share = 0;
+    VEC_EACH (step, steps) {
+        share += 0.002;
+        VEC_EACH (item, step->items)
+            share += 0.0006 + 0.0009 * item->number_count;
+    }
+    return share;
+}
+
+/* Among variants that are about as fast, the score prefers less traffic, which leaves a margin, and simpler steps. */
+static void cost_candidate(Arena *arena, size_t index, void *context) {
     (void)arena;
     const Climber *climber = context;
     const ClimbRequest *request = climber->request;
-    CostedTiling *trial = &climber->waiting.items[index];
+    CandidateTiling *candidate = &climber->waiting.items[index];
     Arena scratch = {0};
     RewriteOptions options = {.bindings = request->options->bindings, .unchecked = true};
-    const Rewrite *rewrite = rewrite_nest(&scratch, climber->nest, trial->steps, &options, &(Error){0});
-    trial->seconds = trial->score = INFINITY;
+    const Rewrite *rewrite = rewrite_nest(&scratch, climber->nest, candidate->steps, &options, &(Error){0});
+    candidate->seconds = candidate->score = INFINITY;
     if (rewrite) {
-        const Cost *cost = &analyze_rewrite(&scratch, rewrite, trial->steps, request->target, request->options)->cost;
-        trial->is_incomplete = cost->certainty == CERTAINTY_INCOMPLETE;
-        bool lost_something = trial->is_incomplete && *trial->steps && !climber->was_incomplete;
+        const Cost *cost =
+            &cost_nest(&scratch, rewrite->nest, request->target, request->options, request->policy)->cost;
+        candidate->is_incomplete = cost->certainty == CERTAINTY_INCOMPLETE;
+        bool lost_something = candidate->is_incomplete && candidate->steps.count && !climber->was_incomplete;
         if (!isnan(cost->expected.seconds) && !lost_something) {
-            trial->seconds = trial->score = cost->expected.seconds;
+            candidate->seconds = candidate->score = cost->expected.seconds;
             VEC_EACH (level, cost->traffic.levels)
-                trial->score += level->seconds > 0 ? 0.02 * level->seconds : 0;
-            trial->score *= 1 + 0.0003 * (double)strlen(trial->steps);
+                candidate->score += level->seconds > 0 ? 0.02 * level->seconds : 0;
+            candidate->score *= 1 + complexity(candidate->steps);
         }
     }
     arena_release(&scratch);
 }
 
 static int lower_score_first(const void *a, const void *b) {
-    const CostedTiling *left = a, *right = b;
-    return left->score != right->score ? (left->score > right->score ? 1 : -1) : strcmp(left->steps, right->steps);
+    const CandidateTiling *left = a, *right = b;
+    return left->score != right->score ? (left->score > right->score ? 1 : -1)
+                                       : steps_compare(left->steps, right->steps);
 }
 
-static void sort_trials(TrialList *trials) {
-    if (trials->count)
-        qsort(trials->items, trials->count, sizeof(CostedTiling), lower_score_first);
+static void sort_candidates(CandidateTilingList *candidates) {
+    if (candidates->count)
+        qsort(candidates->items, candidates->count, sizeof(CandidateTiling), lower_score_first);
 }
 
-/* Sorts the trials so that the first `count` are legal. That can take longer than their costs, so the rest wait. */
+/* Sorts the candidates so that the first `count` are legal. That can take longer than their costs, so the rest wait. */
 static void prove_leaders(Climber *climber, size_t count) {
-    sort_trials(&climber->done);
+    sort_candidates(&climber->done);
     for (size_t at = 0; at < count && at < climber->done.count && !isinf(climber->done.items[at].score);) {
-        CostedTiling *trial = &climber->done.items[at];
-        trial->is_proved = trial->is_proved || check_steps(climber, trial->steps, &climber->obstacle);
-        if (trial->is_proved) {
+        CandidateTiling *candidate = &climber->done.items[at];
+        candidate->is_proved = candidate->is_proved || check_steps(climber, candidate->steps, &climber->obstacle);
+        if (candidate->is_proved) {
             at++;
             continue;
         }
-        trial->seconds = trial->score = INFINITY;
-        sort_trials(&climber->done);
+        candidate->seconds = candidate->score = INFINITY;
+        sort_candidates(&climber->done);
     }
 }
 
-/* Costs the first `most` of the waiting trials, as far as the budget goes. Returns whether the best has changed. */
+/* Costs the first `most` of the waiting candidates, as far as the budget goes. Returns whether the best has changed. */
 static bool cost_waiting(Climber *climber, size_t most) {
     const ClimbRequest *request = climber->request;
     size_t left = request->budget - climber->costed, count = climber->waiting.count;
     count = count < most ? count : most;
     count = count < left ? count : left;
-    const char *best = climber->done.count ? climber->done.items[0].steps : NULL;
-    parallel_for(climber->arena, count, request->threads, cost_trial, climber);
+    StepList best = climber->done.count ? climber->done.items[0].steps : (StepList){0};
+    parallel_for(climber->arena, count, request->threads, cost_candidate, climber);
     for (size_t k = 0; k < count; k++)
         VEC_PUSH(climber->arena, climber->done, climber->waiting.items[k]);
     climber->waiting.count -= count;
     if (count)
-        memmove(climber->waiting.items, climber->waiting.items + count, climber->waiting.count * sizeof(CostedTiling));
+        memmove(climber->waiting.items, climber->waiting.items + count,
+                climber->waiting.count * sizeof(CandidateTiling));
     climber->costed += count;
     request->costed(count, request->context);
     prove_leaders(climber, 1);
-    return climber->done.count && climber->done.items[0].steps != best;
+    return climber->done.count && steps_compare(climber->done.items[0].steps, best) != 0;
 }
 
 /* What forbids a tiling is worth telling only if it looked like a gain. */
 static bool is_legal(Climber *climber, const Tiling *tiling) {
-    const char *steps = tiling_steps(climber->arena, climber->kernel, climber->names, tiling, climber->line_bytes);
+    StepList steps = tiling_steps(climber->arena, climber->kernel, tiling, climber->line_bytes);
     Tiling plain = tiling_plain(tiling->first);
     bool promises = 1.2 * estimate_seconds(climber->kernel, &climber->hierarchy, tiling) <
                     estimate_seconds(climber->kernel, &climber->hierarchy, &plain);
@@ -153,25 +173,23 @@ static bool is_legal(Climber *climber, const Tiling *tiling) {
 
 /* The order as written, and for each loop the orders in which it is innermost and some loop is outermost; the most
  * promising first. */
-static TrialList candidate_orders(Climber *climber, int first) {
+static CandidateTilingList candidate_orders(Climber *climber, int first) {
     const Kernel *kernel = climber->kernel;
-    TrialList orders = {0};
-    Map seen = {0};
+    CandidateTilingList orders = {0};
     int last = (first < kernel->movable ? kernel->movable : first + 1) - 1;
     for (int inner = last; inner >= first; inner--)
         for (int outer = first; outer < last || outer == first; outer++) {
             Tiling tiling = tiling_plain(first);
             tiling_move(tiling.order[TILING_LEVELS], inner, last);
             tiling_move(tiling.order[TILING_LEVELS], outer, first);
-            const char *steps = tiling_steps(climber->arena, kernel, climber->names, &tiling, 0);
-            if (map_get_string(&seen, steps))
+            StepList steps = tiling_steps(climber->arena, kernel, &tiling, 0);
+            if (is_among(&orders, steps))
                 continue;
-            map_put_string(climber->arena, &seen, steps, steps);
             Tiling tiled = estimate_best(kernel, &climber->hierarchy, &tiling, 1, false);
             double seconds = estimate_seconds(kernel, &climber->hierarchy, &tiled);
-            VEC_PUSH(climber->arena, orders, (CostedTiling){.tiling = tiling, .steps = steps, .score = seconds});
+            VEC_PUSH(climber->arena, orders, (CandidateTiling){.tiling = tiling, .steps = steps, .score = seconds});
         }
-    sort_trials(&orders);
+    sort_candidates(&orders);
     return orders;
 }
 
@@ -181,14 +199,14 @@ static void propose_padded_too(Climber *climber, Tiling tiling) {
     propose(climber, &tiling);
 }
 
-/* Conflicts make a cache act smaller than it is, so tiles are also proposed for a fraction of it. The best order gets
- * most proposals. Returns whether tiles of these loops were legal. */
+/* Set conflicts make a cache act smaller than it is, so tiles are also proposed for a fraction of it. The best order
+ * gets most proposals. Returns whether tiles of these loops were legal. */
 static bool propose_starts(Climber *climber, int first) {
     static const struct {
         int levels;
         double fill;
     } starts[] = {{1, 1}, {2, 1}, {1, 0.25}, {2, 0.25}, {3, 1}, {1, 0.06}};
-    TrialList orders = candidate_orders(climber, first);
+    CandidateTilingList orders = candidate_orders(climber, first);
     bool tiles_are_legal = true;
     size_t taken = 0;
     VEC_EACH (order, orders) {
@@ -222,23 +240,20 @@ static void propose_neighbours(Climber *climber, const Tiling *centre) {
     tiling_neighbours(climber->arena, climber->kernel, centre, first_level,
                       VARY_TILES | VARY_FINELY | VARY_TILE_ORDER | VARY_ORDER, &neighbours);
     climber->waiting.count = 0;
-    climber->proposed = (Map){0};
-    VEC_EACH (trial, climber->done)
-        map_put_string(climber->arena, &climber->proposed, trial->steps, trial->steps);
     Tiling other = *centre;
     other.padding_lines = climber->pads && !centre->padding_lines;
     propose(climber, &other);
-    VEC_EACH (trial, climber->waiting)
-        trial->score = 0;
+    VEC_EACH (candidate, climber->waiting)
+        candidate->score = 0;
     VEC_EACH (neighbour, neighbours)
         propose(climber, neighbour);
-    sort_trials(&climber->waiting);
+    sort_candidates(&climber->waiting);
 }
 
 static void climb(Climber *climber) {
     for (size_t at = 0; at < climber->done.count && at < 3 && climber->costed < climber->request->budget;) {
         prove_leaders(climber, at + 1);
-        CostedTiling *centre = &climber->done.items[at];
+        CandidateTiling *centre = &climber->done.items[at];
         if (centre->expanded || isinf(centre->seconds)) {
             at++;
             continue;
@@ -254,29 +269,28 @@ static void climb(Climber *climber) {
 /* The best few, and the best that needs no padding: that one leaves the data's layout alone. */
 static void pick_best(Climber *climber, Climb *result) {
     double last = 0;
-    VEC_EACH (trial, climber->done) {
-        bool is_wanted = result->best.count < climber->request->wanted && fabs(trial->score - last) > 0.003 * last;
-        if (!is_wanted && (result->unpadded || trial->tiling.padding_lines))
+    VEC_EACH (candidate, climber->done) {
+        bool is_wanted = result->best.count < climber->request->wanted && fabs(candidate->score - last) > 0.003 * last;
+        if (!is_wanted && (result->unpadded || candidate->tiling.padding_lines))
             continue;
-        if (isinf(trial->seconds) || !(trial->is_proved || check_steps(climber, trial->steps, &(const char *){""})))
+        if (isinf(candidate->seconds) ||
+            !(candidate->is_proved || check_steps(climber, candidate->steps, &(const char *){""})))
             continue;
-        if (!result->unpadded && !trial->tiling.padding_lines)
-            result->unpadded = trial->steps;
+        if (!result->unpadded && !candidate->tiling.padding_lines)
+            result->unpadded = &candidate->steps;
         if (is_wanted) {
-            VEC_PUSH(climber->arena, result->best, trial->steps);
-            last = trial->score;
+            VEC_PUSH(climber->arena, result->best, candidate->steps);
+            last = candidate->score;
         }
     }
 }
 
 Climb climb_kernel(Arena *arena, const Kernel *kernel, const ClimbRequest *request) {
-    Climber climber = {.arena = arena, .request = request, .kernel = kernel};
-    climber.hierarchy =
-        hierarchy_of(request->target, request->options, request->options->schedule == SCHEDULE_CANDIDATE);
+    Kernel named = kernel_with_items(arena, request->nest, kernel);
+    Climber climber = {.arena = arena, .request = request, .kernel = &named};
+    climber.hierarchy = hierarchy_of(request->target, request->options, request->policy);
     climber.line_bytes = climber.hierarchy.cache_count ? climber.hierarchy.caches[0].line_bytes : 64;
     climber.pads = request->may_pad && tiling_can_pad(kernel, climber.line_bytes);
-    for (int k = 0; k < kernel->count; k++)
-        climber.names[k] = rewrite_loop_name(arena, request->nest, kernel->loops[k]);
     /* A loop that shares its parent with other heavy loops gains only by being distributed from them. */
     int first = kernel->first_alone == kernel->count - 1 && kernel->first_alone > 0 ? kernel->first_alone - 1
                                                                                     : kernel->first_alone;

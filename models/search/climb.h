@@ -7,7 +7,8 @@
 typedef struct {
     const Nest *nest;
     const Target *target;
-    const AnalysisOptions *options; /* with bindings, and the schedule that candidates are costed under */
+    const AnalysisOptions *options; /* with bindings */
+    SchedulePolicy policy;          /* that candidates are costed under */
     size_t budget;                  /* how many tilings may be costed */
     size_t wanted;                  /* how many of the best to give */
     bool may_pad;
@@ -17,10 +18,10 @@ typedef struct {
 } ClimbRequest;
 
 typedef struct {
-    StringList best;      /* the steps of legal tilings that differ in their time, best first; "" is no change */
-    const char *unpadded; /* the best that pads nothing */
-    double gain;          /* of the first, on this kernel's nest alone */
-    const char *obstacle; /* what forbade the first tiling that was refused, or NULL */
+    VEC(StepList) best;       /* the steps of legal tilings that differ in their time, best first; one may have none */
+    const StepList *unpadded; /* the best that pads nothing, or NULL */
+    double gain;              /* of the first, on this kernel's nest alone */
+    const char *obstacle;     /* what forbade the first tiling that was refused, or NULL */
     size_t costed;
 } Climb;
 

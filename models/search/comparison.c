@@ -40,7 +40,7 @@ static bool changes_problem(const Comparison *comparison, size_t axis) {
             const Cost *b = &other->report->cost;
             if (first->series == other->series && same_point(comparison, first, other, axis, false) &&
                 (a->work.flops + a->work.int_ops == 0
-                     ? far_apart(a->traffic.footprint_bytes, b->traffic.footprint_bytes) && !*first->report->with
+                     ? far_apart(a->traffic.footprint_bytes, b->traffic.footprint_bytes) && !first->report->steps.count
                      : far_apart((double)(a->work.flops + a->work.int_ops), (double)(b->work.flops + b->work.int_ops))))
                 return true;
         }
@@ -140,7 +140,7 @@ static void explain_sweep(Arena *arena, Comparison *comparison, size_t axis) {
                     best = variant;
             if (!best || !cost_limit_name(&best->report->cost))
                 continue;
-            if (before && !text_equal(cost_limit_name(&before->report->cost), cost_limit_name(&best->report->cost)) &&
+            if (before && !limit_equal(before->report->cost.roof.limit, best->report->cost.roof.limit) &&
                 said++ < MOST_SWEEP_CONCLUSIONS)
                 VEC_PUSH(
                     arena, comparison->conclusions,

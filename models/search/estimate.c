@@ -9,24 +9,24 @@ enum { MOST_LOOPS = (TILING_LEVELS + 1) * KERNEL_MAX_LOOPS, MOST_MOVES = 24, LOO
 
 /* One thread's view: its share of each cache and of each bandwidth. A device's cores work on neighbouring tiles, so to
  * them a shared cache is whole. */
-Hierarchy hierarchy_of(const Target *target, const AnalysisOptions *options, bool tuned) {
-    bool is_device = target->kind == DEVICE_GPU || target->kind == DEVICE_ACCELERATOR;
+Hierarchy hierarchy_of(const Target *target, const AnalysisOptions *options, SchedulePolicy policy) {
+    bool is_ideal = policy != POLICY_WRITTEN, is_device = default_policy(target) == POLICY_BEST;
     double cores = target->cores.value, threads = options->threads == THREADS_ALL ? cores : fmax(options->threads, 1);
     threads = fmin(threads * fmax(options->ranks, 1), cores);
-    Hierarchy hierarchy = {.fill = tuned ? 0.85 : 0.6, .vector_bytes = figure_or(target->core.simd_bits, 256) / 8};
-    if (!tuned && !is_device)
+    Hierarchy hierarchy = {.fill = is_ideal ? 0.85 : 0.6, .vector_bytes = figure_or(target->core.simd_bits, 256) / 8};
+    if (!is_ideal && !is_device)
         hierarchy.cycle_seconds = 1 / figure_or(target->clock_hz, 3e9);
     hierarchy.cache_count = (int)int_min((int64_t)target->levels.count - 1, ESTIMATE_MAX_CACHES);
     double slower = 1e-11;
     for (int k = hierarchy.cache_count; k-- > 0;) {
         const Level *level = &target->levels.items[k], *below = level + 1;
-        double bytes = tuned ? figure_or(level->scratchpad_bytes, level->bytes.value) : level->bytes.value;
+        double bytes = is_ideal ? figure_or(level->scratchpad_bytes, level->bytes.value) : level->bytes.value;
         double rate = rate_roof(&below->bandwidth, options->nominal_roofs).value;
         if (!is_device) {
             bytes /= ceil(threads / ceil(cores / level->shared_by.value));
             rate = fmin(below->bandwidth.one_core.value, rate / (below->kind == LEVEL_MAIN ? threads : cores));
         }
-        if (level->kind == LEVEL_SCRATCHPAD || (tuned && figure_known(level->scratchpad_bytes)))
+        if (level->kind == LEVEL_SCRATCHPAD || (is_ideal && figure_known(level->scratchpad_bytes)))
             hierarchy.scratchpad_bytes = fmax(hierarchy.scratchpad_bytes, bytes);
         hierarchy.caches[k].bytes = bytes;
         hierarchy.caches[k].line_bytes = figure_or(level->line_bytes, 64);
@@ -35,13 +35,13 @@ Hierarchy hierarchy_of(const Target *target, const AnalysisOptions *options, boo
     return hierarchy;
 }
 
-/* The bytes, in whole lines, that a sweep touches in a box of iterations. Loops with short strides make a run; each
+/* The bytes, in whole lines, that a group touches in a box of iterations. Loops with short strides make a run; each
  * further loop repeats what there is so far, or extends it where they overlap, as a convolution's two do. */
-static double sweep_bytes(const Kernel *kernel, const AccessGroup *sweep, const double *box, double line_bytes) {
-    double run = sweep->bytes, pitch = 0, rows = 1, planes = 1;
+static double group_bytes(const Kernel *kernel, const AccessGroup *group, const double *box, double line_bytes) {
+    double run = group->bytes, pitch = 0, rows = 1, planes = 1;
     for (int at = 0; at < kernel->count; at++) {
-        int k = sweep->by_stride[at];
-        double stride = sweep->stride[k], more = box[k] + sweep->spread[k] - 1;
+        int k = group->by_stride[at];
+        double stride = group->stride[k], more = box[k] + group->spread[k] - 1;
         if (stride == 0 || more == 0)
             continue;
         if (pitch == 0 && stride <= fmax(run, line_bytes)) {
@@ -55,7 +55,7 @@ static double sweep_bytes(const Kernel *kernel, const AccessGroup *sweep, const 
         }
     }
     double partial_line = fmod(pitch, line_bytes) == 0 ? 0 : line_bytes / 2;
-    return planes * rows * (run <= sweep->bytes ? line_bytes : ceil(run / line_bytes) * line_bytes + partial_line);
+    return planes * rows * (run <= group->bytes ? line_bytes : ceil(run / line_bytes) * line_bytes + partial_line);
 }
 
 /* What one run of a loop touches. */
@@ -69,11 +69,11 @@ static Touched touched_in(const Kernel *kernel, const double *box, double line_b
     Touched touched = {.iterations = 1};
     for (int k = 0; k < kernel->count; k++)
         touched.iterations *= box[k];
-    VEC_EACH (sweep, kernel->sweeps) {
-        double bytes = sweep_bytes(kernel, sweep, box, line_bytes);
+    VEC_EACH (group, kernel->groups) {
+        double bytes = group_bytes(kernel, group, box, line_bytes);
         touched.held += bytes;
-        touched.moved += sweep->written ? 2 * bytes : bytes;
-        touched.outputs += sweep->written ? bytes : 0;
+        touched.moved += group->written ? 2 * bytes : bytes;
+        touched.outputs += group->written ? bytes : 0;
     }
     return touched;
 }
@@ -103,12 +103,12 @@ static int distributed_at(const Kernel *kernel, const TiledLoop *loops, int coun
 /* A unit stride is loaded a vector at a time. A sum along the innermost loop, or any other stride, rules SIMD out. */
 static double core_cycles(const Kernel *kernel, const Hierarchy *hierarchy, const TiledLoop *innermost) {
     double accesses = 0, lanes = hierarchy->vector_bytes, least = 0;
-    VEC_EACH (sweep, kernel->sweeps) {
-        double stride = sweep->stride[innermost->loop];
-        accesses += stride > 0 ? fmax(sweep->accesses, 2 * sweep->written) : 0;
+    VEC_EACH (group, kernel->groups) {
+        double stride = group->stride[innermost->loop];
+        accesses += stride > 0 ? fmax(group->accesses, 2 * group->written) : 0;
         if (stride > 0)
-            lanes = stride > sweep->bytes ? 1 : fmin(lanes, fmax(hierarchy->vector_bytes / sweep->bytes, 1));
-        if (stride == 0 && sweep->written)
+            lanes = stride > group->bytes ? 1 : fmin(lanes, fmax(hierarchy->vector_bytes / group->bytes, 1));
+        if (stride == 0 && group->written)
             least = 3;
     }
     return fmax(accesses / 2 / lanes, least) + LOOP_START_CYCLES / innermost->extent;

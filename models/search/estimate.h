@@ -2,7 +2,7 @@
  * tilings; no figure that a user sees comes from it. It knows nothing of set conflicts. */
 #pragma once
 
-#include "models/analysis.h"
+#include "models/options/options.h"
 #include "models/search/tiling.h"
 
 enum { ESTIMATE_MAX_CACHES = 6 };
@@ -19,8 +19,8 @@ typedef struct {
     double vector_bytes;
 } Hierarchy;
 
-/* With `tuned`, registers and the choice of the innermost loop are left to the roofline's model of a tuned kernel. */
-Hierarchy hierarchy_of(const Target *target, const AnalysisOptions *options, bool tuned);
+/* Unless the policy is POLICY_WRITTEN, registers and the choice of the innermost loop are taken to be ideal. */
+Hierarchy hierarchy_of(const Target *target, const AnalysisOptions *options, SchedulePolicy policy);
 
 /* Seconds for one run of the kernel's loops from `tiling->first` on, divided by their iterations. */
 double estimate_seconds(const Kernel *kernel, const Hierarchy *hierarchy, const Tiling *tiling);

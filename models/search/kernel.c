@@ -2,6 +2,7 @@
 
 #include "models/base/integer.h"
 #include "models/nest/tree.h"
+#include "models/rewrite/rewrite.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -46,46 +47,46 @@ static double stride_of(KernelFinder *finder, const Expr *offset, OpenLoop *loop
     return fabs((double)to - (double)from) / (double)steps;
 }
 
-static AccessGroup sweep_of(KernelFinder *finder, const Kernel *kernel, const Access *access) {
+static AccessGroup group_of(KernelFinder *finder, const Kernel *kernel, const Access *access) {
     const Array *array = access->array;
-    AccessGroup sweep = {.array = array, .bytes = (double)access->bytes};
+    AccessGroup group = {.array = array, .bytes = (double)access->bytes};
     for (int k = 0; k < kernel->count; k++) {
-        sweep.stride[k] = stride_of(finder, access->orderly_offset, &finder->loops[finder->depth - kernel->count + k]);
+        group.stride[k] = stride_of(finder, access->orderly_offset, &finder->loops[finder->depth - kernel->count + k]);
         int at = k;
-        for (; at > 0 && sweep.stride[sweep.by_stride[at - 1]] > sweep.stride[k]; at--)
-            sweep.by_stride[at] = sweep.by_stride[at - 1];
-        sweep.by_stride[at] = k;
+        for (; at > 0 && group.stride[group.by_stride[at - 1]] > group.stride[k]; at--)
+            group.by_stride[at] = group.by_stride[at - 1];
+        group.by_stride[at] = k;
     }
     if (array->rank > 1 && access->subscripts && access->packing <= 1) {
-        sweep.row_bytes = (double)value_of(finder, array->stride_bytes[array->rank - 2]);
-        sweep.element_bytes = (double)value_of(finder, array->stride_bytes[array->rank - 1]);
+        group.row_bytes = (double)value_of(finder, array->stride_bytes[array->rank - 2]);
+        group.element_bytes = (double)value_of(finder, array->stride_bytes[array->rank - 1]);
     }
-    return sweep;
+    return group;
 }
 
-/* A sweep under construction: where its first access is, and how far the others lie to either side. */
+/* A group under construction: where its first access is, and how far the others lie to either side. */
 typedef struct {
-    AccessGroup sweep;
+    AccessGroup group;
     double offset, before[KERNEL_MAX_LOOPS], after[KERNEL_MAX_LOOPS];
-} Group;
+} OpenGroup;
 
-static bool join_group(const Kernel *kernel, Group *group, const AccessGroup *sweep, double offset) {
-    double apart[KERNEL_MAX_LOOPS] = {0}, rest = offset - group->offset;
-    if (sweep->array != group->sweep.array)
+static bool join_group(const Kernel *kernel, OpenGroup *open, const AccessGroup *group, double offset) {
+    double apart[KERNEL_MAX_LOOPS] = {0}, rest = offset - open->offset;
+    if (group->array != open->group.array)
         return false;
     for (int at = kernel->count; at-- > 0;) {
-        int k = sweep->by_stride[at];
-        apart[k] = sweep->stride[k] > 0 ? round(rest / sweep->stride[k]) : 0;
-        rest -= apart[k] * sweep->stride[k];
-        if (sweep->stride[k] != group->sweep.stride[k] || fabs(apart[k]) > 32)
+        int k = group->by_stride[at];
+        apart[k] = group->stride[k] > 0 ? round(rest / group->stride[k]) : 0;
+        rest -= apart[k] * group->stride[k];
+        if (group->stride[k] != open->group.stride[k] || fabs(apart[k]) > 32)
             return false;
     }
     if (fabs(rest) > 64)
         return false;
     for (int k = 0; k < kernel->count; k++) {
-        group->before[k] = fmax(group->before[k], -apart[k]);
-        group->after[k] = fmax(group->after[k], apart[k]);
-        group->sweep.spread[k] = group->before[k] + group->after[k];
+        open->before[k] = fmax(open->before[k], -apart[k]);
+        open->after[k] = fmax(open->after[k], apart[k]);
+        open->group.spread[k] = open->before[k] + open->after[k];
     }
     return true;
 }
@@ -102,26 +103,26 @@ static void add_kernel(KernelFinder *finder, size_t first_innermost, double weig
         kernel.trips[k] = (double)loop->trips;
         kernel.has_more[k] = k + 1 < kernel.count && body->count > 1;
     }
-    VEC(Group) groups = {0};
+    VEC(OpenGroup) open_groups = {0};
     for (size_t at = 0; at < finder->accesses.count; at++) {
         const Access *access = &finder->accesses.items[at]->access;
-        AccessGroup sweep = sweep_of(finder, &kernel, access);
+        AccessGroup group = group_of(finder, &kernel, access);
         double offset = (double)value_of(finder, access->orderly_offset);
-        size_t group = 0;
-        while (group < groups.count && !join_group(&kernel, &groups.items[group], &sweep, offset))
-            group++;
-        if (group == groups.count)
-            VEC_PUSH(finder->arena, groups, (Group){.sweep = sweep, .offset = offset});
-        groups.items[group].sweep.accesses += at >= first_innermost;
-        groups.items[group].sweep.innermost |= at >= first_innermost;
-        groups.items[group].sweep.written |= access->write;
+        size_t open = 0;
+        while (open < open_groups.count && !join_group(&kernel, &open_groups.items[open], &group, offset))
+            open++;
+        if (open == open_groups.count)
+            VEC_PUSH(finder->arena, open_groups, (OpenGroup){.group = group, .offset = offset});
+        open_groups.items[open].group.accesses += at >= first_innermost;
+        open_groups.items[open].group.innermost |= at >= first_innermost;
+        open_groups.items[open].group.written |= access->write;
     }
     kernel.movable = kernel.count;
-    VEC_EACH (group, groups) {
-        VEC_PUSH(finder->arena, kernel.sweeps, group->sweep);
+    VEC_EACH (open, open_groups) {
+        VEC_PUSH(finder->arena, kernel.groups, open->group);
         int life = 0;
         for (int k = 0; k < kernel.count; k++)
-            life = loop_declares(kernel.loops[k], group->sweep.array) ? k + 1 : life;
+            life = loop_declares(kernel.loops[k], open->group.array) ? k + 1 : life;
         if (life > 1 && life < kernel.movable)
             kernel.movable = life;
     }
@@ -182,4 +183,11 @@ KernelList kernels_find(Arena *arena, const Nest *nest, const Bindings *bindings
     if (finder.kernels.count)
         qsort(finder.kernels.items, finder.kernels.count, sizeof(Kernel), heavier_first);
     return finder.kernels;
+}
+
+Kernel kernel_with_items(Arena *arena, const Nest *nest, const Kernel *kernel) {
+    Kernel copy = *kernel;
+    for (int k = 0; k < kernel->count; k++)
+        copy.items[k] = rewrite_loop_item(arena, nest, kernel->loops[k]);
+    return copy;
 }

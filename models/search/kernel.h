@@ -2,6 +2,7 @@
  * that a search needs in order to propose tilings. Triangles count as the rectangle through their middle. */
 #pragma once
 
+#include "models/report/step.h"
 #include "models/sizes/bindings.h"
 
 enum { KERNEL_MAX_LOOPS = 8 };
@@ -23,14 +24,17 @@ typedef struct {
     const Node *anchor; /* an access in the innermost loop */
     int count;
     const Node *loops[KERNEL_MAX_LOOPS]; /* outermost first; deeper nests lose their outer loops */
+    StepItem items[KERNEL_MAX_LOOPS];    /* the same as steps refer to them; set by kernel_with_items */
     double trips[KERNEL_MAX_LOOPS];
     bool has_more[KERNEL_MAX_LOOPS]; /* the loop's body holds code besides the next loop */
     int first_alone;                 /* the outermost loop in which this kernel is most of the work */
     int movable;                     /* the loops from here on lie within the life of a local array, and stay */
     double weight;                   /* the nodes that it runs in one call */
-    VEC(AccessGroup) sweeps;
+    VEC(AccessGroup) groups;
 } Kernel;
 typedef VEC(Kernel) KernelList;
 
 /* Heaviest first. */
 KernelList kernels_find(Arena *arena, const Nest *nest, const Bindings *bindings);
+/* A copy that steps can be built for. That takes a pass over `nest` for each loop, so most kernels are spared it. */
+Kernel kernel_with_items(Arena *arena, const Nest *nest, const Kernel *kernel);

@@ -1,11 +1,10 @@
 #include "models/search/schedule.h"
 
 #include "models/base/map.h"
+#include "models/base/text.h"
+#include "models/cost/cost.h"
 #include "models/rewrite/rewrite.h"
-#include "models/rewrite/steps.h"
 #include "models/search/estimate.h"
-
-#include <string.h>
 
 enum { MOST_SCHEDULED_KERNELS = 64 };
 /* Lighter kernels, by their share of the heaviest, are left as they are; so are those that would gain less. */
@@ -16,23 +15,22 @@ typedef struct {
     const Nest *original, *nest;
     const Bindings *bindings;
     Hierarchy hierarchy;
-    const char *steps;
-    Map taken; /* the loops that have been rewritten for some kernel */
+    StringList shown; /* the steps taken; copies of one source loop that are tiled alike are listed once */
+    Map taken;        /* the loops that have been rewritten for some kernel */
 } Scheduler;
 
 static bool try_tiling(Scheduler *scheduler, const Kernel *kernel, const Tiling *tiling) {
     Arena *arena = scheduler->arena;
-    const char *names[KERNEL_MAX_LOOPS];
-    for (int k = 0; k < kernel->count; k++)
-        names[k] = rewrite_loop_name(arena, scheduler->original, kernel->loops[k]);
-    const char *steps = tiling_steps(arena, kernel, names, tiling, 0);
+    Kernel named = kernel_with_items(arena, scheduler->original, kernel);
+    StepList steps = tiling_steps(arena, &named, tiling, 0);
     RewriteOptions options = {.bindings = scheduler->bindings, .around = kernel->anchor};
     const Rewrite *rewrite = rewrite_nest(arena, scheduler->nest, steps, &options, ARENA_NEW(arena, Error));
     if (!rewrite || rewrite->legal != LEGAL_YES)
         return false;
     scheduler->nest = rewrite->nest;
-    if (!scheduler->steps || !strstr(scheduler->steps, steps))
-        scheduler->steps = steps_join(arena, scheduler->steps, steps);
+    const char *text = steps_print(arena, steps);
+    if (!strings_contain(&scheduler->shown, text))
+        VEC_PUSH(arena, scheduler->shown, text);
     for (int k = tiling->first; k < kernel->count; k++)
         map_put(arena, &scheduler->taken, kernel->loops[k], kernel);
     return true;
@@ -53,11 +51,8 @@ static void schedule_kernel(Scheduler *scheduler, const Kernel *kernel, int firs
     }
 }
 
-const Nest *schedule_best(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options,
-                          bool routines_only, const char **steps) {
-    Scheduler scheduler = {.arena = arena, .original = nest, .nest = nest, .bindings = options->bindings};
-    scheduler.hierarchy = hierarchy_of(target, options, true);
-    KernelList kernels = kernels_find(arena, nest, options->bindings);
+static void schedule_kernels(Scheduler *scheduler, bool routines_only) {
+    KernelList kernels = kernels_find(scheduler->arena, scheduler->original, scheduler->bindings);
     int scheduled = 0;
     VEC_EACH (kernel, kernels) {
         int first = kernel->first_alone;
@@ -65,8 +60,58 @@ const Nest *schedule_best(Arena *arena, const Nest *nest, const Target *target, 
             first++;
         if (first + 1 < kernel->count && kernel->weight >= lightest_share * kernels.items[0].weight &&
             scheduled++ < MOST_SCHEDULED_KERNELS)
-            schedule_kernel(&scheduler, kernel, first);
+            schedule_kernel(scheduler, kernel, first);
     }
-    *steps = scheduler.steps;
-    return scheduler.nest;
+}
+
+static void find_routine(Node *node, void *found) {
+    *(bool *)found |= node->kind == NODE_LOOP && node->loop.origin == LOOP_ROUTINE;
+}
+
+/* A routine's inner loops, and the tiles made of them, are no loops of the user's. */
+static void fold_routines(const LoopReportList *loops) {
+    VEC_EACH (loop, *loops) {
+        LoopOrigin origin = (*loop)->node->loop.origin;
+        bool is_routine = origin == LOOP_ROUTINE;
+        if (origin == LOOP_ADDED && (*loop)->label)
+            nodes_walk(&(*loop)->node->loop.body, find_routine, &is_routine);
+        if (is_routine)
+            (*loop)->loops.count = 0;
+        fold_routines(&(*loop)->loops);
+    }
+}
+
+const LoopReport *schedule_original(const LoopReport *loop, const LoopReportList *written) {
+    VEC_EACH (original, *written)
+        if ((*original)->node->id == loop->node->id)
+            return *original;
+    const LoopReport *found = NULL;
+    VEC_EACH (inner, loop->loops)
+        found = found ? found : schedule_original(*inner, written);
+    return found;
+}
+
+FunctionReport *schedule_cost(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options) {
+    SchedulePolicy policy = options_policy(options, target);
+    bool has_routine = false;
+    if (policy == POLICY_WRITTEN && !options->routines_scheduled)
+        nodes_walk(&nest->body, find_routine, &has_routine);
+    Scheduler scheduler = {.arena = arena, .original = nest, .nest = nest, .bindings = options->bindings};
+    if (policy == POLICY_BEST || has_routine) {
+        scheduler.hierarchy = hierarchy_of(target, options, POLICY_BEST);
+        schedule_kernels(&scheduler, has_routine);
+    }
+    FunctionReport *report = cost_nest(arena, scheduler.nest, target, options, policy);
+    report->scheduled_with = scheduler.shown.count ? strings_join(arena, &scheduler.shown, "; ") : NULL;
+    if (options->ranking_only)
+        return report;
+    if (policy == POLICY_BEST) {
+        report->as_written = cost_nest(arena, nest, target, options, POLICY_WRITTEN);
+        VEC_EACH (loop, report->loops) {
+            const LoopReport *original = schedule_original(*loop, &report->as_written->loops);
+            (*loop)->as_written = original ? &original->cost : NULL;
+        }
+    }
+    fold_routines(&report->loops);
+    return report;
 }

@@ -1,8 +1,7 @@
 #include "models/search/tiling.h"
 
 #include "models/base/integer.h"
-#include "models/base/text.h"
-#include "models/rewrite/steps.h"
+#include "models/rewrite/rewrite.h"
 
 #include <math.h>
 #include <string.h>
@@ -161,41 +160,40 @@ void tiling_neighbours(Arena *arena, const Kernel *kernel, const Tiling *tiling,
 }
 
 /* Rows that are a multiple of four lines apart use a quarter of the sets, or fewer. */
-static bool is_prone_to_conflicts(const AccessGroup *sweep, double line_bytes) {
-    return sweep->array->name && sweep->row_bytes > 0 && sweep->element_bytes > 0 &&
-           fmod(sweep->row_bytes, 4 * line_bytes) == 0;
+static bool is_prone_to_conflicts(const AccessGroup *group, double line_bytes) {
+    return group->array->name && group->row_bytes > 0 && group->element_bytes > 0 &&
+           fmod(group->row_bytes, 4 * line_bytes) == 0;
 }
 
 bool tiling_can_pad(const Kernel *kernel, double line_bytes) {
-    VEC_EACH (sweep, kernel->sweeps)
-        if (is_prone_to_conflicts(sweep, line_bytes))
+    VEC_EACH (group, kernel->groups)
+        if (is_prone_to_conflicts(group, line_bytes))
             return true;
     return false;
 }
 
-static const char *pad_step(Arena *arena, const Kernel *kernel, int lines, double line_bytes) {
-    Text text = {.arena = arena};
-    StringList padded = {0};
-    VEC_EACH (sweep, kernel->sweeps) {
-        if (!lines || !is_prone_to_conflicts(sweep, line_bytes) || strings_contain(&padded, sweep->array->name))
+static Step pad_step(Arena *arena, const Kernel *kernel, int lines, double line_bytes) {
+    Step step = {.kind = STEP_PAD};
+    VEC_EACH (group, kernel->groups) {
+        if (!lines || !is_prone_to_conflicts(group, line_bytes))
             continue;
-        text_printf(&text, "%s%s=%.0f", padded.count ? "," : "pad ", sweep->array->name,
-                    ceil(lines * line_bytes / sweep->element_bytes));
-        VEC_PUSH(arena, padded, sweep->array->name);
+        StepItem item = rewrite_array_item(group->array);
+        item.numbers[item.number_count++] = (int64_t)ceil(lines * line_bytes / group->element_bytes);
+        step_add(arena, &step, item);
     }
-    return text_string(&text);
+    return step;
 }
 
-/* "" if no loop moves. */
-static const char *order_step(Arena *arena, const Kernel *kernel, const char *const *names, const Tiling *tiling) {
+/* It has no items if no loop moves. */
+static Step order_step(Arena *arena, const Kernel *kernel, const Tiling *tiling) {
     const int *order = tiling->order[POINTS];
     int first = tiling->first, end = first;
     for (int at = first; at < kernel->count; at++)
         end = order[at] == at ? end : kernel->movable;
-    Text text = {.arena = arena};
+    Step step = {.kind = STEP_ORDER};
     for (int at = first; at < end; at++)
-        text_printf(&text, "%s%s", at == first ? "order " : ",", names[order[at]]);
-    return text_string(&text);
+        VEC_PUSH(arena, step.items, kernel->items[order[at]]);
+    return step;
 }
 
 static bool same_loops(const TiledLoop *a, const TiledLoop *b, int count) {
@@ -206,29 +204,33 @@ static bool same_loops(const TiledLoop *a, const TiledLoop *b, int count) {
 }
 
 /* One step for `levels` runs of `count` tile loops each, which go outside `outermost`. */
-static const char *tile_step(Arena *arena, const char *const *names, int outermost, const TiledLoop *loops, int count,
-                             int levels) {
-    Text text = {.arena = arena};
-    bool names_outermost = false;
+static Step tile_step(Arena *arena, const Kernel *kernel, int outermost, const TiledLoop *loops, int count,
+                      int levels) {
+    Step step = {.kind = STEP_TILE};
+    bool splits_outermost = false;
+    for (int at = 0; at < count; at++)
+        splits_outermost |= loops[at].loop == outermost;
+    if (!splits_outermost)
+        VEC_PUSH(arena, step.items, kernel->items[outermost]);
     for (int at = 0; at < count; at++) {
-        names_outermost |= loops[at].loop == outermost;
-        text_printf(&text, "%s%s", at ? "," : "", names[loops[at].loop]);
+        StepItem item = kernel->items[loops[at].loop];
         for (int level = 0; level < levels; level++)
-            text_printf(&text, "%c%.0f", level ? '/' : '=', loops[level * count + at].step);
+            item.numbers[item.number_count++] = (int64_t)loops[level * count + at].step;
+        VEC_PUSH(arena, step.items, item);
     }
-    return arena_printf(arena, "tile %s%s%s", names_outermost ? "" : names[outermost], names_outermost ? "" : ",",
-                        text_string(&text));
+    return step;
 }
 
 /* An imperfect nest is tiled before it is reordered, and first along the loops that hold all of its code: then what
  * must be distributed is distributed within a tile, where its data is still in the cache. */
-const char *tiling_steps(Arena *arena, const Kernel *kernel, const char *const *names, const Tiling *tiling,
-                         double line_bytes) {
+StepList tiling_steps(Arena *arena, const Kernel *kernel, const Tiling *tiling, double line_bytes) {
     int shared = tiling->first;
     while (shared < kernel->count && !kernel->has_more[shared])
         shared++;
     bool is_perfect = shared == kernel->count, is_distributed = is_perfect;
-    const char *order = order_step(arena, kernel, names, tiling), *steps = is_perfect ? order : "";
+    StepList steps = {0};
+    if (is_perfect)
+        steps = steps_append(arena, steps, order_step(arena, kernel, tiling));
     int outermost = is_perfect ? tiling->order[POINTS][tiling->first] : tiling->first;
 
     TiledLoop loops[(TILING_LEVELS + 1) * KERNEL_MAX_LOOPS];
@@ -241,9 +243,10 @@ const char *tiling_steps(Arena *arena, const Kernel *kernel, const char *const *
             count++;
         while (at + (levels + 1) * count <= tile_count && same_loops(&loops[at], &loops[at + levels * count], count))
             levels++;
-        steps = steps_join(arena, steps, tile_step(arena, names, outermost, &loops[at], count, levels));
+        steps = steps_append(arena, steps, tile_step(arena, kernel, outermost, &loops[at], count, levels));
         at += levels * count;
     }
-    steps = steps_join(arena, steps, is_perfect ? "" : order);
-    return steps_join(arena, steps, pad_step(arena, kernel, tiling->padding_lines, line_bytes));
+    if (!is_perfect)
+        steps = steps_append(arena, steps, order_step(arena, kernel, tiling));
+    return steps_append(arena, steps, pad_step(arena, kernel, tiling->padding_lines, line_bytes));
 }

@@ -41,6 +41,5 @@ void tiling_neighbours(Arena *arena, const Kernel *kernel, const Tiling *tiling,
 /* Whether any of the kernel's arrays has rows that fall in few cache sets. */
 bool tiling_can_pad(const Kernel *kernel, double line_bytes);
 
-/* The steps that carry it out; "" if it changes nothing. `names` are those of the kernel's loops. */
-const char *tiling_steps(Arena *arena, const Kernel *kernel, const char *const *names, const Tiling *tiling,
-                         double line_bytes);
+/* The steps that carry it out; none if it changes nothing. */
+StepList tiling_steps(Arena *arena, const Kernel *kernel, const Tiling *tiling, double line_bytes);

@@ -3,12 +3,11 @@
 #include "models/base/parallel.h"
 #include "models/base/quantity.h"
 #include "models/base/text.h"
+#include "models/cost/cost.h"
 #include "models/nest/tree.h"
-#include "models/rewrite/steps.h"
 #include "models/search/climb.h"
 #include "models/search/reason.h"
 #include "models/search/variant.h"
-#include "models/target/target.h"
 
 #include <math.h>
 
@@ -30,10 +29,10 @@ typedef struct {
     const Nest *nest;
     const Target *target;
     AnalysisOptions options;
-    const char *given;         /* the steps that come before those searched for */
+    StepList given;            /* the steps that come before those searched for */
     VEC(TunedKernel) subjects; /* costliest first */
     size_t costed, budget;
-    StringList finalists;
+    VEC(StepList) finalists;
     FunctionReport **reports; /* of the finalists */
 } Tuner;
 
@@ -58,7 +57,7 @@ static bool is_wanted(const Tuner *tuner, const Nest *nest, const Kernel *kernel
     return false;
 }
 
-/* Copies of one source loop are one subject, since steps name loops by their place. */
+/* Copies of one source loop are one subject, since a step rewrites them all. */
 static void add_subject(Tuner *tuner, const Kernel *kernel, double seconds) {
     size_t at = 0;
     while (at < tuner->subjects.count) {
@@ -108,7 +107,7 @@ static void count_costed(size_t count, void *context) {
         tuner->tune->progress((double)tuner->costed / (double)tuner->budget, tuner->tune->context);
 }
 
-static bool is_legal(const Tuner *tuner, const char *steps) {
+static bool is_legal(const Tuner *tuner, StepList steps) {
     Arena scratch = {0};
     const Rewrite *rewrite = rewrite_nest(&scratch, tuner->nest, steps_join(&scratch, tuner->given, steps),
                                           &(RewriteOptions){.bindings = tuner->options.bindings}, &(Error){0});
@@ -119,14 +118,17 @@ static bool is_legal(const Tuner *tuner, const char *steps) {
 
 /* `steps` for the leading subject, then the best of each other one that gains and still applies. An array is padded
  * only once, so only the leading subject may ask for that. */
-static void add_finalist(Tuner *tuner, const TunedKernel *leader, const char *steps) {
+static void add_finalist(Tuner *tuner, const TunedKernel *leader, StepList steps) {
     VEC_EACH (subject, tuner->subjects) {
         if (subject == leader || !(subject->climb.gain >= least_gain) || !subject->climb.unpadded)
             continue;
-        const char *more = steps_join(tuner->arena, steps, subject->climb.unpadded);
+        StepList more = steps_join(tuner->arena, steps, *subject->climb.unpadded);
         steps = is_legal(tuner, more) ? more : steps;
     }
-    if (*steps && !strings_contain(&tuner->finalists, steps))
+    bool is_new = steps.count;
+    VEC_EACH (finalist, tuner->finalists)
+        is_new &= steps_compare(*finalist, steps) != 0;
+    if (is_new)
         VEC_PUSH(tuner->arena, tuner->finalists, steps);
 }
 
@@ -143,27 +145,32 @@ static void choose_finalists(Tuner *tuner) {
     for (size_t k = 0; k < leader->climb.best.count && tuner->finalists.count < shown; k++) {
         bool needs_unpadded = k + 1 == shown && shown > 1 && leader->climb.unpadded;
         if (needs_unpadded)
-            add_finalist(tuner, leader, leader->climb.unpadded);
+            add_finalist(tuner, leader, *leader->climb.unpadded);
         if (tuner->finalists.count < shown)
             add_finalist(tuner, leader, leader->climb.best.items[k]);
     }
 }
 
-static FunctionReport *analyze_steps(Arena *arena, const Tuner *tuner, const char *steps, Error *err) {
-    FunctionReport *report =
-        analyze_with(arena, tuner->nest, steps_join(arena, tuner->given, steps), tuner->target, &tuner->options, err);
-    if (report)
-        report->with = steps_join(arena, tuner->tune->with, steps);
+/* The function after its pragmas' steps, and then `steps`. */
+static FunctionReport *cost_steps(Arena *arena, const Tuner *tuner, StepList steps, Error *err) {
+    AnalysisOptions options = tuner->options;
+    const Rewrite *rewrite = variant_rewrite(arena, tuner->nest, steps_join(arena, tuner->tune->written, steps),
+                                             tuner->target, &options, err);
+    if (!rewrite)
+        return NULL;
+    FunctionReport *report = variant_cost(arena, rewrite, tuner->target, &options);
+    variant_set_steps(arena, report, steps);
     return report;
 }
 
-static void analyze_finalist(Arena *arena, size_t index, void *context) {
+static void cost_finalist(Arena *arena, size_t index, void *context) {
     const Tuner *tuner = context;
-    tuner->reports[index] = analyze_steps(arena, tuner, tuner->finalists.items[index], &(Error){0});
+    tuner->reports[index] =
+        cost_steps(arena, tuner, steps_join(arena, tuner->tune->with, tuner->finalists.items[index]), &(Error){0});
 }
 
 static void add_variant(Arena *arena, Comparison *comparison, const FunctionReport *report) {
-    const char *label = *report->with ? report->with : "original";
+    const char *label = report->steps.count ? report->with : "original";
     VEC_PUSH(arena, comparison->variants, (Variant){.report = report, .series = label, .label = label});
 }
 
@@ -188,16 +195,17 @@ static void conclude(const Tuner *tuner, Comparison *comparison, const FunctionR
 /* Searches the nest as the given steps leave it, and returns what a variant has to beat. */
 static double search(Tuner *tuner, const Nest *nest, const FunctionReport *start) {
     AnalysisOptions options = tuner->options;
-    options.ranking_only = options.routines_scheduled = true;
-    options.formulas = options.regimes = false;
-    bool is_best = analysis_takes_best_schedule(tuner->target, &options);
-    options.schedule = is_best ? SCHEDULE_CANDIDATE : options.schedule;
-    const FunctionReport *written = is_best ? analyze_nest(tuner->arena, nest, tuner->target, &options) : start;
+    options.ranking_only = true;
+    SchedulePolicy policy = options_policy(&options, tuner->target);
+    bool is_best = policy == POLICY_BEST;
+    policy = is_best ? POLICY_IDEAL : policy;
+    const FunctionReport *written = is_best ? cost_nest(tuner->arena, nest, tuner->target, &options, policy) : start;
     choose_subjects(tuner, nest, written);
     VEC_EACH (subject, tuner->subjects) {
         ClimbRequest request = {.nest = nest,
                                 .target = tuner->target,
                                 .options = &options,
+                                .policy = policy,
                                 .budget = subject->budget,
                                 .wanted = shown_count(tuner),
                                 .may_pad = !tuner->tune->no_padding && !is_best,
@@ -212,10 +220,8 @@ static double search(Tuner *tuner, const Nest *nest, const FunctionReport *start
 const Comparison *tune_nest(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options,
                             const TuneOptions *tune, Error *err) {
     Tuner tuner = {.arena = arena, .tune = tune, .nest = nest, .target = target, .options = *options};
-    Bindings bindings = analysis_bindings(arena, nest, target, options);
-    tuner.options.bindings = arena_copy(arena, &bindings, sizeof bindings);
     tuner.given = steps_join(arena, tune->written, tune->with);
-    const FunctionReport *start = analyze_steps(arena, &tuner, "", err);
+    const FunctionReport *start = cost_steps(arena, &tuner, tune->with, err);
     if (!start)
         return NULL;
     if (start->legal != LEGAL_YES) {
@@ -224,20 +230,18 @@ const Comparison *tune_nest(Arena *arena, const Nest *nest, const Target *target
         return NULL;
     }
     const Nest *prepared = nest;
-    if (*tuner.given)
-        prepared = rewrite_nest(arena, nest, tuner.given, &(RewriteOptions){&bindings, .unchecked = true}, err)->nest;
+    if (tuner.given.count)
+        prepared =
+            rewrite_nest(arena, nest, tuner.given, &(RewriteOptions){options->bindings, .unchecked = true}, err)->nest;
     double to_beat = search(&tuner, prepared, start);
 
     choose_finalists(&tuner);
     tuner.reports = ARENA_ARRAY(arena, FunctionReport *, tuner.finalists.count);
-    parallel_for(arena, tuner.finalists.count, tune->threads, analyze_finalist, &tuner);
+    parallel_for(arena, tuner.finalists.count, tune->threads, cost_finalist, &tuner);
     Comparison *comparison = ARENA_NEW(arena, Comparison);
     comparison->searched = tuner.costed;
-    if (*start->with) {
-        FunctionReport *original = analyze_with(arena, nest, tune->written, target, &tuner.options, err);
-        original->with = "";
-        add_variant(arena, comparison, original);
-    }
+    if (tune->with.count)
+        add_variant(arena, comparison, cost_steps(arena, &tuner, (StepList){0}, err));
     add_variant(arena, comparison, start);
     size_t unsearched = comparison->variants.count;
     for (size_t k = 0; k < tuner.finalists.count; k++) {

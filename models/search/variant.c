@@ -1,7 +1,7 @@
 #include "models/search/variant.h"
 
 #include "models/base/text.h"
-#include "models/target/target.h"
+#include "models/search/schedule.h"
 
 static bool check_regions(Arena *arena, const Nest *nest, const Target *target, Error *err) {
     VEC_EACH (array, nest->arrays) {
@@ -19,31 +19,28 @@ static bool check_regions(Arena *arena, const Nest *nest, const Target *target, 
     return true;
 }
 
-FunctionReport *analyze_with(Arena *arena, const Nest *nest, const char *with, const Target *target,
-                             const AnalysisOptions *options, Error *err) {
-    if (!with || !*with)
-        return analyze_nest(arena, nest, target, options);
-    AnalysisOptions settled = *options;
-    if (!settled.bindings) {
-        Bindings bindings = analysis_bindings(arena, nest, target, options);
-        settled.bindings = arena_copy(arena, &bindings, sizeof bindings);
-    }
-    const Rewrite *rewrite = rewrite_nest(arena, nest, with, &(RewriteOptions){.bindings = settled.bindings}, err);
+const Rewrite *variant_rewrite(Arena *arena, const Nest *nest, StepList steps, const Target *target,
+                               AnalysisOptions *options, Error *err) {
+    if (!steps.count)
+        return arena_copy(arena, &(Rewrite){.nest = nest, .legal = LEGAL_YES}, sizeof(Rewrite));
+    const Rewrite *rewrite = rewrite_nest(arena, nest, steps, &(RewriteOptions){.bindings = options->bindings}, err);
     if (!rewrite || !check_regions(arena, rewrite->nest, target, err))
         return NULL;
-    return analyze_rewrite(arena, rewrite, with, target, &settled);
+    if (rewrite->reshapes.count && options->schedule == SCHEDULE_DEFAULT && default_policy(target) == POLICY_BEST)
+        options->schedule = SCHEDULE_CANDIDATE;
+    return rewrite;
 }
 
-FunctionReport *analyze_rewrite(Arena *arena, const Rewrite *rewrite, const char *with, const Target *target,
-                                const AnalysisOptions *options) {
-    AnalysisOptions *settled = arena_copy(arena, options, sizeof *options);
-    bool is_device = target->kind == DEVICE_GPU || target->kind == DEVICE_ACCELERATOR;
-    if (rewrite->reshapes.count && is_device && settled->schedule == SCHEDULE_DEFAULT)
-        settled->schedule = SCHEDULE_CANDIDATE;
-    FunctionReport *report = analyze_nest(arena, rewrite->nest, target, settled);
-    report->with = with;
+FunctionReport *variant_cost(Arena *arena, const Rewrite *rewrite, const Target *target,
+                             const AnalysisOptions *options) {
+    FunctionReport *report = schedule_cost(arena, rewrite->nest, target, options);
     report->legal = rewrite->legal;
     report->obstacle = rewrite->obstacle;
     report->with_notes = rewrite->notes;
     return report;
+}
+
+void variant_set_steps(Arena *arena, FunctionReport *report, StepList steps) {
+    report->steps = steps;
+    report->with = steps_print(arena, steps);
 }

@@ -1,15 +1,17 @@
-/* variant.h: the figures of a function as if it had been rewritten. */
+/* variant.h: a function as if it had been rewritten. `options->bindings`, the original's sizes, must be set. */
 #pragma once
 
-#include "models/analysis.h"
 #include "models/rewrite/rewrite.h"
 
-/* As analyze_nest, after the steps `with`, which may be NULL or empty. The report tells what was applied, whether it
- * is legal and what it relies on. Sizes are those of the original. Steps that tile or interchange are a schedule, so
- * no other is searched for unless the options ask for it. NULL, with `err` set, if the steps cannot be carried out. */
-FunctionReport *analyze_with(Arena *arena, const Nest *nest, const char *with, const Target *target,
-                             const AnalysisOptions *options, Error *err);
+/* NULL, with `err` set, if the steps cannot be carried out on this target. Steps that tile or interchange are a
+ * schedule, so `options` is changed to search for no other, unless it asks for one. Without steps, its nest is `nest`
+ * itself. */
+const Rewrite *variant_rewrite(Arena *arena, const Nest *nest, StepList steps, const Target *target,
+                               AnalysisOptions *options, Error *err);
 
-/* The same for steps that have been applied already. `options->bindings` must be set. */
-FunctionReport *analyze_rewrite(Arena *arena, const Rewrite *rewrite, const char *with, const Target *target,
-                                const AnalysisOptions *options);
+/* As schedule_cost. The report tells whether the rewrite is legal and what it relies on. */
+FunctionReport *variant_cost(Arena *arena, const Rewrite *rewrite, const Target *target,
+                             const AnalysisOptions *options);
+
+/* Sets the steps that the report shows. */
+void variant_set_steps(Arena *arena, FunctionReport *report, StepList steps);

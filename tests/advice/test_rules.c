@@ -2,8 +2,8 @@
 #include "analyzer/advice/advice.h"
 #include "analyzer/pipeline.h"
 #include "models/base/text.h"
-#include "models/search/variant.h"
 #include "tests/support/analysed.h"
+#include "tests/support/steps_check.h"
 #include "tests/support/test.h"
 
 #include <math.h>
@@ -52,9 +52,12 @@ static void assert_remedy_works(Arena *arena, TestSource source, const Finding *
     AnalysisOptions options = {.settings = function->settings};
     const Target *machine = test_target(arena, target);
     Error err = {0};
-    const FunctionReport *after = analyze_with(arena, function->nest, finding->with, machine, &options, &err);
+    const FunctionReport *after =
+        analyze_with(arena, function->nest, steps_of(arena, finding->with), machine, &options, &err);
     assert_string_equal(err.message, "");
     assert_int_equal(after->legal, LEGAL_YES);
+    const FunctionReport *from_data = analyze_with(arena, function->nest, finding->steps, machine, &options, &err);
+    assert_near(from_data->cost.expected.seconds, after->cost.expected.seconds, 0);
     double before = analyze_nest(arena, function->nest, machine, &options)->cost.expected.seconds;
     assert_near(before / after->cost.expected.seconds, finding->gain, 0.15);
 }

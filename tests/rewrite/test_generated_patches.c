@@ -2,11 +2,12 @@
  * were promised for it. RAFTER_TEST_SEED and RAFTER_TEST_PROGRAMS give other and longer runs. */
 #include "analyzer/patch/patch.h"
 #include "hwdb/hwdb.h"
+#include "models/analysis.h"
 #include "models/base/text.h"
-#include "models/search/variant.h"
 #include "tests/support/loop_programs.h"
 #include "tests/support/run.h"
 #include "tests/support/source.h"
+#include "tests/support/steps_check.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -89,7 +90,7 @@ SCRATCH_TEST(patches_keep_results_and_promises) {
         AnalysisOptions options = {.settings = function->settings};
         Bindings bindings = analysis_bindings(arena, function->nest, target, &options);
         for (int tries = 0; tries < 3 && !promised[k]; tries++) {
-            const char *steps = loop_program_steps(arena, &random, &programs[k], false);
+            StepList steps = steps_of(arena, loop_program_steps(arena, &random, &programs[k], false));
             const Rewrite *rewrite =
                 rewrite_nest(arena, function->nest, steps, &(RewriteOptions){.bindings = &bindings}, &err);
             assert_non_null(rewrite);

@@ -3,6 +3,7 @@
 #include "models/lower/assume.h"
 #include "models/rewrite/rewrite.h"
 #include "tests/support/source.h"
+#include "tests/support/steps_check.h"
 #include "tests/support/test.h"
 
 typedef struct {
@@ -44,8 +45,8 @@ static const Ruling rulings[] = {
 static void check(Arena *arena, const SourceFunction *function, const Ruling *ruling) {
     Bindings bindings = bindings_resolve(arena, function->nest, &function->settings, 1 << 20);
     Error err = {0};
-    const Rewrite *rewrite =
-        rewrite_nest(arena, function->nest, ruling->steps, &(RewriteOptions){.bindings = &bindings}, &err);
+    const Rewrite *rewrite = rewrite_nest(arena, function->nest, steps_of(arena, ruling->steps),
+                                          &(RewriteOptions){.bindings = &bindings}, &err);
     if (!rewrite || rewrite->legal != ruling->legal) {
         fail_msg("%s, `%s`: %s", ruling->function, ruling->steps,
                  !rewrite         ? err.message

@@ -79,7 +79,8 @@ TEST(survives_mutated_steps) {
     for (int round = 0; round < 1500; round++) {
         const char *joined = "";
         for (int64_t count = random_between(&random, 1, 3); count > 0; count--)
-            joined = steps_join(&arena, joined, steps[random_next(&random) % COUNT_OF(steps)]);
+            joined = arena_printf(&arena, "%s%s%s", joined, *joined ? "; " : "",
+                                  steps[random_next(&random) % COUNT_OF(steps)]);
         char *text = arena_strdup(&arena, joined);
         for (int64_t count = random_between(&random, 0, 4); count > 0; count--)
             text[random_next(&random) % strlen(text)] = alphabet[random_next(&random) % (sizeof alphabet - 1)];

@@ -6,6 +6,7 @@
 #include "models/rewrite/rewrite.h"
 #include "tests/support/loop_programs.h"
 #include "tests/support/source.h"
+#include "tests/support/steps_check.h"
 #include "tests/support/test.h"
 
 #include <stdio.h>
@@ -141,7 +142,8 @@ static void try_steps(const SourceFunction *function, const LoopProgram *program
     const char *steps = loop_program_steps(&arena, random, program, true);
     Bindings bindings = bindings_resolve(&arena, nest, &function->settings, 1 << 20);
     Error err = {0};
-    const Rewrite *rewrite = rewrite_nest(&arena, nest, steps, &(RewriteOptions){.bindings = &bindings}, &err);
+    const Rewrite *rewrite =
+        rewrite_nest(&arena, nest, steps_of(&arena, steps), &(RewriteOptions){.bindings = &bindings}, &err);
     if (!rewrite)
         fail_msg("%s\n%s", program->text, err.message);
     Machine before = run_nest(&arena, nest, &bindings), after = run_nest(&arena, rewrite->nest, &bindings);

@@ -1,8 +1,12 @@
 #include "tests/support/steps_check.h"
 
+#include "models/base/text.h"
+#include "models/nest/dump.h"
 #include "models/nest/tree.h"
 #include "models/rewrite/rewrite.h"
-#include "models/rewrite/steps.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 static Node *add_node(Arena *arena, Nest *nest, NodeList *body, NodeKind kind) {
     Node *node = nest_new_node(arena, nest, kind, (SourceLoc){"nest.c", (int)nest->node_count + 1, 1});
@@ -33,6 +37,13 @@ static Node *add_access(Arena *arena, Nest *nest, Node *in, size_t array, const 
     return node;
 }
 
+StepList steps_of(Arena *arena, const char *text) {
+    StepList steps = {0};
+    if (!steps_parse(arena, text, &steps, &(Error){0}))
+        abort();
+    return steps;
+}
+
 const Nest *steps_check_nest(Arena *arena) {
     Nest *nest = nest_new(arena, "product", (SourceLoc){"nest.c", 1, 1});
     const Expr *n = nest_add_size(arena, nest, (Size){.name = "n", .bits = 32, .used = true});
@@ -57,12 +68,26 @@ const Nest *steps_check_nest(Arena *arena) {
     return nest;
 }
 
+/* Prints the steps from their data, not as they were typed. */
+static bool prints_back(Arena *arena, const Nest *nest, StepList steps, const Rewrite *rewrite) {
+    VEC_EACH (step, steps)
+        step->typed = NULL;
+    StepList again = {0};
+    if (!steps_parse(arena, steps_print(arena, steps), &again, &(Error){0}))
+        return strlen(steps_print(arena, steps)) > STEPS_MAX_BYTES;
+    const Rewrite *other = rewrite_nest(arena, nest, again, &(RewriteOptions){.unchecked = true}, &(Error){0});
+    return other && steps_compare(steps, again) == 0 &&
+           text_equal(nest_dump(arena, other->nest), nest_dump(arena, rewrite->nest));
+}
+
 const char *steps_text_flaw(const Nest *nest, const char *text, bool *applied) {
     Arena arena = {0};
     Error err = {0};
     Bindings bindings = {.sizes = &(SizeValue){.value = 100}};
-    const Rewrite *rewrite = rewrite_nest(&arena, nest, steps_substitute(&arena, text, "T", 8),
-                                          &(RewriteOptions){.bindings = &bindings}, &err);
+    StepList steps = {0};
+    const Rewrite *rewrite = NULL;
+    if (steps_parse(&arena, steps_substitute(&arena, text, "T", 8), &steps, &err))
+        rewrite = rewrite_nest(&arena, nest, steps, &(RewriteOptions){.bindings = &bindings}, &err);
     *applied = rewrite;
     const char *flaw = *applied == error_is_set(&err) ? "it must be applied or get a message, and not both" : NULL;
     if (rewrite) {
@@ -74,6 +99,8 @@ const char *steps_text_flaw(const Nest *nest, const char *text, bool *applied) {
         if (rewrite->legal != LEGAL_YES && !rewrite->obstacle.message)
             flaw = "it is not legal, for no stated reason";
     }
+    if (rewrite && !prints_back(&arena, nest, steps, rewrite))
+        flaw = "printed and parsed again, it is another rewrite";
     arena_release(&arena);
     return flaw;
 }

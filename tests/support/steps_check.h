@@ -2,6 +2,10 @@
 #pragma once
 
 #include "models/nest/nest.h"
+#include "models/report/step.h"
+
+/* Aborts if `text` is malformed. */
+StepList steps_of(Arena *arena, const char *text);
 
 /* A small imperfect nest, built without the front end: loops i, j and k, an accumulator, and arrays a, b and c. */
 const Nest *steps_check_nest(Arena *arena);

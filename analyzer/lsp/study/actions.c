@@ -149,15 +149,15 @@ static const char *rewrite_title(Arena *arena, const Finding *finding, const Rew
 
 static void offer_rewrite(const EditorScene *scene, json_t *actions, const Finding *finding) {
     Arena *arena = scene->arena;
-    const FunctionReport *author = finding->with ? author_of(scene, finding) : NULL;
-    if (!author || (author->with && *author->with))
+    const FunctionReport *author = finding->steps.count ? author_of(scene, finding) : NULL;
+    StepList steps = finding->steps;
+    if (!author || author->steps.count || !rewrite_transfer(arena, finding->nest, author->nest, &steps))
         return;
     Error err = {0};
-    const Rewrite *rewrite = rewrite_nest(arena, author->nest, finding->with, &(RewriteOptions){0}, &err);
+    const Rewrite *rewrite = rewrite_nest(arena, author->nest, steps, &(RewriteOptions){0}, &err);
     bool for_all_sizes = rewrite && rewrite->legal == LEGAL_YES;
     if (rewrite && !for_all_sizes)
-        rewrite =
-            rewrite_nest(arena, author->nest, finding->with, &(RewriteOptions){.bindings = &author->bindings}, &err);
+        rewrite = rewrite_nest(arena, author->nest, steps, &(RewriteOptions){.bindings = &author->bindings}, &err);
     PatchEditList patch = {0};
     if (!rewrite || !patch_edits(arena, &scene->frontend->sources, author->nest, rewrite, &patch, &err) || !patch.count)
         return;

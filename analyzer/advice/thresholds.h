@@ -1,0 +1,52 @@
+/* thresholds.h: every figure by which the advice decides what is worth saying. They are judgements, not measurements.
+ * docs/rules.md quotes those that users meet. A gain is the old expected time over the new one. */
+#pragma once
+
+/* Gains */
+static const double slight_gain = 1.05;         /* less is not even quoted */
+static const double noticeable_gain = 1.1;      /* less is within the model's error, so a step must add this much */
+static const double alternative_gain = 1.15;    /* over the chosen remedy, for another to be worth a note */
+static const double worthwhile_gain = 1.25;     /* less does not repay an edit, so gets no warning */
+static const double tiling_gain = 1.5;          /* tiles make code harder to read, so they must offer more */
+static const double inexact_gain = 1.5;         /* so must a remedy that changes results in the last bits, */
+static const double dropping_gain = 1.875;      /* a fusion that pays only once its temporaries are gone, */
+static const double new_algorithm_gain = 3;     /* and breaking a recurrence, which takes another algorithm */
+static const double conflict_order_gain = 3;    /* where set conflicts waste the lines, padding is the first remedy */
+static const double ample_gain = 2;             /* with this in hand, the slow search for tiles is left to -Wall */
+static const double costly_stride_slowdown = 2; /* a stride this costly is worth knowing of, even with no remedy */
+static const double simpler_remedy_share = 0.6; /* of the best gain: with this much, the simpler remedy is chosen */
+
+/* Ratios of bytes */
+static const double about_equal = 1.15;     /* partial lines and sampling explain this much */
+static const double excess_traffic = 1.4;   /* over what is used: more than edges and halos explain */
+static const double relieved_traffic = 1.5; /* before over after, for a remedy to be said to relieve a level */
+static const double gather_range = 2; /* best over estimated intensity: gathers decide, and tiles cannot order them */
+
+/* Shares, below which something is not the cause */
+static const double hot_loop_share = 0.15;       /* of a nest's time, in one innermost loop */
+static const double level_share = 0.1;           /* of its time, at one level of memory; */
+static const double hidden_level_share = 0.3;    /* more if it is compute-bound, where arithmetic hides transfers */
+static const double wasted_share = 0.1;          /* of a loop's traffic, fetched by one access and not used */
+static const double conflict_share = 0.3;        /* of a level's traffic, due to set conflicts */
+static const double conflict_array_share = 0.05; /* of those conflicts, in one array; others are not padded */
+static const double shared_array_share = 0.1;    /* of a loop's footprint, in an array that its neighbour uses too */
+
+/* Strides */
+static const double stride_elements = 2;   /* from here on, at least half of each line is skipped */
+static const double row_elements = 8;      /* a longer stride goes from row to row, a shorter one within a record */
+static const double far_stride_lines = 16; /* beyond this, an access is said to use only its own bytes of a line */
+static const double gather_slowdown = 4;   /* of arithmetic under its roof: code with gathers seldom gets SIMD */
+
+/* The time of one call under which a nest is cheap */
+static const double cheap_cpu_seconds = 100e-6;
+static const double cheap_device_seconds = 20e-6;       /* a few launches */
+static const double cheap_microcontroller_cycles = 1e5; /* about a millisecond, a usual period of control or sampling */
+
+/* Counts */
+enum {
+    MOST_HOT_LOOPS = 3,   /* each costs an analysis and a proof */
+    MOST_FUSED_LOOPS = 8, /* likewise each length of run that is tried */
+    MOST_SIBLINGS = 4,    /* a loop among more cannot usefully be distributed from them, so is not tiled */
+    COSTLIEST_FEW = 3,    /* with assumed sizes and no remedy, only so many nests of a file get a warning */
+    SMALL_SIZE = 64,      /* assumed sizes up to this are tile sizes, radii and the like, and are not scaled */
+};
