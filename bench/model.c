@@ -11,6 +11,7 @@
 #include "models/analysis.h"
 #include "models/base/quantity.h"
 #include "models/cost/caches.h"
+#include "models/cost/driver/cost.h"
 
 #include <glob.h>
 #include <malloc.h>
@@ -87,7 +88,7 @@ static Usage usage_in_child(const Nest *nest, const Bindings *bindings, const Me
 static Row measure_function(Arena *arena, const SourceFunction *function, const Target *target) {
     const Nest *nest = function->nest;
     AnalysisOptions options = {.settings = function->settings};
-    Machine machine = machine_new(arena, nest, target, &options);
+    Machine machine = cost_machine(arena, nest, target, &options);
     CachePlan plan = caches_plan(arena, &machine, 1, false);
     MeasureRequest request = {.reuse = {.caches = plan.models.items, .cache_count = plan.models.count},
                               .footprint_line_bytes = caches_footprint_line_bytes(target)};

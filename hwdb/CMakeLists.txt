@@ -3,8 +3,8 @@ set(embed ${PROJECT_SOURCE_DIR}/cmake/EmbedTargets.cmake)
 # Rewritten only when the list changes, so that removing a target also rebuilds.
 file(CONFIGURE OUTPUT targets.txt CONTENT "${targets}")
 add_custom_command(OUTPUT builtin.c
-                   COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/targets -DOUTPUT=builtin.c -P ${embed}
-                   DEPENDS ${targets} ${embed} ${CMAKE_CURRENT_BINARY_DIR}/targets.txt
+                   COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR} -DOUTPUT=builtin.c -P ${embed}
+                   DEPENDS ${targets} defaults.yaml ${embed} ${CMAKE_CURRENT_BINARY_DIR}/targets.txt
                    VERBATIM)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)

@@ -72,9 +72,9 @@ static void collect(Exporter *exporter, const char *prefix, const Field *table, 
             continue;
         const FieldRange *own = field->range ? field->range : range;
         if (field->kind == FIELD_FIGURE && own)
-            VEC_PUSH(
-                arena, exporter->figures,
-                (NamedFigure){arena_printf(arena, "%s%s", prefix, field->key), *(const Figure *)place, own->dimension});
+            VEC_PUSH(arena, exporter->figures,
+                     (NamedFigure){arena_printf(arena, "%s%s", prefix, field->key), *(const Figure *)place,
+                                   own->dimension, false});
         else if (field->kind == FIELD_RATE || field->kind == FIELD_GROUP)
             collect(exporter, arena_printf(arena, "%s%s.", prefix, field->key),
                     field->kind == FIELD_RATE ? rate_fields : field->fields, own, place);
@@ -93,6 +93,18 @@ FigureList export_figures(Arena *arena, const Target *target) {
     Exporter exporter = {.arena = arena, .target = target};
     collect(&exporter, "", target_fields, NULL, (const char *)target);
     return exporter.figures;
+}
+
+FigureList export_figures_and_defaults(Arena *arena, const Target *target) {
+    FigureList figures = export_figures(arena, target), defaults = export_figures(arena, target->defaults);
+    VEC_EACH (named, defaults) {
+        named->is_default = true;
+        VEC_EACH (own, figures)
+            named->is_default &= !text_equal(own->path, named->path);
+        if (named->is_default)
+            VEC_PUSH(arena, figures, *named);
+    }
+    return figures;
 }
 
 static const char *quoted(Arena *arena, const char *text) {

@@ -3,6 +3,7 @@
 
 #include "hwdb/builtin.h"
 #include "hwdb/host/host.h"
+#include "hwdb/read/defaults.h"
 #include "hwdb/read/reader.h"
 #include "models/base/map.h"
 #include "models/base/text.h"
@@ -119,6 +120,7 @@ static Target *build(Arena *arena, const YamlNode *root, const char *file, const
     target->file = file ? root->loc.file : NULL;
     if (!reader_apply(arena, root, target, err))
         return NULL;
+    defaults_attach(arena, target);
     target->is_host = target->machine && text_equal(target->machine, host_identity(arena));
     return target;
 }

@@ -1,7 +1,7 @@
 #include "models/analysis.h"
 
 #include "models/cost/caches.h"
-#include "models/cost/cost.h"
+#include "models/cost/driver/cost.h"
 #include "models/formula/formulas.h"
 #include "models/formula/regimes.h"
 #include "models/lower/assume.h"

@@ -106,7 +106,7 @@ void target_list_json(Text *out, const TargetListing *targets, bool nominal) {
 void target_show_json(Text *out, const Target *target, bool nominal) {
     json_t *object = json_summary(target->name, target, nominal);
     json_t *figures = json_array(), *notes = json_array(), *sources = json_object();
-    FigureList list = export_figures(out->arena, target);
+    FigureList list = export_figures_and_defaults(out->arena, target);
     VEC_EACH (named, list) {
         json_t *figure = json_object();
         json_put_text(figure, "path", named->path);
@@ -114,6 +114,7 @@ void target_show_json(Text *out, const Target *target, bool nominal) {
         json_put_text(figure, "unit", base_unit(named->dimension));
         json_put_text(figure, "basis", basis_name(named->figure.basis));
         json_put_text(figure, "source", named->figure.source);
+        json_put(figure, "default", json_boolean(named->is_default));
         json_array_append_new(figures, figure);
     }
     VEC_EACH (note, target->notes)
@@ -153,7 +154,7 @@ void target_show_csv(Text *out, const Target *target) {
     static const char *const headings[] = {"figure", "value", "unit", "basis", "source"};
     CsvRow row = {.out = out};
     write_headings(&row, headings, COUNT_OF(headings));
-    FigureList figures = export_figures(out->arena, target);
+    FigureList figures = export_figures_and_defaults(out->arena, target);
     VEC_EACH (named, figures) {
         csv_text(&row, named->path);
         csv_number(&row, named->figure.value);

@@ -3,7 +3,7 @@
 #include "analyzer/report/target_report.h"
 
 #include "analyzer/report/json_value.h"
-#include "hwdb/fields.h"
+#include "hwdb/format/fields.h"
 
 typedef struct {
     Arena *arena;

@@ -4,6 +4,8 @@
 #include "hwdb/export.h"
 #include "models/base/quantity.h"
 
+#include <string.h>
+
 enum { SHOWN_DIGITS = 4 };
 
 /* A table, and the marks that its cells have used. */
@@ -198,17 +200,42 @@ static void write_regions(DataSheet *sheet, const Target *target) {
     table_write(sheet->out, &sheet->table);
 }
 
+/* For each source, the keys under `core` that take a default from it. */
+static void write_defaults(DataSheet *sheet, const Target *target) {
+    Arena *arena = sheet->out->arena;
+    FigureList figures = export_figures_and_defaults(arena, target);
+    StringList sources = {0};
+    VEC_EACH (first, figures) {
+        if (!first->is_default || strings_contain(&sources, first->figure.source))
+            continue;
+        if (!sources.count)
+            write_heading(sheet, "Defaults for the core");
+        VEC_PUSH(arena, sources, first->figure.source);
+        StringList keys = {0};
+        VEC_EACH (named, figures) {
+            if (!named->is_default || !text_equal(named->figure.source, first->figure.source))
+                continue;
+            const char *path = named->path + strlen("core."), *key = arena_strndup(arena, path, strcspn(path, "."));
+            if (!strings_contain(&keys, key))
+                VEC_PUSH(arena, keys, key);
+        }
+        write_paragraph(sheet, arena_printf(arena, "%s: %s", marked(sheet, first->figure, first->figure.source),
+                                            strings_join(arena, &keys, ", ")));
+    }
+}
+
 static void write_figures(DataSheet *sheet, const Target *target) {
-    static const char *const headings[] = {"figure", ">value", "basis", "source"};
+    static const char *const headings[] = {"figure", ">value", "basis", "source", ""};
     Arena *arena = sheet->out->arena;
     write_heading(sheet, "Figures");
     start_table(sheet, 2, headings, COUNT_OF(headings));
-    FigureList figures = export_figures(arena, target);
+    FigureList figures = export_figures_and_defaults(arena, target);
     VEC_EACH (named, figures) {
         cell(sheet, named->path);
         cell(sheet, export_value(arena, named->figure.value, named->dimension, SHOWN_DIGITS));
         cell(sheet, basis_name(named->figure.basis));
         cell(sheet, named->figure.source ? named->figure.source : "");
+        cell(sheet, named->is_default ? "default" : "");
     }
     table_write(sheet->out, &sheet->table);
     if (target->sources.count)
@@ -224,6 +251,7 @@ void target_show_text(Text *out, const Terminal *terminal, const Target *target,
     write_memory(&sheet, target);
     if (target->regions.count)
         write_regions(&sheet, target);
+    write_defaults(&sheet, target);
     if (target->notes.count)
         write_heading(&sheet, "Notes");
     VEC_EACH (note, target->notes)
@@ -231,6 +259,6 @@ void target_show_text(Text *out, const Terminal *terminal, const Target *target,
     write_legend(&sheet);
     if (explain)
         write_figures(&sheet, target);
-    else if (target->sources.count)
+    else
         text_printf(out, "--explain lists every figure with its basis and source.\n");
 }

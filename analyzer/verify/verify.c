@@ -4,6 +4,7 @@
 #include "models/base/quantity.h"
 #include "models/base/text.h"
 #include "models/cost/caches.h"
+#include "models/cost/driver/cost.h"
 #include "models/count/runs.h"
 #include "models/lower/assume.h"
 
@@ -84,7 +85,7 @@ static Bindings runnable_bindings(Arena *arena, const VerifyRequest *request) {
 
 /* One thread's view of each level above main memory. */
 static void choose_caches(Arena *arena, VerifyRun *trial, const AnalysisOptions *options, Verification *result) {
-    Machine machine = machine_new(arena, result->nest, result->target, options);
+    Machine machine = cost_machine(arena, result->nest, result->target, options);
     CachePlan plan = caches_plan(arena, &machine, 1, false);
     CacheModel *caches = ARENA_ARRAY(arena, CacheModel, machine.cache_count);
     for (size_t k = 0; k < machine.cache_count; k++) {

@@ -1,6 +1,7 @@
 /* A target for this machine from its topology. The speeds are those of a typical out-of-order core. */
 #include "hwdb/host/host.h"
 
+#include "hwdb/read/defaults.h"
 #include "models/base/text.h"
 
 #include <errno.h>
@@ -156,6 +157,7 @@ Target *host_describe(Arena *arena, hwloc_topology_t topology) {
     guess_core(target, host_simd());
     add_levels(arena, target, topology);
     guess_bandwidths(target);
+    defaults_attach(arena, target);
     return target;
 }
 

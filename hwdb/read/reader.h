@@ -1,7 +1,7 @@
 /* reader.h: from a target file's tree to a Target. Every function returns false, with `err` set, on a mistake. */
 #pragma once
 
-#include "hwdb/fields.h"
+#include "hwdb/format/fields.h"
 #include "hwdb/yaml/document.h"
 
 /* Checks the version and the top-level keys of a file, so that `extends` can be followed. */
@@ -10,8 +10,8 @@ bool reader_check_root(Arena *arena, const YamlNode *root, Error *err);
 /* Lays the file over `target`, which is new or is what the file extends, and checks the result. */
 bool reader_apply(Arena *arena, const YamlNode *root, Target *target, Error *err);
 
-/* The rest is shared by the reader's own files. A Reader is passed by value, so that a map's `basis` and `source` hold
- * for what is inside it and no further. */
+/* The rest is shared by the reader's own files. A TargetReader is passed by value, so that a map's `basis` and `source`
+ * hold for what is inside it and no further. */
 typedef struct {
     Arena *arena;
     Target *target;

@@ -3,6 +3,8 @@
  * loops run one after another and cannot hide behind each other, so their bounds add up. */
 #include "models/cost/instructions.h"
 
+#include "models/cost/model.h"
+
 /* The seconds of a scope's bound that each limit accounts for: one entry for each channel, then the arithmetic's. */
 typedef double *Blame;
 
@@ -25,8 +27,7 @@ static void time_levels(const Study *study, const Scope *scope, Cost *cost) {
 }
 
 /* The roof shown is that of the unit and precision that do most of the work, averaged over the time if
- * the threads differ. Work with no rate leaves the time unknown,
- * unless there is so little of it that the rest still tells. */
+ * the threads differ. Work with no rate leaves the time unknown, unless it is at most 1% of that work. */
 static void time_arithmetic(const Study *study, const Scope *scope, Cost *cost) {
     double work[UNIT_COUNT][PRECISION_COUNT] = {0}, seconds[UNIT_COUNT][PRECISION_COUNT] = {0}, most = 0, untimed = 0;
     cost->roof.peak = NAN;
@@ -52,7 +53,7 @@ static void time_arithmetic(const Study *study, const Scope *scope, Cost *cost) 
         cost->roof.has_arithmetic = true;
         cost->roof.peak = most / seconds[engine.unit][engine.precision];
         const Contraction *contraction = study->contractions[site_index(study->outline, site)];
-        if (contraction && study->machine.is_device)
+        if (contraction && study->machine.model->has_dataflow)
             cost->roof.stationary = contraction_stationary(study->arena, contraction, site->scope);
     }
     if (untimed > 0.01 * most)

@@ -1,9 +1,7 @@
 #include "models/cost/caches.h"
 
 #include "models/base/integer.h"
-
-/* What a scratchpad is filled in, if the target does not say. */
-enum { TYPICAL_LINE_BYTES = 64 };
+#include "models/cost/model.h"
 
 /* `cache` with `factor` times the room. Its sets stay as they are, since they decide what conflicts; with less than one
  * way left to a thread, or with whole instances added, sets no longer mean much. */
@@ -25,8 +23,9 @@ static CacheModel resized(CacheModel cache, double factor) {
     return cache;
 }
 
-static CacheModel model_of(const Level *level, bool is_scratchpad) {
-    CacheModel cache = {.line_bytes = (int64_t)figure_or(level->line_bytes, TYPICAL_LINE_BYTES)};
+static CacheModel model_of(const Target *target, const Level *level, bool is_scratchpad) {
+    CacheModel cache = {.line_bytes =
+                            (int64_t)figure_or(level->line_bytes, CORE_FIGURE(target, scratchpad_line_bytes))};
     cache.sector_bytes = (int64_t)figure_or(level->sector_bytes, 0);
     double bytes = is_scratchpad ? figure_or(level->scratchpad_bytes, level->bytes.value) : level->bytes.value;
     cache.bytes = int_max((int64_t)bytes / cache.line_bytes, 1) * cache.line_bytes;
@@ -47,27 +46,25 @@ static size_t add_model(Arena *arena, CachePlan *plan, size_t first_of_level, Ca
     return plan->models.count - 1;
 }
 
-/* A device's threads take neighbouring iterations at the same time, so a cache that they share sees much the order
- * that one thread would make; and nothing stays in their own caches between kernels. */
 CachePlan caches_plan(Arena *arena, const Machine *machine, int threads, bool tuned) {
     CachePlan plan = {.levels = ARENA_ARRAY(arena, LevelViews, machine->cache_count)};
+    const MachineModel *model = machine->model;
+    int slices = model->threads_partition_caches ? threads : 1;
     double whole_above = 0, slice_above = 0;
     for (size_t k = 0; k < machine->cache_count; k++) {
         const Level *level = machine->channels.items[k].level;
         LevelViews *views = &plan.levels[k];
         bool is_scratchpad = level->kind == LEVEL_SCRATCHPAD || (tuned && figure_known(level->scratchpad_bytes));
-        CacheModel cache = model_of(level, is_scratchpad);
-        cache.write_through &= !(tuned && machine->is_device);
-        /* A device's write-back cache marks the bytes that were stored, so it has no need to fetch or to pass them on.
-         */
+        CacheModel cache = model_of(machine->target, level, is_scratchpad);
+        cache.write_through &= !(tuned && model->stages_tiles);
         views->stores_without_fill =
-            is_scratchpad || (machine->is_device && cache.no_write_allocate && !cache.write_through);
+            is_scratchpad || (model->masks_stores && cache.no_write_allocate && !cache.write_through);
         cache.no_write_allocate &= !views->stores_without_fill;
         double whole = (double)cache.bytes / machine_sharers(machine, level, 1);
-        double slice = machine->is_device ? whole : (double)cache.bytes / machine_sharers(machine, level, threads);
+        double slice = (double)cache.bytes / machine_sharers(machine, level, slices);
         whole_above = whole += level->victim ? whole_above : 0;
         slice_above = slice += level->victim ? slice_above : 0;
-        double pooled = machine->is_device ? whole : slice * threads;
+        double pooled = slice * slices;
         size_t first = plan.models.count;
         views->whole = add_model(arena, &plan, first, resized(cache, whole / (double)cache.bytes));
         views->slice = add_model(arena, &plan, first, resized(cache, slice / (double)cache.bytes));
@@ -89,5 +86,6 @@ int64_t caches_footprint_line_bytes(const Target *target) {
     if (target->levels.count == 1)
         return 4;
     const Level *last = &target->levels.items[target->levels.count - 2];
-    return (int64_t)figure_or(last->sector_bytes, figure_or(last->line_bytes, TYPICAL_LINE_BYTES));
+    return (int64_t)figure_or(last->sector_bytes,
+                              figure_or(last->line_bytes, CORE_FIGURE(target, scratchpad_line_bytes)));
 }

@@ -1,7 +1,11 @@
 /* The energy roofline (Choi, Bedard, Fowler and Vuduc 2013): joules = operations x energy per operation + bytes x
  * energy per byte. Unlike times, these always add. A target that lacks either figure is bounded by its rated power
  * instead. */
+#include "models/cost/energy.h"
+
 #include "models/cost/instructions.h"
+
+static const char from_energies[] = "from energy per operation and per byte";
 
 /* NaN if some operation has no figure. */
 static double arithmetic_joules(const Study *study, const Scope *scope) {
@@ -36,7 +40,7 @@ static void fill_scope(const Study *study, const Scope *scope) {
     cost->energy.joules = NAN;
     if (arithmetic + traffic > 0) {
         cost->energy.joules = arithmetic + traffic;
-        cost->energy.basis = "from energy per operation and per byte";
+        cost->energy.basis = from_energies;
     } else if (!isnan(rated)) {
         cost->energy.joules = rated;
         cost->energy.basis = "at most: the rated power for the expected time";
@@ -52,4 +56,22 @@ static void fill_scope(const Study *study, const Scope *scope) {
 void energy_fill(const Study *study) {
     VEC_EACH (scope, study->outline->scopes)
         fill_scope(study, *scope);
+}
+
+EnergyRoof energy_roof(const Target *target, const Cost *example, double peak, double bandwidth) {
+    const RoofCost *roof = &example->roof;
+    double per_op = roof->has_arithmetic ? target->arithmetic[roof->unit][roof->precision].joules_per_op.value : NAN;
+    double per_byte = target_main_memory(target)->joules_per_byte.value;
+    return (EnergyRoof){per_op,
+                        per_byte,
+                        peak,
+                        bandwidth,
+                        target->watts.value,
+                        isnan(per_op + per_byte) ? "at its rated power" : from_energies};
+}
+
+/* The energies add, so the roof is an arch with no corner. Without them it is the roofline in time, over the power. */
+double energy_roof_at(const EnergyRoof *roof, double intensity) {
+    double arch = 1 / (roof->joules_per_op + roof->joules_per_byte / intensity);
+    return isnan(arch) ? fmin(roof->peak, intensity * roof->bandwidth) / roof->watts : arch;
 }

@@ -1,25 +1,25 @@
-/* incore.h: the time that a body takes in the core, with all its data in the first level.
- *
- * A scope's body is what it holds outside its inner loops, those that are unrolled counting as part of it. */
+/* incore.h: the time that a body takes in a core, from its demand on each resource. The machines' models share this. */
 #pragma once
 
-#include "models/cost/study.h"
+#include "models/cost/model.h"
 
-/* One ceiling over one body. */
+/* The seconds for which each resource is busy, and the sites that do most to keep it so. */
 typedef struct {
-    double seconds; /* 0 if it is no lower than the ceiling that it builds on */
-    const char *reason;
-    SourceLoc loc;
-} Hold;
+    double arithmetic, convert, divide, special, matrix;
+    double loads, stores, issue, stepping;
+    const Site *converter, *divider, *function, *scattered;
+} Demand;
 
-typedef struct {
-    double peak_seconds; /* of its arithmetic at the roof */
-    double seconds;      /* under the lowest of its ceilings */
-    Hold holds[CEILING_COUNT];
-} CoreTime;
+/* Adds an operation's time in the pipes, with `lanes` elements to an instruction. Returns how many it issues. */
+double demand_operation(const Study *study, const Site *site, double lanes, Demand *demand);
+/* Adds `seconds` to one resource's `total`, and makes `site` its `cause` if that is more than all before. */
+void demand_charge(double *total, const Site **cause, const Site *site, double seconds);
+double demand_seconds(const Study *study, const Demand *demand);
 
-CoreTime incore_time(const Study *study, const Scope *scope);
-
-static inline bool body_holds(const Scope *scope, const Site *site) {
-    return site->runs > 0 && scope_host(site->scope) == scope_host(scope);
-}
+/* `narrow` is the demand without SIMD. `wide`, the demand with it, applies if `simd` allows and it is no slower. */
+CoreTime incore_time(const Study *study, const Scope *scope, const Simd *simd, const Demand *narrow,
+                     const Demand *wide);
+/* With full vectors, and with loads, stores and loop control hidden behind the arithmetic. */
+CoreTime incore_arithmetic_time(const Study *study, const Scope *scope);
+/* Records a bottleneck, but for its reason, if `seconds` is noticeably more than `builds_on` and than the roof's. */
+bool incore_note(CoreTime *time, CeilingKind kind, double seconds, double builds_on, SourceLoc loc);

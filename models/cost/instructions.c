@@ -1,17 +1,8 @@
 #include "models/cost/instructions.h"
 
 #include "models/base/text.h"
-
-/* `slots` is the time between independent instructions, in multiply-adds. Special functions are library calls on a CPU,
- * and on a device short sequences around a unit of their own. */
-static const struct {
-    double slots, device_slots, latency_cycles;
-} typical[INSTRUCTION_COUNT] = {
-    [INSTRUCTION_ADD] = {1, 1, 4},     [INSTRUCTION_MUL] = {1, 1, 4},        [INSTRUCTION_FMA] = {1, 1, 4},
-    [INSTRUCTION_DIV] = {10, 8, 14},   [INSTRUCTION_SQRT] = {16, 8, 20},     [INSTRUCTION_EXP] = {30, 8, 40},
-    [INSTRUCTION_LOG] = {30, 8, 40},   [INSTRUCTION_SIN] = {50, 8, 50},      [INSTRUCTION_POW] = {80, 16, 80},
-    [INSTRUCTION_TANH] = {80, 16, 80}, [INSTRUCTION_SPECIAL] = {45, 16, 60},
-};
+#include "models/cost/compiler.h"
+#include "models/cost/model.h"
 
 Engine operation_engine(const Study *study, const Site *site) {
     const Contraction *contraction = study->contractions[site_index(study->outline, site)];
@@ -80,22 +71,22 @@ static double stated_cycles(const Target *target, Engine engine, Instruction ins
     const Figure *cycles = target->arithmetic[engine.unit][engine.precision].cycles;
     double stated = cycles[instruction].value;
     if (isnan(stated) && instruction >= INSTRUCTION_EXP)
-        stated = figure_or(cycles[INSTRUCTION_SPECIAL],
-                           cycles[INSTRUCTION_EXP].value * typical[instruction].slots / typical[INSTRUCTION_EXP].slots);
+        stated = figure_or(cycles[INSTRUCTION_SPECIAL], cycles[INSTRUCTION_EXP].value *
+                                                            compiler_habits.library_time[instruction] /
+                                                            compiler_habits.library_time[INSTRUCTION_EXP]);
     return stated / target_lanes(target, engine.unit, engine.precision);
 }
 
 /* The time for one element. A peak that assumes multiply-adds gives a lone add or multiply the time of both. */
 static double element_seconds(const Machine *machine, Engine engine, Instruction instruction, int threads) {
     const Target *target = machine->target;
-    double busy_hz = machine->clock_hz * fmin(threads, (double)machine->cores / machine->ranks);
-    double stated = stated_cycles(target, engine, instruction) / busy_hz;
+    double stated = stated_cycles(target, engine, instruction) / machine_busy_hz(machine, threads);
     if (!isnan(stated))
         return stated;
-    double peak = machine_peak(machine, engine, threads);
-    if (instruction < INSTRUCTION_FMA)
+    double peak = machine_peak(machine, engine, threads), slots = CORE_FIGURE(target, slots[instruction]);
+    if (isnan(slots))
         return (target->core.has_fma && !precision_is_integer(engine.precision) ? 2 : 1) / peak;
-    return (machine->is_device ? typical[instruction].device_slots : typical[instruction].slots) * 2 / peak;
+    return slots * 2 / peak;
 }
 
 /* With no figure of its own, a scalar instruction takes as long as a full vector. */
@@ -113,8 +104,8 @@ static double scalar_seconds(const Machine *machine, Engine widest, Instruction 
 
 bool operation_is_widened(const Study *study, const Site *site) {
     const Operation *operation = &site->node->operation;
-    return operation->precision > PRECISION_INT32 && operation->lanes == 1 && !site->scope->tuned &&
-           !study->machine.is_device &&
+    return operation->precision > PRECISION_INT32 && operation->lanes == 1 &&
+           !code_traits(study, site->scope).keeps_integers_narrow &&
            (operation->op_class == OP_MUL || site_is_class(site_operand(study->outline, site, 0), OP_MUL) ||
             site_is_class(site_operand(study->outline, site, 1), OP_MUL));
 }
@@ -140,13 +131,12 @@ double operation_latency_cycles(const Machine *machine, const Operation *operati
         return 0;
     if (operation->op_class == OP_ABS)
         return 1;
-    double stated = machine->target->core.latency_cycles[operation->precision][instruction].value;
+    const Target *target = machine->target;
+    double stated = target->core.latency_cycles[operation->precision][instruction].value;
+    if (isnan(stated) && precision_is_integer(operation->precision))
+        stated = CORE_FIGURE(target, integer_latency_cycles[instruction]);
     if (!isnan(stated))
         return stated;
-    if (precision_is_integer(operation->precision) && instruction < INSTRUCTION_DIV)
-        return instruction == INSTRUCTION_MUL ? 3 : 1;
-    double cycles = machine->target->arithmetic[UNIT_SCALAR][operation->precision].cycles[instruction].value;
-    if (machine->target->kind == DEVICE_MICROCONTROLLER)
-        return fmax(cycles, 1);
-    return fmax(cycles, typical[instruction].latency_cycles);
+    return fmax(target->arithmetic[UNIT_SCALAR][operation->precision].cycles[instruction].value,
+                CORE_FIGURE(target, least_latency_cycles[instruction]));
 }

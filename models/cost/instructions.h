@@ -1,5 +1,5 @@
-/* instructions.h: what one operation costs. Where a target gives no figure for a slow instruction or a latency, a
- * typical one stands in: these only ever lower a ceiling, and never enter the bound. */
+/* instructions.h: what one operation costs. Where a target gives no figure for a slow instruction or a latency, the
+ * default for its kind stands in: these only ever lower a ceiling, and never enter the bound. */
 #pragma once
 
 #include "models/cost/study.h"

@@ -1,5 +1,5 @@
-/* io_bound.h: how far a function's traffic is from the least that any order of its operations could reach, and how both
- * depend on the size of the cache. */
+/* io_bound.h: the I/O lower bound, which is the least traffic that any order of a function's operations could reach,
+ * and how it and the actual traffic depend on the size of the cache. */
 #pragma once
 
 #include "models/cost/study.h"
@@ -8,7 +8,7 @@
  * another. `contraction` may be NULL; otherwise it is set to whether a contraction's bound is what holds. */
 double io_bound_bytes(const Study *study, double cache_bytes, bool *contraction);
 
-/* Sets the report's `floors`. Needs its cost. */
+/* Sets the report's `io_bounds`. Needs its cost. */
 void io_bounds_fill(const Study *study, FunctionReport *report);
 
 /* Sets the report's `curve`, from a few lines up to a cache that holds everything. */

@@ -1,12 +1,8 @@
 #include "models/cost/latency.h"
 
 #include "models/base/quantity.h"
+#include "models/cost/compiler.h"
 #include "models/cost/instructions.h"
-#include "models/cost/simd.h"
-
-static const double typical_forward_cycles = 6, typical_window = 200;
-/* The partial sums that a compiler keeps going at once, in vectors, when it may reorder a reduction. */
-static const double partial_sums = 2;
 
 static double chain_cycles(const Study *study, const Scope *scope, const Chain *chain);
 
@@ -38,7 +34,8 @@ static bool goes_through_memory(const Study *study, const Chain *chain) {
 /* For each iteration of `scope`. */
 static double chain_cycles(const Study *study, const Scope *scope, const Chain *chain) {
     bool reordered = simd_may_reorder(study, scope, chain);
-    if (!chain->path.count || (simd_is_free(study, scope) && (reordered || simd_has_other_loop(scope))))
+    if (!chain->path.count ||
+        (code_traits(study, scope).interleaves_iterations && (reordered || simd_has_parallel_outer_loop(scope))))
         return 0;
     double cycles = 0;
     const Scope *counted = NULL; /* an inner loop whose whole run is in the sum already */
@@ -54,28 +51,28 @@ static double chain_cycles(const Study *study, const Scope *scope, const Chain *
         }
     }
     if (goes_through_memory(study, chain))
-        cycles += figure_or(study->machine.target->core.forward_cycles, typical_forward_cycles);
+        cycles += CORE_FIGURE(study->machine.target, forward_cycles);
     if (site_is_access(chain->origin)) /* once for each unrolled copy that uses the same place */
         cycles *= scope_extent(chain->origin->scope, ~chain->origin->moves & -(scope_bit(scope) << 1));
-    Simd simd = simd_of(study, scope_host(scope));
+    Simd simd = study->machine.model->simd(study, scope_host(scope));
     if (reordered && simd.verdict == SIMD_YES && scope_is_innermost(scope))
-        cycles /= simd.lanes * partial_sums;
+        cycles /= simd.lanes * compiler_habits.partial_sums;
     return cycles / chain->distance;
 }
 
 /* An out-of-order core starts on a loop's next run while this one's chain drains, as far ahead as it can hold waiting
- * instructions: about a quarter of its window. This is the share of the chain that is left exposed. */
+ * instructions: about a quarter of its window. Of a run of n instructions, n / (n + window / 4) stays exposed. */
 static double exposed_share(const Study *study, const Scope *scope) {
-    const Core *core = &study->machine.target->core;
-    if (core->in_order || !(scope->runs > 1))
+    const Target *target = study->machine.target;
+    if (target->core.in_order || !(scope->runs > 1))
         return 1;
     double instructions = 0;
     SITES_EACH (site, study->outline, scope)
         instructions += site_is_operation(site) ? site->charged / scope->runs : 0;
-    return instructions / (instructions + figure_or(core->window, typical_window) / 4);
+    return instructions / (instructions + CORE_FIGURE(target, window) / 4);
 }
 
-/* A chain that runs on through inner loops is best told of where it is innermost. */
+/* A chain that runs on through inner loops is reported at the innermost of them. */
 static const Chain *innermost_part(const Study *study, const Scope **scope, const Chain *chain) {
     VEC_EACH (step, chain->path) {
         if ((*step)->node->kind != NODE_SCALAR || (*step)->scope == *scope)
@@ -89,7 +86,7 @@ static const Chain *innermost_part(const Study *study, const Scope **scope, cons
     return chain;
 }
 
-Hold latency_hold(const Study *study, const Scope *scope) {
+Bottleneck latency_bottleneck(const Study *study, const Scope *scope) {
     const Chain *longest = NULL;
     double most = 0;
     VEC_EACH (chain, study->chains[scope->index]) {
@@ -100,12 +97,12 @@ Hold latency_hold(const Study *study, const Scope *scope) {
         }
     }
     if (!longest || isnan(study->machine.clock_hz))
-        return (Hold){0};
+        return (Bottleneck){0};
     bool shared_out = scope->team && (scope->team != scope || longest->is_reduction || scope->node->loop.parallel);
     double seconds = scope->iterations * most * exposed_share(study, scope) / study->machine.clock_hz /
                      (shared_out ? scope->threads : 1);
     longest = innermost_part(study, &scope, longest);
-    return (Hold){
+    return (Bottleneck){
         .seconds = seconds,
         .reason = arena_printf(study->arena, "each iteration waits %s cycles for `%s` from an earlier one%s",
                                quantity_plain(chain_cycles(study, scope, longest)).text, site_name(longest->origin),

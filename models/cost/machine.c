@@ -1,6 +1,7 @@
 #include "models/cost/machine.h"
 
 #include "models/base/integer.h"
+#include "models/cost/model.h"
 
 /* Constants go to read-only memory unless the user places them. */
 static const Region *region_of(const Target *target, const Array *array) {
@@ -34,15 +35,16 @@ static void add_channels(Arena *arena, Machine *machine, const Nest *nest) {
             machine->home[(*array)->index] = machine_main_channel(machine);
 }
 
-Machine machine_new(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options) {
+Machine machine_new(Arena *arena, const Nest *nest, const Target *target, const MachineModel *model,
+                    const AnalysisOptions *options) {
     Machine machine = {
         .target = target,
+        .model = model,
         .nominal = options->nominal_roofs,
         .cores = (int)target->cores.value,
         .ranks = options->ranks > 1 ? options->ranks : 1,
         .numa = options->numa,
         .clock_hz = options->clock_hz > 0 ? options->clock_hz : target->clock_hz.value,
-        .is_device = target->kind == DEVICE_GPU || target->kind == DEVICE_ACCELERATOR,
         .cache_count = target->levels.count - 1,
     };
     machine.speed = figure_known(target->clock_hz) ? machine.clock_hz / target->clock_hz.value : 1;
@@ -119,11 +121,10 @@ static double memory_rate(const Machine *machine, const Rate *rate, int threads)
     return fmin(limit, one * cores) / machine->ranks;
 }
 
-/* Caches follow the core's clock, and so does all memory on a microcontroller. */
 static double channel_rate(const Machine *machine, size_t channel, const Rate *rate, int threads) {
     if (channel < machine->cache_count)
         return scaled_rate(machine, rate, threads) * machine->speed;
-    return memory_rate(machine, rate, threads) * (machine->target->kind == DEVICE_MICROCONTROLLER ? machine->speed : 1);
+    return memory_rate(machine, rate, threads) * (machine->model->memory_follows_clock ? machine->speed : 1);
 }
 
 double machine_bandwidth(const Machine *machine, size_t channel, int threads) {
@@ -187,7 +188,7 @@ bool machine_lacks(const Machine *machine, Precision precision) {
     if (exact_engine(machine, precision, true).exists || machine->target->emulated[precision])
         return false;
     if (precision_is_integer(precision) && precision != PRECISION_INT4)
-        return !machine_engine(machine, precision, true).exists && machine->is_device;
+        return !machine_engine(machine, precision, true).exists && !machine->model->emulates_integers;
     return true;
 }
 

@@ -13,21 +13,33 @@ typedef struct {
     const Region *region;
 } Channel;
 
+typedef struct MachineModel MachineModel; /* see model.h */
+
 typedef struct {
     const Target *target;
+    const MachineModel *model;
     bool nominal;
     int cores, ranks;
     NumaPlacement numa;
     double clock_hz;
     double speed;          /* of the clock asked for, over the target's own */
-    bool is_device;        /* a GPU or accelerator: used whole, with enough threads to hide latencies */
     size_t cache_count;    /* the first channels are the levels above main memory, */
     VEC(Channel) channels; /* then come the regions that hold any array, and last main memory */
     size_t *home;          /* by array: the channel that it lives in */
 } Machine;
 
-Machine machine_new(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options);
+Machine machine_new(Arena *arena, const Nest *nest, const Target *target, const MachineModel *model,
+                    const AnalysisOptions *options);
 static inline size_t machine_main_channel(const Machine *machine) { return machine->channels.count - 1; }
+/* Whether the core's own loads and stores reach it, as they do the first level. */
+static inline bool machine_is_uncached(const Machine *machine, size_t channel) {
+    const Region *region = machine->channels.items[channel].region;
+    return region && region->uncached;
+}
+/* The cycles per second of all the cores that run `threads` threads; NaN without a clock. */
+static inline double machine_busy_hz(const Machine *machine, int threads) {
+    return machine->clock_hz * fmin(threads, (double)machine->cores / machine->ranks);
+}
 /* Whether any roof in use is a measured one. */
 bool machine_has_measured_roof(const Machine *machine);
 

@@ -1,6 +1,7 @@
 /* What the target makes worth saying about a function. None of it changes the certainty, which is about the source. */
 #include "models/base/quantity.h"
 #include "models/cost/instructions.h"
+#include "models/cost/model.h"
 
 static void remark(const Study *study, const Scope *scope, const char *message, const char *remedy) {
     SourceLoc loc = scope->node ? scope->node->loc : study->outline->nest->loc;
@@ -132,8 +133,8 @@ static void remark_on_options(const Study *study, const Scope *function) {
             remark(study, function,
                    arena_printf(arena, "the bandwidth of %s is not known, so the verdict leaves it out", level->name),
                    "give it in a target file that extends this one");
-    if (target->kind == DEVICE_GPU && function->children.count)
-        remark(study, function, "occupancy and coalescing are not modelled", NULL);
+    if (machine->model->caveat && function->children.count)
+        remark(study, function, machine->model->caveat, NULL);
 }
 
 void remarks_fill(const Study *study) {

@@ -1,6 +1,7 @@
 #include "models/cost/simd.h"
 
 #include "models/cost/instructions.h"
+#include "models/cost/model.h"
 
 static Precision precision_of(const Site *site) {
     if (site_is_access(site))
@@ -8,7 +9,7 @@ static Precision precision_of(const Site *site) {
     return site_is_operation(site) ? site->node->operation.precision : site->node->scalar.precision;
 }
 
-bool simd_has_other_loop(const Scope *scope) {
+bool simd_has_parallel_outer_loop(const Scope *scope) {
     for (scope = scope->parent; scope && scope->node; scope = scope->parent)
         if (scope->carries != CARRIES_SEQUENCE && scope_trips(scope) > 1)
             return true;
@@ -17,11 +18,11 @@ bool simd_has_other_loop(const Scope *scope) {
 
 bool simd_may_reorder(const Study *study, const Scope *scope, const Chain *chain) {
     const Loop *loop = &scope->node->loop;
-    return chain->is_reduction && (loop->reorder || loop->simd || simd_is_free(study, scope) ||
+    return chain->is_reduction && (loop->reorder || loop->simd || code_traits(study, scope).reorders_reductions ||
                                    precision_is_integer(precision_of(chain->origin)));
 }
 
-static double lanes_of(const Study *study, const Scope *host) {
+double simd_lanes(const Study *study, const Scope *host) {
     double lanes = INFINITY;
     SITES_EACH (site, study->outline, host)
         if (site->node->kind != NODE_SCALAR && site->varies & scope_bit(host) && !site_is_class(site, OP_MOVE)) {
@@ -32,42 +33,8 @@ static double lanes_of(const Study *study, const Scope *host) {
     return isfinite(lanes) ? lanes : 1;
 }
 
-/* Whether a compiler's check at run time, which compares whole ranges, keeps a load and a store of one array apart. A
- * place that is summed into has to stay in memory beside such loads, unless the code says that it need not. */
-static bool may_overlap(const Scope *host, const Site *load, const Site *store) {
-    double load_stride = load->stride_bytes[host->depth], store_stride = store->stride_bytes[host->depth];
-    if (fabs(load_stride) == fabs(store_stride))
-        return false;
-    if (store_stride == 0)
-        return !host->node->loop.reorder;
-    double steps = (load->address[0] - store->address[0]) / store_stride;
-    return load_stride != 0 || (steps >= -host->before_probe && steps <= host->after_probe);
-}
-
-static bool crosses_a_load(const Study *study, const Scope *host, const Site *store) {
-    SITES_EACH (load, study->outline, host)
-        if (site_is_load(load) && load->runs > 0 && load->node->access.array == store->node->access.array &&
-            may_overlap(host, load, store))
-            return true;
-    return false;
-}
-
-static SimdVerdict verdict_on(const Study *study, const Scope *host, const Site *site) {
-    const Loop *loop = &host->node->loop;
-    if (!(site->runs > 0) || loop->simd)
-        return SIMD_YES;
-    if (site_is_class(site, OP_SPECIAL) && site->varies & scope_bit(host) && !loop->reorder)
-        return SIMD_CALL;
-    /* A scale for each group of elements is loaded once for many. */
-    if (site->divided & scope_bit(host) &&
-        8 * fabs(site->stride_bytes[host->depth]) >= (double)site->node->access.bytes)
-        return SIMD_INDEX;
-    if (!site_is_store(site))
-        return SIMD_YES;
-    return site->gathers & scope_bit(host) ? SIMD_SCATTER : crosses_a_load(study, host, site) ? SIMD_OVERLAP : SIMD_YES;
-}
-
-/* The unrolled loop in which a chain has neighbours of its own, as the partial sums acc[0..7] are; or NULL. */
+/* The unrolled loop whose iterations are independent chains in adjacent elements, as the partial sums acc[0..7] are; or
+ * NULL. */
 static const Scope *loop_of_neighbours(const Site *origin) {
     for (const Scope *scope = origin->scope; site_is_access(origin) && scope->unrolled; scope = scope->parent)
         if (scope->carries == CARRIES_NOTHING &&
@@ -76,19 +43,16 @@ static const Scope *loop_of_neighbours(const Site *origin) {
     return NULL;
 }
 
-Simd simd_of(const Study *study, const Scope *host) {
-    bool is_free = simd_is_free(study, host);
+Simd simd_by_dependences(const Study *study, const Scope *host) {
+    bool interleaves = code_traits(study, host).interleaves_iterations;
     if (!scope_is_innermost(host))
-        return (Simd){is_free ? SIMD_YES : SIMD_OUTER, NULL, 1, host};
+        return (Simd){interleaves ? SIMD_YES : SIMD_OUTER, NULL, 1, host};
     const Loop *loop = &host->node->loop;
-    double lanes = lanes_of(study, host);
+    double lanes = simd_lanes(study, host);
     Simd simd = {SIMD_YES, NULL, lanes, host};
-    SITES_EACH (site, study->outline, host)
-        if (site_is_access(site) && site->node->access.lanes > 1 && !is_free)
-            return (Simd){SIMD_EXPLICIT, site, 1, host};
     VEC_EACH (chain, study->chains[host->index]) {
         if (loop->simd || chain->distance >= lanes || simd_may_reorder(study, host, chain) ||
-            (is_free && (simd_has_other_loop(host) || !chain->path.count)))
+            (interleaves && (simd_has_parallel_outer_loop(host) || !chain->path.count)))
             continue;
         const Scope *neighbours = loop_of_neighbours(chain->origin);
         if (neighbours) {
@@ -98,12 +62,7 @@ Simd simd_of(const Study *study, const Scope *host) {
         }
         return (Simd){chain->is_reduction ? SIMD_REDUCTION : SIMD_RECURRENCE, chain->origin, lanes, host};
     }
-    if (is_free)
-        return simd;
-    SITES_EACH (site, study->outline, host)
-        if (verdict_on(study, host, site) != SIMD_YES)
-            return (Simd){verdict_on(study, host, site), site, lanes, host};
-    return loop->leaves_early ? (Simd){SIMD_EXIT, NULL, lanes, host} : simd;
+    return simd;
 }
 
 const char *simd_obstacle(Arena *arena, const Simd *simd) {

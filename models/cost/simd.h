@@ -1,4 +1,4 @@
-/* simd.h: whether a compiler can run a loop's iterations side by side in vector registers. */
+/* simd.h: whether a loop's iterations can run side by side in the lanes of a vector or a warp. */
 #pragma once
 
 #include "models/cost/study.h"
@@ -23,16 +23,14 @@ typedef struct {
     const Scope *across; /* whose iterations those are: the loop itself, or one unrolled in it */
 } Simd;
 
-/* `host` is a scope that is not unrolled. */
-Simd simd_of(const Study *study, const Scope *host);
+/* As far as the dependences decide it; a machine's model may find more obstacles. `host` is not unrolled. */
+Simd simd_by_dependences(const Study *study, const Scope *host);
+/* The iterations of `host` that one vector holds, going by its widest data; 1 if that is not known. */
+double simd_lanes(const Study *study, const Scope *host);
 /* Why there is none, in words. */
 const char *simd_obstacle(Arena *arena, const Simd *simd);
 
-/* Whether code for `scope` may run its loops in another order, or in many threads that hide each other's waits. */
-static inline bool simd_is_free(const Study *study, const Scope *scope) {
-    return scope->tuned || study->machine.is_device;
-}
-/* Whether free code has other work to do side by side with a sequence that `scope` carries. */
-bool simd_has_other_loop(const Scope *scope);
-/* Whether `chain`'s steps may be regrouped. */
+/* Whether a loop around `scope` has several iterations that do not wait for each other. */
+bool simd_has_parallel_outer_loop(const Scope *scope);
+/* Whether `chain`'s operations may be reassociated. */
 bool simd_may_reorder(const Study *study, const Scope *scope, const Chain *chain);

@@ -1,4 +1,4 @@
-/* study.h: one analysis under way, and the stages that fill in its costs. models/analysis.c runs them in order. */
+/* study.h: one analysis under way, and the stages that fill in its costs. driver/cost.c runs them in order. */
 #pragma once
 
 #include "models/cost/chains.h"

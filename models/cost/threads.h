@@ -11,5 +11,7 @@ int threads_most(const Outline *outline, const Machine *machine, int asked);
 /* Sets each scope's `threads` and `team`. Needs the outline's counts and chains. */
 void threads_assign(Outline *outline, const Machine *machine, int asked);
 
-/* How often `scope` itself starts a parallel loop on a CPU, or a kernel on a device. */
-double threads_launches(const Scope *scope, const Machine *machine);
+/* Whether `scope` is or holds a loop that the source marks as parallel. */
+bool threads_are_marked(const Scope *scope);
+/* Where the source does not say, threads share the outermost loop that is no sequence, or else the innermost. */
+bool threads_can_share(const Scope *scope);

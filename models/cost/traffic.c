@@ -1,5 +1,8 @@
 #include "models/cost/traffic.h"
 
+#include "models/cost/compiler.h"
+#include "models/cost/model.h"
+
 typedef struct {
     Arena *arena;
     const Outline *outline;
@@ -24,7 +27,7 @@ static Exchange exchange_of(const Router *router, const Site *site, Case which, 
 }
 
 static bool is_threaded(const Router *router, const Scope *scope) {
-    return scope->team && scope->threads > 1 && !router->machine->is_device;
+    return scope->team && scope->threads > 1 && router->machine->model->threads_partition_caches;
 }
 
 /* Data that every thread reads, as b in a matrix product shared out by rows. */
@@ -43,8 +46,7 @@ static size_t channel_below(const Router *router, const Site *site, size_t level
 
 static bool passes_caches_by(const Router *router, const Site *site) {
     const Machine *machine = router->machine;
-    const Region *region = machine->channels.items[machine->home[site->node->access.array->index]].region;
-    return machine->cache_count == 0 || (region && region->uncached);
+    return machine->cache_count == 0 || machine_is_uncached(machine, machine->home[site->node->access.array->index]);
 }
 
 /* Whether a store's place is loaded earlier in the same body. */
@@ -56,10 +58,8 @@ static bool updates(const Router *router, const Site *store) {
     return false;
 }
 
-/* Three quarters of the registers. A target that does not give them is taken to have as many as its kind usually has.
- */
 static double usable_register_bytes(const Machine *machine) {
-    return 0.75 * figure_or(machine->target->core.register_bytes, machine->is_device ? 256 * 1024 : 512);
+    return compiler_habits.tile_share * CORE_FIGURE(machine->target, register_bytes);
 }
 
 static double element_bytes(const Site *site) {
@@ -75,11 +75,12 @@ static double register_tile_side(const Router *router, const Site *site) {
 /* The same for the registers and the first level together, which no tiling of the loops alone can express. */
 static double core_tile_side(const Router *router, const Site *site) {
     double bytes = (double)router->plan->models.items[router->plan->levels[0].whole].bytes;
-    return sqrt((usable_register_bytes(router->machine) + 0.75 * bytes) / fmax(element_bytes(site), 2));
+    return sqrt((usable_register_bytes(router->machine) + compiler_habits.tile_share * bytes) /
+                fmax(element_bytes(site), 2));
 }
 
-/* Tuned code keeps a value near across a block of the loops in which its address stays the same: across all of them if
- * it is being summed into, and otherwise across one `side` of a tile. */
+/* Register blocking: bytes as written / reuse. The reuse is the product of the trips of the loops that leave the
+ * address unchanged; for a value that is only read, it is at most one `side` of a tile. */
 static double blocked_bytes(const Site *site, double side) {
     LoopSet still = 0;
     for (const Scope *scope = site->scope; scope->node; scope = scope->parent)
@@ -137,7 +138,7 @@ static void route_access(const Router *router, const Site *site) {
     }
     if (!site->scope->tuned)
         return;
-    if (router->is_best && machine->is_device && machine->cache_count > 1 && !direct && !site->gathers)
+    if (router->is_best && machine->model->stages_tiles && machine->cache_count > 1 && !direct && !site->gathers)
         lower_flow(&flows[1], &flows[channel_below(router, site, 1)],
                    blocked_bytes(site, core_tile_side(router, site)));
     lower_flow(first, direct ? &(Flow){0} : &flows[channel_below(router, site, 0)],
@@ -186,7 +187,7 @@ static void share_array(const Router *router, const Scope *team, const ArrayFoot
     }
 }
 
-/* The other cases stand to the estimate as they do before threads and schedule are allowed for. */
+/* Scales the least and the most traffic by the factor that threads and schedule have applied to the estimate. */
 static void spread_cases(const Router *router, const Site *site) {
     const Machine *machine = router->machine;
     SiteTraffic *traffic = traffic_of(router, site);
@@ -209,9 +210,14 @@ static void spread_cases(const Router *router, const Site *site) {
 }
 
 const SiteTraffic *traffic_find(Arena *arena, const Outline *outline, const Measure *measure, const Machine *machine,
-                                const CachePlan *plan, bool is_best) {
-    Router router = {
-        arena, outline, measure, machine, plan, is_best, ARENA_ARRAY(arena, SiteTraffic, outline->sites.count)};
+                                const CachePlan *plan, SchedulePolicy policy) {
+    Router router = {arena,
+                     outline,
+                     measure,
+                     machine,
+                     plan,
+                     policy == POLICY_BEST,
+                     ARENA_ARRAY(arena, SiteTraffic, outline->sites.count)};
     VEC_EACH (site, outline->sites)
         if (site_is_access(site))
             route_access(&router, site);

@@ -16,10 +16,9 @@ typedef struct {
     double memory_bytes[CASE_COUNT]; /* at main memory, read and written */
 } SiteTraffic;
 
-/* One for each site. `measure` was made with the plan's models. `is_best` tells the best schedule from one that is
- * merely tuned, whose tiles are taken as they are. Needs the outline's threads. */
+/* One for each site. `measure` was made with the plan's models. Needs the outline's threads. */
 const SiteTraffic *traffic_find(Arena *arena, const Outline *outline, const Measure *measure, const Machine *machine,
-                                const CachePlan *plan, bool is_best);
+                                const CachePlan *plan, SchedulePolicy policy);
 
 /* What an access loads or stores once values are kept in registers, with the loops as they stand. */
 double traffic_register_bytes(const Measure *measure, const Site *access);

@@ -14,6 +14,15 @@ static void forget_core(Core *core) {
     core->forward_cycles = core->mispredict_cycles = core->register_bytes = UNKNOWN_FIGURE;
     forget(core->loads_per_cycle, COUNT_OF(core->loads_per_cycle));
     forget(core->stores_per_cycle, COUNT_OF(core->stores_per_cycle));
+    forget(core->slots, INSTRUCTION_COUNT);
+    forget(core->least_latency_cycles, INSTRUCTION_COUNT);
+    forget(core->integer_latency_cycles, INSTRUCTION_COUNT);
+    forget(core->entry_cycles, COUNT_OF(core->entry_cycles));
+    core->pointer_entry_cycles = core->index_divide_cycles = core->exposed_transfer = UNKNOWN_FIGURE;
+    core->misses.sparse = core->misses.dense = core->misses.stores = core->misses.across_loops = UNKNOWN_FIGURE;
+    core->prefetch.streams = core->prefetch.gap_lines = core->prefetch.training_lines = UNKNOWN_FIGURE;
+    core->prefetch.resumed_rows = core->tlb.entries = core->tlb.walk_cycles = UNKNOWN_FIGURE;
+    core->page_bytes = core->scratchpad_line_bytes = UNKNOWN_FIGURE;
     for (Precision precision = 0; precision < PRECISION_COUNT; precision++)
         forget(core->latency_cycles[precision], INSTRUCTION_COUNT);
 }

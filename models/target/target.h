@@ -71,6 +71,30 @@ typedef struct {
     Figure forward_cycles;    /* from a floating-point store to a load of the same place */
     Figure mispredict_cycles; /* lost to a branch that goes the unexpected way */
     Figure register_bytes;    /* of the vector or floating-point registers that code can name */
+    /* For a precision with no figure of its own: */
+    Figure slots[INSTRUCTION_COUNT]; /* the time between independent instructions, in multiply-adds at the peak */
+    Figure least_latency_cycles[INSTRUCTION_COUNT], integer_latency_cycles[INSTRUCTION_COUNT];
+
+    Figure entry_cycles[UNIT_MATRIX]; /* to enter and leave a scalar and a vectorised loop */
+    Figure pointer_entry_cycles;      /* more, for each access that moves in it */
+    Figure index_divide_cycles;       /* of a division in a subscript */
+    /* Cache misses in flight. */
+    struct {
+        Figure sparse, dense; /* with one every few iterations, and with one in each */
+        Figure stores;
+        Figure across_loops; /* loads, beyond those of one run of the inner loop */
+    } misses;
+    struct {
+        Figure streams, gap_lines; /* the most that it follows at once, and the widest gap in one */
+        Figure training_lines;     /* it foresees half the misses of a stream this long */
+        Figure resumed_rows;       /* a row that is resumed after no more than this many others is still at hand */
+    } prefetch;
+    struct {
+        Figure entries, walk_cycles;
+    } tlb;
+    Figure page_bytes;
+    Figure exposed_transfer;      /* the share of the other levels' time that the slowest level does not hide */
+    Figure scratchpad_line_bytes; /* what a scratchpad with no line is filled in */
 } Core;
 
 /* Streaming loops whose measured bandwidth differs, by the lines that they name. */
@@ -135,6 +159,7 @@ struct Target {
     Figure cores; /* always known */
     Figure clock_hz;
     Core core;
+    const Target *defaults; /* only a `core`: typical figures for this kind of machine. hwdb sets it */
     Arithmetic arithmetic[UNIT_COUNT][PRECISION_COUNT];
     bool emulated[PRECISION_COUNT]; /* done in software; its scalar figures, if any, are the library's */
     Figure matrix_tile;             /* the side of the square that a matrix unit works on */
@@ -156,6 +181,9 @@ static inline bool figure_known(Figure figure) { return !isnan(figure.value); }
 static inline double figure_or(Figure figure, double fallback) {
     return figure_known(figure) ? figure.value : fallback;
 }
+
+/* The value of a member of Core: the target's own, or else the default for its kind, or else NaN. */
+#define CORE_FIGURE(target, member) figure_or((target)->core.member, (target)->defaults->core.member.value)
 
 /* The whole device's roof: the kind asked for, or the other if that is unknown. */
 static inline Figure rate_roof(const Rate *rate, bool nominal) {

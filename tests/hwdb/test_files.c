@@ -1,5 +1,6 @@
 /* Target files as people type them. */
 #include "hwdb/builtin.h"
+#include "hwdb/export.h"
 #include "hwdb/hwdb.h"
 #include "models/base/random.h"
 #include "models/base/text.h"
@@ -192,6 +193,25 @@ SCRATCH_TEST(extends_adds_replaces_and_removes_levels) {
     assert_false(figure_known(target_main_memory(target)->bandwidth.one_core));
 }
 
+SCRATCH_TEST(defaults_follow_the_kind_and_yield_to_the_file) {
+    Arena *arena = &scratch->arena;
+    const Target *own = parse(arena, "extends: xeon-6148\ncore: {tlb: {entries: 1536}}");
+    assert_near(CORE_FIGURE(own, tlb.entries), 1536, 0);
+    assert_near(CORE_FIGURE(own, page_bytes), 4096, 0);
+    assert_contains(export_yaml(arena, own), "entries");
+    assert_null(strstr(export_yaml(arena, own), "prefetch"));
+    int listed = 0;
+    FigureList figures = export_figures_and_defaults(arena, own);
+    VEC_EACH (named, figures) {
+        listed += text_starts_with(named->path, "core.tlb.") ? 1 : 0;
+        assert_true(!named->is_default || (named->figure.basis == BASIS_UNVERIFIED && named->figure.source));
+    }
+    assert_int_equal(listed, 2);
+    /* What a base took by default is not inherited. */
+    assert_true(isnan(CORE_FIGURE(parse(arena, "extends: xeon-6148\nkind: microcontroller"), tlb.entries)));
+    assert_near(CORE_FIGURE(parse(arena, "extends: xeon-6148\ncore: {in_order: true}"), misses.dense), 1, 0);
+}
+
 /* Cuts a piece out, copies one from elsewhere in the text, or puts in a troublesome word. */
 static const char *mutated(Arena *arena, Random *random, const char *text) {
     static const char *const words[] = {
@@ -234,6 +254,7 @@ int main(void) {
         scratch_unit_test(extends_changes_one_figure_and_keeps_the_rest),
         scratch_unit_test(peaks_and_caches_follow_cores_and_clock),
         scratch_unit_test(extends_adds_replaces_and_removes_levels),
+        scratch_unit_test(defaults_follow_the_kind_and_yield_to_the_file),
         cmocka_unit_test(mutated_files_load_soundly_or_are_refused_in_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -43,6 +43,18 @@ TEST(adds_alone_reach_half_of_it) { assert_cycles(EACH "a[i] = a[i] + b[i] + s;"
 
 TEST(a_reduction_waits_for_each_add) { assert_cycles(EACH "t += a[i];", NULL, 3, "latency"); }
 
+/* Each of the m runs of the inner loop pays the extra 1000 cycles once. */
+TEST(a_targets_own_figure_replaces_the_default) {
+    Arena arena = {0};
+    const char *body = "for (int j = 0; j < m; j++) for (int i = 0; i < m; i++) a[j * m + i] += s * b[i];";
+    const char *format = CORE "  loop_entry: {vector: %d}\nmemory: [{name: RAM, bandwidth: 10 TB/s}]\n";
+    double quick = cost_on(&arena, arena_printf(&arena, format, 1), body, NULL)->expected.cycles;
+    const Cost *slowed = cost_on(&arena, arena_printf(&arena, format, 1001), body, NULL);
+    assert_near(slowed->expected.cycles - quick, 1000 * 1000, 1e-6);
+    assert_string_equal(cost_held_by_name(slowed), "short-loop");
+    arena_release(&arena);
+}
+
 TEST(a_reduction_that_may_be_reordered_runs_in_vectors) {
     Arena arena = {0};
     assert_true(cost_on(&arena, fast, EACH "t += a[i];", "-ffast-math")->expected.cycles < 0.5e6);
@@ -205,6 +217,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(multiply_adds_in_vectors_reach_the_roof),
         cmocka_unit_test(adds_alone_reach_half_of_it),
+        cmocka_unit_test(a_targets_own_figure_replaces_the_default),
         cmocka_unit_test(a_reduction_waits_for_each_add),
         cmocka_unit_test(a_reduction_that_may_be_reordered_runs_in_vectors),
         cmocka_unit_test(permission_to_reorder_does_not_break_a_recurrence),

@@ -2,48 +2,32 @@
 #include "analyzer/report/picture/charts.h"
 
 #include "analyzer/report/wording.h"
+#include "models/cost/energy.h"
 
 #include <math.h>
 
 enum { PLOT_HEIGHT = 280, CURVE_POINTS = 60, MOST_LABELS = 10 };
 
-static double joules_per_op(const SceneMachine *machine) {
-    const Cost *cost = machine->example;
-    for (Unit unit = UNIT_SCALAR; unit < UNIT_COUNT; unit++)
-        if (text_equal(unit_name(unit), cost_unit_name(cost)))
-            return machine->target->arithmetic[unit][cost->roof.precision].joules_per_op.value;
-    return NAN;
-}
-
-/* The energies of arithmetic and traffic add, so the roof is an arch with no corner. NaN without both figures. */
-static double arch_at(const SceneMachine *machine, double intensity) {
-    return 1 / (joules_per_op(machine) + target_main_memory(machine->target)->joules_per_byte.value / intensity);
-}
-
-/* Without them, it is the roofline in time at the rated power. */
-static double roof_at(const SceneMachine *machine, double intensity) {
-    double arch = arch_at(machine, intensity);
-    if (!isnan(arch))
-        return arch;
-    return fmin(machine->highest_peak, intensity * VEC_LAST(machine->slopes).rate) / machine->target->watts.value;
+static EnergyRoof roof_of(const SceneMachine *machine) {
+    return energy_roof(machine->target, machine->example, machine->highest_peak, VEC_LAST(machine->slopes).rate);
 }
 
 static void draw_roof(Canvas *canvas, const SceneMachine *machine, int tone) {
+    EnergyRoof roof = roof_of(machine);
     Spot spots[CURVE_POINTS];
     size_t count = 0;
     for (int k = 0; k < CURVE_POINTS; k++) {
         double intensity = canvas->x.low * pow(canvas->x.high / canvas->x.low, k / (CURVE_POINTS - 1.0));
-        if (!(roof_at(machine, intensity) >= canvas->y.low))
+        if (!(energy_roof_at(&roof, intensity) >= canvas->y.low))
             continue;
-        spots[count++] = canvas_spot(canvas, intensity, roof_at(machine, intensity));
+        spots[count++] = canvas_spot(canvas, intensity, energy_roof_at(&roof, intensity));
         if (count > 1)
             canvas_reserve_line(canvas, spots[count - 2], spots[count - 1]);
     }
-    const char *basis = isnan(arch_at(machine, 1)) ? "at its rated power" : "from energy per operation and per byte";
     if (!count)
         return;
     canvas_path(canvas, spots, count, (Pen){tone, 2, NULL, 0});
-    canvas_symbol(canvas, canvas_legend(canvas, arena_printf(canvas->arena, "%s: %s", machine->name, basis)), tone,
+    canvas_symbol(canvas, canvas_legend(canvas, arena_printf(canvas->arena, "%s: %s", machine->name, roof.basis)), tone,
                   tone, 4.5, true);
 }
 
@@ -67,8 +51,10 @@ void chart_energy(Arena *arena, const Scene *scene, ChartList *charts) {
         axis_include(&y, mark->cost->energy.ops_per_joule);
     }
     axis_pad(&x, 2, 2);
-    VEC_EACH (machine, scene->machines)
-        axis_include(&y, roof_at(machine, x.high));
+    VEC_EACH (machine, scene->machines) {
+        EnergyRoof roof = roof_of(machine);
+        axis_include(&y, energy_roof_at(&roof, x.high));
+    }
     bool known = y.high > 0;
     y.low = fmin(y.low, y.high / 10);
     axis_pad(&y, 2, 2);

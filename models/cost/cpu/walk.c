@@ -1,28 +1,26 @@
-#include "models/cost/walk.h"
+#include "models/cost/cpu/walk.h"
 
 #include <math.h>
 
-static const double widest_gap_lines = 8, most_streams = 8;
-
-bool walk_jumps(const Site *access, double line_bytes) {
+bool walk_jumps(const Target *target, const Site *access, double line_bytes) {
     const Scope *host = scope_host(access->scope);
-    return access->gathers & scope_bit(host) ||
-           (host->node && !(fabs(access->stride_bytes[host->depth]) <= widest_gap_lines * line_bytes));
+    return access->gathers & scope_bit(host) || (host->node && !(fabs(access->stride_bytes[host->depth]) <=
+                                                                 CORE_FIGURE(target, prefetch.gap_lines) * line_bytes));
 }
 
-double walk_run_bytes(const Site *access, double line_bytes) {
+double walk_run_bytes(const Target *target, const Site *access, double line_bytes) {
     double span = (double)access->node->access.bytes, streams = 1;
     for (const Scope *scope = access->scope; scope->node; scope = scope->parent) {
         double stride = fabs(access->stride_bytes[scope->depth]);
         if (access->gathers & scope_bit(scope) || (stride == 0 && access->moves & scope_bit(scope)))
             return span;
         bool is_first = span < line_bytes;
-        if (stride <= span + (is_first ? widest_gap_lines : 1) * line_bytes) {
+        if (stride <= span + (is_first ? CORE_FIGURE(target, prefetch.gap_lines) : 1) * line_bytes) {
             span += stride * fmax(scope_trips(scope) - 1, 0);
             continue;
         }
         streams *= scope_trips(scope);
-        if (streams > most_streams || isnan(stride))
+        if (streams > CORE_FIGURE(target, prefetch.streams) || isnan(stride))
             return span;
     }
     return streams > 1 ? span : INFINITY;

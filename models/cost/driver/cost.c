@@ -1,15 +1,28 @@
-#include "models/cost/cost.h"
+#include "models/cost/driver/cost.h"
 
+#include "models/cost/cpu/cpu.h"
+#include "models/cost/gpu/gpu.h"
 #include "models/cost/io_bound.h"
 #include "models/cost/study.h"
 #include "models/cost/threads.h"
+
+static const MachineModel *const models[DEVICE_KIND_COUNT] = {
+    [DEVICE_CPU] = &cpu_model,
+    [DEVICE_MICROCONTROLLER] = &microcontroller_model,
+    [DEVICE_GPU] = &gpu_model,
+    [DEVICE_ACCELERATOR] = &accelerator_model,
+};
+
+Machine cost_machine(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options) {
+    return machine_new(arena, nest, target, models[target->kind], options);
+}
 
 static const Measure *measure(const Study *study, const Nest *nest, const Bindings *bindings, int threads) {
     const AnalysisOptions *options = study->options;
     MeasureRequest request = {
         .reuse = {study->plan.models.items, study->plan.models.count, options->warm, .rough = options->ranking_only},
         .footprint_line_bytes = caches_footprint_line_bytes(study->machine.target),
-        .skip_footprints = options->ranking_only && (threads == 1 || study->machine.is_device),
+        .skip_footprints = options->ranking_only && (threads == 1 || !study->machine.model->threads_partition_caches),
     };
     return measure_nest(study->arena, nest, bindings, &request);
 }
@@ -70,7 +83,7 @@ static FunctionReport *blank_report(Study *study, const Bindings *bindings) {
 FunctionReport *cost_nest(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options,
                           SchedulePolicy policy) {
     bool tuned = policy != POLICY_WRITTEN;
-    Study study = {.arena = arena, .options = options, .machine = machine_new(arena, nest, target, options)};
+    Study study = {.arena = arena, .options = options, .machine = cost_machine(arena, nest, target, options)};
     Outline *outline = outline_build(arena, nest, options->bindings, tuned);
     int threads = threads_most(outline, &study.machine, options->threads);
     study.plan = caches_plan(arena, &study.machine, threads, tuned);
@@ -81,7 +94,7 @@ FunctionReport *cost_nest(Arena *arena, const Nest *nest, const Target *target, 
     threads_assign(outline, &study.machine, options->threads);
     study.outline = outline;
     study.contractions = contractions_find(arena, outline);
-    study.traffic = traffic_find(arena, outline, study.measure, &study.machine, &study.plan, policy == POLICY_BEST);
+    study.traffic = traffic_find(arena, outline, study.measure, &study.machine, &study.plan, policy);
 
     FunctionReport *report = blank_report(&study, options->bindings);
     totals_fill(&study);

@@ -1,8 +1,9 @@
-#include "hwdb/fields.h"
+#include "hwdb/format/fields.h"
 
 static const FieldRange count = {DIMENSION_NUMBER, 1, 1 << 20, .whole = true};
 static const FieldRange sharers = {DIMENSION_NUMBER, 1, 1 << 20, .whole = true, .takes_all = true};
 static const FieldRange ratio = {DIMENSION_NUMBER, .least = 1e-3, .most = 1e4};
+static const FieldRange share = {DIMENSION_NUMBER, .least = 1e-3, .most = 1};
 static const FieldRange size = {DIMENSION_BYTES, 1, 0x1p50, .whole = true};
 static const FieldRange line = {DIMENSION_BYTES, 4, 4096, .whole = true, .power_of_two = true};
 static const FieldRange width = {DIMENSION_BITS, 32, 1 << 20, .whole = true};
@@ -121,6 +122,37 @@ static const Field unit_cycles_fields[] = {
 static const Field cycles_fields[] = {EACH_UNIT(FAMILY_CORE_UNIT, unit_cycles_fields), {0}};
 static const Field port_fields[] = {{EACH(FAMILY_CORE_UNIT, Figure), .kind = FIELD_FIGURE, .range = &ratio}, {0}};
 
+static const Field slot_fields[] = {{EACH(FAMILY_INSTRUCTION, Figure), .kind = FIELD_FIGURE, .range = &ratio}, {0}};
+
+static const Field entry_fields[] = {
+    {EACH(FAMILY_CORE_UNIT, Figure), .kind = FIELD_FIGURE, .offset = offsetof(Target, core.entry_cycles),
+     .range = &cycles},
+    FIGURE("pointer", Target, core.pointer_entry_cycles, cycles, "More, for each access that moves in the loop."),
+    {0},
+};
+
+static const Field miss_fields[] = {
+    FIGURE("sparse", Target, core.misses.sparse, ratio, "With one every few iterations."),
+    FIGURE("dense", Target, core.misses.dense, ratio, "With one in each iteration."),
+    FIGURE("stores", Target, core.misses.stores, ratio, "Of stores that jump about."),
+    FIGURE("across_loops", Target, core.misses.across_loops, ratio, "Of loads, beyond one run of the inner loop."),
+    {0},
+};
+
+static const Field prefetch_fields[] = {
+    FIGURE("streams", Target, core.prefetch.streams, count, "The most that it follows at once for one access."),
+    FIGURE("gap", Target, core.prefetch.gap_lines, count, "The widest stride that it follows, in lines."),
+    FIGURE("training", Target, core.prefetch.training_lines, ratio, "The lines of a stream that it foresees half of."),
+    FIGURE("rows", Target, core.prefetch.resumed_rows, count, "After more rows than this, an earlier one is lost."),
+    {0},
+};
+
+static const Field tlb_fields[] = {
+    FIGURE("entries", Target, core.tlb.entries, count, "The pages that its last level holds."),
+    FIGURE("walk", Target, core.tlb.walk_cycles, cycles, "What a miss adds, once overlap is allowed for."),
+    {0},
+};
+
 static const Field core_fields[] = {
     FLAG("fma", Target, core.has_fma, "It has a fused multiply-add. True unless stated."),
     FLAG("in_order", Target, core.in_order, "One iteration's latencies do not overlap the next one's."),
@@ -135,6 +167,20 @@ static const Field core_fields[] = {
     FIGURE("mispredict", Target, core.mispredict_cycles, cycles, "Lost to a mispredicted branch."),
     GROUP("latency", offsetof(Target, core.latency_cycles), latency_fields, "Cycles until a result can be used."),
     GROUP("cycles", 0, cycles_fields, "Cycles between independent instructions or library calls."),
+    GROUP("slots", offsetof(Target, core.slots), slot_fields, "Where `cycles` has none: the same, in multiply-adds."),
+    GROUP("integer_latency", offsetof(Target, core.integer_latency_cycles), instruction_fields,
+          "Where `latency` has none for an integer precision."),
+    GROUP("least_latency", offsetof(Target, core.least_latency_cycles), instruction_fields,
+          "Where neither has one. The scalar `cycles` count instead if they are more."),
+    GROUP("loop_entry", 0, entry_fields, "Cycles to enter and leave a loop."),
+    FIGURE("index_divide", Target, core.index_divide_cycles, cycles, "Of a division in a subscript."),
+    GROUP("misses", 0, miss_fields, "Cache misses in flight."),
+    GROUP("prefetch", 0, prefetch_fields, "The hardware prefetcher."),
+    FIGURE("page", Target, core.page_bytes, size, "A page of memory."),
+    GROUP("tlb", 0, tlb_fields, "The translation lookaside buffer."),
+    FIGURE("exposed_transfer", Target, core.exposed_transfer, share,
+           "The share of the other levels' time that the slowest does not hide."),
+    FIGURE("scratchpad_line", Target, core.scratchpad_line_bytes, line, "For a scratchpad with no `line`."),
     {0},
 };
 

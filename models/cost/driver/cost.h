@@ -1,7 +1,11 @@
 /* cost.h: the counts, traffic, roofline and expected time of a nest, with its loops in the order that they stand in. */
 #pragma once
 
+#include "models/cost/machine.h"
 #include "models/report/report.h"
+
+/* The target under `options`, with the model for its kind. */
+Machine cost_machine(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options);
 
 /* `options->bindings` must be set. `policy` stands in for `options->schedule`, which is not read: under POLICY_BEST the
  * caller has searched for the order and the tiles already. Borrows its arguments, which must outlive the report. */

@@ -1,0 +1,55 @@
+# What stands in for the figures of a core that a target leaves out. A target gets the section of its `kind`, and then
+# `in-order` if its core is so. The keys are those of a target's `core`.
+cpu:
+  basis: unverified
+  source: fitted on a Zen 3
+  core:
+    <<: &processor
+      <<: &any
+        window: [200, unverified, typical]
+        forward: [6, unverified, typical]
+        integer_latency: {source: typical, add: 1, mul: 3, fma: 1}
+        least_latency:
+          {source: typical, add: 4, mul: 4, fma: 4, div: 14, sqrt: 20, exp: 40, log: 40, sin: 50, pow: 80, tanh: 80,
+           special: 60}
+        scratchpad_line: [64 B, unverified, typical]
+      registers: [512 B, unverified, typical]
+      loads: {source: typical, scalar: 2, vector: 2}
+      stores: {source: typical, scalar: 1, vector: 1}
+      # Special functions are library calls.
+      slots: {source: typical, fma: 1, div: 10, sqrt: 16, exp: 30, log: 30, sin: 50, pow: 80, tanh: 80, special: 45}
+      loop_entry: {scalar: 2, vector: 8, pointer: 1}
+      index_divide: 4
+      misses: {sparse: 13, dense: 36, stores: 21, across_loops: 19}
+      prefetch: {streams: 8, gap: 8, training: 8.5, rows: 400}
+      page: [4 KiB, unverified, typical]
+      exposed_transfer: 0.6
+    issue_width: [4, unverified, typical]
+    tlb: {entries: 2048, walk: 14}
+
+microcontroller:
+  basis: unverified
+  source: fitted on a Zen 3
+  core:
+    <<: *processor
+    issue_width: [1, unverified, typical]
+    least_latency:
+      {source: typical, add: 1, mul: 1, fma: 1, div: 1, sqrt: 1, exp: 1, log: 1, sin: 1, pow: 1, tanh: 1, special: 1}
+
+gpu: &gpu
+  basis: unverified
+  source: typical
+  core:
+    <<: *any
+    registers: 256 KiB
+    # Special functions are short sequences around a unit of their own.
+    slots: {fma: 1, div: 8, sqrt: 8, exp: 8, log: 8, sin: 8, pow: 16, tanh: 16, special: 16}
+
+accelerator: *gpu
+
+in-order:
+  basis: unverified
+  source: typical
+  core:
+    loads: {scalar: 1, vector: 1}
+    misses: {sparse: 1, dense: 1}

@@ -1,0 +1,116 @@
+#include "models/cost/cpu/core.h"
+
+#include "models/base/quantity.h"
+#include "models/cost/compiler.h"
+#include "models/cost/cpu/vectorizer.h"
+#include "models/cost/incore.h"
+
+/* 0 without a clock. */
+static double cycles_seconds(const Study *study, const Scope *scope, double cycles) {
+    return fmax(cycles / machine_busy_hz(&study->machine, scope->threads), 0);
+}
+
+static double issue_seconds(const Study *study, const Scope *scope, double instructions) {
+    return cycles_seconds(study, scope, instructions / CORE_FIGURE(study->machine.target, issue_width));
+}
+
+/* The instructions that move one vector's elements: one if they are adjacent, a few with shuffles if they are close,
+ * and otherwise one each. Unrolled loops may fill the gaps. */
+static double moves_per_vector(const Site *site, const Scope *across, double lanes) {
+    if (!scope_holds(across, site->scope))
+        return lanes;
+    double dense_bytes = (double)site->node->access.bytes;
+    for (const Scope *scope = site->scope; scope != across; scope = scope->parent)
+        if (fabs(site->stride_bytes[scope->depth]) == dense_bytes)
+            dense_bytes *= scope_trips(scope);
+    double spread = fabs(site->stride_bytes[across->depth]) / dense_bytes;
+    if (site->gathers & scope_bit(across) || !(spread <= compiler_habits.widest_shuffle))
+        return lanes;
+    return spread <= 1 ? 1 : fmin(2, lanes);
+}
+
+/* The share of an access's vectors that straddle two lines, and so take two turns. Arrays start on a line. */
+static double straddling_share(const Study *study, const Site *site, const Scope *across, double lanes) {
+    double bytes = lanes * (double)site->node->access.bytes, stride = site->stride_bytes[across->depth];
+    if (lanes == 1 || fabs(stride) != (double)site->node->access.bytes || !study->machine.cache_count)
+        return 0;
+    bool aligned = fmod(site->address[0] - stride * across->before_probe - fmin(stride, 0), bytes) == 0;
+    for (int depth = 1; depth < across->depth; depth++)
+        aligned = aligned && fmod(site->stride_bytes[depth], bytes) == 0;
+    return aligned ? 0 : fmin(bytes / (double)study->plan.models.items[0].line_bytes, 1);
+}
+
+static void demand_access(const Study *study, const Site *site, const Scope *across, double lanes, Demand *demand) {
+    const Access *access = &site->node->access;
+    const Target *target = study->machine.target;
+    double count = traffic_register_bytes(study->measure, site) / (double)access->bytes;
+    double moves = moves_per_vector(site, across, lanes), instructions = count * moves / lanes;
+    Unit unit = (lanes > 1 && moves < lanes) || access->lanes > 1 ? UNIT_VECTOR : UNIT_SCALAR;
+    double turns = 1 + (moves == 1 ? straddling_share(study, site, across, lanes) * (access->write ? 2 : 1) : 0);
+    double per_cycle =
+        access->write ? CORE_FIGURE(target, stores_per_cycle[unit]) : CORE_FIGURE(target, loads_per_cycle[unit]);
+    *(access->write ? &demand->stores : &demand->loads) +=
+        cycles_seconds(study, site->scope, instructions * turns / per_cycle);
+    double each = moves < lanes ? compiler_habits.shuffled_instructions : compiler_habits.scattered_instructions;
+    demand->issue += issue_seconds(study, site->scope, instructions * (moves == 1 ? 1 : each));
+    if (site->divided_slowly & scope_bit(site->scope))
+        demand_charge(&demand->divide, &demand->divider, site,
+                      cycles_seconds(study, site->scope, count * CORE_FIGURE(target, index_divide_cycles)));
+    if (moves > 1 && count > 0)
+        demand->scattered = site;
+}
+
+/* With `lanes` iterations side by side. Vectors that the source spells out bring their own lanes. */
+static Demand demand_of(const Study *study, const Scope *scope, const Simd *simd, double lanes) {
+    bool own_lanes = simd->verdict == SIMD_EXPLICIT;
+    Demand demand = {0};
+    SITES_EACH (site, study->outline, scope) {
+        if (!body_holds(scope, site))
+            continue;
+        if (site_is_operation(site)) {
+            double instructions =
+                demand_operation(study, site, own_lanes ? (double)site->node->operation.lanes : lanes, &demand);
+            demand.issue += issue_seconds(study, site->scope, instructions);
+        } else if (site_is_access(site)) {
+            demand_access(study, site, simd->across, own_lanes ? 1 : lanes, &demand);
+        }
+    }
+    if (scope->node && !scope->unrolled)
+        demand.stepping = issue_seconds(study, scope,
+                                        scope->iterations * compiler_habits.step_instructions /
+                                            (own_lanes || simd->across != scope ? 1 : lanes));
+    demand.issue += demand.stepping;
+    return demand;
+}
+
+/* What each run of an innermost loop costs beyond its vectors: getting in and out, and the iterations left over. Trip
+ * counts that vary leave half a vector on average. */
+static double entry_seconds(const Study *study, const Scope *scope, double lanes, double scalar_extra_seconds) {
+    double trips = scope_trips(scope);
+    if (!scope->node || scope->unrolled || !(trips > 0))
+        return 0;
+    double left_over = trips < lanes || trips == floor(trips) ? fmod(trips, lanes) : (lanes - 1) / 2;
+    const Target *target = study->machine.target;
+    double cycles = CORE_FIGURE(target, entry_cycles[lanes > 1 ? UNIT_VECTOR : UNIT_SCALAR]);
+    SITES_EACH (site, study->outline, scope)
+        cycles += site->runs > 0 && site->moves & scope_bit(scope) ? CORE_FIGURE(target, pointer_entry_cycles) : 0;
+    return cycles_seconds(study, scope, scope->runs * cycles) + scalar_extra_seconds * left_over / trips;
+}
+
+CoreTime core_time(const Study *study, const Scope *scope) {
+    if (scope->tuned)
+        return incore_arithmetic_time(study, scope);
+    Simd simd = vectorizer_verdict(study, scope_host(scope));
+    Demand narrow = demand_of(study, scope, &simd, 1), wide = demand_of(study, scope, &simd, simd.lanes);
+    CoreTime time = incore_time(study, scope, &simd, &narrow, &wide);
+    double gain = demand_seconds(study, &narrow) - demand_seconds(study, &wide);
+    double lanes = simd.verdict == SIMD_YES && gain >= 0 && simd.across == scope ? simd.lanes : 1;
+    double entered = time.seconds + entry_seconds(study, scope, lanes, fmax(gain, 0));
+    /* It is named only where it is a large part. */
+    if (scope_is_innermost(scope) &&
+        incore_note(&time, CEILING_SHORT_LOOP, entered, 1.4 * time.seconds, scope->node->loc))
+        time.bottlenecks[CEILING_SHORT_LOOP].reason = arena_printf(
+            study->arena, "the inner loop starts again every %s iterations", quantity_plain(scope_trips(scope)).text);
+    time.seconds = entered;
+    return time;
+}

@@ -1,0 +1,19 @@
+#include "models/cost/streams.h"
+
+static Pattern pattern_of(double read_bytes, double write_bytes) {
+    double ratio = write_bytes / read_bytes;
+    return ratio < 0.1 ? PATTERN_LOAD : ratio < 0.4 ? PATTERN_TRIAD : ratio < 0.75 ? PATTERN_COPY : PATTERN_UPDATE;
+}
+
+double streams_seconds(const Study *study, const Scope *scope, size_t channel,
+                       Flow (*charged)(const Study *study, const Site *access, size_t channel)) {
+    double read_bytes = 0, write_bytes = 0;
+    SITES_EACH (site, study->outline, scope) {
+        Flow flow = site_is_access(site) && body_holds(scope, site) ? charged(study, site, channel) : (Flow){0};
+        read_bytes += flow.read_bytes;
+        write_bytes += flow.write_bytes;
+    }
+    Pattern pattern = pattern_of(read_bytes, write_bytes);
+    return fmax(
+        (read_bytes + write_bytes) / machine_pattern_bandwidth(&study->machine, channel, scope->threads, pattern), 0);
+}
