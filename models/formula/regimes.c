@@ -4,7 +4,7 @@
 #include "models/base/quantity.h"
 #include "models/base/text.h"
 #include "models/cost/caches.h"
-#include "models/cost/cost.h"
+#include "models/cost/driver/cost.h"
 #include "models/lower/assume.h"
 #include "models/lower/assumptions.h"
 #include "models/search/schedule.h"

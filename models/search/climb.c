@@ -1,7 +1,7 @@
 #include "models/search/climb.h"
 
 #include "models/base/parallel.h"
-#include "models/cost/cost.h"
+#include "models/cost/driver/cost.h"
 #include "models/nest/copy.h"
 #include "models/nest/tree.h"
 #include "models/rewrite/rewrite.h"

@@ -2,7 +2,7 @@
 
 #include "models/base/map.h"
 #include "models/base/text.h"
-#include "models/cost/cost.h"
+#include "models/cost/driver/cost.h"
 #include "models/rewrite/rewrite.h"
 #include "models/search/estimate.h"
 

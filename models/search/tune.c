@@ -3,7 +3,7 @@
 #include "models/base/parallel.h"
 #include "models/base/quantity.h"
 #include "models/base/text.h"
-#include "models/cost/cost.h"
+#include "models/cost/driver/cost.h"
 #include "models/nest/tree.h"
 #include "models/search/climb.h"
 #include "models/search/reason.h"
