@@ -4,6 +4,12 @@
 
 #include "models/sizes/bindings.h"
 
+/* What the user says that one call of a function with no body costs. */
+typedef struct {
+    const char *function;
+    int64_t flops;
+} DeclaredCost;
+
 /* 4096, 1e6, 1.5e6, 1_000_000, 0x100, 2^20, 1<<20, 4Ki, true, and products such as 3*2^20. Never negative. Refuses 4k
  * (1000 or 1024?), 1.000 and 010. `at` is the place for the error. */
 bool setting_parse_size(const char *text, SourceLoc at, int64_t *size, Error *err);

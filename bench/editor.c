@@ -6,7 +6,7 @@
  * and is followed by a request for the hints, as in an editor. Memory is read after the tenth edit and after the last.
  */
 #include "tests/support/editor.h"
-#include "analyzer/lsp/uri.h"
+#include "analyzer/lsp/document/uri.h"
 #include "analyzer/report/table.h"
 #include "analyzer/system/process.h"
 #include "models/base/quantity.h"

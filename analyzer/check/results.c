@@ -1,7 +1,7 @@
 /* Reads documents, and merges them. A document may have been edited or cut, so no field is taken for granted. */
 #include "analyzer/check/results.h"
 
-#include "analyzer/frontend/clang/flags.h"
+#include "analyzer/frontend/driver/arguments.h"
 #include "analyzer/report/json.h"
 #include "analyzer/report/wording.h"
 #include "analyzer/system/utf8.h"

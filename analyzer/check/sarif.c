@@ -1,7 +1,7 @@
 #include "analyzer/check/formats.h"
 
 #include "analyzer/advice/rules.h"
-#include "analyzer/frontend/clang/flags.h"
+#include "analyzer/frontend/driver/arguments.h"
 #include "analyzer/report/json_value.h"
 #include "analyzer/report/wording.h"
 

@@ -3,7 +3,7 @@
 
 #include "analyzer/check/baseline.h"
 #include "analyzer/check/formats.h"
-#include "analyzer/frontend/clang/toolchain.h"
+#include "analyzer/frontend/drivers.h"
 #include "analyzer/report/json_value.h"
 
 static const double default_tolerance = 0.05;
@@ -73,7 +73,7 @@ static bool check_options(Arena *arena, const Options *options, Error *err) {
     }
     if (!options->write_baseline)
         return true;
-    if (file_is_ordinary(options->write_baseline) && toolchain_language(options->write_baseline, NULL)) {
+    if (file_is_ordinary(options->write_baseline) && driver_for_file(options->write_baseline, NULL)) {
         error_set(err, (SourceLoc){.file = options->write_baseline}, "the baseline would overwrite this source file");
         return error_remedy(err, "write `--write-baseline FILE.json`, and name the sources apart");
     }

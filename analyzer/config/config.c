@@ -1,7 +1,6 @@
 #include "analyzer/config/config.h"
 
 #include "analyzer/config/words.h"
-#include "analyzer/setting.h"
 #include "analyzer/system/file.h"
 #include "hwdb/yaml/document.h"
 #include "models/analysis.h"

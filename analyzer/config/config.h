@@ -1,8 +1,7 @@
 /* config.h: a project's .rafter.yaml. It may come from someone else's repository, so it can name nothing to run. */
 #pragma once
 
-#include "analyzer/frontend/extract/extract.h"
-#include "models/sizes/bindings.h"
+#include "analyzer/setting.h"
 
 typedef struct {
     const char *name;

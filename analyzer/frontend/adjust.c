@@ -1,8 +1,8 @@
 /* The second compilation of a unit, with edits that the first one and the index show to be needed. */
 #include "analyzer/frontend/unit.h"
 
+#include "analyzer/frontend/edits.h"
 #include "analyzer/frontend/names.h"
-#include "analyzer/frontend/source/edits.h"
 #include "models/base/text.h"
 
 #include <inttypes.h>
@@ -148,7 +148,7 @@ static bool has_class_template(Arena *arena, const TranslationUnit *unit, const 
 
 bool unit_has_template(Arena *arena, const TranslationUnit *unit, const char *name) {
     const char *bare_name = function_name_bare(arena, name);
-    return text_equal(unit->as_written.language, "c++") &&
+    return unit->as_written.driver && unit->as_written.driver->has_templates &&
            (has_function_template(unit, bare_name) || has_class_template(arena, unit, bare_name));
 }
 
@@ -221,9 +221,9 @@ static void note_uncompiled(Arena *arena, TranslationUnit *unit) {
     VEC_EACH (function, unit->main->functions) {
         if (!function->has_loop || compiled_as(&lines, unit->main, function))
             continue;
-        Note note = note_new(NOTE_NOT_EXTRACTED, source_loc(unit->main, function->name_at),
-                             arena_printf(arena, "`%s` is not analysed: nothing uses it at run time", function->name),
-                             "call it from a function that is not `static` or `inline`");
+        Note note = note_about(NOTE_NOT_EXTRACTED, function->name, source_loc(unit->main, function->name_at),
+                               arena_printf(arena, "`%s` is not analysed: nothing uses it at run time", function->name),
+                               "call it from a function that is not `static` or `inline`");
         if (function->is_template) {
             note.message =
                 arena_printf(arena, "the template `%s` is not analysed: nothing instantiates it", function->name);
@@ -233,16 +233,16 @@ static void note_uncompiled(Arena *arena, TranslationUnit *unit) {
     }
 }
 
-static bool compile_edited(const Adjustment *adjustment, size_t edit_count, ProcessResult *result, Error *err) {
+static bool compile_edited(const Adjustment *adjustment, size_t edit_count, Compiled *result) {
     Arena *arena = adjustment->arena;
     Compilation compilation = adjustment->compilation;
     SourceEditList edits = {0};
     for (size_t k = 0; k < edit_count; k++)
         VEC_PUSH(arena, edits, adjustment->edits.items[k]);
     edits_apply(arena, &edits, &compilation);
-    if (!compilation_to_bitcode(arena, &compilation, result, err))
+    if (!compilation.driver->compile(arena, &compilation, NULL, result))
         return false;
-    unit_take_bitcode(arena, adjustment->unit, &compilation, result->out);
+    unit_take_bitcode(arena, adjustment->unit, &compilation, result->bitcode);
     return true;
 }
 
@@ -252,7 +252,7 @@ static void fail(Arena *arena, TranslationUnit *unit, const Error *err, const ch
     unit->result.bitcode = NULL;
 }
 
-/* Keeping a function is a favour: if the file no longer compiles with it, it is dropped, and a note says so. */
+/* If the file no longer compiles with its unused functions kept, it is compiled without them, and a note says so. */
 void unit_adjust(Arena *arena, TranslationUnit *unit, const IrFunction *only_for) {
     Adjustment adjustment = {.arena = arena, .unit = unit, .only_for = only_for, .compilation = unit->as_written};
     Error err = {0};
@@ -266,12 +266,12 @@ void unit_adjust(Arena *arena, TranslationUnit *unit, const IrFunction *only_for
     size_t needed = adjustment.edits.count;
     bool must_compile = needed || flags_changed;
     keep_unused(&adjustment, must_compile);
-    ProcessResult result = {0};
-    bool done = adjustment.edits.count > needed && compile_edited(&adjustment, adjustment.edits.count, &result, &err);
-    if (!done && must_compile && !compile_edited(&adjustment, needed, &result, &err)) {
-        error_remedy(&err, "the file compiles as it is written: check the %s",
+    Compiled result = {0};
+    bool done = adjustment.edits.count > needed && compile_edited(&adjustment, adjustment.edits.count, &result);
+    if (!done && must_compile && !compile_edited(&adjustment, needed, &result)) {
+        error_remedy(&result.error, "the file compiles as it is written: check the %s",
                      unit->constants.count ? "values given for its constants" : "template arguments given");
-        fail(arena, unit, &err, result.err.bytes);
+        fail(arena, unit, &result.error, result.details);
     }
     if (unit->ir && !only_for && !unit->request->functions.count)
         note_uncompiled(arena, unit);

@@ -229,7 +229,8 @@ static void run_job(Arena *arena, size_t index, void *context) {
     nodes_walk(&nest->body, find_content, &is_wanted);
     if (!is_wanted)
         return;
-    Annotator annotator = {&load->result->sources, &job->unit->flags, unit_constant_value, job->unit};
+    Annotator annotator = {&load->result->sources, job->unit->as_written.openmp, job->unit->as_written.reorder,
+                           unit_constant_value, job->unit};
     const char *steps = annotate_nest(arena, &annotator, nest);
     job->result = (SourceFunction){nest, unit_settle_nest(arena, job->unit, nest), job->function->symbol,
                                    &job->unit->result, steps};

@@ -2,23 +2,24 @@
 #pragma once
 
 #include "analyzer/config/config.h"
-#include "analyzer/frontend/clang/compile.h"
+#include "analyzer/frontend/driver/driver.h"
 #include "analyzer/frontend/input.h"
 #include "analyzer/frontend/ir/program.h"
-#include "analyzer/frontend/source/syntax.h"
+#include "analyzer/frontend/source/comments.h"
 #include "models/sizes/bindings.h"
 
 /* Zeroed, the fields after `files` are the defaults. */
 typedef struct {
     InputFileList files;    /* analysed together: a call reaches a body in any of them */
     StringList flags;       /* what the user typed after `--`, for every file */
+    const Driver *driver;   /* for every file, in place of the one that its name and its build imply */
     FileTextList unsaved;   /* read in place of the sources or headers at these paths, which need not exist */
     SettingList settings;   /* from flags; a later one overrides an earlier */
     StringList functions;   /* only these (`f`, `ns::f`, `f<float>`), in this order; else all that reach a loop */
     StringList instantiate; /* `f<float>` */
     bool allow_unmatched;   /* a function or setting that names nothing is no error: it may be meant for other files */
     int threads;            /* 0: one for each core */
-    double timeout_seconds; /* for each run of Clang; 0: two minutes */
+    double timeout_seconds; /* for each run of a compiler; 0: two minutes */
 } FrontendRequest;
 
 typedef struct {
@@ -39,18 +40,10 @@ typedef struct {
 
 typedef struct {
     Error error;
-    const char *details; /* the rest of Clang's messages: the caret line, notes, later errors; or NULL */
+    const char *details; /* the rest of the compiler's messages: the caret line, notes, later errors; or NULL */
     bool is_fatal;       /* a file gave no result at all, rather than one comment or name being wrong */
 } SourceError;
 typedef VEC(SourceError) SourceErrorList;
-
-/* A `// rafter: ignore` comment, and the lines that it covers. */
-typedef struct {
-    const char *file;
-    int first_line, last_line;
-    const char *rule; /* NULL for all */
-    SourceLoc said_at;
-} Ignore;
 
 typedef struct {
     VEC(SourceFunction) functions; /* by file, then by line */

@@ -1,7 +1,7 @@
 #include "analyzer/frontend/unit.h"
 
-#include "analyzer/frontend/clang/diagnosis.h"
-#include "analyzer/frontend/clang/toolchain.h"
+#include "analyzer/frontend/driver/arguments.h"
+#include "analyzer/frontend/drivers.h"
 #include "models/base/parallel.h"
 #include "models/base/quantity.h"
 #include "models/base/text.h"
@@ -12,18 +12,18 @@ enum { MOST_SOURCE_BYTES = 32 << 20, DEFAULT_TIMEOUT_SECONDS = 120, MOST_ATTEMPT
 
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 
-/* Clang and the indexer, run side by side. */
+/* A driver's compiler and indexer, run side by side. */
 typedef struct {
     const Compilation *compilation;
     bool in_turn; /* on one thread */
     bool compiled, indexed;
-    ProcessResult clang;
+    Compiled result;
     SourceSet sources;
-    Error compile_error, index_error;
+    Error index_error;
 } Attempt;
 
 void unit_add_error(Arena *arena, TranslationUnit *unit, const Error *err, const char *details, bool is_fatal) {
-    VEC_PUSH(arena, unit->errors, (SourceError){*err, diagnose_details(arena, details), is_fatal});
+    VEC_PUSH(arena, unit->errors, (SourceError){*err, details, is_fatal});
 }
 
 void unit_take_bitcode(Arena *arena, TranslationUnit *unit, const Compilation *compilation, Bytes bitcode) {
@@ -36,7 +36,7 @@ void unit_take_bitcode(Arena *arena, TranslationUnit *unit, const Compilation *c
         unit_add_error(arena, unit, &err, NULL, true);
 }
 
-/* Clang would count a byte-order mark in the first line's columns, and cannot read a pipe that we have emptied. */
+/* A compiler would count a byte-order mark in the first line's columns, and cannot read a pipe that we have emptied. */
 static SourceText *read_source(Arena *arena, TranslationUnit *unit, Error *err) {
     const char *path = unit->result.path;
     Bytes text = {0};
@@ -59,85 +59,49 @@ static SourceText *read_source(Arena *arena, TranslationUnit *unit, Error *err) 
     return source;
 }
 
-static bool choose_language(TranslationUnit *unit, const InputFile *file, Error *err) {
-    const char *language = unit->flags.language ? unit->flags.language : toolchain_language(file->path, file->compiler);
-    if (text_equal(language, "c") || text_equal(language, "c-header") || text_equal(language, "cpp-output"))
-        unit->as_written.language = "c";
-    else if (language && text_starts_with(language, "c++"))
-        unit->as_written.language = "c++";
-    else {
-        error_set(err, (SourceLoc){.file = file->path}, "this does not look like a C or C++ file");
-        return error_remedy(err, "if it is one, add `-- -x c` or `-- -x c++`");
-    }
-    return true;
-}
-
-/* Flags for a mixed project name one standard, which files of the other language must not get. */
-static void drop_other_standards(Arena *arena, Flags *flags, bool is_cpp) {
-    StringList kept = {0};
-    VEC_EACH (flag, flags->kept)
-        if (!text_starts_with(*flag, "-std=") || (strstr(*flag, "++") != NULL) == is_cpp)
-            VEC_PUSH(arena, kept, *flag);
-    flags->kept = kept;
-}
-
-/* A real build that does not ask for OpenMP runs without it. With no build to go by, pragmas mean what they say. */
-static bool choose_flags(Arena *arena, TranslationUnit *unit, const InputFile *file, Error *err) {
-    Flags *flags = &unit->flags;
+static bool configure(Arena *arena, TranslationUnit *unit, const InputFile *file, Error *err) {
     const Config *config = unit->result.config;
-    flags->openmp = file->compiler ? OPENMP_OFF : OPENMP_UNSAID;
-    flags_add_harmless(arena, flags, &file->build_flags, file->directory);
-    flags_add_harmless(arena, flags, &config->flags, config->directory);
-    flags_add_typed(arena, flags, &unit->request->flags);
-    if (!choose_language(unit, file, err))
+    GivenFlags given = {file->compiler,       file->build_flags, config->flags,
+                        unit->request->flags, file->directory,   config->directory};
+    const Driver *driver = unit->request->driver;
+    const char *language = driver ? NULL : flags_language(&given.build, NULL);
+    language = flags_language(&given.typed, flags_language(&given.config, language));
+    if (language)
+        driver = driver_for_language(language);
+    else if (!driver)
+        driver = driver_for_file(file->path, file->compiler);
+    if (!driver) {
+        driver_refuse(arena, file->path, err);
         return false;
-    bool is_cpp = text_equal(unit->as_written.language, "c++");
-    drop_other_standards(arena, flags, is_cpp);
-    toolchain_complete(arena, flags, file->compiler, is_cpp);
-    if (flags->openmp == OPENMP_ON) /* 4.5, as in GCC: for later versions, omp.h needs the pragmas to work */
-        VEC_PUSH(arena, flags->kept, "-D_OPENMP=201511");
-    unit->as_written.flags = flags->kept;
+    }
+    unit->as_written.driver = driver;
+    driver->configure(arena, &given, &unit->as_written);
     return true;
 }
 
-static void run_half(Arena *arena, size_t index, void *context) {
+static void compile_or_index(Arena *arena, size_t index, void *context) {
     Attempt *attempt = context;
-    if (index == 1 && attempt->in_turn && !attempt->compiled)
-        return;
+    const Driver *driver = attempt->compilation->driver;
     if (index == 0)
-        attempt->compiled =
-            compilation_to_bitcode(arena, attempt->compilation, &attempt->clang, &attempt->compile_error);
-    else
-        attempt->indexed = compilation_index(arena, attempt->compilation, &attempt->sources, &attempt->index_error);
-}
-
-/* C++20 is not the first choice because its library takes much longer to parse. */
-static bool try_newer_standard(Arena *arena, Compilation *compilation, const char *messages) {
-    bool is_cpp = text_equal(compilation->language, "c++");
-    VEC_EACH (flag, compilation->flags)
-        if (text_starts_with(*flag, "-std="))
-            return false;
-    if (!is_cpp || strstr(messages, "file not found"))
-        return false;
-    VEC_PUSH(arena, compilation->flags, "-std=gnu++20");
-    return true;
+        attempt->compiled = driver->compile(arena, attempt->compilation, NULL, &attempt->result);
+    else if (!attempt->in_turn || attempt->compiled)
+        attempt->indexed = driver->index(arena, attempt->compilation, &attempt->sources, &attempt->index_error);
 }
 
 static Attempt *compile_and_index(Arena *arena, TranslationUnit *unit) {
     Compilation *compilation = &unit->as_written;
+    const Driver *driver = compilation->driver;
     Attempt *attempt = ARENA_NEW(arena, Attempt);
     for (int tries = 1;; tries++) {
         *attempt = (Attempt){.compilation = compilation, .in_turn = unit->request->threads == 1};
-        parallel_for(arena, 2, attempt->in_turn ? 1 : 2, run_half, attempt);
-        const char *messages = attempt->clang.err.bytes;
-        if (attempt->compiled || !messages || attempt->clang.end != PROCESS_EXITED || tries == MOST_ATTEMPTS ||
-            !(diagnose_drop_refused(arena, messages, &compilation->flags) ||
-              try_newer_standard(arena, compilation, messages)))
+        parallel_for(arena, driver->index ? 2 : 1, attempt->in_turn ? 1 : 2, compile_or_index, attempt);
+        const char *messages = attempt->result.messages;
+        if (!messages || tries == MOST_ATTEMPTS || !driver->amend || !driver->amend(arena, messages, compilation))
             return attempt;
     }
 }
 
-/* The analysis can do without the index, unless it would then pass over what the user wrote for it. */
+/* An index that fails is an error, but not a fatal one: the analysis then passes over comments and pragmas. */
 static void take_index(Arena *arena, TranslationUnit *unit, Attempt *attempt, SourceText *plain) {
     SourceText *indexed = NULL;
     VEC_EACH (source, attempt->sources.files)
@@ -150,7 +114,7 @@ static void take_index(Arena *arena, TranslationUnit *unit, Attempt *attempt, So
     unit->sources = attempt->sources;
     sources_add(arena, &unit->sources, indexed ? indexed : plain);
     unit->main = indexed ? indexed : plain;
-    if (attempt->compiled && !attempt->indexed) {
+    if (attempt->compiled && attempt->compilation->driver->index && !attempt->indexed) {
         error_remedy(&attempt->index_error, "comments, pragmas and unused functions in this file were not read");
         unit_add_error(arena, unit, &attempt->index_error, NULL, false);
     }
@@ -166,17 +130,17 @@ TranslationUnit *unit_load(Arena *arena, const FrontendRequest *request, const I
     const Config *config = config_find(arena, file->path, &err);
     unit->result.config = config ? config : ARENA_NEW(arena, Config);
     SourceText *plain = config ? read_source(arena, unit, &err) : NULL;
-    if (!plain || !choose_flags(arena, unit, file, &err)) {
+    if (!plain || !configure(arena, unit, file, &err)) {
         unit_add_error(arena, unit, &err, NULL, true);
         return unit;
     }
     Attempt *attempt = compile_and_index(arena, unit);
     take_index(arena, unit, attempt, plain);
     if (!attempt->compiled) {
-        unit_add_error(arena, unit, &attempt->compile_error, attempt->clang.err.bytes, true);
+        unit_add_error(arena, unit, &attempt->result.error, attempt->result.details, true);
         return unit;
     }
-    unit_take_bitcode(arena, unit, &unit->as_written, attempt->clang.out);
+    unit_take_bitcode(arena, unit, &unit->as_written, attempt->result.bitcode);
     unit_gather_settings(arena, unit);
     if (unit->ir)
         unit_adjust(arena, unit, NULL);

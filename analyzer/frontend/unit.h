@@ -1,8 +1,7 @@
 /* unit.h: one translation unit on its way from text to IR. For the front end's own use. */
 #pragma once
 
-#include "analyzer/frontend/clang/flags.h"
-#include "analyzer/frontend/source/comments.h"
+#include "analyzer/frontend/frontend.h"
 
 /* A constant that was compiled with a value from a setting. */
 typedef struct {
@@ -15,7 +14,6 @@ typedef struct {
 typedef struct {
     SourceUnit result;
     const FrontendRequest *request;
-    Flags flags;
     Compilation as_written; /* before any edit */
     SourceSet sources;
     const SourceText *main;
@@ -30,7 +28,7 @@ typedef struct {
 /* unit.c: compiles and indexes the file as it is written. Whatever goes wrong is in the unit's errors. */
 TranslationUnit *unit_load(Arena *arena, const FrontendRequest *request, const InputFile *file);
 void unit_add_error(Arena *arena, TranslationUnit *unit, const Error *err, const char *details, bool is_fatal);
-/* Takes the bitcode of a run of Clang as the unit's own. */
+/* Takes the bitcode of a compilation as the unit's own. */
 void unit_take_bitcode(Arena *arena, TranslationUnit *unit, const Compilation *compilation, Bytes bitcode);
 
 /* adjust.c: compiles it again if there are constants to set, unused functions to keep or templates to instantiate.

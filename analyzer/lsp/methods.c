@@ -1,5 +1,6 @@
 #include "analyzer/lsp/methods.h"
 
+#include "analyzer/lsp/framing.h"
 #include "analyzer/lsp/queries.h"
 #include "analyzer/lsp/schedule.h"
 #include "models/base/text.h"
@@ -106,7 +107,8 @@ static bool did_change(Session *session, json_t *id, json_t *params) {
         return json_is_array(changes);
     queries_answer(session, document);
     size_t applied = 0;
-    while (applied < json_array_size(changes) && document_change(document, json_array_get(changes, applied)))
+    while (applied < json_array_size(changes) &&
+           document_change(document, json_array_get(changes, applied), FRAME_MOST_BODY_BYTES))
         applied++;
     bool is_whole = applied == json_array_size(changes);
     if (is_whole)
@@ -121,7 +123,7 @@ static bool did_save(Session *session, json_t *id, json_t *params) {
     (void)id;
     const Document *saved = session_named_document(session, params);
     for (Document *document = session->documents; document; document = document->next)
-        if (!worker_is_busy(&document->worker) && (document == saved || document->failure))
+        if (!child_is_busy(&document->worker) && (document == saved || document->failure))
             schedule_document(document, document == saved ? 0 : session->options->debounce_seconds);
     return true;
 }

@@ -2,20 +2,22 @@
 
 #include "analyzer/lsp/queries.h"
 #include "analyzer/lsp/study/study.h"
-#include "models/base/quantity.h"
+#include "analyzer/report/json_value.h"
 
 #include <math.h>
 
 /* Headers and configuration are watched from here, because not every editor offers to. */
 static const double look_every_seconds = 1;
 
+static const size_t most_memory_bytes = (size_t)8 << 30;
+
 typedef struct {
     const Session *session;
     const Document *document;
-} Errand;
+} StudyJob;
 
 void schedule_document(Document *document, double delay_seconds) {
-    worker_cancel(&document->worker);
+    child_cancel(&document->worker);
     document->due_at = clock_seconds() + delay_seconds;
 }
 
@@ -32,31 +34,36 @@ static void conclude(Session *session, Document *document) {
     queries_answer(session, document);
 }
 
-static void fail(Session *session, Document *document, const Error *cause) {
-    document_take_failure(document, cause);
+/* The message of `cause` continues "the analysis". */
+static void fail(Session *session, Document *document, const Error *cause, const char *remedy) {
+    Error err = {0};
+    error_set(&err, NO_LOC, "the analysis %s", cause->message);
+    error_remedy(&err, "%s", remedy);
+    document_take_failure(document, study_failure(document, &err));
     conclude(session, document);
 }
 
-static json_t *study(Arena *arena, const void *context) {
-    const Errand *errand = context;
-    const Session *session = errand->session;
-    return study_document(arena, session->options, session->documents, errand->document, session->client.markdown);
+static void study(Arena *arena, Text *result, const void *context) {
+    const StudyJob *job = context;
+    const Session *session = job->session;
+    json_write_compact(
+        result, study_document(arena, session->options, session->documents, job->document, session->client.markdown));
 }
 
 static void start(Session *session, Document *document, double now) {
     Error err = {0};
     document_inputs_changed(document); /* the analysis is about to read them as they are */
     document->due_at = now + session->options->timeout_seconds;
-    if (!worker_start(&document->worker, study, &(Errand){session, document}, &err))
-        fail(session, document, &err);
+    ChildTask task = {study, &(StudyJob){session, document}, .is_detached = true,
+                      .most_memory_bytes = most_memory_bytes};
+    if (!child_start(&document->worker, &task, &err))
+        fail(session, document, &err, "");
 }
 
 static void give_up(Session *session, Document *document) {
     Error err = {0};
-    worker_cancel(&document->worker);
-    error_set(&err, NO_LOC, "did not finish within %s", quantity_seconds(session->options->timeout_seconds).text);
-    error_remedy(&err, "`rafter lsp --timeout SECONDS` allows it longer");
-    fail(session, document, &err);
+    child_time_out(&document->worker, session->options->timeout_seconds, &err);
+    fail(session, document, &err, "`rafter lsp --timeout SECONDS` allows it longer");
 }
 
 /* A header that was opened first can now be seen through the file that includes it. */
@@ -66,14 +73,15 @@ static void retry_headers(Session *session, const Document *includer) {
             schedule_document(other, 0);
 }
 
-void schedule_receive(Session *session, Document *document) {
-    if (worker_receive(&document->worker))
-        return;
-    Error err = {0};
-    json_t *result = worker_finish(&document->worker, &err);
+void schedule_finish(Session *session, Document *document) {
+    Arena arena = {0};
+    Error err = {.message = "gave no result"};
+    Bytes text;
+    json_t *result =
+        child_finish(&arena, &document->worker, &text, &err) ? json_loadb(text.bytes, text.length, 0, NULL) : NULL;
+    arena_release(&arena);
     if (!result) {
-        error_remedy(&err, "if `rafter check` fails on this file too, that is a fault in Rafter");
-        fail(session, document, &err);
+        fail(session, document, &err, "if `rafter check` fails on this file too, that is a fault in Rafter");
         return;
     }
     bool is_overtaken = document_inputs_changed(document), had_result = document->has_result;
@@ -97,7 +105,7 @@ static Document *next_to_start(const Session *session, double now) {
     Document *next = NULL;
     int busy = 0;
     for (Document *document = session->documents; document; document = document->next)
-        if (worker_is_busy(&document->worker))
+        if (child_is_busy(&document->worker))
             busy++;
         else if (document->due_at <= now && (!next || document->due_at > next->due_at))
             next = document;
@@ -108,7 +116,7 @@ double schedule_advance(Session *session, double now) {
     if (now >= session->next_look_at)
         look_at_inputs(session, now);
     for (Document *document = session->documents; document; document = document->next)
-        if (worker_is_busy(&document->worker) && document->due_at <= now)
+        if (child_is_busy(&document->worker) && document->due_at <= now)
             give_up(session, document);
     for (Document *next; (next = next_to_start(session, now));)
         start(session, next, now);

@@ -14,5 +14,5 @@ void schedule_dependents(Session *session, const Document *document);
 /* Starts the analyses that are due, and gives up on those that are overdue. Returns when to call it again. */
 double schedule_advance(Session *session, double now);
 
-/* Call it when the descriptor of the document's worker is ready. */
-void schedule_receive(Session *session, Document *document);
+/* Call it when the descriptor of the document's worker is ready: it has ended. */
+void schedule_finish(Session *session, Document *document);

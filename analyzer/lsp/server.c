@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <math.h>
 #include <poll.h>
-#include <signal.h>
 #include <unistd.h>
 
 enum { WATCH_INPUT, WATCH_OUTPUT, WATCH_WORKERS, WATCH_COUNT = WATCH_WORKERS + SCHEDULE_MOST_WORKERS };
@@ -50,7 +49,7 @@ static bool take_turn(Session *session, FrameReader *reader) {
     };
     Document *analysed[WATCH_COUNT] = {0};
     for (Document *document = session->documents; document && count < WATCH_COUNT; document = document->next)
-        if (worker_is_busy(&document->worker)) {
+        if (child_is_busy(&document->worker)) {
             analysed[count] = document;
             watched[count++] = (struct pollfd){.fd = document->worker.descriptor, .events = POLLIN};
         }
@@ -59,8 +58,8 @@ static bool take_turn(Session *session, FrameReader *reader) {
 
     /* One result may cancel the other worker. Messages come last, since they may close these documents. */
     for (size_t k = WATCH_WORKERS; k < count; k++)
-        if (watched[k].revents && worker_is_busy(&analysed[k]->worker))
-            schedule_receive(session, analysed[k]);
+        if (watched[k].revents && child_is_busy(&analysed[k]->worker))
+            schedule_finish(session, analysed[k]);
     if (watched[WATCH_OUTPUT].revents && !buffer_write(&session->output, STDOUT_FILENO))
         return false;
     return !watched[WATCH_INPUT].revents || read_messages(session, reader);
@@ -73,7 +72,6 @@ static void send_the_rest(Buffer *output) {
 }
 
 bool server_run(const ServerOptions *options) {
-    signal(SIGCHLD, SIG_DFL); /* an editor that ignores it hands that on, and no child's status could be read */
     Session session = {.options = options};
     FrameReader reader = {0};
     while (!session.wants_exit && take_turn(&session, &reader)) {

@@ -1,8 +1,10 @@
 /* session.h: the state that the server's parts share, and what they send to the client. */
 #pragma once
 
-#include "analyzer/lsp/document.h"
+#include "analyzer/lsp/buffer.h"
+#include "analyzer/lsp/document/document.h"
 #include "analyzer/lsp/server.h"
+#include "analyzer/system/process.h"
 
 typedef enum { PHASE_STARTING, PHASE_SERVING, PHASE_SHUT_DOWN } Phase;
 

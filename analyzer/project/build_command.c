@@ -1,8 +1,8 @@
 #include "analyzer/project/build_command.h"
 
 #include "analyzer/config/words.h"
-#include "analyzer/frontend/clang/flags.h"
-#include "analyzer/frontend/clang/toolchain.h"
+#include "analyzer/frontend/driver/arguments.h"
+#include "analyzer/frontend/drivers.h"
 #include "models/base/text.h"
 
 #include <fnmatch.h>
@@ -28,6 +28,12 @@ static size_t skip_launchers(const StringList *words) {
     return at;
 }
 
+/* `-x c` does, and `-x c-header`, which makes no code, does not. */
+static bool names_driver(const char *language) {
+    const Driver *driver = driver_for_language(language);
+    return driver && text_equal(language, driver->language);
+}
+
 BuildCommand build_command_read(Arena *arena, const StringList *words) {
     size_t first = skip_launchers(words);
     BuildCommand command = {.compiler = first < words->count ? words->items[first] : NULL, .makes_code = true};
@@ -36,9 +42,8 @@ BuildCommand build_command_read(Arena *arena, const StringList *words) {
         const char *word = words->items[k];
         VEC_PUSH(arena, command.flags, word);
         if (is_value ? text_equal(words->items[k - 1], "-x") : text_starts_with(word, "-x") && word[2])
-            is_forced = matches(word, "?(-x)c?(++)");
-        else if (!is_value && word[0] != '-' && word[0] != '@' &&
-                 (is_forced || (toolchain_language(word, NULL) && !toolchain_is_header(word))))
+            is_forced = names_driver(is_value ? word : word + 2);
+        else if (!is_value && word[0] != '-' && word[0] != '@' && (is_forced || driver_is_source(word)))
             VEC_PUSH(arena, command.sources, word);
         else if (!is_value && matches(word, "@(-E|-M|-MM|-fsyntax-only|-###|--version|--help|-print-*)"))
             command.makes_code = false;

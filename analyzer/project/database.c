@@ -1,8 +1,8 @@
 #include "analyzer/project/database.h"
 
 #include "analyzer/config/words.h"
-#include "analyzer/frontend/clang/flags.h"
-#include "analyzer/frontend/clang/toolchain.h"
+#include "analyzer/frontend/driver/arguments.h"
+#include "analyzer/frontend/drivers.h"
 #include "analyzer/project/build_command.h"
 #include "analyzer/system/json_file.h"
 #include "models/base/text.h"
@@ -34,8 +34,7 @@ static bool read_entry(Arena *arena, const json_t *entry, Database *database, Ma
     BuildCommand command = build_command_read(arena, &words);
     directory = path_absolute(arena, path_join(arena, path_folder(arena, database->path), directory ? directory : "."));
     const char *path = arena_strdup(arena, flags_resolve_path(arena, directory, file));
-    bool is_source =
-        strings_contain(&command.sources, file) || (toolchain_language(file, NULL) && !toolchain_is_header(file));
+    bool is_source = strings_contain(&command.sources, file) || driver_is_source(file);
     if (!is_source || map_get_string(seen, path) || (file_exists(path) && !file_is_ordinary(path)))
         return true;
     map_put_string(arena, seen, path, path);
@@ -97,8 +96,7 @@ static size_t nearness(const char *wanted, const char *path, const InputFile *fi
     size_t common = 0;
     while (wanted[common] && wanted[common] == path[common])
         common++;
-    bool agrees = text_ends_with(wanted, ".h") ||
-                  text_equal(toolchain_language(wanted, NULL), toolchain_language(file->path, NULL));
+    bool agrees = text_ends_with(wanted, ".h") || driver_for_file(wanted, NULL) == driver_for_file(file->path, NULL);
     return 1 + common + (wanted[common] == path[common]) + (agrees ? same_language : 0);
 }
 

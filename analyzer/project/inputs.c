@@ -1,6 +1,6 @@
 #include "analyzer/project/inputs.h"
 
-#include "analyzer/frontend/clang/toolchain.h"
+#include "analyzer/frontend/drivers.h"
 #include "models/base/text.h"
 
 #include <fts.h>
@@ -31,8 +31,6 @@ StringList inputs_walk(Arena *arena, const char *folder, bool (*wanted)(const ch
     return paths;
 }
 
-static bool is_source(const char *name) { return toolchain_language(name, NULL) && !toolchain_is_header(name); }
-
 /* A malformed configuration excludes nothing; it is reported when the file is loaded. */
 static bool is_excluded(Gathering *gathering, const char *path) {
     const char *folder = path_folder(gathering->arena, path);
@@ -62,7 +60,7 @@ static bool add_folder(Gathering *gathering, const char *folder, const Database 
             if (text_starts_with(path_absolute(arena, file->path), start))
                 VEC_PUSH(arena, found, *file);
     } else {
-        StringList paths = inputs_walk(arena, folder, is_source);
+        StringList paths = inputs_walk(arena, folder, driver_is_source);
         VEC_EACH (path, paths)
             VEC_PUSH(arena, found, (InputFile){.path = *path});
     }

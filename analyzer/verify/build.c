@@ -1,6 +1,7 @@
-/* build.c: the two programs of a trial. */
-#include "analyzer/verify/trial.h"
+/* build.c: the two programs of a harness. */
+#include "analyzer/verify/harness.h"
 
+#include "analyzer/frontend/clang/clang.h"
 #include "analyzer/verify/instrument.h"
 #include "models/base/text.h"
 
@@ -15,15 +16,15 @@ static void append(Arena *arena, StringList *list, const char *const *words, siz
         VEC_PUSH(arena, *list, words[k]);
 }
 
-static const char *write_text(Arena *arena, const VerifyRun *trial, const char *name, const unsigned char *text,
+static const char *write_text(Arena *arena, const Harness *harness, const char *name, const unsigned char *text,
                               Error *err) {
-    const char *path = path_join(arena, trial->folder, name);
+    const char *path = path_join(arena, harness->folder, name);
     return file_write(arena, path, (Bytes){(const char *)text, strlen((const char *)text)}, err) ? path : NULL;
 }
 
-static bool explain_failure(Arena *arena, const VerifyRun *trial, const ProcessResult *result, Error *err) {
+static bool explain_failure(Arena *arena, const Harness *harness, const ProcessResult *result, Error *err) {
     static const char marker[] = "undefined reference to `";
-    SourceLoc loc = trial->request->function->nest->loc;
+    SourceLoc loc = harness->request->function->nest->loc;
     StringList missing = {0};
     for (const char *at = strstr(result->out.bytes, marker); at; at = strstr(at + 1, marker)) {
         const char *start = at + strlen(marker),
@@ -41,84 +42,85 @@ static bool explain_failure(Arena *arena, const VerifyRun *trial, const ProcessR
         err, "`rafter verify` needs a linker, and code that this machine can run: leave out flags that cross-compile");
 }
 
-static const char *link_program(Arena *arena, const VerifyRun *trial, const char *bitcode, const StringList *flags,
+static const char *link_program(Arena *arena, const Harness *harness, const char *bitcode, const StringList *flags,
                                 Error *err) {
-    const char *recorder = write_text(arena, trial, "recorder.c", recorder_c, err);
-    if (!recorder || !write_text(arena, trial, "protocol.h", protocol_h, err))
+    const char *recorder = write_text(arena, harness, "recorder.c", recorder_c, err);
+    if (!recorder || !write_text(arena, harness, "protocol.h", protocol_h, err))
         return NULL;
     const char *program = arena_printf(arena, "%s.program", bitcode);
     ProcessRequest request = {.merge_err = true, .most_seconds = BUILD_SECONDS};
     const char *words[] = {clang_program(), "--no-default-config", "-w", bitcode, recorder, "-o", program};
     append(arena, &request.words, words, COUNT_OF(words));
     append(arena, &request.words, flags->items, flags->count);
-    const StringList *link_flags = &trial->request->options->link_flags;
+    const StringList *link_flags = &harness->request->options->link_flags;
     append(arena, &request.words, link_flags->items, link_flags->count);
     VEC_PUSH(arena, request.words, "-lm");
-    VEC_EACH (unit, trial->request->frontend->units)
-        if (strstr((*unit)->compilation.language, "++"))
-            VEC_PUSH(arena, request.words, "-lstdc++");
+    VEC_EACH (unit, harness->request->frontend->units)
+        if ((*unit)->compilation.driver->runtime)
+            VEC_PUSH(arena, request.words, (*unit)->compilation.driver->runtime);
     VEC_PUSH(arena, request.environment, "LC_ALL=C");
     ProcessResult result;
     if (!process_run(arena, &request, &result, err))
         return NULL;
-    return (result.end == PROCESS_EXITED && !result.status) || explain_failure(arena, trial, &result, err) ? program
-                                                                                                           : NULL;
+    return (result.end == PROCESS_EXITED && !result.status) || explain_failure(arena, harness, &result, err) ? program
+                                                                                                             : NULL;
 }
 
 /* The function's own unit first. With `flags`, each is compiled anew. */
-static Bytes *bitcode_of_units(Arena *arena, const VerifyRun *trial, const StringList *flags, Error *err) {
-    const Frontend *frontend = trial->request->frontend;
+static Bytes *bitcode_of_units(Arena *arena, const Harness *harness, const StringList *flags, Error *err) {
+    const Frontend *frontend = harness->request->frontend;
     Bytes *units = ARENA_ARRAY(arena, Bytes, frontend->units.count);
     size_t next = 1;
     VEC_EACH (unit, frontend->units) {
-        ProcessResult result = {.out = {(*unit)->bitcode, (*unit)->bitcode_length}};
-        if (flags && !compilation_run(arena, &(*unit)->compilation, flags, &result, err))
+        const Compilation *compilation = &(*unit)->compilation;
+        Compiled result = {.bitcode = {(*unit)->bitcode, (*unit)->bitcode_length}};
+        if (flags && !compilation->driver->compile(arena, compilation, flags, &result)) {
+            *err = result.error;
             return NULL;
-        units[*unit == trial->request->function->unit ? 0 : next++] = result.out;
+        }
+        units[*unit == harness->request->function->unit ? 0 : next++] = result.bitcode;
     }
     return units;
 }
 
-static const char *write_module(Arena *arena, const VerifyRun *trial, const Bytes *units, bool counting, Error *err) {
-    const SourceFunction *function = trial->request->function;
-    const char *path = path_join(arena, trial->folder, counting ? "counting.bc" : "optimised.bc");
+static const char *write_module(Arena *arena, const Harness *harness, const Bytes *units, bool counting, Error *err) {
+    const SourceFunction *function = harness->request->function;
+    const char *path = path_join(arena, harness->folder, counting ? "counting.bc" : "optimised.bc");
     Module m;
-    bool ok = module_link(arena, &m, units, trial->request->frontend->units.count, function->symbol, err);
+    bool ok = module_link(arena, &m, units, harness->request->frontend->units.count, function->symbol, err);
     if (ok) {
-        module_define_counters(&m, counter_count(&trial->rows, function->nest));
-        module_add_hooks(&m, &trial->inputs.globals, trial->from_main);
-        ok = (!counting || instrument_module(&m, function->nest, &trial->rows, err)) && module_write(&m, path, err);
+        module_define_counters(&m, counter_count(&harness->rows, function->nest));
+        module_add_hooks(&m, &harness->inputs.globals, harness->from_main);
+        ok = (!counting || instrument_module(&m, function->nest, &harness->rows, err)) && module_write(&m, path, err);
     }
     module_dispose(&m);
     return ok ? path : NULL;
 }
 
-const char *trial_build_counting(Arena *arena, const VerifyRun *trial, Error *err) {
-    const Bytes *units = bitcode_of_units(arena, trial, NULL, err);
-    const char *bitcode = units ? write_module(arena, trial, units, true, err) : NULL;
+const char *harness_build_counting(Arena *arena, const Harness *harness, Error *err) {
+    const Bytes *units = bitcode_of_units(arena, harness, NULL, err);
+    const char *bitcode = units ? write_module(arena, harness, units, true, err) : NULL;
     /* The simulated caches set the pace, so optimising would only take time. */
     StringList flags = {0};
-    VEC_PUSH(arena, flags, trial->from_main ? "-O1" : "-O0");
-    return bitcode ? link_program(arena, trial, bitcode, &flags, err) : NULL;
+    VEC_PUSH(arena, flags, harness->from_main ? "-O1" : "-O0");
+    return bitcode ? link_program(arena, harness, bitcode, &flags, err) : NULL;
 }
 
 static void note_reordering(Node *node, void *may_reorder) {
     *(bool *)may_reorder |= node->kind == NODE_LOOP && node->loop.reorder;
 }
 
-const char *trial_build_optimised(Arena *arena, const VerifyRun *trial, Error *err) {
+const char *harness_build_optimised(Arena *arena, const Harness *harness, Error *err) {
     static const char *const optimising[] = {"-O3", "-march=native", "-fno-math-errno"};
     static const char *const reordering[] = {"-fassociative-math", "-fno-signed-zeros", "-fno-trapping-math"};
-    static const char *const to_bitcode[] = {
-        "-fopenmp-simd", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", "-o", "-"};
     bool may_reorder = false;
-    nodes_walk(&trial->request->function->nest->body, note_reordering, &may_reorder);
+    nodes_walk(&harness->request->function->nest->body, note_reordering, &may_reorder);
     StringList flags = {0};
     append(arena, &flags, optimising, COUNT_OF(optimising));
     append(arena, &flags, reordering, may_reorder ? COUNT_OF(reordering) : 0);
-    append(arena, &flags, to_bitcode, COUNT_OF(to_bitcode));
-    const Bytes *units = bitcode_of_units(arena, trial, &flags, err);
-    const char *bitcode = units ? write_module(arena, trial, units, false, err) : NULL;
+    VEC_PUSH(arena, flags, "-fopenmp-simd");
+    const Bytes *units = bitcode_of_units(arena, harness, &flags, err);
+    const char *bitcode = units ? write_module(arena, harness, units, false, err) : NULL;
     flags.count = COUNT_OF(optimising);
-    return bitcode ? link_program(arena, trial, bitcode, &flags, err) : NULL;
+    return bitcode ? link_program(arena, harness, bitcode, &flags, err) : NULL;
 }

@@ -33,8 +33,8 @@ static void adopt_trips(Arena *arena, const uint64_t *counters, const Size *size
         *value = (SizeValue){(int64_t)ceil(trips), FROM_FLAG, trips == ceil(trips) ? 0 : trips};
 }
 
-/* A setting holds for every data branch on its line, so they are reported together. */
-static void adopt_branches(Arena *arena, const VerifyRun *trial, const Observed *observed, BranchProbability *values,
+/* A setting holds for every branch on its line, so they are reported together. */
+static void adopt_branches(Arena *arena, const Harness *harness, const Observed *observed, BranchProbability *values,
                            Verification *result) {
     const Nest *nest = result->nest;
     bool *done = ARENA_ARRAY(arena, bool, nest->branches.count);
@@ -44,7 +44,7 @@ static void adopt_branches(Arena *arena, const VerifyRun *trial, const Observed 
         double tested = 0, taken = 0;
         for (size_t other = c; other < nest->branches.count; other++) {
             SourceLoc loc = nest->branches.items[other].loc;
-            const uint64_t *counters = &observed->counters[counter_of_branch(&trial->rows, nest, other)];
+            const uint64_t *counters = &observed->counters[counter_of_branch(&harness->rows, nest, other)];
             if (done[other] || !place_is(line, (SourceLoc){loc.file, loc.line, 0}) || !counters[BRANCH_TESTED])
                 continue;
             done[other] = true;
@@ -65,19 +65,19 @@ static void adopt_branches(Arena *arena, const VerifyRun *trial, const Observed 
     }
 }
 
-Bindings judge_adopt(Arena *arena, const VerifyRun *trial, const Observed *observed, const Bindings *given,
+Bindings judge_adopt(Arena *arena, const Harness *harness, const Observed *observed, const Bindings *given,
                      Verification *result) {
     const Nest *nest = result->nest;
     Bindings bindings = {.sizes = arena_copy(arena, given->sizes, nest->sizes.count * sizeof *given->sizes),
                          .branches =
                              arena_copy(arena, given->branches, nest->branches.count * sizeof *given->branches)};
-    VEC_EACH (slot, trial->inputs.sizes) {
+    VEC_EACH (slot, harness->inputs.sizes) {
         int64_t value = observed->slot_values[slot->slot];
         SizeValue *size = &bindings.sizes[slot->size];
-        bool repeats = trial->inputs.slots.items[slot->slot].count != 1;
+        bool repeats = harness->inputs.slots.items[slot->slot].count != 1;
         if (value >= 0 && (value / slot->unit != size->value || size->from == FROM_ASSUMED))
             *size = (SizeValue){.value = value / slot->unit, .from = FROM_SOURCE};
-        else if (repeats && !trial->from_main)
+        else if (repeats && !harness->from_main)
             size->from = FROM_SOURCE;
         else if (value < 0)
             size->from = FROM_ASSUMED;
@@ -86,10 +86,10 @@ Bindings judge_adopt(Arena *arena, const VerifyRun *trial, const Observed *obser
         const Size *size = &nest->sizes.items[s];
         if (size->used && size->kind == SIZE_VARIABLE)
             VEC_PUSH(arena, result->sizes, (SizeReport){size->name, bindings.sizes[s]});
-        adopt_trips(arena, &observed->counters[counter_of_size(&trial->rows, s)], size, &bindings.sizes[s], result);
+        adopt_trips(arena, &observed->counters[counter_of_size(&harness->rows, s)], size, &bindings.sizes[s], result);
         bindings.has_means = bindings.has_means || bindings.sizes[s].mean > 0;
     }
-    adopt_branches(arena, trial, observed, bindings.branches, result);
+    adopt_branches(arena, harness, observed, bindings.branches, result);
     pitch_set_rows(nest, &bindings);
     return bindings;
 }
@@ -107,7 +107,7 @@ typedef struct {
 static void predict(Node *node, void *context) {
     PredictedFigures *p = context;
     const NodeMeasure *measure = &p->measure->nodes[node->id];
-    bool is_declared = node->kind == NODE_OPERATION && node->operation.op_class == OP_ADD && node->operation.name;
+    bool is_declared = node->kind == NODE_OPERATION && node->operation.is_declared;
     if (measure->runs[CASE_ESTIMATE] > 0)
         p->is_opaque = p->is_opaque || is_declared || (node->kind == NODE_LOOP && node->loop.origin == LOOP_ROUTINE);
     if (node->kind == NODE_OPERATION)
@@ -123,7 +123,7 @@ static void predict(Node *node, void *context) {
 
 typedef struct {
     Arena *arena;
-    const VerifyRun *trial;
+    const Harness *harness;
     const Measure *measure;
     Count *flops;     /* counted, for each row with all that it holds */
     Traffic *traffic; /* the same, [row * cache_count + cache] */
@@ -133,7 +133,7 @@ typedef struct {
 } Judge;
 
 static PredictedFigures prediction_for(const Judge *j, const Row *row) {
-    PredictedFigures p = {j->measure, .cache_count = j->trial->cache_count};
+    PredictedFigures p = {j->measure, .cache_count = j->harness->cache_count};
     for (Case which = 0; which < CASE_COUNT; which++)
         p.exchanges[which] = ARENA_ARRAY(j->arena, Exchange, p.cache_count);
     NodeList loops = {(Node **)row->loops.items, row->loops.count, row->loops.count};
@@ -147,7 +147,7 @@ static bool traffic_is_near(const Judge *j, const PredictedFigures *p, size_t ro
     const Traffic *own = &j->traffic[row * p->cache_count + k], *whole = &j->traffic[k];
     const Exchange *estimate = &p->exchanges[CASE_ESTIMATE][k];
     double counted = own->read_bytes + own->write_bytes;
-    double leeway = !j->is_exact ? data_leeway : j->trial->caches[k].ways ? set_conflict_leeway : traffic_leeway;
+    double leeway = !j->is_exact ? data_leeway : j->harness->caches[k].ways ? set_conflict_leeway : traffic_leeway;
     double slack = STRAY_BYTES + 3 * sqrt(estimate->variance) +
                    (row ? (j->is_exact ? shared_traffic : data_leeway) * (whole->read_bytes + whole->write_bytes) : 0);
     double least = fmin(moved(estimate), moved(&p->exchanges[CASE_LEAST][k]));
@@ -166,7 +166,7 @@ static void worsen(Verification *result, Agreement agreement) {
 }
 
 static void add_row(Judge *j, size_t index) {
-    const Row *row = &j->trial->rows.items[index];
+    const Row *row = &j->harness->rows.items[index];
     PredictedFigures p = prediction_for(j, row);
     Traffic *predicted = ARENA_ARRAY(j->arena, Traffic, p.cache_count);
     Agreement *agreements = ARENA_ARRAY(j->arena, Agreement, p.cache_count);
@@ -198,8 +198,8 @@ static void add_row(Judge *j, size_t index) {
 }
 
 static void add_up_counts(Judge *j, const Observed *observed) {
-    const Rows *rows = &j->trial->rows;
-    size_t caches = j->trial->cache_count;
+    const Rows *rows = &j->harness->rows;
+    size_t caches = j->harness->cache_count;
     j->flops = ARENA_ARRAY(j->arena, Count, rows->count);
     j->traffic = ARENA_ARRAY(j->arena, Traffic, rows->count * caches);
     for (size_t own = 0; own < rows->count; own++) {
@@ -213,22 +213,17 @@ static void add_up_counts(Judge *j, const Observed *observed) {
     }
 }
 
-/* What is still assumed after the run has had its say, gathers apart, leaves the prediction open. */
-static void weigh_notes(Judge *j, const Bindings *bindings) {
+/* A mismatch proves nothing if work was left out, or a size, trip count or branch is still assumed after the run. */
+static void weigh_notes(Judge *j) {
     const Nest *nest = j->result->nest;
     j->is_firm = true;
     j->is_exact = !j->result->measurements.count && !nest->branches.count;
     VEC_EACH (scoped, j->measure->notes) {
         const Note *note = &scoped->note;
-        bool is_open = note->kind == NOTE_OMITTED;
-        for (size_t s = 0; s < nest->sizes.count; s++)
-            is_open =
-                is_open || (bindings->sizes[s].from == FROM_ASSUMED && place_is(nest->sizes.items[s].loc, note->loc));
-        for (size_t c = 0; c < nest->branches.count; c++)
-            is_open = is_open ||
-                      (bindings->branches[c].from == FROM_ASSUMED && place_is(nest->branches.items[c].loc, note->loc));
+        bool is_open = note->kind == NOTE_OMITTED || note->code == NOTE_SIZE_ASSUMED ||
+                       note->code == NOTE_TRIPS_ASSUMED || note->code == NOTE_BRANCH_ASSUMED;
         j->is_exact = j->is_exact && note->kind == NOTE_REMARK;
-        if (!is_open || note->kind == NOTE_REMARK)
+        if (!is_open)
             continue;
         if (j->is_firm)
             VEC_PUSH(j->arena, j->result->caveats,
@@ -237,12 +232,12 @@ static void weigh_notes(Judge *j, const Bindings *bindings) {
     }
 }
 
-void judge_compare(Arena *arena, const VerifyRun *trial, const Observed *observed, const Bindings *bindings,
+void judge_compare(Arena *arena, const Harness *harness, const Observed *observed, const Bindings *bindings,
                    Verification *result) {
-    MeasureRequest request = {{trial->caches, .cache_count = trial->cache_count}, .skip_footprints = true};
-    Judge j = {arena, trial, measure_nest(arena, result->nest, bindings, &request), .result = result};
+    MeasureRequest request = {{harness->caches, .cache_count = harness->cache_count}, .skip_footprints = true};
+    Judge j = {arena, harness, measure_nest(arena, result->nest, bindings, &request), .result = result};
     add_up_counts(&j, observed);
-    weigh_notes(&j, bindings);
+    weigh_notes(&j);
     add_row(&j, 0);
     VEC_EACH (measurement, result->measurements)
         worsen(result, measurement->disagrees ? AGREEMENT_NO : AGREEMENT_YES);

@@ -1,13 +1,13 @@
-/* judge.h: holds what a trial observed against the prediction for the same sizes and data. */
+/* judge.h: holds what a harness observed against the prediction for the same sizes and data. */
 #pragma once
 
-#include "analyzer/verify/trial.h"
+#include "analyzer/verify/harness.h"
 
 /* `given`, with the sizes that the run had, and with what it measured in place of what was assumed. Lists the
  * measurements in `result`. */
-Bindings judge_adopt(Arena *arena, const VerifyRun *trial, const Observed *observed, const Bindings *given,
+Bindings judge_adopt(Arena *arena, const Harness *harness, const Observed *observed, const Bindings *given,
                      Verification *result);
 
 /* Sets the rows and the agreement of `result`, for bindings from judge_adopt. */
-void judge_compare(Arena *arena, const VerifyRun *trial, const Observed *observed, const Bindings *bindings,
+void judge_compare(Arena *arena, const Harness *harness, const Observed *observed, const Bindings *bindings,
                    Verification *result);

@@ -1,5 +1,5 @@
-/* run.c: runs a trial's program, while a thread of ours sends its accesses through the simulated caches. */
-#include "analyzer/verify/trial.h"
+/* run.c: runs a harness's program, while a thread of ours sends its accesses through the simulated caches. */
+#include "analyzer/verify/harness.h"
 
 #include "analyzer/verify/instrument.h"
 #include "models/base/quantity.h"
@@ -24,7 +24,7 @@ enum {
 };
 
 typedef struct {
-    const VerifyRun *trial;
+    const Harness *harness;
     Arena arena;
     Simulator *simulator;
     int descriptor;
@@ -39,7 +39,7 @@ static void simulate(Tracer *tracer, const Event *event) {
                               .bytes = event->bytes,
                               .write = event->tag % EVENT_KIND_COUNT != EVENT_READ,
                               .non_temporal = event->tag % EVENT_KIND_COUNT == EVENT_STREAM};
-    if (access.owner < tracer->trial->rows.count && access.bytes <= LONGEST_ACCESS)
+    if (access.owner < tracer->harness->rows.count && access.bytes <= LONGEST_ACCESS)
         simulator_access(tracer->simulator, &access);
 }
 
@@ -70,27 +70,27 @@ static void *trace(void *context) {
 
 static bool show_progress(double seconds, void *context) {
     Tracer *tracer = context;
-    const VerifyRun *trial = tracer->trial;
+    const Harness *harness = tracer->harness;
     if (tracer->simulator)
-        progress_set(trial->request->progress, fmin(0.99, (double)tracer->accesses / fmax(1, trial->expected_accesses)),
-                     "counting");
+        progress_set(harness->request->progress,
+                     fmin(0.99, (double)tracer->accesses / fmax(1, harness->expected_accesses)), "counting");
     else
-        progress_set(trial->request->progress, fmin(0.99, seconds / 5), "timing");
+        progress_set(harness->request->progress, fmin(0.99, seconds / 5), "timing");
     return true;
 }
 
-static bool write_orders(Arena *arena, const VerifyRun *trial, int descriptor, Error *err) {
-    const Nest *nest = trial->request->function->nest;
+static bool write_orders(Arena *arena, const Harness *harness, int descriptor, Error *err) {
+    const Nest *nest = harness->request->function->nest;
     bool depends_on_data = nest->branches.count > 0;
     VEC_EACH (size, nest->sizes)
         depends_on_data = depends_on_data || size->kind == SIZE_TRIPS || size->kind == SIZE_TRIP_CAP;
-    Orders orders = {descriptor, (int64_t)trial->inputs.slots.count, (int64_t)counter_count(&trial->rows, nest),
+    Orders orders = {descriptor, (int64_t)harness->inputs.slots.count, (int64_t)counter_count(&harness->rows, nest),
                      !depends_on_data};
     Text text = {.arena = arena};
     text_append(&text, (const char *)&orders, sizeof orders);
-    text_append(&text, (const char *)trial->inputs.slots.items, trial->inputs.slots.count * sizeof(Slot));
-    unlink(path_join(arena, trial->folder, "outcome"));
-    return file_write(arena, path_join(arena, trial->folder, "orders"), (Bytes){text.bytes, text.length}, err);
+    text_append(&text, (const char *)harness->inputs.slots.items, harness->inputs.slots.count * sizeof(Slot));
+    unlink(path_join(arena, harness->folder, "outcome"));
+    return file_write(arena, path_join(arena, harness->folder, "orders"), (Bytes){text.bytes, text.length}, err);
 }
 
 static const char *last_words(Arena *arena, const ProcessResult *result) {
@@ -105,9 +105,9 @@ static const char *last_words(Arena *arena, const ProcessResult *result) {
                : "";
 }
 
-static bool explain_end(Arena *arena, const VerifyRun *trial, const ProcessResult *result, Error *err) {
-    const Nest *nest = trial->request->function->nest;
-    const char *subject = trial->from_main ? "the program" : arena_printf(arena, "`%s`", nest->name);
+static bool explain_end(Arena *arena, const Harness *harness, const ProcessResult *result, Error *err) {
+    const Nest *nest = harness->request->function->nest;
+    const char *subject = harness->from_main ? "the program" : arena_printf(arena, "`%s`", nest->name);
     const char *end = process_describe_end(arena, result);
     if (result->end == PROCESS_EXITED && !result->status) {
         error_set(err, nest->loc, "the program ended without calling `%s`%s", nest->name, last_words(arena, result));
@@ -116,21 +116,22 @@ static bool explain_end(Arena *arena, const VerifyRun *trial, const ProcessResul
     error_set(err, nest->loc, "%s %s%s", subject, end, last_words(arena, result));
     if (result->end == PROCESS_TIMED_OUT)
         return error_remedy(err, "if it does end, give smaller sizes with `--set`, or raise `--time-limit`%s",
-                            trial->from_main ? ""
-                                             : "; if it needs real data to end, call it from a `main` of your own");
+                            harness->from_main ? ""
+                                               : "; if it needs real data to end, call it from a `main` of your own");
     const char *limit = arena_printf(arena, "if it needs more than %s, raise `--memory-limit`",
-                                     quantity_bytes(trial->most_memory_bytes).text);
-    if (trial->from_main)
+                                     quantity_bytes(harness->most_memory_bytes).text);
+    if (harness->from_main)
         return error_remedy(err, "check that it runs on its own, and pass its arguments with `--argument`; %s", limit);
     return error_remedy(err, "generated arguments may not suit it: call it from a `main` of your own; %s", limit);
 }
 
-static bool read_outcome(Arena *arena, const VerifyRun *trial, Observed *observed) {
-    size_t slots = trial->inputs.slots.count, counters = counter_count(&trial->rows, trial->request->function->nest);
+static bool read_outcome(Arena *arena, const Harness *harness, Observed *observed) {
+    size_t slots = harness->inputs.slots.count,
+           counters = counter_count(&harness->rows, harness->request->function->nest);
     size_t length = sizeof(Outcome) + (slots + counters) * sizeof(int64_t);
     Bytes content;
     Error ignored;
-    if (!file_read(arena, path_join(arena, trial->folder, "outcome"), length, &content, &ignored) ||
+    if (!file_read(arena, path_join(arena, harness->folder, "outcome"), length, &content, &ignored) ||
         content.length != length)
         return false;
     memcpy(&observed->outcome, content.bytes, sizeof(Outcome));
@@ -142,26 +143,27 @@ static bool read_outcome(Arena *arena, const VerifyRun *trial, Observed *observe
 
 static bool run_program(Arena *arena, Tracer *tracer, const char *program, int descriptor, Observed *observed,
                         Error *err) {
-    const VerifyRun *trial = tracer->trial;
-    ProcessRequest request = {.most_seconds = trial->most_seconds,
+    const Harness *harness = tracer->harness;
+    ProcessRequest request = {.most_seconds = harness->most_seconds,
                               .most_output_bytes = MOST_OUTPUT_BYTES,
-                              .most_memory_bytes = (size_t)trial->most_memory_bytes,
+                              .most_memory_bytes = (size_t)harness->most_memory_bytes,
                               .tick = show_progress,
                               .context = tracer};
     VEC_PUSH(arena, request.words, program);
-    VEC_EACH (argument, trial->request->options->program_arguments)
+    VEC_EACH (argument, harness->request->options->program_arguments)
         VEC_PUSH(arena, request.words, *argument);
     VEC_PUSH(arena, request.environment,
-             arena_printf(arena, RUN_FOLDER_VARIABLE "=%s", path_absolute(arena, trial->folder)));
+             arena_printf(arena, RUN_FOLDER_VARIABLE "=%s", path_absolute(arena, harness->folder)));
     if (descriptor >= 0)
         VEC_PUSH(arena, request.descriptors, descriptor);
     ProcessResult result;
-    return write_orders(arena, trial, descriptor, err) && process_run(arena, &request, &result, err) &&
-           (read_outcome(arena, trial, observed) || explain_end(arena, trial, &result, err));
+    return write_orders(arena, harness, descriptor, err) && process_run(arena, &request, &result, err) &&
+           (read_outcome(arena, harness, observed) || explain_end(arena, harness, &result, err));
 }
 
-bool trial_run(Arena *arena, const VerifyRun *trial, const char *program, bool timed, Observed *observed, Error *err) {
-    Tracer tracer = {.trial = trial};
+bool harness_run(Arena *arena, const Harness *harness, const char *program, bool timed, Observed *observed,
+                 Error *err) {
+    Tracer tracer = {.harness = harness};
     if (timed)
         return run_program(arena, &tracer, program, -1, observed, err);
     int ends[2];
@@ -169,7 +171,7 @@ bool trial_run(Arena *arena, const VerifyRun *trial, const char *program, bool t
         return error_set(err, NO_LOC, "cannot make a pipe: %s", strerror(errno));
     fcntl(ends[0], F_SETPIPE_SZ, PIPE_BYTES);
     tracer.descriptor = ends[0];
-    tracer.simulator = simulator_new(&tracer.arena, trial->caches, trial->cache_count, trial->rows.count);
+    tracer.simulator = simulator_new(&tracer.arena, harness->caches, harness->cache_count, harness->rows.count);
     pthread_t thread;
     int failure = pthread_create(&thread, NULL, trace, &tracer);
     bool ok = failure ? error_set(err, NO_LOC, "cannot start a thread: %s", strerror(failure))
@@ -180,7 +182,7 @@ bool trial_run(Arena *arena, const VerifyRun *trial, const char *program, bool t
         pthread_join(thread, NULL);
     close(ends[0]);
     observed->exchanges = arena_copy(arena, simulator_exchanges(tracer.simulator),
-                                     trial->rows.count * trial->cache_count * sizeof(Exchange));
+                                     harness->rows.count * harness->cache_count * sizeof(Exchange));
     arena_release(&tracer.arena);
     return ok;
 }

@@ -84,35 +84,36 @@ static Bindings runnable_bindings(Arena *arena, const VerifyRequest *request) {
 }
 
 /* One thread's view of each level above main memory. */
-static void choose_caches(Arena *arena, VerifyRun *trial, const AnalysisOptions *options, Verification *result) {
+static void choose_caches(Arena *arena, Harness *harness, const AnalysisOptions *options, Verification *result) {
     Machine machine = cost_machine(arena, result->nest, result->target, options);
     CachePlan plan = caches_plan(arena, &machine, 1, false);
     CacheModel *caches = ARENA_ARRAY(arena, CacheModel, machine.cache_count);
     for (size_t k = 0; k < machine.cache_count; k++) {
 
-        caches[trial->cache_count++] = plan.models.items[plan.levels[k].whole];
+        caches[harness->cache_count++] = plan.models.items[plan.levels[k].whole];
         VEC_PUSH(arena, result->levels, result->target->levels.items[k + 1].name);
     }
-    trial->caches = caches;
+    harness->caches = caches;
 }
 
-static bool check_size(const VerifyRun *trial, const Nest *nest, Error *err) {
-    if (trial->from_main)
+static bool check_size(const Harness *harness, const Nest *nest, Error *err) {
+    if (harness->from_main)
         return true;
-    if (trial->expected_accesses > most_accesses_per_second * trial->most_seconds) {
+    if (harness->expected_accesses > most_accesses_per_second * harness->most_seconds) {
         error_set(err, nest->loc, "`%s` makes %s at these sizes, too many to simulate in %s", nest->name,
-                  quantity_si(trial->expected_accesses, " accesses").text, quantity_seconds(trial->most_seconds).text);
+                  quantity_si(harness->expected_accesses, " accesses").text,
+                  quantity_seconds(harness->most_seconds).text);
         return error_remedy(err, "give smaller sizes with `--set`, or raise `--time-limit`");
     }
-    if (trial->inputs.bytes < trial->most_memory_bytes)
+    if (harness->inputs.bytes < harness->most_memory_bytes)
         return true;
     error_set(err, nest->loc, "the arguments of `%s` need %s at these sizes, and the limit is %s", nest->name,
-              quantity_bytes(trial->inputs.bytes).text, quantity_bytes(trial->most_memory_bytes).text);
+              quantity_bytes(harness->inputs.bytes).text, quantity_bytes(harness->most_memory_bytes).text);
     return error_remedy(err, "give smaller sizes with `--set`, or raise `--memory-limit`");
 }
 
 /* The counts stand even if this fails. */
-static void time_optimised(Arena *arena, const VerifyRun *trial, const AnalysisOptions *options, Verification *result) {
+static void time_optimised(Arena *arena, const Harness *harness, const AnalysisOptions *options, Verification *result) {
     if (!result->target->is_host) {
         VEC_PUSH(arena, result->caveats,
                  arena_printf(arena, "it was not timed, since %s is not this machine", result->target->name));
@@ -120,9 +121,9 @@ static void time_optimised(Arena *arena, const VerifyRun *trial, const AnalysisO
     }
     Error err = {0};
     Observed observed;
-    progress_set(trial->request->progress, 0, "building with optimisation");
-    const char *program = trial_build_optimised(arena, trial, &err);
-    if (!program || !trial_run(arena, trial, program, true, &observed, &err)) {
+    progress_set(harness->request->progress, 0, "building with optimisation");
+    const char *program = harness_build_optimised(arena, harness, &err);
+    if (!program || !harness_run(arena, harness, program, true, &observed, &err)) {
         VEC_PUSH(arena, result->caveats, arena_printf(arena, "it was not timed: %s", err.message));
         return;
     }
@@ -138,23 +139,23 @@ static void time_optimised(Arena *arena, const VerifyRun *trial, const AnalysisO
         VEC_PUSH(arena, result->caveats, "this machine's roofs are estimates; `rafter targets probe` measures them");
 }
 
-static bool run_trial(Arena *arena, VerifyRun *trial, const Code *code, Verification *result, Error *err) {
-    const VerifyRequest *request = trial->request;
+static bool run_harness(Arena *arena, Harness *harness, const Code *code, Verification *result, Error *err) {
+    const VerifyRequest *request = harness->request;
     const Nest *nest = result->nest;
     Bindings bindings = runnable_bindings(arena, request);
     AnalysisOptions options = {.bindings = &bindings, .threads = 1, .schedule = SCHEDULE_WRITTEN, .warm = true};
-    trial->inputs = inputs_of(arena, nest, &bindings, code->function, code->units, request->frontend->units.count);
-    trial->rows = rows_of(arena, nest);
-    trial->expected_accesses = accesses_of(nest, &bindings);
-    choose_caches(arena, trial, &options, result);
+    harness->inputs = inputs_of(arena, nest, &bindings, code->function, code->units, request->frontend->units.count);
+    harness->rows = rows_of(arena, nest);
+    harness->expected_accesses = accesses_of(nest, &bindings);
+    choose_caches(arena, harness, &options, result);
     progress_set(request->progress, 0, "building");
-    const char *program = check_size(trial, nest, err) ? trial_build_counting(arena, trial, err) : NULL;
+    const char *program = check_size(harness, nest, err) ? harness_build_counting(arena, harness, err) : NULL;
     Observed observed;
-    if (!program || !trial_run(arena, trial, program, false, &observed, err))
+    if (!program || !harness_run(arena, harness, program, false, &observed, err))
         return false;
-    bindings = judge_adopt(arena, trial, &observed, &bindings, result);
-    judge_compare(arena, trial, &observed, &bindings, result);
-    time_optimised(arena, trial, &options, result);
+    bindings = judge_adopt(arena, harness, &observed, &bindings, result);
+    judge_compare(arena, harness, &observed, &bindings, result);
+    time_optimised(arena, harness, &options, result);
     return true;
 }
 
@@ -176,15 +177,15 @@ const Verification *verify_function(Arena *arena, const VerifyRequest *request, 
     if (!folder)
         return NULL;
     const VerifyOptions *options = request->options;
-    VerifyRun trial = {request, folder, uses_main(request, &code),
+    Harness harness = {request, folder, uses_main(request, &code),
                        .most_seconds = options->most_seconds > 0 ? options->most_seconds : usual_seconds,
                        .most_memory_bytes = options->most_memory_bytes > 0 ? fmin(options->most_memory_bytes, 0x1p60)
                                                                            : usual_memory_bytes};
     Verification *result = ARENA_NEW(arena, Verification);
-    *result = (Verification){request->function->nest, request->target, .from_main = trial.from_main};
+    *result = (Verification){request->function->nest, request->target, .from_main = harness.from_main};
     result->measured_seconds = result->least_seconds = result->expected_seconds = NAN;
     result->measured_rate = result->attainable_rate = result->headroom = NAN;
-    bool ok = run_trial(arena, &trial, &code, result, err);
+    bool ok = run_harness(arena, &harness, &code, result, err);
     progress_clear(request->progress);
     folder_remove_scratch(folder);
     return ok ? result : NULL;

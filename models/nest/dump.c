@@ -20,7 +20,7 @@ static const char *leaf_name(const Expr *leaf, void *context) {
             return loop->variable && loop->variable_value == leaf ? loop->variable
                                                                   : arena_printf(d->text.arena, "x%zu", k);
     }
-    const char *kind = leaf->kind == EXPR_DATA ? "data" : leaf->kind == EXPR_BRANCH ? "chance" : "stray";
+    const char *kind = leaf->kind == EXPR_DATA ? "data" : leaf->kind == EXPR_BRANCH ? "branch" : "stray";
     return arena_printf(d->text.arena, "%s%" PRId64, kind, leaf->value);
 }
 

@@ -88,7 +88,7 @@ typedef enum {
 } LoopOrigin;
 
 /* Runs `body` with `iterator` = lower, lower + 1, ... while it is below `upper`; not at all if upper <= lower. The
- * bounds hold no data and no data branches. Where the source's variable steps by 1 the iterator is that variable. */
+ * bounds hold no EXPR_DATA and no EXPR_BRANCH. Where the source's variable steps by 1 the iterator is that variable. */
 typedef struct {
     const Expr *iterator, *lower, *upper;
     NodeList body;
@@ -165,6 +165,7 @@ typedef struct {
     Precision precision; /* for integers, that of the data before C widened it: int8 in `sum += w[i] * x[i]` */
     int64_t lanes;       /* how many times it counts: a vector's lanes, or a declared cost */
     bool subtracts;      /* an OP_ADD that is operands[0] - operands[1] */
+    bool is_declared;    /* an OP_ADD that stands for the declared cost of the function `name` */
     const char *name;    /* of an OP_SPECIAL: `sqrt`, `exp` */
 } Operation;
 

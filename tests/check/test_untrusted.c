@@ -6,6 +6,7 @@
 
 #include "analyzer/config/words.h"
 #include "analyzer/frontend/clang/flags.h"
+#include "analyzer/frontend/driver/arguments.h"
 #include "models/base/text.h"
 
 static const char hostile_flags[] =
@@ -79,7 +80,7 @@ TEST(only_listed_flags_are_kept) {
     flags_add_harmless(&arena, &flags, &words, "/no/such");
     assert_string_equal(strings_join(&arena, &flags.kept, " "),
                         "-isystem/no/such/inc -DX=1 -std=c11 --target=arm-none-eabi -mavx2 -fshort-enums");
-    assert_null(flags.language);
+    assert_null(flags_language(&words, NULL));
     arena_release(&arena);
 }
 

@@ -46,8 +46,7 @@ static void check_cases(const char *path, const char *prelude, const FieldCase *
     arena_release(&arena);
 }
 
-static void every_spelling_in_c(void **state) {
-    (void)state;
+TEST(every_spelling_in_c) {
     static const FieldCase cases[] = {
         {"struct P *p", "p[i].x = 1", "x@0/64"},
         {"struct P *p", "p[i] .x = 1", "x@0/64"},
@@ -73,8 +72,7 @@ static void every_spelling_in_c(void **state) {
     check_cases("test.c", TYPES, cases, COUNT_OF(cases));
 }
 
-static void containers_and_references(void **state) {
-    (void)state;
+TEST(containers_and_references) {
     static const FieldCase cases[] = {
         {"std::vector<P> &p", "p[i].pos.y = 1", "pos.y@12/64"},
         {"std::vector<P> &p", "for (P &q : p) q.v[1] = 1", "v@40/64"},

@@ -1,5 +1,5 @@
 /* Diagnostics, hints, hovers and code actions in one file. */
-#include "analyzer/lsp/lines.h"
+#include "analyzer/lsp/document/lines.h"
 #include "models/base/text.h"
 #include "tests/support/served.h"
 

@@ -1,6 +1,6 @@
 /* URIs, positions, and marks that follow their code. */
-#include "analyzer/lsp/marks.h"
-#include "analyzer/lsp/uri.h"
+#include "analyzer/lsp/document/marks.h"
+#include "analyzer/lsp/document/uri.h"
 #include "models/base/random.h"
 #include "models/base/text.h"
 #include "tests/support/test.h"

@@ -1,6 +1,6 @@
 #include "tests/support/served.h"
 
-#include "analyzer/lsp/uri.h"
+#include "analyzer/lsp/document/uri.h"
 #include "models/base/text.h"
 
 #include <string.h>

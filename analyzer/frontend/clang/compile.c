@@ -1,7 +1,9 @@
 #include "analyzer/frontend/clang/compile.h"
 
+#include "analyzer/frontend/clang/clang.h"
 #include "analyzer/frontend/clang/diagnosis.h"
 #include "analyzer/frontend/source/index_format.h"
+#include "models/base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -29,9 +31,9 @@ static const char *const as_written[] = {"-O1",
                                          "-Xclang",
                                          "-fbfloat16-excess-precision=none"};
 
-static const char *const to_bitcode[] = {"-Xclang",
-                                         "-disable-llvm-passes",
-                                         "-Xclang",
+static const char *const to_bitcode[] = {"-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", "-o", "-"};
+
+static const char *const for_import[] = {"-Xclang",
                                          "-disable-lifetime-markers",
                                          "-g",
                                          "-gcolumn-info",
@@ -42,18 +44,12 @@ static const char *const to_bitcode[] = {"-Xclang",
                                          "-fstandalone-debug",
                                          "-fdebug-compilation-dir=.",
                                          "-fdebug-prefix-map=./=",
-                                         "-fno-discard-value-names",
-                                         "-emit-llvm",
-                                         "-c",
-                                         "-o",
-                                         "-"};
+                                         "-fno-discard-value-names"};
 
 static void append(Arena *arena, StringList *list, const char *const *words, size_t count) {
     for (size_t k = 0; k < count; k++)
         VEC_PUSH(arena, *list, words[k]);
 }
-
-const char *clang_program(void) { return RAFTER_CLANG; }
 
 /* Where it is installed, where it is built, and where the tests find it. */
 static const char *indexer_program(Arena *arena) {
@@ -65,15 +61,6 @@ static const char *indexer_program(Arena *arena) {
             return path;
     }
     return path_join(arena, folder, places[0]);
-}
-
-void compilation_replace(Arena *arena, Compilation *compilation, FileText text) {
-    FileTextList replaced = {0};
-    VEC_EACH (old, compilation->replaced)
-        if (strcmp(old->path, text.path) != 0 && !file_same(old->path, text.path))
-            VEC_PUSH(arena, replaced, *old);
-    VEC_PUSH(arena, replaced, text);
-    compilation->replaced = replaced;
 }
 
 static const char *hand_over(Arena *arena, ProcessRequest *request, int descriptor) {
@@ -108,7 +95,7 @@ static bool add_replacement(Arena *arena, ProcessRequest *request, const FileTex
  * included into an empty one. */
 static void add_input(Arena *arena, ProcessRequest *request, const Compilation *compilation) {
     const char *path = as_argument(arena, compilation->path);
-    VEC_PUSH(arena, request->words, arena_printf(arena, "-x%s", compilation->language));
+    VEC_PUSH(arena, request->words, arena_printf(arena, "-x%s", compilation->driver->language));
     if (file_exists(path) && path_name(path)[0] != '@') {
         VEC_PUSH(arena, request->words, path);
         return;
@@ -144,20 +131,29 @@ static bool run(Arena *arena, const char *program, const Compilation *compilatio
 
 static bool succeeded(const ProcessResult *result) { return result->end == PROCESS_EXITED && result->status == 0; }
 
-bool compilation_run(Arena *arena, const Compilation *compilation, const StringList *more, ProcessResult *result,
-                     Error *err) {
-    return run(arena, clang_program(), compilation, more, result, err) &&
-           (succeeded(result) || diagnose_failure(arena, compilation->path, result, err));
-}
-
-bool compilation_to_bitcode(Arena *arena, const Compilation *compilation, ProcessResult *result, Error *err) {
+bool clang_compile(Arena *arena, const Compilation *compilation, const StringList *optimisation, Compiled *result) {
     StringList more = {0};
-    append(arena, &more, as_written, COUNT_OF(as_written));
+    if (optimisation) {
+        append(arena, &more, optimisation->items, optimisation->count);
+    } else {
+        append(arena, &more, as_written, COUNT_OF(as_written));
+        append(arena, &more, for_import, COUNT_OF(for_import));
+    }
     append(arena, &more, to_bitcode, COUNT_OF(to_bitcode));
-    return compilation_run(arena, compilation, &more, result, err);
+    ProcessResult process;
+    *result = (Compiled){0};
+    if (!run(arena, clang_program(), compilation, &more, &process, &result->error))
+        return false;
+    if (succeeded(&process)) {
+        result->bitcode = process.out;
+        return true;
+    }
+    result->details = diagnose_details(arena, process.err.bytes);
+    result->messages = process.end == PROCESS_EXITED ? process.err.bytes : NULL;
+    return diagnose_failure(arena, compilation->path, &process, &result->error);
 }
 
-bool compilation_index(Arena *arena, const Compilation *compilation, SourceSet *sources, Error *err) {
+bool clang_index(Arena *arena, const Compilation *compilation, SourceSet *sources, Error *err) {
     StringList more = {0};
     append(arena, &more, as_written, COUNT_OF(as_written));
     ProcessResult result;

@@ -1,10 +1,10 @@
 #include "analyzer/frontend/clang/flags.h"
 
+#include "analyzer/frontend/driver/arguments.h"
 #include "analyzer/system/file.h"
 #include "models/base/text.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 #include <string.h>
 
 typedef enum {
@@ -40,11 +40,6 @@ static const char harmless_switches[] =
     "-m32 -m64 -mthumb -marm -mcmse -msoft-float -mhard-float -msse* -mssse3 -mavx* -mfma* -mf16c -mbmi* -mamx* "
     "-mpopcnt -mlzcnt -maes -mvaes -msha -mpclmul -mvpclmulqdq -mgfni -mmmx -mcrc* -mcx16 -mno-sse* -mno-avx* -mno-fma "
     "-maltivec -mvsx -msimd128";
-static const char with_next_word[] =
-    "-o -x -B -L -l -u -z -T -F -MF -MT -MQ -MJ -X* -mllvm -arch -target --sysroot --param --config -specs -wrapper "
-    "-I -D -U -include -include-pch -imacros -isystem -iquote -idirafter -isysroot -iprefix -iwithprefix* -imultilib "
-    "-ivfsoverlay -aux-info -dumpbase* -dumpdir -gcc-toolchain -resource-dir -working-directory -framework "
-    "--serialize-diagnostics -dependency-file";
 static const char never_wanted[] =
     "-o* -c -S -E -M* -O* -g -g[!c]* -gcolumn* -v -l* -L* -W* -pedantic* -pg -shared -static -save-temps* "
     "-fsyntax-only "
@@ -57,46 +52,13 @@ static const char reordering[] =
 static const char no_reordering[] =
     "-fno-fast-math -fno-associative-math -fno-unsafe-math-optimizations -ffp-model=precise -ffp-model=strict";
 
-static bool is_listed(const char *word, const char *patterns) {
-    char pattern[64];
-    while (*patterns) {
-        size_t length = strcspn(patterns, " ");
-        memcpy(pattern, patterns, length);
-        pattern[length] = '\0';
-        if (fnmatch(pattern, word, 0) == 0)
-            return true;
-        patterns += length + (patterns[length] == ' ');
-    }
-    return false;
-}
-
-bool flag_takes_next_word(const char *flag) { return is_listed(flag, with_next_word); }
-
-static bool is_plain_word(const char *word) {
-    for (; *word; word++)
-        if (!isalnum((unsigned char)*word) && !strchr("_+-.", *word))
-            return false;
-    return true;
-}
-
-const char *flags_resolve_path(Arena *arena, const char *folder, const char *path) {
-    if (folder) {
-        const char *here = path_absolute(arena, ".");
-        size_t length = strlen(here);
-        path = path_absolute(arena, path_join(arena, folder, path));
-        if (strncmp(path, here, length) == 0 && (path[length] == '/' || !path[length]))
-            path = path[length] ? path + length + 1 : ".";
-    }
-    return strchr("@-=", path[0]) ? arena_printf(arena, "./%s", path) : path;
-}
-
 /* Clang reads any argument that starts with `@` as a file of more arguments, also one that its driver has split off a
  * flag; and the driver would swap a header for a precompiled one beside it. */
 static void keep_valued(Arena *arena, Flags *flags, const ValuedFlag *row, const char *value, const char *folder) {
     const char *flag = row->as ? row->as : row->flag;
     bool starts_plainly = isalnum((unsigned char)value[0]) || value[0] == '_';
     if (!value[0] || value[0] == '-' || (row->kind == VALUE_MACRO && !starts_plainly) ||
-        (row->kind == VALUE_WORD && !(starts_plainly && is_plain_word(value))))
+        (row->kind == VALUE_WORD && !(starts_plainly && argument_is_plain(value))))
         return;
     if (row->kind == VALUE_HEADER) {
         bool is_here = file_exists(path_join(arena, folder, value));
@@ -110,22 +72,18 @@ static void keep_valued(Arena *arena, Flags *flags, const ValuedFlag *row, const
     VEC_PUSH(arena, flags->kept, arena_printf(arena, "%s%s", flag, value));
 }
 
-static void note_meaning(Arena *arena, Flags *flags, const char *word, const char *next) {
-    if (is_listed(word, reordering) || is_listed(word, no_reordering))
-        flags->reorder = is_listed(word, reordering);
-    else if (is_listed(word, "-fopenmp -fopenmp=* -qopenmp -fiopenmp"))
+static void note_meaning(Arena *arena, Flags *flags, const char *word) {
+    if (argument_matches(word, reordering) || argument_matches(word, no_reordering))
+        flags->reorder = argument_matches(word, reordering);
+    else if (argument_matches(word, "-fopenmp -fopenmp=* -qopenmp -fiopenmp"))
         flags->openmp = OPENMP_ON;
-    else if (is_listed(word, "-fopenmp-simd -qopenmp-simd") && flags->openmp != OPENMP_ON)
+    else if (argument_matches(word, "-fopenmp-simd -qopenmp-simd") && flags->openmp != OPENMP_ON)
         flags->openmp = OPENMP_SIMD_ONLY;
     else if (text_equal(word, "-fno-openmp"))
         flags->openmp = OPENMP_OFF;
     else if (text_equal(word, "-fsingle-precision-constant")) {
         VEC_PUSH(arena, flags->kept, "-Xclang");
         VEC_PUSH(arena, flags->kept, "-cl-single-precision-constant");
-    } else if (text_starts_with(word, "-x")) {
-        const char *language = word[2] ? word + 2 : next;
-        if (is_plain_word(language) && language[0])
-            flags->language = text_equal(language, "none") ? NULL : language;
     }
 }
 
@@ -146,12 +104,12 @@ static const char *word_at(const StringList *words, size_t index) {
 void flags_add_harmless(Arena *arena, Flags *flags, const StringList *words, const char *folder) {
     for (size_t k = 0; k < words->count; k += 1 + flag_takes_next_word(words->items[k])) {
         const char *word = words->items[k], *next = word_at(words, k + 1);
-        note_meaning(arena, flags, word, next);
+        note_meaning(arena, flags, word);
         /* This is how CMake names the header behind a precompiled one. */
         if (text_equal(word, "-Xclang") && text_equal(next, "-include") && text_equal(word_at(words, k + 2), "-Xclang"))
             add_if_valued(arena, flags, next, word_at(words, k + 3), folder);
-        else if (!add_if_valued(arena, flags, word, next, folder) && is_plain_word(word) &&
-                 is_listed(word, harmless_switches))
+        else if (!add_if_valued(arena, flags, word, next, folder) && argument_is_plain(word) &&
+                 argument_matches(word, harmless_switches))
             VEC_PUSH(arena, flags->kept, word);
     }
 }
@@ -159,9 +117,9 @@ void flags_add_harmless(Arena *arena, Flags *flags, const StringList *words, con
 void flags_add_typed(Arena *arena, Flags *flags, const StringList *words) {
     for (size_t k = 0; k < words->count; k += 1 + flag_takes_next_word(words->items[k])) {
         const char *word = words->items[k], *next = word_at(words, k + 1);
-        note_meaning(arena, flags, word, next);
+        note_meaning(arena, flags, word);
         if (add_if_valued(arena, flags, word, next, NULL) || word[0] != '-' || text_starts_with(word, "-x") ||
-            is_listed(word, never_wanted) || is_listed(word, reordering))
+            argument_matches(word, never_wanted) || argument_matches(word, reordering))
             continue;
         VEC_PUSH(arena, flags->kept, word);
         if (flag_takes_next_word(word))

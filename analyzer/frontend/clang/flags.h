@@ -1,16 +1,11 @@
 /* flags.h: from the flags of a build, or those that a user typed, to the ones that Rafter gives Clang. */
 #pragma once
 
-#include "models/base/vec.h"
-
-#include <stdbool.h>
-
-typedef enum { OPENMP_UNSAID, OPENMP_OFF, OPENMP_SIMD_ONLY, OPENMP_ON } OpenMP;
+#include "analyzer/frontend/source/pragmas.h"
 
 /* Start with a zeroed one. Later flags override earlier ones. */
 typedef struct {
     StringList kept;
-    const char *language; /* from -x, or NULL */
     OpenMP openmp;
     bool reorder; /* floating-point sums may be reordered */
 } Flags;
@@ -24,9 +19,3 @@ void flags_add_typed(Arena *arena, Flags *flags, const StringList *words);
 
 /* The last kept flag that starts with `prefix`, without it; or NULL. */
 const char *flags_value(const Flags *flags, const char *prefix);
-
-/* Whether, in a compiler's command line, the word after `flag` belongs to it. */
-bool flag_takes_next_word(const char *flag);
-
-/* `path` from `folder`, spelled from the working directory if it lies there, and safe as an argument. */
-const char *flags_resolve_path(Arena *arena, const char *folder, const char *path);

@@ -11,16 +11,6 @@
 
 static bool matches(const char *text, const char *pattern) { return text && fnmatch(pattern, text, FNM_EXTMATCH) == 0; }
 
-bool toolchain_is_header(const char *path) { return matches(path, "*.@(h|hh|hpp|hxx|h++|H|ipp|tpp|inl|inc)"); }
-
-const char *toolchain_language(const char *path, const char *compiler) {
-    if (matches(path, "*.@(cc|cpp|cxx|c++|C|CC|CPP|cp|hh|hpp|hxx|h++|H|ipp|tpp|inl|ii|ino)"))
-        return "c++";
-    if (!matches(path, "*.@(c|h|i|inc)"))
-        return NULL;
-    return compiler && matches(path_name(compiler), "*@(++|cxx|CC|icpx|icpc)*") ? "c++" : "c";
-}
-
 /* `arm-none-eabi` from `arm-none-eabi-gcc-12`. */
 static const char *triple_of_compiler(Arena *arena, const char *compiler) {
     static const char *const tools[] = {"-gcc", "-g++", "-clang", "-cc", "-c++"};

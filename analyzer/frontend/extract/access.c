@@ -32,7 +32,7 @@ static Object *unnamed_memory(Extractor *ex) {
     Object *object = map_get(&ex->symbols, ex);
     if (!object) {
         object = new_object(ex, "memory", ARRAY_INDIRECT, NULL, NAMED_BY_POINTER);
-        object->contents.spoilt = SPOILT_INTEGERS;
+        object->contents.clobbered = CLOBBERED_INTEGERS;
         map_put(&ex->scratch, &ex->symbols, ex, object);
     }
     return object;
@@ -125,7 +125,7 @@ Node *emit_access(Extractor *ex, const AddressCase *place, const IrType *type, b
     if (place->offset->kind != EXPR_CONSTANT && !ex->probes)
         place->object->in_memory = true;
     if (place->object == map_get(&ex->symbols, ex) && place->offset->kind != EXPR_CONSTANT)
-        emit_note(ex, NOTE_UNKNOWN_POINTER, "pass the array as an argument, or allocate it before the loop",
+        emit_note(ex, NOTE_UNKNOWN_POINTER, NULL, "pass the array as an argument, or allocate it before the loop",
                   "the array behind this address is not known; all such accesses are taken to share one");
     const IrType *element = type->field_count ? type->fields[0] : type;
     Node *node = emit_node(ex, NODE_ACCESS);
@@ -216,6 +216,6 @@ void access_unknown_write(Extractor *ex, Value address) {
         if (is_one_field)
             memory_fill(ex, object, offset->value, place.type->bytes, false);
         else if (!object->array->is_constant && !object->function)
-            memory_spoil(ex, object, SPOILT_BY_CALL, 0);
+            memory_clobber(ex, object, CLOBBERED_BY_CALL, 0);
     }
 }

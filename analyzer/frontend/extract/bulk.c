@@ -31,7 +31,7 @@ static void move_structure(Extractor *ex, const AddressCase *to, const AddressCa
             memory_read(ex, from->object, from->offset, &(IrType){.kind = IR_FLOAT, .lanes = 1, .bytes = whole.bytes})
                 .source;
     if (to->offset->kind != EXPR_CONSTANT)
-        memory_spoil(ex, to->object, SPOILT_REALS | SPOILT_INTEGERS, 0);
+        memory_clobber(ex, to->object, CLOBBERED_REALS | CLOBBERED_INTEGERS, 0);
     else if (from)
         memory_copy(ex, to->object, to->offset->value, from->object, from->offset, whole.bytes, load);
     else
@@ -46,9 +46,10 @@ static void move_array(Extractor *ex, const char *label, AddressCase to, const A
     }
     const IrType *step = step_for(ex, bytes);
     const Expr *iterator, *trips = expr_floor_div(ex->pool, bytes, expr_constant(ex->pool, step->bytes));
-    memory_spoil(
-        ex, to.object,
-        SPOILT_REALS | (object_holds_fields(to.object) && to.offset != ex->zero ? SPOILT_ARRAYS : SPOILT_INTEGERS), 0);
+    memory_clobber(ex, to.object,
+                   CLOBBERED_REALS | (object_holds_fields(to.object) && to.offset != ex->zero ? CLOBBERED_ARRAYS
+                                                                                              : CLOBBERED_INTEGERS),
+                   0);
     SavedContext scope = enter_implied_loop(ex, LOOP_BULK, label, trips, &iterator);
     const Expr *advance = expr_scale(ex->pool, iterator, step->bytes);
     const Node *load = NULL;

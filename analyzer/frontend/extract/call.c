@@ -81,8 +81,8 @@ static Value unknown_result(Extractor *ex, const KnownCall *call, Value like) {
 static Value leave_out(Extractor *ex, const KnownCall *call, const char *message, const char *remedy) {
     Node *node = emit_node(ex, NODE_NOTE);
     if (!ex->probes)
-        node->note = note_new(NOTE_UNKNOWN_CALL, ex->loc, arena_strdup(ex->arena, message),
-                              remedy ? arena_strdup(ex->arena, remedy) : NULL);
+        node->note = note_about(NOTE_UNKNOWN_CALL, call->name ? arena_strdup(ex->arena, call->name) : NULL, ex->loc,
+                                arena_strdup(ex->arena, message), remedy ? arena_strdup(ex->arena, remedy) : NULL);
     Value operands[NODE_MAX_OPERANDS] = {0};
     for (size_t k = 0, used = 0; k < call->count && used < COUNT_OF(operands); k++)
         if (call->args[k].source)
@@ -104,7 +104,7 @@ static Value charge(Extractor *ex, const KnownCall *call, const DeclaredCost *co
     for (size_t k = 0; k < call->count && type->kind != IR_FLOAT; k++)
         type = call->instruction->operands[k].type;
     Operation work = {cost->flops ? OP_ADD : OP_MOVE, type->kind == IR_FLOAT ? type->precision : PRECISION_FP64,
-                      .lanes = cost->flops ? cost->flops : 1, .name = call->name};
+                      .lanes = cost->flops ? cost->flops : 1, .is_declared = cost->flops != 0, .name = call->name};
     return unknown_result(ex, call, emit_operation(ex, work, call->args, call->count));
 }
 
@@ -178,6 +178,7 @@ Value run_call(Extractor *ex, const IrInstruction *instruction) {
     Value result = {.is_undefined = true};
     for (size_t k = 0; k < count; k++) {
         ex->reach = expr_and(ex->pool, reach, targets[k].condition);
+        call.name = NULL;
         Value value =
             targets[k].object->function
                 ? call_function(ex, targets[k].object->function, &call)

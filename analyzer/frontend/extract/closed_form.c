@@ -183,7 +183,7 @@ static const Expr *solve_catching_up(const Solver *s, Recurrence rule) {
     return NULL;
 }
 
-const Expr *solve_rule(const Solver *s, Recurrence rule) {
+const Expr *solve_recurrence(const Solver *s, Recurrence rule) {
     static const Expr *(*const methods[])(const Solver *, Recurrence) = {solve_sum,  solve_linear, solve_division,
                                                                          solve_mask, solve_ring,   solve_catching_up};
     for (size_t k = 0; k < COUNT_OF(methods); k++) {

@@ -10,7 +10,7 @@ typedef struct {
     const Expr *t;
 } Solver;
 
-/* One value's rule: next = rule(x, t). */
+/* x is `first` when t is 0, and `next`, an expression in x and t, one iteration later. */
 typedef struct {
     const Expr *x, *first, *next;
 } Recurrence;
@@ -18,7 +18,7 @@ typedef struct {
 static inline bool is_open(const Carried *carried) { return carried->variable && !carried->closed; }
 
 /* NULL if it has none. It may also close other values that follow x. */
-const Expr *solve_rule(const Solver *s, Recurrence rule);
+const Expr *solve_recurrence(const Solver *s, Recurrence rule);
 
 /* `first` when t is 0, and `later` after that. */
 const Expr *at_first(const Solver *s, const Expr *first, const Expr *later);

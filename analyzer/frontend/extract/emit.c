@@ -81,14 +81,14 @@ Value emit_operation(Extractor *ex, Operation operation, const Value *operands, 
     return result;
 }
 
-void emit_note(Extractor *ex, NoteCode code, const char *remedy, const char *format, ...) {
+void emit_note(Extractor *ex, NoteCode code, const char *subject, const char *remedy, const char *format, ...) {
     if (ex->probes)
         return;
     va_list args;
     va_start(args, format);
     const char *message = arena_vprintf(ex->arena, format, args);
     va_end(args);
-    emit_node(ex, NODE_NOTE)->note = note_new(code, ex->loc, message, remedy);
+    emit_node(ex, NODE_NOTE)->note = note_about(code, subject, ex->loc, message, remedy);
 }
 
 /* The part of `condition` that data cannot decide: it holds wherever `condition` does for some data. */

@@ -22,7 +22,7 @@ static const Node *run_function(Extractor *ex, const IrFunction *function) {
 static void report_limit(Extractor *ex) {
     ex->loc = ex->limit_loc;
     ex->reach = ex->one;
-    emit_note(ex, NOTE_NOT_EXTRACTED, "analyse the functions that it calls, or split it",
+    emit_note(ex, NOTE_NOT_EXTRACTED, ex->nest->name, "analyse the functions that it calls, or split it",
               "the analysis of `%s` stops here, at the limit on %s; the rest is left out", ex->nest->name,
               ex->limit_met);
 }

@@ -2,13 +2,8 @@
 #pragma once
 
 #include "analyzer/frontend/ir/program.h"
+#include "analyzer/setting.h"
 #include "models/nest/nest.h"
-
-/* What the user says that one call of a function with no body costs. */
-typedef struct {
-    const char *function;
-    int64_t flops;
-} DeclaredCost;
 
 typedef struct {
     VEC(DeclaredCost) declared_costs;

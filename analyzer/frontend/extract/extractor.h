@@ -26,14 +26,14 @@ struct Value {
 
 typedef struct MemoryCell MemoryCell;
 
-/* Ways in which stores to unknown places have spoilt what is known of an object. */
-enum { SPOILT_REALS = 1, SPOILT_ARRAYS = 2, SPOILT_INTEGERS = 4, SPOILT_BY_CALL = 8 };
+/* Ways in which stores to unknown places have clobbered what is known of an object. */
+enum { CLOBBERED_REALS = 1, CLOBBERED_ARRAYS = 2, CLOBBERED_INTEGERS = 4, CLOBBERED_BY_CALL = 8 };
 
 typedef struct {
     const MemoryCell *cells; /* oldest first; never changed in place */
     size_t count;
-    unsigned spoilt;
-    uint32_t spoilt_in; /* bit k: the open loop at depth k does it */
+    unsigned clobbered;
+    uint32_t clobbered_in; /* bit k: the open loop at depth k does it */
 } Contents;
 
 /* How the places in an object are spelt: `g.n`, `p->n` or `p[1].n`, and plain `n`. */
@@ -61,9 +61,9 @@ typedef struct {
 typedef struct {
     Object *object;
     Contents before;
-    int64_t offset, bytes; /* bytes is 0 if it only spoilt the object */
+    int64_t offset, bytes; /* bytes is 0 if it only clobbered the object */
     const IrType *type;    /* NULL for a copy or fill */
-    unsigned spoilt;
+    unsigned clobbered;
 } Write;
 typedef VEC(Write) WriteList;
 
@@ -148,9 +148,9 @@ Node *emit_node(Extractor *ex, NodeKind kind);
 Node *emitted_before_branch(Extractor *ex, const Node *like);
 /* Emits an operation on the data in up to three `operands`, and returns its result. */
 Value emit_operation(Extractor *ex, Operation operation, const Value *operands, size_t count);
-/* `remedy` may be NULL. */
-__attribute__((format(printf, 4, 5))) void emit_note(Extractor *ex, NoteCode code, const char *remedy,
-                                                     const char *format, ...);
+/* `subject` and `remedy` are borrowed, and may be NULL. */
+__attribute__((format(printf, 5, 6))) void emit_note(Extractor *ex, NoteCode code, const char *subject,
+                                                     const char *remedy, const char *format, ...);
 /* `violated` is taken together with the conditions that lead here. */
 void emit_assumption(Extractor *ex, AssumptionKind kind, const Expr *violated, const char *message);
 /* Stops the extraction, which is then reported as incomplete. */
@@ -236,7 +236,7 @@ void memory_copy(Extractor *ex, Object *to, int64_t to_offset, Object *from, con
                  const Node *source);
 /* Fills a range with zeros, or with something unknown. */
 void memory_fill(Extractor *ex, Object *object, int64_t offset, int64_t bytes, bool with_zeros);
-void memory_spoil(Extractor *ex, Object *object, unsigned spoilt, uint32_t in_loops);
+void memory_clobber(Extractor *ex, Object *object, unsigned clobbered, uint32_t in_loops);
 /* Takes back the writes after the first `count`. */
 void memory_undo(Extractor *ex, size_t count);
 

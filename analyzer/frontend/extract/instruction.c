@@ -122,7 +122,8 @@ static Value compute(Extractor *ex, const IrInstruction *instruction, const Valu
         leave(ex, instruction, in[0]);
         return (Value){0};
     case IR_UNSUPPORTED:
-        emit_note(ex, NOTE_UNKNOWN_INSTRUCTION, NULL, "%s here cannot be modelled, and is left out", instruction->text);
+        emit_note(ex, NOTE_UNKNOWN_INSTRUCTION, NULL, NULL, "%s here cannot be modelled, and is left out",
+                  instruction->text);
         return opaque_value(ex, (Value){.varies = all_open_loops(ex)}, type);
     default:
         return integer_binary(ex, instruction->opcode, type, in[0], in[1]);
@@ -140,7 +141,7 @@ static bool has_unsized_operand(const IrInstruction *instruction) {
 void run_instruction(Extractor *ex, const IrInstruction *instruction) {
     Value result, in[NODE_MAX_OPERANDS] = {0};
     if (has_unsized_operand(instruction)) {
-        emit_note(ex, NOTE_UNKNOWN_INSTRUCTION, "compile with -msve-vector-bits=N, or analyse the scalar version",
+        emit_note(ex, NOTE_UNKNOWN_INSTRUCTION, NULL, "compile with -msve-vector-bits=N, or analyse the scalar version",
                   "vectors whose length is chosen at run time are left out");
         result = (Value){0};
     } else if (instruction->opcode == IR_CALL) {

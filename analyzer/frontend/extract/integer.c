@@ -230,7 +230,7 @@ static const Expr *settle_null_test(ExprPool *pool, const Expr *test, void *cont
         return NULL;
     bool may_be_null = object->array->kind == ARRAY_ARGUMENT || object->array->kind == ARRAY_INDIRECT;
     if (may_be_null && !ex->frame->function->is_library && ex->frame->depth == 0)
-        emit_note(ex, NOTE_NOT_NULL, NULL, "`%s` is taken not to be null", object->array->name);
+        emit_note(ex, NOTE_NOT_NULL, object->array->name, NULL, "`%s` is taken not to be null", object->array->name);
     return ex->zero;
 }
 

@@ -44,8 +44,8 @@ static void find_carried(Extractor *ex, LoopRun *run) {
 /* Whatever the loop overwrites without its value being followed is unknown inside it and after it. */
 static void forget_overwritten(Extractor *ex, const LoopRun *run, uint32_t in_loops) {
     VEC_EACH (write, *run->writes) {
-        if (write->spoilt)
-            memory_spoil(ex, write->object, write->spoilt, in_loops);
+        if (write->clobbered)
+            memory_clobber(ex, write->object, write->clobbered, in_loops);
         else if (!write->type)
             memory_fill(ex, write->object, write->offset, write->bytes, false);
     }
@@ -60,7 +60,7 @@ static bool learn_writes(Extractor *ex, const LoopRun *run, size_t from) {
         for (size_t j = 0; j < run->writes->count && is_new; j++) {
             const Write *old = &run->writes->items[j];
             is_new = old->object != write.object || old->offset != write.offset || old->bytes != write.bytes ||
-                     old->spoilt != write.spoilt || !old->type != !write.type;
+                     old->clobbered != write.clobbered || !old->type != !write.type;
         }
         ex->steps += run->writes->count / 16;
         if (is_new)

@@ -1,5 +1,5 @@
 /* memory.c: follows values through fields, small local objects and globals, which is what makes iterators, lambdas and
- * structures as clear as plain variables. A store to a place that changes is not followed: it spoils the object. */
+ * structures as clear as plain variables. A store to a place that changes is not followed: it clobbers the object. */
 #include "analyzer/frontend/extract/extractor.h"
 
 #include "models/base/integer.h"
@@ -52,30 +52,30 @@ void memory_undo(Extractor *ex, size_t count) {
 }
 
 /* Reals and integers never alias, and a store into one of a structure's arrays stays inside its arrays. */
-static bool spoils(Extractor *ex, const Object *object, unsigned spoilt, int64_t offset, const IrType *type) {
+static bool clobbers(Extractor *ex, const Object *object, unsigned clobbered, int64_t offset, const IrType *type) {
     if (type && !ir_is_scalar_integer(type))
-        return spoilt & (SPOILT_REALS | SPOILT_BY_CALL);
-    return spoilt & (SPOILT_INTEGERS | SPOILT_BY_CALL) ||
-           (spoilt & SPOILT_ARRAYS && object_place(ex, object, offset).in_array);
+        return clobbered & (CLOBBERED_REALS | CLOBBERED_BY_CALL);
+    return clobbered & (CLOBBERED_INTEGERS | CLOBBERED_BY_CALL) ||
+           (clobbered & CLOBBERED_ARRAYS && object_place(ex, object, offset).in_array);
 }
 
-void memory_spoil(Extractor *ex, Object *object, unsigned spoilt, uint32_t in_loops) {
+void memory_clobber(Extractor *ex, Object *object, unsigned clobbered, uint32_t in_loops) {
     Contents *contents = &object->contents;
     MemoryCell *kept = ARENA_ARRAY(&ex->scratch, MemoryCell, contents->count);
     size_t count = 0;
     for (size_t k = 0; k < contents->count; k++)
-        if (!spoils(ex, object, spoilt, contents->cells[k].offset, contents->cells[k].type))
+        if (!clobbers(ex, object, clobbered, contents->cells[k].offset, contents->cells[k].type))
             kept[count++] = contents->cells[k];
-    record_write(ex, object, (Write){.spoilt = spoilt});
+    record_write(ex, object, (Write){.clobbered = clobbered});
     /* What a call fills in is read afresh, as sizes. */
-    unsigned now = spoilt == SPOILT_BY_CALL && !in_loops ? spoilt : contents->spoilt | spoilt;
-    *contents = (Contents){kept, count, now, contents->spoilt_in | in_loops};
+    unsigned now = clobbered == CLOBBERED_BY_CALL && !in_loops ? clobbered : contents->clobbered | clobbered;
+    *contents = (Contents){kept, count, now, contents->clobbered_in | in_loops};
 }
 
 static void add_cell(Extractor *ex, Object *object, MemoryCell cell) {
     Contents *contents = &object->contents;
     if (contents->count >= MAX_CELLS) {
-        memory_spoil(ex, object, SPOILT_REALS | SPOILT_INTEGERS, 0);
+        memory_clobber(ex, object, CLOBBERED_REALS | CLOBBERED_INTEGERS, 0);
         return;
     }
     MemoryCell *cells = ARENA_ARRAY(&ex->scratch, MemoryCell, contents->count + 1);
@@ -95,7 +95,7 @@ static void add_cell(Extractor *ex, Object *object, MemoryCell cell) {
 static Value unknown_content(Extractor *ex, const Object *object, const Expr *offset, const IrType *type,
                              const Node *source) {
     uint32_t by_address = value_varies(ex, (Value){.expr = offset});
-    Value value = {.source = source, .varies = (by_address | object->contents.spoilt_in) & all_open_loops(ex)};
+    Value value = {.source = source, .varies = (by_address | object->contents.clobbered_in) & all_open_loops(ex)};
     if (!ir_is_scalar_integer(type))
         return value;
     size_t number = (size_t)map_get_pair(&ex->load_unknowns, object, type);
@@ -125,14 +125,14 @@ static bool is_double_word(const IrType *type) {
 
 /* What lies where the function has stored nothing that is still known. */
 static Value read_unwritten(Extractor *ex, Object *object, const Expr *offset, const IrType *type) {
-    unsigned spoilt = object->contents.spoilt;
+    unsigned clobbered = object->contents.clobbered;
     if (!ir_is_scalar_integer(type))
         return unknown_content(ex, object, offset, type, NULL);
-    bool is_spoilt = spoils(ex, object, spoilt & ~SPOILT_BY_CALL, expr_constant_term(offset), type);
-    if (is_spoilt || !is_fixed(offset))
+    bool is_clobbered = clobbers(ex, object, clobbered & ~CLOBBERED_BY_CALL, expr_constant_term(offset), type);
+    if (is_clobbered || !is_fixed(offset))
         return type->kind == IR_POINTER ? (Value){.expr = row_pointer(ex, object, offset, type)}
                                         : unknown_content(ex, object, offset, type, NULL);
-    if (object->array->kind == ARRAY_LOCAL && !(spoilt & SPOILT_BY_CALL))
+    if (object->array->kind == ARRAY_LOCAL && !(clobbered & CLOBBERED_BY_CALL))
         return (Value){.expr = ex->zero, .is_undefined = true};
     if (is_double_word(type) && offset->kind == EXPR_CONSTANT) {
         const SourceType *declared = object_place(ex, object, offset->value).type;
@@ -178,7 +178,7 @@ static Value read_changing(Extractor *ex, Object *object, const Expr *offset, co
     const Expr *bytes = object->array->bytes;
     int64_t entries = bytes && bytes->kind == EXPR_CONSTANT ? bytes->value / type->bytes : 0;
     bool is_table = ir_is_scalar_integer(type) && entries && entries <= MAX_TABLE_ENTRIES && !depends_on_data(offset) &&
-                    !(object->contents.spoilt & ~SPOILT_REALS);
+                    !(object->contents.clobbered & ~CLOBBERED_REALS);
     for (int64_t k = 0; k < entries && is_table; k++)
         is_table = entry_is_known(object, k * type->bytes, type);
     const Expr *chosen = NULL;
@@ -210,14 +210,14 @@ Value memory_read(Extractor *ex, Object *object, const Expr *offset, const IrTyp
 }
 
 static void write_changing(Extractor *ex, Object *object, const Expr *offset, const IrType *type, Value value) {
-    unsigned spoilt = type->kind == IR_FLOAT ? SPOILT_REALS : SPOILT_INTEGERS;
+    unsigned clobbered = type->kind == IR_FLOAT ? CLOBBERED_REALS : CLOBBERED_INTEGERS;
     const SourceType *record = object->type && object->type->kind == SOURCE_RECORD ? object->type : NULL;
     const Expr *moving = expr_offset(ex->pool, offset, -expr_constant_term(offset));
-    if (spoilt == SPOILT_INTEGERS && record && record->bytes &&
+    if (clobbered == CLOBBERED_INTEGERS && record && record->bytes &&
         !expr_quotient(ex->pool, moving, expr_constant(ex->pool, record->bytes)) &&
         object_place(ex, object, expr_constant_term(offset)).in_array)
-        spoilt = SPOILT_ARRAYS;
-    memory_spoil(ex, object, spoilt, 0);
+        clobbered = CLOBBERED_ARRAYS;
+    memory_clobber(ex, object, clobbered, 0);
     if (type->kind != IR_POINTER || !value.expr || ex->probes)
         return;
     const Expr *iterator = ex->depth ? ex->iterators[ex->depth - 1] : NULL;

@@ -108,7 +108,7 @@ bool object_holds_fields(const Object *object) {
 }
 
 static const IrOperand *initialiser_at(const Object *object, const Expr *offset, const IrType *type) {
-    if (!object->global || offset->kind != EXPR_CONSTANT || object->contents.spoilt)
+    if (!object->global || offset->kind != EXPR_CONSTANT || object->contents.clobbered)
         return NULL;
     VEC_EACH (initial, object->global->initials)
         if (initial->offset == offset->value && initial->value.type->bytes == type->bytes)

@@ -37,7 +37,7 @@ static bool solve_singly(const Solver *s) {
             continue;
         Recurrence rule = rule_of(s, carried);
         if (!waits_on_others(s, carried, rule.next))
-            carried->closed = solve_rule(s, rule);
+            carried->closed = solve_recurrence(s, rule);
         progress |= !is_open(carried);
     }
     return progress;

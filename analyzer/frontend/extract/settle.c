@@ -24,7 +24,7 @@ static const Expr *add_branch(Settler *s, SourceLoc loc, const Expr *test) {
     return expr_branch(ex->pool, *number - 1, args, count);
 }
 
-/* Distinct pointers are unequal, and none is null. What else mentions an address or data is left to chance. */
+/* Distinct pointers are unequal, and none is null. Any other test of an address or of data becomes a data branch. */
 static const Expr *settled_test(Settler *s, const Expr *test) {
     Extractor *ex = s->ex;
     const TestOrigin *origin = map_get(&ex->test_origins, test);

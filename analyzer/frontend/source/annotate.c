@@ -1,6 +1,5 @@
 #include "analyzer/frontend/source/annotate.h"
 
-#include "analyzer/frontend/source/pragmas.h"
 #include "models/base/text.h"
 
 #include <ctype.h>
@@ -134,7 +133,7 @@ static int64_t number_in_pragma(const AnnotationPass *pass, const char *text) {
 }
 
 static void add_request(AnnotationPass *pass, Node *loop, const Pragma *pragma, PragmaRequest *request) {
-    OpenMP openmp = pragma->is_openmp ? pass->annotator->flags->openmp : OPENMP_ON;
+    OpenMP openmp = pragma->is_openmp ? pass->annotator->openmp : OPENMP_ON;
     if (pragma->parallel && (openmp == OPENMP_OFF || openmp == OPENMP_SIMD_ONLY))
         annotate_note(pass->arena, pass->nest, &loop->loop.body,
                       note_new(NOTE_PRAGMA_IGNORED, loop->loc,
@@ -206,7 +205,7 @@ static PragmaRequest annotate_loop(AnnotationPass *pass, Node *node, PragmaReque
     read_pragmas(pass, node, &request);
     loop->parallel = loop->parallel || request.parallel;
     loop->simd = loop->simd || (request.simd && request.collapsed == 1);
-    loop->reorder = loop->reorder || request.reorder || pass->annotator->flags->reorder;
+    loop->reorder = loop->reorder || request.reorder || pass->annotator->reorder;
     if (request.tile_sizes.count)
         take_tile_size(pass, node, &request);
     if (--request.collapsed <= 0)

@@ -1,13 +1,13 @@
 /* annotate.h: adds to a fresh nest what only the source shows. */
 #pragma once
 
-#include "analyzer/frontend/clang/flags.h"
-#include "analyzer/frontend/source/syntax.h"
+#include "analyzer/frontend/source/pragmas.h"
 #include "models/nest/nest.h"
 
 typedef struct {
     const SourceSet *sources;
-    const Flags *flags;
+    OpenMP openmp;
+    bool reorder; /* the flags let floating-point sums be reordered */
     /* Gives the value of a constant that a pragma names, or returns false. */
     bool (*constant_value)(const char *name, int64_t *value, const void *context);
     const void *context;

@@ -1,6 +1,5 @@
 #include "analyzer/frontend/source/comments.h"
 
-#include "analyzer/setting.h"
 #include "models/base/text.h"
 
 #include <ctype.h>

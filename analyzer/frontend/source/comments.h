@@ -1,7 +1,16 @@
 /* comments.h: what `// rafter:` comments say. docs/configuration.md has their forms. */
 #pragma once
 
-#include "analyzer/frontend/frontend.h"
+#include "analyzer/frontend/source/syntax.h"
+#include "analyzer/setting.h"
+
+/* A `// rafter: ignore` comment, and the lines that it covers. */
+typedef struct {
+    const char *file;
+    int first_line, last_line;
+    const char *rule; /* NULL for all */
+    SourceLoc said_at;
+} Ignore;
 
 /* A setting, and the part of a file that it is for. */
 typedef struct {

@@ -3,6 +3,9 @@
 
 #include "analyzer/frontend/source/syntax.h"
 
+/* Which OpenMP pragmas the flags turn on. */
+typedef enum { OPENMP_UNSAID, OPENMP_OFF, OPENMP_SIMD_ONLY, OPENMP_ON } OpenMP;
+
 typedef struct {
     bool is_openmp;
     bool parallel, simd, reorder;

@@ -25,7 +25,7 @@ typedef struct {
 /* `a[i][j]`, `*p`, `s->x`, or a call that returns a reference, such as `grid(i, j)`. */
 typedef struct {
     Range whole;
-    size_t point;     /* where Clang places the load or store */
+    size_t point;     /* where the debug information places the load or store */
     bool is_assigned; /* `point` is the operator that assigns to it or increments it */
     bool is_pointer;  /* its value is a pointer */
 } AccessSyntax;
@@ -63,7 +63,7 @@ typedef struct {
 } Directive;
 
 /* Accesses are in the order of their points, loops and functions in that of their starts, the outer first. The lists
- * are empty if libclang cannot parse the language. */
+ * are empty if the language's driver has no index. */
 typedef struct {
     const char *path;
     const char *text; /* as it was analysed, terminated; any encoding */

@@ -1,6 +1,6 @@
 #include "analyzer/lsp/study/build.h"
 
-#include "analyzer/lsp/stamp.h"
+#include "analyzer/lsp/document/stamp.h"
 #include "analyzer/report/json_value.h"
 
 #include <inttypes.h>

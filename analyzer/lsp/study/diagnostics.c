@@ -1,7 +1,7 @@
 /* Findings, errors and what was left out, as diagnostics. */
+#include "analyzer/lsp/document/uri.h"
 #include "analyzer/lsp/study/scene.h"
 #include "analyzer/lsp/study/study.h"
-#include "analyzer/lsp/uri.h"
 #include "analyzer/report/json_value.h"
 #include "analyzer/report/wording.h"
 

@@ -1,6 +1,6 @@
 #include "analyzer/lsp/study/load.h"
 
-#include "analyzer/frontend/clang/toolchain.h"
+#include "analyzer/frontend/drivers.h"
 #include "models/base/text.h"
 
 #include <string.h>
@@ -32,16 +32,12 @@ static FileTextList unsaved_texts(const Loading *loading) {
     return texts;
 }
 
-/* `language` is NULL for that of its name and its build. */
-static const Frontend *load_file(const Loading *loading, const char *path, const char *language) {
+/* `driver` is NULL for that of its name and its build. */
+static const Frontend *load_file(const Loading *loading, const char *path, const Driver *driver) {
     Arena *arena = loading->arena;
     FrontendRequest *request = arena_copy(arena, &loading->request, sizeof *request);
-    InputFile file = build_file(loading->build, path);
-    if (language) {
-        file.build_flags.capacity = file.build_flags.count; /* the database's list stays as it is */
-        VEC_PUSH(arena, file.build_flags, arena_printf(arena, "-x%s", language));
-    }
-    VEC_PUSH(arena, request->files, file);
+    VEC_PUSH(arena, request->files, build_file(loading->build, path));
+    request->driver = driver;
     request->unsaved = unsaved_texts(loading);
     return frontend_load(arena, request);
 }
@@ -49,15 +45,16 @@ static const Frontend *load_file(const Loading *loading, const char *path, const
 /* Editors guess the language of a `.h` file, so both are tried. */
 static const Frontend *load_alone(const Loading *loading) {
     const Document *document = loading->document;
-    if (!toolchain_language(document->path, NULL))
-        return load_file(loading, document->path, document->language);
+    if (!driver_for_file(document->path, NULL))
+        return load_file(loading, document->path, document->driver);
     const Frontend *first = load_file(loading, document->path, NULL);
     if (!load_failure(first) || !text_ends_with(document->path, ".h"))
         return first;
     const char *compiler = build_file(loading->build, document->path).compiler;
-    const char *other = text_equal(toolchain_language(document->path, compiler), "c") ? "c++" : "c";
+    const Driver *c = driver_for_language("c");
+    const Driver *other = driver_for_file(document->path, compiler) == c ? driver_for_language("c++") : c;
     const Frontend *second = load_file(loading, document->path, other);
-    return load_failure(second) && !text_equal(document->language, other) ? first : second;
+    return load_failure(second) && document->driver != other ? first : second;
 }
 
 /* The open files that are known to include the header, then those beside it with its name. */
@@ -67,7 +64,7 @@ static StringList includers_of(const Loading *loading) {
     const char *header = loading->document->path;
     StringList paths = {0};
     for (const Document *other = loading->open; other; other = other->next)
-        if (!toolchain_is_header(other->path) && document_depends_on(other, header))
+        if (!driver_is_header(other->path) && document_depends_on(other, header))
             VEC_PUSH(arena, paths, other->path);
     for (size_t k = 0; k < COUNT_OF(endings); k++) {
         const char *path = arena_printf(arena, "%.*s%s", (int)(strrchr(header, '.') - header), header, endings[k]);
@@ -89,7 +86,7 @@ static size_t functions_in(const Frontend *frontend, const char *path) {
 const Frontend *load_document(const Loading *loading) {
     const char *path = loading->document->path;
     const Frontend *alone = load_alone(loading);
-    if (!toolchain_is_header(path) || (!load_failure(alone) && !alone->notes.count))
+    if (!driver_is_header(path) || (!load_failure(alone) && !alone->notes.count))
         return alone;
     StringList includers = includers_of(loading);
     VEC_EACH (includer, includers) {

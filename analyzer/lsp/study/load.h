@@ -1,7 +1,7 @@
 /* load.h: compiles a document as its project would. */
 #pragma once
 
-#include "analyzer/lsp/document.h"
+#include "analyzer/lsp/document/document.h"
 #include "analyzer/lsp/study/build.h"
 
 typedef struct {

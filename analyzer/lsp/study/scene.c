@@ -1,5 +1,6 @@
 #include "analyzer/lsp/study/scene.h"
 
+#include "analyzer/frontend/names.h"
 #include "models/base/text.h"
 
 #include <ctype.h>
@@ -53,7 +54,8 @@ const FunctionSyntax *scene_function_syntax(const EditorScene *scene, const Func
     if (scene_holds(scene, function->loc))
         VEC_EACH (syntax, scene->source->functions)
             if (source_loc(scene->source, syntax->name_at).line == function->loc.line &&
-                strstr(function->name, syntax->name))
+                text_equal(function_name_bare(scene->arena, function->name),
+                           function_name_bare(scene->arena, syntax->name)))
                 return syntax;
     return NULL;
 }

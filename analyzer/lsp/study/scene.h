@@ -1,7 +1,7 @@
 /* scene.h: a report as seen from one document, and the parts of a study that turn it into marks. */
 #pragma once
 
-#include "analyzer/lsp/document.h"
+#include "analyzer/lsp/document/document.h"
 #include "analyzer/pipeline.h"
 
 /* A loop at its place in the document. A loop in another file stands at the call that leads to it. */

@@ -47,10 +47,10 @@ static void add_marks(const DocumentStudy *study, const Frontend *frontend, cons
 typedef struct {
     const EditorScene *scene;
     bool is_found;
-} RemedySearch;
+} OwnLoopSearch;
 
 static void find_own_loop(Node *node, void *context) {
-    RemedySearch *search = context;
+    OwnLoopSearch *search = context;
     search->is_found = search->is_found || (node->kind == NODE_LOOP && scene_holds(search->scene, node->loc));
 }
 
@@ -60,7 +60,7 @@ static const Frontend *own_part(const DocumentStudy *study, const Frontend *whol
     Frontend *part = arena_copy(study->arena, whole, sizeof *whole);
     part->functions = (__typeof__(part->functions)){0};
     VEC_EACH (function, whole->functions) {
-        RemedySearch search = {&scene, scene_holds(&scene, function->nest->loc)};
+        OwnLoopSearch search = {&scene, scene_holds(&scene, function->nest->loc)};
         if (!search.is_found)
             nodes_walk(&function->nest->body, find_own_loop, &search);
         if (search.is_found)

@@ -1,11 +1,8 @@
 /* study.h: one analysis of a document, from its text to its marks. It runs in a worker. */
 #pragma once
 
-#include "analyzer/lsp/document.h"
-#include "analyzer/lsp/server.h"
-
-/* The code of a diagnostic about what could not be analysed. */
-#define NOT_ANALYSED "not-analysed"
+#include "analyzer/lsp/document/document.h"
+#include "analyzer/lsp/study/options.h"
 
 /* Returns a new object. "inputs" lists the other files on which the result depends, some of which may not exist, and
  * "memo" is for the next study. Then either "failure" is a diagnostic that says why there is no result, or

@@ -1,4 +1,4 @@
-#include "analyzer/lsp/marks.h"
+#include "analyzer/lsp/document/marks.h"
 
 #include "models/base/text.h"
 

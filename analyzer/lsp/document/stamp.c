@@ -1,4 +1,4 @@
-#include "analyzer/lsp/stamp.h"
+#include "analyzer/lsp/document/stamp.h"
 
 #include "models/base/arena.h"
 #include "models/base/random.h"

@@ -4,7 +4,7 @@
  * pair of byte offsets. Ranges in other files are in the protocol's form already, and are left alone. */
 #pragma once
 
-#include "analyzer/lsp/lines.h"
+#include "analyzer/lsp/document/lines.h"
 
 /* A new value for a mark's "range". */
 json_t *mark_new_range(Range range);

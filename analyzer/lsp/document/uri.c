@@ -1,4 +1,4 @@
-#include "analyzer/lsp/uri.h"
+#include "analyzer/lsp/document/uri.h"
 
 #include "models/base/text.h"
 

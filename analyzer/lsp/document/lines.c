@@ -1,4 +1,4 @@
-#include "analyzer/lsp/lines.h"
+#include "analyzer/lsp/document/lines.h"
 
 #include <string.h>
 

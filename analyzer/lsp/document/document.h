@@ -1,10 +1,14 @@
 /* document.h: a file that is open in the editor, and what was last found in it. */
 #pragma once
 
-#include "analyzer/lsp/marks.h"
-#include "analyzer/lsp/worker.h"
+#include "analyzer/frontend/driver/driver.h"
+#include "analyzer/lsp/document/marks.h"
+#include "analyzer/system/child.h"
 
 #include <stdint.h>
+
+/* The code of a diagnostic about what could not be analysed. */
+#define NOT_ANALYSED "not-analysed"
 
 typedef struct Document Document;
 struct Document {
@@ -12,7 +16,7 @@ struct Document {
     Arena arena, text_arena;
     const char *uri;      /* as the client spells it */
     const char *path;     /* absolute; made up for a buffer that has no file yet */
-    const char *language; /* `c` or `c++`, if the editor says so; else NULL */
+    const Driver *driver; /* of the language that the editor names, or NULL */
     json_int_t version;
     Lines lines;
 
@@ -26,21 +30,21 @@ struct Document {
 
     /* By clock_seconds, when its analysis is to start or, while the worker is busy, to be given up; or INFINITY. */
     double due_at;
-    Worker worker;
+    Child worker;
 };
 
-/* NULL if it is not a C or C++ file on this machine. `language_id` is the protocol's, or NULL. */
+/* NULL unless it is a file on this machine that some driver takes. `language_id` is the protocol's, or NULL. */
 Document *document_open(const char *uri, const char *language_id, Bytes text);
 /* Cancels its analysis, and frees it. */
 void document_close(Document *document);
 
 /* Applies one of the protocol's content changes. False, with nothing changed, if it is malformed or too large. */
-bool document_change(Document *document, const json_t *change);
+bool document_change(Document *document, const json_t *change, size_t most_bytes);
 
 /* Takes over what study_document returned. */
 void document_take_result(Document *document, json_t *result);
-/* Records that the analysis, as `cause` goes on to say, gave no result. */
-void document_take_failure(Document *document, const Error *cause);
+/* Takes over a diagnostic that says why the analysis gave no result. */
+void document_take_failure(Document *document, json_t *diagnostic);
 
 /* Whether all or part of it could not be analysed. */
 bool document_is_unanalysed(const Document *document);

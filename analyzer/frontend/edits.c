@@ -1,4 +1,4 @@
-#include "analyzer/frontend/source/edits.h"
+#include "analyzer/frontend/edits.h"
 
 #include "models/base/text.h"
 

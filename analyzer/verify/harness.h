@@ -1,6 +1,7 @@
-/* trial.h: builds the program under test in a scratch folder, and runs it under limits. */
+/* harness.h: builds the program under test in a scratch folder, and runs it under limits. */
 #pragma once
 
+#include "analyzer/system/process.h"
 #include "analyzer/verify/inputs.h"
 #include "analyzer/verify/rows.h"
 #include "analyzer/verify/verify.h"
@@ -15,7 +16,7 @@ typedef struct {
     const CacheModel *caches;
     size_t cache_count;
     double expected_accesses; /* for the progress bar */
-} VerifyRun;
+} Harness;
 
 typedef struct {
     Outcome outcome;
@@ -25,8 +26,8 @@ typedef struct {
 } Observed;
 
 /* Both return the program's path; NULL, with `err` set, if it cannot be built. */
-const char *trial_build_counting(Arena *arena, const VerifyRun *trial, Error *err);
-const char *trial_build_optimised(Arena *arena, const VerifyRun *trial, Error *err);
+const char *harness_build_counting(Arena *arena, const Harness *harness, Error *err);
+const char *harness_build_optimised(Arena *arena, const Harness *harness, Error *err);
 
 /* False, with `err` set, unless the function is called and returns. A timed run sets only the outcome. */
-bool trial_run(Arena *arena, const VerifyRun *trial, const char *program, bool timed, Observed *observed, Error *err);
+bool harness_run(Arena *arena, const Harness *harness, const char *program, bool timed, Observed *observed, Error *err);

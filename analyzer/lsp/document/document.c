@@ -1,17 +1,11 @@
-#include "analyzer/lsp/document.h"
+#include "analyzer/lsp/document/document.h"
 
-#include "analyzer/frontend/clang/toolchain.h"
-#include "analyzer/lsp/framing.h"
-#include "analyzer/lsp/stamp.h"
-#include "analyzer/lsp/study/study.h"
-#include "analyzer/lsp/uri.h"
+#include "analyzer/frontend/drivers.h"
+#include "analyzer/lsp/document/stamp.h"
+#include "analyzer/lsp/document/uri.h"
 #include "models/base/text.h"
 
 #include <math.h>
-
-static const char *language_of(const char *language_id) {
-    return text_equal(language_id, "c") ? "c" : text_equal(language_id, "cpp") ? "c++" : NULL;
-}
 
 static const char *path_of(Arena *arena, const char *uri) {
     const char *path = uri_to_path(arena, uri);
@@ -22,13 +16,14 @@ static const char *path_of(Arena *arena, const char *uri) {
 
 Document *document_open(const char *uri, const char *language_id, Bytes text) {
     Arena arena = {0};
-    const char *path = path_of(&arena, uri), *language = language_of(language_id);
-    if (!path || !(language || toolchain_language(path, NULL))) {
+    const char *path = path_of(&arena, uri);
+    const Driver *driver = driver_for_editor(language_id);
+    if (!path || !(driver || driver_for_file(path, NULL))) {
         arena_release(&arena);
         return NULL;
     }
     Document *document = ARENA_NEW(&arena, Document);
-    *document = (Document){.uri = arena_strdup(&arena, uri), .path = path, .language = language, .due_at = INFINITY};
+    *document = (Document){.uri = arena_strdup(&arena, uri), .path = path, .driver = driver, .due_at = INFINITY};
     document->arena = arena;
     document->lines = lines_new(&document->text_arena, text);
     document->diagnostics = json_array();
@@ -41,7 +36,7 @@ static void replace(json_t **kept, json_t *value) {
 }
 
 void document_close(Document *document) {
-    worker_cancel(&document->worker);
+    child_cancel(&document->worker);
     json_t *kept[] = {document->diagnostics, document->hints,  document->hovers, document->actions,
                       document->failure,     document->inputs, document->memo};
     for (size_t k = 0; k < COUNT_OF(kept); k++)
@@ -63,14 +58,14 @@ static void set_text(Document *document, Bytes text) {
     document->lines = lines;
 }
 
-bool document_change(Document *document, const json_t *change) {
+bool document_change(Document *document, const json_t *change, size_t most_bytes) {
     const json_t *added = json_object_get(change, "text"), *place = json_object_get(change, "range");
     Bytes old = document->lines.text;
     Range removed = {0, old.length};
     if (!json_is_string(added) ||
         (place && !json_is_null(place) && !lines_read_range(&document->lines, place, &removed)))
         return false;
-    if (old.length - (removed.end - removed.start) + json_string_length(added) > FRAME_MOST_BODY_BYTES)
+    if (old.length - (removed.end - removed.start) + json_string_length(added) > most_bytes)
         return false;
     Arena arena = {0};
     Text text = {.arena = &arena};
@@ -125,10 +120,7 @@ void document_take_result(Document *document, json_t *result) {
     json_decref(result);
 }
 
-void document_take_failure(Document *document, const Error *cause) {
-    Error err = {0};
-    error_set(&err, NO_LOC, "the analysis %s", cause->message);
-    error_remedy(&err, "%s", cause->remedy);
-    replace(&document->failure, study_failure(document, &err));
+void document_take_failure(Document *document, json_t *diagnostic) {
+    replace(&document->failure, diagnostic);
     replace(&document->actions, NULL);
 }

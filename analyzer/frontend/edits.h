@@ -1,7 +1,8 @@
-/* edits.h: changes to the text that Clang compiles, which leave every line and column of the rest as it was. */
+/* edits.h: changes to what an index lists, in C's and C++'s syntax. They leave every other line and column as it was.
+ */
 #pragma once
 
-#include "analyzer/frontend/clang/compile.h"
+#include "analyzer/frontend/driver/driver.h"
 
 typedef struct {
     const SourceText *source;
@@ -13,10 +14,11 @@ typedef VEC(SourceEdit) SourceEditList;
 
 SourceEdit edit_set_constant(Arena *arena, const SourceText *source, const ConstantSyntax *constant, int64_t value);
 
-/* Makes Clang compile a function that nothing calls. */
+/* Makes the compiler emit a function that nothing calls. */
 SourceEdit edit_keep_function(const SourceText *source, const FunctionSyntax *function);
 
-/* Makes Clang compile the function or class that `name` spells, such as `f<float>`. `serial` tells several apart. */
+/* Makes the compiler emit the function or class that `name` spells, such as `f<float>`. `serial` tells several apart.
+ */
 SourceEdit edit_instantiate(Arena *arena, const SourceText *source, const char *name, bool is_class, size_t serial);
 
 /* Sorts the edits, and replaces in `compilation` each file that they change. Of two that overlap, the first holds. */

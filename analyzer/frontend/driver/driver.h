@@ -1,0 +1,72 @@
+/* driver.h: all that the front end knows of a source language. A driver turns a file into LLVM bitcode, which the one
+ * extractor reads, and may also index its text. Without an index a file is analysed all the same, but its comments and
+ * pragmas are not read, its constants cannot be set, and its accesses have no text. */
+#pragma once
+
+#include "analyzer/frontend/source/pragmas.h"
+#include "analyzer/system/file.h"
+
+typedef struct Driver Driver;
+
+/* Text that stands in for a file. */
+typedef struct {
+    const char *path;
+    const char *text;
+    size_t length;
+} FileText;
+typedef VEC(FileText) FileTextList;
+
+/* How to compile one file. */
+typedef struct {
+    const Driver *driver;
+    const char *path;
+    StringList flags; /* the standard, target, macros and header paths; nothing about optimisation or output */
+    OpenMP openmp;
+    bool reorder;          /* floating-point sums may be reordered */
+    FileTextList replaced; /* one entry for a file at most */
+    double timeout_seconds;
+} Compilation;
+
+/* What is said of a file's flags; a later list overrides an earlier. Only the typed ones are trusted. Relative paths
+ * start at the folders, which may be NULL. */
+typedef struct {
+    const char *compiler; /* the build's, or NULL. It is never run. */
+    StringList build, config, typed;
+    const char *build_folder, *config_folder;
+} GivenFlags;
+
+typedef struct {
+    Bytes bitcode;
+    /* Of a failure: */
+    Error error;          /* the first, with its place and a remedy */
+    const char *details;  /* the compiler's other messages, or NULL */
+    const char *messages; /* all that it printed, if it ran to its end; else NULL */
+} Compiled;
+
+struct Driver {
+    const char *name;      /* "C++" */
+    const char *language;  /* as `-x` spells it */
+    const char *spellings; /* the patterns of all that `-x` may say for it, separated by spaces */
+    const char *editor_id; /* the Language Server Protocol's name for it */
+    const char *headers;   /* the patterns of the names of files that are included rather than compiled */
+    const char *runtime;   /* the linker's flag for the library that its code needs, or NULL */
+    bool has_templates;
+
+    /* Whether a file of this name is in the language. `compiler` is its build's, or NULL. */
+    bool (*takes)(const char *path, const char *compiler);
+    /* Sets `flags`, `openmp` and `reorder`. */
+    void (*configure)(Arena *arena, const GivenFlags *given, Compilation *compilation);
+    /* Yields bitcode on which no LLVM pass has run: as ir_import wants it if `optimisation` is NULL, and otherwise to
+     * be built with those flags. */
+    bool (*compile)(Arena *arena, const Compilation *compilation, const StringList *optimisation, Compiled *result);
+
+    /* These two may be NULL. */
+
+    /* After a failure, changes the flags and returns true if another attempt may succeed. */
+    bool (*amend)(Arena *arena, const char *messages, Compilation *compilation);
+    /* Reads the file and its headers. It may run at the same time as `compile`. */
+    bool (*index)(Arena *arena, const Compilation *compilation, SourceSet *sources, Error *err);
+};
+
+/* Puts `text` in place of that file, and of any earlier replacement. Copies of `compilation` do not change. */
+void compilation_replace(Arena *arena, Compilation *compilation, FileText text);
