@@ -7,6 +7,7 @@
  * least 0.7, and the first choice is within 15% of the fastest in all sweeps but one. */
 #include "analyzer/frontend/frontend.h"
 #include "analyzer/patch/patch.h"
+#include "analyzer/system/process.h"
 #include "hwdb/hwdb.h"
 #include "models/analysis.h"
 #include "models/base/text.h"

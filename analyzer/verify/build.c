@@ -1,4 +1,4 @@
-/* build.c: the two programs of a harness. */
+/* build.c: the counting program and the optimised one. */
 #include "analyzer/verify/harness.h"
 
 #include "analyzer/frontend/clang/clang.h"
@@ -100,7 +100,7 @@ static const char *write_module(Arena *arena, const Harness *harness, const Byte
 const char *harness_build_counting(Arena *arena, const Harness *harness, Error *err) {
     const Bytes *units = bitcode_of_units(arena, harness, NULL, err);
     const char *bitcode = units ? write_module(arena, harness, units, true, err) : NULL;
-    /* The simulated caches set the pace, so optimising would only take time. */
+    /* Simulating the caches is the bottleneck, so optimising would not shorten the run. */
     StringList flags = {0};
     VEC_PUSH(arena, flags, harness->from_main ? "-O1" : "-O0");
     return bitcode ? link_program(arena, harness, bitcode, &flags, err) : NULL;

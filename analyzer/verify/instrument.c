@@ -189,7 +189,7 @@ static void count_trips(Instrumenter *in, LLVMValueRef branch) {
     }
 }
 
-/* A data branch is a comparison; or if none stands at its place, the branch or choice that does. */
+/* A branch on data is counted at the comparison at its place or, failing that, at the `br` or `select` there. */
 static void count_outcomes(Instrumenter *in, const InstrumentedSite *site, LLVMValueRef outcome, bool is_comparison) {
     for (size_t c = 0; lanes_of(LLVMTypeOf(outcome)) == 1 && c < in->nest->branches.count; c++) {
         if (in->compared[c] != is_comparison || !stands_at(site, in->nest->branches.items[c].loc))

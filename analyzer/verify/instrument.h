@@ -6,8 +6,8 @@
 #include "analyzer/verify/module.h"
 #include "analyzer/verify/rows.h"
 
-/* The counters are each row's own FLOPs, then these for each of the nest's sizes, and then for each of its data
- * branches. */
+/* The counters are each row's own FLOPs, then these for each of the nest's sizes, and then for each of its branches on
+ * data. */
 enum { TRIPS_ITERATIONS, TRIPS_REPEATS, TRIPS_HEADS, TRIPS_COUNTERS }; /* a loop is entered HEADS - REPEATS times */
 enum { BRANCH_TESTED, BRANCH_TAKEN, BRANCH_COUNTERS };
 

@@ -1,4 +1,4 @@
-/* judge.h: holds what a harness observed against the prediction for the same sizes and data. */
+/* judge.h: holds what a run observed against the prediction for the same sizes and data. */
 #pragma once
 
 #include "analyzer/verify/harness.h"

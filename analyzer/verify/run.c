@@ -1,4 +1,4 @@
-/* run.c: runs a harness's program, while a thread of ours sends its accesses through the simulated caches. */
+/* run.c: runs the program under test, while a thread of ours sends its accesses through the simulated caches. */
 #include "analyzer/verify/harness.h"
 
 #include "analyzer/verify/instrument.h"

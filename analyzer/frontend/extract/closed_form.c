@@ -41,7 +41,7 @@ static const Expr *solve_linear(const Solver *s, Recurrence rule) {
     if (factor == 0)
         return at_first(s, rule.first, expr_substitute(s->pool, line[0], s->t, expr_offset(s->pool, s->t, -1)));
 
-    enum { LARGEST_FACTOR = 1024 }; /* beyond it, a random number generator */
+    enum { LARGEST_FACTOR = 1024 }; /* a larger factor is taken for a random number generator */
     if (factor < 2 || factor > LARGEST_FACTOR || expr_mentions(line[0], s->t) || depends_on_data(line[0]))
         return NULL;
     const Expr *power = expr_power(s->pool, factor, s->t);

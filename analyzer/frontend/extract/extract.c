@@ -7,7 +7,8 @@ enum { MAX_EXPRESSION_WORK = 40000000 };
 
 static const Node *run_function(Extractor *ex, const IrFunction *function) {
     ex->frame = new_frame(ex, function);
-    new_unknown(ex, (UnknownFacts){.kind = UNKNOWN_GATHER, .loc = function->loc}); /* for an address that is lost */
+    new_unknown(ex, (UnknownFacts){.kind = UNKNOWN_GATHER,
+                                   .loc = function->loc}); /* number 0: for addresses with no closed form */
     for (size_t k = 0; k < function->body->parameters.count; k++)
         ex->frame->values[k] = parameter_value(ex, function, k);
     ex->frame->result.is_undefined = true;

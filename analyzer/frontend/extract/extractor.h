@@ -26,14 +26,15 @@ struct Value {
 
 typedef struct MemoryCell MemoryCell;
 
-/* Ways in which stores to unknown places have clobbered what is known of an object. */
+/* What a store to an unknown offset may have overwritten: an object's reals, its member arrays, its integers and
+ * pointers, or (by a call) all of it. */
 enum { CLOBBERED_REALS = 1, CLOBBERED_ARRAYS = 2, CLOBBERED_INTEGERS = 4, CLOBBERED_BY_CALL = 8 };
 
 typedef struct {
     const MemoryCell *cells; /* oldest first; never changed in place */
     size_t count;
     unsigned clobbered;
-    uint32_t clobbered_in; /* bit k: the open loop at depth k does it */
+    uint32_t clobbered_in; /* bit k: the open loop at depth k clobbers it */
 } Contents;
 
 /* How the places in an object are spelt: `g.n`, `p->n` or `p[1].n`, and plain `n`. */

@@ -1,5 +1,5 @@
 /* facts.c: a small prover. It finds what a reader sees at once, such as n - i >= 0 inside `for (; i < n; )`. Where it
- * fails, expressions stay exact and only grow a case that the model later finds empty. */
+ * fails, an expression stays exact, and keeps a min, max or choice that it does not need. */
 #include "analyzer/frontend/extract/extractor.h"
 
 enum { MAX_FACTS = 48, PROOF_DEPTH = 2 };

@@ -1,5 +1,5 @@
 /* integer.c: integer instructions as mathematical integers. Index arithmetic is taken not to overflow, and an
- * assumption watches the place where it would. Constants, masks and narrow counters do wrap. */
+ * Assumption records the sizes at which it would. Constants, masks and narrow counters do wrap. */
 #include "analyzer/frontend/extract/extractor.h"
 
 #include <math.h>
@@ -167,8 +167,8 @@ static const Expr *compute(Extractor *ex, IrOpcode opcode, int bits, const Expr 
     }
 }
 
-/* Before an unsigned division, a 32-bit value that went below 0, as `i - 1u` does, has wrapped. Whether it did is left
- * to an assumption, since it hardly ever has. */
+/* Before an unsigned division, a 32-bit value that went below 0, as `i - 1u` does, has wrapped. That is rare, so it is
+ * assumed not to have, and an Assumption records that. */
 static Value read_as_unsigned(Extractor *ex, Value a, const IrType *type) {
     a = integer_unsigned(ex, a, type);
     if (!ex->probes && !ex->frame->function->is_library && !facts_show_nonnegative(ex, a.expr))
@@ -264,7 +264,8 @@ static const Expr *comparison(Extractor *ex, const IrInstruction *compare, const
     if (compare->is_unsigned && type->kind != IR_POINTER && includes_equal && (expr_is(b, -1) || expr_is(b, INT64_MAX)))
         less = ex->one;
     else if (compare->is_unsigned && type->kind != IR_POINTER)
-        /* A loop that runs while its counter is above a bound ends before it can wrap, and library code is careful. */
+        /* A loop that runs while its counter is above a bound ends before it can wrap, and library code is taken not to
+         * wrap. */
         less = unsigned_less(ex, type->bits, a, bound,
                              !(negated && compare->decides_exit) && !ex->frame->function->is_library);
     else

@@ -1,5 +1,5 @@
-/* loop.c: runs a loop: the probe, the real pass, and what is left behind. Inside another loop's probe only the probe is
- * run, so the work grows with the square of the depth. */
+/* loop.c: runs a loop: the probe, the pass that emits nodes, and the values on exit. Inside another loop's probe only
+ * the probe is run, so the work grows with the square of the depth. */
 #include "analyzer/frontend/extract/loop.h"
 
 #include "models/base/text.h"
@@ -302,7 +302,7 @@ static Value value_at_end(Extractor *ex, const Ending *end, Value value, const I
     return value;
 }
 
-/* The last exit that can be taken gets whatever the others leave, so that the conditions add up to a certainty. */
+/* The last exit's condition is the negation of all the others', so exactly one exit is always taken. */
 static void take_exits(Extractor *ex, const Ending *end) {
     const Expr **last = NULL, *left = ex->reach;
     VEC_EACH (edge, end->run->loop->exits) {

@@ -1,5 +1,5 @@
 /* memory.c: follows values through fields, small local objects and globals, which is what makes iterators, lambdas and
- * structures as clear as plain variables. A store to a place that changes is not followed: it clobbers the object. */
+ * structures as clear as plain variables. A store at a varying offset is not followed: it clobbers the object. */
 #include "analyzer/frontend/extract/extractor.h"
 
 #include "models/base/integer.h"

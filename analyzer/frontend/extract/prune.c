@@ -1,7 +1,7 @@
 /* prune.c: removes what the extractor emitted before it could know that it would not count. */
 #include "analyzer/frontend/extract/extractor.h"
 
-/* How far a node's result gets. Integer arithmetic that only ever makes an address or a bound is no work. */
+/* What a node's result is used for. Integer arithmetic that only ever makes an address or a bound is no work. */
 typedef enum { USE_NONE, USE_CONTROL, USE_DATA } Use;
 
 typedef struct {

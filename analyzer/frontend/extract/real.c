@@ -108,7 +108,7 @@ Value real_convert(Extractor *ex, const IrType *from, const IrType *to, Value a)
     if (to->kind != IR_FLOAT && a.numerator && to->lanes == 1)
         return (Value){.expr = expr_trunc_div(ex->pool, a.numerator, a.denominator)};
     result = opaque_value(ex, result, to);
-    /* Only sizes are followed so: their ratios are exact enough, and rounding errors in a loop's would add up. */
+    /* Only sizes are kept as ratios: for a value that changes in a loop, rounding errors would add up. */
     if (to->kind == IR_FLOAT && (a.numerator || (a.expr && is_fixed(a.expr)))) {
         result.numerator = a.numerator ? a.numerator : a.expr;
         result.denominator = a.numerator ? a.denominator : ex->one;

@@ -1,4 +1,5 @@
-/* recurrence.c: finds closed forms for all that a loop carries: one value at a time where a rule fits, else together.
+/* recurrence.c: finds closed forms for all that a loop carries: one value at a time where closed_form.c can, else
+ * together.
  */
 #include "analyzer/frontend/extract/closed_form.h"
 
@@ -70,7 +71,7 @@ static bool solve_cycles(const Solver *s) {
             trial.items[k].closed = is_open(&s->all->items[k]) ? before[k] : s->all->items[k].closed;
         for (size_t k = 0; k < count; k++)
             now[k] = before[k] ? with_closed_forms(s->ex, &trial, trial.items[k].next.expr) : NULL;
-        /* A value cycles if it is back, and so is every value that it is made from. */
+        /* A value is periodic if it has returned to its first value, and so has each that it depends on. */
         for (size_t k = 0; k < count; k++)
             trial.items[k].closed = now[k] && now[k] == states[k] ? now[k] : s->all->items[k].closed;
         Solver among = {s->ex, s->pool, &trial, s->t};
@@ -105,7 +106,7 @@ static int few_iterations(const Solver *s, const Expr *goes_on) {
     return -1;
 }
 
-/* Whatever the rule, a few iterations can be listed: a product over three dimensions, the offsets of four layers. */
+/* For any recurrence, a few iterations can be listed: a product over three dimensions, the offsets of four layers. */
 static bool solve_by_listing(const Solver *s, const Expr *goes_on) {
     enum { HEAVIEST = 200 };
     int last = few_iterations(s, goes_on);

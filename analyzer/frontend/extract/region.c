@@ -50,7 +50,7 @@ static const Expr *case_condition(Extractor *ex, const IrBlock *block, Value sel
     return expr_is_condition(condition) ? condition : new_branch(ex, all_open_loops(ex), selector.source);
 }
 
-/* The last edge that is not pruned takes whatever the others leave. */
+/* The last edge that is not pruned is taken whenever no other is. */
 static void take_edges(Extractor *ex, const IrBlock *block) {
     const IrEdge *last = NULL;
     VEC_EACH (edge, block->edges)

@@ -86,7 +86,7 @@ Value operand_value(Extractor *ex, const IrOperand *operand) {
 /* Two pointers into one object keep its base outside the choice. */
 static const Expr *choose(Extractor *ex, const Expr *condition, const Expr *yes, const Expr *no) {
     const Object *object = object_of(ex, yes == ex->zero ? no : yes);
-    /* A container that allocates nothing for no elements is as good as one that allocates an empty block. */
+    /* An empty container's null pointer is taken to be the block that it allocates otherwise. */
     if (object && object->in_container && (yes == ex->zero || no == ex->zero))
         return yes == ex->zero ? no : yes;
     yes = facts_simplify(ex, yes, condition);

@@ -3,7 +3,7 @@
 
 typedef struct {
     size_t position;    /* in reverse postorder, from 1; 0 if it is never reached */
-    IrBlock *dominator; /* the nearest */
+    IrBlock *dominator; /* the immediate one */
     bool can_finish;
     size_t doomed_edges;
     size_t next_edge;
@@ -43,7 +43,7 @@ static void mark_finishing_blocks(ControlFlow *flow) {
 }
 
 /* An edge is never taken if it leads, through no loop, only to abort(), a throw or a failed assertion, while its block
- * has a way on that does not. The growth of a container is passed over likewise: its cost is spread thin. */
+ * has a way on that does not. The growth of a container is passed over likewise: its cost is amortised. */
 static void prune_failures(ControlFlow *flow) {
     mark_finishing_blocks(flow);
     IrRegion doomed = {0};
