@@ -1,7 +1,4 @@
-/* chains.h: the values that each loop hands from one iteration to a later one, in scalars or through memory.
- *
- * This decides what a loop costs, not whether a rewrite is legal: two accesses are taken to depend on each other only
- * if their addresses stay a fixed distance apart, as a compiler that checks the rest at run time would find. */
+/* chains.h: the operations that lie along each dependence that a loop carries, and whose latencies therefore add up. */
 #pragma once
 
 #include "models/cost/outline.h"
@@ -16,5 +13,5 @@ typedef struct {
 } Chain;
 typedef VEC(Chain) ChainList;
 
-/* A list for each scope, by its index. Also sets each scope's `carries`. Needs the outline's counts. */
-const ChainList *chains_find(Arena *arena, Outline *outline);
+/* A list for each scope, by its index. Needs the outline's counts. */
+const ChainList *chains_find(Arena *arena, const Outline *outline);

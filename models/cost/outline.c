@@ -116,9 +116,9 @@ static void describe_access(const OutlineBuilder *builder, Site *site) {
     expr_each(access->offset, EXPR_DATA, note_gather, &(GatheringLoops){builder->outline->nest, site});
 }
 
-static void add_site(OutlineBuilder *builder, Scope *scope, const Node *node, const Expr *condition) {
+static void add_site(OutlineBuilder *builder, Scope *scope, const Node *node) {
     Outline *outline = builder->outline;
-    Site site = {.node = node, .scope = scope, .condition = condition};
+    Site site = {.node = node, .scope = scope};
     if (node->kind == NODE_ACCESS)
         describe_access(builder, &site);
     VEC_PUSH(builder->arena, outline->sites, site);
@@ -135,7 +135,7 @@ static Scope *add_scope(OutlineBuilder *builder, Scope *parent, const Node *node
     return scope;
 }
 
-static void add_nodes(OutlineBuilder *builder, Scope *scope, const NodeList *nodes, const Expr *condition);
+static void add_nodes(OutlineBuilder *builder, Scope *scope, const NodeList *nodes);
 
 static void add_loop(OutlineBuilder *builder, Scope *parent, const Node *node) {
     const Loop *loop = &node->loop;
@@ -143,31 +143,30 @@ static void add_loop(OutlineBuilder *builder, Scope *parent, const Node *node) {
     VEC_PUSH(builder->arena, parent->children, scope);
     builder->outline->scope_of[node->id] = scope;
     scope->depth = parent->depth + 1;
+    scope->carries = builder->outline->dependences.loops[node->id].carries;
     scope->tuned = parent->tuned || loop->origin == LOOP_ROUTINE;
     /* A bound that alone moves makes a triangle, whose rows still share their first addresses. */
     scope->bounded_by = loops_mentioned(loop->lower, parent) & loops_mentioned(loop->upper, parent);
     for (Scope *outer = parent; outer->node; outer = outer->parent)
         outer->steps_tiles |= (scope->bounded_by & scope_bit(outer)) != 0;
     place_probes(builder, scope);
-    const Expr *always = expr_constant(builder->outline->pool, 1);
     VEC_EACH (scalar, loop->scalars)
-        add_site(builder, scope, *scalar, always);
-    add_nodes(builder, scope, &loop->body, always);
+        add_site(builder, scope, *scalar);
+    add_nodes(builder, scope, &loop->body);
     scope->end_site = builder->outline->sites.count;
     scope->unrolled = parent->node && unrolled_copies(scope) <= MOST_UNROLLED_COPIES;
 }
 
-static void add_nodes(OutlineBuilder *builder, Scope *scope, const NodeList *nodes, const Expr *condition) {
+static void add_nodes(OutlineBuilder *builder, Scope *scope, const NodeList *nodes) {
     VEC_EACH (item, *nodes) {
         const Node *node = *item;
         builder->outline->scope_of[node->id] = scope;
         if (node->kind == NODE_LOOP)
             add_loop(builder, scope, node);
         else if (node->kind == NODE_GUARD)
-            add_nodes(builder, scope, &node->guard.body,
-                      expr_and(builder->outline->pool, condition, node->guard.condition));
+            add_nodes(builder, scope, &node->guard.body);
         else if (node->kind != NODE_NOTE)
-            add_site(builder, scope, node, condition);
+            add_site(builder, scope, node);
     }
 }
 
@@ -220,7 +219,7 @@ static void find_variation(Arena *arena, Outline *outline) {
 Outline *outline_build(Arena *arena, const Nest *nest, const Bindings *bindings, bool tuned) {
     Outline *outline = ARENA_NEW(arena, Outline);
     outline->nest = nest;
-    outline->pool = expr_pool_new(arena, nest->pool);
+    outline->dependences = dependences_find(arena, nest, bindings);
     outline->site_of = ARENA_ARRAY(arena, size_t, nest->node_count);
     outline->scope_of = ARENA_ARRAY(arena, Scope *, nest->node_count);
     outline->sites.items = ARENA_ARRAY(arena, Site, nest->node_count + 1);
@@ -228,7 +227,7 @@ Outline *outline_build(Arena *arena, const Nest *nest, const Bindings *bindings,
     OutlineBuilder builder = {arena, outline, bindings};
     Scope *function = add_scope(&builder, NULL, NULL);
     function->tuned = tuned;
-    add_nodes(&builder, function, &nest->body, expr_constant(outline->pool, 1));
+    add_nodes(&builder, function, &nest->body);
     function->end_site = outline->sites.count;
     find_variation(arena, outline);
     return outline;

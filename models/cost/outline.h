@@ -3,14 +3,13 @@
 #pragma once
 
 #include "models/count/measure.h"
+#include "models/dependence/carried.h"
 
 /* A set of the loops around something: bit d stands for the one at depth d. */
 typedef uint32_t LoopSet;
 
 /* Two unrelated iterations, at which addresses are sampled. */
 enum { PROBE_COUNT = 2 };
-
-typedef enum { CARRIES_NOTHING, CARRIES_REDUCTION, CARRIES_SEQUENCE } Carries;
 
 /* A loop, or at depth 0 the function. */
 typedef struct Scope Scope;
@@ -21,17 +20,16 @@ struct Scope {
     Scope *parent;
     VEC(Scope *) children;
     size_t first_site, end_site; /* all that it holds, inner loops included */
-    LoopSet bounded_by;          /* the loops that move both its bounds, so that it walks a tile */
-    bool steps_tiles;            /* it moves both bounds of some loop inside */
-    bool unrolled;               /* so short, whatever the sizes, that a compiler leaves no loop */
-    bool tuned;                  /* registers, matrix units and the order of reductions are used as well as can be */
-    int64_t probe[PROBE_COUNT];  /* its iterator's values */
+    Carries carries;
+    LoopSet bounded_by;         /* the loops that move both its bounds, so that it walks a tile */
+    bool steps_tiles;           /* it moves both bounds of some loop inside */
+    bool unrolled;              /* so short, whatever the sizes, that a compiler leaves no loop */
+    bool tuned;                 /* registers, matrix units and the order of reductions are used as well as can be */
+    int64_t probe[PROBE_COUNT]; /* its iterator's values */
     double before_probe, after_probe; /* the iterations on either side of the first of them */
 
     /* Set by outline_count: */
     double runs, iterations;
-    /* Set by chains_find: */
-    Carries carries;
     /* Set by threads_assign: */
     int threads;
     const Scope *team; /* the loop, this one or one around it, whose iterations the threads share; or NULL */
@@ -41,8 +39,7 @@ struct Scope {
 typedef struct {
     const Node *node;
     Scope *scope;
-    LoopSet varies;        /* the loops in which its value changes */
-    const Expr *condition; /* under which it runs in an iteration of its own loop */
+    LoopSet varies; /* the loops in which its value changes */
 
     /* Of an access: */
     LoopSet moves;                   /* the loops in which its address changes, directly or through inner bounds */
@@ -58,7 +55,7 @@ typedef struct {
 
 typedef struct {
     const Nest *nest;
-    ExprPool *pool;      /* a child of the nest's */
+    Dependences dependences;
     VEC(Scope *) scopes; /* parents first; the first is the function */
     VEC(Site) sites;     /* in program order; a loop's scalars come first in it */
     size_t *site_of;     /* by node id, counting from 1 */

@@ -3,27 +3,31 @@
 #include "models/base/integer.h"
 #include "models/nest/tree.h"
 
+#include <isl/options.h>
+
+/* isl counts allocations and pivots. This is about half a second's worth. */
+enum { MOST_ISL_OPERATIONS = 4000000 };
 /* For values other than sizes that are not affine, but the same on both sides. */
 enum { SPARE_SYMBOLS = 2 };
 
-static PairSpace space_for(const ConflictTest *test, const DependenceEnd *first, const DependenceEnd *second,
-                           const Bindings *bindings) {
-    return (PairSpace){
-        .arena = test->arena,
-        .pool = test->pool,
-        .ctx = test->ctx,
-        .bindings = bindings,
-        .most_symbols = (size_t)int_min((bindings ? 0 : (int64_t)test->size_count) + SPARE_SYMBOLS, SPACE_MAX_SYMBOLS),
-        .context = list_loops(test->arena, test->context),
-        .loops = {list_loops(test->arena, first->path), list_loops(test->arena, second->path)}};
+static PairSpace space_for(const PairTest *test, const DependenceEnd *first, const DependenceEnd *second,
+                           const Expr *const *sizes) {
+    return (PairSpace){.arena = test->arena,
+                       .pool = test->pool,
+                       .ctx = test->ctx,
+                       .sizes = sizes,
+                       .most_symbols =
+                           (size_t)int_min((sizes ? 0 : (int64_t)test->size_count) + SPARE_SYMBOLS, SPACE_MAX_SYMBOLS),
+                       .context = list_loops(test->arena, test->context),
+                       .loops = {list_loops(test->arena, first->path), list_loops(test->arena, second->path)}};
 }
 
 /* In bytes, so that fields and vectors need no special case. */
-static const Expr *offset_in_row(ExprPool *pool, const DependenceEnd *site) {
-    const Access *access = site->access;
+static const Expr *offset_in_row(ExprPool *pool, const DependenceEnd *end) {
+    const Access *access = end->access;
     const Expr *offset = access->offset;
     for (int k = 0; k + 1 < access->array->rank; k++)
-        offset = expr_sub(pool, offset, expr_mul(pool, site->subscripts[k], access->array->stride_bytes[k]));
+        offset = expr_sub(pool, offset, expr_mul(pool, end->subscripts[k], access->array->stride_bytes[k]));
     return offset;
 }
 
@@ -36,20 +40,20 @@ static isl_set *outside(PairSpace *space, const Expr *start, const Expr *end, co
 
 /* Subscripts can be compared one by one only if none runs over into the next. That is tested at the sizes given: it
  * cannot hold for all, since nothing in `a[i * lda + j]` says that a row is no longer than lda. */
-static bool stays_in_bounds(const ConflictTest *test, const DependenceEnd *site) {
-    const Access *access = site->access;
+static bool stays_in_bounds(const PairTest *test, const DependenceEnd *end) {
+    const Access *access = end->access;
     const Expr *const *strides = access->array->stride_bytes;
     int rank = access->array->rank;
     ExprPool *pool = test->pool;
-    PairSpace space = space_for(test, site, &(DependenceEnd){0}, test->bindings);
-    const Expr *start = offset_in_row(pool, site);
+    PairSpace space = space_for(test, end, &(DependenceEnd){0}, test->sizes);
+    const Expr *start = offset_in_row(pool, end);
     isl_set *beyond = outside(&space, start, expr_offset(pool, start, access->bytes), strides[rank - 2]);
     for (int k = 1; k + 1 < rank; k++) {
-        start = expr_mul(pool, site->subscripts[k], strides[k]);
+        start = expr_mul(pool, end->subscripts[k], strides[k]);
         beyond = isl_set_union(beyond, outside(&space, start, expr_add(pool, start, strides[k]), strides[k - 1]));
     }
     beyond = isl_set_intersect(beyond, sets_domain(&space, &test->context, SIDE_FIRST));
-    beyond = isl_set_intersect(beyond, sets_domain(&space, &site->path, SIDE_FIRST));
+    beyond = isl_set_intersect(beyond, sets_domain(&space, &end->path, SIDE_FIRST));
     bool stays = isl_set_is_empty(beyond) == isl_bool_true;
     isl_set_free(beyond);
     return stays;
@@ -57,19 +61,19 @@ static bool stays_in_bounds(const ConflictTest *test, const DependenceEnd *site)
 
 /* A flat address does not say whether it is near the end of one row or before the start of the next, so where the
  * front end's reading runs over, the rows on either side are tried. */
-static bool has_subscripts(const ConflictTest *test, DependenceEnd *site) {
+static bool has_subscripts(const PairTest *test, DependenceEnd *end) {
     static const int shifts[] = {0, -1, 1};
-    int rank = site->access->array->rank;
-    for (size_t k = 0; k < COUNT_OF(shifts) && !site->subscripts_tested && site->access->subscripts && rank > 1; k++) {
-        const Expr **subscripts = arena_copy(test->arena, site->access->subscripts, (size_t)rank * sizeof *subscripts);
+    int rank = end->access->array->rank;
+    for (size_t k = 0; k < COUNT_OF(shifts) && !end->subscripts_tested && end->access->subscripts && rank > 1; k++) {
+        const Expr **subscripts = arena_copy(test->arena, end->access->subscripts, (size_t)rank * sizeof *subscripts);
         subscripts[rank - 2] = expr_offset(test->pool, subscripts[rank - 2], shifts[k]);
-        site->subscripts = subscripts;
-        if (stays_in_bounds(test, site))
+        end->subscripts = subscripts;
+        if (stays_in_bounds(test, end))
             break;
-        site->subscripts = NULL;
+        end->subscripts = NULL;
     }
-    site->subscripts_tested = true;
-    return site->subscripts;
+    end->subscripts_tested = true;
+    return end->subscripts;
 }
 
 static isl_set *same_bytes(PairSpace *space, const DependenceEnd *first, const DependenceEnd *second,
@@ -111,66 +115,84 @@ static isl_set *keep_earlier(PairSpace *space, isl_set *set, const ExprList *a, 
 typedef struct {
     PairSpace space;
     isl_set *domain;
-} Meeting;
+} BodyPair;
 
-static Meeting *meeting_of(ConflictTest *test, const DependenceEnd *first, const DependenceEnd *second,
-                           const Bindings *bindings) {
+static BodyPair *body_pair(PairTest *test, const DependenceEnd *first, const DependenceEnd *second,
+                           const Expr *const *sizes) {
     const void *first_body = first->path.count ? VEC_LAST(first->path) : (const void *)test;
     const void *second_body = second->path.count ? VEC_LAST(second->path) : (const void *)test;
-    Meeting *both = map_get_pair(&test->meetings, first_body, second_body);
+    BodyPair *both = map_get_pair(&test->body_pairs, first_body, second_body);
     if (!both) {
-        both = ARENA_ARRAY(test->arena, Meeting, 2);
-        map_put_pair(test->arena, &test->meetings, first_body, second_body, both);
+        both = ARENA_ARRAY(test->arena, BodyPair, 2);
+        map_put_pair(test->arena, &test->body_pairs, first_body, second_body, both);
     }
-    Meeting *meeting = &both[bindings != NULL];
-    if (meeting->domain)
-        return meeting;
-    meeting->space = space_for(test, first, second, bindings);
-    isl_set *set = sets_domain(&meeting->space, &test->context, SIDE_FIRST);
-    set = isl_set_intersect(set, sets_domain(&meeting->space, &first->path, SIDE_FIRST));
-    meeting->domain = isl_set_intersect(set, sets_domain(&meeting->space, &second->path, SIDE_SECOND));
-    VEC_PUSH(test->arena, test->kept, meeting->domain);
-    return meeting;
+    BodyPair *bodies = &both[sizes != NULL];
+    if (bodies->domain)
+        return bodies;
+    bodies->space = space_for(test, first, second, sizes);
+    isl_set *set = sets_domain(&bodies->space, &test->context, SIDE_FIRST);
+    set = isl_set_intersect(set, sets_domain(&bodies->space, &first->path, SIDE_FIRST));
+    bodies->domain = isl_set_intersect(set, sets_domain(&bodies->space, &second->path, SIDE_SECOND));
+    VEC_PUSH(test->arena, test->kept, bodies->domain);
+    return bodies;
 }
 
-void conflict_test_end(ConflictTest *test) {
+PairTest pair_test_new(Arena *arena, ExprPool *pool, const Nest *nest, const Bindings *bindings, NodeList context) {
+    PairTest test = {.arena = arena, .pool = pool, .context = context};
+    const Expr **sizes = ARENA_ARRAY(arena, const Expr *, nest->sizes.count);
+    for (size_t k = 0; k < nest->sizes.count; k++) {
+        sizes[k] = bindings ? expr_constant(pool, bindings->sizes[k].value) : NULL;
+        test.size_count += nest->sizes.items[k].used;
+    }
+    test.sizes = bindings ? sizes : NULL;
+    return test;
+}
+
+bool pair_test_is_spent(const PairTest *test) { return test->ctx && isl_ctx_last_error(test->ctx) == isl_error_quota; }
+
+void pair_test_end(PairTest *test) {
     VEC_EACH (set, test->kept)
         isl_set_free(*set);
     isl_ctx_free(test->ctx);
 }
 
-/* CONFLICT_NONE, CONFLICT_POSSIBLE, CONFLICT_CERTAIN or CONFLICT_TOO_HARD: at the given sizes, or at any. */
-static Conflict search(ConflictTest *test, DependenceEnd *first, DependenceEnd *second, const Bindings *bindings) {
+/* PAIR_KEEPS_ORDER, PAIR_MAY_SWAP, PAIR_SWAPS or PAIR_TOO_HARD: at the given sizes, or at any. */
+static PairResult search(PairTest *test, DependenceEnd *first, DependenceEnd *second, const Expr *const *sizes) {
+    if (!test->ctx) {
+        test->ctx = isl_ctx_alloc();
+        isl_options_set_on_error(test->ctx, ISL_ON_ERROR_CONTINUE);
+        isl_ctx_set_max_operations(test->ctx, MOST_ISL_OPERATIONS);
+    }
     bool by_subscripts = has_subscripts(test, first) && has_subscripts(test, second);
-    const Meeting *meeting = meeting_of(test, first, second, bindings);
-    PairSpace space = meeting->space;
+    const BodyPair *bodies = body_pair(test, first, second, sizes);
+    PairSpace space = bodies->space;
     /* With rows of a fixed length, loops of any length always run into the next row. */
-    space.inexact |= !bindings && !by_subscripts && first->access->array->rank != 1;
+    space.inexact |= !sizes && !by_subscripts && first->access->array->rank != 1;
 
-    Conflict conflict = {0};
+    PairResult result = {0};
     ExprList iterators = {0};
     for (size_t k = 0; k < first->path.count && k < second->path.count; k++)
         if (first->path.items[k] == second->path.items[k] && first->path.items[k]->kind == NODE_LOOP) {
-            VEC_PUSH(test->arena, conflict.loops, first->path.items[k]);
+            VEC_PUSH(test->arena, result.loops, first->path.items[k]);
             VEC_PUSH(test->arena, iterators, first->path.items[k]->loop.iterator);
         }
 
     isl_set *set = same_bytes(&space, first, second, by_subscripts);
-    set = sets_with_signs(&space, isl_set_intersect(set, isl_set_copy(meeting->domain)));
+    set = sets_with_signs(&space, isl_set_intersect(set, isl_set_copy(bodies->domain)));
     set = keep_earlier(&space, set, &iterators, SIDE_FIRST, &iterators, first->position < second->position);
     set = keep_earlier(&space, set, &second->new_time, SIDE_SECOND, &first->new_time, false);
 
     isl_bool is_empty = isl_set_is_empty(set);
-    if (is_empty == isl_bool_error || isl_ctx_last_error(test->ctx) == isl_error_quota) {
-        conflict.kind = CONFLICT_TOO_HARD;
+    if (is_empty == isl_bool_error || pair_test_is_spent(test)) {
+        result.kind = PAIR_TOO_HARD;
     } else if (is_empty == isl_bool_false) {
-        conflict.kind = space.inexact ? CONFLICT_POSSIBLE : CONFLICT_CERTAIN;
-        conflict.distance = ARENA_ARRAY(test->arena, int64_t, iterators.count);
-        if (!bindings || !sets_sample_distance(&space, set, iterators.count, conflict.distance))
-            conflict.loops.count = 0;
+        result.kind = space.inexact ? PAIR_MAY_SWAP : PAIR_SWAPS;
+        result.distance = ARENA_ARRAY(test->arena, int64_t, iterators.count);
+        if (!sizes || !sets_sample_distance(&space, set, iterators.count, result.distance))
+            result.loops.count = 0;
     }
     isl_set_free(set);
-    return conflict;
+    return result;
 }
 
 /* Whether the times' leading constants put `first` first whatever the iterators are. */
@@ -183,14 +205,18 @@ static bool plainly_keeps_order(const DependenceEnd *first, const DependenceEnd 
     return true;
 }
 
-Conflict conflict_between(ConflictTest *test, DependenceEnd *first, DependenceEnd *second) {
+PairResult pair_test_here(PairTest *test, DependenceEnd *first, DependenceEnd *second) {
+    return search(test, first, second, test->sizes);
+}
+
+PairResult pair_test(PairTest *test, DependenceEnd *first, DependenceEnd *second) {
     if (plainly_keeps_order(first, second))
-        return (Conflict){.kind = CONFLICT_NONE};
-    Conflict anywhere = search(test, first, second, NULL);
-    if (anywhere.kind == CONFLICT_NONE || anywhere.kind == CONFLICT_TOO_HARD)
+        return (PairResult){.kind = PAIR_KEEPS_ORDER};
+    PairResult anywhere = search(test, first, second, NULL);
+    if (anywhere.kind == PAIR_KEEPS_ORDER || anywhere.kind == PAIR_TOO_HARD)
         return anywhere;
-    Conflict here = search(test, first, second, test->bindings);
-    if (here.kind == CONFLICT_NONE)
-        here.kind = anywhere.kind == CONFLICT_CERTAIN ? CONFLICT_OTHER_SIZES : CONFLICT_NONE_HERE;
+    PairResult here = pair_test_here(test, first, second);
+    if (here.kind == PAIR_KEEPS_ORDER)
+        here.kind = anywhere.kind == PAIR_SWAPS ? PAIR_SWAPS_ELSEWHERE : PAIR_KEEPS_ORDER_HERE;
     return here;
 }

@@ -1,10 +1,12 @@
-/* pair.h: whether a new order makes two accesses to the same bytes change places, decided by isl. */
+/* pair.h: the exact dependence test: whether a new order makes two accesses to the same bytes change places. isl
+ * decides. */
 #pragma once
 
 #include "models/base/map.h"
 #include "models/dependence/reduction.h"
 #include "models/nest/bounds.h"
 #include "models/poly/isl_bridge.h"
+#include "models/sizes/bindings.h"
 
 /* A load or store, or both if they are to one place in one body. */
 typedef struct {
@@ -21,31 +23,38 @@ typedef struct {
 typedef struct {
     Arena *arena;
     ExprPool *pool;
-    isl_ctx *ctx;
-    const Bindings *bindings;
-    NodeList context; /* the path to the region */
+    isl_ctx *ctx;             /* made when it is first needed */
+    const Expr *const *sizes; /* the values given, by size; or NULL */
+    NodeList context;         /* the path to the region */
     size_t size_count;
-    Map meetings; /* by two bodies, at any sizes and at those given: most pairs of accesses share theirs */
+    Map body_pairs; /* by two bodies, at any sizes and at those given: most pairs of accesses share theirs */
     VEC(isl_set *) kept;
-} ConflictTest;
+} PairTest;
 
 typedef enum {
-    CONFLICT_NONE,
-    CONFLICT_NONE_HERE,   /* at the sizes given; other sizes could not be tested */
-    CONFLICT_OTHER_SIZES, /* none at the sizes given, but some at others */
-    CONFLICT_POSSIBLE,    /* something is not affine */
-    CONFLICT_CERTAIN,
-    CONFLICT_TOO_HARD, /* isl reached its limit */
-} ConflictKind;
+    PAIR_KEEPS_ORDER,
+    PAIR_KEEPS_ORDER_HERE, /* at the sizes given; other sizes could not be tested */
+    PAIR_SWAPS_ELSEWHERE,  /* none at the sizes given, but some at others */
+    PAIR_MAY_SWAP,         /* something is not affine */
+    PAIR_SWAPS,
+    PAIR_TOO_HARD, /* isl reached its limit */
+} PairOutcome;
 
 typedef struct {
-    ConflictKind kind;
-    NodeList loops;    /* of a certain conflict: those around both, */
+    PairOutcome kind;
+    NodeList loops;    /* of a pair that swaps: those around both, */
     int64_t *distance; /* and for one case of it, how many iterations of each lie between them */
-} Conflict;
+} PairResult;
+
+/* `context` is the path to the region that is reordered. `bindings` may be NULL. */
+PairTest pair_test_new(Arena *arena, ExprPool *pool, const Nest *nest, const Bindings *bindings, NodeList context);
 
 /* Looks for an execution of `first` and a later one of `second` that touch the same bytes and would change places. */
-Conflict conflict_between(ConflictTest *test, DependenceEnd *first, DependenceEnd *second);
+PairResult pair_test(PairTest *test, DependenceEnd *first, DependenceEnd *second);
+/* The same at the given sizes alone. */
+PairResult pair_test_here(PairTest *test, DependenceEnd *first, DependenceEnd *second);
 
+/* Whether it has done all the work that it may, so that every further pair is too hard. */
+bool pair_test_is_spent(const PairTest *test);
 /* Frees what the test holds of isl's, and its context. */
-void conflict_test_end(ConflictTest *test);
+void pair_test_end(PairTest *test);

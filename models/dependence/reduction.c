@@ -2,15 +2,47 @@
 
 #include "models/nest/tree.h"
 
-#include <assert.h>
+typedef struct {
+    NodeList users;
+    const Node *loop, *guard; /* the innermost of each around it; a scalar lies in its own loop */
+    size_t position, end;     /* in the text, of it and of what follows all that it holds */
+    const Node *origin;       /* the last load or scalar of which it was found to hold a partial result */
+} NodeUses;
 
 typedef struct {
-    Map partial; /* the nodes that hold a partial result */
-    Map guarded; /* the nodes under a condition, between the load and the store */
+    Arena *arena;
+    NodeList nodes; /* in the order of the text */
+    NodeUses *uses; /* by node id */
+    /* Of the value being traced: */
+    const Node *origin;
     ReductionKind kind;
-} Trace;
+    bool is_masked; /* it is compared, or goes through a move that need not keep it */
+} ReductionFinder;
 
-static bool is_partial(const Trace *trace, const Node *node) { return node && map_get(&trace->partial, node); }
+static void index_nodes(ReductionFinder *f, const NodeList *nodes, const Node *loop, const Node *guard) {
+    VEC_EACH (item, *nodes) {
+        Node *node = *item;
+        NodeUses *own = &f->uses[node->id];
+        own->loop = loop;
+        own->guard = guard;
+        own->position = f->nodes.count;
+        VEC_PUSH(f->arena, f->nodes, node);
+        for (int k = 0; k < NODE_MAX_OPERANDS; k++)
+            if (node->operands[k])
+                VEC_PUSH(f->arena, f->uses[node->operands[k]->id].users, node);
+        if (node->kind == NODE_LOOP) {
+            index_nodes(f, &node->loop.scalars, node, guard);
+            index_nodes(f, &node->loop.body, node, guard);
+        } else if (node->kind == NODE_GUARD) {
+            index_nodes(f, &node->guard.body, loop, node);
+        }
+        own->end = f->nodes.count;
+    }
+}
+
+static bool is_partial(const ReductionFinder *f, const Node *node) {
+    return node && f->uses[node->id].origin == f->origin;
+}
 
 static ReductionKind kind_of(const Operation *operation, int operand) {
     switch (operation->op_class) {
@@ -29,85 +61,126 @@ static ReductionKind kind_of(const Operation *operation, int operand) {
     }
 }
 
-/* Whether `node`, which uses a partial result, passes one on. A move does so where it joins a conditional update with
- * the value that was there before; on integers it could also be a shift or a mask. */
-static bool continues(Trace *trace, const Node *node) {
+/* Whether `node`, which uses a partial result, passes one on. A move of two does so where it joins a conditional update
+ * with the value that was there before; on integers it could also mix a value with its own shifted bits. */
+static bool continues(ReductionFinder *f, const Node *node) {
     int uses = 0, operand = 0;
     bool joins = false;
     for (int k = 0; k < NODE_MAX_OPERANDS; k++)
-        if (is_partial(trace, node->operands[k])) {
+        if (is_partial(f, node->operands[k])) {
             uses++;
             operand = k;
-            joins |= map_get(&trace->guarded, node->operands[k]) != NULL;
+            const Node *guard = f->uses[node->operands[k]->id].guard;
+            joins |= guard && f->uses[guard->id].end <= f->uses[node->id].position;
         }
     if (node->kind == NODE_SCALAR)
-        return is_partial(trace, node->operands[0]);
+        return is_partial(f, node->operands[0]);
     if (node->kind != NODE_OPERATION)
         return false;
     bool is_float = !precision_is_integer(node->operation.precision);
-    if (node_is_move(node))
-        return uses >= 2 && (joins || is_float);
+    if (node_is_move(node)) {
+        f->is_masked |= uses == 1;
+        return uses == 1 || joins || is_float;
+    }
     if (node->operation.op_class == OP_CONVERT)
         return is_float;
     ReductionKind kind = uses == 1 ? kind_of(&node->operation, operand) : REDUCTION_NONE;
-    if (kind == REDUCTION_NONE || (trace->kind != REDUCTION_NONE && trace->kind != kind))
+    if (kind == REDUCTION_NONE || (f->kind != REDUCTION_NONE && f->kind != kind))
         return false;
-    trace->kind = kind;
+    f->kind = kind;
     return true;
 }
 
-static bool uses_partial(const Trace *trace, const Node *node) {
-    for (int k = 0; node && k < NODE_MAX_OPERANDS; k++)
-        if (is_partial(trace, node->operands[k]))
-            return true;
-    return false;
+static void add_users(ReductionFinder *f, NodeList *pending, const Node *node) {
+    VEC_EACH (user, f->uses[node->id].users) {
+        size_t at = pending->count;
+        while (at && f->uses[pending->items[at - 1]->id].position < f->uses[(*user)->id].position)
+            at--;
+        if (!at || pending->items[at - 1] != *user)
+            list_insert(f->arena, pending, at, *user);
+    }
 }
 
-static ReductionKind trace_update(Arena *arena, const NodeList *everything, const NodeList *between, const Node *load,
-                                  const Node *store) {
-    Trace trace = {0};
-    map_put(arena, &trace.partial, load, load);
-    NodeList nodes = tree_flatten(arena, between);
-    VEC_EACH (node, nodes) {
-        assert(*node);
-        if (node_is_store(*node) && (*node)->access.array == store->access.array)
-            return REDUCTION_NONE;
-        if ((*node)->kind == NODE_GUARD) {
-            NodeList inside = tree_flatten(arena, &(*node)->guard.body);
-            VEC_EACH (member, inside)
-                map_put(arena, &trace.guarded, *member, *member);
+/* Follows the value of `origin` through its users, in the order of the text, to `end`: the store of an update, or a
+ * scalar itself. What uses a scalar after its loop gets the final value. */
+static ReductionKind trace(ReductionFinder *f, const Node *origin, const Node *end) {
+    bool is_scalar = origin->kind == NODE_SCALAR;
+    bool is_integer = precision_is_integer(is_scalar ? origin->scalar.precision : origin->access.element);
+    NodeUses within = is_scalar ? f->uses[origin->scalar.loop->id] : (NodeUses){.end = f->nodes.count};
+    f->origin = f->uses[origin->id].origin = origin;
+    f->kind = REDUCTION_NONE;
+    f->is_masked = false;
+    NodeList pending = {0}, inner_scalars = {0};
+    add_users(f, &pending, origin);
+    while (pending.count && f->uses[VEC_LAST(pending)->id].position < within.end) {
+        Node *node = pending.items[--pending.count];
+        if (node == end || is_partial(f, node) || f->uses[node->id].position < within.position)
+            continue;
+        if (node->kind == NODE_OPERATION && node->operation.op_class == OP_COMPARE) {
+            f->is_masked = true;
+            continue;
         }
-        if (!uses_partial(&trace, *node))
-            continue;
         /* Rounding to an integer after each term makes the order matter. */
-        if (!continues(&trace, *node) ||
-            (precision_is_integer(store->access.element) && (*node)->kind == NODE_OPERATION &&
-             !precision_is_integer((*node)->operation.precision)))
+        if (!continues(f, node) ||
+            (is_integer && node->kind == NODE_OPERATION && !precision_is_integer(node->operation.precision)))
             return REDUCTION_NONE;
-        map_put(arena, &trace.partial, *node, *node);
+        if (node->kind == NODE_SCALAR)
+            VEC_PUSH(f->arena, inner_scalars, node);
+        f->uses[node->id].origin = origin;
+        add_users(f, &pending, node);
     }
-    VEC_EACH (node, *everything) {
-        bool partial = is_partial(&trace, *node);
-        if (partial && (*node)->kind == NODE_SCALAR && !is_partial(&trace, (*node)->operands[1]))
+    VEC_EACH (scalar, inner_scalars)
+        if (!is_partial(f, (*scalar)->operands[1]))
             return REDUCTION_NONE;
-        if (!partial && *node != store && uses_partial(&trace, *node))
-            return REDUCTION_NONE;
-    }
-    return is_partial(&trace, store->operands[0]) ? trace.kind : REDUCTION_NONE;
+    if (!is_partial(f, end->operands[is_scalar]) || (!is_scalar && is_partial(f, end->operands[1])))
+        return REDUCTION_NONE;
+    if (!f->is_masked)
+        return f->kind;
+    return f->kind == REDUCTION_SUM || f->kind == REDUCTION_PRODUCT ? REDUCTION_NONE : REDUCTION_CHOICE;
 }
 
-Reduction reduction_at(Arena *arena, const NodeList *everything, const NodeList *siblings, const Node *store) {
-    const Access *written = &store->access;
-    size_t end = list_index(siblings, store);
-    for (size_t at = end; at-- > 0;) {
-        const Node *load = siblings->items[at];
-        if (!node_is_load(load) || load->access.array != written->array || load->access.offset != written->offset ||
-            load->access.bytes != written->bytes)
+static bool plainly_apart(ExprPool *pool, const Access *a, const Access *b) {
+    const Expr *gap = expr_sub(pool, b->offset, a->offset);
+    return gap->kind == EXPR_CONSTANT && (gap->value >= a->bytes || gap->value <= -b->bytes);
+}
+
+/* `earlier` holds the accesses to the array of `store` that come before it. */
+static Reduction update_by(ReductionFinder *f, ExprPool *pool, const NodeList *earlier, const Node *store) {
+    const Node *loop = f->uses[store->id].loop;
+    size_t start = loop ? f->uses[loop->id].position : 0;
+    for (size_t at = earlier->count; at-- > 0 && f->uses[earlier->items[at]->id].position >= start;) {
+        const Node *other = earlier->items[at];
+        if (other->access.write && !plainly_apart(pool, &other->access, &store->access))
+            break;
+        bool is_same = other->access.offset == store->access.offset && other->access.bytes == store->access.bytes;
+        if (!is_same || f->uses[other->id].loop != loop || f->uses[other->id].origin == other)
             continue;
-        NodeList between = list_slice(siblings, at + 1, end);
-        ReductionKind kind = trace_update(arena, everything, &between, load, store);
+        ReductionKind kind = trace(f, other, store);
         if (kind != REDUCTION_NONE)
-            return (Reduction){kind, load};
+            return (Reduction){kind, other};
     }
     return (Reduction){0};
+}
+
+const Reduction *reductions_find(Arena *arena, const Nest *nest) {
+    Arena scratch = {0};
+    ExprPool *pool = expr_pool_new(&scratch, nest->pool);
+    ReductionFinder f = {.arena = &scratch, .uses = ARENA_ARRAY(&scratch, NodeUses, nest->node_count)};
+    index_nodes(&f, &nest->body, NULL, NULL);
+    Reduction *reductions = ARENA_ARRAY(arena, Reduction, nest->node_count);
+    NodeList *accesses = ARENA_ARRAY(&scratch, NodeList, nest->arrays.count);
+    VEC_EACH (item, f.nodes) {
+        Node *node = *item;
+        if (node->kind == NODE_SCALAR)
+            reductions[node->id].kind = trace(&f, node, node);
+        if (node->kind != NODE_ACCESS)
+            continue;
+        NodeList *earlier = &accesses[node->access.array->index];
+        Reduction update = node->access.write ? update_by(&f, pool, earlier, node) : (Reduction){0};
+        if (update.load)
+            reductions[node->id] = reductions[update.load->id] = update;
+        VEC_PUSH(&scratch, *earlier, node);
+    }
+    arena_release(&scratch);
+    return reductions;
 }

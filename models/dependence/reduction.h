@@ -1,16 +1,26 @@
-/* reduction.h: recognising updates of memory, such as `c[i] += x`, that may happen in any order. */
+/* reduction.h: the carried scalars, and the updates of memory such as `c[i] += x`, whose steps may be regrouped. */
 #pragma once
 
 #include "models/nest/nest.h"
 
-typedef enum { REDUCTION_NONE, REDUCTION_SUM, REDUCTION_PRODUCT, REDUCTION_MIN, REDUCTION_MAX } ReductionKind;
+typedef enum {
+    REDUCTION_NONE,
+    REDUCTION_SUM,
+    REDUCTION_PRODUCT,
+    REDUCTION_MIN,
+    REDUCTION_MAX,
+    /* The value is only compared, chosen and masked, as in `if (x > top) top = x`. Compilers and threads split such a
+     * loop, but nothing proves that every order gives the same bits. */
+    REDUCTION_CHOICE,
+} ReductionKind;
 
 typedef struct {
     ReductionKind kind;
-    const Node *load;
+    const Node *load; /* of an update of memory */
 } Reduction;
 
-/* Whether `store`, one of `siblings`, writes back what an earlier sibling loaded from the same place, combined with
- * other values by one associative operation, while nothing else sees the partial results. `everything` is the whole
- * nest, flattened. */
-Reduction reduction_at(Arena *arena, const NodeList *everything, const NodeList *siblings, const Node *store);
+/* By node id, for each scalar and for both the load and the store of each update. A value is reduced if one associative
+ * operation combines it with others, and nothing else sees the partial results. */
+const Reduction *reductions_find(Arena *arena, const Nest *nest);
+
+static inline bool reduction_commutes(ReductionKind kind) { return kind != REDUCTION_NONE && kind != REDUCTION_CHOICE; }

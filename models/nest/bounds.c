@@ -4,6 +4,15 @@
 
 enum { MOST_TERMS = 32 };
 
+static const Expr *size_value(ExprPool *pool, const Expr *size, void *sizes) {
+    (void)pool;
+    return ((const Expr *const *)sizes)[size->value];
+}
+
+const Expr *expr_with_sizes(ExprPool *pool, const Expr *e, const Expr *const *sizes) {
+    return expr_rewrite(pool, e, EXPR_KIND_BIT(EXPR_SIZE), size_value, (void *)sizes);
+}
+
 static void add_terms(Arena *arena, ExprPool *pool, const Expr *e, ExprKind kind, ExprList *terms, int *splits) {
     ExprKind opposite = kind == EXPR_MIN ? EXPR_MAX : EXPR_MIN;
     for (size_t k = 0; k < expr_term_count(e) && expr_divisor(e) == 1 && *splits < MOST_TERMS; k++) {

@@ -5,6 +5,9 @@
 
 typedef VEC(const Expr *) ExprList;
 
+/* `e` with `sizes[k]` in place of size k. */
+const Expr *expr_with_sizes(ExprPool *pool, const Expr *e, const Expr *const *sizes);
+
 /* The expressions whose minimum (for EXPR_MIN) or maximum (for EXPR_MAX) is `e`; at least one. */
 ExprList bounds_terms(Arena *arena, ExprPool *pool, const Expr *e, ExprKind kind);
 

@@ -154,15 +154,8 @@ static isl_set *holds(PairSpace *space, const Expr *condition, Side side, bool *
     return isl_set_union(isl_set_intersect(yes, passes), no);
 }
 
-static const Expr *size_value(ExprPool *pool, const Expr *size, void *context) {
-    const Bindings *bindings = context;
-    return expr_constant(pool, bindings->sizes[size->value].value);
-}
-
 static const Expr *at_sizes(const PairSpace *space, const Expr *e) {
-    if (!space->bindings)
-        return e;
-    return expr_rewrite(space->pool, e, EXPR_KIND_BIT(EXPR_SIZE), size_value, (void *)space->bindings);
+    return space->sizes ? expr_with_sizes(space->pool, e, space->sizes) : e;
 }
 
 /* Adds `sign` times `e` to a constraint. NULL unless `e` is a plain sum of iterators and sizes. */

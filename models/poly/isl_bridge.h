@@ -5,7 +5,7 @@
  * NULL once isl has reached its limit of operations. */
 #pragma once
 
-#include "models/sizes/bindings.h"
+#include "models/nest/nest.h"
 
 #include <isl/set.h>
 
@@ -17,7 +17,7 @@ typedef struct {
     Arena *arena;
     ExprPool *pool;
     isl_ctx *ctx;
-    const Bindings *bindings; /* if not NULL, sizes have these values; otherwise any */
+    const Expr *const *sizes; /* their values; NULL for any */
     NodeList context, loops[2];
     size_t most_symbols; /* up to SPACE_MAX_SYMBOLS; each is a dimension, and dimensions cost time */
     /* Set while it is used: */

@@ -5,18 +5,14 @@
 
 #include <assert.h>
 #include <inttypes.h>
-#include <isl/ctx.h>
-#include <isl/options.h>
 #include <string.h>
-
-/* isl counts allocations and pivots. This is about half a second's worth. */
-enum { MOST_ISL_OPERATIONS = 4000000 };
 
 typedef struct {
     Rewriter *rewriter;
     const Reordering *reordering;
-    NodeList everything, path;
-    VEC(DependenceEnd) sites;
+    const Reduction *reductions;
+    NodeList path;
+    VEC(DependenceEnd) ends;
     Verdict verdict;
 } Check;
 
@@ -53,19 +49,19 @@ static bool can_merge(const DependenceEnd *a, const DependenceEnd *b) {
            VEC_LAST(a->path) == VEC_LAST(b->path) && same_time(&a->new_time, &b->new_time);
 }
 
-static void add_site(Check *check, Node *node, ReductionKind reduction) {
+static void add_end(Check *check, Node *node, ReductionKind reduction) {
     Arena *arena = check->rewriter->arena;
-    DependenceEnd site = {.access = &node->access,
-                          .new_time = new_time_of(check, node),
-                          .reduction = reduction,
-                          .position = check->sites.count};
-    list_append(arena, &site.path, check->path);
+    DependenceEnd end = {.access = &node->access,
+                         .new_time = new_time_of(check, node),
+                         .reduction = reduction,
+                         .position = check->ends.count};
+    list_append(arena, &end.path, check->path);
     size_t at = 0;
-    while (at < check->sites.count && !can_merge(&check->sites.items[at], &site))
+    while (at < check->ends.count && !can_merge(&check->ends.items[at], &end))
         at++;
-    if (at == check->sites.count)
-        VEC_PUSH(arena, check->sites, site);
-    *(node->access.write ? &check->sites.items[at].store : &check->sites.items[at].load) = node;
+    if (at == check->ends.count)
+        VEC_PUSH(arena, check->ends, end);
+    *(node->access.write ? &check->ends.items[at].store : &check->ends.items[at].load) = node;
 }
 
 /* For each of `nodes`, the kind of reduction that it loads or stores for. The two must not be torn apart. */
@@ -75,10 +71,10 @@ static const ReductionKind *find_reductions(Check *check, const NodeList *nodes)
     for (size_t at = 0; at < nodes->count; at++) {
         if (!node_is_store(nodes->items[at]))
             continue;
-        Reduction reduction = reduction_at(arena, &check->everything, nodes, nodes->items[at]);
-        if (reduction.kind == REDUCTION_NONE)
-            continue;
+        Reduction reduction = check->reductions[nodes->items[at]->id];
         size_t load_at = list_index(nodes, reduction.load);
+        if (!reduction_commutes(reduction.kind) || load_at == nodes->count)
+            continue;
         ExprList loaded = new_time_of(check, nodes->items[load_at]), stored = new_time_of(check, nodes->items[at]);
         if (same_time(&loaded, &stored))
             kinds[at] = kinds[load_at] = reduction.kind;
@@ -104,7 +100,7 @@ static void collect(Check *check, const NodeList *nodes) {
             if (node->access.is_volatile)
                 object(check, LEGAL_NO, node->loc, "`%s` is volatile, so its order is fixed", spelling(node));
             expr_each(node->access.offset, EXPR_DATA, check_cursor, check);
-            add_site(check, node, reductions[at]);
+            add_end(check, node, reductions[at]);
         } else if (node_body(node)) {
             if (node->kind == NODE_LOOP && node->loop.has_effects)
                 object(check, LEGAL_UNPROVED, node->loc,
@@ -116,22 +112,22 @@ static void collect(Check *check, const NodeList *nodes) {
     }
 }
 
-static const char *distance_text(Arena *arena, const Conflict *conflict) {
-    if (!conflict->loops.count)
+static const char *distance_text(Arena *arena, const PairResult *result) {
+    if (!result->loops.count)
         return "";
     Text names = {.arena = arena}, values = {.arena = arena};
-    for (size_t k = 0; k < conflict->loops.count; k++) {
-        const char *variable = conflict->loops.items[k]->loop.variable, *comma = k ? ", " : "";
+    for (size_t k = 0; k < result->loops.count; k++) {
+        const char *variable = result->loops.items[k]->loop.variable, *comma = k ? ", " : "";
         text_printf(&names, "%s%s", comma, variable ? variable : "?");
-        text_printf(&values, "%s%" PRId64, comma, conflict->distance[k]);
+        text_printf(&values, "%s%" PRId64, comma, result->distance[k]);
     }
     return arena_printf(arena, " (a dependence of distance (%s) in (%s))", text_string(&values), text_string(&names));
 }
 
 static void name_dependence(Check *check, const DependenceEnd *first, const DependenceEnd *second,
-                            const Conflict *conflict) {
+                            const PairResult *result) {
     const Array *array = first->access->array;
-    const char *distance = distance_text(check->rewriter->arena, conflict);
+    const char *distance = distance_text(check->rewriter->arena, result);
     const Node *later = second->store ? second->store : second->load;
     assert(later && (first->load || first->store));
     if (map_get(&check->rewriter->cells, array))
@@ -149,25 +145,25 @@ static void name_dependence(Check *check, const DependenceEnd *first, const Depe
                spelling(later), spelling(first->store), first->store->loc.line, distance);
 }
 
-static void check_pair(Check *check, ConflictTest *test, DependenceEnd *first, DependenceEnd *second) {
+static void check_pair(Check *check, PairTest *test, DependenceEnd *first, DependenceEnd *second) {
     const Node *node = second->store ? second->store : second->load;
     bool commute = first->reduction != REDUCTION_NONE && first->reduction == second->reduction;
     bool rounds = !precision_is_integer(first->access->element) && first->reduction <= REDUCTION_PRODUCT;
     if (commute && (!rounds || check->verdict.reordered))
         return;
-    Conflict conflict = conflict_between(test, first, second);
-    if (conflict.kind == CONFLICT_NONE)
+    PairResult result = pair_test(test, first, second);
+    if (result.kind == PAIR_KEEPS_ORDER)
         return;
-    if (conflict.kind == CONFLICT_NONE_HERE)
+    if (result.kind == PAIR_KEEPS_ORDER_HERE)
         check->verdict.at_these_sizes = true;
     else if (commute)
         check->verdict.reordered = node;
-    else if (conflict.kind == CONFLICT_CERTAIN)
-        name_dependence(check, first, second, &conflict);
-    else if (conflict.kind == CONFLICT_OTHER_SIZES)
+    else if (result.kind == PAIR_SWAPS)
+        name_dependence(check, first, second, &result);
+    else if (result.kind == PAIR_SWAPS_ELSEWHERE)
         object(check, LEGAL_UNPROVED, node->loc,
                "it keeps the dependences on `%s` at these sizes, but not at all sizes", spelling(node));
-    else if (conflict.kind == CONFLICT_POSSIBLE)
+    else if (result.kind == PAIR_MAY_SWAP)
         object(check, LEGAL_UNPROVED, node->loc, "`%s` may depend on line %d: a subscript or bound is not affine",
                spelling(node), (first->store ? first->store : first->load)->loc.line);
     else
@@ -182,16 +178,16 @@ static bool may_overlap(const Array *a, const Array *b) {
 }
 
 /* Whether the site's array is declared in a loop whose iterations each move as a whole. */
-static bool moves_with_its_array(const DependenceEnd *site) {
+static bool moves_with_its_array(const DependenceEnd *end) {
     bool is_declared = false;
-    VEC_EACH (node, site->path) {
+    VEC_EACH (node, end->path) {
         if ((*node)->kind != NODE_LOOP)
             continue;
-        if (loop_declares(*node, site->access->array)) {
+        if (loop_declares(*node, end->access->array)) {
             is_declared = true;
             continue;
         }
-        VEC_EACH (time, site->new_time)
+        VEC_EACH (time, end->new_time)
             if (expr_mentions(*time, (*node)->loop.iterator))
                 return false;
     }
@@ -201,21 +197,21 @@ static bool moves_with_its_array(const DependenceEnd *site) {
 /* An array that lives for one iteration ties no iterations together. */
 static void forget_private_arrays(Check *check) {
     Map shared = {0};
-    VEC_EACH (site, check->sites)
-        if (!moves_with_its_array(site))
-            map_put(check->rewriter->arena, &shared, site->access->array, site);
+    VEC_EACH (end, check->ends)
+        if (!moves_with_its_array(end))
+            map_put(check->rewriter->arena, &shared, end->access->array, end);
     size_t kept = 0;
-    VEC_EACH (site, check->sites)
-        if (map_get(&shared, site->access->array))
-            check->sites.items[kept++] = *site;
-    check->sites.count = kept;
+    VEC_EACH (end, check->ends)
+        if (map_get(&shared, end->access->array))
+            check->ends.items[kept++] = *end;
+    check->ends.count = kept;
 }
 
-static void check_pairs(Check *check, ConflictTest *test) {
+static void check_pairs(Check *check, PairTest *test) {
     Verdict *verdict = &check->verdict;
-    VEC_EACH (first, check->sites)
-        VEC_EACH (second, check->sites) {
-            if (verdict->legal == LEGAL_NO || isl_ctx_last_error(test->ctx) == isl_error_quota)
+    VEC_EACH (first, check->ends)
+        VEC_EACH (second, check->ends) {
+            if (verdict->legal == LEGAL_NO || pair_test_is_spent(test))
                 return;
             const Array *a = first->access->array, *b = second->access->array;
             if (a == b && (first->store || second->store))
@@ -229,24 +225,17 @@ static void check_pairs(Check *check, ConflictTest *test) {
 
 Verdict dependence_check(Rewriter *rewriter, const Reordering *reordering) {
     Check check = {.rewriter = rewriter, .reordering = reordering, .verdict = {.legal = LEGAL_YES}};
-    check.everything = tree_flatten(rewriter->arena, &rewriter->nest->body);
+    check.reductions = reductions_find(rewriter->arena, rewriter->nest);
     collect(&check, &reordering->region);
     forget_private_arrays(&check);
 
-    ConflictTest test = {.arena = rewriter->arena,
-                         .pool = rewriter->pool,
-                         .ctx = isl_ctx_alloc(),
-                         .bindings = rewriter->options->bindings,
-                         .context = reordering->context};
-    VEC_EACH (size, rewriter->nest->sizes)
-        test.size_count += size->used;
-    isl_options_set_on_error(test.ctx, ISL_ON_ERROR_CONTINUE);
-    isl_ctx_set_max_operations(test.ctx, MOST_ISL_OPERATIONS);
+    PairTest test = pair_test_new(rewriter->arena, rewriter->pool, rewriter->nest, rewriter->options->bindings,
+                                  reordering->context);
     check_pairs(&check, &test);
-    if (isl_ctx_last_error(test.ctx) == isl_error_quota)
+    if (pair_test_is_spent(&test))
         object(&check, LEGAL_UNPROVED, reordering->region.items[0]->loc,
                "the dependences are too many or too hard to decide");
-    conflict_test_end(&test);
+    pair_test_end(&test);
     return check.verdict;
 }
 

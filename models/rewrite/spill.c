@@ -269,9 +269,9 @@ static void guard_update(Rewriter *rewriter, SpillSlot *slot, NodeList *body) {
 /* An accumulator that starts afresh inside the band gets an element for each start. Any other scalar stays the one
  * variable that the source has, so that an order which mixes up its values is found illegal. */
 static bool settle(Rewriter *rewriter, Band *band, SpillSlot *slot) {
-    NodeList everything = tree_flatten(rewriter->arena, &rewriter->nest->body);
     NodeList *body = tree_body((Node *)slot->carrier->scalar.loop);
-    if (slot->depth > 0 && reduction_at(rewriter->arena, &everything, body, slot->update).kind != REDUCTION_NONE) {
+    if (slot->depth > 0 &&
+        reduction_commutes(reductions_find(rewriter->arena, rewriter->nest)[slot->update->id].kind)) {
         guard_update(rewriter, slot, body);
         return move_to_destination(rewriter, band, slot) || slot_expand(rewriter, band, slot, slot->depth);
     }

@@ -1,0 +1,216 @@
+#include "models/dependence/carried.h"
+
+#include "models/dependence/distance.h"
+#include "models/dependence/pair.h"
+#include "models/nest/tree.h"
+
+/* Pairs of accesses, each in one loop, that one nest may have tested. The rest count as decided by data. */
+enum { MOST_TESTS = 20000 };
+
+typedef VEC(AccessDomain) AccessDomains;
+
+typedef struct {
+    Arena *arena, *scratch;
+    ExprPool *pool;
+    LoopDependences *loops;
+    const Reduction *reductions;
+    const Node **forwarded;
+    AccessDomains *accesses; /* by array, in the order of the text */
+    bool *is_written;        /* by array */
+    Map last_store;          /* by array and offset */
+    PairTest exact;
+    size_t tests;
+} CarriedFinder;
+
+static void mark(CarriedFinder *f, const Node *loop, Carries carries) {
+    if (carries > f->loops[loop->id].carries)
+        f->loops[loop->id].carries = carries;
+}
+
+static const Expr *at_sizes(const CarriedFinder *f, const Expr *e) {
+    return expr_with_sizes(f->pool, e, f->exact.sizes);
+}
+
+/* NULL if the loop never runs. */
+static const LoopDomain *loop_domain(CarriedFinder *f, const LoopDomain *outer, const Node *node) {
+    const Loop *loop = &node->loop;
+    LoopDomain *domain = arena_copy(f->scratch, outer, sizeof *outer);
+    if (!range_enter(&domain->ranges, loop))
+        return NULL;
+    const Expr *lower = at_sizes(f, loop->lower), *last = expr_offset(f->pool, at_sizes(f, loop->upper), -1);
+    domain->node = node;
+    domain->loops[++domain->depth] = domain;
+    domain->needs = 1U << domain->depth | distance_loops_behind(outer, lower) | distance_loops_behind(outer, last);
+    domain->bounds = bounds_terms(f->scratch, f->pool, expr_sub(f->pool, loop->iterator, lower), EXPR_MIN);
+    ExprList uppers = bounds_terms(f->scratch, f->pool, expr_sub(f->pool, last, loop->iterator), EXPR_MIN);
+    VEC_EACH (upper, uppers)
+        VEC_PUSH(f->scratch, domain->bounds, *upper);
+    return domain;
+}
+
+static bool reduce_alike(const CarriedFinder *f, const Node *a, const Node *b) {
+    return f->reductions[a->id].kind != REDUCTION_NONE && f->reductions[a->id].kind == f->reductions[b->id].kind;
+}
+
+/* A load that gets its value from its own iteration depends on no other, unless it sees a reduction's partial result.
+ */
+static void add_access(CarriedFinder *f, AccessDomain access) {
+    const Node *node = access.node;
+    const Array *array = node->access.array;
+    const AccessDomain *store = map_get_pair(&f->last_store, array, node->access.offset);
+    access.offset = at_sizes(f, node->access.offset);
+    if (node->access.write) {
+        map_put_pair(f->scratch, &f->last_store, array, node->access.offset,
+                     arena_copy(f->scratch, &access, sizeof access));
+    } else if (store && store->loop == access.loop) {
+        f->forwarded[node->id] = store->node;
+        if (f->reductions[store->node->id].kind == REDUCTION_NONE || reduce_alike(f, store->node, node))
+            return;
+    }
+    VEC_PUSH(f->scratch, f->accesses[array->index], access);
+}
+
+/* A scalar that does not feed its own next value can be worked out again by whoever starts in mid-loop. */
+static void add_scalars(CarriedFinder *f, const Node *loop) {
+    VEC_EACH (scalar, loop->loop.scalars) {
+        if (f->reductions[(*scalar)->id].kind != REDUCTION_NONE)
+            mark(f, loop, CARRIES_REDUCTION);
+        else if ((*scalar)->operands[1] != *scalar && value_depends_on(f->scratch, (*scalar)->operands[1], *scalar))
+            mark(f, loop, CARRIES_SEQUENCE);
+    }
+}
+
+/* `place` has all but the access itself. Its lists are full, so that a push copies them. */
+static void collect(CarriedFinder *f, const NodeList *nodes, AccessDomain place) {
+    place.path.capacity = place.path.count;
+    place.conditions.capacity = place.conditions.count;
+    VEC_EACH (item, *nodes) {
+        AccessDomain inner = place;
+        Node *node = *item;
+        inner.node = node;
+        if (node->kind == NODE_ACCESS && place.loop->node && f->is_written[node->access.array->index])
+            add_access(f, inner);
+        if (!node_body(node))
+            continue;
+        VEC_PUSH(f->scratch, inner.path, node);
+        if (node->kind == NODE_GUARD)
+            VEC_PUSH(f->scratch, inner.conditions, at_sizes(f, node->guard.condition));
+        else
+            inner.loop = loop_domain(f, place.loop, node);
+        if (!inner.loop ||
+            (node->kind == NODE_GUARD && range_of(&place.loop->ranges, VEC_LAST(inner.conditions)).high == 0))
+            continue;
+        if (node->kind == NODE_LOOP)
+            add_scalars(f, node);
+        collect(f, node_body(node), inner);
+    }
+}
+
+static Distance distance_at(CarriedFinder *f, const AccessDomain *first, const AccessDomain *second, int shared,
+                            int depth) {
+    if (++f->tests > MOST_TESTS)
+        return (Distance){DISTANCE_UNKNOWN, WHOLE_RANGE};
+    Arena scratch = {0};
+    Distance distance = distance_between(&scratch, f->pool, first, second, shared, depth);
+    arena_release(&scratch);
+    return distance;
+}
+
+/* Whether running the loop at `depth` backwards would make the two change places. */
+static bool meet_exactly(CarriedFinder *f, const AccessDomain *a, const AccessDomain *b, int depth) {
+    ExprList backwards = {0};
+    for (int k = 0; k <= depth; k++)
+        VEC_PUSH(f->scratch, backwards,
+                 expr_scale(f->pool, a->loop->loops[k]->node->loop.iterator, k == depth ? -1 : 1));
+    DependenceEnd ends[] = {{.access = &a->node->access, .path = a->path, .new_time = backwards},
+                            {.access = &b->node->access, .path = b->path, .new_time = backwards}};
+    return pair_test_here(&f->exact, &ends[0], &ends[1]).kind != PAIR_KEEPS_ORDER ||
+           pair_test_here(&f->exact, &ends[1], &ends[0]).kind != PAIR_KEEPS_ORDER;
+}
+
+static bool is_carried(CarriedFinder *f, const AccessDomain *store, const AccessDomain *other, int depth,
+                       Distance distance) {
+    if (distance.range.low > distance.range.high || (distance.range.low == 0 && distance.range.high == 0))
+        return false;
+    if (distance.kind == DISTANCE_UNKNOWN)
+        return !(distance_loops_behind(store->loop, store->offset) >> depth & 1);
+    return distance.kind == DISTANCE_EXACT || meet_exactly(f, store, other, depth);
+}
+
+static bool lie_in_one_loop(const AccessDomain *a, const AccessDomain *b, int depth) {
+    return depth <= a->loop->depth && depth <= b->loop->depth && a->loop->loops[depth] == b->loop->loops[depth];
+}
+
+static bool has_zero(Interval range) { return range.low <= 0 && range.high >= 0; }
+
+/* Whether `load` reads a temporary of the loop at `depth`: one that it declares, or that it writes anew first. */
+static bool is_private(CarriedFinder *f, const AccessDomain *load, int depth) {
+    const Array *array = load->node->access.array;
+    if (loop_declares(load->loop->loops[depth]->node, array))
+        return true;
+    for (const AccessDomain *store = f->accesses[array->index].items; store < load; store++)
+        if (store->node->access.write && f->reductions[store->node->id].kind == REDUCTION_NONE &&
+            lie_in_one_loop(store, load, depth) && has_zero(distance_at(f, store, load, depth, depth).range) &&
+            is_carried(f, store, store, depth, distance_at(f, store, store, depth, depth)))
+            return true;
+    return false;
+}
+
+/* Whether the two meet in different iterations of the loop at depth 1, in any iterations of the one around it. */
+static bool is_tied(CarriedFinder *f, const AccessDomain *store, const AccessDomain *load) {
+    if (f->loops[store->loop->loops[1]->node->id].is_tied_to_outer)
+        return true;
+    Interval range = distance_at(f, store, load, 0, 1).range;
+    return range.low <= range.high && (range.low || range.high) && !is_private(f, load, 1);
+}
+
+/* Goes inwards for as long as the two may meet within one iteration. */
+static void follow_pair(CarriedFinder *f, const AccessDomain *store, const AccessDomain *load) {
+    Carries carries = reduce_alike(f, store->node, load->node) ? CARRIES_REDUCTION : CARRIES_SEQUENCE;
+    for (int depth = 0; lie_in_one_loop(store, load, depth); depth++) {
+        const Node *loop = store->loop->loops[depth]->node;
+        bool is_news = carries > f->loops[loop->id].carries, is_listed = store->loop == load->loop;
+        if (depth == 1 && is_tied(f, store, load))
+            f->loops[loop->id].is_tied_to_outer = true;
+        if (!is_news && !is_listed)
+            continue;
+        Distance distance = distance_at(f, store, load, depth, depth);
+        if (is_carried(f, store, load, depth, distance)) {
+            if (is_news && !is_private(f, load, depth))
+                mark(f, loop, carries);
+            if (is_listed)
+                VEC_PUSH(f->arena, f->loops[loop->id].dependences,
+                         (Dependence){store->node, load->node, distance.range.low, distance.range.high});
+        }
+        if (depth && !has_zero(distance.range))
+            return;
+    }
+}
+
+static void note_store(Node *node, void *is_written) {
+    if (node_is_store(node))
+        ((bool *)is_written)[node->access.array->index] = true;
+}
+
+Dependences dependences_find(Arena *arena, const Nest *nest, const Bindings *bindings) {
+    Arena scratch = {0};
+    CarriedFinder f = {.arena = arena,
+                       .scratch = &scratch,
+                       .pool = expr_pool_new(&scratch, nest->pool),
+                       .loops = ARENA_ARRAY(arena, LoopDependences, nest->node_count),
+                       .reductions = reductions_find(arena, nest),
+                       .forwarded = ARENA_ARRAY(arena, const Node *, nest->node_count),
+                       .accesses = ARENA_ARRAY(&scratch, AccessDomains, nest->arrays.count),
+                       .is_written = ARENA_ARRAY(&scratch, bool, nest->arrays.count)};
+    f.exact = pair_test_new(&scratch, f.pool, nest, bindings, (NodeList){0});
+    nodes_walk(&nest->body, note_store, f.is_written);
+    collect(&f, &nest->body, (AccessDomain){.loop = &(LoopDomain){.depth = -1, .ranges = {.bindings = bindings}}});
+    for (size_t array = 0; array < nest->arrays.count; array++)
+        VEC_EACH (load, f.accesses[array])
+            VEC_EACH (store, f.accesses[array])
+                if (store->node->access.write && !load->node->access.write)
+                    follow_pair(&f, store, load);
+    pair_test_end(&f.exact);
+    arena_release(&scratch);
+    return (Dependences){f.loops, f.reductions, f.forwarded};
+}
