@@ -156,7 +156,7 @@ static size_t most_conflicted_level(const Cost *cost) {
     double most = 0;
     for (size_t k = 1; k < cost->traffic.levels.count; k++) {
         const LevelCost *level = &cost->traffic.levels.items[k];
-        double share = level->conflict_bytes / level_bytes(level);
+        double share = level_conflict_share(level);
         if (share > conflict_share && share * level->seconds > most) {
             most = share * level->seconds;
             worst = k;

@@ -3,6 +3,7 @@
 #include "models/base/map.h"
 #include "models/base/quantity.h"
 #include "models/base/text.h"
+#include "models/report/figures.h"
 #include "models/search/reason.h"
 
 #include <inttypes.h>
@@ -39,9 +40,9 @@ static bool changes_problem(const Comparison *comparison, size_t axis) {
         VEC_EACH (other, comparison->variants) {
             const Cost *b = &other->report->cost;
             if (first->series == other->series && same_point(comparison, first, other, axis, false) &&
-                (a->work.flops + a->work.int_ops == 0
+                (cost_work(a) == 0
                      ? far_apart(a->traffic.footprint_bytes, b->traffic.footprint_bytes) && !first->report->steps.count
-                     : far_apart((double)(a->work.flops + a->work.int_ops), (double)(b->work.flops + b->work.int_ops))))
+                     : far_apart(cost_work(a), cost_work(b))))
                 return true;
         }
     }

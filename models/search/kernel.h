@@ -1,5 +1,5 @@
 /* kernel.h: an innermost loop and the loops around it, reduced to trip counts and strides at given sizes. That is all
- * that a search needs in order to propose tilings. Triangles count as the rectangle through their middle. */
+ * that a search needs in order to propose tilings. Bounds that vary are taken at the outer loops' middle iteration. */
 #pragma once
 
 #include "models/report/step.h"
@@ -28,7 +28,7 @@ typedef struct {
     double trips[KERNEL_MAX_LOOPS];
     bool has_more[KERNEL_MAX_LOOPS]; /* the loop's body holds code besides the next loop */
     int first_alone;                 /* the outermost loop in which this kernel is most of the work */
-    int movable;                     /* the loops from here on lie within the life of a local array, and stay */
+    int movable;                     /* the loops from here on are in the scope of a local array, and do not move */
     double weight;                   /* the nodes that it runs in one call */
     VEC(AccessGroup) groups;
 } Kernel;

@@ -2,31 +2,14 @@
 
 #include "models/base/quantity.h"
 #include "models/base/text.h"
-#include "models/target/target.h"
-
-static double moved(const LevelCost *level) { return level->read_bytes + level->write_bytes; }
-static double work(const Cost *cost) { return (double)(cost->work.flops + cost->work.int_ops); }
-
-static const LevelCost *level_named(const Cost *cost, const char *name) {
-    VEC_EACH (level, cost->traffic.levels)
-        if (text_equal(level->name, name))
-            return level;
-    return NULL;
-}
-
-static const Ceiling *holding_ceiling(const Cost *cost) {
-    VEC_EACH (ceiling, cost->expected.ceilings)
-        if (ceiling->holds)
-            return ceiling;
-    return NULL;
-}
+#include "models/report/figures.h"
 
 /* The level at which `fast` saves most time. On different machines only main memory has a counterpart. */
 static bool biggest_saving(const Cost *fast, const Cost *slow, const LevelCost **ours, const LevelCost **theirs) {
     double most = 0;
     VEC_EACH (level, slow->traffic.levels) {
         const LevelCost *same =
-            level == &VEC_LAST(slow->traffic.levels) ? &VEC_LAST(fast->traffic.levels) : level_named(fast, level->name);
+            level == &VEC_LAST(slow->traffic.levels) ? &VEC_LAST(fast->traffic.levels) : cost_level(fast, level->name);
         if (same && level->seconds - same->seconds > most && level->seconds > 1.05 * same->seconds) {
             most = level->seconds - same->seconds;
             *ours = same;
@@ -37,20 +20,22 @@ static bool biggest_saving(const Cost *fast, const Cost *slow, const LevelCost *
 }
 
 static const char *memory_reason(Arena *arena, const LevelCost *ours, const LevelCost *theirs) {
-    if (ours->bandwidth / theirs->bandwidth > moved(theirs) / moved(ours))
+    if (ours->bandwidth / theirs->bandwidth > level_bytes(theirs) / level_bytes(ours))
         return arena_printf(arena, "gets %s from %s instead of %s", quantity_si(ours->bandwidth, "B/s").text,
                             ours->name, quantity_si(theirs->bandwidth, "B/s").text);
-    bool conflicts = theirs->conflict_bytes - ours->conflict_bytes > 0.5 * (moved(theirs) - moved(ours));
-    return arena_printf(arena, "moves %s at %s instead of %s%s", quantity_bytes(moved(ours)).text, ours->name,
-                        quantity_bytes(moved(theirs)).text, conflicts ? ", mostly by avoiding set conflicts" : "");
+    bool conflicts = theirs->conflict_bytes - ours->conflict_bytes > 0.5 * (level_bytes(theirs) - level_bytes(ours));
+    return arena_printf(arena, "moves %s at %s instead of %s%s", quantity_bytes(level_bytes(ours)).text, ours->name,
+                        quantity_bytes(level_bytes(theirs)).text,
+                        conflicts ? ", mostly by avoiding set conflicts" : "");
 }
 
 /* NULL if arithmetic is not what `slow` waits for, or `fast` is no better at it. */
 static const char *compute_reason(Arena *arena, const Cost *fast, const Cost *slow) {
-    const Ceiling *theirs = holding_ceiling(slow), *ours = holding_ceiling(fast);
-    if (slow->expected.bound == BOUND_COMPUTE && work(slow) > 1.1 * work(fast))
-        return arena_printf(arena, "does %s times less arithmetic%s", quantity_plain(work(slow) / work(fast)).text,
-                            work(fast) / fast->expected.seconds < work(slow) / slow->expected.seconds
+    const Ceiling *theirs = cost_holding_ceiling(slow), *ours = cost_holding_ceiling(fast);
+    if (slow->expected.bound == BOUND_COMPUTE && cost_work(slow) > 1.1 * cost_work(fast))
+        return arena_printf(arena, "does %s times less arithmetic%s",
+                            quantity_plain(cost_work(slow) / cost_work(fast)).text,
+                            cost_work(fast) / fast->expected.seconds < cost_work(slow) / slow->expected.seconds
                                 ? ", though at a lower rate"
                                 : "");
     if (slow->expected.bound == BOUND_COMPUTE && fast->roof.peak > 1.05 * slow->roof.peak)
@@ -82,8 +67,9 @@ const char *reason_nothing_helps(Arena *arena, const FunctionReport *original, c
     const Cost *cost = &original->cost;
     const LevelCost *memory = &VEC_LAST(cost->traffic.levels);
     const Footprint *footprint = &original->measure->footprint;
-    const Ceiling *ceiling = holding_ceiling(cost);
-    if (cost->expected.bound == BOUND_MEMORY && moved(memory) <= 1.05 * (footprint->bytes + footprint->written_bytes))
+    const Ceiling *ceiling = cost_holding_ceiling(cost);
+    if (cost->expected.bound == BOUND_MEMORY &&
+        level_bytes(memory) <= 1.05 * (footprint->bytes + footprint->written_bytes))
         return arena_printf(
             arena,
             "it waits for %s, and its %s of data already cross only once, so there is no reuse to win. "
@@ -105,8 +91,8 @@ const char *reason_nothing_helps(Arena *arena, const FunctionReport *original, c
 
 const char *reason_room_left(Arena *arena, const FunctionReport *report) {
     StringList parts = {0};
-    VEC_EACH (floor, report->io_bounds)
-        VEC_PUSH(arena, parts, arena_printf(arena, "%sx at %s", quantity_plain(floor->excess).text, floor->level));
+    VEC_EACH (bound, report->io_bounds)
+        VEC_PUSH(arena, parts, arena_printf(arena, "%sx at %s", quantity_plain(bound->excess).text, bound->level));
     return arena_printf(arena, "The winner's traffic, over the least that any order could have: %s.",
                         strings_join(arena, &parts, ", "));
 }

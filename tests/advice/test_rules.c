@@ -93,6 +93,24 @@ TEST(a_few_fields_of_large_structs_get_arrays_of_their_own) {
     arena_release(&arena);
 }
 
+TEST(structs_are_found_however_their_fields_are_spelt) {
+    static const char *const bodies[] = {"p[i].x *= 2;", "p[i] .x *= 2;", "{ struct Particle *q = &p[i]; q->x *= 2; }",
+                                         "{ double *x = &p[i].x; *x *= 2; }"};
+    Arena arena = {0};
+    double gain = 0;
+    for (size_t k = 0; k < COUNT_OF(bodies); k++) {
+        const char *text = arena_printf(&arena,
+                                        "struct Particle { double x, v, other[14]; };\n"
+                                        "void push(int n, struct Particle *p) { for (int i = 0; i < n; i++) %s }\n",
+                                        bodies[k]);
+        const Finding *finding = expect(&arena, (TestSource){text, "push.c", .set = "n=3e7"}, "strided-access");
+        assert_contains(finding->help, "each field of `p`");
+        gain = k ? gain : finding->gain;
+        assert_near(finding->gain, gain, 0);
+    }
+    arena_release(&arena);
+}
+
 TEST(tiles_that_conflict_get_padding) {
     Arena arena = {0};
     TestSource source = example("examples/dense.c", "transpose_tiled", "n=1024,tile=32");
@@ -270,6 +288,7 @@ int main(void) {
         cmocka_unit_test(column_walks_get_an_interchange),
         cmocka_unit_test(a_transpose_gets_tiles_since_no_order_helps),
         cmocka_unit_test(a_few_fields_of_large_structs_get_arrays_of_their_own),
+        cmocka_unit_test(structs_are_found_however_their_fields_are_spelt),
         cmocka_unit_test(tiles_that_conflict_get_padding),
         cmocka_unit_test(an_untiled_product_loses_reuse),
         cmocka_unit_test(element_wise_layers_get_one_warning_to_fuse_them),

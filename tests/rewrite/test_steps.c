@@ -1,4 +1,4 @@
-/* The parser of rewrite steps. */
+/* Parsing and printing rewrite steps. */
 #include "models/base/random.h"
 #include "models/base/text.h"
 #include "models/rewrite/steps.h"
@@ -26,6 +26,20 @@ TEST(reads_every_step) {
     assert_true(steps.items[6].items.items[0].precision == PRECISION_INT4 &&
                 steps.items[6].items.items[0].numbers[0] == 128);
     assert_string_equal(steps.items[9].items.items[0].region, "flash");
+    arena_release(&arena);
+}
+
+TEST(prints_every_kind_from_its_data) {
+    static const char text[] =
+        "tile z,y@12:5=256/32; order i,@7; fuse; fuse 12,i@13,14:2; drop m->data; type fp32,w=int4/128; "
+        "compute int8; sparse w=2:4; place w=flash; pad a[]=8; stream out";
+    Arena arena = {0};
+    StepList steps = steps_of(&arena, text);
+    VEC_EACH (step, steps)
+        step->typed = NULL;
+    for (StepKind kind = 0; kind < STEP_KIND_COUNT; kind++)
+        assert_true(steps_include(steps, kind));
+    assert_string_equal(steps_print(&arena, steps), text);
     arena_release(&arena);
 }
 
@@ -95,8 +109,9 @@ TEST(survives_mutated_steps) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(reads_every_step), cmocka_unit_test(says_what_is_malformed),
-                                       cmocka_unit_test(substitutes_only_numbers),
-                                       cmocka_unit_test(survives_mutated_steps)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(reads_every_step), cmocka_unit_test(prints_every_kind_from_its_data),
+        cmocka_unit_test(says_what_is_malformed), cmocka_unit_test(substitutes_only_numbers),
+        cmocka_unit_test(survives_mutated_steps)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

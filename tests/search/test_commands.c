@@ -33,6 +33,12 @@ SCRATCH_TEST(options_multiply_out_and_the_original_is_listed) {
     assert_non_null(variant_with(&run, "target", "toy"));
 }
 
+SCRATCH_TEST(variants_that_differ_only_in_steps_share_an_original) {
+    Run run = RAFTER(scratch, "compare", "examples/matmul.c", "--set", "n=100", "--variant", "a: --with 'order j,i'",
+                     "--variant", "b: --with 'tile i=8'", "--variant", "c: --with 'tile i=8' --set n=50", TOY_JSON);
+    assert_int_equal(variant_count(&run), 3 + 2);
+}
+
 SCRATCH_TEST(a_macro_can_be_swept) {
     scratch_write(scratch, "fixed.c",
                   "#define N 8\nvoid twice(double *a) { for (int i = 0; i < N; i++) a[i] *= 2; }\n");
@@ -149,6 +155,7 @@ SCRATCH_TEST(blocked_attention_is_twice_as_fast) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_unit_test(options_multiply_out_and_the_original_is_listed),
+        scratch_unit_test(variants_that_differ_only_in_steps_share_an_original),
         scratch_unit_test(a_macro_can_be_swept),
         scratch_unit_test(namesakes_in_different_files_are_compared),
         scratch_unit_test(an_illegal_variant_never_wins),
