@@ -1,28 +1,9 @@
 #include "analyzer/advice/trial.h"
 
-#include "models/nest/copy.h"
-#include "models/nest/tree.h"
 #include "models/search/tune.h"
+#include "models/search/variant.h"
 
 #include <math.h>
-
-static const Nest *isolate(Arena *arena, const Nest *function, LoopReport *const *loops, size_t count) {
-    NodeList path = tree_path(arena, function, loops[0]->node->id), body = {0};
-    for (size_t k = 0; k < count; k++)
-        VEC_PUSH(arena, body, (Node *)loops[k]->node);
-    for (size_t depth = path.count; depth > 1; depth--) {
-        Node *around = arena_copy(arena, path.items[depth - 2], sizeof(Node));
-        *tree_body(around) = body;
-        if (around->kind == NODE_LOOP)
-            around->loop.scalars = (NodeList){0};
-        body = (NodeList){0};
-        VEC_PUSH(arena, body, around);
-    }
-    Nest view = *function;
-    view.body = body;
-    view.assumptions.count = 0;
-    return nest_copy(arena, &view);
-}
 
 const FunctionReport *trial_at(const Trial *trial, const Nest *nest, const Bindings *bindings) {
     AnalysisOptions options = trial->options;
@@ -38,7 +19,12 @@ Trial trial_new(Arena *arena, const FunctionReport *function, const AnalysisOpti
     trial.options.routines_scheduled = true;
     trial.options.formulas = trial.options.regimes = false;
     trial.runs = (double)loops[0]->runs;
-    trial.nest = isolate(arena, function->nest, loops, count);
+    NodeList nodes = {0};
+    for (size_t k = 0; k < count; k++)
+        VEC_PUSH(arena, nodes, (Node *)loops[k]->node);
+    Nest *alone = variant_isolate(arena, function->nest, nodes);
+    alone->assumptions.count = 0;
+    trial.nest = alone;
     trial.base = trial_at(&trial, trial.nest, &function->bindings);
     Outline *outline = outline_build(arena, trial.base->nest, &function->bindings, false);
     outline_count(outline, trial.base->measure);

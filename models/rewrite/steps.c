@@ -362,7 +362,7 @@ static int compare_items(const StepItem *a, const StepItem *b) {
 }
 
 static int compare_steps(const Step *a, const Step *b) {
-    int order = COMPARE(b->kind, a->kind);
+    int order = COMPARE(b->kind, a->kind); /* so that an interchange comes before a tiling */
     for (size_t k = 0; !order && k < a->items.count && k < b->items.count; k++)
         order = compare_items(&a->items.items[k], &b->items.items[k]);
     return order ? order : COMPARE(a->items.count, b->items.count);

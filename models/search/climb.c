@@ -2,9 +2,7 @@
 
 #include "models/base/parallel.h"
 #include "models/cost/driver/cost.h"
-#include "models/nest/copy.h"
-#include "models/nest/tree.h"
-#include "models/rewrite/rewrite.h"
+#include "models/search/variant.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -36,19 +34,6 @@ typedef struct {
     const char *obstacle;
     bool was_incomplete; /* before any rewrite */
 } Climber;
-
-/* A copy with nothing in it but `loop` and the loops around it, so that a candidate costs little however large the
- * function is. */
-static const Nest *isolate(Arena *arena, const Nest *nest, const Node *loop) {
-    Nest *copy = nest_copy(arena, nest);
-    NodeList path = tree_path(arena, copy, loop->id);
-    for (size_t depth = 0; depth < path.count; depth++) {
-        *tree_siblings(copy, &path, depth) = list_slice(&path, depth, depth + 1);
-        if (depth + 1 < path.count && path.items[depth]->kind == NODE_LOOP)
-            path.items[depth]->loop.scalars = (NodeList){0};
-    }
-    return nest_copy(arena, copy);
-}
 
 static bool is_among(const CandidateTilingList *candidates, StepList steps) {
     VEC_EACH (candidate, *candidates)
@@ -294,7 +279,7 @@ Climb climb_kernel(Arena *arena, const Kernel *kernel, const ClimbRequest *reque
     /* A loop that shares its parent with other heavy loops gains only by being distributed from them. */
     int first = kernel->first_alone == kernel->count - 1 && kernel->first_alone > 0 ? kernel->first_alone - 1
                                                                                     : kernel->first_alone;
-    climber.nest = isolate(arena, request->nest, kernel->loops[first]);
+    climber.nest = variant_isolate(arena, request->nest, (NodeList){(Node **)&kernel->loops[first], 1, 1});
 
     Tiling plain = tiling_plain(first);
     propose(&climber, &plain);

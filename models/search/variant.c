@@ -1,7 +1,23 @@
 #include "models/search/variant.h"
 
 #include "models/base/text.h"
+#include "models/nest/copy.h"
+#include "models/nest/tree.h"
 #include "models/search/schedule.h"
+
+Nest *variant_isolate(Arena *arena, const Nest *nest, NodeList loops) {
+    NodeList path = tree_path(arena, nest, loops.items[0]->id);
+    Nest view = *nest;
+    view.body = loops;
+    for (size_t depth = path.count - 1; depth-- > 0;) {
+        Node *around = path.items[depth] = arena_copy(arena, path.items[depth], sizeof(Node));
+        *tree_body(around) = view.body;
+        if (around->kind == NODE_LOOP)
+            around->loop.scalars = (NodeList){0};
+        view.body = list_slice(&path, depth, depth + 1);
+    }
+    return nest_copy(arena, &view);
+}
 
 static bool check_regions(Arena *arena, const Nest *nest, const Target *target, Error *err) {
     VEC_EACH (array, nest->arrays) {

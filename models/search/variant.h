@@ -3,6 +3,10 @@
 
 #include "models/rewrite/rewrite.h"
 
+/* A copy with nothing in it but `loops`, which stand in one body, and the loops and guards around them. Its variants
+ * are quick to cost however large the function is. Nodes keep their ids. */
+Nest *variant_isolate(Arena *arena, const Nest *nest, NodeList loops);
+
 /* NULL, with `err` set, if the steps cannot be carried out on this target. Steps that tile or interchange are a
  * schedule, so `options` is changed to search for no other, unless it asks for one. Without steps, its nest is `nest`
  * itself. */
