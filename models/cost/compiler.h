@@ -6,6 +6,8 @@
 typedef struct {
     double step_instructions; /* to advance and test a loop's iterator */
     double partial_sums;      /* vectors that it keeps going at once in a reduction that it may reorder */
+    /* A loop of constant length is unrolled up to this many trips, and this many copies of its innermost body. */
+    double most_unrolled_trips, most_unrolled_copies;
     /* Elements at most this many apart are moved by two vectors and shuffles, and others one by one. */
     double widest_shuffle;
     double shuffled_instructions, scattered_instructions; /* for each such move */
@@ -16,6 +18,8 @@ typedef struct {
 static const CompilerHabits compiler_habits = {
     .step_instructions = 2,
     .partial_sums = 2,
+    .most_unrolled_trips = 8,
+    .most_unrolled_copies = 32,
     .widest_shuffle = 4,
     .shuffled_instructions = 2,
     .scattered_instructions = 3,

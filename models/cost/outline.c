@@ -1,11 +1,9 @@
 #include "models/cost/outline.h"
 
 #include "models/base/map.h"
+#include "models/cost/compiler.h"
 
 #include <math.h>
-
-/* Compilers unroll a loop of constant length up to about this many copies of its body. */
-enum { MOST_UNROLLED_TRIPS = 8, MOST_UNROLLED_COPIES = 32 };
 
 typedef struct {
     Arena *arena;
@@ -13,11 +11,10 @@ typedef struct {
     const Bindings *bindings;
 } OutlineBuilder;
 
-/* One of the probed iterations of `scope`, with the iterator of `bumped` moved on by `bump`. */
+/* The sampled iteration of `scope`, with the iterator of `bumped` moved on by `bump`. */
 typedef struct {
     const Bindings *bindings;
     const Scope *scope, *bumped;
-    int probe;
     int64_t bump;
 } SampledIteration;
 
@@ -28,7 +25,7 @@ static bool value_at(const Expr *leaf, int64_t *value, void *context) {
         *value = point->bindings->sizes[leaf->value].value;
     for (const Scope *scope = point->scope; scope->node; scope = scope->parent)
         if (scope->node->loop.iterator == leaf)
-            *value = scope->probe[point->probe] + (scope == point->bumped ? point->bump : 0);
+            *value = scope->probe + (scope == point->bumped ? point->bump : 0);
     return true;
 }
 
@@ -47,19 +44,16 @@ static LoopSet loops_mentioned(const Expr *e, const Scope *scope) {
 
 static LoopSet loops_around(const Scope *scope) { return (scope_bit(scope) << 1) - 2; }
 
-/* The probes lie inside the loop, at fractions of its length that differ with depth, so that two iterators are seldom
- * equal by accident. */
-static void place_probes(const OutlineBuilder *builder, Scope *scope) {
+/* The sampled iteration lies inside the loop, at a fraction of its length that differs with depth, so that two
+ * iterators are seldom equal by accident. */
+static void place_probe(const OutlineBuilder *builder, Scope *scope) {
     const Loop *loop = &scope->node->loop;
-    for (int probe = PROBE_COUNT; probe-- > 0;) {
-        SampledIteration point = {.bindings = builder->bindings, .scope = scope->parent, .probe = probe};
-        double lower = evaluate(loop->lower, point), upper = evaluate(loop->upper, point);
-        double fraction = 0.2 + 0.5 * fmod(0.618034 * (scope->depth + 7 * probe), 1);
-        double value = lower + floor(fmax(upper - lower, 0) * fraction);
-        scope->probe[probe] = fabs(value) < 0x1p62 ? (int64_t)value : 0;
-        scope->before_probe = value - lower;
-        scope->after_probe = upper - 1 - value;
-    }
+    SampledIteration point = {.bindings = builder->bindings, .scope = scope->parent};
+    double lower = evaluate(loop->lower, point), upper = evaluate(loop->upper, point);
+    double fraction = 0.2 + 0.5 * fmod(0.618034 * scope->depth, 1);
+    double value = lower + floor(fmax(upper - lower, 0) * fraction);
+    scope->probe = fabs(value) < 0x1p62 ? (int64_t)value : 0;
+    scope->before_probe = value - lower;
 }
 
 /* The copies of its innermost body that unrolling `scope` would make; infinite if it is not unrolled. */
@@ -70,7 +64,7 @@ static double unrolled_copies(const Scope *scope) {
     double trips = (double)loop->upper->value - (double)loop->lower->value, inner = 1;
     VEC_EACH (child, scope->children)
         inner = fmax(inner, (*child)->unrolled ? unrolled_copies(*child) : INFINITY);
-    return trips <= MOST_UNROLLED_TRIPS ? fmax(trips, 1) * inner : INFINITY;
+    return trips <= compiler_habits.most_unrolled_trips ? fmax(trips, 1) * inner : INFINITY;
 }
 
 typedef struct {
@@ -97,8 +91,7 @@ static void describe_access(const OutlineBuilder *builder, Site *site) {
     const Expr *offset = access->orderly_offset ? access->orderly_offset : access->offset;
     double *strides = ARENA_ARRAY(builder->arena, double, site->scope->depth + 1);
     SampledIteration point = {.bindings = builder->bindings, .scope = site->scope};
-    for (int probe = 0; probe < PROBE_COUNT; probe++)
-        site->address[probe] = evaluate(offset, (SampledIteration){builder->bindings, site->scope, .probe = probe});
+    site->address = evaluate(offset, point);
     LoopSet direct = loops_mentioned(access->offset, site->scope);
     site->moves = direct;
     point.bump = 2;
@@ -106,7 +99,7 @@ static void describe_access(const OutlineBuilder *builder, Site *site) {
         if (site->moves & scope_bit(point.bumped))
             site->moves |= point.bumped->bounded_by;
         if (direct & scope_bit(point.bumped))
-            strides[point.bumped->depth] = (evaluate(offset, point) - site->address[0]) / 2;
+            strides[point.bumped->depth] = (evaluate(offset, point) - site->address) / 2;
     }
     site->stride_bytes = strides;
     if (access->packing <= 1) {
@@ -143,18 +136,19 @@ static void add_loop(OutlineBuilder *builder, Scope *parent, const Node *node) {
     VEC_PUSH(builder->arena, parent->children, scope);
     builder->outline->scope_of[node->id] = scope;
     scope->depth = parent->depth + 1;
+    scope->can_move_inwards = builder->outline->dependences.loops[node->id].can_move_inwards;
     scope->carries = builder->outline->dependences.loops[node->id].carries;
     scope->tuned = parent->tuned || loop->origin == LOOP_ROUTINE;
     /* A bound that alone moves makes a triangle, whose rows still share their first addresses. */
     scope->bounded_by = loops_mentioned(loop->lower, parent) & loops_mentioned(loop->upper, parent);
     for (Scope *outer = parent; outer->node; outer = outer->parent)
         outer->steps_tiles |= (scope->bounded_by & scope_bit(outer)) != 0;
-    place_probes(builder, scope);
+    place_probe(builder, scope);
     VEC_EACH (scalar, loop->scalars)
         add_site(builder, scope, *scalar);
     add_nodes(builder, scope, &loop->body);
     scope->end_site = builder->outline->sites.count;
-    scope->unrolled = parent->node && unrolled_copies(scope) <= MOST_UNROLLED_COPIES;
+    scope->unrolled = parent->node && unrolled_copies(scope) <= compiler_habits.most_unrolled_copies;
 }
 
 static void add_nodes(OutlineBuilder *builder, Scope *scope, const NodeList *nodes) {

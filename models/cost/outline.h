@@ -8,9 +8,6 @@
 /* A set of the loops around something: bit d stands for the one at depth d. */
 typedef uint32_t LoopSet;
 
-/* Two unrelated iterations, at which addresses are sampled. */
-enum { PROBE_COUNT = 2 };
-
 /* A loop, or at depth 0 the function. */
 typedef struct Scope Scope;
 struct Scope {
@@ -21,12 +18,13 @@ struct Scope {
     VEC(Scope *) children;
     size_t first_site, end_site; /* all that it holds, inner loops included */
     Carries carries;
-    LoopSet bounded_by;         /* the loops that move both its bounds, so that it walks a tile */
-    bool steps_tiles;           /* it moves both bounds of some loop inside */
-    bool unrolled;              /* so short, whatever the sizes, that a compiler leaves no loop */
-    bool tuned;                 /* registers, matrix units and the order of reductions are used as well as can be */
-    int64_t probe[PROBE_COUNT]; /* its iterator's values */
-    double before_probe, after_probe; /* the iterations on either side of the first of them */
+    bool can_move_inwards; /* see LoopDependences */
+    LoopSet bounded_by;    /* the loops that move both its bounds, so that it walks a tile */
+    bool steps_tiles;      /* it moves both bounds of some loop inside */
+    bool unrolled;         /* so short, whatever the sizes, that a compiler leaves no loop */
+    bool tuned;            /* registers, matrix units and the order of reductions are used as well as can be */
+    int64_t probe;         /* its iterator in the iteration at which addresses are sampled */
+    double before_probe;   /* the iterations before that one */
 
     /* Set by outline_count: */
     double runs, iterations;
@@ -46,7 +44,7 @@ typedef struct {
     LoopSet gathers;                 /* those in which data decides where it goes */
     LoopSet divided, divided_slowly; /* those whose iterator is divided in it; and by something other than a constant */
     const double *stride_bytes;      /* by depth, the other iterators held still; NaN if it cannot be computed */
-    double address[PROBE_COUNT];     /* NaN likewise */
+    double address;                  /* in the sampled iteration; NaN likewise */
 
     /* Set by outline_count: */
     double runs;    /* as written */

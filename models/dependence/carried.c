@@ -80,6 +80,11 @@ static void add_scalars(CarriedFinder *f, const Node *loop) {
     }
 }
 
+static bool holds_one_loop(const Loop *loop) {
+    const Node *only = loop->body.count == 1 ? loop->body.items[0] : NULL;
+    return only && only->kind == NODE_LOOP && !loop->scalars.count && !only->loop.scalars.count;
+}
+
 /* `place` has all but the access itself. Its lists are full, so that a push copies them. */
 static void collect(CarriedFinder *f, const NodeList *nodes, AccessDomain place) {
     place.path.capacity = place.path.count;
@@ -100,8 +105,10 @@ static void collect(CarriedFinder *f, const NodeList *nodes, AccessDomain place)
         if (!inner.loop ||
             (node->kind == NODE_GUARD && range_of(&place.loop->ranges, VEC_LAST(inner.conditions)).high == 0))
             continue;
-        if (node->kind == NODE_LOOP)
+        if (node->kind == NODE_LOOP) {
             add_scalars(f, node);
+            f->loops[node->id].can_move_inwards = inner.loop->depth == 0 && holds_one_loop(&node->loop);
+        }
         collect(f, node_body(node), inner);
     }
 }
@@ -157,9 +164,7 @@ static bool is_private(CarriedFinder *f, const AccessDomain *load, int depth) {
 }
 
 /* Whether the two meet in different iterations of the loop at depth 1, in any iterations of the one around it. */
-static bool is_tied(CarriedFinder *f, const AccessDomain *store, const AccessDomain *load) {
-    if (f->loops[store->loop->loops[1]->node->id].is_tied_to_outer)
-        return true;
+static bool tie_inner_loop(CarriedFinder *f, const AccessDomain *store, const AccessDomain *load) {
     Interval range = distance_at(f, store, load, 0, 1).range;
     return range.low <= range.high && (range.low || range.high) && !is_private(f, load, 1);
 }
@@ -167,11 +172,11 @@ static bool is_tied(CarriedFinder *f, const AccessDomain *store, const AccessDom
 /* Goes inwards for as long as the two may meet within one iteration. */
 static void follow_pair(CarriedFinder *f, const AccessDomain *store, const AccessDomain *load) {
     Carries carries = reduce_alike(f, store->node, load->node) ? CARRIES_REDUCTION : CARRIES_SEQUENCE;
+    bool *can_move = &f->loops[store->loop->loops[0]->node->id].can_move_inwards;
+    *can_move = *can_move && !(lie_in_one_loop(store, load, 1) && tie_inner_loop(f, store, load));
     for (int depth = 0; lie_in_one_loop(store, load, depth); depth++) {
         const Node *loop = store->loop->loops[depth]->node;
         bool is_news = carries > f->loops[loop->id].carries, is_listed = store->loop == load->loop;
-        if (depth == 1 && is_tied(f, store, load))
-            f->loops[loop->id].is_tied_to_outer = true;
         if (!is_news && !is_listed)
             continue;
         Distance distance = distance_at(f, store, load, depth, depth);
@@ -182,7 +187,7 @@ static void follow_pair(CarriedFinder *f, const AccessDomain *store, const Acces
                 VEC_PUSH(f->arena, f->loops[loop->id].dependences,
                          (Dependence){store->node, load->node, distance.range.low, distance.range.high});
         }
-        if (depth && !has_zero(distance.range))
+        if (!has_zero(distance.range))
             return;
     }
 }

@@ -19,8 +19,9 @@ typedef struct {
 
 typedef struct {
     Carries carries;
-    /* Of a loop directly in an outermost one: its iterations would depend on each other if the two changed places. */
-    bool is_tied_to_outer;
+    /* Of an outermost loop that holds one loop and nothing else: were the two exchanged, the other would be parallel.
+     */
+    bool can_move_inwards;
     VEC(Dependence) dependences;
 } LoopDependences;
 

@@ -282,7 +282,7 @@ Distance distance_between(Arena *arena, ExprPool *pool, const AccessDomain *firs
         VEC_EACH (condition, t.sides[side]->conditions)
             keep_guard(&t, *condition, side);
         /* A loop whose bounds move may be empty in some iterations of those around it. */
-        for (int inner = shared; inner <= t.sides[side]->loop->depth; inner++) {
+        for (int inner = 0; inner <= t.sides[side]->loop->depth; inner++) {
             const LoopDomain *loop = t.sides[side]->loop->loops[inner];
             if (loop->needs != 1U << inner)
                 VEC_PUSH(arena, t.relations, (PairRelation){.loops = pair_loops(&t, loop->node->loop.iterator, side)});

@@ -15,12 +15,12 @@ typedef enum {
     NOTE_RESTORED, /* read from a file of results, which keeps the kind alone */
 
     /* Of the source: */
-    NOTE_UNKNOWN_CALL,
+    NOTE_UNKNOWN_CALL, /* the callee, if it is known */
     NOTE_UNKNOWN_INSTRUCTION,
     NOTE_UNKNOWN_POINTER,
     NOTE_IRREDUCIBLE_LOOP,
-    NOTE_NOT_EXTRACTED, /* a function is past the extractor's limits, or has no code */
-    NOTE_NOT_NULL,
+    NOTE_NOT_EXTRACTED, /* the function that is past the extractor's limits, or has no code */
+    NOTE_NOT_NULL,      /* the array */
     NOTE_PRAGMA_IGNORED,
     NOTE_PRAGMA_ASSUMED,
     NOTE_SETTING_UNUSED,

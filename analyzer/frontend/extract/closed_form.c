@@ -57,16 +57,16 @@ static const Expr *solve_division(const Solver *s, Recurrence rule) {
     if (!added || !is_steady(s, rule, added) || !is_steady(s, rule, atom->args[1]))
         return NULL;
     const Expr *divisor = atom->args[1];
-    bool io_bounds = atom->kind == EXPR_FLOOR_DIV || facts_show_nonnegative(s->ex, rule.first);
+    bool floors = atom->kind == EXPR_FLOOR_DIV || facts_show_nonnegative(s->ex, rule.first);
     if (rule.next == atom && divisor->kind == EXPR_CONSTANT) {
         const Expr *power = expr_power(s->pool, divisor->value, s->t);
         if (added == s->ex->zero)
-            return (io_bounds ? expr_floor_div : expr_trunc_div)(s->pool, rule.first, power);
-        return io_bounds && expr_is(added, divisor->value - 1) ? expr_ceil_div(s->pool, rule.first, power) : NULL;
+            return (floors ? expr_floor_div : expr_trunc_div)(s->pool, rule.first, power);
+        return floors && expr_is(added, divisor->value - 1) ? expr_ceil_div(s->pool, rule.first, power) : NULL;
     }
     bool steps_up =
         atom->kind == EXPR_FLOOR_DIV || added->nonnegative || expr_is(expr_sub(s->pool, added, divisor), -1);
-    if (!io_bounds || !steps_up || rule.next != expr_sub(s->pool, atom->args[0], expr_mul(s->pool, divisor, atom)))
+    if (!floors || !steps_up || rule.next != expr_sub(s->pool, atom->args[0], expr_mul(s->pool, divisor, atom)))
         return NULL;
     return at_first(s, rule.first,
                     expr_floor_mod(s->pool, expr_add(s->pool, rule.first, expr_mul(s->pool, added, s->t)), divisor));

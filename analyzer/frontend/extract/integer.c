@@ -134,8 +134,8 @@ static const Expr *divide(Extractor *ex, IrOpcode opcode, int bits, const Expr *
         b = expr_constant(ex->pool, (int64_t)as_unsigned(b->value, bits));
     if (object_of(ex, a))
         a = expr_sub(ex->pool, a, object_of(ex, a)->base);
-    bool io_bounds = !is_signed || (facts_show_nonnegative(ex, b) && facts_show_nonnegative(ex, a));
-    const Expr *quotient = io_bounds ? expr_floor_div(ex->pool, a, b) : expr_trunc_div(ex->pool, a, b);
+    bool floors = !is_signed || (facts_show_nonnegative(ex, b) && facts_show_nonnegative(ex, a));
+    const Expr *quotient = floors ? expr_floor_div(ex->pool, a, b) : expr_trunc_div(ex->pool, a, b);
     return opcode == IR_SDIV || opcode == IR_UDIV ? quotient : expr_sub(ex->pool, a, expr_mul(ex->pool, b, quotient));
 }
 

@@ -34,7 +34,7 @@ static double straddling_share(const Study *study, const Site *site, const Scope
     double bytes = lanes * (double)site->node->access.bytes, stride = site->stride_bytes[across->depth];
     if (lanes == 1 || fabs(stride) != (double)site->node->access.bytes || !study->machine.cache_count)
         return 0;
-    bool aligned = fmod(site->address[0] - stride * across->before_probe - fmin(stride, 0), bytes) == 0;
+    bool aligned = fmod(site->address - stride * across->before_probe - fmin(stride, 0), bytes) == 0;
     for (int depth = 1; depth < across->depth; depth++)
         aligned = aligned && fmod(site->stride_bytes[depth], bytes) == 0;
     return aligned ? 0 : fmin(bytes / (double)study->plan.models.items[0].line_bytes, 1);

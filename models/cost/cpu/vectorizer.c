@@ -1,21 +1,28 @@
 #include "models/cost/cpu/vectorizer.h"
 
-/* Whether a compiler's check at run time, which compares whole ranges, keeps a load and a store of one array apart. A
- * place that is summed into has to stay in memory beside such loads, unless the code says that it need not. */
-static bool may_overlap(const Scope *host, const Site *load, const Site *store) {
+static bool depend(const Study *study, const Scope *host, const Site *load, const Site *store) {
+    VEC_EACH (dependence, study->outline->dependences.loops[host->node->id].dependences)
+        if (dependence->load == load->node && dependence->store == store->node)
+            return true;
+    return false;
+}
+
+/* Whether a compiler's check at run time, which compares whole ranges, fails to keep a load and a store of one array
+ * apart. For a load that stays put, the check is as exact as the dependence test. A place that is summed into has to
+ * stay in memory beside such loads, unless the code says that it need not. */
+static bool may_overlap(const Study *study, const Scope *host, const Site *load, const Site *store) {
     double load_stride = load->stride_bytes[host->depth], store_stride = store->stride_bytes[host->depth];
     if (fabs(load_stride) == fabs(store_stride))
         return false;
     if (store_stride == 0)
         return !host->node->loop.reorder;
-    double steps = (load->address[0] - store->address[0]) / store_stride;
-    return load_stride != 0 || (steps >= -host->before_probe && steps <= host->after_probe);
+    return load_stride != 0 || depend(study, host, load, store);
 }
 
 static bool crosses_a_load(const Study *study, const Scope *host, const Site *store) {
     SITES_EACH (load, study->outline, host)
         if (site_is_load(load) && load->runs > 0 && load->node->access.array == store->node->access.array &&
-            may_overlap(host, load, store))
+            may_overlap(study, host, load, store))
             return true;
     return false;
 }

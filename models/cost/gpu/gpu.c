@@ -37,8 +37,11 @@ static int team_size(const Scope *scope, int most, bool everywhere) {
     return everywhere && threads_can_share(scope) ? most : 0;
 }
 
-/* A sequence at the top of a function stays on the host, and launches each nest in it. */
-static bool stays_on_host(const Scope *scope) { return !scope->node || (scope->depth == 1 && !scope->team); }
+/* A sequence at the top of a function stays on the host, and launches each nest in it. An ideal schedule moves it into
+ * the kernel where each thread can run through it alone. */
+static bool stays_on_host(const Scope *scope) {
+    return !scope->node || (scope->depth == 1 && !scope->team && !(scope->tuned && scope->can_move_inwards));
+}
 
 static double launches(const Scope *scope) {
     return !stays_on_host(scope) && stays_on_host(scope->parent) ? scope->runs : 0;
