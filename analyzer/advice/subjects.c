@@ -3,10 +3,9 @@
 #include "analyzer/advice/onset.h"
 #include "models/base/map.h"
 #include "models/base/text.h"
+#include "models/nest/names.h"
 
-#include <ctype.h>
 #include <math.h>
-#include <string.h>
 
 /* A nest that takes less of its function's time than this, or of each caller's, is cheap however long it runs. */
 static const double least_share = 0.05, least_share_in_callers = 0.01;
@@ -24,16 +23,12 @@ static bool drives_calls(const LoopReport *loop) {
     return calls && (loop->loops.count > 1 || loop->loops.items[0]->loops.count);
 }
 
-/* `init`, `init_array`, `InitMesh`, `grid_initialize`, but not `finite` or `initial_guess_step`. */
-static bool says_initialise(const char *name) {
-    for (const char *at = name; (at = strcasestr(at, "init")); at++) {
-        const char *end = at + strlen("init");
-        end += text_starts_with(end, "ialize") || text_starts_with(end, "ialise") ? strlen("ialize") : 0;
-        bool starts_word = at == name || !isalpha((unsigned char)at[-1]) || *at == 'I';
-        if (starts_word && !islower((unsigned char)*end))
-            return true;
-    }
-    return false;
+/* The innermost function around the nest that is named like one that initialises; or NULL. */
+static const char *initialiser_around(const Subject *subject) {
+    for (const Call *call = subject->loop->call; call; call = call->caller)
+        if (name_suggests(call->function, NAMED_INITIALISER))
+            return call->function;
+    return name_suggests(subject->function->name, NAMED_INITIALISER) ? subject->function->name : NULL;
 }
 
 static bool is_quiet(const Subject *subject) {
@@ -43,12 +38,11 @@ static bool is_quiet(const Subject *subject) {
         read_bytes = read_bytes > 0 || write_bytes > 0 ? read_bytes : level->read_bytes;
         write_bytes += level->write_bytes;
     }
-    bool only_initialises = (!(read_bytes > 0) && write_bytes > 0) || says_initialise(subject->function->name);
-    for (const Call *call = subject->loop->call; call; call = call->caller)
-        only_initialises |= says_initialise(call->function);
+    bool only_initialises = !(read_bytes > 0) && write_bytes > 0;
     bool only_prints = !(write_bytes > 0) && !(cost->work.flops + cost->work.int_ops > 0);
     return only_initialises || only_prints || cost->certainty == CERTAINTY_INCOMPLETE ||
-           cost->expected.time_share < least_share || onset_is_cheap(subject->function->target, subject->seconds);
+           cost->expected.time_share < least_share || subject->share_in_callers < least_share_in_callers ||
+           onset_is_cheap(subject->function->target, subject->seconds);
 }
 
 static bool is_better_instance(const Subject *subject, const Subject *known) {
@@ -87,7 +81,6 @@ static void add_loops(SubjectSearch *search, Subject subject, const LoopReportLi
             continue;
         }
         subject.seconds = subject.loop->cost.expected.seconds / speed_up;
-        subject.is_quiet = is_quiet(&subject);
         if (subject.seconds > 0)
             add(search, subject);
     }
@@ -104,7 +97,10 @@ SubjectList subjects_find(Arena *arena, const Frontend *frontend, const Report *
         add_loops(&search, subject, &subject.function->loops,
                   subject.function->cost.expected.seconds / function->cost.expected.seconds);
     }
-    VEC_EACH (subject, search.subjects)
-        subject->is_quiet |= subject->share_in_callers < least_share_in_callers;
+    VEC_EACH (subject, search.subjects) {
+        subject->is_quiet = is_quiet(subject);
+        subject->quiet_by_name = subject->is_quiet ? NULL : initialiser_around(subject);
+        subject->is_quiet |= subject->quiet_by_name != NULL;
+    }
     return search.subjects;
 }

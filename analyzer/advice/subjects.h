@@ -10,10 +10,11 @@ typedef struct {
     const LoopReportList *siblings; /* the loops of the body that it stands in, */
     size_t index;                   /* and its place among them */
     LoopReport *loop;
-    double seconds;          /* expected, under the schedule that applies */
-    double share_in_callers; /* the most that it takes of any caller but `main`; NaN if there is none */
-    bool is_assumed;         /* some size of its function is */
-    bool is_quiet;           /* it is cheap, only initialises or prints, or could not be counted in full */
+    double seconds;            /* expected, under the schedule that applies */
+    double share_in_callers;   /* the most that it takes of any caller but `main`; NaN if there is none */
+    bool is_assumed;           /* some size of its function is */
+    bool is_quiet;             /* it is cheap, only initialises or prints, or could not be counted in full */
+    const char *quiet_by_name; /* if it is quiet only because a function around it is named like `init`, that name */
 } Subject;
 typedef VEC(Subject) SubjectList;
 

@@ -1,7 +1,6 @@
 #include "models/cost/contraction.h"
 
-#include <string.h>
-#include <strings.h>
+#include "models/nest/names.h"
 
 /* Follows the operand that changes in all the loops that `site` does, as `a[i][k]` in `alpha * a[i][k]`. */
 static const Site *load_behind(const Outline *outline, const Site *site) {
@@ -72,16 +71,15 @@ const Contraction *const *contractions_find(Arena *arena, const Outline *outline
     return found;
 }
 
-static bool looks_like_weights(const Site *factor) {
-    if (!factor)
-        return false;
-    const Array *array = factor->node->access.array;
-    return array->is_constant || strcasecmp(array->name, "w") == 0 || strncasecmp(array->name, "w_", 2) == 0 ||
-           strcasestr(array->name, "weight") || strcasestr(array->name, "filter") || strcasestr(array->name, "kernel");
+static bool is_constant(const Site *factor) { return factor && factor->node->access.array->is_constant; }
+
+static bool is_named_weights(const Site *factor) {
+    return factor && name_suggests(factor->node->access.array->name, NAMED_WEIGHTS);
 }
 
 /* The innermost loop that steps from tile to tile decides, or with no tiles the innermost loop: the operand that does
- * not change in it stays. Where names do not tell, the second factor is taken for the weights. */
+ * not change in it stays. The weights are the one factor that is constant, else the one that is named so, else the
+ * second. */
 const char *contraction_stationary(Arena *arena, const Contraction *contraction, const Scope *scope) {
     LoopSet loops = contraction->rows | contraction->columns | contraction->depth;
     const Scope *decider = NULL;
@@ -90,15 +88,21 @@ const char *contraction_stationary(Arena *arena, const Contraction *contraction,
             (!decider || (scope->steps_tiles && !decider->steps_tiles)))
             decider = scope;
     const Site *staying = contraction->accumulator;
-    const char *role = "output";
+    const char *role = "output", *guess = "";
     if (decider && !(contraction->depth & scope_bit(decider))) {
         int factor = (contraction->rows & scope_bit(decider)) != 0;
-        int weights = !looks_like_weights(contraction->factors[0]) || looks_like_weights(contraction->factors[1]);
+        const Site *first = contraction->factors[0], *second = contraction->factors[1];
+        bool by_name =
+            is_constant(first) == is_constant(second) && is_named_weights(first) && !is_named_weights(second);
+        int weights = !by_name && (!is_constant(first) || is_constant(second));
+        if (by_name)
+            guess =
+                arena_printf(arena, " (`%s` is taken for the weights by its name)", first->node->access.array->name);
         staying = contraction->factors[factor];
         role = factor == weights ? "weight" : "input";
     }
     if (!staying || site_is_operation(staying))
-        return arena_printf(arena, "%s-stationary", role);
+        return arena_printf(arena, "%s-stationary%s", role, guess);
     const char *name = site_is_access(staying) ? staying->node->access.array->name : site_name(staying);
-    return arena_printf(arena, "%s-stationary: `%s` stays put", role, name);
+    return arena_printf(arena, "%s-stationary: `%s` stays put%s", role, name, guess);
 }

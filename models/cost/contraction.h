@@ -14,5 +14,6 @@ typedef struct {
 /* For each site, the contraction that it is the arithmetic of, or NULL. Needs the outline's chains. */
 const Contraction *const *contractions_find(Arena *arena, const Outline *outline);
 
-/* In words: which operand stays put while the others stream past it, in the loops around `scope`. */
+/* In words: which operand stays put while the others stream past it, in the loops around `scope`; and if a name decided
+ * which factor is the weights, that it did. */
 const char *contraction_stationary(Arena *arena, const Contraction *contraction, const Scope *scope);

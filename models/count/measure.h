@@ -6,7 +6,7 @@
 #include "models/reuse/footprint.h"
 #include "models/reuse/reuse.h"
 
-/* Exact up to 2^64, and to 19 digits beyond. It is fractional only under an assumed branch frequency. */
+/* Exact up to 2^64, and to 19 digits beyond. It is fractional only under an assumed branch probability. */
 typedef long double Count;
 
 typedef struct {

@@ -1,28 +1,33 @@
 #include "models/count/notes.h"
 
 #include "models/base/map.h"
+#include "models/base/text.h"
 #include "models/lower/assumptions.h"
 
 #include <inttypes.h>
 
-/* One size, chance or unknown. */
+/* One size, data branch or unknown. */
 typedef struct {
     Note note;         /* without a message if nothing was assumed */
     bool covered;      /* a loop around the walk has the note, which then holds for all inside */
     const Node *noted; /* the loop in whose body the note was last placed */
-    bool placed;
+    bool placed, reached;
 } NoteSubject;
 
-typedef VEC(NoteSubject *) Subjects;
+typedef VEC(NoteSubject *) NoteSubjects;
 
 typedef struct {
     Arena *arena, *scratch;
     Measure *measure;
     NoteSubject *sizes, *branches, *unknowns;
-    Subjects found;
+    NoteSubjects found;
 } NoteWalk;
 
-static Note size_note(Arena *arena, const Size *size, int64_t value) {
+static bool is_guessed(const Bindings *bindings, size_t size) {
+    return bindings->roles && bindings->roles[size].is_by_name;
+}
+
+static Note size_note(Arena *arena, const Size *size, int64_t value, bool is_by_name) {
     int line = size->loc.line;
     if (size->kind == SIZE_VARIABLE)
         return note_about(
@@ -34,8 +39,8 @@ static Note size_note(Arena *arena, const Size *size, int64_t value) {
             ? "this loop can end early, at a point that cannot be derived; it is assumed to run to its end"
             : arena_printf(
                   arena,
-                  "this loop's trip count depends on the data, or cannot be derived; it is assumed to be %" PRId64,
-                  value);
+                  "this loop's trip count depends on the data, or cannot be derived; it is assumed to be %" PRId64 "%s",
+                  value, is_by_name ? ", as the outer loop's bound is named like a small count" : "");
     return note_new(
         NOTE_TRIPS_ASSUMED, size->loc, message,
         arena_printf(arena, "give the mean with `--trips %d=N`, or `// rafter: trips=N` above the loop", line));
@@ -89,7 +94,7 @@ static void walk_loop(NoteWalk *walk, const Node *node, size_t first_pending) {
         NoteSubject *subject = walk->found.items[s];
         if (!subject->covered)
             VEC_PUSH(walk->arena, walk->measure->notes, (ScopedNote){subject->note, node});
-        subject->covered = true;
+        subject->covered = subject->reached = true;
     }
     walk_body(walk, &node->loop.body, node, end);
     for (size_t s = first_pending; s < end; s++)
@@ -110,13 +115,32 @@ static void walk_body(NoteWalk *walk, const NodeList *body, const Node *loop, si
             NoteSubject *subject = walk->found.items[s];
             if (!subject->placed || subject->noted != loop)
                 VEC_PUSH(walk->arena, walk->measure->notes, (ScopedNote){subject->note, node});
-            subject->placed = true;
+            subject->placed = subject->reached = true;
             subject->noted = loop;
         }
         if (node->kind == NODE_GUARD)
             walk_body(walk, &node->guard.body, loop, first_pending);
         walk->found.count = start;
     }
+}
+
+/* One remark for the function, about the first such size, that lists them all. */
+static void note_guesses_from_names(const NoteWalk *walk, const Nest *nest, const Bindings *bindings) {
+    StringList names = {0};
+    for (size_t s = 0; s < nest->sizes.count; s++) {
+        const Size *size = &nest->sizes.items[s];
+        if (walk->sizes[s].reached && is_guessed(bindings, s) && size->kind == SIZE_VARIABLE &&
+            !strings_contain(&names, size->name))
+            VEC_PUSH(walk->scratch, names, size->name);
+    }
+    if (!names.count)
+        return;
+    const char *message = arena_printf(walk->arena,
+                                       names.count == 1 ? "the value of `%s` is guessed from its name"
+                                                        : "the values of `%s` are guessed from their names",
+                                       strings_join(walk->scratch, &names, "`, `"));
+    Note note = note_about(NOTE_NAME_GUESSED, names.items[0], nest->loc, message, NULL);
+    VEC_PUSH(walk->arena, walk->measure->notes, (ScopedNote){note, NULL});
 }
 
 void notes_add_assumptions(Arena *arena, Measure *measure, const Nest *nest, const Bindings *bindings) {
@@ -129,23 +153,25 @@ void notes_add_assumptions(Arena *arena, Measure *measure, const Nest *nest, con
                      .unknowns = ARENA_ARRAY(&scratch, NoteSubject, nest->unknowns.count)};
     for (size_t s = 0; s < nest->sizes.count; s++)
         if (bindings->sizes[s].from == FROM_ASSUMED && nest->sizes.items[s].kind != SIZE_ROW_PITCH)
-            walk.sizes[s].note = size_note(arena, &nest->sizes.items[s], bindings->sizes[s].value);
+            walk.sizes[s].note =
+                size_note(arena, &nest->sizes.items[s], bindings->sizes[s].value, is_guessed(bindings, s));
     for (size_t c = 0; c < nest->branches.count; c++)
         if (bindings->branches[c].from == FROM_ASSUMED)
             walk.branches[c].note = branch_note(arena, &nest->branches.items[c], bindings->branches[c].taken);
     for (size_t u = 0; u < nest->unknowns.count; u++)
         walk.unknowns[u].note = unknown_note(&nest->unknowns.items[u]);
     walk_body(&walk, &nest->body, NULL, 0);
+    note_guesses_from_names(&walk, nest, bindings);
     arena_release(&scratch);
 }
 
 typedef struct {
     const Expr *iterator;
     const Node *loop;
-} IteratorSearch;
+} LoopByIterator;
 
 static void match_loop(Node *node, void *context) {
-    IteratorSearch *search = context;
+    LoopByIterator *search = context;
     if (node->kind == NODE_LOOP && node->loop.iterator == search->iterator)
         search->loop = node;
 }
@@ -175,7 +201,7 @@ void notes_add_broken_assumptions(Arena *arena, Measure *measure, const Nest *ne
         if (!assumption_is_broken(nest, assumption, bindings) ||
             !is_news(&scratch, &given, assumption->loc, assumption->message))
             continue;
-        IteratorSearch search = {assumption->loops.count ? VEC_LAST(assumption->loops)->loop.iterator : NULL, NULL};
+        LoopByIterator search = {assumption->loops.count ? VEC_LAST(assumption->loops)->loop.iterator : NULL, NULL};
         nodes_walk(&nest->body, match_loop, &search);
         Note note = note_new(codes[assumption->kind], assumption->loc, assumption->message, remedies[assumption->kind]);
         VEC_PUSH(arena, measure->notes, (ScopedNote){note, search.loop});

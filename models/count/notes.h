@@ -5,7 +5,7 @@
 #include "models/count/measure.h"
 #include "models/lower/lower.h"
 
-/* The nest's own notes and the assumed sizes, trip counts, branch frequencies and gathers, where they are reached. */
+/* The nest's own notes and the assumed sizes, trip counts, branch probabilities and gathers, where they are reached. */
 void notes_add_assumptions(Arena *arena, Measure *measure, const Nest *nest, const Bindings *bindings);
 void notes_add_broken_assumptions(Arena *arena, Measure *measure, const Nest *nest, const Bindings *bindings);
 /* Where counting, or else the stream, is not exact. */

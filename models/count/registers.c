@@ -23,10 +23,10 @@ bool registers_hold_any(const Loop *loop) { return holds_any(&loop->body, loop);
 typedef struct {
     int64_t bytes;
     const bool *in_reach;
-} RegisterCover;
+} EarlierAccess;
 
 typedef struct {
-    RegisterCover known, stored;
+    EarlierAccess known, stored;
 } Address;
 
 typedef struct {
@@ -37,7 +37,7 @@ typedef struct {
     Map addresses;    /* met in that loop's body, by array and offset */
 } RegisterCharger;
 
-static bool covers(const RegisterCover *cover, const Access *access) {
+static bool covers(const EarlierAccess *cover, const Access *access) {
     return cover->in_reach && *cover->in_reach && cover->bytes >= access->bytes;
 }
 
@@ -48,10 +48,10 @@ static void charge_access(RegisterCharger *c, const Node *node, const bool *in_r
         address = ARENA_NEW(c->arena, Address);
         map_put_pair(c->arena, &c->addresses, access->array, access->offset, address);
     }
-    RegisterCover *cover = access->write ? &address->stored : &address->known;
+    EarlierAccess *cover = access->write ? &address->stored : &address->known;
     if (covers(cover, access) && !access->is_volatile && access->offset->kind != EXPR_UNKNOWN)
         return;
-    *cover = (RegisterCover){access->bytes, in_reach};
+    *cover = (EarlierAccess){access->bytes, in_reach};
     if (!covers(&address->known, access))
         address->known = *cover;
 

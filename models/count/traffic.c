@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* The accesses of one loop body to the same line or so. Only the first to happen pays, so what counts for them all is
- * the chance that any does. */
+ * the probability that any does. */
 typedef struct {
     const Expr *touched, *written;
     const Node *first, *first_write;

@@ -1,5 +1,5 @@
 /* traffic.h: charges the traffic of a stream to the nest's accesses, correcting it for what the stream cannot say:
- * that an access happens only by chance, or lands anywhere in its array. */
+ * that an access stands under a data branch, or lands anywhere in its array. */
 #pragma once
 
 #include "models/count/measure.h"

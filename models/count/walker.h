@@ -8,7 +8,7 @@
 typedef struct {
     ReuseRequest reuse;
     uint64_t most_steps; /* nodes visited */
-    /* A data branch is drawn with its bound frequency, and data is drawn from 0 to data_range - 1, anew whenever their
+    /* A data branch is drawn with its probability, and data is drawn from 0 to data_range - 1, anew whenever their
      * arguments change. */
     int64_t data_range;
 } WalkRequest;

@@ -68,7 +68,7 @@ static long double error_of(const FormulaFinder *f, const Expr *formula, size_t 
     return fabsl(formula_value(&(RangeScope){.bindings = &large->bindings}, formula) - truth_of(large, index, kind));
 }
 
-/* The nearer of the smooth guesses that are at hand; failing both, the one with its rounding. */
+/* The nearer of the two guesses without rounding; if neither comes near, the guess that keeps its rounding. */
 static const Expr *near_guess(FormulaFinder *f, size_t index, FigureKind kind) {
     const Expr *found = NULL;
     for (Rounding rounding = 0; rounding < ROUNDING_COUNT; rounding++) {

@@ -39,7 +39,7 @@ static void note_divisor(const Expr *quotient, void *divisor) {
         *(const Expr **)divisor = quotient->args[1];
 }
 
-/* How often a test holds that is a data branch, or that compares a remainder; NULL for any other. */
+/* The probability of a test that is a data branch or compares a remainder; NULL for any other. */
 static const Expr *frequency_of(const Smoother *s, const Expr *test) {
     if (test->kind == EXPR_BRANCH) {
         double taken = s->middle.bindings->branches[test->value].taken;

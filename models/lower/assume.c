@@ -3,7 +3,6 @@
 #include "models/base/integer.h"
 #include "models/lower/assumptions.h"
 #include "models/sizes/pitch.h"
-#include "models/sizes/roles.h"
 
 #include <math.h>
 
@@ -176,12 +175,12 @@ static int64_t round_number(int rank) {
     return value;
 }
 
-static bool is_sated(const Chooser *c, size_t s, int64_t extent) {
+static bool is_large_enough(const Chooser *c, size_t s, int64_t extent) {
     return c->data_bytes[s] >= c->wanted_bytes ||
            (extent >= PLAIN_TRIPS && c->data_bytes[s] < (double)extent / LINE_BYTES);
 }
 
-/* How things stand at the sizes last appraised. */
+/* What must not get worse as the sizes grow, at the sizes last appraised. */
 typedef struct {
     double reach;
     int faults;
@@ -244,9 +243,9 @@ static bool any_growing(const Chooser *c) {
     return false;
 }
 
-static bool any_sated(const Chooser *c, int64_t extent) {
+static bool any_large_enough(const Chooser *c, int64_t extent) {
     for (size_t s = 0; s < c->nest->sizes.count; s++)
-        if (c->growing[s] && is_sated(c, s, extent))
+        if (c->growing[s] && is_large_enough(c, s, extent))
             return true;
     return false;
 }
@@ -257,7 +256,7 @@ static int first_rank(Chooser *c, int low, int high, const Standing *before) {
     while (high - low > 1) {
         int middle = (low + high) / 2;
         appraise_at(c, round_number(middle));
-        *((before ? is_worse(c, before) : any_sated(c, round_number(middle))) ? &high : &low) = middle;
+        *((before ? is_worse(c, before) : any_large_enough(c, round_number(middle))) ? &high : &low) = middle;
     }
     appraise_at(c, round_number(high));
     return high;
@@ -279,7 +278,7 @@ static void grow(Chooser *c) {
         }
         rank = next;
         for (size_t s = 0; s < c->nest->sizes.count; s++)
-            c->growing[s] = c->growing[s] && !is_sated(c, s, round_number(rank));
+            c->growing[s] = c->growing[s] && !is_large_enough(c, s, round_number(rank));
     }
 }
 

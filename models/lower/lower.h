@@ -1,7 +1,8 @@
 /* lower.h: from a nest at given sizes to the stream of its accesses.
  *
- * The stream is certain and affine, and a nest need not be. An access under a data branch is in the stream as if it
- * always happened, and a gather at its orderly offset; what the traffic must be corrected by is kept beside the stream.
+ * A stream is affine and has no data branches; a nest may be neither. An access under a data branch is in the stream as
+ * if it always happened, and a gather at its orderly offset; what the traffic must be corrected by is kept beside the
+ * stream.
  */
 #pragma once
 
@@ -9,7 +10,7 @@
 
 typedef enum {
     PLACED_EXACTLY,
-    PLACED_IN_ORDER, /* a gather, in the stream at its best */
+    PLACED_IN_ORDER, /* a gather, in the stream as if its index rose steadily */
     PLACED_NOWHERE,  /* a gather from a small table, or an address that is not affine: not in the stream */
 } PlacementKind;
 
@@ -20,9 +21,9 @@ typedef struct {
     size_t index;     /* in the stream, unless PLACED_NOWHERE */
     const Node *loop; /* the innermost around it, or NULL */
     long double points;
-    const Expr *condition;
-    double share;      /* of its points that are real; see Descent.share */
-    double span_bytes; /* over which it scatters; infinite if not known */
+    const Expr *condition; /* as in its Cell */
+    double share;          /* of its points that are real; see Descent.share */
+    double span_bytes;     /* over which it scatters; infinite if not known */
     /* How many of its points share a line under one decision of the data branches, and under one value of the data. */
     double per_decision, per_datum;
 } Placement;

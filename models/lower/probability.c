@@ -48,7 +48,7 @@ typedef struct {
     double *gain; /* for each data branch, how much more there is to do if it is taken */
     const Node *guard;
     double size; /* of the guard's body */
-} Leaning;
+} BranchWeighing;
 
 static double size_of(const NodeList *nodes) {
     enum { TYPICAL_TRIPS = 16 };
@@ -59,23 +59,23 @@ static double size_of(const NodeList *nodes) {
 }
 
 static void weigh_branch(const Expr *branch, void *context) {
-    Leaning *leaning = context;
-    double *taken = &leaning->probabilities.taken[branch->value][CASE_ESTIMATE], before = *taken;
+    BranchWeighing *weighing = context;
+    double *taken = &weighing->probabilities.taken[branch->value][CASE_ESTIMATE], before = *taken;
     for (int outcome = 0; outcome < 2; outcome++) {
         *taken = outcome;
-        double reached = probability_of(&leaning->probabilities, leaning->guard->guard.condition, CASE_ESTIMATE);
-        leaning->gain[branch->value] += (outcome ? 1 : -1) * reached * leaning->size;
+        double reached = probability_of(&weighing->probabilities, weighing->guard->guard.condition, CASE_ESTIMATE);
+        weighing->gain[branch->value] += (outcome ? 1 : -1) * reached * weighing->size;
     }
     *taken = before;
 }
 
 static void weigh_guard(Node *node, void *context) {
-    Leaning *leaning = context;
+    BranchWeighing *weighing = context;
     if (node->kind != NODE_GUARD || !expr_has(node->guard.condition, EXPR_BRANCH))
         return;
-    leaning->guard = node;
-    leaning->size = size_of(&node->guard.body);
-    expr_each(node->guard.condition, EXPR_BRANCH, weigh_branch, leaning);
+    weighing->guard = node;
+    weighing->size = size_of(&node->guard.body);
+    expr_each(node->guard.condition, EXPR_BRANCH, weigh_branch, weighing);
 }
 
 BranchProbabilities branch_probabilities(Arena *arena, const Nest *nest, const Bindings *bindings) {
@@ -83,13 +83,14 @@ BranchProbabilities branch_probabilities(Arena *arena, const Nest *nest, const B
     for (size_t c = 0; c < nest->branches.count; c++)
         for (int which = 0; which < CASE_COUNT; which++)
             probabilities.taken[c][which] = bindings->branches[c].taken;
-    Leaning leaning = {.probabilities = probabilities, .gain = ARENA_ARRAY(arena, double, nest->branches.count)};
-    nodes_walk(&nest->body, weigh_guard, &leaning);
+    BranchWeighing weighing = {.probabilities = probabilities,
+                               .gain = ARENA_ARRAY(arena, double, nest->branches.count)};
+    nodes_walk(&nest->body, weigh_guard, &weighing);
     for (size_t c = 0; c < nest->branches.count; c++) {
         if (bindings->branches[c].from != FROM_ASSUMED)
             continue;
-        probabilities.taken[c][CASE_MOST] = leaning.gain[c] >= 0;
-        probabilities.taken[c][CASE_LEAST] = leaning.gain[c] < 0;
+        probabilities.taken[c][CASE_MOST] = weighing.gain[c] >= 0;
+        probabilities.taken[c][CASE_LEAST] = weighing.gain[c] < 0;
     }
     return probabilities;
 }

@@ -34,10 +34,12 @@ bool polytope_close(Arena *arena, const Polytope *p, const Polytope **closed);
 bool polytope_can_evaluate(const Polytope *polytope, const Affine *form);
 
 /* The part of `wanted` that iterator `level` can take when the outer ones lie in `outer`. It may be empty. */
-static inline Interval polytope_range(const Polytope *polytope, int level, const Interval *outer, Interval wanted) {
+__attribute__((always_inline)) static inline Interval polytope_range(const Polytope *polytope, int level,
+                                                                     const Interval *outer, Interval wanted) {
     Interval range = interval_meet(wanted, polytope->box[level]);
-    for (int b = polytope->closure->first_bound[level]; b < polytope->closure->first_bound[level + 1]; b++) {
-        const SparseAffine *bound = &polytope->closure->bounds[b];
+    const Closure *closure = polytope->closure;
+    for (int b = closure->first_bound[level], end = closure->first_bound[level + 1]; b < end; b++) {
+        const SparseAffine *bound = &closure->bounds[b];
         const SparseTerm *term = bound->terms, *own = term + bound->count - 1;
         int64_t most = bound->constant;
         for (; term < own; term++)

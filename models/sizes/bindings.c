@@ -100,6 +100,8 @@ Bindings bindings_given(Arena *arena, const Nest *nest, const SettingList *setti
     for (size_t s = 0; s < nest->sizes.count; s++) {
         bindings.sizes[s] = resolve_size(nest, &nest->sizes.items[s], given);
         bindings.has_means = bindings.has_means || bindings.sizes[s].mean > 0;
+        if (bindings.sizes[s].from == FROM_ASSUMED && !bindings.roles)
+            bindings.roles = roles_of(arena, nest);
     }
     for (size_t c = 0; c < nest->branches.count; c++)
         bindings.branches[c] = resolve_branch(nest, &nest->branches.items[c], given);

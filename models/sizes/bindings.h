@@ -1,7 +1,7 @@
-/* bindings.h: a value for each of a nest's sizes and branch frequencies, and where it came from. */
+/* bindings.h: a value for each of a nest's sizes and branch probabilities, and where it came from. */
 #pragma once
 
-#include "models/nest/nest.h"
+#include "models/sizes/roles.h"
 
 /* In order of precedence. */
 typedef enum { FROM_FLAG, FROM_COMMENT, FROM_CONFIG, FROM_SOURCE, FROM_ASSUMED } Origin;
@@ -37,6 +37,7 @@ typedef struct {
     SizeValue *sizes;
     BranchProbability *branches;
     bool has_means;
+    const SizeRole *roles; /* in the nest that sizes were assumed for; NULL if none was */
 } Bindings;
 
 /* Gives every size and data branch a value: from the first setting of highest precedence that names it or an alias,

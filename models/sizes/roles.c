@@ -1,10 +1,6 @@
 #include "models/sizes/roles.h"
 
-#include "models/base/map.h"
-#include "models/base/text.h"
-
-#include <ctype.h>
-#include <string.h>
+#include "models/nest/names.h"
 
 /* The ways in which a size is used. */
 enum {
@@ -175,47 +171,20 @@ static void survey_body(UseSurvey *survey, const NodeList *body) {
     }
 }
 
-/* The last identifier of `name`, as in `config.num_heads`, in lower case with a space around each of its words. */
-static const char *words_of(Arena *arena, const char *name) {
-    const char *start = name;
-    for (const char *c = name; *c; c++)
-        if ((*c == '.' || *c == '>' || *c == ':') && c[1])
-            start = c + 1;
-    Text words = {.arena = arena};
-    for (const char *c = start; *c; c++) {
-        bool begins = c == start || !isalpha((unsigned char)c[-1]) ||
-                      (isupper((unsigned char)*c) && islower((unsigned char)c[-1]));
-        if (isalpha((unsigned char)*c))
-            text_printf(&words, "%s%c", begins ? " " : "", tolower((unsigned char)*c));
-    }
-    return arena_printf(arena, "%s ", text_string(&words));
-}
-
-/* Names settle only what the uses leave open: whether a count of things in memory is a large one. */
-static Role role_by_name(Arena *arena, const char *name) {
-    static const struct {
-        Role role;
-        const char *words[20];
-    } names[] = {
-        {ROLE_FEW,
-         {" batch", " comp ", " ncomp", " components ", " fields ", " nfields ", " nvar", " vars ", " ndim", " dims ",
-          " stages ", " layers ", " heads ", " order ", " degree ", " species ", " reg ", " regions ", " materials "}},
-        {ROLE_CHANNELS,
-         {"channel", " chan ", " nchan", " filters ", " cin ", " cout ", " head ", " classes ", " d ", " dim "}},
-        {ROLE_TAPS, {"taps "}},
-        {ROLE_RADIUS, {" radius ", " halo ", " ghost", " nghost", " pad ", " padding "}},
-        {ROLE_TILE, {" tile"}},
-    };
-    const char *words = words_of(arena, name);
-    for (size_t n = 0; n < COUNT_OF(names); n++)
-        for (size_t w = 0; w < COUNT_OF(names[n].words) && names[n].words[w]; w++)
-            if (strstr(words, names[n].words[w]))
-                return names[n].role;
+static Role role_by_name(const char *name) {
+    static const Role roles[] = {[NAMED_FEW] = ROLE_FEW,
+                                 [NAMED_CHANNELS] = ROLE_CHANNELS,
+                                 [NAMED_TAPS] = ROLE_TAPS,
+                                 [NAMED_RADIUS] = ROLE_RADIUS,
+                                 [NAMED_TILE] = ROLE_TILE};
+    for (NameGuess guess = 0; guess < COUNT_OF(roles); guess++)
+        if (name_suggests(name, guess))
+            return roles[guess];
     return ROLE_EXTENT;
 }
 
-static Role role_of_variable(Arena *arena, const Size *size, unsigned uses) {
-    Role named = role_by_name(arena, size->name);
+/* `named` is what the name suggests, or ROLE_EXTENT. It only chooses among roles that have the same uses. */
+static Role role_of_variable(const Size *size, unsigned uses, Role named) {
     if (size->bits == 1)
         return ROLE_FLAG;
     if (uses & IN_EXPONENT)
@@ -230,10 +199,10 @@ static Role role_of_variable(Arena *arena, const Size *size, unsigned uses) {
     if (uses & IS_SYMMETRIC || (uses & WIDENS_BAND && !(uses & BOUNDS_BOX)))
         return ROLE_RADIUS;
     if (uses & BOUNDS_DATA)
-        return named != ROLE_EXTENT ? named
-               : uses & IN_LOG      ? ROLE_POWER_OF_2
-               : uses & DIVIDES     ? ROLE_PARTS
-                                    : ROLE_EXTENT;
+        return uses & IN_LOG          ? ROLE_POWER_OF_2
+               : named != ROLE_EXTENT ? named
+               : uses & DIVIDES       ? ROLE_PARTS
+                                      : ROLE_EXTENT;
     if (uses & BOUNDS_WINDOW)
         return named == ROLE_RADIUS ? named : uses & BOUNDS_NESTED_WINDOW ? ROLE_WINDOW : ROLE_TAPS;
     if (uses & RAISES_TRIPS)
@@ -250,6 +219,12 @@ static Role role_of_trips(unsigned uses) {
     if (uses & BOUNDS_INNER)
         return ROLE_INNER_TRIPS;
     return uses & BOUNDS_DATA && uses & IN_ADDRESS ? ROLE_EXTENT : uses & BOUNDS_DATA ? ROLE_INNER_TRIPS : ROLE_REPEATS;
+}
+
+static Role role_of_size(const Size *size, unsigned uses, Role named) {
+    if (size->kind == SIZE_VARIABLE)
+        return role_of_variable(size, uses, named);
+    return size->kind == SIZE_TRIP_CAP ? ROLE_TRIP_CAP : role_of_trips(uses);
 }
 
 typedef struct {
@@ -284,12 +259,9 @@ SizeRole *roles_of(Arena *arena, const Nest *nest) {
     survey_body(&survey, &nest->body);
     for (size_t s = 0; s < nest->sizes.count; s++) {
         const Size *size = &nest->sizes.items[s];
-        unsigned uses = survey.uses[s];
-        SizeRole *role = &survey.roles[s];
-        role->is_tested = uses & IN_TEST;
-        role->role = size->kind == SIZE_VARIABLE   ? role_of_variable(arena, size, uses)
-                     : size->kind == SIZE_TRIP_CAP ? ROLE_TRIP_CAP
-                                                   : role_of_trips(uses);
+        survey.roles[s].is_tested = survey.uses[s] & IN_TEST;
+        survey.roles[s].role =
+            role_of_size(size, survey.uses[s], size->kind == SIZE_VARIABLE ? role_by_name(size->name) : ROLE_EXTENT);
     }
     find_groups((Grouping){.survey = &survey}, &nest->body);
     bool has_extent = false;
@@ -299,5 +271,8 @@ SizeRole *roles_of(Arena *arena, const Nest *nest) {
     for (size_t s = 0; !has_extent && s < nest->sizes.count; s++)
         if (survey.roles[s].role == ROLE_FEW || survey.roles[s].role == ROLE_CHANNELS)
             survey.roles[s].role = ROLE_EXTENT;
+    for (size_t s = 0; s < nest->sizes.count; s++)
+        survey.roles[s].is_by_name =
+            survey.roles[s].role != role_of_size(&nest->sizes.items[s], survey.uses[s], ROLE_EXTENT);
     return survey.roles;
 }

@@ -29,6 +29,7 @@ typedef struct {
     Role role;
     int depth; /* of a ROLE_PITCH: the deepest loop whose iterator it multiplies */
     bool is_tested;
+    bool is_by_name; /* under other names, its own or those of the loops around its loop, it would have another role */
 } SizeRole;
 
 /* Indexed like the nest's sizes. */

@@ -1,6 +1,8 @@
 /* The values that sizes get when nobody gives them. */
 #include "models/base/text.h"
+#include "models/count/measure.h"
 #include "models/lower/assume.h"
+#include "models/nest/names.h"
 #include "models/sizes/bindings.h"
 #include "tests/support/source.h"
 #include "tests/support/test.h"
@@ -106,6 +108,58 @@ TEST(a_doubling_loop_gets_a_large_power_of_two) {
     assert_true(4 * n > CACHE_BYTES);
 }
 
+TEST(names_are_read_word_by_word) {
+    static const struct {
+        const char *name;
+        NameGuess guess;
+        bool suggests;
+    } cases[] = {
+        {"config.numHeads", NAMED_FEW, true},
+        {"heads->n", NAMED_FEW, false},
+        {"NVar", NAMED_FEW, true},
+        {"border", NAMED_FEW, false},
+        {"W", NAMED_WEIGHTS, true},
+        {"row_sums", NAMED_WEIGHTS, false},
+        {"grid_initialize", NAMED_INITIALISER, true},
+        {"MPIInit", NAMED_INITIALISER, true},
+        {"init<std::byte>", NAMED_INITIALISER, true},
+        {"IS_FINITE", NAMED_INITIALISER, false},
+        {"initial_guess_step", NAMED_INITIALISER, false},
+    };
+    for (size_t k = 0; k < COUNT_OF(cases); k++)
+        assert_int_equal(name_suggests(cases[k].name, cases[k].guess), cases[k].suggests);
+}
+
+/* Whether the measure of `loops`, in a function of `n` and `batch`, says that `batch` was guessed from its name. */
+static bool remarks_on_batch(const char *loops) {
+    Arena arena = {0};
+    const Nest *nest =
+        test_nest(&arena, arena_printf(&arena, "void f(int n, int batch, float *a) { %s }", loops), NULL);
+    Bindings bindings = bindings_resolve(&arena, nest, NULL, CACHE_BYTES);
+    const Measure *measure = measure_nest(&arena, nest, &bindings, &(MeasureRequest){0});
+    bool found = false;
+    VEC_EACH (scoped, measure->notes)
+        found |= scoped->note.code == NOTE_NAME_GUESSED && text_equal(scoped->note.subject, "batch");
+    arena_release(&arena);
+    return found;
+}
+
+TEST(a_name_that_decides_a_size_is_reported) {
+    assert_true(remarks_on_batch("for (int b = 0; b < batch; b++) for (int i = 0; i < n; i++) a[b * n + i] *= 2;"));
+    assert_false(remarks_on_batch("for (int b = 0; b < batch; b++) for (int i = 0; i < n; i++) a[i] *= 2;"));
+    assert_false(remarks_on_batch("for (int b = 0; b < batch; b++) a[b] *= 2;"));
+}
+
+TEST(a_doubling_loop_decides_before_a_name) {
+    static const char form[] = "void f(int %s, float *a) { for (int h = 1; h < %s; h *= 2) for (int i = 0; i < %s - h; "
+                               "i++) a[i] += a[i + h]; }";
+    Arena arena = {0};
+    int64_t dim = assumed(arena_printf(&arena, form, "dim", "dim", "dim"), NULL, "dim");
+    assert_int_equal(dim, assumed(arena_printf(&arena, form, "n", "n", "n"), NULL, "n"));
+    assert_int_equal(dim & (dim - 1), 0);
+    arena_release(&arena);
+}
+
 TEST(the_first_setting_of_the_highest_origin_wins) {
     Arena arena = {0};
     const Nest *nest = test_nest(&arena, "void f(int n, float *a) { for (int i = 0; i < n; i++) a[i] *= 2; }", NULL);
@@ -128,6 +182,9 @@ int main(void) {
         cmocka_unit_test(guards_let_the_loops_run),
         cmocka_unit_test(an_index_does_not_overflow),
         cmocka_unit_test(a_doubling_loop_gets_a_large_power_of_two),
+        cmocka_unit_test(names_are_read_word_by_word),
+        cmocka_unit_test(a_name_that_decides_a_size_is_reported),
+        cmocka_unit_test(a_doubling_loop_decides_before_a_name),
         cmocka_unit_test(the_first_setting_of_the_highest_origin_wins),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

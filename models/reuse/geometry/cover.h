@@ -23,7 +23,7 @@ typedef struct {
 /* While the site's `fixed` outermost iterators are those in `at`. */
 void cover_run(Cover *cover, const AccessSite *site, const int64_t *at, int fixed);
 
-/* From one point to another, both included. */
+/* From one iteration point to another, both included. */
 void cover_window(Cover *cover, const AccessSite *site, const IterationPoint *from, const IterationPoint *to);
 
 /* A grid that holds all that a site touches once it is repeated along the strides of the iterators `left_out`. Those

@@ -55,7 +55,7 @@ typedef struct {
 bool sites_build(Arena *arena, const Stream *stream, const ReferenceList *chosen, const SiteOptions *options,
                  SiteTable *table);
 
-/* A point in the run: the iterators of the site's outermost `depth` loops, then a place in program order. */
+/* When an access happens: the iterators of the site's outermost `depth` loops, then a place in program order. */
 typedef struct {
     const AccessSite *site;
     int depth, order;

@@ -375,7 +375,7 @@ double grid_union_lines(GridUnion *u, Grid *grids, size_t count) {
     }
     double lines = taken ? unite(u, 0, (RowOrigin){0, u->line_bytes}).lines : 0;
     u->probed_lines = 0;
-    size_t spacing = 1 + (count - taken) / MOST_PROBED; /* of many, each one probed speaks for its neighbours */
+    size_t spacing = 1 + (count - taken) / MOST_PROBED; /* of many, each one probed stands for its neighbours */
     double share = 0;
     for (size_t g = taken; g < count; g++) {
         if ((g - taken) % spacing == 0)

@@ -18,16 +18,17 @@ enum {
     ALL_PILOT_DRAWS = 4096,
     MOST_DRAWS = 1 << 20,
     FEW_ACCEPTED = 4,
-    SHALLOW_DEPTH = 5, /* in more dimensions the draws are less even, and do little better than their variance says */
+    SHALLOW_DEPTH = 5, /* deeper nests get half the OVERTIME_TOLERANCE: Sobol points gain little there */
 };
 
 /* Relative standard errors to aim for: of the whole, of the whole once the budget is spent, and of each nest.
- * Write-backs that are less than a share of the traffic are held only to that share. */
+ * The error of fills or write-backs is relative to max(their own total, LEAST_FLOW_SHARE * the total of both). */
 #define TOLERANCE 0.005
 #define OVERTIME_TOLERANCE 0.02
 #define NEST_TOLERANCE 0.02
 #define LEAST_FLOW_SHARE 0.25
-/* One event that no draw has met is allowed for, but at most this share of the total squared over the draws. */
+/* A stratum may hold misses that none of its n draws has met. They are allowed for as one more draw that misses, of the
+ * typical weight w: the variance grows by min((w / n)^2, UNSEEN_SHARE * total^2 / n). */
 #define UNSEEN_SHARE 0.02
 
 typedef struct {
@@ -51,7 +52,7 @@ typedef struct {
     double *gains;
     int depth; /* of the deepest site */
     int64_t budget;
-    bool overtime; /* only the scatter that has been seen counts */
+    bool overtime; /* past the first budget; unseen misses are no longer allowed for */
 } Estimator;
 
 /* A nest is an outermost loop, not counting those that only repeat their body, as a time loop does. */
@@ -124,7 +125,7 @@ static bool could_miss_unseen(const Stratum *stratum, LineFlow flow, int tier) {
     return near;
 }
 
-static double yardstick(const FlowTotals *totals, LineFlow flow, int tier) {
+static double error_scale(const FlowTotals *totals, LineFlow flow, int tier) {
     double both = totals->moved[FLOW_FILL][tier] + totals->moved[FLOW_WRITE_BACK][tier];
     return fmax(totals->moved[flow][tier], LEAST_FLOW_SHARE * both) + 1;
 }
@@ -141,12 +142,12 @@ static double stratum_variance(const Estimator *e, const Stratum *stratum, LineF
     if (settled || e->overtime || stratum->first_touches.sum == 0 || !could_miss_unseen(stratum, flow, tier) ||
         (is_footprint && all_cold && e->sampler->table->of_array[stratum->site->array].count == 1))
         return variance;
-    double draws = (double)stratum->draws, scale = yardstick(totals, flow, tier);
+    double draws = (double)stratum->draws, scale = error_scale(totals, flow, tier);
     double event = stratum->first_touches.squares / stratum->first_touches.sum / draws;
     const DrawSum *lost = &stratum->tallies[flow][tier].lost;
     if (stratum->accepted > stratum->draws / 2 && lost->sum > 0) {
-        /* If all the draws fared alike, as they do in a hashed cache, the unseen one stands for an edge that is on
-         * average half a draw wide. */
+        /* If every draw lost the same share, as in a hashed cache, what can be unseen is a boundary between two
+         * draws, which on average moves half a draw's loss: w * share / 2. */
         double share = lost->sum / stratum->own_touches.sum;
         event *= share == 1 || e->sampler->judge.tiers[tier].shape.hashed ? share / 2 : 1;
     }
@@ -188,12 +189,12 @@ static void add_up(Estimator *e) {
     e->sampler->drawer.work += (int64_t)e->strata.count * tiers;
 }
 
-/* The stratum's part in the variances that are still too large, each in units of what it should be. */
+/* The stratum's part in the variances that are still too large, each over the variance that is allowed. */
 static double excess_variance(const Estimator *e, const Stratum *stratum, const FlowTotals *totals, double tolerance) {
     double excess = 0;
     for (int flow = 0; flow < stratum_flows(stratum); flow++) {
         for (int c = 0; c < e->request->tier_count; c++) {
-            double allowed = tolerance * yardstick(totals, flow, c) * (e->request->rough ? 2 : 1);
+            double allowed = tolerance * error_scale(totals, flow, c) * (e->request->rough ? 2 : 1);
             if (!e->request->tiers[c].aside && totals->variance[flow][c] > allowed * allowed)
                 excess += stratum_variance(e, stratum, flow, c, totals, totals == &e->whole) / (allowed * allowed);
         }

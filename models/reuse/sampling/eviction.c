@@ -10,8 +10,8 @@ enum {
     FEW_GRIDS = 64,       /* a window is redone with fine slabs only if it has no more than this */
     LONG_WINDOW = 48,     /* sites */
     SMALL_BLOCK = 16,     /* sites */
-    KNIFE_EDGE = 3,       /* lines by which the mean over alignments can be off */
-    HURRIED_GRIDS = 4096, /* in a hurry, a window with more is left at its bounds */
+    ALIGNMENT_ERROR = 3,  /* lines by which the mean over alignments can be off */
+    HURRIED_GRIDS = 4096, /* past the budget, a window with more is left at its bounds */
     CHAIN_PROBES = 6,
 };
 
@@ -40,8 +40,8 @@ EvictionJudge eviction_judge_new(Arena *arena, const SiteTable *table, const dou
                            .members = ARENA_ARRAY(arena, SetMember, ways + 1)};
 }
 
-/* The probability that `lines` distinct lines evict one of themselves. In a hashed cache the others in its set are
- * binomial, and at least `ways` of them are needed. */
+/* The probability that a line is evicted in a window of `lines` distinct lines, itself included. In a hashed cache
+ * that is P(X >= ways) for X ~ Binomial(lines - 1, 1 / sets). */
 static double loss_probability(const CacheShape *shape, double lines) {
     if (!shape->hashed)
         return lines > capacity(shape) + 0.5;
@@ -56,7 +56,8 @@ static double loss_probability(const CacheShape *shape, double lines) {
     return kept > 1 - LEAST_PROBABILITY ? 0 : 1 - kept;
 }
 
-/* A small probability can still decide the traffic, since it multiplies all of the reuse. */
+/* Whether the first is clearly the greater. Below 1/4 the tolerance is relative: a small probability multiplies all of
+ * the reuse, and can decide the traffic. */
 static bool exceeds(double probability, double other) {
     return probability - other > LEAST_PROBABILITY + (probability < 0.25 ? 4 * probability : 1) * PROBABILITY_TOLERANCE;
 }
@@ -81,8 +82,8 @@ bool eviction_spares_iteration(const EvictionJudge *judge, const SiteBlock *loop
     return spares_iterations(judge, loop, 1);
 }
 
-/* Whether the bounds, widened by `margin` lines and `share` of the capacity, leave the fate of the line open in one of
- * the `asked` tiers. */
+/* Whether the bounds, widened by `margin` lines and `share` of the capacity, leave it open whether the line is evicted
+ * in one of the `asked` tiers. */
 static bool is_open(const EvictionJudge *judge, uint32_t asked, LineBounds lines, double margin, double share) {
     for (int c = 0; c < judge->tier_count; c++) {
         const CacheShape *shape = &judge->tiers[c].shape;
@@ -95,7 +96,7 @@ static bool is_open(const EvictionJudge *judge, uint32_t asked, LineBounds lines
 }
 
 /* Opens the window and tightens it until every asked tier's answer is plain, even if it had `margin` more lines or
- * fewer. False if it has lines enough for all. */
+ * fewer. False if it stopped early, with so many lines that every tier evicts. */
 static bool measure(EvictionJudge *judge, const IterationPoint *from, const IterationPoint *to, uint32_t asked,
                     int slabs, double margin) {
     Window *window = &judge->window;
@@ -114,8 +115,9 @@ static bool measure(EvictionJudge *judge, const IterationPoint *from, const Iter
     bool coarse =
         !exact && !judge->hurried && margin == 0 && slabs < FINE_SLABS && window->cover.grids.count <= FEW_GRIDS;
     bool too_long = judge->hurried && window->cover.grids.count > HURRIED_GRIDS;
-    while (!too_long && is_open(judge, asked, window->lines, KNIFE_EDGE + margin + PROBE_ERROR * window->probed_lines,
-                                coarse ? STAIRS_ERROR : 0)) {
+    while (!too_long &&
+           is_open(judge, asked, window->lines, ALIGNMENT_ERROR + margin + PROBE_ERROR * window->probed_lines,
+                   coarse ? STAIRS_ERROR : 0)) {
         if (window_tighten(window))
             continue;
         if (coarse)
@@ -151,8 +153,8 @@ static uintptr_t hash_ends(const IterationPoint *from, const IterationPoint *to)
     return (uintptr_t)hash | 1;
 }
 
-/* In a hurry, windows are taken to be alike if their ends are the same to within a quarter of their length. That
- * leaves about as many kinds of each length as there is room for in the program, so the work is linear in its size. */
+/* Once the budget is spent, windows are taken to be alike if their ends are the same to within a quarter of their
+ * length. A program of n sites then has O(n / length) kinds of each power-of-two length, so the work is linear in n. */
 static uintptr_t hash_ends_roughly(const IterationPoint *from, const IterationPoint *to) {
     int level = points_agree(from, to);
     int64_t iterations = points_share_loop(from, to, level) ? to->at[level] - from->at[level] : 0;
@@ -169,11 +171,11 @@ static uintptr_t hash_ends_roughly(const IterationPoint *from, const IterationPo
     return (uintptr_t)hash | 1;
 }
 
-/* What all windows across many nests have in common that lie between the same two small blocks. */
+/* Bounds that are shared by all long windows that start in one small block and end in another. */
 typedef struct {
     LineBounds lines; /* strictly between the blocks, and with both blocks whole */
     size_t arrays;
-    int judged; /* in full, with these results in all */
+    int judged; /* windows judged in full; `probability` is the sum of their results */
     double probability[MAX_TIERS];
 } Bracket;
 
@@ -230,7 +232,7 @@ static void judge_by_count(const EvictionJudge *judge, uint32_t asked, LineBound
     }
 }
 
-/* A cache whose sets each split those of one that keeps the line, and have no fewer ways, keeps it too. */
+/* LRU's inclusion property: if a cache keeps the line, so does one with a multiple of its sets and no fewer ways. */
 static void judge_by_sets(EvictionJudge *judge, uint32_t asked, SetMember line, Eviction *eviction) {
     const CacheShape *keeper = NULL;
     for (int c = 0; c < judge->tier_count; c++) {

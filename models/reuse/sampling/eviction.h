@@ -1,4 +1,4 @@
-/* eviction.h: whether each cache loses a line between two points.
+/* eviction.h: whether each cache loses a line between two iteration points.
  *
  * A fully associative LRU cache does if more distinct lines than it holds are touched in between, the line itself
  * included. A set-associative one does if that is so of the line's own set. In a hashed one, each line in between
@@ -50,5 +50,5 @@ Eviction eviction_between(EvictionJudge *judge, const IterationPoint *from, cons
 void eviction_along(EvictionJudge *judge, const IterationPoint *from, const IterationPoint *to, Interval line,
                     Eviction *eviction);
 
-/* The distinct lines between two points, to a few percent. */
+/* The distinct lines between two iteration points, to a few percent. */
 double eviction_distance(EvictionJudge *judge, const IterationPoint *from, const IterationPoint *to);

@@ -15,11 +15,11 @@ void sobol_init(Sobol *sobol);
  * a multiple of 2^k is evenly spread. Dimensions past SOBOL_DIMENSIONS are plainly random. */
 double sobol_coordinate(const Sobol *sobol, uint64_t seed, uint32_t index, int dimension);
 
-/* Evenly spread draws do better than independent ones, by an amount that only their scatter shows. So what they yield
- * is summed in this many blocks of consecutive draws. */
+/* The variance of a mean over Sobol points is less than that of independent draws, and has no formula. It is estimated
+ * by batch means, over this many blocks of consecutive draws. */
 enum { DRAW_BLOCKS = 8 };
 
-/* Frees the second half of the blocks for as many draws again. */
+/* Adds the blocks in pairs into the first half, which frees the second for as many draws again. */
 void blocks_pair(double *blocks);
 
 /* The variance of the mean of the draws. */

@@ -14,30 +14,31 @@ typedef struct {
     Eviction eviction[FLOW_COUNT];
     bool has_carrier, same_iteration;
     const SiteBlock *loop;
-} Fate;
+} DrawOutcome;
 
 /* The strata of one scope, array and stretch of code. A subscript that is not affine can come as a thousand pieces,
- * and judging a draw of each against all the others would cost their square. So kin share an allowance of work, and
- * while they are past it a draw is given the fate of the last one that was judged. */
-struct Kin {
+ * and judging a draw of each against all the others would cost their square. So they share an allowance of work, and
+ * while they are past it a draw is given the outcome of the last one that was judged. */
+struct StratumGroup {
     int64_t credit;
-    Fate last;
+    DrawOutcome last;
 };
 
-static Kin *kin_of(Sampler *sampler, const AccessSite *site, DrawScope scope) {
+static StratumGroup *group_of(Sampler *sampler, const AccessSite *site, DrawScope scope) {
     uintptr_t kind = ((site->array * (MAX_LEVELS + 1) + scope.fixed) * 2 + (scope.chunk != 0)) * 2 + site->write + 1;
-    Kin *kin = map_get_pair(&sampler->kin, site->block[site->depth], (const void *)kind);
-    if (!kin) {
-        kin = ARENA_NEW(sampler->arena, Kin);
-        map_put_pair(sampler->arena, &sampler->kin, site->block[site->depth], (const void *)kind, kin);
+    StratumGroup *group = map_get_pair(&sampler->groups, site->block[site->depth], (const void *)kind);
+    if (!group) {
+        group = ARENA_NEW(sampler->arena, StratumGroup);
+        map_put_pair(sampler->arena, &sampler->groups, site->block[site->depth], (const void *)kind, group);
     }
-    return kin;
+    return group;
 }
 
 static void add_stratum(Sampler *sampler, Strata *strata, const AccessSite *site, DrawScope scope,
                         DrawScope outer_scope) {
     Stratum *stratum = ARENA_NEW(sampler->arena, Stratum);
-    *stratum = (Stratum){.site = site, .scope = scope, .outer_scope = outer_scope, .kin = kin_of(sampler, site, scope)};
+    *stratum =
+        (Stratum){.site = site, .scope = scope, .outer_scope = outer_scope, .group = group_of(sampler, site, scope)};
     if (strata->count && VEC_LAST(*strata)->site == site) {
         stratum->outer = VEC_LAST(*strata);
         stratum->outer->inner = stratum;
@@ -88,13 +89,14 @@ Strata strata_plan(Sampler *sampler) {
     return strata;
 }
 
-static Carrier *carrier_of(Sampler *sampler, Stratum *stratum, const Fate *fate) {
+static Carrier *carrier_of(Sampler *sampler, Stratum *stratum, const DrawOutcome *outcome) {
     Carrier *carrier = stratum->carriers;
-    while (carrier && (carrier->loop != fate->loop || carrier->same_iteration != fate->same_iteration))
+    while (carrier && (carrier->loop != outcome->loop || carrier->same_iteration != outcome->same_iteration))
         carrier = carrier->next;
     if (!carrier) {
         carrier = ARENA_NEW(sampler->arena, Carrier);
-        *carrier = (Carrier){.next = stratum->carriers, .loop = fate->loop, .same_iteration = fate->same_iteration};
+        *carrier =
+            (Carrier){.next = stratum->carriers, .loop = outcome->loop, .same_iteration = outcome->same_iteration};
         carrier->examples = ARENA_ARRAY(sampler->arena, IterationPoint, 2 * (size_t)sampler->examples_wanted);
         stratum->carriers = carrier;
     }
@@ -103,15 +105,15 @@ static Carrier *carrier_of(Sampler *sampler, Stratum *stratum, const Fate *fate)
 
 /* Reuse within one stretch of code has no carrier. */
 static void find_carrier(Sampler *sampler, Stratum *stratum, const IterationPoint *from, const IterationPoint *to,
-                         Fate *fate) {
+                         DrawOutcome *outcome) {
     int level = points_agree(from, to);
     bool carried = points_share_loop(from, to, level);
-    fate->has_carrier = carried || from->site->block[level] != to->site->block[level];
-    if (!fate->has_carrier)
+    outcome->has_carrier = carried || from->site->block[level] != to->site->block[level];
+    if (!outcome->has_carrier)
         return;
-    fate->loop = carried ? to->site->block[level] : level ? to->site->block[level - 1] : NULL;
-    fate->same_iteration = !carried;
-    Carrier *carrier = carrier_of(sampler, stratum, fate);
+    outcome->loop = carried ? to->site->block[level] : level ? to->site->block[level - 1] : NULL;
+    outcome->same_iteration = !carried;
+    Carrier *carrier = carrier_of(sampler, stratum, outcome);
     if (carrier->example_count < sampler->examples_wanted) {
         IterationPoint *pair = carrier->examples + 2 * (size_t)carrier->example_count++;
         pair[0] = *from;
@@ -127,68 +129,68 @@ static void add_draw(DrawSum *sums, int block, double weight, double share) {
     sums->blocks[block] += term;
 }
 
-static void tally(Sampler *sampler, Stratum *stratum, int block, double weight, const Fate *fate) {
+static void tally(Sampler *sampler, Stratum *stratum, int block, double weight, const DrawOutcome *outcome) {
     int tier_count = sampler->judge.tier_count;
     for (int flow = 0; flow < stratum_flows(stratum); flow++) {
-        bool cold = fate->cold[flow];
-        const Eviction *eviction = &fate->eviction[flow];
+        bool cold = outcome->cold[flow];
+        const Eviction *eviction = &outcome->eviction[flow];
         stratum->near[flow] |= cold ? UINT32_MAX : eviction->near;
         stratum->cold[flow] += cold ? weight : 0;
         for (int c = 0; c < tier_count; c++)
             if (cold || eviction->probability[c] > 0)
                 add_draw(&stratum->tallies[flow][c].lost, block, weight, cold ? 1 : eviction->probability[c]);
     }
-    if (!fate->has_carrier)
+    if (!outcome->has_carrier)
         return;
-    Carrier *carrier = carrier_of(sampler, stratum, fate);
+    Carrier *carrier = carrier_of(sampler, stratum, outcome);
     carrier->weight += weight;
-    carrier->weighted_lines += weight * fate->eviction[FLOW_FILL].lines;
+    carrier->weighted_lines += weight * outcome->eviction[FLOW_FILL].lines;
     for (int c = 0; c < tier_count; c++)
-        carrier->missed[c] += weight * fate->eviction[FLOW_FILL].probability[c];
+        carrier->missed[c] += weight * outcome->eviction[FLOW_FILL].probability[c];
 }
 
 /* A touch fills its unit if the line was evicted at any time since the unit was last touched. A store will be written
  * back if the line was evicted at any time since the unit was last written, even if a load has refilled it. */
-static void judge_touch(Sampler *sampler, Stratum *stratum, const FirstTouch *touch, Fate *fate) {
+static void judge_touch(Sampler *sampler, Stratum *stratum, const FirstTouch *touch, DrawOutcome *outcome) {
     EvictionJudge *judge = &sampler->judge;
     const IterationPoint *now = &touch->point;
     int64_t line_bytes = judge->tiers[0].shape.line_bytes, start = touch->unit.low & -line_bytes;
     Interval line = {start, start + line_bytes - 1};
     TouchQuery query = {.bytes = touch->unit, .skip_level = MAX_LEVELS};
     IterationPoint touched, other;
-    fate->has_carrier = false;
-    fate->cold[FLOW_FILL] = fate->cold[FLOW_WRITE_BACK] =
+    outcome->has_carrier = false;
+    outcome->cold[FLOW_FILL] = outcome->cold[FLOW_WRITE_BACK] =
         !touch_before(sampler->table, now, &query, &touched, &judge->work);
-    if (fate->cold[FLOW_FILL])
+    if (outcome->cold[FLOW_FILL])
         return;
     TouchQuery any_sector = {.bytes = line, .skip_level = MAX_LEVELS};
     bool sectored =
         sampler->drawer.unit_bytes < line_bytes && touch_before(sampler->table, now, &any_sector, &other, &judge->work);
-    fate->eviction[FLOW_FILL] = eviction_between(judge, sectored ? &other : &touched, now, line);
+    outcome->eviction[FLOW_FILL] = eviction_between(judge, sectored ? &other : &touched, now, line);
     if (sectored)
-        eviction_along(judge, &touched, &other, line, &fate->eviction[FLOW_FILL]);
+        eviction_along(judge, &touched, &other, line, &outcome->eviction[FLOW_FILL]);
     if (sampler->examples_wanted)
-        find_carrier(sampler, stratum, &touched, now, fate);
+        find_carrier(sampler, stratum, &touched, now, outcome);
     if (!stratum->site->write)
         return;
-    fate->eviction[FLOW_WRITE_BACK] = fate->eviction[FLOW_FILL];
+    outcome->eviction[FLOW_WRITE_BACK] = outcome->eviction[FLOW_FILL];
     if (touched.site->write)
         return;
     query.writes_only = true;
-    fate->cold[FLOW_WRITE_BACK] = !touch_before(sampler->table, now, &query, &other, &judge->work);
-    if (!fate->cold[FLOW_WRITE_BACK])
-        eviction_along(judge, &other, &touched, line, &fate->eviction[FLOW_WRITE_BACK]);
+    outcome->cold[FLOW_WRITE_BACK] = !touch_before(sampler->table, now, &query, &other, &judge->work);
+    if (!outcome->cold[FLOW_WRITE_BACK])
+        eviction_along(judge, &other, &touched, line, &outcome->eviction[FLOW_WRITE_BACK]);
 }
 
-static const Fate *fate_of(Sampler *sampler, Stratum *stratum, const FirstTouch *touch) {
-    Kin *kin = stratum->kin;
-    kin->credit += sampler->allowance;
-    if (kin->credit > 0) {
+static const DrawOutcome *outcome_of(Sampler *sampler, Stratum *stratum, const FirstTouch *touch) {
+    StratumGroup *group = stratum->group;
+    group->credit += sampler->allowance;
+    if (group->credit > 0) {
         int64_t work_before = sampler_work(sampler);
-        judge_touch(sampler, stratum, touch, &kin->last);
-        kin->credit -= sampler_work(sampler) - work_before;
+        judge_touch(sampler, stratum, touch, &group->last);
+        group->credit -= sampler_work(sampler) - work_before;
     }
-    return &kin->last;
+    return &group->last;
 }
 
 /* Where most first touches are the stratum's own, their number is better known as the difference between this scope's
@@ -201,8 +203,10 @@ static double lost_share(const Stratum *stratum, LineFlow flow, int tier) {
     return counts_by_difference(stratum) ? stratum->tallies[flow][tier].lost.sum / stratum->own_touches.sum : 0;
 }
 
-/* To first order a draw adds lost - share * own + (share - the inner stratum's share) * first to its site's total. A
- * little of the variance of independent draws is kept, in case the blocks agree by luck. */
+/* Counted by difference, the estimate is share * (first - the outer stratum's first), with share = lost / own. Its
+ * variance is by the delta method: to first order a draw adds lost - share * own + (share - the inner stratum's share)
+ * * first to its site's total. INDEPENDENT_SHARE of the variance of independent draws is added, in case the blocks
+ * agree by luck. */
 static void update_tally(Stratum *stratum, LineFlow flow, int tier) {
     FlowTally *tally = &stratum->tallies[flow][tier];
     const DrawSum *lost = &tally->lost, *own = &stratum->own_touches, *first = &stratum->first_touches;
@@ -248,7 +252,7 @@ void stratum_draw(Sampler *sampler, Stratum *stratum, int64_t draws) {
             continue;
         add_draw(&stratum->own_touches, block, touch.weight, 1);
         stratum->accepted++;
-        tally(sampler, stratum, block, touch.weight, fate_of(sampler, stratum, &touch));
+        tally(sampler, stratum, block, touch.weight, outcome_of(sampler, stratum, &touch));
     }
     update_tallies(stratum->outer, tier_count);
     update_tallies(stratum, tier_count);

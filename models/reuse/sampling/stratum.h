@@ -1,5 +1,6 @@
-/* stratum.h: one site's first touches of a line in one scope that are not its first in the scope outside. Every
- * access that can miss is in exactly one stratum, and those of a stratum tend to fare alike. */
+/* stratum.h: the strata of the sampling. One holds the accesses of a site that are its first to their line in an
+ * iteration of some loop, but not its first in the whole run of that loop: the reuse that the loop carries. Every
+ * access that can miss is in exactly one stratum, and those of a stratum tend to hit or miss alike. */
 #pragma once
 
 #include "models/reuse/sampling/draw.h"
@@ -35,13 +36,13 @@ struct Carrier {
     IterationPoint *examples; /* pairs of touches */
 };
 
-typedef struct Kin Kin;
+typedef struct StratumGroup StratumGroup;
 
 typedef struct Stratum Stratum;
 struct Stratum {
     const AccessSite *site;
     DrawScope scope, outer_scope;
-    Kin *kin;
+    StratumGroup *group;
     Stratum *outer, *inner; /* the site's strata on either side, or NULL */
     int64_t draws, accepted, cost;
     DrawSum first_touches; /* those that belong further out included */
@@ -59,7 +60,7 @@ typedef struct {
     const SiteTable *table;
     Drawer drawer;
     EvictionJudge judge;
-    Map kin;
+    Map groups;
     int64_t allowance;   /* the work that judging one draw may take, on average */
     int examples_wanted; /* of each carrier; with 0, no carriers are kept */
 } Sampler;

@@ -1,5 +1,5 @@
-/* window.h: the distinct lines touched between two points. They start as a pair of bounds, which are tightened only
- * as far as the question at hand needs. */
+/* window.h: the distinct lines touched between two iteration points. The count starts as a pair of bounds, which are
+ * tightened only as far as the question at hand needs. */
 #pragma once
 
 #include "models/reuse/geometry/cover.h"

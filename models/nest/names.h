@@ -1,0 +1,21 @@
+/* names.h: all that is guessed from the names in the source.
+ *
+ * Ask only what the code's structure leaves open, and where the answer changes a result, tell the user. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef enum {
+    /* Of a size: */
+    NAMED_FEW, /* components, fields, a batch */
+    NAMED_CHANNELS,
+    NAMED_TAPS,
+    NAMED_RADIUS,
+    NAMED_TILE,
+    /* Of an array: */
+    NAMED_WEIGHTS,
+    /* Of a function: */
+    NAMED_INITIALISER,
+} NameGuess;
+
+bool name_suggests(const char *name, NameGuess guess);
