@@ -4,7 +4,8 @@
 
 enum { MOST_COPIES = 256, SLABS = 1 };
 
-ValueRange assumption_screen(const Assumption *assumption, const Bindings *bindings) {
+/* Whether the assumption is violated, from ranges alone, which is quick: [0, 0] if it surely never is. */
+static ValueRange assumption_screen(const Assumption *assumption, const Bindings *bindings) {
     RangeScope scope = {.bindings = bindings};
     VEC_EACH (loop, assumption->loops)
         if (!range_enter(&scope, &(*loop)->loop))

@@ -12,7 +12,7 @@ enum { MAX_LEVELS = 18 };
 /* No coefficient, constant or coordinate is this large; as an end of an interval it means "no limit". */
 #define UNBOUNDED (INT64_C(1) << 62)
 /* Values that stay below this can be added in pairs without reaching UNBOUNDED. */
-#define MAX_MAGNITUDE (UNBOUNDED / 2)
+#define MAX_MAGNITUDE (INT64_C(1) << 61)
 
 /* Both ends are included. */
 typedef struct {

@@ -26,9 +26,6 @@ static inline bool drafts_in_one_stretch(const SiteDraft *a, const SiteDraft *b)
     return a->site.depth == b->site.depth && drafts_common_depth(a, b) == a->site.depth;
 }
 
-/* Gives every draft its closed domain, and removes those that never run. False if one is too large. */
-bool drafts_close(Arena *arena, SiteDrafts *drafts);
-
 /* Makes an iterator relative to its lower bound wherever that makes the bytes touched easier to describe. Returns
  * whether any changed, in which case the domains must be closed again. */
 bool drafts_rebase(Arena *arena, SiteDrafts *drafts);

@@ -39,8 +39,9 @@ static int compare_places(const void *left, const void *right) {
     return a->site.fill_owner < b->site.fill_owner ? -1 : 1;
 }
 
-/* Drafts with the same domain share its closure, which is how merging knows that they run together. */
-bool drafts_close(Arena *arena, SiteDrafts *drafts) {
+/* Gives every site its closed domain, and removes the drafts that never run. False if one is too large. Drafts with the
+ * same domain share its closure, which is how merging knows that they run together. */
+static bool drafts_close(Arena *arena, SiteDrafts *drafts) {
     size_t kept = 0;
     VEC_EACH (draft, *drafts) {
         const Polytope *domain = NULL;
@@ -78,8 +79,8 @@ static void sort_strides(Arena *arena, AccessSite *site) {
 static void find_slants(AccessSite *site) {
     uint32_t moves[MAX_LEVELS] = {0};
     site->slanted = iterators_leaving_holes(site->domain);
-    for (int k = site->depth - 1; k >= 0; k--) {
-        for (int inner = k + 1; inner < site->depth; inner++)
+    for (int k = MAX_LEVELS - 1; k >= 0; k--) {
+        for (int inner = k + 1; inner < MAX_LEVELS; inner++)
             if (site->domain->closure->dependents[k] >> inner & 1)
                 moves[k] |= site->address.coefficient[inner] ? 1U << inner : moves[inner];
         if (__builtin_popcount(moves[k]) + (site->address.coefficient[k] != 0) >= 2)

@@ -83,7 +83,7 @@ static double most_in_one_set(const SiteTable *table, const CacheShape *shape) {
         Interval span = EMPTY_RANGE;
         VEC_EACH (site, table->of_array[array]) {
             Interval own = cover_span(*site, (*site)->domain->box);
-            span = (Interval){int_min(span.low, own.low & -shape->line_bytes), int_max(span.high, own.high)};
+            span = interval_join(span, (Interval){own.low & -shape->line_bytes, own.high});
         }
         if (span.low <= span.high)
             lines += ceil((double)interval_length(span) / (double)(shape->sets * shape->line_bytes));
