@@ -356,13 +356,14 @@ bool steps_include(StepList steps, StepKind kind) {
 
 static int compare_items(const StepItem *a, const StepItem *b) {
     int order = a->id != b->id ? COMPARE(a->id, b->id) : COMPARE(a->precision, b->precision);
+    order = order ? order : COMPARE(a->number_count, b->number_count);
     for (int k = 0; !order && k < TILE_MAX_LEVELS; k++)
-        order = COMPARE(a->numbers[k], b->numbers[k]);
+        order = COMPARE(b->numbers[k], a->numbers[k]);
     return order ? order : strcmp(a->region ? a->region : "", b->region ? b->region : "");
 }
 
 static int compare_steps(const Step *a, const Step *b) {
-    int order = COMPARE(b->kind, a->kind); /* so that an interchange comes before a tiling */
+    int order = COMPARE(b->kind, a->kind);
     for (size_t k = 0; !order && k < a->items.count && k < b->items.count; k++)
         order = compare_items(&a->items.items[k], &b->items.items[k]);
     return order ? order : COMPARE(a->items.count, b->items.count);

@@ -27,5 +27,6 @@ StepList steps_append(Arena *arena, StepList steps, Step step);
 StepList steps_join(Arena *arena, StepList first, StepList second);
 
 bool steps_include(StepList steps, StepKind kind);
-/* A total order, as of strcmp, on steps whose items have ids. Names have no part in it. */
+/* A total order, as of strcmp, on steps whose items have ids. Names have no part in it. An interchange comes before a
+ * tiling, an outer loop before an inner one, and a larger size before a smaller. */
 int steps_compare(StepList a, StepList b);

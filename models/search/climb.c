@@ -64,14 +64,17 @@ static bool check_steps(const Climber *climber, StepList steps, const char **obs
     return legal;
 }
 
-/* The share of its time that a tiling is charged for being harder to read: 0.2% for each step, and less for each loop
- * or array in it and for each size. */
+/* The share of its time that a tiling is charged for being harder to read: 0.2% for each step, 0.06% for each loop or
+ * array in it, and for each size 0.06%, and 0.03% more for each power of ten. */
 static double complexity(StepList steps) {
     double share = 0;
     VEC_EACH (step, steps) {
         share += 0.002;
-        VEC_EACH (item, step->items)
-            share += 0.0006 + 0.0009 * item->number_count;
+        VEC_EACH (item, step->items) {
+            share += 0.0006;
+            for (int k = 0; k < item->number_count; k++)
+                share += 0.0003 * (2 + floor(log10((double)item->numbers[k])));
+        }
     }
     return share;
 }
