@@ -39,11 +39,11 @@ typedef struct {
     const char *word, *example;
     bool (*parse_item)(StepParser *parser, StepItem *item);
     size_t fewest, most; /* items; 0: any number */
-    bool has_precision;  /* each item has */
-    char separator;      /* between an item's numbers */
     CodeStep *move_code;
     StorageStep *change_storage; /* of each array that it names */
     bool reshapes;               /* its items are loops, and Rewrite.reshapes records all that it does */
+    bool has_precision;          /* its items carry one */
+    char separator;              /* between an item's numbers */
 } StepInfo;
 
 const StepInfo *step_info(StepKind kind);
