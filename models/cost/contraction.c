@@ -27,20 +27,37 @@ static LoopSet summing_loops(const Outline *outline, const Site *accumulator) {
     return loops;
 }
 
-static const Contraction *recognise(Arena *arena, const Outline *outline, const Site *product, const Site *addend) {
+static bool writes_to(const Outline *outline, const Scope *scope, const Site *load) {
+    SITES_EACH (site, outline, scope)
+        if (site_is_store(site) && site->node->access.array == load->node->access.array)
+            return true;
+    return false;
+}
+
+/* The loops around `scope` that reach new values of `factor`. A sequence does so only if it steps through an array; and
+ * unless `in_any_order`, only if its earlier iterations do not compute that array, as a recurrent network's do. */
+static LoopSet loops_over(const Outline *outline, const Scope *scope, const Site *factor, bool in_any_order) {
+    LoopSet loops = 0;
+    for (; scope->node; scope = scope->parent)
+        if (scope->carries != CARRIES_SEQUENCE ||
+            (factor && factor->moves & scope_bit(scope) && (in_any_order || !writes_to(outline, scope, factor))))
+            loops |= scope_bit(scope);
+    return loops;
+}
+
+static const Contraction *recognise(Arena *arena, const Outline *outline, const Site *product, const Site *addend,
+                                    bool in_any_order) {
     const Site *a = site_operand(outline, product, 0), *b = site_operand(outline, product, 1);
     if (!a || !b || !addend)
         return NULL;
-    LoopSet free = 0;
-    for (const Scope *scope = product->scope; scope->node; scope = scope->parent)
-        free |= scope->carries != CARRIES_SEQUENCE ? scope_bit(scope) : 0;
+    const Site *factors[] = {load_behind(outline, a), load_behind(outline, b)};
     addend = site_past_conversions(outline, addend);
     LoopSet summing = summing_loops(outline, addend);
     Contraction contraction = {
-        .factors = {load_behind(outline, a), load_behind(outline, b)},
+        .factors = {factors[0], factors[1]},
         .accumulator = addend,
-        .rows = a->varies & ~b->varies & free & ~summing,
-        .columns = b->varies & ~a->varies & free & ~summing,
+        .rows = a->varies & ~b->varies & ~summing & loops_over(outline, product->scope, factors[0], in_any_order),
+        .columns = b->varies & ~a->varies & ~summing & loops_over(outline, product->scope, factors[1], in_any_order),
         .depth = a->varies & b->varies & summing,
     };
     const Site *sources[] = {site_past_conversions(outline, a), site_past_conversions(outline, b)};
@@ -55,17 +72,17 @@ static const Contraction *recognise(Arena *arena, const Outline *outline, const 
     return arena_copy(arena, &contraction, sizeof contraction);
 }
 
-const Contraction *const *contractions_find(Arena *arena, const Outline *outline) {
+const Contraction *const *contractions_find(Arena *arena, const Outline *outline, bool in_any_order) {
     const Contraction **found = ARENA_ARRAY(arena, const Contraction *, outline->sites.count);
     VEC_EACH (site, outline->sites) {
         const Contraction **here = &found[site_index(outline, site)];
         if (site_is_class(site, OP_FMA))
-            *here = recognise(arena, outline, site, site_operand(outline, site, 2));
+            *here = recognise(arena, outline, site, site_operand(outline, site, 2), in_any_order);
         for (int k = 0; k < 2 && site_is_class(site, OP_ADD) && !*here; k++) {
             const Site *product = site_past_conversions(outline, site_operand(outline, site, k));
             if (site_is_class(product, OP_MUL))
                 found[site_index(outline, product)] = *here =
-                    recognise(arena, outline, product, site_operand(outline, site, 1 - k));
+                    recognise(arena, outline, product, site_operand(outline, site, 1 - k), in_any_order);
         }
     }
     return found;

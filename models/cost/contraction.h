@@ -11,8 +11,10 @@ typedef struct {
     Precision precision;     /* of the factors, which is the narrower one if both are widened only to be multiplied */
 } Contraction;
 
-/* For each site, the contraction that it is the arithmetic of, or NULL. Needs the outline's chains. */
-const Contraction *const *contractions_find(Arena *arena, const Outline *outline);
+/* For each site, the contraction that it is the arithmetic of, or NULL. With `in_any_order`, also those whose factors
+ * are their own earlier results, as in a factorisation: the I/O lower bound holds for them, but a matrix unit cannot
+ * run them as they stand. */
+const Contraction *const *contractions_find(Arena *arena, const Outline *outline, bool in_any_order);
 
 /* In words: which operand stays put while the others stream past it, in the loops around `scope`; and if a name decided
  * which factor is the weights, that it did. */

@@ -81,12 +81,15 @@ static double core_tile_side(const Router *router, const Site *site) {
 
 /* Register blocking: bytes as written / reuse. The reuse is the product of the trips of the loops that leave the
  * address unchanged; for a value that is only read, it is at most one `side` of a tile. */
-static double blocked_bytes(const Site *site, double side) {
+static double blocked_bytes(const Router *router, const Site *site, double side) {
+    bool is_update = router->outline->dependences.reductions[site->node->id].kind != REDUCTION_NONE;
     LoopSet still = 0;
-    for (const Scope *scope = site->scope; scope->node; scope = scope->parent)
-        if (scope->carries != CARRIES_SEQUENCE && !(site->moves & scope_bit(scope)) &&
-            (scope->carries == CARRIES_REDUCTION || (site_is_load(site) && !(site->varies & scope_bit(scope)))))
+    for (const Scope *scope = site->scope; scope->node; scope = scope->parent) {
+        bool is_summed = scope->carries == CARRIES_REDUCTION || (scope->can_move_inwards && is_update);
+        if ((scope->carries != CARRIES_SEQUENCE || scope->can_move_inwards) && !(site->moves & scope_bit(scope)) &&
+            (is_summed || (site_is_load(site) && !(site->varies & scope_bit(scope)))))
             still |= scope_bit(scope);
+    }
     double reuse = scope_extent(site->scope, still);
     if (site_is_load(site) && !(site->varies & still))
         reuse = fmin(reuse, side);
@@ -140,9 +143,9 @@ static void route_access(const Router *router, const Site *site) {
         return;
     if (router->is_best && machine->model->stages_tiles && machine->cache_count > 1 && !direct && !site->gathers)
         lower_flow(&flows[1], &flows[channel_below(router, site, 1)],
-                   blocked_bytes(site, core_tile_side(router, site)));
+                   blocked_bytes(router, site, core_tile_side(router, site)));
     lower_flow(first, direct ? &(Flow){0} : &flows[channel_below(router, site, 0)],
-               blocked_bytes(site, register_tile_side(router, site)));
+               blocked_bytes(router, site, register_tile_side(router, site)));
 }
 
 /* What one array's accesses in a parallel loop move below one cache. */

@@ -93,7 +93,7 @@ FunctionReport *cost_nest(Arena *arena, const Nest *nest, const Target *target, 
     study.chains = chains_find(arena, outline);
     threads_assign(outline, &study.machine, options->threads);
     study.outline = outline;
-    study.contractions = contractions_find(arena, outline);
+    study.contractions = contractions_find(arena, outline, false);
     study.traffic = traffic_find(arena, outline, study.measure, &study.machine, &study.plan, policy);
 
     FunctionReport *report = blank_report(&study, options->bindings);
@@ -108,6 +108,7 @@ FunctionReport *cost_nest(Arena *arena, const Nest *nest, const Target *target, 
     remarks_fill(&study);
     hotspots_fill(&study, report);
     working_fill(&study, report);
+    study.contractions = contractions_find(arena, outline, true); /* the bounds hold for any order */
     io_bounds_fill(&study, report);
     if (options->curve)
         curve_fill(&study, report);
