@@ -135,13 +135,10 @@ static bool meet_exactly(CarriedFinder *f, const AccessDomain *a, const AccessDo
            pair_test_here(&f->exact, &ends[1], &ends[0]).kind != PAIR_KEEPS_ORDER;
 }
 
-static bool is_carried(CarriedFinder *f, const AccessDomain *store, const AccessDomain *other, int depth,
-                       Distance distance) {
-    if (distance.range.low > distance.range.high || (distance.range.low == 0 && distance.range.high == 0))
-        return false;
+static bool may_be_carried(const AccessDomain *store, int depth, Distance distance) {
     if (distance.kind == DISTANCE_UNKNOWN)
         return !(distance_loops_behind(store->loop, store->offset) >> depth & 1);
-    return distance.kind == DISTANCE_EXACT || meet_exactly(f, store, other, depth);
+    return distance.range.low <= distance.range.high && (distance.range.low || distance.range.high);
 }
 
 static bool lie_in_one_loop(const AccessDomain *a, const AccessDomain *b, int depth) {
@@ -158,15 +155,15 @@ static bool is_private(CarriedFinder *f, const AccessDomain *load, int depth) {
     for (const AccessDomain *store = f->accesses[array->index].items; store < load; store++)
         if (store->node->access.write && f->reductions[store->node->id].kind == REDUCTION_NONE &&
             lie_in_one_loop(store, load, depth) && has_zero(distance_at(f, store, load, depth, depth).range) &&
-            is_carried(f, store, store, depth, distance_at(f, store, store, depth, depth)))
+            may_be_carried(store, depth, distance_at(f, store, store, depth, depth)))
             return true;
     return false;
 }
 
 /* Whether the two meet in different iterations of the loop at depth 1, in any iterations of the one around it. */
 static bool tie_inner_loop(CarriedFinder *f, const AccessDomain *store, const AccessDomain *load) {
-    Interval range = distance_at(f, store, load, 0, 1).range;
-    return range.low <= range.high && (range.low || range.high) && !is_private(f, load, 1);
+    Distance distance = distance_at(f, store, load, 0, 1);
+    return (distance.kind == DISTANCE_UNKNOWN || may_be_carried(store, 1, distance)) && !is_private(f, load, 1);
 }
 
 /* Goes inwards for as long as the two may meet within one iteration. */
@@ -180,8 +177,9 @@ static void follow_pair(CarriedFinder *f, const AccessDomain *store, const Acces
         if (!is_news && !is_listed)
             continue;
         Distance distance = distance_at(f, store, load, depth, depth);
-        if (is_carried(f, store, load, depth, distance)) {
-            if (is_news && !is_private(f, load, depth))
+        if (may_be_carried(store, depth, distance)) {
+            if (is_news && !is_private(f, load, depth) &&
+                (distance.kind != DISTANCE_AT_MOST || meet_exactly(f, store, load, depth)))
                 mark(f, loop, carries);
             if (is_listed)
                 VEC_PUSH(f->arena, f->loops[loop->id].dependences,

@@ -11,7 +11,7 @@
 
 typedef enum { CARRIES_NOTHING, CARRIES_REDUCTION, CARRIES_SEQUENCE } Carries;
 
-/* A store and a load in one loop's body that meet in different iterations of that loop, or of one around it. */
+/* A store and a load in one loop's body that may meet in different iterations of that loop, or of one around it. */
 typedef struct {
     const Node *store, *load;
     int64_t least, most; /* iterations from the store to the load; below 0 where the load comes first */

@@ -211,6 +211,18 @@ static void constrain_loops(DistanceTest *t, PairLoops loops) {
     }
 }
 
+/* Elimination may leave values with no integer point under them. This looks for one at `distance`, greedily. */
+static bool has_point(const Polytope *closed, int64_t distance) {
+    Interval point[MAX_LEVELS] = {{distance, distance}};
+    for (int level = 1; level < closed->depth; level++) {
+        point[level] = polytope_range(closed, level, point, WHOLE_RANGE);
+        if (point[level].low > point[level].high)
+            return false;
+        point[level].high = point[level].low;
+    }
+    return true;
+}
+
 /* Solves the relations that are tied to `loops`, and takes them off the list. Unless `is_asked`, the range that it
  * returns tells only whether there is a solution. */
 static Interval solve(DistanceTest *t, PairLoops loops, bool is_asked) {
@@ -243,7 +255,8 @@ static Interval solve(DistanceTest *t, PairLoops loops, bool is_asked) {
         system.box[k] = WHOLE_RANGE;
     const Polytope *closed = NULL;
     bool fits = polytope_close(t->arena, &system, &closed);
-    t->is_exact &= fits && !(closed && closed->closure->porous);
+    t->is_exact &=
+        fits && (!closed || (has_point(closed, closed->box[0].low) && has_point(closed, closed->box[0].high)));
     return !fits ? WHOLE_RANGE : closed ? closed->box[0] : EMPTY_RANGE;
 }
 
