@@ -71,12 +71,10 @@ static void analyze_one(Arena *arena, size_t index, void *context) {
     const PipelineRequest *request = batch->request;
     const SourceFunction *function = &batch->frontend->functions.items[index];
     AnalysisOptions options = pipeline_options(&request->analysis, function);
-    StepList written = {0};
     Error err = {0};
     FunctionOutcome *outcome = &batch->outcomes[index];
-    if (steps_parse(arena, function->written_steps, &written, &err))
-        outcome->report =
-            analyze_with(arena, function->nest, steps_join(arena, written, batch->with), batch->target, &options, &err);
+    outcome->report = analyze_with(arena, function->nest, steps_join(arena, function->written_steps, batch->with),
+                                   batch->target, &options, &err);
     if (!outcome->report && batch->with.count)
         outcome->refusal = arena_copy(arena, &err, sizeof err);
     else if (!outcome->report)

@@ -59,10 +59,6 @@ static const char *user_file(Arena *arena, const char *name) {
     return NULL;
 }
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 StringList hwdb_names(Arena *arena) {
     StringList names = {0};
     VEC_PUSH(arena, names, "host");
@@ -77,7 +73,7 @@ StringList hwdb_names(Arena *arena) {
     }
     if (directory)
         closedir(directory);
-    qsort(names.items, names.count, sizeof *names.items, compare_names);
+    strings_sort(&names);
     return names;
 }
 

@@ -121,17 +121,13 @@ static int in_reading_order(const void *left, const void *right) {
     int files = strcmp(here.file ? here.file : "", there.file ? there.file : "");
     if (files || !a->loop != !b->loop)
         return files ? files : a->loop ? -1 : 1;
-    if (here.line != there.line || here.column != there.column)
-        return here.line != there.line ? here.line - there.line : here.column - there.column;
-    return strcmp(a->rule, b->rule);
+    return loc_equal(here, there) ? strcmp(a->rule, b->rule) : loc_compare(here, there);
 }
 
 /* Two nests may both reach the same access, through a helper. */
 static bool is_said(const Report *report, const Finding *finding) {
     VEC_EACH (said, report->findings)
-        if (said->rule == finding->rule && said->span.start.line == finding->span.start.line &&
-            said->span.start.column == finding->span.start.column &&
-            text_equal(said->span.start.file, finding->span.start.file))
+        if (said->rule == finding->rule && loc_equal(said->span.start, finding->span.start))
             return true;
     return false;
 }
@@ -141,6 +137,9 @@ static void select_findings(const Advisor *advisor, Report *report) {
     HeldBackList held = {0};
     size_t first = report->findings.count;
     VEC_EACH (subject, advisor->subjects) {
+        if (subject->quiet_by_name && !advisor->rules->all &&
+            !strings_contain(&report->skipped_by_name, subject->quiet_by_name))
+            VEC_PUSH(arena, report->skipped_by_name, subject->quiet_by_name);
         VEC_EACH (candidate, advisor->candidates[subject - advisor->subjects.items]) {
             Finding finding = candidate->finding;
             if (!is_wanted(advisor, subject, candidate) || is_covered(advisor, subject, candidate) ||

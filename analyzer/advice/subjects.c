@@ -1,14 +1,13 @@
 #include "analyzer/advice/subjects.h"
 
 #include "analyzer/advice/onset.h"
+#include "analyzer/advice/thresholds.h"
 #include "models/base/map.h"
 #include "models/base/text.h"
 #include "models/nest/names.h"
+#include "models/report/figures.h"
 
 #include <math.h>
-
-/* A nest that takes less of its function's time than this, or of each caller's, is cheap however long it runs. */
-static const double least_share = 0.05, least_share_in_callers = 0.01;
 
 typedef struct {
     Arena *arena;
@@ -39,7 +38,7 @@ static bool is_quiet(const Subject *subject) {
         write_bytes += level->write_bytes;
     }
     bool only_initialises = !(read_bytes > 0) && write_bytes > 0;
-    bool only_prints = !(write_bytes > 0) && !(cost->work.flops + cost->work.int_ops > 0);
+    bool only_prints = !(write_bytes > 0) && !(cost_work(cost) > 0);
     return only_initialises || only_prints || cost->certainty == CERTAINTY_INCOMPLETE ||
            cost->expected.time_share < least_share || subject->share_in_callers < least_share_in_callers ||
            onset_is_cheap(subject->function->target, subject->seconds);
@@ -91,9 +90,7 @@ SubjectList subjects_find(Arena *arena, const Frontend *frontend, const Report *
     for (size_t k = 0; k < report->functions.count; k++) {
         const FunctionReport *function = report->functions.items[k];
         Subject subject = {function->as_written ? function->as_written : function, &frontend->functions.items[k],
-                           .is_assumed = false};
-        VEC_EACH (size, function->sizes)
-            subject.is_assumed |= size->value.from == FROM_ASSUMED;
+                           .is_assumed = function_assumes_sizes(function)};
         add_loops(&search, subject, &subject.function->loops,
                   subject.function->cost.expected.seconds / function->cost.expected.seconds);
     }

@@ -42,6 +42,10 @@ static const double cheap_cpu_seconds = 100e-6;
 static const double cheap_device_seconds = 20e-6;       /* a few launches */
 static const double cheap_microcontroller_cycles = 1e5; /* about a millisecond, a usual period of control or sampling */
 
+/* The shares of time under which a nest is cheap however long it runs */
+static const double least_share = 0.05;            /* of its function's */
+static const double least_share_in_callers = 0.01; /* of each caller's */
+
 /* Counts */
 enum {
     MOST_HOT_LOOPS = 3,   /* each costs an analysis and a proof */

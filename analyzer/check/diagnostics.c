@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TAB_STOP = 8, COSTLIEST_SHOWN = 5, MOST_SIZES_COLUMNS = 60 };
+enum { TAB_STOP = 8, COSTLIEST_SHOWN = 5, SKIPPED_SHOWN = 3, MOST_SIZES_COLUMNS = 60 };
 
 static void write_line(Text *out, const Terminal *terminal, SourceLoc loc, Severity severity, const char *message) {
     static const Ink inks[] = {
@@ -127,7 +127,17 @@ static const char *counted(Arena *arena, size_t count, const char *noun) {
     return arena_printf(arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");
 }
 
+static void write_skipped(Text *out, StringList names) {
+    size_t more = names.count > SKIPPED_SHOWN ? names.count - SKIPPED_SHOWN : 0;
+    names.count -= more;
+    if (names.count)
+        text_printf(out, "Skipped loops in `%s`%s, taken by name to initialise; -Wall examines them.\n",
+                    terminal_safe(out->arena, strings_join(out->arena, &names, "`, `")),
+                    more ? arena_printf(out->arena, " and %zu more", more) : "");
+}
+
 void diagnostics_write_totals(Text *out, const Results *results) {
+    write_skipped(out, results->skipped_by_name);
     Arena *arena = out->arena;
     size_t warnings = results_count(results, SEVERITY_WARNING), errors = results_count(results, SEVERITY_ERROR);
     size_t known = 0, failed = 0;

@@ -4,10 +4,10 @@
 #include "analyzer/report/json.h"
 #include "analyzer/report/wording.h"
 #include "analyzer/system/utf8.h"
+#include "models/base/text.h"
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_QUOTED_BYTES = 4096 };
@@ -49,10 +49,6 @@ static const char *code_of(Arena *arena, const SourceSet *sources, const LoopRep
     return arena_printf(arena, "%016" PRIx64, hash);
 }
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static NestResult nest_of(Arena *arena, const SourceSet *sources, const FunctionReport *function,
                           const LoopReport *loop) {
     NestResult nest = {
@@ -71,8 +67,7 @@ static NestResult nest_of(Arena *arena, const SourceSet *sources, const Function
     StringList arrays = {0};
     VEC_EACH (array, loop->cost.traffic.arrays)
         VEC_PUSH(arena, arrays, array->name);
-    if (arrays.count)
-        qsort(arrays.items, arrays.count, sizeof *arrays.items, compare_names);
+    strings_sort(&arrays);
     nest.arrays = strings_join(arena, &arrays, " ");
     return nest;
 }
@@ -137,6 +132,8 @@ json_t *document_from_results(Arena *arena, const Results *results) {
     VEC_EACH (problem, results->errors)
         json_array_append_new(errors, error_object(problem));
     json_put_texts(document, "files", &results->files);
+    if (results->skipped_by_name.count)
+        json_put_texts(document, "skipped_by_name", &results->skipped_by_name);
     json_put_text(document, "directory", path_absolute(arena, "."));
     return document;
 }
@@ -150,8 +147,10 @@ json_t *document_from_failure(Arena *arena, const char *path, const Error *err) 
 
 json_t *document_from_run(Arena *arena, const Frontend *frontend, const Report *report, const Error *also) {
     const SourceSet *sources = &frontend->sources;
-    Results results = {
-        .target = json_target_summary(report->target), .release = release_current(arena), .functions = json_array()};
+    Results results = {.target = json_target_summary(report->target),
+                       .release = release_current(arena),
+                       .functions = json_array(),
+                       .skipped_by_name = report->skipped_by_name};
     VEC_EACH (function, report->functions) {
         json_array_append_new(results.functions, json_function(*function, &(View){0}));
         VEC_EACH (loop, (*function)->loops)

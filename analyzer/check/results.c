@@ -220,12 +220,11 @@ bool results_add(Arena *arena, Results *results, const json_t *document, const c
     json_array_foreach (json_object_get(document, "files"), index, item)
         if (json_is_string(item))
             add_name(arena, results, &results->files, "file", file_from(arena, folder, json_string_value(item)));
+    json_array_foreach (json_object_get(document, "skipped_by_name"), index, item)
+        if (json_is_string(item))
+            add_name(arena, results, &results->skipped_by_name, "skipped",
+                     arena_strdup(arena, json_string_value(item)));
     return true;
-}
-
-static int compare_places(SourceLoc a, SourceLoc b) {
-    int files = strcmp(a.file ? a.file : "", b.file ? b.file : "");
-    return files ? files : a.line != b.line ? a.line - b.line : a.column - b.column;
 }
 
 /* A file's summary, which has no function, comes after its findings. */
@@ -233,7 +232,7 @@ static int compare_diagnostics(const void *a, const void *b) {
     const Finding *first = &((const Diagnostic *)a)->finding, *second = &((const Diagnostic *)b)->finding;
     if (text_equal(first->span.start.file, second->span.start.file) && !first->function != !second->function)
         return first->function ? -1 : 1;
-    int places = compare_places(first->span.start, second->span.start);
+    int places = loc_compare(first->span.start, second->span.start);
     return places ? places : strcmp(first->message, second->message);
 }
 

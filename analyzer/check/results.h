@@ -57,6 +57,7 @@ typedef struct {
     SourceErrorList errors;
     StringList files;
     StringList function_names, size_names;
+    StringList skipped_by_name; /* as in a report */
     Map seen;
 } Results;
 

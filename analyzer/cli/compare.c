@@ -47,11 +47,8 @@ static void analyze_point(Arena *arena, size_t index, void *context) {
         return;
     GridPoint *point = &batch->grid->points.items[index];
     Error err = {0};
-    StepList written = {0};
-    FunctionReport *report = NULL;
-    if (steps_parse(arena, point->function->written_steps, &written, &err))
-        report = analyze_with(arena, point->function->nest, steps_join(arena, written, point->steps), point->target,
-                              &point->options, &err);
+    StepList steps = steps_join(arena, point->function->written_steps, point->steps);
+    FunctionReport *report = analyze_with(arena, point->function->nest, steps, point->target, &point->options, &err);
     if (report) {
         report->steps = point->steps;
         report->with = point->with;

@@ -61,12 +61,12 @@ static int run_tune(Arena *arena, const Options *options, Error *err) {
     AnalysisOptions analysis = pipeline_options(&request.analysis, function);
     Bindings bindings = analysis_bindings(arena, function->nest, target, &analysis);
     analysis.bindings = &bindings;
-    TuneOptions tune = {.no_padding = options->emit_patch,
+    TuneOptions tune = {.written = function->written_steps,
+                        .no_padding = options->emit_patch,
                         .shown = (size_t)options->top,
                         .threads = options->jobs,
                         .progress = show_progress};
-    if (!steps_parse(arena, function->written_steps, &tune.written, err) ||
-        !steps_parse(arena, request.with, &tune.with, err))
+    if (!steps_parse(arena, request.with, &tune.with, err))
         return STATUS_BAD_INPUT;
     Progress *progress = tune.context = progress_start(arena, "searching");
     const Comparison *comparison = tune_nest(arena, function->nest, target, &analysis, &tune, err);

@@ -64,7 +64,7 @@ Status variants_write_patch(Arena *arena, const Options *options, const Frontend
         error_remedy(err, "write the patch to a file of its own, and apply it with `patch -p1`");
         return STATUS_BAD_INPUT;
     }
-    if (function->written_steps) {
+    if (function->written_steps.count) {
         error_set(err, function->nest->loc, "no patch can be made for a function that has `#pragma omp tile`");
         error_remedy(err, "change the pragma's sizes instead, or remove it");
         return STATUS_BAD_INPUT;

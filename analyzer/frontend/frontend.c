@@ -231,7 +231,7 @@ static void run_job(Arena *arena, size_t index, void *context) {
         return;
     Annotator annotator = {&load->result->sources, job->unit->as_written.openmp, job->unit->as_written.reorder,
                            unit_constant_value, job->unit};
-    const char *steps = annotate_nest(arena, &annotator, nest);
+    StepList steps = annotate_nest(arena, &annotator, nest);
     job->result = (SourceFunction){nest, unit_settle_nest(arena, job->unit, nest), job->function->symbol,
                                    &job->unit->result, steps};
 }

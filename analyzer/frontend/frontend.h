@@ -6,6 +6,7 @@
 #include "analyzer/frontend/input.h"
 #include "analyzer/frontend/ir/program.h"
 #include "analyzer/frontend/source/comments.h"
+#include "models/report/step.h"
 #include "models/sizes/bindings.h"
 
 /* Zeroed, the fields after `files` are the defaults. */
@@ -34,8 +35,8 @@ typedef struct {
     const Nest *nest;
     SettingList settings; /* for AnalysisOptions: all that flags, comments and configuration say about this nest */
     const char *symbol;
-    const SourceUnit *unit;    /* the one whose bitcode defines `symbol` */
-    const char *written_steps; /* its `#pragma omp tile`s as rewrite steps (`tile i@4=32,j@5=32`), or NULL */
+    const SourceUnit *unit; /* the one whose bitcode defines `symbol` */
+    StepList written_steps; /* its `#pragma omp tile`s */
 } SourceFunction;
 
 typedef struct {

@@ -1,9 +1,9 @@
 #include "analyzer/frontend/names.h"
 
+#include "models/base/text.h"
+
 #include <ctype.h>
 #include <string.h>
-
-static bool is_word_character(char c) { return isalnum((unsigned char)c) || c == '_'; }
 
 static bool opens_arguments(const char *name, const char *at) {
     static const char keyword[] = "operator";

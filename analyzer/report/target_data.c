@@ -2,6 +2,7 @@
 #include "analyzer/report/target_report.h"
 
 #include "analyzer/report/csv_row.h"
+#include "analyzer/report/json.h"
 #include "analyzer/report/json_value.h"
 #include "hwdb/export.h"
 
@@ -91,7 +92,7 @@ static json_t *json_summary(const char *name, const Target *target, bool nominal
 
 static void write_document(Text *out, const char *key, json_t *value) {
     json_t *root = json_object();
-    json_put_number(root, "schema", 1);
+    json_put_number(root, "schema", JSON_SCHEMA);
     json_put(root, key, value);
     json_write(out, root);
 }
@@ -105,7 +106,7 @@ void target_list_json(Text *out, const TargetListing *targets, bool nominal) {
 
 void target_show_json(Text *out, const Target *target, bool nominal) {
     json_t *object = json_summary(target->name, target, nominal);
-    json_t *figures = json_array(), *notes = json_array(), *sources = json_object();
+    json_t *figures = json_array(), *sources = json_object();
     FigureList list = export_figures_and_defaults(out->arena, target);
     VEC_EACH (named, list) {
         json_t *figure = json_object();
@@ -117,12 +118,10 @@ void target_show_json(Text *out, const Target *target, bool nominal) {
         json_put(figure, "default", json_boolean(named->is_default));
         json_array_append_new(figures, figure);
     }
-    VEC_EACH (note, target->notes)
-        json_array_append_new(notes, json_from_text(*note));
     VEC_EACH (source, target->sources)
         json_put_text(sources, source->key, source->reference);
     json_put(object, "figures", figures);
-    json_put(object, "notes", notes);
+    json_put_texts(object, "notes", &target->notes);
     json_put(object, "sources", sources);
     write_document(out, "target", object);
 }

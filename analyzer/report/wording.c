@@ -180,7 +180,7 @@ static void add_time(Arena *arena, const Cost *cost, StringList *sentences) {
 }
 
 static void add_formula(Arena *arena, StringList *parts, const char *name, Formula formula, const char *unit) {
-    if (formula.text && !formula_is_number(formula))
+    if (formula.text && !formula.is_number)
         VEC_PUSH(arena, *parts,
                  arena_printf(arena, "%s %s %s%s", name, formula.leading_order ? "~" : "=", formula.text, unit));
 }

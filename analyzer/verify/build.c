@@ -11,11 +11,6 @@ extern const unsigned char recorder_c[], protocol_h[]; /* the files in runtime/ 
 
 enum { BUILD_SECONDS = 300, MOST_MISSING_NAMES = 5 };
 
-static void append(Arena *arena, StringList *list, const char *const *words, size_t count) {
-    for (size_t k = 0; k < count; k++)
-        VEC_PUSH(arena, *list, words[k]);
-}
-
 static const char *write_text(Arena *arena, const Harness *harness, const char *name, const unsigned char *text,
                               Error *err) {
     const char *path = path_join(arena, harness->folder, name);
@@ -50,10 +45,10 @@ static const char *link_program(Arena *arena, const Harness *harness, const char
     const char *program = arena_printf(arena, "%s.program", bitcode);
     ProcessRequest request = {.merge_err = true, .most_seconds = BUILD_SECONDS};
     const char *words[] = {clang_program(), "--no-default-config", "-w", bitcode, recorder, "-o", program};
-    append(arena, &request.words, words, COUNT_OF(words));
-    append(arena, &request.words, flags->items, flags->count);
+    strings_append(arena, &request.words, words, COUNT_OF(words));
+    strings_append(arena, &request.words, flags->items, flags->count);
     const StringList *link_flags = &harness->request->options->link_flags;
-    append(arena, &request.words, link_flags->items, link_flags->count);
+    strings_append(arena, &request.words, link_flags->items, link_flags->count);
     VEC_PUSH(arena, request.words, "-lm");
     VEC_EACH (unit, harness->request->frontend->units)
         if ((*unit)->compilation.driver->runtime)
@@ -116,8 +111,8 @@ const char *harness_build_optimised(Arena *arena, const Harness *harness, Error 
     bool may_reorder = false;
     nodes_walk(&harness->request->function->nest->body, note_reordering, &may_reorder);
     StringList flags = {0};
-    append(arena, &flags, optimising, COUNT_OF(optimising));
-    append(arena, &flags, reordering, may_reorder ? COUNT_OF(reordering) : 0);
+    strings_append(arena, &flags, optimising, COUNT_OF(optimising));
+    strings_append(arena, &flags, reordering, may_reorder ? COUNT_OF(reordering) : 0);
     VEC_PUSH(arena, flags, "-fopenmp-simd");
     const Bytes *units = bitcode_of_units(arena, harness, &flags, err);
     const char *bitcode = units ? write_module(arena, harness, units, false, err) : NULL;

@@ -7,6 +7,7 @@
 #include "models/cost/driver/cost.h"
 #include "models/count/runs.h"
 #include "models/lower/assume.h"
+#include "models/report/figures.h"
 
 #include <math.h>
 
@@ -131,7 +132,7 @@ static void time_optimised(Arena *arena, const Harness *harness, const AnalysisO
     result->measured_seconds = observed.outcome.seconds;
     result->least_seconds = cost->roof.seconds;
     result->expected_seconds = cost->expected.seconds;
-    result->measured_rate = (double)(cost->work.flops + cost->work.int_ops) / observed.outcome.seconds;
+    result->measured_rate = cost_work(cost) / observed.outcome.seconds;
     result->attainable_rate = cost->roof.attainable_flops;
     result->headroom = cost->roof.seconds > 0 ? observed.outcome.seconds / cost->roof.seconds : NAN;
     result->limit = cost_limit_name(cost);

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 bool error_set(Error *err, SourceLoc loc, const char *format, ...) {
     Error fresh = {.line = loc.line, .column = loc.column}; /* the arguments may point into `err` */
@@ -20,4 +21,9 @@ bool error_remedy(Error *err, const char *format, ...) {
     vsnprintf(err->remedy, sizeof err->remedy, format, args);
     va_end(args);
     return false;
+}
+
+int loc_compare(SourceLoc a, SourceLoc b) {
+    int files = strcmp(a.file ? a.file : "", b.file ? b.file : "");
+    return files ? files : a.line != b.line ? a.line - b.line : a.column - b.column;
 }

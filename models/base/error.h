@@ -16,6 +16,10 @@ typedef struct {
 
 #define NO_LOC ((SourceLoc){0})
 
+/* As strcmp: by file, then line, then column. */
+int loc_compare(SourceLoc a, SourceLoc b);
+static inline bool loc_equal(SourceLoc a, SourceLoc b) { return loc_compare(a, b) == 0; }
+
 /* Holds its own text, so it outlives every arena. A zeroed Error is unset. */
 typedef struct {
     char file[1024];

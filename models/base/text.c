@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { LONGEST_COMPARED = 64 };
@@ -43,6 +44,22 @@ bool text_starts_with(const char *text, const char *prefix) { return strncmp(tex
 bool text_ends_with(const char *text, const char *suffix) {
     size_t length = strlen(text), suffix_length = strlen(suffix);
     return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
+}
+
+bool is_word_character(char c) { return isalnum((unsigned char)c) || c == '_'; }
+
+void strings_append(Arena *arena, StringList *list, const char *const *words, size_t count) {
+    for (size_t k = 0; k < count; k++)
+        VEC_PUSH(arena, *list, words[k]);
+}
+
+static int compare_strings(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void strings_sort(StringList *list) {
+    if (list->count)
+        qsort(list->items, list->count, sizeof *list->items, compare_strings);
 }
 
 bool strings_contain(const StringList *list, const char *text) {

@@ -22,6 +22,11 @@ bool text_equal(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 
+/* A letter, a digit or `_`. */
+bool is_word_character(char c);
+
+void strings_append(Arena *arena, StringList *list, const char *const *words, size_t count);
+void strings_sort(StringList *list);
 bool strings_contain(const StringList *list, const char *text);
 const char *strings_join(Arena *arena, const StringList *list, const char *separator);
 

@@ -1,5 +1,6 @@
 /* Each scope's traffic and footprint, array by array. */
 #include "models/cost/study.h"
+#include "models/report/figures.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -45,9 +46,9 @@ static void fill_scope(const Study *study, const Scope *scope, LevelCost **level
         if (site_is_access(site))
             levels_of[site->node->access.array->index] = NULL;
     size_t k = cost_deciding_level(cost);
-    double total = cost->traffic.levels.items[k].read_bytes + cost->traffic.levels.items[k].write_bytes;
+    double total = level_bytes(&cost->traffic.levels.items[k]);
     VEC_EACH (array, cost->traffic.arrays)
-        array->share = total > 0 ? (array->levels[k].read_bytes + array->levels[k].write_bytes) / total : 0;
+        array->share = total > 0 ? level_bytes(&array->levels[k]) / total : 0;
     if (cost->traffic.arrays.count > 1)
         qsort(cost->traffic.arrays.items, cost->traffic.arrays.count, sizeof *cost->traffic.arrays.items, by_share);
 }

@@ -4,6 +4,7 @@
 #include "models/cost/instructions.h"
 
 #include "models/cost/model.h"
+#include "models/report/figures.h"
 
 /* The seconds of a scope's bound that each limit accounts for: one entry for each channel, then the arithmetic's. */
 typedef double *Blame;
@@ -22,7 +23,7 @@ static void time_levels(const Study *study, const Scope *scope, Cost *cost) {
             level->seconds += flow_bytes(&study_flows(study, site)[k]) / bandwidth;
         }
         if (level->seconds > 0)
-            level->bandwidth = (level->read_bytes + level->write_bytes) / level->seconds;
+            level->bandwidth = level_bytes(level) / level->seconds;
     }
 }
 
@@ -109,7 +110,7 @@ static Blame bound_scope(const Study *study, const Scope *scope) {
 
 /* Hoisted work counts as done but takes no time, so the rate is capped at the peak. */
 static void derive_rates(Cost *cost) {
-    double work = (double)(cost->work.flops + cost->work.int_ops);
+    double work = cost_work(cost);
     cost->roof.ridge = cost->roof.peak / VEC_LAST(cost->traffic.levels).bandwidth;
     cost->roof.attainable_flops = cost->roof.seconds > 0 ? fmin(work / cost->roof.seconds, cost->roof.peak) : NAN;
     cost->roof.peak_share = cost->roof.attainable_flops / cost->roof.peak;

@@ -13,6 +13,8 @@ typedef struct {
     double shuffled_instructions, scattered_instructions; /* for each such move */
     double tile_share;                      /* of the registers and the first level, that tiles can have */
     double library_time[INSTRUCTION_COUNT]; /* of the special functions, relative to each other */
+    /* The share of a cache that the search for tiles fills, in ideal code and in code as written. */
+    double ideal_cache_fill, written_cache_fill;
 } CompilerHabits;
 
 static const CompilerHabits compiler_habits = {
@@ -24,6 +26,8 @@ static const CompilerHabits compiler_habits = {
     .shuffled_instructions = 2,
     .scattered_instructions = 3,
     .tile_share = 0.75,
+    .ideal_cache_fill = 0.85,
+    .written_cache_fill = 0.6,
     .library_time = {[INSTRUCTION_EXP] = 30,
                      [INSTRUCTION_LOG] = 30,
                      [INSTRUCTION_SIN] = 50,

@@ -1,4 +1,5 @@
 #include "models/cost/io_bound.h"
+#include "models/report/figures.h"
 
 #include <math.h>
 
@@ -30,9 +31,7 @@ void curve_fill(const Study *study, FunctionReport *report) {
                 point.traffic_bytes += exchanges[c].fill_bytes + exchanges[c].write_back_bytes;
         }
         point.least_bytes = io_bound_bytes(study, point.cache_bytes, NULL);
-        point.intensity = point.traffic_bytes > 0
-                              ? (double)(report->cost.work.flops + report->cost.work.int_ops) / point.traffic_bytes
-                              : NAN;
+        point.intensity = point.traffic_bytes > 0 ? cost_work(&report->cost) / point.traffic_bytes : NAN;
         VEC_PUSH(study->arena, report->curve, point);
     }
 }

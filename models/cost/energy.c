@@ -4,6 +4,7 @@
 #include "models/cost/energy.h"
 
 #include "models/cost/instructions.h"
+#include "models/report/figures.h"
 
 static const char from_energies[] = "from energy per operation and per byte";
 
@@ -26,7 +27,7 @@ static double traffic_joules(const Study *study, const Cost *cost) {
     for (size_t k = 0; k < cost->traffic.levels.count; k++) {
         const Channel *channel = &study->machine.channels.items[k];
         Figure per_byte = channel->level ? channel->level->joules_per_byte : channel->region->joules_per_byte;
-        double bytes = cost->traffic.levels.items[k].read_bytes + cost->traffic.levels.items[k].write_bytes;
+        double bytes = level_bytes(&cost->traffic.levels.items[k]);
         if (bytes > 0 && (figure_known(per_byte) || k >= study->machine.cache_count))
             joules += bytes * per_byte.value;
     }
@@ -49,8 +50,7 @@ static void fill_scope(const Study *study, const Scope *scope) {
         cost->energy.basis =
             arithmetic > 0 ? "at least: from energy per operation alone" : "at least: from energy per byte alone";
     }
-    cost->energy.ops_per_joule =
-        cost->energy.joules > 0 ? (double)(cost->work.flops + cost->work.int_ops) / cost->energy.joules : NAN;
+    cost->energy.ops_per_joule = cost->energy.joules > 0 ? cost_work(cost) / cost->energy.joules : NAN;
 }
 
 void energy_fill(const Study *study) {

@@ -3,6 +3,7 @@
  * bottleneck. */
 #include "models/base/quantity.h"
 #include "models/cost/latency.h"
+#include "models/report/figures.h"
 
 #include <stdlib.h>
 
@@ -111,8 +112,7 @@ static void list_ceilings(const Study *study, const Pace *pace, Cost *cost) {
         if (!main->reason || (!holds && !(pace->extra[kind] > 0.05 * cost->roof.compute_seconds &&
                                           pace->extra[kind] > 0.02 * cost->roof.seconds)))
             continue;
-        double seconds = cost->roof.compute_seconds + pace->extra[kind],
-               work = (double)(cost->work.flops + cost->work.int_ops);
+        double seconds = cost->roof.compute_seconds + pace->extra[kind], work = cost_work(cost);
         VEC_PUSH(study->arena, cost->expected.ceilings,
                  (Ceiling){kind, main->reason, main->loc, seconds, work / seconds, holds});
     }

@@ -8,6 +8,8 @@
  * 2 n^3 / sqrt(M) - 2M. */
 #include "models/cost/io_bound.h"
 
+#include "models/report/figures.h"
+
 #include <math.h>
 
 enum { OPERANDS = 3, MAX_LOOPS = 8 * sizeof(LoopSet) };
@@ -96,7 +98,7 @@ void io_bounds_fill(const Study *study, FunctionReport *report) {
         IoBound bound = {.cache = report->cost.traffic.levels.items[k].name,
                          .level = below->name,
                          .cache_bytes = (double)study->plan.models.items[study->plan.levels[k].whole].bytes,
-                         .traffic_bytes = below->read_bytes + below->write_bytes};
+                         .traffic_bytes = level_bytes(below)};
         bound.least_bytes = io_bound_bytes(study, bound.cache_bytes, &bound.from_contraction);
         bound.excess = bound.least_bytes > 0 ? bound.traffic_bytes / bound.least_bytes : NAN;
         VEC_PUSH(study->arena, report->io_bounds, bound);

@@ -2,6 +2,7 @@
 #include "models/base/quantity.h"
 #include "models/cost/instructions.h"
 #include "models/cost/model.h"
+#include "models/report/figures.h"
 
 static void remark(const Study *study, const Scope *scope, const char *message, const char *remedy) {
     SourceLoc loc = scope->node ? scope->node->loc : study->outline->nest->loc;
@@ -128,7 +129,7 @@ static void remark_on_options(const Study *study, const Scope *function) {
                "give it in a target file that extends this one");
     const Cost *cost = study_cost(study, function);
     VEC_EACH (level, cost->traffic.levels)
-        if (isnan(level->seconds) && level->read_bytes + level->write_bytes > 0 &&
+        if (isnan(level->seconds) && level_bytes(level) > 0 &&
             (size_t)(level - cost->traffic.levels.items) >= machine->cache_count)
             remark(study, function,
                    arena_printf(arena, "the bandwidth of %s is not known, so the verdict leaves it out", level->name),

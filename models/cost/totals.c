@@ -1,5 +1,6 @@
 /* Each scope's sums of operations and bytes. */
 #include "models/cost/study.h"
+#include "models/report/figures.h"
 
 static double intensity_of(double work, double bytes) { return bytes > 0 ? work / bytes : NAN; }
 
@@ -43,7 +44,7 @@ static void fill_scope(const Study *study, const Scope *scope) {
     }
     for (size_t k = 0; k < cost->traffic.levels.count; k++) {
         LevelCost *level = &cost->traffic.levels.items[k];
-        double moved = level->read_bytes + level->write_bytes;
+        double moved = level_bytes(level);
         level->intensity = intensity_of(work[CASE_ESTIMATE], moved);
         /* Where next to nothing moves, one unseen miss is many times the whole: past 100% the ratio says no more. */
         cost->traffic.error = fmax(cost->traffic.error, moved > 0 ? fmin(1, sqrt(variance[k]) / moved) : 0);
@@ -64,7 +65,7 @@ static void fill_footprint(const Study *study, const Scope *scope) {
     const Measure *measure = study->measure;
     cost->traffic.footprint_bytes =
         scope->node ? measure->nodes[scope->node->id].footprint.bytes : measure->footprint.bytes;
-    double work = scope->runs > 0 ? (double)(cost->work.flops + cost->work.int_ops) / fmax(scope->runs, 1) : 0;
+    double work = scope->runs > 0 ? cost_work(cost) / fmax(scope->runs, 1) : 0;
     cost->traffic.best_intensity = intensity_of(work, cost->traffic.footprint_bytes);
 }
 

@@ -81,20 +81,21 @@ static const Expr *near_guess(FormulaFinder *f, size_t index, FigureKind kind) {
     return found;
 }
 
-static Formula kept(const FormulaFinder *f, const char *text, bool leading_order) {
-    return (Formula){text ? arena_strdup(f->results, text) : NULL, text && leading_order};
+static Formula kept(const FormulaFinder *f, Formula spelt, bool leading_order) {
+    return spelt.text ? (Formula){arena_strdup(f->results, spelt.text), leading_order, spelt.is_number} : (Formula){0};
 }
 
 static Formula flops_formula(FormulaFinder *f, size_t index) {
     enum { READABLE_LENGTH = 72 };
-    const char *exact = NULL;
-    for (Rounding rounding = 0; !exact && rounding < ROUNDING_COUNT; rounding++) {
+    Formula exact = {0}, none = {0};
+    for (Rounding rounding = 0; !exact.text && rounding < ROUNDING_COUNT; rounding++) {
         const Expr *formula = guess(f, rounding, index, FIGURE_FLOPS);
-        exact = agrees(f, formula, index, FIGURE_FLOPS, true) ? spell_formula(&f->speller, formula) : NULL;
+        exact = agrees(f, formula, index, FIGURE_FLOPS, true) ? spell_formula(&f->speller, formula) : none;
     }
-    const Expr *near = exact && strlen(exact) <= READABLE_LENGTH ? NULL : near_guess(f, index, FIGURE_FLOPS);
-    const char *leading = near ? spell_formula(&f->speller, near) : NULL;
-    return leading && (!exact || 2 * strlen(leading) < strlen(exact)) ? kept(f, leading, true) : kept(f, exact, false);
+    const Expr *near = exact.text && strlen(exact.text) <= READABLE_LENGTH ? NULL : near_guess(f, index, FIGURE_FLOPS);
+    Formula leading = near ? spell_formula(&f->speller, near) : none;
+    return leading.text && (!exact.text || 2 * strlen(leading.text) < strlen(exact.text)) ? kept(f, leading, true)
+                                                                                          : kept(f, exact, false);
 }
 
 /* `ratio` without the terms that fade as the sizes grow, and are small already. */

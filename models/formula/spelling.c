@@ -133,7 +133,7 @@ static const char *spell_decimal(Arena *arena, long double value) {
     return arena_printf(arena, value < 1000 ? "%.4Lg" : "%.0Lf", value);
 }
 
-const char *spell_formula(const Speller *speller, const Expr *f) {
+static const char *shortest_text(const Speller *speller, const Expr *f) {
     if (!expr_has(f, EXPR_SIZE) && f->kind != EXPR_UNKNOWN && expr_divisor(f) > PLAIN_DENOMINATOR)
         return spell_decimal(speller->arena, formula_value(NULL, f));
     const char *plain = spell_sum(speller, f);
@@ -148,12 +148,18 @@ const char *spell_formula(const Speller *speller, const Expr *f) {
     return best;
 }
 
-const char *spell_ratio(const Speller *speller, const Expr *numerator, const Expr *denominator) {
+Formula spell_formula(const Speller *speller, const Expr *f) {
+    return (Formula){.text = shortest_text(speller, f), .is_number = !expr_has(f, EXPR_SIZE)};
+}
+
+Formula spell_ratio(const Speller *speller, const Expr *numerator, const Expr *denominator) {
     ExprPool *pool = speller->pool;
     if (expr_is(numerator, 0))
-        return "0";
+        return (Formula){.text = "0", .is_number = true};
     if (!expr_has(numerator, EXPR_SIZE) && !expr_has(denominator, EXPR_SIZE))
-        return spell_decimal(speller->arena, formula_value(NULL, numerator) / formula_value(NULL, denominator));
+        return (Formula){
+            .text = spell_decimal(speller->arena, formula_value(NULL, numerator) / formula_value(NULL, denominator)),
+            .is_number = true};
     Term common = common_part(denominator);
     const Expr *part = formula_of_term(pool, &common);
     numerator = formula_div(pool, numerator, part);
@@ -171,6 +177,6 @@ const char *spell_ratio(const Speller *speller, const Expr *numerator, const Exp
     denominator = formula_div(pool, denominator, formula_of_term(pool, &common));
     const char *top =
         with_exponent(speller->arena, spell_sum(speller, numerator), formula_term_count(numerator) > 1, 1);
-    const char *bottom = spell_formula(speller, denominator);
-    return bottom ? usable(arena_printf(speller->arena, "%s/(%s)", top, bottom)) : NULL;
+    const char *bottom = shortest_text(speller, denominator);
+    return (Formula){.text = bottom ? usable(arena_printf(speller->arena, "%s/(%s)", top, bottom)) : NULL};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "models/formula/algebra.h"
+#include "models/report/cost.h"
 
 typedef VEC(const Expr *) Formulas;
 
@@ -12,6 +13,6 @@ typedef struct {
     Formulas factors; /* sums worth taking out, as n - 2 is of 8*(n - 2)^3 */
 } Speller;
 
-/* Both are NULL if the text would be too long to be of use. */
-const char *spell_formula(const Speller *speller, const Expr *f);
-const char *spell_ratio(const Speller *speller, const Expr *numerator, const Expr *denominator);
+/* Neither has a text if it would be too long to be of use. */
+Formula spell_formula(const Speller *speller, const Expr *f);
+Formula spell_ratio(const Speller *speller, const Expr *numerator, const Expr *denominator);

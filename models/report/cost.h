@@ -54,6 +54,7 @@ typedef struct {
 typedef struct {
     const char *text;
     bool leading_order;
+    bool is_number; /* no size appears in it */
 } Formula;
 
 typedef enum { LIMIT_NONE, LIMIT_COMPUTE, LIMIT_LEVEL, LIMIT_CEILING } LimitKind;

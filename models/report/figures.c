@@ -2,8 +2,6 @@
 
 #include "models/base/text.h"
 
-#include <string.h>
-
 const LevelCost *cost_level(const Cost *cost, const char *name) {
     VEC_EACH (level, cost->traffic.levels)
         if (text_equal(level->name, name))
@@ -41,8 +39,6 @@ double cost_cores_to_saturate(const Cost *cost) {
     double cores = cost->expected.saturation_cores;
     return cost->roof.bound == BOUND_MEMORY && cores >= 1 && cores > cost->roof.threads ? ceil(cores) : NAN;
 }
-
-bool formula_is_number(Formula formula) { return formula.text && !formula.text[strspn(formula.text, "0123456789./")]; }
 
 double loop_innermost_iterations(const LoopReport *loop) {
     double sum = loop->loops.count ? 0 : (double)loop->iterations;

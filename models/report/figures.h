@@ -36,9 +36,6 @@ bool cost_is_limited_by(const Cost *cost, const LevelCost *level);
 /* The fewest cores that use up main memory's bandwidth; NaN unless it is memory-bound on fewer than that. */
 double cost_cores_to_saturate(const Cost *cost);
 
-/* Whether it is a plain number, in which no size appears. */
-bool formula_is_number(Formula formula);
-
 /* The reuse distance over the capacity of one cache: above 1, the data does not fit. */
 static inline double reuse_fill(const ReuseWorking *reuse, size_t cache) {
     return reuse->distance_bytes / reuse->capacity_bytes[cache];

@@ -119,4 +119,5 @@ typedef struct {
     const Target *target;
     VEC(FunctionReport *) functions;
     VEC(Finding) findings;
+    StringList skipped_by_name; /* functions whose name alone kept the advice from a nest */
 } Report;

@@ -6,10 +6,6 @@
 
 enum { MOST_MATCHES = 512, MOST_TRIES = 100000 };
 
-static bool same_place(SourceLoc a, SourceLoc b) {
-    return a.line == b.line && a.column == b.column && text_equal(a.file, b.file);
-}
-
 static bool name_fits(const StepItem *item, const Node *loop) {
     if (item->name ? !text_equal(item->name, loop->loop.variable) : loop->loop.origin == LOOP_ADDED)
         return false;
@@ -20,7 +16,7 @@ static StepItem item_among(const NodeList *loops, const Node *loop) {
     StepItem item = {
         .has_id = true, .id = loop->id, .name = loop->loop.variable, .line = loop->loop.variable ? 0 : loop->loc.line};
     VEC_EACH (other, *loops) {
-        if (!name_fits(&item, *other) || same_place((*other)->loc, loop->loc))
+        if (!name_fits(&item, *other) || loc_equal((*other)->loc, loop->loc))
             continue;
         item.line = loop->loc.line;
         if ((*other)->loc.line == loop->loc.line)
@@ -56,7 +52,7 @@ static NodeList copies_of(Arena *arena, const NodeList *loops, const Node *origi
     if (!original || (original->loop.variable && !step_can_spell(original->loop.variable, false)))
         return copies;
     VEC_EACH (loop, *loops)
-        if (same_place((*loop)->loc, original->loc) && name_fits(&(StepItem){.name = original->loop.variable}, *loop))
+        if (loc_equal((*loop)->loc, original->loc) && name_fits(&(StepItem){.name = original->loop.variable}, *loop))
             VEC_PUSH(arena, copies, *loop);
     return copies;
 }
@@ -194,7 +190,7 @@ static bool check_unambiguous(LoopSearch *search, const LoopMatch *first, bool s
         VEC_EACH (match, search->matches) {
             if (skip_sides && match->on_side)
                 continue;
-            differs |= !same_place(match->loops[k]->loc, first->loops[k]->loc) ||
+            differs |= !loc_equal(match->loops[k]->loc, first->loops[k]->loc) ||
                        (match != first && match->chain.innermost == first->chain.innermost &&
                         match->loops[k] != first->loops[k]);
             VEC_PUSH(arena, candidates, match->loops[k]);

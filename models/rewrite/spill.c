@@ -280,19 +280,20 @@ static bool settle(Rewriter *rewriter, Band *band, SpillSlot *slot) {
     return true;
 }
 
+typedef struct {
+    Node *scalar;
+    SpillSlot *slot;
+    size_t depth;
+} SpilledScalar;
+
 static bool spill_scalars(Rewriter *rewriter, Band *band) {
-    typedef struct {
-        Node *scalar;
-        SpillSlot *slot;
-        size_t depth;
-    } Carried;
-    VEC(Carried) carried = {0};
+    VEC(SpilledScalar) carried = {0};
     SpillSlotList slots = {0};
     for (size_t depth = 0; depth < band->path.count; depth++)
         if (band->path.items[depth]->kind == NODE_LOOP)
             VEC_EACH (scalar, band->path.items[depth]->loop.scalars)
                 VEC_PUSH(rewriter->arena, carried,
-                         (Carried){*scalar, slot_for(rewriter, &slots, *scalar, depth), depth});
+                         (SpilledScalar){*scalar, slot_for(rewriter, &slots, *scalar, depth), depth});
     VEC_EACH (each, carried) {
         demote(rewriter, band, each->depth, each->scalar, each->slot);
         map_put(rewriter->arena, &rewriter->cells, each->slot->array, each->slot);

@@ -1,28 +1,36 @@
 #include "models/search/estimate.h"
 
 #include "models/base/integer.h"
+#include "models/cost/compiler.h"
+#include "models/cost/driver/cost.h"
+#include "models/cost/model.h"
 #include "models/target/target.h"
 
 #include <string.h>
 
 enum { MOST_LOOPS = (TILING_LEVELS + 1) * KERNEL_MAX_LOOPS, MOST_MOVES = 24, LOOP_START_CYCLES = 12 };
 
+/* Where a target gives none. They only rank tilings, so they are not among its defaults, which reports show. */
+static const double ranking_simd_bits = 256, ranking_clock_hz = 3e9;
+
 /* One thread's view: its share of each cache and of each bandwidth. A device's cores work on neighbouring tiles, so to
  * them a shared cache is whole. */
 Hierarchy hierarchy_of(const Target *target, const AnalysisOptions *options, SchedulePolicy policy) {
-    bool is_ideal = policy != POLICY_WRITTEN, is_device = default_policy(target) == POLICY_BEST;
+    const MachineModel *model = cost_model(target);
+    bool is_ideal = policy != POLICY_WRITTEN;
     double cores = target->cores.value, threads = options->threads == THREADS_ALL ? cores : fmax(options->threads, 1);
     threads = fmin(threads * fmax(options->ranks, 1), cores);
-    Hierarchy hierarchy = {.fill = is_ideal ? 0.85 : 0.6, .vector_bytes = figure_or(target->core.simd_bits, 256) / 8};
-    if (!is_ideal && !is_device)
-        hierarchy.cycle_seconds = 1 / figure_or(target->clock_hz, 3e9);
+    Hierarchy hierarchy = {.fill = is_ideal ? compiler_habits.ideal_cache_fill : compiler_habits.written_cache_fill,
+                           .vector_bytes = figure_or(target->core.simd_bits, ranking_simd_bits) / 8};
+    if (!is_ideal && !model->stages_tiles)
+        hierarchy.cycle_seconds = 1 / figure_or(target->clock_hz, ranking_clock_hz);
     hierarchy.cache_count = (int)int_min((int64_t)target->levels.count - 1, ESTIMATE_MAX_CACHES);
     double slower = 1e-11;
     for (int k = hierarchy.cache_count; k-- > 0;) {
         const Level *level = &target->levels.items[k], *below = level + 1;
         double bytes = is_ideal ? figure_or(level->scratchpad_bytes, level->bytes.value) : level->bytes.value;
         double rate = rate_roof(&below->bandwidth, options->nominal_roofs).value;
-        if (!is_device) {
+        if (model->threads_partition_caches) {
             bytes /= ceil(threads / ceil(cores / level->shared_by.value));
             rate = fmin(below->bandwidth.one_core.value, rate / (below->kind == LEVEL_MAIN ? threads : cores));
         }

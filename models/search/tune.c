@@ -43,10 +43,6 @@ static double seconds_in(const LoopReportList *loops, const Node *node) {
     return seconds > 0 ? seconds : 0;
 }
 
-static bool same_place(const Node *a, const Node *b) {
-    return a->loc.line == b->loc.line && a->loc.column == b->loc.column && text_equal(a->loc.file, b->loc.file);
-}
-
 static bool is_wanted(const Tuner *tuner, const Nest *nest, const Kernel *kernel) {
     if (!tuner->tune->loop)
         return true;
@@ -63,8 +59,9 @@ static void add_subject(Tuner *tuner, const Kernel *kernel, double seconds) {
     while (at < tuner->subjects.count) {
         const Kernel *known = tuner->subjects.items[at].kernel;
         int depth = known->count - known->first_alone;
-        if (same_place(known->loops[known->count - 1], kernel->loops[kernel->count - 1]) && kernel->count >= depth &&
-            same_place(known->loops[known->first_alone], kernel->loops[kernel->count - depth]))
+        if (loc_equal(known->loops[known->count - 1]->loc, kernel->loops[kernel->count - 1]->loc) &&
+            kernel->count >= depth &&
+            loc_equal(known->loops[known->first_alone]->loc, kernel->loops[kernel->count - depth]->loc))
             break;
         at++;
     }

@@ -113,6 +113,16 @@ SCRATCH_TEST(a_file_that_hangs_costs_only_itself) {
     assert_contains(run.out, "src/b.c:4:11: warning");
 }
 
+SCRATCH_TEST(a_nest_skipped_for_its_name_is_mentioned) {
+    scratch_write(scratch, "k.c", COLUMNS("init_grid"));
+    Run run = CHECK("k.c");
+    assert_contains(run.out, "Skipped loops in `init_grid`");
+    assert_contains(run.out, "No warnings");
+    run = CHECK("k.c", "-Wall");
+    assert_null(strstr(run.out, "Skipped"));
+    assert_contains(run.out, "k.c:4:11: warning");
+}
+
 SCRATCH_TEST(separate_runs_merge) {
     write_project(scratch);
     Run run = scratch_shell(
@@ -271,6 +281,7 @@ int main(void) {
         scratch_unit_test(sarif_counts_characters_and_escapes_paths),
         scratch_unit_test(a_project_is_checked_file_by_file),
         scratch_unit_test(a_file_that_hangs_costs_only_itself),
+        scratch_unit_test(a_nest_skipped_for_its_name_is_mentioned),
         scratch_unit_test(separate_runs_merge),
         scratch_unit_test(a_baseline_fails_only_on_what_is_worse),
         scratch_unit_test(a_rule_that_the_baseline_never_knew_warns_until_it_is_adopted),

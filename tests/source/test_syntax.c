@@ -3,6 +3,7 @@
 #include "tests/support/test.h"
 
 #include "models/base/text.h"
+#include "models/rewrite/steps.h"
 
 static void list_access(Node *node, void *context) {
     if (node->kind == NODE_ACCESS)
@@ -156,7 +157,7 @@ TEST(omp_tile_becomes_a_step) {
                                                      "    for (int i = 0; i < n; i++)\n"
                                                      "        for (int j = 0; j < n; j++) a[i][j] = b[j][i];\n"
                                                      "}\n"});
-    assert_string_equal(frontend->functions.items[0].written_steps, "tile i@4=32,j@5=8");
+    assert_string_equal(steps_print(&arena, frontend->functions.items[0].written_steps), "tile i@4=32,j@5=8");
     arena_release(&arena);
 }
 

@@ -46,11 +46,6 @@ static const char *const for_import[] = {"-Xclang",
                                          "-fdebug-prefix-map=./=",
                                          "-fno-discard-value-names"};
 
-static void append(Arena *arena, StringList *list, const char *const *words, size_t count) {
-    for (size_t k = 0; k < count; k++)
-        VEC_PUSH(arena, *list, words[k]);
-}
-
 /* Where it is installed, where it is built, and where the tests find it. */
 static const char *indexer_program(Arena *arena) {
     static const char *const places[] = {"../libexec/rafter/rafter-index", "rafter-index", "../rafter-index"};
@@ -87,7 +82,7 @@ static bool add_replacement(Arena *arena, ProcessRequest *request, const FileTex
     const char *from = strchr(text->path, ';') ? hand_over(arena, request, open(text->path, O_RDONLY | O_CLOEXEC))
                                                : as_argument(arena, text->path);
     const char *words[] = {"-Xclang", "-remap-file", "-Xclang", arena_printf(arena, "%s;%s", from, to)};
-    append(arena, &request->words, words, COUNT_OF(words));
+    strings_append(arena, &request->words, words, COUNT_OF(words));
     return true;
 }
 
@@ -102,7 +97,7 @@ static void add_input(Arena *arena, ProcessRequest *request, const Compilation *
     }
     const char *words[] = {"-Xclang", "-include", "-Xclang", file_exists(path) ? path : source_plain_path(path),
                            "/dev/null"};
-    append(arena, &request->words, words, COUNT_OF(words));
+    strings_append(arena, &request->words, words, COUNT_OF(words));
 }
 
 static bool run(Arena *arena, const char *program, const Compilation *compilation, const StringList *more,
@@ -116,9 +111,9 @@ static bool run(Arena *arena, const char *program, const Compilation *compilatio
         request.most_memory_bytes = 0;
 #endif
     VEC_PUSH(arena, request.words, program);
-    append(arena, &request.words, always, COUNT_OF(always));
-    append(arena, &request.words, compilation->flags.items, compilation->flags.count);
-    append(arena, &request.words, more->items, more->count);
+    strings_append(arena, &request.words, always, COUNT_OF(always));
+    strings_append(arena, &request.words, compilation->flags.items, compilation->flags.count);
+    strings_append(arena, &request.words, more->items, more->count);
     bool ok = true;
     VEC_EACH (text, compilation->replaced)
         ok = ok && add_replacement(arena, &request, text, err);
@@ -134,12 +129,12 @@ static bool succeeded(const ProcessResult *result) { return result->end == PROCE
 bool clang_compile(Arena *arena, const Compilation *compilation, const StringList *optimisation, Compiled *result) {
     StringList more = {0};
     if (optimisation) {
-        append(arena, &more, optimisation->items, optimisation->count);
+        strings_append(arena, &more, optimisation->items, optimisation->count);
     } else {
-        append(arena, &more, as_written, COUNT_OF(as_written));
-        append(arena, &more, for_import, COUNT_OF(for_import));
+        strings_append(arena, &more, as_written, COUNT_OF(as_written));
+        strings_append(arena, &more, for_import, COUNT_OF(for_import));
     }
-    append(arena, &more, to_bitcode, COUNT_OF(to_bitcode));
+    strings_append(arena, &more, to_bitcode, COUNT_OF(to_bitcode));
     ProcessResult process;
     *result = (Compiled){0};
     if (!run(arena, clang_program(), compilation, &more, &process, &result->error))
@@ -155,7 +150,7 @@ bool clang_compile(Arena *arena, const Compilation *compilation, const StringLis
 
 bool clang_index(Arena *arena, const Compilation *compilation, SourceSet *sources, Error *err) {
     StringList more = {0};
-    append(arena, &more, as_written, COUNT_OF(as_written));
+    strings_append(arena, &more, as_written, COUNT_OF(as_written));
     ProcessResult result;
     const char *program = indexer_program(arena);
     SourceLoc file = {.file = compilation->path};

@@ -1,9 +1,9 @@
 #include "analyzer/frontend/source/annotate.h"
 
 #include "models/base/text.h"
+#include "models/rewrite/steps.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,7 +14,7 @@ typedef struct {
     const Annotator *annotator;
     Nest *nest;
     Map sources_by_name, pragmas_by_directive;
-    StringList tilings;
+    StepList tilings;
 } AnnotationPass;
 
 /* What the pragmas above a loop ask of it and of the loops nested in it. */
@@ -23,7 +23,7 @@ typedef struct {
     int64_t collapsed; /* how many more loops the next three are for */
     bool parallel, simd, reorder;
     StringList tile_sizes; /* those still to be given to a loop */
-    const char *tiling;    /* the step so far */
+    Step tiling;           /* the step so far */
 } PragmaRequest;
 
 static const SourceText *source_of(AnnotationPass *pass, SourceLoc loc) {
@@ -60,7 +60,7 @@ static int likeness(const SourceText *source, const AccessSyntax *syntax, const 
     const char *name = access->array->name, *text = source->text + syntax->whole.start;
     size_t length = strcspn(name, "[");
     text += strspn(text, "*(");
-    bool is_named = strncmp(text, name, length) == 0 && !isalnum((unsigned char)text[length]) && text[length] != '_';
+    bool is_named = strncmp(text, name, length) == 0 && !is_word_character(text[length]);
     bool may_be_pointer = precision_is_integer(access->element) && !text_ends_with(name, "[]");
     return 4 * is_named + 2 * (syntax->is_pointer == may_be_pointer) + (syntax->is_assigned == access->write);
 }
@@ -148,12 +148,8 @@ static void add_request(AnnotationPass *pass, Node *loop, const Pragma *pragma, 
         request->collapsed = loops ? loops : 1;
     if (pragma->tile_sizes.count) {
         request->tile_sizes = pragma->tile_sizes;
-        request->tiling = "tile ";
+        request->tiling = (Step){.kind = STEP_TILE};
     }
-}
-
-static bool same_place(SourceLoc a, SourceLoc b) {
-    return a.line == b.line && a.column == b.column && text_equal(a.file, b.file);
 }
 
 static bool starts_body(const LoopSyntax *loop, const Directive *directive) {
@@ -167,7 +163,7 @@ static void read_pragmas(AnnotationPass *pass, Node *loop, PragmaRequest *reques
         return;
     size_t offset = source_offset(source, loop->loc);
     const LoopSyntax *syntax = source_loop_at(source, loop->loc);
-    bool is_outermost = !request->outer || !same_place(request->outer->loc, loop->loc), reorders = false;
+    bool is_outermost = !request->outer || !loc_equal(request->outer->loc, loop->loc), reorders = false;
     VEC_EACH (directive, source->directives) {
         if (!directive->is_pragma || (directive->whole.start > offset && !starts_body(syntax, directive)))
             continue;
@@ -180,9 +176,18 @@ static void read_pragmas(AnnotationPass *pass, Node *loop, PragmaRequest *reques
     loop->loop.reorder = loop->loop.reorder || reorders;
 }
 
+/* A helper that is inlined twice asks for its tiling twice. */
+static bool is_listed(const AnnotationPass *pass, const Step *tiling) {
+    const char *shown = step_print(pass->arena, tiling);
+    VEC_EACH (listed, pass->tilings)
+        if (text_equal(step_print(pass->arena, listed), shown))
+            return true;
+    return false;
+}
+
 static void take_tile_size(AnnotationPass *pass, Node *loop, PragmaRequest *request) {
     int64_t size = number_in_pragma(pass, request->tile_sizes.items[0]);
-    if (!size || !loop->loop.variable) {
+    if (!size || size > STEP_MAX_NUMBER || !loop->loop.variable) {
         annotate_note(pass->arena, pass->nest, &loop->loop.body,
                       note_new(NOTE_PRAGMA_ASSUMED, loop->loc,
                                "the sizes of `#pragma omp tile` are not plain numbers or "
@@ -192,10 +197,10 @@ static void take_tile_size(AnnotationPass *pass, Node *loop, PragmaRequest *requ
         return;
     }
     request->tile_sizes.items++;
-    bool is_last = --request->tile_sizes.count == 0;
-    request->tiling = arena_printf(pass->arena, "%s%s@%d=%" PRId64 "%s", request->tiling, loop->loop.variable,
-                                   loop->loc.line, size, is_last ? "" : ",");
-    if (is_last && !strings_contain(&pass->tilings, request->tiling))
+    request->tiling.items.capacity = request->tiling.items.count; /* sibling loops share the items so far */
+    step_add(pass->arena, &request->tiling,
+             (StepItem){.name = loop->loop.variable, .line = loop->loc.line, .numbers = {size}, .number_count = 1});
+    if (--request->tile_sizes.count == 0 && !is_listed(pass, &request->tiling))
         VEC_PUSH(pass->arena, pass->tilings, request->tiling);
 }
 
@@ -226,8 +231,8 @@ static void annotate_nodes(AnnotationPass *pass, const NodeList *nodes, PragmaRe
     }
 }
 
-const char *annotate_nest(Arena *arena, const Annotator *annotator, Nest *nest) {
+StepList annotate_nest(Arena *arena, const Annotator *annotator, Nest *nest) {
     AnnotationPass pass = {.arena = arena, .annotator = annotator, .nest = nest};
     annotate_nodes(&pass, &nest->body, (PragmaRequest){0});
-    return pass.tilings.count ? strings_join(arena, &pass.tilings, "; ") : NULL;
+    return pass.tilings;
 }

@@ -3,6 +3,7 @@
 
 #include "analyzer/frontend/source/pragmas.h"
 #include "models/nest/nest.h"
+#include "models/report/step.h"
 
 typedef struct {
     const SourceSet *sources;
@@ -14,8 +15,8 @@ typedef struct {
 } Annotator;
 
 /* Sets the text and span of accesses, and `parallel`, `simd` and `reorder` of loops. Returns the nest's
- * `#pragma omp tile`s as rewrite steps, or NULL if it has none. */
-const char *annotate_nest(Arena *arena, const Annotator *annotator, Nest *nest);
+ * `#pragma omp tile`s as rewrite steps. */
+StepList annotate_nest(Arena *arena, const Annotator *annotator, Nest *nest);
 
 /* Puts a note at the start of `body`, which is the nest's or a loop's. */
 void annotate_note(Arena *arena, Nest *nest, NodeList *body, Note note);

@@ -2,7 +2,6 @@
 
 #include "models/base/text.h"
 
-#include <ctype.h>
 #include <string.h>
 
 /* A word, and the text without spaces in the parentheses after it, or NULL. */
@@ -10,8 +9,6 @@ typedef struct {
     const char *word, *argument;
 } Clause;
 typedef VEC(Clause) ClauseList;
-
-static bool is_word_character(char c) { return isalnum((unsigned char)c) || c == '_'; }
 
 static const char *read_argument(Arena *arena, const char *at) {
     at += strspn(at, " ");

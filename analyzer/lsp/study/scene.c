@@ -2,6 +2,7 @@
 
 #include "analyzer/frontend/names.h"
 #include "models/base/text.h"
+#include "models/report/figures.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -68,18 +69,11 @@ typedef struct {
     Map by_place; /* to an index of the spots */
 } SceneSurvey;
 
-static bool assumes_sizes(const FunctionReport *function) {
-    VEC_EACH (size, function->sizes)
-        if (size->value.from == FROM_ASSUMED)
-            return true;
-    return false;
-}
-
 /* A function's loop is in its callers' reports too. As for findings, the instance to show is one whose sizes are known,
  * then the function's own, then the costliest. */
 static bool is_better(const EditorSpot *spot, const EditorSpot *known) {
-    if (assumes_sizes(spot->function) != assumes_sizes(known->function))
-        return assumes_sizes(known->function);
+    if (function_assumes_sizes(spot->function) != function_assumes_sizes(known->function))
+        return function_assumes_sizes(known->function);
     if (!spot->loop->call != !known->loop->call)
         return !spot->loop->call;
     return spot->loop->cost.expected.seconds > known->loop->cost.expected.seconds;

@@ -13,8 +13,10 @@ static const MachineModel *const models[DEVICE_KIND_COUNT] = {
     [DEVICE_ACCELERATOR] = &accelerator_model,
 };
 
+const MachineModel *cost_model(const Target *target) { return models[target->kind]; }
+
 Machine cost_machine(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options) {
-    return machine_new(arena, nest, target, models[target->kind], options);
+    return machine_new(arena, nest, target, cost_model(target), options);
 }
 
 static const Measure *measure(const Study *study, const Nest *nest, const Bindings *bindings, int threads) {

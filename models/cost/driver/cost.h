@@ -4,7 +4,9 @@
 #include "models/cost/machine.h"
 #include "models/report/report.h"
 
-/* The target under `options`, with the model for its kind. */
+/* The model for the target's kind. */
+const MachineModel *cost_model(const Target *target);
+/* The target under `options`, with that model. */
 Machine cost_machine(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options);
 
 /* `options->bindings` must be set. `policy` stands in for `options->schedule`, which is not read: under POLICY_BEST the
