@@ -89,8 +89,7 @@ static void hold_back(Arena *arena, HeldBackList *files, const Subject *subject,
     }
     held->count++;
     VEC_EACH (name, finding->assumed_sizes)
-        if (!strings_contain(&held->sizes, *name))
-            VEC_PUSH(arena, held->sizes, *name);
+        strings_add_once(arena, &held->sizes, *name);
 }
 
 static Finding summary_of(Arena *arena, const HeldBack *held) {

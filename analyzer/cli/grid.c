@@ -54,8 +54,7 @@ static bool read_entries(GridBuilder *builder, const Options *options) {
                 return error_set(builder->err, NO_LOC, "two variants are labelled `%.200s`", entry.label);
         VEC_PUSH(arena, entry.with, "");
         VEC_EACH (steps, variant.options.with)
-            if (!strings_contain(&entry.with, *steps))
-                VEC_PUSH(arena, entry.with, *steps);
+            strings_add_once(arena, &entry.with, *steps);
         if (!entry.targets.count)
             VEC_PUSH(arena, entry.targets, NULL);
         VEC_PUSH(arena, builder->entries, entry);
@@ -131,11 +130,9 @@ static bool check_names(GridBuilder *builder) {
                 VEC_PUSH(arena, all.files, *file);
             }
         VEC_EACH (name, own->functions)
-            if (!strings_contain(&all.functions, *name))
-                VEC_PUSH(arena, all.functions, *name);
+            strings_add_once(arena, &all.functions, *name);
         VEC_EACH (name, own->instantiate)
-            if (!strings_contain(&all.instantiate, *name))
-                VEC_PUSH(arena, all.instantiate, *name);
+            strings_add_once(arena, &all.instantiate, *name);
         VEC_EACH (setting, own->settings)
             VEC_PUSH(arena, all.settings, *setting);
     }

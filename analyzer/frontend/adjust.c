@@ -165,8 +165,7 @@ static void instantiate(Adjustment *adjustment) {
     const TranslationUnit *unit = adjustment->unit;
     StringList names = {0};
     VEC_EACH (name, unit->request->instantiate)
-        if (!strings_contain(&names, *name))
-            VEC_PUSH(arena, names, *name);
+        strings_add_once(arena, &names, *name);
     VEC_EACH (name, unit->request->functions)
         if (strchr(*name, '<') && !strings_contain(&names, *name) &&
             (adjustment->only_for || !is_compiled(unit, *name)))

@@ -40,8 +40,7 @@ static void add_errors(Arena *arena, Frontend *result, const SourceErrorList *er
 
 static void add_constants(Arena *arena, Frontend *result, const TranslationUnit *unit) {
     VEC_EACH (constant, unit->constants)
-        if (!strings_contain(&result->constants, constant->name))
-            VEC_PUSH(arena, result->constants, constant->name);
+        strings_add_once(arena, &result->constants, constant->name);
 }
 
 /* Units */

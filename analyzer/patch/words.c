@@ -140,11 +140,6 @@ static size_t end_of_statement(const WordList *words, size_t at) {
     return at;
 }
 
-static void add_name(Arena *arena, StringList *names, const char *name) {
-    if (!strings_contain(names, name))
-        VEC_PUSH(arena, *names, name);
-}
-
 static void mark_declarators(const WordList *words, size_t first, bool *is_declarator) {
     is_declarator[first] = true;
     for (size_t at = first, end = end_of_statement(words, first); at < end; at = words_skip(words, at)) {
@@ -172,13 +167,13 @@ Usage words_usage(Arena *arena, const char *text) {
         bool is_assigned = word_is(&words, at + 1, "=") && !is_pointee;
         bool is_set = is_declarator[at] || (is_assigned && !occurs(&words, at + 1, end_of_statement(&words, at), name));
         if (!is_set && !strings_contain(&usage.changed, name))
-            add_name(arena, &usage.needed, name);
+            strings_add_once(arena, &usage.needed, name);
         if (is_set || is_assigned || word_is_among(&words, at + 1, " ++ -- ") ||
             (!is_pointee && word_is_among(&words, at + 1, " += -= *= /= %= &= |= ^= <<= >>= ")) ||
             (word_is_among(&words, at - 1, " ++ -- ") && !word_is_among(&words, at + 1, " [ . -> ")))
-            add_name(arena, &usage.changed, name);
+            strings_add_once(arena, &usage.changed, name);
         if (is_declarator[at])
-            add_name(arena, &usage.declared, name);
+            strings_add_once(arena, &usage.declared, name);
     }
     return usage;
 }

@@ -20,8 +20,7 @@ StringList comparison_levels(Arena *arena, const Comparison *comparison) {
             if (depth + 1 >= cost->traffic.levels.count)
                 continue;
             deeper++;
-            if (!strings_contain(&names, cost->traffic.levels.items[depth].name))
-                VEC_PUSH(arena, names, cost->traffic.levels.items[depth].name);
+            strings_add_once(arena, &names, cost->traffic.levels.items[depth].name);
         }
     }
     VEC_PUSH(arena, names, memory);

@@ -216,8 +216,7 @@ static void write_defaults(DataSheet *sheet, const Target *target) {
             if (!named->is_default || !text_equal(named->figure.source, first->figure.source))
                 continue;
             const char *path = named->path + strlen("core."), *key = arena_strndup(arena, path, strcspn(path, "."));
-            if (!strings_contain(&keys, key))
-                VEC_PUSH(arena, keys, key);
+            strings_add_once(arena, &keys, key);
         }
         write_paragraph(sheet, arena_printf(arena, "%s: %s", marked(sheet, first->figure, first->figure.source),
                                             strings_join(arena, &keys, ", ")));

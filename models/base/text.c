@@ -53,6 +53,11 @@ void strings_append(Arena *arena, StringList *list, const char *const *words, si
         VEC_PUSH(arena, *list, words[k]);
 }
 
+void strings_add_once(Arena *arena, StringList *list, const char *text) {
+    if (!strings_contain(list, text))
+        VEC_PUSH(arena, *list, text);
+}
+
 static int compare_strings(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }

@@ -26,6 +26,8 @@ bool text_ends_with(const char *text, const char *suffix);
 bool is_word_character(char c);
 
 void strings_append(Arena *arena, StringList *list, const char *const *words, size_t count);
+/* Appends `text` unless the list has it. */
+void strings_add_once(Arena *arena, StringList *list, const char *text);
 void strings_sort(StringList *list);
 bool strings_contain(const StringList *list, const char *text);
 const char *strings_join(Arena *arena, const StringList *list, const char *separator);

@@ -13,8 +13,7 @@ StringList functions_level_names(Arena *arena, const FunctionReport *const *func
     StringList names = {0};
     for (size_t k = 0; k < count; k++)
         for (size_t level = 0; level + 1 < functions[k]->cost.traffic.levels.count; level++)
-            if (!strings_contain(&names, functions[k]->cost.traffic.levels.items[level].name))
-                VEC_PUSH(arena, names, functions[k]->cost.traffic.levels.items[level].name);
+            strings_add_once(arena, &names, functions[k]->cost.traffic.levels.items[level].name);
     if (count)
         VEC_PUSH(arena, names, target_main_memory(functions[0]->target)->name);
     return names;

@@ -29,8 +29,7 @@ static bool try_tiling(Scheduler *scheduler, const Kernel *kernel, const Tiling 
         return false;
     scheduler->nest = rewrite->nest;
     const char *text = steps_print(arena, steps);
-    if (!strings_contain(&scheduler->shown, text))
-        VEC_PUSH(arena, scheduler->shown, text);
+    strings_add_once(arena, &scheduler->shown, text);
     for (int k = tiling->first; k < kernel->count; k++)
         map_put(arena, &scheduler->taken, kernel->loops[k], kernel);
     return true;

@@ -1,9 +1,9 @@
 /* What measure_nest makes of code that is not plain affine loops, against the walker or a closed form. */
 #include "models/count/measure.h"
-#include "models/count/walker.h"
 #include "models/lower/assume.h"
 #include "tests/support/source.h"
 #include "tests/support/test.h"
+#include "tests/support/walker.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* Holds counting, lowering and the reuse model against the walker, on seeded random nests. */
 #include "models/base/random.h"
 #include "models/count/measure.h"
-#include "models/count/walker.h"
 #include "models/lower/lower.h"
-#include "models/reuse/simulate.h"
+#include "tests/support/simulate.h"
 #include "tests/support/test.h"
+#include "tests/support/walker.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The analytical model against the simulator, on random nests, sizes and caches. */
 #include "models/reuse/footprint.h"
-#include "models/reuse/simulate.h"
+#include "tests/support/simulate.h"
 #include "tests/support/stream_text.h"
 #include "tests/support/test.h"
 #include "tests/support/traffic.h"

@@ -1,6 +1,6 @@
 /* The reuse model on streams whose traffic has a closed form, and on those that need its rarer paths. */
 #include "models/base/text.h"
-#include "models/reuse/simulate.h"
+#include "tests/support/simulate.h"
 #include "tests/support/stream_text.h"
 #include "tests/support/test.h"
 #include "tests/support/traffic.h"

@@ -38,8 +38,8 @@ static NoteList fold_sizes(const Page *page, const FunctionReport *function, boo
         const char *setting = note->code == NOTE_SIZE_ASSUMED ? arena_printf(arena, "%s=N", note->subject) : NULL;
         if (!setting)
             VEC_PUSH(arena, notes, *note);
-        else if (!strings_contain(&settings, setting))
-            VEC_PUSH(arena, settings, setting);
+        else
+            strings_add_once(arena, &settings, setting);
         if (in_table && note->code == NOTE_VERDICT_VARIES)
             VEC_LAST(notes).remedy = NULL;
     }

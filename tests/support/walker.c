@@ -1,4 +1,4 @@
-#include "models/count/walker.h"
+#include "tests/support/walker.h"
 
 #include "models/base/map.h"
 #include "models/base/random.h"

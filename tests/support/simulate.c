@@ -1,4 +1,4 @@
-#include "models/reuse/simulate.h"
+#include "tests/support/simulate.h"
 
 #include "models/poly/closure.h"
 #include "models/reuse/simulator.h"
