@@ -10,7 +10,7 @@
 #define BASELINE_GROWTH_RULE "traffic-grew"
 
 /* Raise RELEASE_MODEL in a release that gives unchanged code more traffic, or more findings of an existing rule. */
-enum { RELEASE_MODEL = 1, RELEASE_MODEL_MIXED = 0 };
+enum { RELEASE_MODEL = 2, RELEASE_MODEL_MIXED = 0 };
 
 typedef struct {
     StringList rules;

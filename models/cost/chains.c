@@ -82,6 +82,7 @@ static void add_chain(ChainFinder *finder, const Scope *scope, Chain chain, bool
 static void follow_dependence(ChainFinder *finder, const Scope *scope, const Dependence *dependence) {
     const Site *load = outline_site(finder->outline, dependence->load),
                *store = outline_site(finder->outline, dependence->store);
+    const Reduction *reductions = finder->outline->dependences.reductions;
     if (!(load->runs > 0 && store->runs > 0) || store < load || scope->depth < scope_host(load->scope)->depth)
         return;
     if (dependence->least == dependence->most && dependence->least > 0) {
@@ -89,7 +90,7 @@ static void follow_dependence(ChainFinder *finder, const Scope *scope, const Dep
     } else if (load->node->access.offset == store->node->access.offset && !(store->moves & scope_bit(scope))) {
         Chain chain = chain_between(finder, load->scope, load, store, 1);
         if (chain.path.count)
-            add_chain(finder, scope, chain, true);
+            add_chain(finder, scope, chain, reductions[load->node->id].kind == reductions[store->node->id].kind);
     }
 }
 

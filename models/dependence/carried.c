@@ -4,6 +4,8 @@
 #include "models/dependence/pair.h"
 #include "models/nest/tree.h"
 
+#include <math.h>
+
 /* Pairs of accesses, each in one loop, that one nest may have tested. The rest count as decided by data. */
 enum { MOST_TESTS = 20000 };
 
@@ -18,6 +20,7 @@ typedef struct {
     AccessDomains *accesses; /* by array, in the order of the text */
     bool *is_written;        /* by array */
     Map last_store;          /* by array and offset */
+    Map temporaries;         /* by loop and array */
     PairTest exact;
     size_t tests;
 } CarriedFinder;
@@ -64,6 +67,8 @@ static void add_access(CarriedFinder *f, AccessDomain access) {
                      arena_copy(f->scratch, &access, sizeof access));
     } else if (store && store->loop == access.loop) {
         f->forwarded[node->id] = store->node;
+        for (int depth = 0; depth <= access.loop->depth; depth++)
+            map_put_pair(f->scratch, &f->temporaries, access.loop->loops[depth]->node, array, array);
         if (f->reductions[store->node->id].kind == REDUCTION_NONE || reduce_alike(f, store->node, node))
             return;
     }
@@ -147,17 +152,49 @@ static bool lie_in_one_loop(const AccessDomain *a, const AccessDomain *b, int de
 
 static bool has_zero(Interval range) { return range.low <= 0 && range.high >= 0; }
 
-/* Whether `load` reads a temporary of the loop at `depth`: one that it declares, or that it writes anew first. */
+/* About how many bytes it touches in one iteration of the loop at `depth`. */
+static long double bytes_within(const AccessDomain *access, int depth) {
+    const RangeScope *ranges = &access->loop->ranges;
+    long double bytes = access->node->access.bytes;
+    for (int inner = depth + 1; inner <= access->loop->depth; inner++)
+        if (expr_mentions(access->offset, ranges->iterators[inner]))
+            bytes *= range_extent(ranges->ranges[inner]);
+    return fminl(bytes, range_extent(range_of(ranges, access->offset)) - 1 + access->node->access.bytes);
+}
+
+/* Whether `load` reads a temporary of the loop at `depth`: one that it declares, or of which it first writes anew at
+ * least half as much. A stencil's boundary values are no such part. */
 static bool is_private(CarriedFinder *f, const AccessDomain *load, int depth) {
     const Array *array = load->node->access.array;
-    if (loop_declares(load->loop->loops[depth]->node, array))
-        return true;
-    for (const AccessDomain *store = f->accesses[array->index].items; store < load; store++)
+    const Node *loop = load->loop->loops[depth]->node;
+    long double written = 0, needed = expr_has(load->offset, EXPR_DATA) ? 1 : bytes_within(load, depth) / 2;
+    bool is_temporary = loop_declares(loop, array);
+    for (const AccessDomain *store = f->accesses[array->index].items; store < load && !is_temporary; store++) {
         if (store->node->access.write && f->reductions[store->node->id].kind == REDUCTION_NONE &&
             lie_in_one_loop(store, load, depth) && has_zero(distance_at(f, store, load, depth, depth).range) &&
             may_be_carried(store, depth, distance_at(f, store, store, depth, depth)))
-            return true;
-    return false;
+            written += bytes_within(store, depth);
+        is_temporary = written >= needed;
+    }
+    if (is_temporary)
+        map_put_pair(f->scratch, &f->temporaries, loop, array, array);
+    return is_temporary;
+}
+
+/* A loop that stores its results to the same place again and again repeats the work, and the last iteration's stay. */
+static void follow_store(CarriedFinder *f, const AccessDomain *store) {
+    const Array *array = store->node->access.array;
+    if (array->kind == ARRAY_LOCAL || f->reductions[store->node->id].kind != REDUCTION_NONE)
+        return;
+    uint32_t moves = distance_loops_behind(store->loop, store->offset);
+    VEC_EACH (condition, store->conditions)
+        moves |= distance_loops_behind(store->loop, *condition);
+    for (int depth = 0; depth < store->loop->depth; depth++) {
+        const Node *loop = store->loop->loops[depth]->node;
+        if (!(moves >> depth & 1) && range_extent(store->loop->ranges.ranges[depth]) > 1 &&
+            !map_get_pair(&f->temporaries, loop, array))
+            mark(f, loop, CARRIES_SEQUENCE);
+    }
 }
 
 /* Whether the two meet in different iterations of the loop at depth 1, in any iterations of the one around it. */
@@ -213,6 +250,10 @@ Dependences dependences_find(Arena *arena, const Nest *nest, const Bindings *bin
             VEC_EACH (store, f.accesses[array])
                 if (store->node->access.write && !load->node->access.write)
                     follow_pair(&f, store, load);
+    for (size_t array = 0; array < nest->arrays.count; array++)
+        VEC_EACH (store, f.accesses[array])
+            if (store->node->access.write)
+                follow_store(&f, store);
     pair_test_end(&f.exact);
     arena_release(&scratch);
     return (Dependences){f.loops, f.reductions, f.forwarded};

@@ -1,9 +1,9 @@
 /* carried.h: what each loop hands from one iteration to another, at given sizes.
  *
  * The quick test of distance.h decides most pairs of accesses, and the exact one of pair.h, which legality rests on,
- * the rest. Two things are not counted, since they keep no loop from running in parallel: a store that only overwrites
- * another, and an array that each iteration writes before it reads. Where data decides whether two accesses meet, they
- * are taken not to, unless the loop repeats the store's addresses. */
+ * the rest. Two things are not counted, since they keep no loop from running in parallel: an array that each iteration
+ * writes before it reads; and a store that only overwrites another, unless the loop repeats a whole nest of them. Where
+ * data decides whether two accesses meet, they are taken not to, unless the loop repeats the store's addresses. */
 #pragma once
 
 #include "models/dependence/reduction.h"

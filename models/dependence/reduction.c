@@ -4,9 +4,9 @@
 
 typedef struct {
     NodeList users;
-    const Node *loop, *guard; /* the innermost of each around it; a scalar lies in its own loop */
-    size_t position, end;     /* in the text, of it and of what follows all that it holds */
-    const Node *origin;       /* the last load or scalar of which it was found to hold a partial result */
+    const Node *loop;     /* the innermost around it; a scalar lies in its own loop */
+    size_t position, end; /* in the text, of it and of what follows all that it holds */
+    const Node *origin;   /* the last load or scalar of which it was found to hold a partial result */
 } NodeUses;
 
 typedef struct {
@@ -19,22 +19,21 @@ typedef struct {
     bool is_masked; /* it is compared, or goes through a move that need not keep it */
 } ReductionFinder;
 
-static void index_nodes(ReductionFinder *f, const NodeList *nodes, const Node *loop, const Node *guard) {
+static void index_nodes(ReductionFinder *f, const NodeList *nodes, const Node *loop) {
     VEC_EACH (item, *nodes) {
         Node *node = *item;
         NodeUses *own = &f->uses[node->id];
         own->loop = loop;
-        own->guard = guard;
         own->position = f->nodes.count;
         VEC_PUSH(f->arena, f->nodes, node);
         for (int k = 0; k < NODE_MAX_OPERANDS; k++)
             if (node->operands[k])
                 VEC_PUSH(f->arena, f->uses[node->operands[k]->id].users, node);
         if (node->kind == NODE_LOOP) {
-            index_nodes(f, &node->loop.scalars, node, guard);
-            index_nodes(f, &node->loop.body, node, guard);
+            index_nodes(f, &node->loop.scalars, node);
+            index_nodes(f, &node->loop.body, node);
         } else if (node->kind == NODE_GUARD) {
-            index_nodes(f, &node->guard.body, loop, node);
+            index_nodes(f, &node->guard.body, loop);
         }
         own->end = f->nodes.count;
     }
@@ -45,7 +44,11 @@ static bool is_partial(const ReductionFinder *f, const Node *node) {
 }
 
 static ReductionKind kind_of(const Operation *operation, int operand) {
-    switch (operation->op_class) {
+    static const ReductionKind bitwise[] = {
+        [MOVE_AND] = REDUCTION_AND, [MOVE_OR] = REDUCTION_OR, [MOVE_XOR] = REDUCTION_XOR};
+    switch (operation->op_class == OP_MOVE && operation->move == MOVE_ADDS ? OP_ADD : operation->op_class) {
+    case OP_MOVE:
+        return bitwise[operation->move];
     case OP_ADD:
         return operation->subtracts && operand == 1 ? REDUCTION_NONE : REDUCTION_SUM;
     case OP_FMA:
@@ -61,29 +64,27 @@ static ReductionKind kind_of(const Operation *operation, int operand) {
     }
 }
 
-/* Whether `node`, which uses a partial result, passes one on. A move of two does so where it joins a conditional update
- * with the value that was there before; on integers it could also mix a value with its own shifted bits. */
+/* Whether `node`, which uses a partial result, passes one on. A choice between two joins a conditional update with the
+ * value that was there before. */
 static bool continues(ReductionFinder *f, const Node *node) {
     int uses = 0, operand = 0;
-    bool joins = false;
     for (int k = 0; k < NODE_MAX_OPERANDS; k++)
         if (is_partial(f, node->operands[k])) {
             uses++;
             operand = k;
-            const Node *guard = f->uses[node->operands[k]->id].guard;
-            joins |= guard && f->uses[guard->id].end <= f->uses[node->id].position;
         }
     if (node->kind == NODE_SCALAR)
         return is_partial(f, node->operands[0]);
     if (node->kind != NODE_OPERATION)
         return false;
     bool is_float = !precision_is_integer(node->operation.precision);
-    if (node_is_move(node)) {
-        f->is_masked |= uses == 1;
-        return uses == 1 || joins || is_float;
+    if (node_is_move(node) && (node->operation.move == MOVE_CHOOSES || is_float ||
+                               (node->operation.move == MOVE_MIXES && node->operation.lanes > 1))) {
+        f->is_masked |= uses == 1 || node->operation.move != MOVE_CHOOSES || operand == 2;
+        return true;
     }
     if (node->operation.op_class == OP_CONVERT)
-        return is_float;
+        return is_float && !node->operation.is_rounding;
     ReductionKind kind = uses == 1 ? kind_of(&node->operation, operand) : REDUCTION_NONE;
     if (kind == REDUCTION_NONE || (f->kind != REDUCTION_NONE && f->kind != kind))
         return false;
@@ -136,7 +137,8 @@ static ReductionKind trace(ReductionFinder *f, const Node *origin, const Node *e
         return REDUCTION_NONE;
     if (!f->is_masked)
         return f->kind;
-    return f->kind == REDUCTION_SUM || f->kind == REDUCTION_PRODUCT ? REDUCTION_NONE : REDUCTION_CHOICE;
+    return f->kind == REDUCTION_NONE || f->kind == REDUCTION_MIN || f->kind == REDUCTION_MAX ? REDUCTION_CHOICE
+                                                                                             : REDUCTION_NONE;
 }
 
 static bool plainly_apart(ExprPool *pool, const Access *a, const Access *b) {
@@ -166,7 +168,7 @@ const Reduction *reductions_find(Arena *arena, const Nest *nest) {
     Arena scratch = {0};
     ExprPool *pool = expr_pool_new(&scratch, nest->pool);
     ReductionFinder f = {.arena = &scratch, .uses = ARENA_ARRAY(&scratch, NodeUses, nest->node_count)};
-    index_nodes(&f, &nest->body, NULL, NULL);
+    index_nodes(&f, &nest->body, NULL);
     Reduction *reductions = ARENA_ARRAY(arena, Reduction, nest->node_count);
     NodeList *accesses = ARENA_ARRAY(&scratch, NodeList, nest->arrays.count);
     VEC_EACH (item, f.nodes) {

@@ -9,7 +9,10 @@ typedef enum {
     REDUCTION_PRODUCT,
     REDUCTION_MIN,
     REDUCTION_MAX,
-    /* The value is only compared, chosen and masked, as in `if (x > top) top = x`. Compilers and threads split such a
+    REDUCTION_AND,
+    REDUCTION_OR,
+    REDUCTION_XOR,
+    /* The value is only compared and chosen, as in `if (x > top) top = x`. Compilers and threads split such a
      * loop, but nothing proves that every order gives the same bits. */
     REDUCTION_CHOICE,
 } ReductionKind;

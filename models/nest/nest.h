@@ -57,7 +57,7 @@ typedef struct {
     SourceLoc loc;
 } Unknown;
 
-/* Arrays: the distinct pieces of memory, which never overlap. */
+/* Arrays: the distinct pieces of memory, which do not overlap. */
 
 typedef enum { ARRAY_ARGUMENT, ARRAY_GLOBAL, ARRAY_LOCAL, ARRAY_HEAP, ARRAY_INDIRECT } ArrayKind;
 
@@ -68,6 +68,7 @@ typedef struct {
     SourceLoc loc;
     const Expr *bytes; /* as declared or allocated; NULL if not known */
     bool is_restrict, is_constant;
+    bool may_alias;    /* the pointers to it could not be followed, so it may be part of any other array */
     bool is_temporary; /* a rewrite made it */
     int address_space;
     /* The shape that its accesses imply, outermost dimension first; the last stride is an element's size. */
@@ -158,6 +159,16 @@ typedef enum {
     OP_CLASS_COUNT,
 } OpClass;
 
+/* What an OP_MOVE does with its operands, as far as that matters to regrouping it. */
+typedef enum {
+    MOVE_MIXES,   /* anything else */
+    MOVE_CHOOSES, /* operands[0] or operands[1], as operands[2] says */
+    MOVE_ADDS,    /* an OP_ADD that is no work: it counts, or makes an address */
+    MOVE_AND,
+    MOVE_OR,
+    MOVE_XOR,
+} MoveKind;
+
 /* Arithmetic on data. At an integer precision, adds, multiplies and FMAs are int_ops; arithmetic for addresses and
  * loop control has no nodes. */
 typedef struct {
@@ -167,10 +178,13 @@ typedef struct {
     bool subtracts;      /* an OP_ADD that is operands[0] - operands[1] */
     bool is_declared;    /* an OP_ADD that stands for the declared cost of the function `name` */
     const char *name;    /* of an OP_SPECIAL: `sqrt`, `exp` */
+    MoveKind move;
+    bool is_rounding; /* an OP_CONVERT that does more than change the floating-point format */
 } Operation;
 
-/* Data that `loop` carries in a register: operands[0] in its first iteration, then the previous one's operands[1].
- * Read after the loop, it is the final value. It is in its loop's `scalars`, not in a body. */
+/* Data, or an integer with no closed form, that `loop` carries in a register: operands[0] in its first iteration, then
+ * the previous one's operands[1]. Read after the loop, it is the final value. It is in its loop's `scalars`, not in a
+ * body. */
 typedef struct {
     const char *name; /* or NULL */
     Precision precision;

@@ -3,12 +3,9 @@
 /* A code that is not listed leaves the result incomplete. */
 static NoteKind kind_of(NoteCode code) {
     switch (code) {
-    case NOTE_NOT_NULL:
     case NOTE_PRAGMA_IGNORED:
     case NOTE_SETTING_UNUSED:
     case NOTE_NAME_GUESSED:
-    case NOTE_OUT_OF_BOUNDS:
-    case NOTE_OVERFLOW:
     case NOTE_PRECISION_LACKING:
     case NOTE_TARGET_CAVEAT:
     case NOTE_VERDICT_VARIES:
@@ -17,6 +14,13 @@ static NoteKind kind_of(NoteCode code) {
     case NOTE_EVIDENCE:
         return NOTE_REMARK;
     case NOTE_UNKNOWN_POINTER:
+    case NOTE_NOT_NULL:
+    case NOTE_BLOCK_ASSUMED:
+    case NOTE_PATH_ASSUMED:
+    case NOTE_CALL_ASSUMED:
+    case NOTE_FLAG_DROPPED:
+    case NOTE_OUT_OF_BOUNDS:
+    case NOTE_OVERFLOW:
     case NOTE_PRAGMA_ASSUMED:
     case NOTE_SIZE_ASSUMED:
     case NOTE_TRIPS_ASSUMED:

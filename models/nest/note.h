@@ -21,6 +21,11 @@ typedef enum {
     NOTE_IRREDUCIBLE_LOOP,
     NOTE_NOT_EXTRACTED, /* the function that is past the extractor's limits, or has no code */
     NOTE_NOT_NULL,      /* the array */
+    NOTE_BLOCK_ASSUMED, /* whether an allocation gets memory that was used before */
+    NOTE_PATH_ASSUMED,  /* a throw, or the growth of a container, is taken not to happen */
+    NOTE_CALL_ASSUMED,  /* the library function whose effects are partly guessed */
+    NOTE_FLAG_DROPPED,  /* the compiler flag that could change what the code means */
+    NOTE_PRAGMA_UNKNOWN,
     NOTE_PRAGMA_IGNORED,
     NOTE_PRAGMA_ASSUMED,
     NOTE_SETTING_UNUSED,

@@ -122,7 +122,8 @@ static void confine(Rewriter *rewriter, Node *node, const Expr *iterator, Bounds
     VEC_PUSH(arena, loop->body, guard);
     VEC_EACH (scalar, loop->scalars) {
         Node *join = nest_new_node(arena, rewriter->nest, NODE_OPERATION, (*scalar)->loc);
-        join->operation = (Operation){.op_class = OP_MOVE, .precision = (*scalar)->scalar.precision, .lanes = 1};
+        join->operation = (Operation){
+            .op_class = OP_MOVE, .precision = (*scalar)->scalar.precision, .lanes = 1, .move = MOVE_CHOOSES};
         join->operands[0] = (*scalar)->operands[1];
         join->operands[1] = *scalar;
         (*scalar)->operands[1] = join;

@@ -59,7 +59,8 @@ static const Node *promote_in(Promotion *promotion, NodeList *nodes, const Node 
             value = scalar;
         } else {
             Node *join = make_value(promotion, NODE_OPERATION, store);
-            join->operation = (Operation){.op_class = OP_MOVE, .precision = store->access.element, .lanes = 1};
+            join->operation =
+                (Operation){.op_class = OP_MOVE, .precision = store->access.element, .lanes = 1, .move = MOVE_CHOOSES};
             join->operands[0] = promote_in(promotion, &node->guard.body, value);
             join->operands[1] = value;
             VEC_PUSH(arena, kept, join);

@@ -52,7 +52,8 @@ static const Expr *some_index(RandomNest *t) {
     return choices[draw(t, 0, COUNT_OF(choices) - 1)];
 }
 
-/* All loads come before all stores in the text, so that no array is a temporary. */
+/* All loads come before all stores in the text, so that no array is a temporary. The array is local, so only
+ * overwriting it counts for nothing. */
 static void add_nodes(RandomNest *t, NodeList *body) {
     ExprPool *pool = t->nest->pool;
     for (int64_t count = t->depth ? draw(t, 1, 2) : 1; count > 0; count--) {
@@ -128,7 +129,7 @@ TEST(loops_carry_what_a_run_shows) {
         RandomNest t = {.random = {(uint64_t)seed}};
         t.nest = nest_new(&t.arena, "random", NO_LOC);
         t.n = nest_add_size(&t.arena, t.nest, (Size){.name = "n", .bits = 32, .used = true});
-        nest_add_array(&t.arena, t.nest, "a", ARRAY_ARGUMENT);
+        nest_add_array(&t.arena, t.nest, "a", ARRAY_LOCAL);
         t.size.value = draw(&t, 2, 7);
         t.loads_left = (int)draw(&t, 1, 2);
         add_nodes(&t, &t.nest->body);
@@ -181,6 +182,16 @@ TEST(tells_reductions_and_temporaries_from_sequences) {
         {"double top = 0;" I "if (a[i] > top) top = a[i]; *b = top;", "R"},
         {"unsigned h = 1;" I "h = (h ^ c[i]) * 16777619; *b = h;", "S"},
         {I "a[c[i]] += 1;", "-"},
+        {I "{ a[0] = 1;" J "b[j] = a[j];" J "a[j + 1] = b[j]; }", "S--"},
+        {I J "a[n + j] = a[j] + b[j];", "S-"},
+        {I "*a = b[i] * b[i] - *a;", "S"},
+        {I "*a = (int)*a + b[i];", "S"},
+        {I "{ *a += b[i]; *a *= b[n + i]; }", "S"},
+        {"int s = 0;" I "s = (char)s + c[i]; *b = s;", "S"},
+        {"int s = 0;" I "{ s ^= c[i]; s += c[n + i]; } *b = s;", "S"},
+        {"int s = 0;" I "s ^= c[i]; *b = s;", "R"},
+        {"unsigned s = 1;" I "{ s ^= s << 13; a[i] = s; }", "S"},
+        {"int k = 0;" I J "if (a[i * n + j] > 0) k++; *b = k;", "RR"},
         {I J "a[j] = b[j] * a[c[j]];", "S-"},
     };
     for (size_t k = 0; k < COUNT_OF(kernels); k++) {

@@ -42,7 +42,7 @@ Frame *new_frame(Extractor *ex, const IrFunction *function) {
     return frame;
 }
 
-static Value follow(Extractor *ex, const IrFunction *function, const KnownCall *call) {
+Value call_follow(Extractor *ex, const IrFunction *function, const KnownCall *call) {
     /* An indirect call may reach several functions, so its key tells them apart. */
     const void *site = map_get_pair(&ex->frames, call->instruction, function);
     if (!site) {
@@ -130,6 +130,9 @@ static Value call_function(Extractor *ex, const IrFunction *function, KnownCall 
         return charge(ex, call, cost);
     if (!function->body && (call_math(ex, call) || call_blas(ex, call)))
         return call->result;
+    if (call_openmp(ex, call) ||
+        ((!function->body || (function->is_library && text_starts_with(call->symbol, "_mm_"))) && call_heap(ex, call)))
+        return call->result;
     if ((!function->body || function->is_library) && call_library(ex, call))
         return call->result;
     if (!function->body)
@@ -141,7 +144,7 @@ static Value call_function(Extractor *ex, const IrFunction *function, KnownCall 
                          "the figures are for one level of the recursion");
     if (ex->frame->depth >= MAX_CALL_DEPTH)
         return leave_out(ex, call, "calls nested more than 100 deep are left out", NULL);
-    return follow(ex, function, call);
+    return call_follow(ex, function, call);
 }
 
 /* Assembly of one instruction is looked up like the intrinsic of that name. */

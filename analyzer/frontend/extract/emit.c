@@ -2,8 +2,6 @@
 
 #include "models/base/text.h"
 
-enum { MAX_NODES = 200000 };
-
 void give_up(Extractor *ex, const char *limit) {
     if (ex->limit_met)
         return;
@@ -16,8 +14,8 @@ static Node *place_node(Extractor *ex, NodeList *list, NodeKind kind) {
     node->call = ex->frame->call;
     node->statement = ex->statement;
     VEC_PUSH(ex->arena, *list, node);
-    if (node->id > MAX_NODES)
-        give_up(ex, "200,000 accesses and operations, callees included");
+    if (node->id > ex->most_nodes)
+        give_up(ex, "accesses and operations, callees included");
     return node;
 }
 
@@ -124,6 +122,7 @@ SavedContext enter_loop(Extractor *ex, Node *loop, const Expr *iterator) {
     if (loop && !ex->probes)
         ex->out = &loop->loop.body;
     ex->loops[ex->depth] = loop;
+    ex->began[ex->depth] = ex->steps++;
     ex->iterators[ex->depth++] = iterator;
     ex->statement++;
     return scope;

@@ -3,7 +3,7 @@
 
 #include "models/nest/shape.h"
 
-enum { MAX_EXPRESSION_WORK = 40000000 };
+enum { MAX_EXPRESSION_WORK = 40000000, MAX_STEPS = 4000000, MAX_NODES = 200000 };
 
 static const Node *run_function(Extractor *ex, const IrFunction *function) {
     ex->frame = new_frame(ex, function);
@@ -81,6 +81,8 @@ Nest *extract_nest(Arena *arena, const IrFunction *function, const ExtractOption
     Nest *nest = nest_new(arena, function->name, function->loc);
     Extractor ex = {
         .arena = arena, .options = options, .nest = nest, .pool = nest->pool, .loc = function->loc, .out = &nest->body};
+    ex.most_steps = MAX_STEPS;
+    ex.most_nodes = MAX_NODES;
     ex.zero = expr_constant(ex.pool, 0);
     ex.one = ex.reach = ex.known = expr_constant(ex.pool, 1);
 

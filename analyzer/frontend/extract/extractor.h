@@ -51,7 +51,12 @@ typedef struct {
     const IrGlobal *global;
     const IrFunction *function;
     Contents contents;
-    size_t born;       /* the step at which it was last allocated */
+    size_t born; /* the step at which it was last allocated */
+    /* Of a block from the heap: */
+    const IrInstruction *allocation;
+    const Expr *block; /* the offset of the newest, where a loop keeps many */
+    int reused_depth;  /* so many of the outermost loops free it in each iteration */
+    bool is_freed;
     bool in_container; /* a block that library code allocated */
     bool in_memory;    /* a local that is indexed, and so cannot live in registers */
     /* Of a table of pointers that a loop filled: `row_pointer` is stored at `row_offset` for each `row_iterator`. */
@@ -115,9 +120,13 @@ typedef struct {
     int depth;
     const Expr *iterators[NEST_MAX_DEPTH];
     Node *loops[NEST_MAX_DEPTH];
+    size_t began[NEST_MAX_DEPTH]; /* the step at which each was entered */
+    size_t revisions;             /* counts what was learnt that makes a loop's last pass out of date */
+    struct Team *team;            /* see openmp.c */
 
     VEC(Object *) objects;
-    WriteList writes; /* since the outermost open loop began */
+    WriteList writes;   /* since the outermost open loop began */
+    NodeList variables; /* values that the code reads, though no node may use them: phis, and loads of locals */
     VEC(UnknownFacts) unknowns;
     VEC(SourceLoc) branches;
     VEC(int) size_named_at_depth;
@@ -133,9 +142,11 @@ typedef struct {
     Map stand_ins;               /* a probe's variable to its first value */
     Map test_origins;            /* by test */
     Map assumptions;             /* by condition */
+    Map block_pitches;           /* by (object, depth) */
+    Map freed_blocks;            /* by the instruction that allocated them */
     Map library_rows;            /* by symbol */
 
-    size_t steps;
+    size_t steps, most_steps, most_nodes;
     const char *limit_met; /* once set, nothing more is run */
     SourceLoc limit_loc;
 } Extractor;
@@ -305,7 +316,8 @@ void run_loop(Extractor *ex, const IrLoop *loop);
 Value run_call(Extractor *ex, const IrInstruction *instruction);
 Frame *new_frame(Extractor *ex, const IrFunction *function);
 
-/* library.c, math.c, intrinsic.c and blas.c: functions known by name. Each returns false if the name is not its own. */
+/* heap.c, openmp.c, library.c, math.c, intrinsic.c and blas.c: functions known by name. Each returns false if the name
+ * is not its own. */
 
 typedef struct {
     const char *symbol, *name;
@@ -316,6 +328,13 @@ typedef struct {
 } KnownCall;
 /* Whether any of the space-separated `patterns` matches, in which `*` is any run of characters and `?` any one. */
 bool symbol_matches(const char *patterns, const char *symbol);
+static inline Value call_argument(const KnownCall *call, size_t index) {
+    return index < call->count ? call->args[index] : (Value){0};
+}
+/* Runs the body of `function` on the arguments of `call`. */
+Value call_follow(Extractor *ex, const IrFunction *function, const KnownCall *call);
+bool call_heap(Extractor *ex, KnownCall *call);
+bool call_openmp(Extractor *ex, KnownCall *call);
 bool call_library(Extractor *ex, KnownCall *call);
 bool call_math(Extractor *ex, KnownCall *call);
 bool call_intrinsic(Extractor *ex, KnownCall *call);

@@ -87,6 +87,9 @@ static Value compute(Extractor *ex, const IrInstruction *instruction, const Valu
         return real_binary(ex, instruction->opcode, type, in[0], in[1]);
     case IR_FNEG:
         return real_operation(ex, (Operation){OP_NEGATE, type->precision, .lanes = type->lanes}, in, 1);
+    case IR_SUBTRAHEND:
+        return in[0].source ? emit_operation(ex, (Operation){OP_MOVE, type->precision, .lanes = type->lanes}, in, 1)
+                            : reinterpret(ex, instruction, in[0]);
     case IR_ICMP:
         return integer_compare(ex, instruction, in[0], in[1]);
     case IR_FCMP:

@@ -198,8 +198,14 @@ Value integer_binary(Extractor *ex, IrOpcode opcode, const IrType *type, Value a
     enum { HASH_MULTIPLIER = 1 << 28 };
     OpClass op_class = opcode <= IR_SUB ? OP_ADD : opcode == IR_MUL ? OP_MUL : OP_MOVE;
     Value result = integer_operation(ex, op_class, type, (Value[]){a, b}, 2);
-    if (result.source)
-        ((Node *)result.source)->operation.subtracts = opcode == IR_SUB;
+    if (result.source) {
+        Operation *operation = &((Node *)result.source)->operation;
+        operation->subtracts = opcode == IR_SUB;
+        operation->move = opcode == IR_AND   ? MOVE_AND
+                          : opcode == IR_OR  ? MOVE_OR
+                          : opcode == IR_XOR ? MOVE_XOR
+                                             : MOVE_MIXES;
+    }
     if (!a.expr || !b.expr)
         return result;
     if (opcode == IR_LSHR || opcode == IR_UDIV || opcode == IR_UREM)
@@ -340,6 +346,11 @@ Value integer_resize(Extractor *ex, const IrInstruction *instruction, Value a) {
         return a;
     }
     bool is_signed = instruction->opcode == IR_SEXT;
+    const IrOperand *operand = &instruction->operands[0];
+    const IrInstruction *origin =
+        operand->kind == OPERAND_SLOT ? ex->frame->function->body->definitions[operand->slot] : NULL;
+    if (a.source && origin && origin->opcode == IR_TRUNC) /* bits are lost, as by a mask */
+        a.source = integer_operation(ex, OP_MOVE, instruction->type, &a, 1).source;
     if (from == 1)
         a.expr = is_signed ? expr_scale(ex->pool, e, -1) : e;
     else if (!is_signed && (e->kind == EXPR_CONSTANT || from <= NARROW_BITS))

@@ -1,4 +1,4 @@
-/* library.c: the C and C++ libraries' functions that allocate, copy, print, read or tell the time. */
+/* library.c: the C and C++ libraries' functions that copy, print, read or tell the time. */
 #include "analyzer/frontend/extract/extractor.h"
 
 #include "models/base/text.h"
@@ -7,58 +7,30 @@
 
 typedef void LibraryHandler(Extractor *ex, KnownCall *call);
 
-static Value argument(const KnownCall *call, size_t index) {
-    return index < call->count ? call->args[index] : (Value){0};
-}
-
-static Value heap_block(Extractor *ex, const Expr *bytes) {
-    return (Value){.expr = allocate_object(ex, ARRAY_HEAP, bytes)->base};
-}
-
-static void allocate_first(Extractor *ex, KnownCall *call) { call->result = heap_block(ex, argument(call, 0).expr); }
-
-static void allocate_second(Extractor *ex, KnownCall *call) { call->result = heap_block(ex, argument(call, 1).expr); }
-
-/* Its pages come zeroed from the system, so it moves nothing. */
-static void allocate_zeroed(Extractor *ex, KnownCall *call) {
-    const Expr *count = argument(call, 0).expr, *item = argument(call, 1).expr;
-    const Expr *bytes = count && item ? expr_mul(ex->pool, count, item) : NULL;
-    call->result = heap_block(ex, bytes);
-    if (bytes && bytes->kind == EXPR_CONSTANT && count == ex->one)
-        memory_fill(ex, object_of(ex, call->result.expr), 0, bytes->value, true);
-}
-
-static void allocate_through_pointer(Extractor *ex, KnownCall *call) {
-    if (call->count)
-        access_store(ex, call->args[0], call->instruction->operands[0].type, heap_block(ex, argument(call, 2).expr),
-                     (AccessFlags){0});
-    call->result.expr = ex->zero;
-}
-
 static void copy(Extractor *ex, KnownCall *call) {
-    Value from = argument(call, 1);
-    bulk_write(ex, strstr(call->symbol, "move") ? "memmove" : "memcpy", argument(call, 0), &from, (Value){0},
-               argument(call, 2));
-    call->result = argument(call, 0);
+    Value from = call_argument(call, 1);
+    bulk_write(ex, strstr(call->symbol, "move") ? "memmove" : "memcpy", call_argument(call, 0), &from, (Value){0},
+               call_argument(call, 2));
+    call->result = call_argument(call, 0);
 }
 
 static void fill(Extractor *ex, KnownCall *call) {
-    bulk_write(ex, "memset", argument(call, 0), NULL, argument(call, 1), argument(call, 2));
-    call->result = argument(call, 0);
+    bulk_write(ex, "memset", call_argument(call, 0), NULL, call_argument(call, 1), call_argument(call, 2));
+    call->result = call_argument(call, 0);
 }
 
 static void clear(Extractor *ex, KnownCall *call) {
-    bulk_write(ex, "bzero", argument(call, 0), NULL, (Value){.expr = ex->zero}, argument(call, 1));
+    bulk_write(ex, "bzero", call_argument(call, 0), NULL, (Value){.expr = ex->zero}, call_argument(call, 1));
 }
 
 /* Gives something unknown, and changes nothing that the function can see. */
 static void observe(Extractor *ex, KnownCall *call) {
     const IrType *type = call->instruction->type;
-    if (!symbol_matches("free _mm_free _Zd* __assert* abort omp_get_* is* to* __ctype_* str* llvm.*", call->symbol))
+    if (!symbol_matches("__assert* abort omp_get_* is* to* __ctype_* str* llvm.*", call->symbol))
         for (int depth = 0; depth < ex->depth && !ex->probes; depth++)
             ex->loops[depth]->loop.has_effects = true;
-    call->result =
-        type->kind == IR_POINTER ? heap_block(ex, NULL) : opaque_value(ex, (Value){.varies = all_open_loops(ex)}, type);
+    call->result = type->kind == IR_POINTER ? (Value){.expr = allocate_object(ex, ARRAY_HEAP, NULL)->base}
+                                            : opaque_value(ex, (Value){.varies = all_open_loops(ex)}, type);
 }
 
 static void read_in(Extractor *ex, KnownCall *call) {
@@ -70,7 +42,7 @@ static void read_in(Extractor *ex, KnownCall *call) {
 
 /* The stream operators give back their stream. */
 static void chain(Extractor *ex, KnownCall *call) {
-    if (call->instruction->type->kind == IR_POINTER && argument(call, 0).expr)
+    if (call->instruction->type->kind == IR_POINTER && call_argument(call, 0).expr)
         call->result = call->args[0];
     else
         observe(ex, call);
@@ -82,7 +54,7 @@ static const char *constant_text(const Extractor *ex, Value pointer) {
 }
 
 static void compare_text(Extractor *ex, KnownCall *call) {
-    const char *a = constant_text(ex, argument(call, 0)), *b = constant_text(ex, argument(call, 1));
+    const char *a = constant_text(ex, call_argument(call, 0)), *b = constant_text(ex, call_argument(call, 1));
     int order = a && b ? strcmp(a, b) : 0;
     if (a && b)
         call->result.expr = expr_constant(ex->pool, (order > 0) - (order < 0));
@@ -91,7 +63,7 @@ static void compare_text(Extractor *ex, KnownCall *call) {
 }
 
 static void measure_text(Extractor *ex, KnownCall *call) {
-    const char *text = constant_text(ex, argument(call, 0));
+    const char *text = constant_text(ex, call_argument(call, 0));
     if (text)
         call->result.expr = expr_constant(ex->pool, (int64_t)strlen(text));
     else
@@ -99,15 +71,12 @@ static void measure_text(Extractor *ex, KnownCall *call) {
 }
 
 static void magnitude(Extractor *ex, KnownCall *call) {
-    Value a = argument(call, 0);
+    Value a = call_argument(call, 0);
     call->result = integer_operation(ex, OP_ABS, call->instruction->type, &a, 1);
     call->result.expr = a.expr ? expr_max(ex->pool, a.expr, expr_scale(ex->pool, a.expr, -1)) : NULL;
 }
 
-/* The nest is the work of all threads together, which is what a single thread would do. */
 static void give_zero(Extractor *ex, KnownCall *call) { call->result.expr = ex->zero; }
-
-static void give_one(Extractor *ex, KnownCall *call) { call->result.expr = ex->one; }
 
 static const struct {
     LibraryHandler *handler;
@@ -116,18 +85,12 @@ static const struct {
     {copy, "memcpy memmove __memcpy_chk __memmove_chk llvm.memcpy* llvm.memmove* __aeabi_memcpy*"},
     {fill, "memset __memset_chk llvm.memset*"},
     {clear, "bzero"},
-    {allocate_first,
-     "malloc valloc _mm_malloc mkl_malloc fftw_malloc fftwf_malloc _Znw* _Zna* __cxa_allocate_exception"},
-    {allocate_second, "aligned_alloc memalign realloc mmap"},
-    {allocate_zeroed, "calloc"},
-    {allocate_through_pointer, "posix_memalign"},
     {compare_text, "strcmp"},
     {measure_text, "strlen"},
     {magnitude, "abs labs llabs llvm.abs*"},
-    {give_zero, "omp_get_thread_num omp_in_parallel __cxa_atexit __cxa_guard_acquire"},
-    {give_one, "omp_get_num_threads omp_get_max_threads"},
+    {give_zero, "__cxa_atexit __cxa_guard_acquire"},
     {observe,
-     "free _mm_free mkl_free fftw_free fftwf_free munmap _Zdl* _Zda* printf fprintf vprintf vfprintf dprintf puts "
+     "printf fprintf vprintf vfprintf dprintf puts "
      "fputs "
      "putchar putc fputc fwrite write perror fflush __printf_chk __fprintf_chk fopen fclose open close fseek ftell "
      "rewind feof ferror getc fgetc getchar access opendir readdir closedir globfree mkdir exit _exit abort __assert* "

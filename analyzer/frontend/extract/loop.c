@@ -110,7 +110,7 @@ static void collect_carried(Extractor *ex, LoopRun *run) {
 
 /* Runs the body once. False if it wrote to places that were taken to be unchanged: it must then be run again. */
 static bool run_body(Extractor *ex, LoopRun *run) {
-    size_t before = ex->writes.count;
+    size_t before = ex->writes.count, revisions = ex->revisions;
     SavedContext scope = enter_loop(ex, run->node, run->iterator);
     ex->known = expr_and(ex->pool, ex->known, expr_at_least(ex->pool, run->iterator, run->lower));
     forget_overwritten(ex, run, 1U << (ex->depth - 1));
@@ -120,7 +120,7 @@ static bool run_body(Extractor *ex, LoopRun *run) {
     run_region(ex, run->loop);
     run->goes_on = entry_condition(ex, run->loop->header, ENTRIES_BACK);
     collect_carried(ex, run);
-    bool learnt = learn_writes(ex, run, prepared);
+    bool learnt = learn_writes(ex, run, prepared) || ex->revisions > revisions;
     memory_undo(ex, before);
     leave_loop(ex, scope);
     ex->loc = run->loc;
@@ -190,17 +190,28 @@ static void choose_iterator(Extractor *ex, LoopRun *run, Loop *loop) {
             expr_substitute(ex->pool, control->closed, run->counter, expr_sub(ex->pool, run->iterator, run->lower));
 }
 
+/* Whether the iterators alone do not give its value. The counter of a loop whose bounds are data is left to the loop.
+ */
+static bool needs_scalar(const LoopRun *run, const Carried *carried) {
+    if (!carried->variable || carried->type->kind == IR_FLOAT || carried->next.source)
+        return true;
+    bool steps_by_data =
+        carried->closed && depends_on_data(carried->closed) && !expr_mentions(run->goes_on, carried->variable);
+    return carried->has_no_closed_form ||
+           (steps_by_data && (carried->first.source || depends_on_data(carried->next.expr)));
+}
+
 static void add_scalars(Extractor *ex, LoopRun *run) {
     VEC_EACH (carried, run->carried) {
-        if (carried->variable && !carried->next.source &&
-            !(carried->first.source && depends_on_data(carried->closed) &&
-              !expr_mentions(run->goes_on, carried->variable)))
+        if (!needs_scalar(run, carried))
             continue;
         Node *scalar = nest_new_node(ex->arena, ex->nest, NODE_SCALAR, run->loc);
         scalar->call = ex->frame->call;
         scalar->scalar = (Scalar){carried_name(carried), carried->type->precision, run->node};
         scalar->operands[0] = carried->first.source;
         carried->scalar = scalar;
+        if (carried->phi)
+            VEC_PUSH(&ex->scratch, ex->variables, scalar);
         VEC_PUSH(ex->arena, run->node->loop.scalars, scalar);
     }
 }
@@ -327,10 +338,11 @@ static void end_loop(Extractor *ex, const LoopRun *run, const Trips *trips) {
     VEC_EACH (carried, run->carried) {
         Value last =
             carried->phi ? ex->frame->values[carried->phi->slot] : value_at_end(ex, &end, carried->last, carried->type);
+        if (!run->node && !last.source && needs_scalar(run, carried))
+            last.source = &ex->probe_node;
         if (carried->clamped)
             last.expr = expr_substitute(ex->pool, carried->clamped, run->counter, end.passes);
-        if (carried->clamped || !carried->phi)
-            set_carried(ex, carried, last);
+        set_carried(ex, carried, last);
     }
     take_exits(ex, &end);
 }

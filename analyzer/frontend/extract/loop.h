@@ -10,10 +10,11 @@ typedef struct {
     int64_t offset;
     const IrType *type;
     Value first, next;
-    Value last;           /* of a place: what it holds when the loop is left */
-    const Expr *variable; /* stands for it in the probe; NULL unless it is an integer or a pointer */
-    const Expr *closed;   /* its value in the iteration that the counter numbers */
-    const Expr *clamped;  /* if `closed` overshoots once the loop is over: its value after `counter` iterations */
+    Value last;              /* of a place: what it holds when the loop is left */
+    const Expr *variable;    /* stands for it in the probe; NULL unless it is an integer or a pointer */
+    const Expr *closed;      /* its value in the iteration that the counter numbers */
+    const Expr *clamped;     /* if `closed` overshoots once the loop is over: its value after `counter` iterations */
+    bool has_no_closed_form; /* `closed` is data that stands in for it */
     Node *scalar;
 } Carried;
 typedef VEC(Carried) CarriedList;

@@ -93,7 +93,7 @@ bool call_math(Extractor *ex, KnownCall *call) {
             continue;
         /* A complex number may travel as a vector of two. */
         int lanes = text_starts_with(call->symbol, "llvm.") ? type->lanes : 1;
-        Operation operation = {functions[k].op_class, type->precision, .lanes = lanes};
+        Operation operation = {functions[k].op_class, type->precision, .lanes = lanes, .is_rounding = true};
         operation.name = operation.op_class == OP_SPECIAL ? word : NULL;
         Value result = real_operation(ex, operation, call->args, call->count);
         if (call->count == 1)

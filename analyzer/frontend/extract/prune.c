@@ -1,6 +1,8 @@
 /* prune.c: removes what the extractor emitted before it could know that it would not count. */
 #include "analyzer/frontend/extract/extractor.h"
 
+#include "models/nest/tree.h"
+
 /* What a node's result is used for. Integer arithmetic that only ever makes an address or a bound is no work. */
 typedef enum { USE_NONE, USE_CONTROL, USE_DATA } Use;
 
@@ -11,7 +13,10 @@ typedef struct {
 
 typedef struct {
     Extractor *ex;
-    Use *uses; /* by node id */
+    /* By node id: */
+    Use *uses;
+    bool *is_data; /* it comes from a load or from floating point, and not only from counters and arguments */
+    bool found_data;
     VEC(Liveness) pending;
 } Pruner;
 
@@ -42,8 +47,26 @@ static bool always_counts(const Operation *operation) {
     return !precision_is_integer(operation->precision) || operation->op_class == OP_COMPARE || operation->lanes > 1;
 }
 
+static void find_data(Node *node, void *context) {
+    Pruner *p = context;
+    if (node->kind == NODE_LOOP)
+        nodes_walk(&node->loop.scalars, find_data, p);
+    bool is_data = node->kind == NODE_ACCESS && !is_register_access(p->ex, node);
+    if (node->kind == NODE_OPERATION)
+        is_data = !precision_is_integer(node->operation.precision) || node->operation.lanes > 1;
+    bool is_choice = node_is_move(node) && node->operation.move == MOVE_CHOOSES;
+    for (size_t k = 0; k < (is_choice ? 2 : NODE_MAX_OPERANDS); k++) {
+        const Node *operand = past_registers(p->ex, node->operands[k]);
+        is_data |= operand && p->is_data[operand->id];
+    }
+    p->found_data |= is_data && !p->is_data[node->id];
+    p->is_data[node->id] |= is_data;
+}
+
 static void find_roots(Node *node, void *context) {
     Pruner *p = context;
+    if (is_register_access(p->ex, node) && !node->access.write)
+        VEC_PUSH(&p->ex->scratch, p->ex->variables, node);
     if (node->kind == NODE_ACCESS && !is_register_access(p->ex, node)) {
         if (!node->access.write)
             node->operands[0] = NULL;
@@ -77,8 +100,10 @@ static bool survives(Pruner *p, Node *node) {
         sweep(p, &node->guard.body);
         return node->guard.body.count;
     case NODE_OPERATION:
-        if (p->uses[node->id] == USE_CONTROL)
+        if (!node_is_move(node) && (p->uses[node->id] == USE_CONTROL || !p->is_data[node->id])) {
+            node->operation.move = node->operation.op_class == OP_ADD ? MOVE_ADDS : MOVE_MIXES;
             node->operation.op_class = OP_MOVE;
+        }
         return p->uses[node->id];
     case NODE_NOTE:
         return true;
@@ -110,7 +135,14 @@ static void sweep(Pruner *p, NodeList *nodes) {
 
 void prune_nest(Extractor *ex, const Node *result) {
     Pruner p = {.ex = ex, .uses = ARENA_ARRAY(&ex->scratch, Use, ex->nest->node_count)};
+    p.is_data = ARENA_ARRAY(&ex->scratch, bool, ex->nest->node_count);
+    do {
+        p.found_data = false;
+        nodes_walk(&ex->nest->body, find_data, &p);
+    } while (p.found_data);
     nodes_walk(&ex->nest->body, find_roots, &p);
+    VEC_EACH (variable, ex->variables) /* it may be printed, or bound another loop */
+        demand(&p, *variable, USE_CONTROL);
     demand(&p, result, USE_DATA);
     spread(&p);
     sweep(&p, &ex->nest->body);

@@ -103,7 +103,8 @@ Value real_convert(Extractor *ex, const IrType *from, const IrType *to, Value a)
     if (a.is_literal && fabs(a.literal) < (double)INT32_MAX && to->lanes == 1)
         return (Value){.expr = expr_constant(ex->pool, (int64_t)a.literal)};
     Precision precision = to->kind == IR_FLOAT ? to->precision : from->precision;
-    Value result = emit_operation(ex, (Operation){OP_CONVERT, precision, .lanes = to->lanes}, &a, 1);
+    Value result = emit_operation(
+        ex, (Operation){OP_CONVERT, precision, .lanes = to->lanes, .is_rounding = from->kind != to->kind}, &a, 1);
     result.data_bits = to->kind == IR_INTEGER ? (uint8_t)to->bits : 0;
     if (to->kind != IR_FLOAT && a.numerator && to->lanes == 1)
         return (Value){.expr = expr_trunc_div(ex->pool, a.numerator, a.denominator)};

@@ -1,8 +1,6 @@
 /* region.c: runs blocks in order, and works out the condition under which each is reached. */
 #include "analyzer/frontend/extract/extractor.h"
 
-enum { MAX_STEPS = 4000000 };
-
 static const Expr *taken(const Extractor *ex, const IrEdge *edge, Entries entries) {
     const IrLoop *loop = edge->to->loop;
     bool goes_back = loop && loop->header == edge->to && ir_loop_contains(loop, edge->from);
@@ -78,8 +76,8 @@ static void take_edges(Extractor *ex, const IrBlock *block) {
 static void run_block(Extractor *ex, const IrBlock *block, bool is_header) {
     for (size_t k = 0; k < block->instructions.count && ex->reach != ex->zero && !ex->limit_met; k++) {
         const IrInstruction *instruction = &block->instructions.items[k];
-        if (++ex->steps > MAX_STEPS)
-            give_up(ex, "4,000,000 steps of work, callees included");
+        if (++ex->steps > ex->most_steps)
+            give_up(ex, "steps of work, callees included");
         ex->instruction = instruction;
         move_to(ex, instruction->loc);
         if (instruction->opcode != IR_PHI)

@@ -117,7 +117,9 @@ Value merge_values(Extractor *ex, const Expr *condition, Value yes, Value no, co
     if (yes.source != no.source) {
         Value operands[] = {yes, no, {.source = deciding_node(ex, condition)}};
         merged.source =
-            emit_operation(ex, (Operation){OP_MOVE, type->precision, .lanes = type->lanes}, operands, 3).source;
+            emit_operation(ex, (Operation){OP_MOVE, type->precision, .lanes = type->lanes, .move = MOVE_CHOOSES},
+                           operands, 3)
+                .source;
     }
     if (yes.fields && no.fields) {
         Value *fields = ARENA_ARRAY(&ex->scratch, Value, type->field_count);

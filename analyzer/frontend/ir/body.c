@@ -157,7 +157,8 @@ static void note_call(const IrInstruction *call, IrBlock *block) {
         block->is_rare = true;
 }
 
-/* Clang spells c - a * b as fmuladd(-a, b, c). The source has no negation there, nor has the machine. */
+/* Clang spells c - a * b as fmuladd(-a, b, c), and a * b - c likewise. The source has no negation there, nor has the
+ * machine. */
 static bool is_part_of_fma(LLVMValueRef negation) {
     LLVMUseRef use = LLVMGetFirstUse(negation);
     LLVMValueRef user = use && !LLVMGetNextUse(use) ? LLVMGetUser(use) : NULL;
@@ -171,7 +172,8 @@ static void read_instruction(Importer *in, LLVMValueRef instruction, IrBlock *bl
                          .loc = debug_instruction_loc(in, instruction),
                          .variable = debug_variable_of(in, instruction)};
     if (out.opcode == IR_FNEG && is_part_of_fma(instruction))
-        out.opcode = IR_COPY;
+        out.opcode =
+            LLVMGetOperand(LLVMGetUser(LLVMGetFirstUse(instruction)), 2) == instruction ? IR_SUBTRAHEND : IR_COPY;
     if (out.opcode == IR_ADDRESS)
         import_address(in, instruction, &out);
     else if (out.opcode != IR_UNSUPPORTED)

@@ -98,6 +98,7 @@ typedef enum {
     IR_FMUL,
     IR_FDIV,
     IR_FNEG,
+    IR_SUBTRAHEND, /* the c of a fused a * b - c, negated at no cost */
     IR_ICMP,
     IR_FCMP,
     IR_TRUNC,

@@ -108,14 +108,14 @@ void allocated_aligned(int n) {
 
 double fixed[8][32];
 
-// expect past_the_dimension: flops=512 remarks.0.message~dimension
+// expect past_the_dimension: flops=512 certainty=assumed assumptions.0.message~dimension
 void past_the_dimension(int n) {
     for (int i = 0; i < 8; i++)
         for (int j = 0; j < n; j++) fixed[i][j] += 1;
 }
 
 // 63 * 64 * 1000000 is past 2^31 before it is divided.
-// expect overflows_on_the_way: remarks.0.message~overflows
+// expect overflows_on_the_way: certainty=assumed assumptions.0.message~overflows
 void overflows_on_the_way(int n, double *a) {
     for (int i = 0; i < n; i++) a[i * n * 1000000 / 1048576] += 1;
 }

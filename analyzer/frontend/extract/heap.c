@@ -1,0 +1,111 @@
+/* heap.c: allocating and freeing. An allocation in a loop is a new block in each iteration, unless that iteration frees
+ * it: an allocator hands back the block that was freed last. */
+#include "analyzer/frontend/extract/extractor.h"
+
+/* The blocks of one allocation are the rows of one array, as those of a `double **` are. */
+static const Expr *block_offset(Extractor *ex, Object *object) {
+    const Expr *offset = ex->zero;
+    for (int depth = ex->depth; depth-- > object->reused_depth;) {
+        const void *key = (const void *)(intptr_t)(depth + 1);
+        const Expr *pitch = map_get_pair(&ex->block_pitches, object, key);
+        if (!pitch) {
+            pitch = new_size(ex, (Size){.kind = SIZE_ROW_PITCH, .name = "pitch(block)", .loc = ex->loc, .bits = 64});
+            map_put_pair(&ex->scratch, &ex->block_pitches, object, key, pitch);
+        }
+        const Expr *lower = ex->loops[depth] ? ex->loops[depth]->loop.lower : ex->zero;
+        offset = expr_add(ex->pool, offset, expr_mul(ex->pool, pitch, expr_sub(ex->pool, ex->iterators[depth], lower)));
+    }
+    return offset;
+}
+
+/* A helper that frees what it allocates gets the same block at each call. */
+static Value new_block(Extractor *ex, const Expr *bytes) {
+    Object *freed = map_get(&ex->freed_blocks, ex->instruction);
+    if (freed && freed->is_freed && !map_get_pair(&ex->allocations, ex->frame, ex->instruction) &&
+        !ex->frame->function->is_library)
+        map_put_pair(&ex->scratch, &ex->allocations, ex->frame, ex->instruction, freed);
+    Object *object = allocate_object(ex, ARRAY_HEAP, bytes);
+    object->allocation = ex->instruction;
+    object->is_freed = false;
+    object->block = block_offset(ex, object);
+    if (object->block != ex->zero)
+        object->array->bytes = NULL;
+    return (Value){.expr = expr_add(ex->pool, object->base, object->block)};
+}
+
+static void allocate_first(Extractor *ex, KnownCall *call) {
+    call->result = new_block(ex, call_argument(call, 0).expr);
+}
+
+static void allocate_second(Extractor *ex, KnownCall *call) {
+    call->result = new_block(ex, call_argument(call, 1).expr);
+}
+
+/* Its pages come zeroed from the system, so it moves nothing. */
+static void allocate_zeroed(Extractor *ex, KnownCall *call) {
+    const Expr *count = call_argument(call, 0).expr, *item = call_argument(call, 1).expr;
+    const Expr *bytes = count && item ? expr_mul(ex->pool, count, item) : NULL;
+    call->result = new_block(ex, bytes);
+    if (bytes && bytes->kind == EXPR_CONSTANT && count == ex->one)
+        memory_fill(ex, object_of(ex, call->result.expr), 0, bytes->value, true);
+}
+
+static void allocate_through_pointer(Extractor *ex, KnownCall *call) {
+    if (call->count)
+        access_store(ex, call->args[0], call->instruction->operands[0].type, new_block(ex, call_argument(call, 2).expr),
+                     (AccessFlags){0});
+    call->result.expr = ex->zero;
+}
+
+static void reallocate(Extractor *ex, KnownCall *call) {
+    Value old = call_argument(call, 0);
+    Object *object = old.expr ? object_of(ex, old.expr) : NULL;
+    if (old.expr != ex->zero)
+        emit_note(ex, NOTE_BLOCK_ASSUMED, call->name, "allocate the final size at once",
+                  "`%s` is assumed to copy nothing", call->name);
+    if (object)
+        object->array->bytes = NULL;
+    call->result = object ? old : new_block(ex, call_argument(call, 1).expr);
+}
+
+/* The loops that were open when the block was allocated, and still are, get the same block in every iteration. */
+static void release(Extractor *ex, KnownCall *call) {
+    const Expr *address = call_argument(call, 0).expr;
+    Object *object = address ? object_of(ex, address) : NULL;
+    int depth = 0;
+    while (object && depth < ex->depth && ex->began[depth] < object->born)
+        depth++;
+    if (!object && address && expr_has(address, EXPR_BASE) && ex->depth)
+        emit_note(ex, NOTE_BLOCK_ASSUMED, NULL, "allocate the buffers before the loop",
+                  "this frees a block of an earlier iteration; later allocations are assumed not to get it back");
+    if (!object || !object->allocation)
+        return;
+    object->is_freed = true;
+    map_put(&ex->scratch, &ex->freed_blocks, object->allocation, object);
+    if (depth > object->reused_depth) {
+        object->reused_depth = depth;
+        ex->revisions++;
+    }
+}
+
+static const struct {
+    void (*handler)(Extractor *ex, KnownCall *call);
+    const char *symbols;
+} functions[] = {
+    {allocate_first,
+     "malloc valloc _mm_malloc mkl_malloc fftw_malloc fftwf_malloc _Znw* _Zna* __cxa_allocate_exception"},
+    {allocate_second, "aligned_alloc memalign mmap"},
+    {allocate_zeroed, "calloc"},
+    {allocate_through_pointer, "posix_memalign"},
+    {reallocate, "realloc"},
+    {release, "free _mm_free mkl_free fftw_free fftwf_free munmap _Zdl* _Zda*"},
+};
+
+bool call_heap(Extractor *ex, KnownCall *call) {
+    for (size_t k = 0; k < COUNT_OF(functions); k++)
+        if (symbol_matches(functions[k].symbols, call->symbol)) {
+            functions[k].handler(ex, call);
+            return true;
+        }
+    return false;
+}
