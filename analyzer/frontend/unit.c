@@ -2,13 +2,14 @@
 
 #include "analyzer/frontend/driver/arguments.h"
 #include "analyzer/frontend/drivers.h"
+#include "analyzer/frontend/source/annotate.h"
 #include "models/base/parallel.h"
 #include "models/base/quantity.h"
 #include "models/base/text.h"
 
 #include <string.h>
 
-enum { MOST_SOURCE_BYTES = 32 << 20, DEFAULT_TIMEOUT_SECONDS = 120, MOST_ATTEMPTS = 4 };
+enum { MOST_SOURCE_BYTES = 32 << 20, DEFAULT_TIMEOUT_SECONDS = 120, MOST_ATTEMPTS = 12 };
 
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 
@@ -34,6 +35,48 @@ void unit_take_bitcode(Arena *arena, TranslationUnit *unit, const Compilation *c
     unit->result.bitcode_length = bitcode.length;
     if (!unit->ir)
         unit_add_error(arena, unit, &err, NULL, true);
+}
+
+typedef struct {
+    Arena *arena;
+    const TranslationUnit *unit;
+    bool is_reached;
+    VEC(NodeList *) bodies; /* of the nest and its innermost loops: a note holds for all that is around it */
+} FlagScope;
+
+static void find_loop(Node *node, void *found) { *(bool *)found |= node->kind == NODE_LOOP; }
+
+static void extend_scope(Node *node, void *context) {
+    FlagScope *scope = context;
+    const TranslationUnit *unit = scope->unit;
+    if (!scope->is_reached && node->loc.file)
+        scope->is_reached = sources_find(&unit->sources, node->loc.file) == unit->main;
+    if (node->kind != NODE_LOOP)
+        return;
+    bool has_loop = false;
+    nodes_walk(&node->loop.body, find_loop, &has_loop);
+    if (!has_loop)
+        VEC_PUSH(scope->arena, scope->bodies, &node->loop.body);
+}
+
+void unit_note_flags(Arena *arena, const TranslationUnit *unit, Nest *nest, bool is_own) {
+    enum { MOST_NAMED = 6 };
+    StringList named = unit->as_written.dropped;
+    if (!named.count || !unit->ir)
+        return;
+    FlagScope scope = {arena, unit, .is_reached = is_own};
+    VEC_PUSH(arena, scope.bodies, &nest->body);
+    nodes_walk(&nest->body, extend_scope, &scope);
+    if (!scope.is_reached)
+        return;
+    const char *more = named.count > MOST_NAMED ? arena_printf(arena, " and %zu more", named.count - MOST_NAMED) : "";
+    named.count = *more ? MOST_NAMED : named.count;
+    const char *message = arena_printf(arena, "%s is read without `%s`%s, which could change what the code means",
+                                       path_name(unit->result.path), strings_join(arena, &named, "`, `"), more);
+    Note note =
+        note_about(NOTE_FLAG_DROPPED, named.items[0], nest->loc, message, "give Clang's flags for the same after `--`");
+    VEC_EACH (body, scope.bodies)
+        annotate_note(arena, nest, *body, note);
 }
 
 /* A compiler would count a byte-order mark in the first line's columns, and cannot read a pipe that we have emptied. */

@@ -45,6 +45,7 @@ static void configure(Arena *arena, const GivenFlags *given, Compilation *compil
     if (flags.openmp == OPENMP_ON) /* 4.5, as in GCC: for later versions, omp.h needs the pragmas to work */
         VEC_PUSH(arena, flags.kept, "-D_OPENMP=201511");
     compilation->flags = flags.kept;
+    compilation->dropped = flags.dropped;
     compilation->openmp = flags.openmp;
     compilation->reorder = flags.reorder;
 }

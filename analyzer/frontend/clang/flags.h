@@ -6,6 +6,7 @@
 /* Start with a zeroed one. Later flags override earlier ones. */
 typedef struct {
     StringList kept;
+    StringList dropped; /* those that are not kept, and could change what the code means */
     OpenMP openmp;
     bool reorder; /* floating-point sums may be reordered */
 } Flags;

@@ -20,7 +20,8 @@ typedef VEC(FileText) FileTextList;
 typedef struct {
     const Driver *driver;
     const char *path;
-    StringList flags; /* the standard, target, macros and header paths; nothing about optimisation or output */
+    StringList flags;   /* the standard, target, macros and header paths; nothing about optimisation or output */
+    StringList dropped; /* the given flags that could change what the code means, and are not obeyed */
     OpenMP openmp;
     bool reorder;          /* floating-point sums may be reordered */
     FileTextList replaced; /* one entry for a file at most */
@@ -54,7 +55,7 @@ struct Driver {
 
     /* Whether a file of this name is in the language. `compiler` is its build's, or NULL. */
     bool (*takes)(const char *path, const char *compiler);
-    /* Sets `flags`, `openmp` and `reorder`. */
+    /* Sets `flags`, `dropped`, `openmp` and `reorder`. */
     void (*configure)(Arena *arena, const GivenFlags *given, Compilation *compilation);
     /* Yields bitcode on which no LLVM pass has run: as ir_import wants it if `optimisation` is NULL, and otherwise to
      * be built with those flags. */
