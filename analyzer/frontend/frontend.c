@@ -231,12 +231,15 @@ static void run_job(Arena *arena, size_t index, void *context) {
     Annotator annotator = {&load->result->sources, job->unit->as_written.openmp, job->unit->as_written.reorder,
                            unit_constant_value, job->unit};
     StepList steps = annotate_nest(arena, &annotator, nest);
+    VEC_EACH (unit, load->units)
+        unit_note_flags(arena, *unit, nest, (*unit)->result.path == job->unit->result.path);
     job->result = (SourceFunction){nest, unit_settle_nest(arena, job->unit, nest), job->function->symbol,
                                    &job->unit->result, steps};
 }
 
 const Frontend *frontend_load(Arena *arena, const FrontendRequest *request) {
     Frontend *result = ARENA_NEW(arena, Frontend);
+    result->request = *request;
     Load load = {.request = request, .result = result};
     load_units(arena, &load);
     load.program = link_units(arena, &load, NULL, NULL);

@@ -47,6 +47,7 @@ typedef struct {
 typedef VEC(SourceError) SourceErrorList;
 
 typedef struct {
+    FrontendRequest request;       /* that it was loaded for */
     VEC(SourceFunction) functions; /* by file, then by line */
     VEC(SourceUnit *) units;       /* one for each of the request's files */
     SourceErrorList errors;        /* any of them means exit status 2; the other results stand */
