@@ -5,6 +5,7 @@
 #include "models/base/text.h"
 
 #include <csv.h>
+#include <fnmatch.h>
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
@@ -255,6 +256,39 @@ static bool read_row(const ImportedSheet *sheet, const ImportedRow *row, Measure
     return false;
 }
 
+static bool has_label(const ImportedRow *row, const char *pattern) {
+    VEC_EACH (cell, row->cells)
+        if (**cell && !is_number(*cell))
+            return fnmatch(pattern, *cell, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+    return false;
+}
+
+/* Whether each figure that `row` has is the sum or the mean of the points', to a spreadsheet's rounding. */
+static bool sums_up(const ImportedSheet *sheet, const ImportedRow *row, const Measured *points, size_t count) {
+    double sums[COLUMN_COUNT] = {0}, value;
+    for (size_t k = 0; k < count; k++) {
+        sums[COLUMN_FLOPS] += points[k].flops;
+        sums[COLUMN_BYTES] += points[k].bytes;
+        sums[COLUMN_SECONDS] += points[k].seconds;
+    }
+    bool is_sum = count > 1, is_mean = count > 1;
+    for (Column column = COLUMN_FLOPS; column < COLUMN_COUNT; column++)
+        if (read_figure(sheet, row, column, &value, &(Error){0})) {
+            is_sum &= fabs(value / sums[column] - 1) < 0.005;
+            is_mean &= fabs(value * (double)count / sums[column] - 1) < 0.005;
+        }
+    return is_sum || is_mean;
+}
+
+/* A spreadsheet's row of totals. `sum` and `mean` are also names of kernels, so their figures decide. */
+static bool is_summary(const ImportedSheet *sheet, const ImportedRow *row, const Measured *points, size_t count) {
+    if (has_label(row, "@(?(grand |sub|sub-)total?(s|e)|gesamt?(summe|ergebnis))?( [(]*)?(:)"))
+        return sheet->rows.count > sheet->first + 1;
+    return (!*cell_at(row, sheet->places[COLUMN_NAME]) ||
+            has_label(row, "@(total *|* total|sum|summe|somme|suma|all|overall|mean|average|avg|mittelwert)?(:)")) &&
+           sums_up(sheet, row, points, count);
+}
+
 bool measured_read(Arena *arena, const char *path, MeasuredList *points, Error *err) {
     Bytes content;
     if (!file_read(arena, path, MOST_BYTES, &content, err))
@@ -269,7 +303,8 @@ bool measured_read(Arena *arena, const char *path, MeasuredList *points, Error *
         return false;
     size_t before = points->count;
     for (const ImportedRow *row = sheet.rows.items + sheet.first; row < sheet.rows.items + sheet.rows.count; row++) {
-        if (!is_data(&sheet, row))
+        size_t count = points->count - before;
+        if (!is_data(&sheet, row) || is_summary(&sheet, row, count ? points->items + before : NULL, count))
             continue;
         if (points->count == MOST_POINTS) {
             error_set(err, place_of(&sheet, row), "there are more than %d points", MOST_POINTS);

@@ -84,11 +84,27 @@ SCRATCH_TEST(points_reach_the_reports_of_analyze_and_compare) {
     assert_contains(run.err, "wide.csv: error: this is not UTF-8");
 }
 
+SCRATCH_TEST(a_row_of_totals_is_no_point) {
+    static const struct {
+        const char *row;
+        size_t points;
+    } cases[] = {{"Total,30,300,3", 2}, {"Grand Total:,30,,", 2}, {",30,300,3", 2},      {"Average,15,150,1.5", 2},
+                 {"Sum,30,300,3", 2},   {"sum,10,80,0.5", 3},     {"third,30,300,3", 3}, {"total energy,5,5,5", 3}};
+    for (size_t k = 0; k < COUNT_OF(cases); k++) {
+        MeasuredList points = {0};
+        const char *text =
+            arena_printf(&scratch->arena, "name,flops,bytes,seconds\na,10,100,1\nb,20,200,2\n%s\n", cases[k].row);
+        assert_true(read_text(scratch, text, &points, &(Error){0}));
+        assert_int_equal(points.count, cases[k].points);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_unit_test(a_table_reads_the_same_however_it_was_saved),
         scratch_unit_test(what_is_wrong_or_doubtful_is_named_at_its_line),
         scratch_unit_test(points_reach_the_reports_of_analyze_and_compare),
+        scratch_unit_test(a_row_of_totals_is_no_point),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
