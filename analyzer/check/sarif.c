@@ -1,6 +1,7 @@
 #include "analyzer/check/formats.h"
 
 #include "analyzer/advice/rules.h"
+#include "analyzer/check/line_hash.h"
 #include "analyzer/frontend/driver/arguments.h"
 #include "analyzer/report/json_value.h"
 #include "analyzer/report/wording.h"
@@ -77,7 +78,7 @@ static const char *fingerprint_of(Arena *arena, const Finding *finding, Map *occ
     return arena_printf(arena, "%016" PRIx64 ":%zu", hash, occurrence);
 }
 
-static void put_result(Arena *arena, json_t *list, const Diagnostic *diagnostic, Map *occurrences) {
+static void put_result(Arena *arena, json_t *list, const Diagnostic *diagnostic, Map *occurrences, Map *files) {
     const Finding *finding = &diagnostic->finding;
     json_t *result = json_append_object(list);
     json_put_text(result, "ruleId", finding->rule);
@@ -98,8 +99,10 @@ static void put_result(Arena *arena, json_t *list, const Diagnostic *diagnostic,
         put_message(arena, location, note->message);
         json_array_append_new(related, location);
     }
-    json_put_text(json_add_object(result, "partialFingerprints"), "rafter/v1",
-                  fingerprint_of(arena, finding, occurrences));
+    json_t *fingerprints = json_add_object(result, "partialFingerprints");
+    const char *own = fingerprint_of(arena, finding, occurrences), *line = line_hash(arena, files, finding->span.start);
+    json_put_text(fingerprints, "rafter/v1", own);
+    json_put_text(fingerprints, "primaryLocationLineHash", line ? line : own);
     if (diagnostic->state != BASELINE_NONE)
         json_put_text(result, "baselineState", diagnostic->state == BASELINE_NEW ? "new" : "unchanged");
     json_t *properties = json_add_object(result, "properties");
@@ -142,9 +145,9 @@ void sarif_write(Text *out, const Results *results) {
     json_put_text(run, "columnKind", "unicodeCodePoints");
     put_invocation(arena, run, results);
     json_t *list = json_add_array(run, "results");
-    Map occurrences = {0};
+    Map occurrences = {0}, files = {0};
     VEC_EACH (diagnostic, results->diagnostics)
-        put_result(arena, list, diagnostic, &occurrences);
+        put_result(arena, list, diagnostic, &occurrences, &files);
     json_put_text(json_add_object(run, "properties"), "target", results_target_name(results));
     json_write(out, root);
 }

@@ -1,4 +1,5 @@
 /* `rafter check`: its formats, switches, projects and baselines. */
+#include "analyzer/check/line_hash.h"
 #include "tests/support/run.h"
 
 #include "models/base/text.h"
@@ -274,6 +275,20 @@ SCRATCH_TEST(a_baseline_needs_a_named_target_and_every_file) {
     assert_contains(CHECK("k.c", "--baseline", "base.json").err, "base.json:2:");
 }
 
+/* The expected hashes are those that github/codeql-action publishes with its tests. */
+SCRATCH_TEST(sarif_has_the_line_hash_that_github_works_out) {
+    Map files = {0};
+    const char *path = scratch_write(scratch, "lines", " a\r\nb\r  \t\tc\n d");
+    assert_string_equal(line_hash(&scratch->arena, &files, (SourceLoc){path, 1, 1}), "271789c17abda88f:1");
+    assert_string_equal(line_hash(&scratch->arena, &files, (SourceLoc){path, 4, 1}), "a23a3dc5e078b07b:1");
+    assert_null(line_hash(&scratch->arena, &files, (SourceLoc){path, 5, 1}));
+    path = scratch_write(scratch, "k.c", COLUMNS("f"));
+    Run run = CHECK("k.c", "--format", "sarif");
+    int line = (int)run_number(&run, "runs.0.results.0.locations.0.physicalLocation.region.startLine");
+    assert_string_equal(run_string(&run, "runs.0.results.0.partialFingerprints.primaryLocationLineHash"),
+                        line_hash(&scratch->arena, &files, (SourceLoc){path, line, 1}));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_unit_test(a_warning_looks_like_a_compilers),
@@ -288,6 +303,7 @@ int main(void) {
         scratch_unit_test(corrected_figures_fail_only_loops_that_changed),
         scratch_unit_test(a_baseline_from_older_results_claims_only_their_rules),
         scratch_unit_test(a_baseline_needs_a_named_target_and_every_file),
+        scratch_unit_test(sarif_has_the_line_hash_that_github_works_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
