@@ -28,6 +28,12 @@ typedef struct {
     const FunctionReport *report;
 } Rung;
 
+/* From `value` on, the verdict is that of `above`. */
+typedef struct {
+    int64_t value;
+    const Cost *below, *above;
+} VerdictChange;
+
 typedef struct {
     Arena *results, *scratch;
     const Nest *nest;
@@ -36,6 +42,7 @@ typedef struct {
     size_t size;
     const char *name;
     VEC(Rung) ladder;
+    VEC(VerdictChange) changes; /* in rising order */
 } RegimeSweep;
 
 static const char *verdict_of(Arena *arena, const Cost *cost) {
@@ -108,10 +115,26 @@ static void add_regime(RegimeSweep *sweep, int64_t value, const char *message) {
     regimes[at] = regime;
 }
 
-/* Bisects for each change of verdict between two rungs. */
+/* Where two limits nearly tie, the verdict flickers. Changes that are closer than their precision are one change, or
+ * none if they lead back to where they began. */
+static void add_change(RegimeSweep *sweep, VerdictChange change) {
+    if (sweep->changes.count) {
+        VerdictChange last = VEC_LAST(sweep->changes);
+        if (last.value >= EXACT_BELOW && change.value - last.value <= last.value / 10) {
+            sweep->changes.count--;
+            change = (VerdictChange){last.value, last.below, change.above};
+        }
+    }
+    if (!same_verdict(change.below, change.above))
+        VEC_PUSH(sweep->scratch, sweep->changes, change);
+}
+
+/* Bisects for each change of verdict between two rungs. The last that there is time for is the one to the verdict at
+ * the end, so that each change starts from where the one before it led. */
 static void find_verdicts(RegimeSweep *sweep, Rung low, Rung end) {
-    enum { MOST_CHANGES = 3 };
-    for (int change = 0; change < MOST_CHANGES && !same_verdict(&low.report->cost, &end.report->cost); change++) {
+    enum { MOST_CHANGES = 6 };
+    for (int change = 1; !same_verdict(&low.report->cost, &end.report->cost); change++) {
+        const Cost *below = &low.report->cost;
         Rung high = end;
         while (high.value - low.value > (low.value < EXACT_BELOW ? 1 : low.value / 50)) {
             int64_t value = int_max(low.value + 1, (int64_t)sqrt((double)low.value * (double)high.value));
@@ -119,14 +142,11 @@ static void find_verdicts(RegimeSweep *sweep, Rung low, Rung end) {
             Rung middle = {value, analyze_at(sweep, value, true)};
             if (!middle.report)
                 return;
-            *(same_verdict(&middle.report->cost, &low.report->cost) ? &low : &high) = middle;
+            bool is_below = change < MOST_CHANGES ? same_verdict(&middle.report->cost, below)
+                                                  : !same_verdict(&middle.report->cost, &end.report->cost);
+            *(is_below ? &low : &high) = middle;
         }
-        int64_t value = two_digits(high.value);
-        add_regime(sweep, value,
-                   arena_printf(sweep->results, "%s on %s from %s%s = %" PRId64 "; %s below",
-                                verdict_of(sweep->scratch, &high.report->cost), sweep->report->target->name,
-                                value < EXACT_BELOW ? "" : "about ", sweep->name, value,
-                                verdict_of(sweep->scratch, &low.report->cost)));
+        add_change(sweep, (VerdictChange){two_digits(high.value), below, &high.report->cost});
         low = high;
     }
 }
@@ -192,10 +212,16 @@ static void find_reuse_limits(RegimeSweep *sweep, Rung low, Rung high) {
 
 static void sweep_size(RegimeSweep *sweep, bool is_extent) {
     build_ladder(sweep, is_extent);
-    for (size_t r = 0; r + 1 < sweep->ladder.count; r++) {
+    for (size_t r = 0; r + 1 < sweep->ladder.count; r++)
         find_verdicts(sweep, sweep->ladder.items[r], sweep->ladder.items[r + 1]);
+    VEC_EACH (change, sweep->changes)
+        add_regime(sweep, change->value,
+                   arena_printf(sweep->results, "%s on %s from %s%s = %" PRId64 "; %s below",
+                                verdict_of(sweep->scratch, change->above), sweep->report->target->name,
+                                change->value < EXACT_BELOW ? "" : "about ", sweep->name, change->value,
+                                verdict_of(sweep->scratch, change->below)));
+    for (size_t r = 0; r + 1 < sweep->ladder.count; r++)
         find_reuse_limits(sweep, sweep->ladder.items[r], sweep->ladder.items[r + 1]);
-    }
 }
 
 void regimes_fill(Arena *arena, const Nest *nest, const AnalysisOptions *options, FunctionReport *report) {

@@ -104,6 +104,30 @@ SCRATCH_TEST(assumed_sizes_come_with_the_verdict_at_others) {
     assert_contains(run.out, "is L2-bound");
 }
 
+/* Here the limits of arithmetic and of L1 nearly tie. */
+SCRATCH_TEST(each_verdict_starts_from_the_one_before) {
+    scratch_write(scratch, "k.c",
+                  "void f(int n, double *x, double *y) {\n"
+                  "    for (int i = 0; i < n; i++) y[i] = ((x[i] + 1) + (y[i] + 2)) + 3;\n}\n");
+    Run run =
+        RAFTER(scratch, "k.c", "--set", "n=1000", "--warm", "--target", "xeon-6148", "--explain", "--format", "json");
+    const char *verdict = NULL;
+    double from = 0;
+    size_t index;
+    json_t *regime;
+    json_array_foreach (json_at(run.json, "functions.0.regimes"), index, regime) {
+        const char *message = json_string_value(json_at(regime, "message"));
+        if (!strstr(message, "-bound on "))
+            continue;
+        if (verdict)
+            assert_contains(message, arena_printf(&scratch->arena, "; %s below", verdict));
+        assert_true(json_number_value(json_at(regime, "value")) > from);
+        from = json_number_value(json_at(regime, "value"));
+        verdict = arena_strndup(&scratch->arena, message, strcspn(message, " "));
+    }
+    assert_string_equal(verdict, "DRAM-bound");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_unit_test(the_samples_have_their_textbook_formulas),
@@ -114,6 +138,7 @@ int main(void) {
         scratch_unit_test(a_stencil_loses_its_planes_where_they_stop_fitting),
         scratch_unit_test(a_layer_turns_compute_bound_at_the_ridge),
         scratch_unit_test(assumed_sizes_come_with_the_verdict_at_others),
+        scratch_unit_test(each_verdict_starts_from_the_one_before),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
