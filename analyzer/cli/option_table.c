@@ -173,6 +173,7 @@ static const Option rows[] = {
     {"debounce", 0, "MILLISECONDS", COMMAND_LSP, parse_debounce, AT(debounce_ms),
      "the pause in typing after which a file is analysed (default: 200)"},
     {"stdio", 0, NULL, COMMAND_LSP, option_flag, AT(stdio), "changes nothing; some editors pass it"},
+    {"clientProcessId", 0, "N", COMMAND_LSP, option_text, AT(client_process), "changes nothing; some editors pass it"},
 
     /* Running the code */
     {"inputs", 0, "auto|generated|main", COMMAND_VERIFY, option_choice, AT(verify.inputs),

@@ -61,6 +61,7 @@ typedef struct {
     /* The language server */
     double debounce_ms;
     bool debounce_given, stdio;
+    const char *client_process;
 
     VerifyOptions verify;
 

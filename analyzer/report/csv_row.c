@@ -11,12 +11,26 @@ static void start_cell(CsvRow *row) {
         text_append(row->out, ",", 1);
 }
 
+/* CSV is often printed, and a control character could steer the terminal. A quoted cell may hold tabs and line ends. */
+static const char *without_controls(Arena *arena, const char *text) {
+    Text clean = {.arena = arena};
+    while (*text) {
+        const char *start = text;
+        uint32_t code = utf8_next(&text);
+        if ((code < ' ' && code != '\t' && code != '\n') || (code >= 0x7F && code < 0xA0) || code == UTF8_REPLACEMENT)
+            text_printf(&clean, "\uFFFD");
+        else
+            text_append(&clean, start, (size_t)(text - start));
+    }
+    return text_string(&clean);
+}
+
 /* Semicolons and tabs are quoted too, since some spreadsheets split at those. */
 void csv_text(CsvRow *row, const char *text) {
     start_cell(row);
     if (!text || !*text)
         return;
-    text = utf8_repair(row->out->arena, text);
+    text = without_controls(row->out->arena, text);
     char first = text[strspn(text, " ")];
     const char *quote = strpbrk(text, ",;\t\"\r\n") ? "\"" : "";
     text_printf(row->out, "%s%s", quote, first && strchr("=+-@\t\r\n", first) ? "'" : "");

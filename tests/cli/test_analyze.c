@@ -251,6 +251,19 @@ SCRATCH_TEST(help_and_version_need_no_file) {
     assert_contains(run.err, "Usage:");
 }
 
+SCRATCH_TEST(control_characters_stay_out_of_csv) {
+    scratch_write(scratch, "k\033[2J\r.c", "void f(double *a) { for (int i = 0; i < 7; i++) a[i] *= 2; }\n");
+    Run run = RAFTER(scratch, "k\033[2J\r.c", "--target", "toy.yaml", "--format", "csv");
+    assert_contains(run.out, "k\uFFFD[2J\uFFFD.c");
+}
+
+SCRATCH_TEST(the_server_takes_the_arguments_that_editors_add) {
+    Run run = scratch_shell(scratch, "m='{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"initialize\",\"params\":{}}';"
+                                     "printf 'Content-Length: %%d\\r\\n\\r\\n%%s' ${#m} $m |"
+                                     "rafter lsp --stdio --clientProcessId=$$");
+    assert_contains(run.out, "capabilities");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_unit_test(json_has_the_figures_under_their_names),
@@ -268,6 +281,8 @@ int main(void) {
         scratch_unit_test(a_failed_run_or_write_keeps_the_old_output),
         scratch_unit_test(streams_behave_as_in_any_filter),
         scratch_unit_test(help_and_version_need_no_file),
+        scratch_unit_test(control_characters_stay_out_of_csv),
+        scratch_unit_test(the_server_takes_the_arguments_that_editors_add),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
