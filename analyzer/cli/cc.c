@@ -82,7 +82,10 @@ static void analyze_sources(Arena *arena, size_t index, Text *out, void *context
     (void)index, (void)out;
     const Options *options = context;
     StringList words = build_command_expand(arena, &options->compiler_flags);
-    BuildCommand command = build_command_read(arena, &words);
+    BuildCommand command = build_command_read(arena, &words, NULL);
+    VEC_EACH (path, command.skipped)
+        if (command.makes_code && is_wanted(arena, *path))
+            command_print_note(options, "skipped, as not C or C++: %s", *path);
     VEC_EACH (path, command.sources)
         if (command.makes_code && is_wanted(arena, *path))
             analyze_file(arena, options, (InputFile){*path, command.compiler, NULL, command.flags});
@@ -116,7 +119,7 @@ const Command cc_command = {
     .name = "cc",
     .usage = "[OPTIONS --] COMPILER ARGUMENTS...",
     .summary = "compile as usual, and warn",
-    .details = "A compiler launcher for GCC and Clang. It runs the command as it is and, if that succeeds, prints the "
+    .details = "A compiler launcher. It runs the command as it is and, if that succeeds, prints the "
                "warnings of `rafter check` for the files that it compiled. The output files and the exit status are "
                "the compiler's own, whatever happens to the analysis.",
     .examples = "rafter cc gcc -O2 -c solver.c\n"

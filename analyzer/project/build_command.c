@@ -3,6 +3,7 @@
 #include "analyzer/config/words.h"
 #include "analyzer/frontend/driver/arguments.h"
 #include "analyzer/frontend/drivers.h"
+#include "analyzer/project/dialects.h"
 #include "models/base/text.h"
 
 #include <fnmatch.h>
@@ -12,18 +13,40 @@ enum { MOST_RESPONSE_BYTES = 8 << 20 };
 
 static bool matches(const char *text, const char *pattern) { return fnmatch(pattern, text, FNM_EXTMATCH) == 0; }
 
-static size_t skip_launchers(const StringList *words) {
+static bool is_compiler(const char *word) {
+    return word[0] != '-' && !strchr(word, '=') &&
+           matches(path_name(word), "@(?(*-)@(gcc|g++|clang|clang++|cc|c++)?(-+([0-9.]))|mpi@(cc|cxx|c++|icc|icx|icpx)|"
+                                    "CC|icc|icpc|icx|icpx|nvc|nvc++|nvcc|cl|clang-cl)?(.exe)");
+}
+
+static bool is_launcher(const char *word) {
+    return matches(path_name(word), "@(ccache|sccache|distcc|icecc|buildcache|gomacc|env|nice|time|xcrun|scorep|"
+                                    "libtool|cmake|sh|bash)?(.exe)");
+}
+
+/* Where the compiler is named, after launchers, their options and the settings of variables. If a launcher stands for
+ * the compiler, as a bare `distcc` does, that is where the launcher is. */
+static size_t find_compiler(const StringList *words) {
     size_t at = 0;
-    for (; at + 1 < words->count; at++) {
-        const char *name = path_name(words->items[at]);
-        if (text_equal(name, "rafter") && text_equal(words->items[at + 1], "cc")) {
-            at++;
-            if (at + 1 < words->count && words->items[at + 1][0] == '-')
-                while (at + 1 < words->count && !text_equal(words->items[at], "--"))
-                    at++;
-        } else if (!matches(name, "@(ccache|sccache|distcc|icecc|buildcache|env|nice)") &&
-                   !matches(words->items[at], "+([A-Z_])=*"))
-            break;
+    while (at + 1 < words->count) {
+        const char *word = words->items[at];
+        size_t next = at + 1;
+        if (text_equal(path_name(word), "rafter") && text_equal(words->items[next], "cc")) {
+            if (++next < words->count && words->items[next][0] == '-')
+                while (next < words->count && !text_equal(words->items[next++], "--")) {
+                }
+        } else if (is_launcher(word) && words->items[next][0] == '-') {
+            if (matches(path_name(word), "@(distcc|icecc)"))
+                return at;
+            while (next < words->count && !is_compiler(words->items[next]) && !is_launcher(words->items[next]) &&
+                   !matches(words->items[next], "+([A-Z_])=*"))
+                next++;
+        } else if (is_launcher(word) ? driver_is_source(words->items[next])
+                                     : !matches(word, "+([A-Za-z0-9_])=*") && !is_compiler(words->items[next]))
+            return at;
+        if (next == words->count)
+            return at;
+        at = next;
     }
     return at;
 }
@@ -34,20 +57,37 @@ static bool names_driver(const char *language) {
     return driver && text_equal(language, driver->language);
 }
 
-BuildCommand build_command_read(Arena *arena, const StringList *words) {
-    size_t first = skip_launchers(words);
-    BuildCommand command = {.compiler = first < words->count ? words->items[first] : NULL, .makes_code = true};
-    bool is_value = false, is_forced = false;
-    for (size_t k = first + 1; k < words->count; k++) {
-        const char *word = words->items[k];
-        VEC_PUSH(arena, command.flags, word);
-        if (is_value ? text_equal(words->items[k - 1], "-x") : text_starts_with(word, "-x") && word[2])
-            is_forced = names_driver(is_value ? word : word + 2);
-        else if (!is_value && word[0] != '-' && word[0] != '@' && (is_forced || driver_is_source(word)))
-            VEC_PUSH(arena, command.sources, word);
-        else if (!is_value && matches(word, "@(-E|-M|-MM|-fsyntax-only|-###|--version|--help|-print-*)"))
+/* A language that `-x` names holds for the files after it. */
+static void add_input(Arena *arena, BuildCommand *command, const char *path, const char *language) {
+    if (language ? names_driver(language) : driver_is_source(path))
+        VEC_PUSH(arena, command->sources, path);
+    else if (language ? matches(language, "@(cu|hip|cl|f77|f95|objective)*")
+                      : matches(path, "*.@(cu|hip|cl|m|mm|[fF]?(or|77|9[05]|0[38]))"))
+        VEC_PUSH(arena, command->skipped, path);
+}
+
+BuildCommand build_command_read(Arena *arena, const StringList *words, const char *folder) {
+    BuildCommand command = {.makes_code = true};
+    if (!words->count)
+        return command;
+    size_t first = find_compiler(words);
+    command.compiler = is_launcher(words->items[first]) ? "cc" : words->items[first];
+    for (size_t k = 0; k < first; k++)
+        if (matches(words->items[k], "@(CPATH|C_INCLUDE_PATH|CPLUS_INCLUDE_PATH|NVCC_*_FLAGS|CL)=?*"))
+            VEC_PUSH(arena, command.flags, words->items[k]);
+    StringList rest = {.items = words->items + first + 1, .count = words->count - first - 1};
+    rest = dialect_translate(arena, command.compiler, &rest, folder);
+    const char *language = NULL;
+    for (size_t k = 0, count; k < rest.count; k += count) {
+        const char *word = rest.items[k];
+        count = 1 + (flag_takes_next_word(word) && k + 1 < rest.count);
+        language = flags_language(&(StringList){.items = rest.items + k, .count = count}, language);
+        if (matches(word, "@(-E|-M|-MM|-fsyntax-only|-###|--version|--help|-print-*)"))
             command.makes_code = false;
-        is_value = !is_value && flag_takes_next_word(word);
+        if (word[0] != '-' && word[0] != '@')
+            add_input(arena, &command, word, language);
+        else if (!text_equal(word, "--") && !text_equal(word, "-Xcompiler")) /* libtool's, before a flag */
+            strings_append(arena, &command.flags, rest.items + k, count);
     }
     return command;
 }

@@ -5,12 +5,14 @@
 
 typedef struct {
     const char *compiler; /* after any launcher, such as ccache; NULL if there is none */
-    StringList flags;     /* all that follows it */
-    StringList sources;   /* the C and C++ files among those */
+    StringList flags;     /* all that follow it, in GCC's spelling */
+    StringList sources;   /* the C and C++ files that it compiles */
+    StringList skipped;   /* those in CUDA, Fortran and the like */
     bool makes_code;      /* it does more than preprocess, list dependencies or check syntax */
 } BuildCommand;
 
-BuildCommand build_command_read(Arena *arena, const StringList *words);
+/* `folder` is where the command runs, or NULL. */
+BuildCommand build_command_read(Arena *arena, const StringList *words, const char *folder);
 
 /* `words` with the content of each readable `@FILE` in its place. Only for a command that the user runs anyway. */
 StringList build_command_expand(Arena *arena, const StringList *words);

@@ -11,11 +11,22 @@
 
 static const char file_name[] = "compile_commands.json";
 
+/* In a command for Windows, a backslash separates folders unless a quotation mark follows. */
+static const char *with_slashes(Arena *arena, const char *command) {
+    if (!strcasestr(command, ".exe ") && !strcasestr(command, ".exe\" ") &&
+        !argument_matches(command, "cl[[:blank:]]*"))
+        return command;
+    char *copy = arena_strdup(arena, command);
+    for (char *at = strchr(copy, '\\'); at; at = strchr(at + 1, '\\'))
+        *at = at[1] == '"' ? '\\' : '/';
+    return copy;
+}
+
 static bool read_words(Arena *arena, const json_t *entry, StringList *words) {
     const json_t *arguments = json_object_get(entry, "arguments"), *item;
     const char *command = json_string_value(json_object_get(entry, "command"));
     if (!json_is_array(arguments))
-        return command && words_split(arena, command, words);
+        return command && words_split(arena, with_slashes(arena, command), words);
     size_t index;
     json_array_foreach (arguments, index, item) {
         if (!json_is_string(item))
@@ -25,19 +36,39 @@ static bool read_words(Arena *arena, const json_t *entry, StringList *words) {
     return true;
 }
 
+/* The flags that most often make two builds of a file differ. */
+static const char *variant_of(Arena *arena, const BuildCommand *command) {
+    StringList flags = {0};
+    for (size_t k = 0; k < command->flags.count; k++) {
+        const char *flag = command->flags.items[k];
+        if ((argument_matches(flag, "-[DUm]* -fopenmp") && !argument_matches(flag, "-DPIC -D*_EXPORTS")) ||
+            (k && text_equal(command->flags.items[k - 1], "-D")))
+            VEC_PUSH(arena, flags, flag);
+    }
+    return strings_join(arena, &flags, " ");
+}
+
 static bool read_entry(Arena *arena, const json_t *entry, Database *database, Map *seen) {
     const char *file = json_string_value(json_object_get(entry, "file"));
     const char *directory = json_string_value(json_object_get(entry, "directory"));
     StringList words = {0};
     if (!file || !*file || !read_words(arena, entry, &words))
         return false;
-    BuildCommand command = build_command_read(arena, &words);
     directory = path_absolute(arena, path_join(arena, path_folder(arena, database->path), directory ? directory : "."));
     const char *path = arena_strdup(arena, flags_resolve_path(arena, directory, file));
-    bool is_source = strings_contain(&command.sources, file) || driver_is_source(file);
-    if (!is_source || map_get_string(seen, path) || (file_exists(path) && !file_is_ordinary(path)))
+    BuildCommand command = build_command_read(arena, &words, directory);
+    bool is_source = strings_contain(&command.sources, file) || (driver_is_source(file) && !command.skipped.count);
+    if (!is_source || (file_exists(path) && !file_is_ordinary(path))) {
+        if (!driver_is_header(file))
+            strings_add_once(arena, &database->skipped, path);
         return true;
-    map_put_string(arena, seen, path, path);
+    }
+    const char *variant = variant_of(arena, &command), *first = map_get_string(seen, path);
+    if (first && !text_equal(first, variant))
+        strings_add_once(arena, &database->built_twice, path);
+    if (first)
+        return true;
+    map_put_string(arena, seen, path, variant);
     VEC_EACH (flag, command.flags)
         database->names_response_files |= (*flag)[0] == '@' && !text_ends_with(*flag, ".modmap");
     const char *compiler = command.compiler ? command.compiler : "cc";

@@ -8,6 +8,8 @@
 typedef struct {
     const char *path;
     InputFileList files;       /* its C and C++ files, each once, by its first entry */
+    StringList skipped;        /* its other sources */
+    StringList built_twice;    /* the files that a later entry gives other macros or another platform */
     bool names_response_files; /* some command has an `@FILE`, which is not read */
 } Database;
 

@@ -84,12 +84,35 @@ TEST(only_listed_flags_are_kept) {
     arena_release(&arena);
 }
 
+SCRATCH_TEST(no_other_compilers_spelling_lets_a_flag_through) {
+    static const char *const commands[] = {
+        "bin/nvcc --options-file hostile.rsp",
+        "bin/nvcc -optf=nested.rsp -ccbin bin/cc -D@more -DA,@more -I@more -x=@more -std=@more",
+        "bin/nvcc -Xcompiler=-fplugin=./plugin.so,@more,-Bbin -Xcompiler '-Xclang -load -Xclang ./plugin.so'",
+        "bin/cc -Xcompiler -fplugin=./plugin.so -Xpreprocessor -load -Xpreprocessor ./plugin.so",
+        "bin/cc -Wp,-DA,-load,./plugin.so,-fplugin=./plugin.so,@more,-D,@more,-Xclang,-DOBEYED,-o,written",
+        "bin/clang-cl /clang:-fplugin=./plugin.so /clang:@more /D@more /std:@more /Zp@more /B1 bin/cc /Fowritten",
+        "distcc bin/nvc -tp @more --c++@more -Yc,bin",
+    };
+    write_repository(scratch);
+    scratch_write(scratch, "repo/hostile.rsp", hostile_flags);
+    scratch_write(scratch, "repo/nested.rsp", "-optf hostile.rsp,/dev/zero");
+    assert_int_equal(scratch_shell(scratch, "cd repo/bin && for n in nvcc nvc clang-cl; do cp cc $n; done").status, 0);
+    for (size_t k = 0; k < COUNT_OF(commands); k++) {
+        scratch_write(
+            scratch, "repo/compile_commands.json",
+            arena_printf(&scratch->arena, "[{\"file\": \"k.c\", \"command\": \"%s -c k.c -DKEPT=7\"}]", commands[k]));
+        assert_untouched(scratch, "analyze -p .");
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_unit_test(a_compilation_database_is_not_obeyed),
         scratch_unit_test(a_configuration_is_not_obeyed),
         scratch_unit_test(the_plugin_would_be_noticed),
         cmocka_unit_test(only_listed_flags_are_kept),
+        scratch_unit_test(no_other_compilers_spelling_lets_a_flag_through),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -51,7 +51,7 @@ static void configure(Arena *arena, const GivenFlags *given, Compilation *compil
 }
 
 static bool amend_c(Arena *arena, const char *messages, Compilation *compilation) {
-    return diagnose_drop_refused(arena, messages, &compilation->flags);
+    return diagnose_drop_refused(arena, messages, &compilation->flags, &compilation->dropped);
 }
 
 /* C++20 is not the first choice because its library takes much longer to parse. */

@@ -1,5 +1,7 @@
 #include "analyzer/frontend/clang/diagnosis.h"
 
+#include "analyzer/frontend/clang/flag_table.h"
+#include "analyzer/frontend/driver/arguments.h"
 #include "analyzer/frontend/source/syntax.h"
 #include "models/base/text.h"
 
@@ -116,23 +118,70 @@ const char *diagnose_details(Arena *arena, const char *messages) {
     return details.length ? text_string(&details) : NULL;
 }
 
-/* Clang quotes a flag whole (`unknown argument: '-fipa-pta'`), or only up to its `=`. */
+/* An error about the command line has no place. It quotes a flag whole (`unknown argument: '-fipa-pta'`), or up to its
+ * `=`, or only its value. */
 static bool is_refused(Arena *arena, const char *messages, const char *flag) {
-    static const char *const complaints[] = {"unknown argument: ", "unknown argument ", "unsupported option "};
-    const char *name = arena_strndup(arena, flag, strcspn(flag, "="));
-    for (size_t k = 0; k < COUNT_OF(complaints); k++)
-        if (strstr(messages, arena_printf(arena, "error: %s'%s'", complaints[k], flag)) ||
-            strstr(messages, arena_printf(arena, "error: %s'%s='", complaints[k], name)))
+    size_t length = strcspn(flag, "=");
+    bool has_value = flag[length] && argument_matches(flag, "-m* -f* -std*");
+    for (char *rest = arena_strdup(arena, messages); rest;) {
+        const char *line = strsep(&rest, "\n"), *colon = strchr(line, ':');
+        if (!text_starts_with(line, "error: ") && !(colon && text_starts_with(colon, ": error: ")))
+            continue;
+        if (strstr(line, arena_printf(arena, "'%s'", flag)) ||
+            (strstr(line, "unsupported option") && strstr(line, arena_printf(arena, "'%.*s='", (int)length, flag))) ||
+            (has_value && strstr(line, arena_printf(arena, "'%s'", flag + length + 1))) ||
+            (text_starts_with(flag, "--target=") && strstr(line, "unknown target triple")))
             return true;
+    }
     return false;
 }
 
-bool diagnose_drop_refused(Arena *arena, const char *messages, StringList *flags) {
+/* The nearest processor that Clang may know: without the last extension, or else the newest of its family. NULL if
+ * there is none. */
+static const char *stand_in(Arena *arena, const char *flag) {
+    static const struct {
+        const char *patterns, *flag;
+    } families[] = {{"-march=armv9.*", "-march=armv9-a"},
+                    {"-march=armv8.*-a", "-march=armv8.5-a"},
+                    {"-march=rv32*", "-march=rv32gc"},
+                    {"-march=rv64*", "-march=rv64gc"},
+                    {"-march=znver* -march=*rapids*", "-march=x86-64-v4"},
+                    {"-march=*lake* -march=*forest", "-march=x86-64-v3"}};
+    const char *extension = strrchr(flag, text_starts_with(flag, "-march=rv") ? '_' : '+');
+    if (extension && argument_matches(flag, "-march=* -mcpu=*"))
+        return arena_strndup(arena, flag, (size_t)(extension - flag));
+    for (size_t k = 0; k < COUNT_OF(families); k++)
+        if (argument_matches(flag, families[k].patterns) && !text_equal(flag, families[k].flag))
+            return families[k].flag;
+    return NULL;
+}
+
+/* Whether `flag` is what an earlier attempt made of a dropped one. */
+static bool stands_in(Arena *arena, const StringList *dropped, const char *flag) {
+    VEC_EACH (original, *dropped)
+        for (const char *next = *original; next; next = stand_in(arena, next))
+            if (text_equal(next, flag))
+                return true;
+    return false;
+}
+
+bool diagnose_drop_refused(Arena *arena, const char *messages, StringList *flags, StringList *dropped) {
     StringList kept = {0};
-    VEC_EACH (flag, *flags)
-        if (!messages || !is_refused(arena, messages, *flag))
+    bool changed = false;
+    VEC_EACH (flag, *flags) {
+        if (!messages || (*flag)[0] != '-' || !is_refused(arena, messages, *flag)) {
             VEC_PUSH(arena, kept, *flag);
-    bool dropped = kept.count < flags->count;
+            continue;
+        }
+        changed = true;
+        if (kept.count && argument_matches(VEC_LAST(kept), "-Xclang -Xpreprocessor"))
+            kept.count--;
+        if (flag_class(*flag) != FLAG_NO_BEARING && !stands_in(arena, dropped, *flag))
+            VEC_PUSH(arena, *dropped, *flag);
+        const char *nearest = stand_in(arena, *flag);
+        if (nearest)
+            VEC_PUSH(arena, kept, nearest);
+    }
     *flags = kept;
-    return dropped;
+    return changed;
 }

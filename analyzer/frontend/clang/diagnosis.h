@@ -9,5 +9,6 @@ bool diagnose_failure(Arena *arena, const char *path, const ProcessResult *resul
 /* Clang's messages without that first error's own line and the count at the end; NULL if nothing is left. */
 const char *diagnose_details(Arena *arena, const char *messages);
 
-/* Takes out of `flags` those that Clang's messages refuse as unknown or unsupported. Returns whether there were any. */
-bool diagnose_drop_refused(Arena *arena, const char *messages, StringList *flags);
+/* Takes out of `flags` those that Clang's messages refuse, puts the nearest processor in place of an unknown one, and
+ * adds to `dropped` those that could matter. Returns whether any was refused. */
+bool diagnose_drop_refused(Arena *arena, const char *messages, StringList *flags, StringList *dropped);

@@ -12,7 +12,8 @@ typedef struct {
 } Flags;
 
 /* For flags from a file or a build, which may be someone else's: keeps only those on a list of flags that can neither
- * run, load nor write anything. Relative paths are taken from `folder`, which may be NULL. */
+ * run, load nor write anything. Any other is `dropped`, unless it is known to have no bearing. Relative paths are taken
+ * from `folder`, which may be NULL. */
 void flags_add_harmless(Arena *arena, Flags *flags, const StringList *words, const char *folder);
 
 /* For flags that the user typed: keeps all but those about output, optimisation and instrumentation. */

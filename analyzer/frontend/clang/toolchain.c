@@ -16,7 +16,8 @@ static const char *triple_of_compiler(Arena *arena, const char *compiler) {
     static const char *const tools[] = {"-gcc", "-g++", "-clang", "-cc", "-c++"};
     const char *name = compiler ? path_name(compiler) : "";
     if (!matches(name, "@(arm|thumb|aarch64|riscv|x86_64|i?86|powerpc|ppc|mips|s390|avr|msp430|wasm|loongarch|sparc)"
-                       "*([a-z0-9_.+-])"))
+                       "*([a-z0-9_.+-])") &&
+        !matches(name, "+([a-z0-9_])?(-+([a-z0-9_]))-@(elf|eabi|linux)*([a-z0-9_.+-])"))
         return NULL;
     for (size_t k = 0; k < COUNT_OF(tools); k++) {
         const char *tool = strstr(name, tools[k]);
@@ -34,6 +35,8 @@ static const char *triple_of_flags(const Flags *flags, const char *host) {
         return matches(host, "arm*") ? NULL : "arm-linux-gnueabihf";
     if (matches(cpu, "@(cortex-|neoverse-|apple-|a64fx|ampere|grace)*") || matches(architecture, "armv[89]*"))
         return text_equal(host, "aarch64") ? NULL : "aarch64-linux-gnu";
+    if (matches(cpu, "@(power|pwr)[0-9]*"))
+        return matches(host, "ppc*") ? NULL : "powerpc64le-linux-gnu";
     if (matches(architecture, "rv32*"))
         return "riscv32-unknown-elf";
     return matches(architecture, "rv64*") && !text_equal(host, "riscv64") ? "riscv64-linux-gnu" : NULL;
@@ -109,6 +112,23 @@ static void add_mpi(Arena *arena, Flags *flags, const char *compiler) {
     }
 }
 
+/* Clang's spelling of a flag that only GCC's cross-compilers take; NULL if it only states what Clang does anyway. */
+static const char *respelled(Arena *arena, const Flags *flags, const char *flag, const char *triple) {
+    if (text_starts_with(flag, "--target=riscv-"))
+        return arena_printf(arena, "--target=riscv%s%s", matches(flags_value(flags, "-march="), "rv64*") ? "64" : "32",
+                            strchr(flag + strlen("--"), '-'));
+    if (matches(flag, "-mcpu=*.@(cortex|neoverse)-*")) /* a big and a little core, which share their instructions */
+        return arena_printf(arena, "%.*s%s", (int)strcspn(flag, "."), flag, flag + strcspn(flag, "+"));
+    if (text_equal(flag, "-mabi=lp64") && matches(triple, "aarch64*"))
+        return NULL;
+    /* Without this, a freestanding build's memcpy and sqrt would be calls with no meaning. */
+    return text_equal(flag, "-ffreestanding") ? "-D__STDC_HOSTED__=0" : flag;
+}
+
+/* Compilers for platforms that their flags do not name. */
+static const char foreign_compilers[] = "@(icc@(arm|avr|r)*|armcc|cl@(2000|430|6x|7x)|armcl|xc@(8|16|32)-*|sdcc|"
+                                        "em@(cc|++)|xt-*)?(.exe)";
+
 void toolchain_complete(Arena *arena, Flags *flags, const char *compiler, bool is_cpp) {
     struct utsname host = {0};
     uname(&host);
@@ -124,11 +144,16 @@ void toolchain_complete(Arena *arena, Flags *flags, const char *compiler, bool i
         add_cross_library(arena, flags, triple, compiler, is_cpp);
     if (compiler && text_starts_with(path_name(compiler), "mpi"))
         add_mpi(arena, flags, compiler);
-    /* Without this, a freestanding build's memcpy and sqrt would be calls with no meaning. */
-    if (flags_value(flags, "-ffreestanding")) {
-        StringList hosted = {0};
-        VEC_EACH (flag, flags->kept)
-            VEC_PUSH(arena, hosted, text_equal(*flag, "-ffreestanding") ? "-D__STDC_HOSTED__=0" : *flag);
-        flags->kept = hosted;
+    const char *name = compiler ? path_name(compiler) : NULL;
+    if (!triple && matches(name, foreign_compilers))
+        VEC_PUSH(arena, flags->dropped, name);
+    StringList kept = {0};
+    if (matches(name, "arm-*-eabi-g@(cc|++)*")) /* GCC's default there, and not Clang's */
+        VEC_PUSH(arena, kept, "-fshort-enums");
+    VEC_EACH (flag, flags->kept) {
+        const char *spelling = respelled(arena, flags, *flag, triple ? triple : host.machine);
+        if (spelling)
+            VEC_PUSH(arena, kept, spelling);
     }
+    flags->kept = kept;
 }

@@ -8,7 +8,8 @@
 #include <string.h>
 
 static const char with_next_word[] =
-    "-o -x -B -L -l -u -z -T -F -MF -MT -MQ -MJ -X* -mllvm -arch -target --sysroot --param --config -specs -wrapper "
+    "-o -x -B -L -l -u -z -T -F -MF -MT -MQ -MJ -e -Xclang -Xlinker -Xassembler -Xpreprocessor -Xanalyzer -Xarch_* "
+    "-Xopenmp-target* -Xcuda-* -Xoffload-* -Xsycl-* -mllvm -arch -target --sysroot --param --config -specs -wrapper "
     "-I -D -U -include -include-pch -imacros -isystem -iquote -idirafter -isysroot -iprefix -iwithprefix* -imultilib "
     "-ivfsoverlay -aux-info -dumpbase* -dumpdir -gcc-toolchain -resource-dir -working-directory -framework "
     "--serialize-diagnostics -dependency-file";
@@ -46,10 +47,15 @@ const char *flags_resolve_path(Arena *arena, const char *folder, const char *pat
     return strchr("@-=", path[0]) ? arena_printf(arena, "./%s", path) : path;
 }
 
+bool flag_names_language(const char *flag) {
+    return argument_matches(flag, "-x -xc -xc-* -xc++* -xcpp-output -xnone -xobjective-* -xassembler* -xcu -xcuda* "
+                                  "-xhip* -xcl -xf77* -xf95* -xir");
+}
+
 const char *flags_language(const StringList *words, const char *otherwise) {
     for (size_t k = 0; k < words->count; k += 1 + flag_takes_next_word(words->items[k])) {
         const char *word = words->items[k];
-        if (!text_starts_with(word, "-x"))
+        if (!flag_names_language(word))
             continue;
         const char *language = word[2] || k + 1 == words->count ? word + 2 : words->items[k + 1];
         if (language[0] && argument_is_plain(language))

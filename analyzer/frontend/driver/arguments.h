@@ -14,6 +14,9 @@ bool argument_is_plain(const char *word);
 /* Whether the word after `flag` belongs to it. */
 bool flag_takes_next_word(const char *flag);
 
+/* Whether it is `-x`, alone or joined to a language. Intel's `-xHost` is not. */
+bool flag_names_language(const char *flag);
+
 /* The language that the last `-x` names, which is NULL for `-x none`; `otherwise` if there is no `-x`. */
 const char *flags_language(const StringList *words, const char *otherwise);
 
