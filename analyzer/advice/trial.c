@@ -39,21 +39,29 @@ Remedy trial_changed(const Trial *trial, const Nest *changed) {
     return isfinite(remedy.gain) && remedy.report->cost.certainty <= trial->base->cost.certainty ? remedy : (Remedy){0};
 }
 
+/* The loops alone lack the code and the conditions between them, and the assumptions. So the proof is for the whole
+ * function, and of the steps as the user will type them. */
+static Remedy if_legal(const Trial *trial, Remedy remedy) {
+    Error err = {0};
+    StepList typed = {0};
+    RewriteOptions options = {.bindings = trial->options.bindings};
+    const Rewrite *rewrite = steps_parse(trial->arena, steps_print(trial->arena, remedy.steps), &typed, &err)
+                                 ? rewrite_nest(trial->arena, trial->function, typed, &options, &err)
+                                 : NULL;
+    if (!rewrite || rewrite->legal != LEGAL_YES)
+        return (Remedy){0};
+    remedy.notes = rewrite->notes;
+    return remedy;
+}
+
 /* Legality takes longest, so it is checked last. */
 Remedy trial_steps(const Trial *trial, StepList steps, double least_gain) {
     Error err = {0};
     RewriteOptions options = {.bindings = trial->options.bindings, .unchecked = true};
     const Rewrite *rewrite = rewrite_nest(trial->arena, trial->nest, steps, &options, &err);
     Remedy remedy = rewrite ? trial_changed(trial, rewrite->nest) : (Remedy){0};
-    if (remedy.gain < least_gain)
-        return (Remedy){0};
-    options.unchecked = false;
-    rewrite = rewrite_nest(trial->arena, trial->nest, steps, &options, &err);
-    if (!rewrite || rewrite->legal != LEGAL_YES)
-        return (Remedy){0};
     remedy.steps = steps;
-    remedy.notes = rewrite->notes;
-    return remedy;
+    return remedy.gain < least_gain ? (Remedy){0} : if_legal(trial, remedy);
 }
 
 Remedy trial_search(const Trial *trial) {
@@ -67,7 +75,7 @@ Remedy trial_search(const Trial *trial) {
                      best->with_notes};
     bool is_kept =
         remedy.gain >= worthwhile_gain && rewrite_transfer(trial->arena, trial->nest, trial->function, &remedy.steps);
-    return is_kept ? remedy : (Remedy){0};
+    return is_kept ? if_legal(trial, remedy) : (Remedy){0};
 }
 
 const Cost *trial_cost(const Trial *trial, const Scope *scope) {

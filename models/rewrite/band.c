@@ -22,7 +22,8 @@ Band band_new(Rewriter *rewriter, const Node *innermost, size_t count) {
                                 .variable = loop->variable,
                                 .iterator = loop->iterator,
                                 .lower = loop->lower,
-                                .upper = loop->upper});
+                                .upper = loop->upper,
+                                .is_concurrent = loop->parallel || loop->simd});
     }
     return band;
 }

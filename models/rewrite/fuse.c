@@ -2,6 +2,7 @@
 #include "models/nest/copy.h"
 #include "models/rewrite/legality.h"
 #include "models/rewrite/lookup.h"
+#include "models/rewrite/premises.h"
 
 typedef enum { PART_BEFORE, PART_FUSED, PART_AFTER } FusedPart;
 
@@ -90,14 +91,15 @@ static Verdict check(Fusion *fusion) {
                              arena_printf(rewriter->arena, "the loop at line %d needs %s from the loop at line %d",
                                           fusion->second->loc.line, what, fusion->first->loc.line)};
     }
-    if (fusion->first->loop.leaves_early || fusion->second->loop.leaves_early)
-        return (Verdict){.legal = LEGAL_UNPROVED,
-                         .loc = (fusion->first->loop.leaves_early ? fusion->first : fusion->second)->loc,
-                         .reason = "the loop may be left early, depending on data"};
+    Doubt doubt = premises_of_loop(rewriter, fusion->first);
+    doubt = doubt.reason ? doubt : premises_of_loop(rewriter, fusion->second);
+    if (doubt.reason)
+        return (Verdict){.legal = LEGAL_UNPROVED, .loc = doubt.loc, .reason = doubt.reason};
     NodeList path = tree_path(rewriter->arena, rewriter->nest, fusion->first->id);
     NodeList region = list_slice(fusion->siblings, list_index(fusion->siblings, fusion->first),
                                  list_index(fusion->siblings, fusion->second) + 1);
-    return dependence_check(rewriter, &(Reordering){list_slice(&path, 0, path.count - 1), region, new_time, fusion});
+    return dependence_check(
+        rewriter, &(Reordering){list_slice(&path, 0, path.count - 1), region, new_time, fusion, fusion->backwards});
 }
 
 /* Lets the loop's body run only within the loop's present bounds, and makes `iterator` its iterator. */
@@ -150,10 +152,10 @@ static void align(Fusion *fusion) {
 static void merge(Fusion *fusion) {
     Arena *arena = fusion->rewriter->arena;
     Loop *first = &fusion->first->loop, *second = &fusion->second->loop;
-    bool parallel = first->parallel && second->parallel;
+    bool parallel = first->parallel && second->parallel, simd = first->simd && second->simd;
     fusion->backwards = true;
-    if (parallel && check(fusion).legal != LEGAL_YES)
-        parallel = false;
+    if ((parallel || simd) && check(fusion).legal != LEGAL_YES)
+        parallel = simd = false;
     if (!parallel && (first->parallel || second->parallel))
         rewriter_remark(fusion->rewriter, fusion->first->loc, "makes the fused loop at line %d sequential",
                         fusion->first->loc.line);
@@ -167,7 +169,7 @@ static void merge(Fusion *fusion) {
     VEC_EACH (scalar, first->scalars)
         (*scalar)->scalar.loop = fusion->first;
     first->parallel = parallel;
-    first->simd &= second->simd;
+    first->simd = simd;
     first->reorder &= second->reorder;
     first->leaves_early |= second->leaves_early;
     first->has_effects |= second->has_effects;

@@ -2,6 +2,7 @@
 
 #include "models/base/text.h"
 #include "models/dependence/pair.h"
+#include "models/rewrite/premises.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -68,7 +69,7 @@ static void add_end(Check *check, Node *node, ReductionKind reduction) {
 static const ReductionKind *find_reductions(Check *check, const NodeList *nodes) {
     Arena *arena = check->rewriter->arena;
     ReductionKind *kinds = ARENA_ARRAY(arena, ReductionKind, nodes->count);
-    for (size_t at = 0; at < nodes->count; at++) {
+    for (size_t at = 0; at < nodes->count && !check->reordering->is_concurrent; at++) {
         if (!node_is_store(nodes->items[at]))
             continue;
         Reduction reduction = check->reductions[nodes->items[at]->id];
@@ -82,29 +83,15 @@ static const ReductionKind *find_reductions(Check *check, const NodeList *nodes)
     return kinds;
 }
 
-static void check_cursor(const Expr *data, void *context) {
-    Check *check = context;
-    const Unknown *unknown = &check->rewriter->nest->unknowns.items[data->value];
-    if (unknown->kind == UNKNOWN_CURSOR)
-        object(check, LEGAL_UNPROVED, unknown->loc, "an index moves on by amounts that depend on data");
-}
-
 static void collect(Check *check, const NodeList *nodes) {
     const ReductionKind *reductions = find_reductions(check, nodes);
     for (size_t at = 0; at < nodes->count; at++) {
         Node *node = nodes->items[at];
-        if (node->kind == NODE_NOTE && node->note.kind == NOTE_OMITTED) {
-            object(check, LEGAL_UNPROVED, node->loc, "it moves code whose effects are unknown (%s)",
-                   node->note.message);
-        } else if (node->kind == NODE_ACCESS) {
+        if (node->kind == NODE_ACCESS) {
             if (node->access.is_volatile)
                 object(check, LEGAL_NO, node->loc, "`%s` is volatile, so its order is fixed", spelling(node));
-            expr_each(node->access.offset, EXPR_DATA, check_cursor, check);
             add_end(check, node, reductions[at]);
         } else if (node_body(node)) {
-            if (node->kind == NODE_LOOP && node->loop.has_effects)
-                object(check, LEGAL_UNPROVED, node->loc,
-                       "the loop prints, reads input or draws random numbers, and their order may matter");
             VEC_PUSH(check->rewriter->arena, check->path, node);
             collect(check, node_body(node));
             check->path.count--;
@@ -145,13 +132,28 @@ static void name_dependence(Check *check, const DependenceEnd *first, const Depe
                spelling(later), spelling(first->store), first->store->loc.line, distance);
 }
 
+/* Whether a mean trip count stands in for what data makes of the address, as in the rows of a sparse matrix. */
+static bool is_placed_by_mean(const Check *check, const DependenceEnd *end) {
+    const Nest *nest = check->rewriter->nest;
+    const Expr *offset = end->access->offset;
+    VEC_EACH (node, end->path)
+        if ((*node)->kind == NODE_LOOP && expr_mentions(offset, (*node)->loop.iterator) &&
+            (premises_has_mean(nest, (*node)->loop.lower) || premises_has_mean(nest, (*node)->loop.upper)))
+            return true;
+    return premises_has_mean(nest, offset);
+}
+
+/* Floating-point minima and maxima count as rounding: their order decides between zeros of either sign, and NaNs. */
 static void check_pair(Check *check, PairTest *test, DependenceEnd *first, DependenceEnd *second) {
     const Node *node = second->store ? second->store : second->load;
-    bool commute = first->reduction != REDUCTION_NONE && first->reduction == second->reduction;
-    bool rounds = !precision_is_integer(first->access->element) && first->reduction <= REDUCTION_PRODUCT;
+    bool commute = first->reduction != REDUCTION_NONE && first->reduction == second->reduction &&
+                   first->access->element == second->access->element;
+    bool rounds = !precision_is_integer(first->access->element);
     if (commute && (!rounds || check->verdict.reordered))
         return;
     PairResult result = pair_test(test, first, second);
+    if (is_placed_by_mean(check, first) || is_placed_by_mean(check, second))
+        result.kind = PAIR_MAY_SWAP;
     if (result.kind == PAIR_KEEPS_ORDER)
         return;
     if (result.kind == PAIR_KEEPS_ORDER_HERE)
@@ -214,7 +216,7 @@ static void check_pairs(Check *check, PairTest *test) {
             if (verdict->legal == LEGAL_NO || pair_test_is_spent(test))
                 return;
             const Array *a = first->access->array, *b = second->access->array;
-            if (a == b && (first->store || second->store))
+            if (a == b && !a->may_alias && (first->store || second->store))
                 check_pair(check, test, first, second);
             if (a != b && first->store && !verdict->may_overlap[0] && may_overlap(a, b)) {
                 verdict->may_overlap[0] = a;
@@ -226,6 +228,9 @@ static void check_pairs(Check *check, PairTest *test) {
 Verdict dependence_check(Rewriter *rewriter, const Reordering *reordering) {
     Check check = {.rewriter = rewriter, .reordering = reordering, .verdict = {.legal = LEGAL_YES}};
     check.reductions = reductions_find(rewriter->arena, rewriter->nest);
+    Doubt doubt = premises_of_region(rewriter, &reordering->context, &reordering->region);
+    if (doubt.reason)
+        object(&check, LEGAL_UNPROVED, doubt.loc, "%s", doubt.reason);
     collect(&check, &reordering->region);
     forget_private_arrays(&check);
 

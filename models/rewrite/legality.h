@@ -1,5 +1,6 @@
 /* legality.h: whether part of a nest may run in a new order. It may if no two accesses to the same bytes, one of them
- * a store, change places; the updates of a reduction are let off. */
+ * a store, change places; the updates of a reduction are let off. Nothing is proved where the premises
+ * (premises.h) are in doubt. */
 #pragma once
 
 #include "models/nest/bounds.h"
@@ -14,6 +15,7 @@ typedef struct {
     NodeList region;  /* neighbours in one body */
     NewTime *new_time;
     void *new_time_context;
+    bool is_concurrent; /* the order stands for threads or lanes, under which the updates of a reduction would race */
 } Reordering;
 
 typedef struct {

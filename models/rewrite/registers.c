@@ -1,6 +1,7 @@
 #include "models/rewrite/registers.h"
 
 #include "models/rewrite/lookup.h"
+#include "models/rewrite/premises.h"
 
 typedef struct {
     Rewriter *rewriter;
@@ -101,7 +102,7 @@ void registers_promote(Rewriter *rewriter, NodeList *nodes, const Array *array) 
 }
 
 /* One register will do if each iteration of the loops around all the accesses first stores one element, and then
- * touches no other. */
+ * touches no other. Code that is not understood, anywhere in the function, may use the array too. */
 static void check_droppable(Rewriter *rewriter, const NodeList *accesses) {
     Arena *arena = rewriter->arena;
     const Node *first = accesses->items[0];
@@ -128,6 +129,9 @@ static void check_droppable(Rewriter *rewriter, const NodeList *accesses) {
     }
     if (!is_read)
         rewriter_object(rewriter, LEGAL_NO, first->loc, "`%s` is never read here: it is a result", name);
+    Doubt doubt = premises_of_region(rewriter, &(NodeList){0}, &rewriter->nest->body);
+    if (doubt.reason)
+        rewriter_object(rewriter, LEGAL_UNPROVED, doubt.loc, "%s", doubt.reason);
     if (first->access.array->kind != ARRAY_LOCAL)
         rewriter_remark(rewriter, first->loc, "relies on nothing reading `%s` afterwards", name);
 }

@@ -4,6 +4,7 @@
 #include "models/rewrite/band.h"
 #include "models/rewrite/legality.h"
 #include "models/rewrite/lookup.h"
+#include "models/rewrite/premises.h"
 
 #include <inttypes.h>
 
@@ -37,18 +38,12 @@ static ExprList new_time(const NodeList *path, void *context) {
 }
 
 static Verdict check_order(Plan *plan) {
-    Reordering reordering = {plan->band.context, list_slice(&plan->band.path, 0, 1), new_time, plan};
+    Reordering reordering = {plan->band.context, list_slice(&plan->band.path, 0, 1), new_time, plan,
+                             plan->reversed != NULL};
     return dependence_check(plan->rewriter, &reordering);
 }
 
-static void check_trip_count(const Expr *size, void *context) {
-    Rewriter *rewriter = context;
-    const Size *trips = &rewriter->nest->sizes.items[size->value];
-    if (trips->kind == SIZE_TRIPS)
-        rewriter_object(rewriter, LEGAL_UNPROVED, trips->loc, "the loop's trip count depends on data");
-}
-
-/* A parallel loop that moves out past another must still have independent iterations. */
+/* A parallel or SIMD loop that moves out past another must still have independent iterations. */
 static void check_parallel(Plan *plan, NewLoop *loop) {
     bool moves_out = false;
     for (const NewLoop *inner = loop + 1; inner != plan->loops.items + plan->loops.count; inner++)
@@ -58,11 +53,12 @@ static void check_parallel(Plan *plan, NewLoop *loop) {
     plan->reversed = loop;
     Verdict verdict = check_order(plan);
     plan->reversed = NULL;
-    if (verdict.legal == LEGAL_YES && !verdict.reordered)
+    if (verdict.legal == LEGAL_YES)
         return;
-    loop->node->loop.parallel = false;
+    const char *kind = loop->node->loop.parallel ? "parallel" : "SIMD";
+    loop->node->loop.parallel = loop->node->loop.simd = false;
     plan->band.record.loses_parallelism = true;
-    rewriter_remark(plan->rewriter, loop->node->loc, "makes the parallel loop at line %d sequential",
+    rewriter_remark(plan->rewriter, loop->node->loc, "makes the %s loop at line %d sequential", kind,
                     loop->node->loc.line);
 }
 
@@ -71,14 +67,14 @@ static void check(Plan *plan) {
     if (rewriter->options->unchecked || rewriter->result->legal == LEGAL_NO)
         return;
     VEC_EACH (loop, plan->band.loops) {
-        if ((*loop)->loop.leaves_early)
-            rewriter_object(rewriter, LEGAL_UNPROVED, (*loop)->loc, "the loop may be left early, depending on data");
-        expr_each((*loop)->loop.upper, EXPR_SIZE, check_trip_count, rewriter);
+        Doubt doubt = premises_of_loop(rewriter, *loop);
+        if (doubt.reason)
+            rewriter_object(rewriter, LEGAL_UNPROVED, doubt.loc, "%s", doubt.reason);
     }
     Verdict verdict = check_order(plan);
     dependence_report(rewriter, &verdict);
     VEC_EACH (loop, plan->loops)
-        if (loop->node->loop.parallel && verdict.legal == LEGAL_YES)
+        if ((loop->node->loop.parallel || loop->node->loop.simd) && verdict.legal == LEGAL_YES)
             check_parallel(plan, loop);
 }
 
@@ -213,9 +209,18 @@ static bool add_tile_loop(Plan *plan, NewLoop *point, int64_t tile) {
 
     NewLoop loop = {node, {expr_constant(pool, 0), count}, NULL, split, {0}};
     loop.time = expr_floor_div(pool, expr_sub(pool, split->loop.iterator, hull.lower), size);
-    loop.record = (ReshapedLoop){
-        node->id,   node->id,     node->id,  node->loc, node->loop.variable, node->loop.iterator, hull.lower,
-        hull.upper, !rectangular, split->id, tile};
+    loop.record = (ReshapedLoop){node->id,
+                                 node->id,
+                                 node->id,
+                                 node->loc,
+                                 node->loop.variable,
+                                 node->loop.iterator,
+                                 hull.lower,
+                                 hull.upper,
+                                 !rectangular,
+                                 point->record.is_concurrent,
+                                 split->id,
+                                 tile};
     VEC_PUSH(rewriter->arena, plan->loops, loop);
     return true;
 }

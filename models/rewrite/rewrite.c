@@ -42,8 +42,13 @@ const Rewrite *rewrite_nest(Arena *arena, const Nest *nest, StepList steps, cons
     Nest *copy = nest_copy(arena, nest);
     Rewrite *result = ARENA_NEW(arena, Rewrite);
     *result = (Rewrite){.nest = copy, .legal = LEGAL_YES, .only_reshapes = true};
-    Rewriter rewriter = {
-        .arena = arena, .nest = copy, .pool = copy->pool, .options = options, .result = result, .err = err};
+    Rewriter rewriter = {.arena = arena,
+                         .original = nest,
+                         .nest = copy,
+                         .pool = copy->pool,
+                         .options = options,
+                         .result = result,
+                         .err = err};
     VEC_EACH (step, steps) {
         const StepInfo *info = step_info(step->kind);
         rewriter.step = step;

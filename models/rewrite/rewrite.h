@@ -17,6 +17,7 @@ typedef struct {
     const Expr *iterator;
     const Expr *lower, *upper; /* after the step; for a tile loop, the range of the iterator that it splits */
     bool bounds_changed;       /* other than by the edges of its own tile: the nest is not rectangular */
+    bool is_concurrent;        /* threads or SIMD lanes share its iterations, and the step checks that they still may */
     size_t split_id;           /* for a tile loop, the loop that it splits, */
     int64_t tile;              /* and into how many iterations; else 0 */
 } ReshapedLoop;
@@ -39,7 +40,7 @@ typedef struct {
     StringList scalars;     /* the variables that the loops still carry */
     StringList temporaries; /* the other values that had to be kept in new arrays */
     bool has_guards;        /* there were conditions between the loops */
-    bool loses_parallelism; /* a parallel loop has moved to where it cannot be one */
+    bool loses_parallelism; /* a parallel or SIMD loop has moved to where it cannot be one */
 } Reshape;
 
 typedef struct {

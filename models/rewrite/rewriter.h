@@ -6,6 +6,7 @@
 
 typedef struct {
     Arena *arena;
+    const Nest *original;
     Nest *nest;
     ExprPool *pool;
     const RewriteOptions *options;

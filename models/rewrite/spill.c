@@ -165,11 +165,16 @@ static void demote(Rewriter *rewriter, const Band *band, size_t depth, Node *sca
     uses_replace(&everything, scalar, final);
 }
 
+/* The choice between a value made under a guard and the one before it. */
+static bool is_join(const Node *value) {
+    return node_is_move(value) && value->operation.move == MOVE_CHOOSES && !value->operands[2];
+}
+
 /* Whether `value` is what the slot holds anyway: a load of it, or with `joins`, a choice among such loads. */
 static bool is_content(const SpillSlot *slot, const Node *value, bool joins) {
     if (node_is_load(value))
         return value->access.array == slot->access.array && value->access.offset == slot->access.offset;
-    return joins && node_is_move(value) && !value->operands[2] && is_content(slot, value->operands[0], joins) &&
+    return joins && is_join(value) && is_content(slot, value->operands[0], joins) &&
            is_content(slot, value->operands[1], joins);
 }
 
@@ -240,7 +245,7 @@ static bool move_to_destination(Rewriter *rewriter, Band *band, SpillSlot *slot)
 /* `if (c) sum += x` touches the slot only where c holds. */
 static void guard_update(Rewriter *rewriter, SpillSlot *slot, NodeList *body) {
     const Node *join = slot->update->operands[0];
-    if (!node_is_move(join) || join->operands[2])
+    if (!is_join(join))
         return;
     int old = is_content(slot, join->operands[1], false);
     Node *load = (Node *)join->operands[old];

@@ -1,0 +1,76 @@
+#include "models/rewrite/premises.h"
+
+#include "models/lower/assumptions.h"
+
+typedef struct {
+    const Nest *nest;
+    bool (*is_wanted)(const Nest *nest, size_t index);
+    bool found;
+} LeafSearch;
+
+static void visit_leaf(const Expr *leaf, void *context) {
+    LeafSearch *search = context;
+    search->found |= search->is_wanted(search->nest, (size_t)leaf->value);
+}
+
+static bool has_leaf(const Nest *nest, const Expr *e, ExprKind kind, bool (*is_wanted)(const Nest *, size_t)) {
+    LeafSearch search = {nest, is_wanted, false};
+    expr_each(e, kind, visit_leaf, &search);
+    return search.found;
+}
+
+static bool is_mean(const Nest *nest, size_t size) { return nest->sizes.items[size].kind == SIZE_TRIPS; }
+static bool is_cursor(const Nest *nest, size_t unknown) { return nest->unknowns.items[unknown].kind == UNKNOWN_CURSOR; }
+
+bool premises_has_mean(const Nest *nest, const Expr *e) { return has_leaf(nest, e, EXPR_SIZE, is_mean); }
+
+Doubt premises_of_loop(const Rewriter *rewriter, const Node *loop) {
+    if (loop->loop.leaves_early)
+        return (Doubt){"the loop may be left early, depending on data", loop->loc};
+    if (premises_has_mean(rewriter->nest, loop->loop.lower) || premises_has_mean(rewriter->nest, loop->loop.upper))
+        return (Doubt){"the loop's trip count depends on data", loop->loc};
+    return (Doubt){0};
+}
+
+/* Of the notes that lower the certainty, only that a pointer is not null leaves the order of accesses alone. */
+static const char *reason_in(Rewriter *rewriter, const Node *node) {
+    if (node->kind == NODE_NOTE && node->note.kind != NOTE_REMARK && node->note.code != NOTE_NOT_NULL)
+        return arena_printf(rewriter->arena, "it moves code whose effects are %s (%s)",
+                            node->note.kind == NOTE_OMITTED ? "unknown" : "only assumed", node->note.message);
+    if (node->kind == NODE_LOOP && node->loop.has_effects)
+        return "the loop prints, reads input or draws random numbers, and their order may matter";
+    if (node->kind != NODE_ACCESS)
+        return NULL;
+    if (node->access.array->may_alias)
+        return arena_printf(rewriter->arena, "the pointer to `%s` could not be followed, so it may lead into any array",
+                            node->access.text ? node->access.text : node->access.array->name);
+    return has_leaf(rewriter->nest, node->access.offset, EXPR_DATA, is_cursor)
+               ? "an index moves on by amounts that depend on data"
+               : NULL;
+}
+
+/* An address that overflows or leaves its array spoils only the loops that it is in. A wrong trip count or value may
+ * reach any code after it. */
+static bool bears_on(const Assumption *assumption, const NodeList *nodes) {
+    if (!assumption->loops.count || assumption->kind == ASSUMPTION_LOOP_ENDS || assumption->kind == ASSUMPTION_MODELLED)
+        return true;
+    VEC_EACH (node, *nodes)
+        if ((*node)->kind == NODE_LOOP && (*node)->loop.iterator == VEC_LAST(assumption->loops)->loop.iterator)
+            return true;
+    return false;
+}
+
+Doubt premises_of_region(Rewriter *rewriter, const NodeList *context, const NodeList *region) {
+    NodeList nodes = tree_flatten(rewriter->arena, region);
+    VEC_EACH (node, nodes) {
+        const char *reason = reason_in(rewriter, *node);
+        if (reason)
+            return (Doubt){reason, (*node)->loc};
+    }
+    list_append(rewriter->arena, &nodes, *context);
+    const Bindings *bindings = rewriter->options->bindings;
+    VEC_EACH (assumption, rewriter->original->assumptions)
+        if (bindings && bears_on(assumption, &nodes) && assumption_is_broken(rewriter->original, assumption, bindings))
+            return (Doubt){arena_printf(rewriter->arena, "at these sizes, %s", assumption->message), assumption->loc};
+    return (Doubt){0};
+}
