@@ -97,15 +97,25 @@ const char *wording_loop_conditions(Arena *arena, const FunctionReport *function
     return text_string(&text);
 }
 
+/* Where work was left out, or guessed to be none, an empty count does not show that there is none. */
+static bool may_hide_work(const Cost *cost) {
+    VEC_EACH (note, cost->notes)
+        if (note->code == NOTE_CALL_ASSUMED)
+            return true;
+    return cost->certainty == CERTAINTY_INCOMPLETE;
+}
+
 const char *wording_verdict(Arena *arena, const Cost *cost) {
     if (cost->roof.bound != BOUND_NONE)
         return arena_printf(arena, "%s-bound", cost_limit_name(cost));
     if (cost->roof.has_unsupported)
         return arena_printf(arena, "%s unsupported", cost_unsupported_name(cost));
-    return cost_is_idle(cost) ? "no work" : "no verdict";
+    return cost_is_idle(cost) && !may_hide_work(cost) ? "no work" : "no verdict";
 }
 
 VerdictWords wording_verdict_words(Arena *arena, const Cost *cost) {
+    if (cost->roof.bound == BOUND_NONE && cost_is_idle(cost) && may_hide_work(cost))
+        return (VerdictWords){"No verdict:", " all its work is in what could not be counted."};
     if (cost->roof.bound == BOUND_NONE && cost_is_idle(cost))
         return (VerdictWords){"No work:", " at these sizes it does no arithmetic and moves no data."};
     if (cost->roof.bound == BOUND_NONE)
@@ -115,7 +125,9 @@ VerdictWords wording_verdict_words(Arena *arena, const Cost *cost) {
     const char *lead = (const char *[]){NULL, "Memory-bound:", "Cache-bound:", "Compute-bound:"}[cost->roof.bound];
     if (cost_work(cost) == 0)
         return (VerdictWords){
-            lead, arena_printf(arena, " it does no arithmetic, and %s sets its time.", cost_limit_name(cost))};
+            lead, arena_printf(arena, " %s no arithmetic, and %s sets its time.",
+                               cost->certainty == CERTAINTY_INCOMPLETE ? "what was counted does" : "it does",
+                               cost_limit_name(cost))};
     Text text = {.arena = arena};
     text_printf(&text, " %s limits it to %s", cost->roof.bound == BOUND_COMPUTE ? "arithmetic" : cost_limit_name(cost),
                 quantity_si(cost->roof.attainable_flops, arena_printf(arena, "%s/s", wording_work_unit(cost))).text);

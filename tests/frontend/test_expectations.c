@@ -69,6 +69,10 @@ SCRATCH_TEST(operations_by_class) { check_file(scratch, "operations.c"); }
 SCRATCH_TEST(calls_are_followed_or_reported) { check_file(scratch, "calls.c"); }
 SCRATCH_TEST(what_depends_on_data_is_assumed) { check_file(scratch, "data.c"); }
 SCRATCH_TEST(cpp_is_seen_through) { check_file(scratch, "containers.cpp"); }
+SCRATCH_TEST(library_functions_by_their_effects) { check_file(scratch, "library.c"); }
+SCRATCH_TEST(strings_and_streams) { check_file(scratch, "streams.cpp"); }
+SCRATCH_TEST(blas_by_its_definitions) { check_file(scratch, "blas.c"); }
+SCRATCH_TEST(sve_of_a_fixed_length) { check_file(scratch, "sve.c"); }
 SCRATCH_TEST(x86_intrinsics) { check_file(scratch, "x86.c"); }
 SCRATCH_TEST(neon_intrinsics) { check_file(scratch, "neon.c"); }
 SCRATCH_TEST(cortex_m_intrinsics) { check_file(scratch, "cortex_m.c"); }
@@ -84,6 +88,10 @@ int main(void) {
         scratch_unit_test(calls_are_followed_or_reported),
         scratch_unit_test(what_depends_on_data_is_assumed),
         scratch_unit_test(cpp_is_seen_through),
+        scratch_unit_test(library_functions_by_their_effects),
+        scratch_unit_test(strings_and_streams),
+        scratch_unit_test(blas_by_its_definitions),
+        scratch_unit_test(sve_of_a_fixed_length),
         scratch_unit_test(x86_intrinsics),
         scratch_unit_test(neon_intrinsics),
         scratch_unit_test(cortex_m_intrinsics),

@@ -1,5 +1,5 @@
 /* intrinsic.c: LLVM's own intrinsics, apart from those that mirror libm. */
-#include "analyzer/frontend/extract/extractor.h"
+#include "analyzer/frontend/extract/library.h"
 
 #include "models/base/text.h"
 
@@ -15,6 +15,15 @@ static void pass_first(Extractor *ex, KnownCall *call) {
 static void give_zero(Extractor *ex, KnownCall *call) { call->result.expr = ex->zero; }
 
 static void give_no_size(Extractor *ex, KnownCall *call) { call->result.expr = expr_constant(ex->pool, -1); }
+
+static void mask_pointer(Extractor *ex, KnownCall *call) {
+    call->result = integer_binary(ex, IR_AND, call->instruction->operands[1].type, call->args[0], call->args[1]);
+}
+
+static void start_arguments(Extractor *ex, KnownCall *call) {
+    access_unknown_write(ex, call->args[0]);
+    library_assume(ex, call, "pass the values as named parameters", "gives arguments that are not followed");
+}
 
 static void extreme(Extractor *ex, KnownCall *call) {
     bool is_max = strstr(call->symbol, "max");
@@ -75,7 +84,7 @@ static void reduce(Extractor *ex, KnownCall *call) {
     call->result = opaque_value(ex, emit_operation(ex, operation, call->args, call->count), call->instruction->type);
 }
 
-/* A masked access touches the lines of the whole vector. */
+/* The whole vector; mask.c narrows it. */
 static void masked_load(Extractor *ex, KnownCall *call) {
     call->result = access_load(ex, call->args[0], call->instruction->type, (AccessFlags){0});
 }
@@ -89,10 +98,12 @@ static const struct {
     const char *names;
 } intrinsics[] = {
     {pass_first,
-     "expect* launder.* strip.* threadlocal.address* ssa.copy* annotation* ptr.annotation* arithmetic.fence* ptrmask*"},
-    {give_zero,
-     "assume lifetime.* dbg.* stacksave* stackrestore* prefetch* is.constant* invariant.* experimental.noalias* va_* "
-     "donothing sideeffect var.annotation* fake.use"},
+     "expect* launder.* strip.* threadlocal.address* ssa.copy* annotation* ptr.annotation* arithmetic.fence*"},
+    {mask_pointer, "ptrmask.*"},
+    {start_arguments, "va_start* va_copy*"},
+    {give_zero, "assume lifetime.* dbg.* stacksave* stackrestore* prefetch* is.constant* invariant.* "
+                "experimental.noalias* va_end* "
+                "donothing sideeffect var.annotation* fake.use"},
     {give_no_size, "objectsize*"},
     {extreme, "smax.* smin.* umax.* umin.*"},
     {checked, "*.with.overflow.*"},

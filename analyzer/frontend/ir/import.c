@@ -1,6 +1,7 @@
 /* import.c: from bitcode to a unit. SROA is the only pass that runs: it turns variables into values, and leaves every
  * operation where it was written. Inlining is left to the extractor, which follows only the calls that are reached. */
 #include "analyzer/frontend/ir/importer.h"
+#include "analyzer/frontend/ir/scalable.h"
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/DebugInfo.h>
@@ -52,18 +53,28 @@ static bool promote_variables(LLVMModuleRef module, Error *err) {
     return false;
 }
 
+/* A lone real keeps its value too, since BLAS takes its factors by reference. */
+static void import_global(Importer *in, LLVMValueRef global) {
+    IrGlobal *out = map_get(&in->symbols, global);
+    import_initialiser(in, global, out);
+    LLVMValueRef value = LLVMGetInitializer(global);
+    if (value && LLVMIsAConstantFP(value))
+        VEC_PUSH(in->arena, out->initials, (IrInitial){0, import_operand(in, value)});
+}
+
 static bool read_module(Importer *in, LLVMModuleRef module, Error *err) {
 #if LLVM_VERSION_MAJOR < 22
     LLVMSetIsNewDbgInfoFormat(module, false);
 #endif
     in->layout = LLVMGetModuleDataLayout(module);
+    fix_vector_length(in, module);
     declare_symbols(in, module);
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function))
         prepare_function(in, function);
     if (!promote_variables(module, err))
         return false;
     for (LLVMValueRef global = LLVMGetFirstGlobal(module); global; global = LLVMGetNextGlobal(global))
-        import_initialiser(in, global, map_get(&in->symbols, global));
+        import_global(in, global);
     for (LLVMValueRef theirs = LLVMGetFirstFunction(module); theirs; theirs = LLVMGetNextFunction(theirs))
         if (!LLVMIsDeclaration(theirs)) {
             IrFunction *function = map_get(&in->symbols, theirs);

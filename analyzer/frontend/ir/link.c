@@ -50,11 +50,12 @@ static void mark_looping(const IrFunction *function) {
         mark_looping(site->caller);
 }
 
-/* Copies, BLAS routines and calls through pointers become loops, or may. */
+/* A copy, or a function with no body here, may hold a loop. */
 static bool may_become_loop(const IrOperand *callee) {
     if (callee->kind != OPERAND_FUNCTION)
         return callee->kind == OPERAND_SLOT;
-    return strstr(callee->function->symbol, "mem") || text_starts_with(callee->function->symbol, "cblas_");
+    const char *symbol = callee->function->symbol;
+    return !text_starts_with(symbol, "llvm.") || text_starts_with(symbol, "llvm.mem");
 }
 
 /* Returns whether the function loops, apart from what its callees with bodies do. */
@@ -75,6 +76,29 @@ static bool record_calls(Arena *arena, const IrFunction *function) {
         }
     }
     return loops;
+}
+
+/* Recursion is a loop too. Functions are set aside once all that they call has been; those left reach a circle. */
+static void mark_recursive(Arena *scratch, const IrProgram *program) {
+    Map open_calls = {0};
+    VEC_EACH (function, program->functions)
+        VEC_EACH (site, (*function)->body->callers)
+            map_put(scratch, &open_calls, site->caller, (void *)((size_t)map_get(&open_calls, site->caller) + 1));
+    IrFunctionList done = {0};
+    VEC_EACH (function, program->functions)
+        if (!map_get(&open_calls, *function))
+            VEC_PUSH(scratch, done, *function);
+    for (size_t k = 0; k < done.count; k++) {
+        const IrBody *body = done.items[k]->body;
+        VEC_EACH (site, body->callers) {
+            size_t left = (size_t)map_get(&open_calls, site->caller) - 1;
+            map_put(scratch, &open_calls, site->caller, (void *)left);
+            if (!left)
+                VEC_PUSH(scratch, done, (IrFunction *)site->caller);
+        }
+    }
+    VEC_EACH (function, program->functions)
+        (*function)->body->may_loop |= map_get(&open_calls, *function) != NULL;
 }
 
 IrProgram *ir_link(Arena *arena, IrUnit *const *units, size_t count,
@@ -105,6 +129,7 @@ IrProgram *ir_link(Arena *arena, IrUnit *const *units, size_t count,
             VEC_PUSH(&linker.scratch, looping, *function);
     VEC_EACH (function, looping)
         mark_looping(*function);
+    mark_recursive(&linker.scratch, program);
     arena_release(&linker.scratch);
     return program;
 }
