@@ -35,11 +35,9 @@ bool assumption_is_broken(const Nest *nest, const Assumption *assumption, const 
     size_t violations = 0;
     Descent d = {&arena, expr_pool_new(&arena, nest->pool), &visitor, .results = &violations};
     descend(&d, &(NodeList){&node, 1, 1}, bindings);
-    bool is_exact = true;
-    VEC_EACH (gap, d.gaps)
-        is_exact = is_exact && gap->why != OBSTACLE_NOT_AFFINE;
+    bool is_decided = !d.gaps.count;
     arena_release(&arena);
-    return violations && is_exact;
+    return violations || !is_decided;
 }
 
 bool assumptions_passed(const Nest *nest, const Bindings *before, const Bindings *after, AssumptionKind kind) {

@@ -3,7 +3,7 @@
 
 #include "models/sizes/range.h"
 
-/* Whether some iteration is known to violate it. */
+/* Whether some iteration violates it, or it cannot be shown that none does. */
 bool assumption_is_broken(const Nest *nest, const Assumption *assumption, const Bindings *bindings);
 
 /* Whether some assumption of this kind that surely holds at `before` may not at `after`. */

@@ -1,5 +1,8 @@
 #include "analyzer/frontend/extract/extractor.h"
 
+/* A constant address below this is a null pointer, and no register of a device. */
+enum { FIRST_DEVICE_ADDRESS = 4096 };
+
 typedef struct {
     Extractor *ex;
     AddressCase *cases;
@@ -33,6 +36,7 @@ static Object *unnamed_memory(Extractor *ex) {
     if (!object) {
         object = new_object(ex, "memory", ARRAY_INDIRECT, NULL, NAMED_BY_POINTER);
         object->contents.clobbered = CLOBBERED_INTEGERS;
+        object->array->may_alias = true;
         map_put(&ex->scratch, &ex->symbols, ex, object);
     }
     return object;
@@ -124,9 +128,16 @@ static void check_bounds(Extractor *ex, Value address, const AddressCase *place,
 Node *emit_access(Extractor *ex, const AddressCase *place, const IrType *type, bool write) {
     if (place->offset->kind != EXPR_CONSTANT && !ex->probes)
         place->object->in_memory = true;
-    if (place->object == map_get(&ex->symbols, ex) && place->offset->kind != EXPR_CONSTANT)
+    bool is_unnamed = place->object == map_get(&ex->symbols, ex);
+    if (is_unnamed && (place->offset->kind != EXPR_CONSTANT || place->offset->value < FIRST_DEVICE_ADDRESS))
         emit_note(ex, NOTE_UNKNOWN_POINTER, NULL, "pass the array as an argument, or allocate it before the loop",
                   "the array behind this address is not known; all such accesses are taken to share one");
+    if (!is_unnamed && place->object->array->may_alias)
+        emit_note(ex, NOTE_UNKNOWN_POINTER, place->object->array->name,
+                  "compute the address from the block that it lies in",
+                  "the function stores the pointers to `%s` itself, and they cannot be followed; each is assumed to "
+                  "lead to a row of its own",
+                  place->object->array->name);
     const IrType *element = type->field_count ? type->fields[0] : type;
     Node *node = emit_node(ex, NODE_ACCESS);
     node->access = (Access){.array = place->object->array,
@@ -145,6 +156,7 @@ static Value load_case(Extractor *ex, Value address, const AddressCase *place, c
         value = opaque_value(ex, (Value){.varies = all_open_loops(ex)}, type);
     bool is_data = !value.expr || value.source || depends_on_data(value.expr);
     bool is_element = type->kind != IR_POINTER && !object_holds_fields(object);
+    ex->accounted++;
     if (!is_data && !is_element && is_fixed(place->offset))
         return value; /* a size or an array's address, which stays in a register */
 

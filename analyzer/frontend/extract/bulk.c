@@ -63,8 +63,12 @@ static void move_array(Extractor *ex, const char *label, AddressCase to, const A
 
 void bulk_write(Extractor *ex, const char *label, Value to, const Value *from, Value byte, Value bytes) {
     AddressCase targets[MAX_ADDRESS_CASES], sources[MAX_ADDRESS_CASES] = {{.condition = ex->one}};
-    if (!to.expr || !bytes.expr || (from && !from->expr) || bytes.expr == ex->zero)
+    if (bytes.expr == ex->zero)
         return;
+    if (!to.expr || !bytes.expr || (from && !from->expr)) {
+        emit_note(ex, NOTE_UNKNOWN_INSTRUCTION, NULL, NULL, "this `%s` cannot be modelled, and is left out", label);
+        return;
+    }
     size_t target_count = address_cases(ex, to.expr, targets);
     size_t source_count = from ? address_cases(ex, from->expr, sources) : 1;
     bool is_short =
@@ -78,6 +82,8 @@ void bulk_write(Extractor *ex, const char *label, Value to, const Value *from, V
             bool is_large_record = bytes.expr->kind == EXPR_CONSTANT && targets[i].object->array->kind == ARRAY_LOCAL &&
                                    object_holds_fields(targets[i].object) &&
                                    bytes.expr->value <= 8L * LONGEST_STRUCTURE_BYTES && bytes.expr->value > 0;
+            if (from)
+                pointers_forget(ex, targets[i].object, 0, 1, 0);
             if (is_short || is_large_record)
                 move_structure(ex, &targets[i], from ? &sources[j] : NULL, byte.expr == ex->zero, bytes.expr);
             else

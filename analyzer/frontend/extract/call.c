@@ -27,6 +27,7 @@ Frame *new_frame(Extractor *ex, const IrFunction *function) {
     Frame *caller = ex->frame, *frame = ARENA_NEW(&ex->scratch, Frame);
     *frame = (Frame){.function = function,
                      .caller = caller,
+                     .catches = function->body->catches && !function->is_library,
                      .values = ARENA_ARRAY(&ex->scratch, Value, function->body->slot_count),
                      .edges = ARENA_ARRAY(&ex->scratch, const Expr *, function->body->edge_count)};
     ex->steps += function->body->slot_count / 2;
@@ -34,6 +35,7 @@ Frame *new_frame(Extractor *ex, const IrFunction *function) {
         return frame;
     frame->depth = caller->depth + 1;
     frame->call = caller->call;
+    frame->catches |= caller->catches;
     if (function->is_library)
         frame->routine =
             caller->routine || !function->body->may_loop ? caller->routine : routine_name(ex, function->name);
@@ -108,7 +110,7 @@ static Value charge(Extractor *ex, const KnownCall *call, const DeclaredCost *co
     return unknown_result(ex, call, emit_operation(ex, work, call->args, call->count));
 }
 
-static bool is_running(const Extractor *ex, const IrFunction *function) {
+bool frame_is_running(const Extractor *ex, const IrFunction *function) {
     for (const Frame *frame = ex->frame; frame; frame = frame->caller)
         if (frame->function == function)
             return true;
@@ -116,6 +118,7 @@ static bool is_running(const Extractor *ex, const IrFunction *function) {
 }
 
 static Value call_function(Extractor *ex, const IrFunction *function, KnownCall *call) {
+    ex->accounted++;
     call->symbol = function->symbol;
     call->name = function->name;
     if (text_starts_with(call->symbol, "llvm.")) {
@@ -139,7 +142,7 @@ static Value call_function(Extractor *ex, const IrFunction *function, KnownCall 
         return leave_out(ex, call,
                          arena_printf(&ex->scratch, "`%s` has no body here, so its work is left out", call->name),
                          "give the file that defines it, or write `// rafter: flops=N` above its declaration");
-    if (is_running(ex, function))
+    if (frame_is_running(ex, function))
         return leave_out(ex, call, arena_printf(&ex->scratch, "the recursive call to `%s` is left out", call->name),
                          "the figures are for one level of the recursion");
     if (ex->frame->depth >= MAX_CALL_DEPTH)
@@ -149,6 +152,7 @@ static Value call_function(Extractor *ex, const IrFunction *function, KnownCall 
 
 /* Assembly of one instruction is looked up like the intrinsic of that name. */
 static Value call_assembly(Extractor *ex, KnownCall *call, const char *text) {
+    ex->accounted++;
     text += strspn(text, " \t\n");
     if (!*text)
         return opaque_value(ex, call->count ? call->args[0] : (Value){0}, call->instruction->type);

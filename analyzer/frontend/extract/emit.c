@@ -11,6 +11,7 @@ void give_up(Extractor *ex, const char *limit) {
 
 static Node *place_node(Extractor *ex, NodeList *list, NodeKind kind) {
     Node *node = nest_new_node(ex->arena, ex->nest, kind, ex->loc);
+    ex->accounted++;
     node->call = ex->frame->call;
     node->statement = ex->statement;
     VEC_PUSH(ex->arena, *list, node);
@@ -104,10 +105,11 @@ static const Expr *without_data(Extractor *ex, const Expr *condition) {
 void emit_assumption(Extractor *ex, AssumptionKind kind, const Expr *violated, const char *message) {
     if (ex->probes || violated == ex->zero || depends_on_data(violated) || expr_has(violated, EXPR_BASE))
         return;
+    const Expr *loop = ex->depth ? ex->iterators[ex->depth - 1] : NULL;
     violated = without_data(ex, expr_and(ex->pool, violated, facts_here(ex)));
-    if (violated == ex->zero || !expr_is_condition(violated) || map_get(&ex->assumptions, violated))
+    if (violated == ex->zero || !expr_is_condition(violated) || map_get_pair(&ex->assumptions, violated, loop))
         return;
-    map_put(&ex->scratch, &ex->assumptions, violated, violated);
+    map_put_pair(&ex->scratch, &ex->assumptions, violated, loop, violated);
     Assumption assumption = {
         .kind = kind, .loc = ex->loc, .message = arena_strdup(ex->arena, message), .violated = violated};
     for (int k = 0; k < ex->depth; k++)

@@ -21,10 +21,14 @@ struct Value {
     uint32_t varies;   /* bit k: it changes with the open loop at depth k, beyond what `expr` shows */
     uint8_t data_bits; /* of integer data, before it was widened */
     bool is_literal, is_undefined;
-    bool may_wrap; /* a narrow integer, which is `expr` modulo its range */
+    bool is_modular; /* an integer that equals `expr` only modulo its range, for all that is known */
+    bool is_rounded; /* a ratio that the real may not hold exactly */
+    bool is_single;  /* a ratio that has been a `float` */
+    bool may_wrap;   /* a narrow integer, which is `expr` modulo its range */
 };
 
 typedef struct MemoryCell MemoryCell;
+typedef struct PointerStore PointerStore;
 
 /* What a store to an unknown offset may have overwritten: an object's reals, its member arrays, its integers and
  * pointers, or (by a call) all of it. */
@@ -34,7 +38,8 @@ typedef struct {
     const MemoryCell *cells; /* oldest first; never changed in place */
     size_t count;
     unsigned clobbered;
-    uint32_t clobbered_in; /* bit k: the open loop at depth k clobbers it */
+    uint32_t clobbered_in;        /* bit k: the open loop at depth k clobbers it */
+    const PointerStore *pointers; /* the newest of those that the function stored */
 } Contents;
 
 /* How the places in an object are spelt: `g.n`, `p->n` or `p[1].n`, and plain `n`. */
@@ -59,8 +64,6 @@ typedef struct {
     bool is_freed;
     bool in_container; /* a block that library code allocated */
     bool in_memory;    /* a local that is indexed, and so cannot live in registers */
-    /* Of a table of pointers that a loop filled: `row_pointer` is stored at `row_offset` for each `row_iterator`. */
-    const Expr *row_iterator, *row_offset, *row_pointer;
 } Object;
 
 /* One write to an object, with what it replaced. */
@@ -70,6 +73,7 @@ typedef struct {
     int64_t offset, bytes; /* bytes is 0 if it only clobbered the object */
     const IrType *type;    /* NULL for a copy or fill */
     unsigned clobbered;
+    bool is_pointer; /* pointers, at offset + k * bytes */
 } Write;
 typedef VEC(Write) WriteList;
 
@@ -81,6 +85,7 @@ struct Frame {
     const Call *call;
     const char *routine; /* in library code: the outermost library function, as the user called it */
     int depth;
+    bool catches;       /* it or a caller has a handler for exceptions */
     Value *values;      /* by slot */
     const Expr **edges; /* by edge: the condition that it is taken; NULL if it never is */
     Value result;
@@ -125,6 +130,10 @@ typedef struct {
     struct Team *team;            /* see openmp.c */
 
     VEC(Object *) objects;
+    const Object *stack_array;        /* the last large array of a helper, */
+    const IrFunction *stack_function; /* and that helper */
+    const Object *last_freed;
+    size_t freed_at;    /* the step */
     WriteList writes;   /* since the outermost open loop began */
     NodeList variables; /* values that the code reads, though no node may use them: phis, and loads of locals */
     VEC(UnknownFacts) unknowns;
@@ -146,6 +155,7 @@ typedef struct {
     Map freed_blocks;            /* by the instruction that allocated them */
     Map library_rows;            /* by symbol */
 
+    size_t accounted; /* grows whenever an instruction becomes a node or a note, or is known to need neither */
     size_t steps, most_steps, most_nodes;
     const char *limit_met; /* once set, nothing more is run */
     SourceLoc limit_loc;
@@ -198,6 +208,9 @@ static inline uint32_t all_open_loops(const Extractor *ex) { return (1U << ex->d
 static inline bool depends_on_data(const Expr *e) { return expr_has(e, EXPR_DATA) || expr_has(e, EXPR_BRANCH); }
 static inline bool depends_on_loops(const Expr *e) { return expr_has(e, EXPR_ITERATOR) || expr_has(e, EXPR_VARIABLE); }
 static inline bool is_fixed(const Expr *e) { return !depends_on_data(e) && !depends_on_loops(e); }
+static inline bool expr_is_power_of_two(const Expr *e) {
+    return e->kind == EXPR_CONSTANT && e->value > 0 && !(e->value & (e->value - 1));
+}
 
 /* facts.c: what follows from the conditions that lead here. */
 
@@ -249,8 +262,20 @@ void memory_copy(Extractor *ex, Object *to, int64_t to_offset, Object *from, con
 /* Fills a range with zeros, or with something unknown. */
 void memory_fill(Extractor *ex, Object *object, int64_t offset, int64_t bytes, bool with_zeros);
 void memory_clobber(Extractor *ex, Object *object, unsigned clobbered, uint32_t in_loops);
+/* Call it before changing the contents of `object`, so that a loop can learn of the change and take it back. */
+void memory_record(Extractor *ex, Object *object, Write write);
 /* Takes back the writes after the first `count`. */
 void memory_undo(Extractor *ex, size_t count);
+
+/* pointers.c: the pointers that the function has stored. */
+
+/* `value` may be NULL. */
+void pointers_store(Extractor *ex, Object *table, const Expr *offset, const Expr *value);
+/* Unknown pointers may have been stored at residue + k * modulus, from `least` on. */
+void pointers_forget(Extractor *ex, Object *table, int64_t residue, int64_t modulus, int64_t least);
+/* What lies at `offset` after `stores`. Rows that came from outside are those of row_pointer. */
+const Expr *pointers_load(Extractor *ex, Object *table, const PointerStore *stores, const Expr *offset,
+                          const IrType *type);
 
 /* access.c: loads, stores and copies through pointers. */
 
@@ -286,6 +311,8 @@ Value integer_binary(Extractor *ex, IrOpcode opcode, const IrType *type, Value a
 Value integer_compare(Extractor *ex, const IrInstruction *instruction, Value a, Value b);
 /* `a` read as unsigned, if it is a constant with its top bit set or a narrow value that may have wrapped. */
 Value integer_unsigned(Extractor *ex, Value a, const IrType *type);
+/* Where the value of `a` matters, and not only its low bits: watches that it lies in the range of its type. */
+void integer_watch(Extractor *ex, Value a, const IrType *type, bool is_signed);
 Value integer_resize(Extractor *ex, const IrInstruction *instruction, Value a);
 /* Emits an integer operation if any operand is data. The result has no `expr`. */
 Value integer_operation(Extractor *ex, OpClass op_class, const IrType *type, const Value *operands, size_t count);
@@ -300,6 +327,12 @@ Value real_compare(Extractor *ex, const IrInstruction *instruction, Value a, Val
 Value real_convert(Extractor *ex, const IrType *from, const IrType *to, Value a);
 /* `result`, which libm's `name` gives for `argument`, with its value as a ratio if that is known. */
 Value real_rounded(Extractor *ex, const char *name, Value argument, Value result);
+/* Gives `merged` the ratio of `yes` or `no`, if both have one. */
+void real_merge(Extractor *ex, const Expr *condition, Value yes, Value no, Value *merged);
+/* A real that counts is solved as the integer number of its sixteenths. The first gives NULL if it is no such number.
+ */
+const Expr *real_sixteenths(Extractor *ex, Value value);
+Value real_counter(Extractor *ex, Value sixteenths, const IrType *type);
 /* Emits a floating-point operation, unless it folds away on constants. */
 Value real_operation(Extractor *ex, Operation operation, const Value *operands, size_t count);
 
@@ -314,6 +347,7 @@ const Expr *entry_condition(Extractor *ex, const IrBlock *block, Entries entries
 Value phi_value(Extractor *ex, const IrInstruction *phi, const IrBlock *block, Entries entries);
 void run_loop(Extractor *ex, const IrLoop *loop);
 Value run_call(Extractor *ex, const IrInstruction *instruction);
+bool frame_is_running(const Extractor *ex, const IrFunction *function);
 Frame *new_frame(Extractor *ex, const IrFunction *function);
 
 /* heap.c, openmp.c, library.c, math.c, intrinsic.c and blas.c: functions known by name. Each returns false if the name

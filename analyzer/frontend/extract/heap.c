@@ -18,18 +18,32 @@ static const Expr *block_offset(Extractor *ex, Object *object) {
     return offset;
 }
 
+/* Whether it gets the memory of another block is the allocator's choice. */
+static void note_reuse(Extractor *ex, const Object *object) {
+    const Object *freed = ex->last_freed;
+    bool is_earlier = freed && (!ex->depth || ex->freed_at > ex->began[ex->depth - 1] || ex->freed_at < ex->began[0]);
+    if (is_earlier && freed != object && freed->is_freed)
+        emit_note(ex, NOTE_BLOCK_ASSUMED, freed->array->name, "allocate the work space once",
+                  "this block is assumed not to get the memory that `%s` had", freed->array->name);
+}
+
 /* A helper that frees what it allocates gets the same block at each call. */
 static Value new_block(Extractor *ex, const Expr *bytes) {
     Object *freed = map_get(&ex->freed_blocks, ex->instruction);
-    if (freed && freed->is_freed && !map_get_pair(&ex->allocations, ex->frame, ex->instruction) &&
+    if (freed && freed->is_freed && !map_get_pair(&ex->allocations, ex->instruction, ex->frame) &&
         !ex->frame->function->is_library)
-        map_put_pair(&ex->scratch, &ex->allocations, ex->frame, ex->instruction, freed);
+        map_put_pair(&ex->scratch, &ex->allocations, ex->instruction, ex->frame, freed);
+    const Object *before = map_get_pair(&ex->allocations, ex->instruction, ex->frame);
+    Contents kept = before ? before->contents : (Contents){0};
     Object *object = allocate_object(ex, ARRAY_HEAP, bytes);
+    note_reuse(ex, object);
     object->allocation = ex->instruction;
     object->is_freed = false;
     object->block = block_offset(ex, object);
-    if (object->block != ex->zero)
+    if (object->block != ex->zero) {
         object->array->bytes = NULL;
+        object->contents = kept;
+    }
     return (Value){.expr = expr_add(ex->pool, object->base, object->block)};
 }
 
@@ -81,6 +95,10 @@ static void release(Extractor *ex, KnownCall *call) {
     if (!object || !object->allocation)
         return;
     object->is_freed = true;
+    if (object->in_memory) {
+        ex->last_freed = object;
+        ex->freed_at = ex->steps;
+    }
     map_put(&ex->scratch, &ex->freed_blocks, object->allocation, object);
     if (depth > object->reused_depth) {
         object->reused_depth = depth;

@@ -56,6 +56,9 @@ static Value reinterpret(Extractor *ex, const IrInstruction *instruction, Value 
 }
 
 static Value allocate(Extractor *ex, const IrInstruction *instruction, Value count) {
+    if (instruction->is_in_loop && !instruction->variable)
+        emit_note(ex, NOTE_BLOCK_ASSUMED, NULL, "declare an array of that length",
+                  "`alloca` in a loop is assumed to give the same memory each time");
     return (Value){.expr =
                        allocate_object(ex, ARRAY_LOCAL, expr_scale(ex->pool, count.expr, instruction->bytes))->base};
 }
@@ -141,8 +144,15 @@ static bool has_unsized_operand(const IrInstruction *instruction) {
            (instruction->opcode == IR_STORE && instruction->operands[0].type->kind == IR_VOID);
 }
 
+/* The rest only compute addresses, conditions and values, which count where they are used. */
+static bool must_be_accounted(IrOpcode opcode) {
+    return (opcode >= IR_FADD && opcode <= IR_FDIV) || (opcode >= IR_LOAD && opcode <= IR_CALL);
+}
+
+/* Whatever touches memory, computes on reals or calls, and leaves no trace, is reported here. */
 void run_instruction(Extractor *ex, const IrInstruction *instruction) {
     Value result, in[NODE_MAX_OPERANDS] = {0};
+    size_t accounted = ex->accounted;
     if (has_unsized_operand(instruction)) {
         emit_note(ex, NOTE_UNKNOWN_INSTRUCTION, NULL, "compile with -msve-vector-bits=N, or analyse the scalar version",
                   "vectors whose length is chosen at run time are left out");
@@ -156,5 +166,8 @@ void run_instruction(Extractor *ex, const IrInstruction *instruction) {
             in[k] = operand_value(ex, &instruction->operands[k]);
         result = compute(ex, instruction, in);
     }
+    if (accounted == ex->accounted && must_be_accounted(instruction->opcode))
+        emit_note(ex, NOTE_UNKNOWN_INSTRUCTION, NULL, NULL,
+                  "an access or call through an address that is null or cannot be followed is left out");
     ex->frame->values[instruction->slot] = name_result(ex, instruction, result);
 }

@@ -2,6 +2,8 @@
  * Assumption records the sizes at which it would. Constants, masks and narrow counters do wrap. */
 #include "analyzer/frontend/extract/extractor.h"
 
+#include "models/base/integer.h"
+
 #include <math.h>
 
 #define HALF_RANGE (INT64_C(1) << 32)
@@ -167,24 +169,40 @@ static const Expr *compute(Extractor *ex, IrOpcode opcode, int bits, const Expr 
     }
 }
 
-/* Before an unsigned division, a 32-bit value that went below 0, as `i - 1u` does, has wrapped. That is rare, so it is
- * assumed not to have, and an Assumption records that. */
-static Value read_as_unsigned(Extractor *ex, Value a, const IrType *type) {
-    a = integer_unsigned(ex, a, type);
-    if (!ex->probes && !ex->frame->function->is_library && !facts_show_nonnegative(ex, a.expr))
-        emit_assumption(ex, ASSUMPTION_MODELLED, expr_less(ex->pool, a.expr, ex->zero),
-                        "an unsigned value wraps below 0 here, which is not modelled");
-    return a;
+static bool may_grow(const Expr *e) {
+    bool grows = expr_has(e, EXPR_PRODUCT) || expr_has(e, EXPR_POWER);
+    for (size_t k = 0; k < expr_term_count(e); k++)
+        grows |= int_abs(expr_term(e, k).coefficient) > 1;
+    return grows;
 }
 
 static void watch_overflow(Extractor *ex, const Expr *e, bool is_signed) {
-    bool can_grow = expr_has(e, EXPR_PRODUCT);
-    for (size_t k = 0; k < expr_term_count(e); k++)
-        can_grow |= expr_term(e, k).coefficient > 1;
-    if (can_grow && !ex->probes)
+    if (may_grow(e))
         emit_assumption(ex, ASSUMPTION_NO_OVERFLOW,
                         expr_less(ex->pool, expr_constant(ex->pool, is_signed ? INT32_MAX : UINT32_MAX), e),
                         "this index overflows its 32-bit type; the figures are for code that computes it in 64 bits");
+}
+
+/* Wrapping is left to assumptions, since integers that reach an address or a test hardly ever do. Library code is
+ * careful with its own. */
+void integer_watch(Extractor *ex, Value a, const IrType *type, bool is_signed) {
+    const Expr *e = a.expr;
+    if (ex->probes || type->kind != IR_INTEGER || type->bits == 1 || e->kind == EXPR_CONSTANT || depends_on_data(e) ||
+        expr_is_condition(e))
+        return;
+    if (!is_signed && (a.is_modular || !ex->frame->function->is_library) && !facts_show_nonnegative(ex, e))
+        emit_assumption(ex, ASSUMPTION_MODELLED, expr_less(ex->pool, e, ex->zero),
+                        "an unsigned value wraps below 0 here, which is not modelled");
+    if (!a.is_modular && type->bits == 32)
+        watch_overflow(ex, e, is_signed);
+    if (!a.is_modular || (type->bits >= 64 && !may_grow(e)))
+        return;
+    int64_t end = INT64_C(1) << (type->bits >= 64 ? 62 : type->bits - is_signed);
+    const Expr *beyond = expr_at_least(ex->pool, e, expr_constant(ex->pool, end));
+    if (is_signed && !e->nonnegative)
+        beyond = expr_or(ex->pool, beyond, expr_less(ex->pool, e, expr_constant(ex->pool, -end)));
+    emit_assumption(ex, ASSUMPTION_MODELLED, beyond,
+                    "a value passes the range of its type and wraps here, which is not modelled");
 }
 
 /* Arithmetic on data seldom reaches an address, so its expression is kept only while it is small. */
@@ -209,12 +227,20 @@ Value integer_binary(Extractor *ex, IrOpcode opcode, const IrType *type, Value a
     if (!a.expr || !b.expr)
         return result;
     if (opcode == IR_LSHR || opcode == IR_UDIV || opcode == IR_UREM)
-        a = b.expr->kind == EXPR_CONSTANT && a.expr->kind == EXPR_CONSTANT ? a : read_as_unsigned(ex, a, type);
+        a = b.expr->kind == EXPR_CONSTANT && a.expr->kind == EXPR_CONSTANT ? a : integer_unsigned(ex, a, type);
     bool shrinks = (opcode >= IR_SDIV && opcode <= IR_UREM) || opcode == IR_LSHR || opcode == IR_ASHR;
-    if (shrinks && type->bits == 32) /* the result would hide it */
-        watch_overflow(ex, a.expr, opcode == IR_SDIV || opcode == IR_SREM || opcode == IR_ASHR);
+    if (shrinks) { /* the result would hide it */
+        bool is_signed = opcode == IR_SDIV || opcode == IR_SREM || opcode == IR_ASHR;
+        if (opcode != IR_UREM || !expr_is_power_of_two(b.expr))
+            integer_watch(ex, a, type, is_signed);
+        integer_watch(ex, b, type, is_signed);
+    }
     result.expr = compute(ex, opcode, type->bits, a.expr, b.expr);
     result.may_wrap = a.may_wrap || b.may_wrap;
+    bool is_masked =
+        opcode == IR_AND && ((!b.is_modular && b.expr->nonnegative) || (!a.is_modular && a.expr->nonnegative));
+    bool wraps = ex->instruction && ex->instruction->is_modular && !ex->frame->function->is_library;
+    result.is_modular = !shrinks && !is_masked && (wraps || a.is_modular || b.is_modular);
     /* Nobody indexes with such a stride: it is a hash, and meant to overflow. */
     const Expr *factor = a.expr->kind == EXPR_CONSTANT ? a.expr : b.expr;
     bool hashes = opcode == IR_MUL && type->bits == 32 && factor->kind == EXPR_CONSTANT &&
@@ -235,8 +261,9 @@ static const Expr *settle_null_test(ExprPool *pool, const Expr *test, void *cont
     if (!object || !is_fixed(tested) || (object_of(ex, tested) && object_of(ex, opposite)))
         return NULL;
     bool may_be_null = object->array->kind == ARRAY_ARGUMENT || object->array->kind == ARRAY_INDIRECT;
-    if (may_be_null && !ex->frame->function->is_library && ex->frame->depth == 0)
-        emit_note(ex, NOTE_NOT_NULL, object->array->name, NULL, "`%s` is taken not to be null", object->array->name);
+    if (may_be_null && !ex->frame->function->is_library && !ex->instruction->is_safeguard)
+        emit_note(ex, NOTE_NOT_NULL, object->array->name, "analyse a caller that passes it",
+                  "`%s` is taken not to be null", object->array->name);
     return ex->zero;
 }
 
@@ -245,14 +272,37 @@ static const Expr *settle_null_test(ExprPool *pool, const Expr *test, void *cont
 static const Expr *unsigned_less(Extractor *ex, int bits, const Expr *a, const Expr *b, bool a_may_wrap) {
     if (a->kind == EXPR_CONSTANT && b->kind == EXPR_CONSTANT)
         return expr_constant(ex->pool, as_unsigned(a->value, bits) < as_unsigned(b->value, bits));
+    /* Read as signed, a number is below one with its top bit set unless it lies between that and 0. */
     if (b->kind == EXPR_CONSTANT && b->value < 0)
-        return ex->one;
+        return ex->frame->function->is_library
+                   ? ex->one
+                   : expr_or(ex->pool, expr_at_least(ex->pool, a, ex->zero), expr_less(ex->pool, a, b));
     if (a->kind == EXPR_CONSTANT && a->value < 0)
         return ex->zero;
     const Expr *less = expr_less(ex->pool, subtract(ex, a, b), ex->zero);
     if (!a_may_wrap || depends_on_data(a) || facts_show_nonnegative(ex, a))
         return less;
     return expr_and(ex->pool, less, expr_at_least(ex->pool, a, ex->zero));
+}
+
+/* Whether the first operand of an unsigned comparison is modelled below 0 too. A loop that runs while its counter is
+ * above a bound is meant to end before that. */
+static bool may_be_negative(const Extractor *ex, const IrInstruction *compare) {
+    bool is_above = compare->predicate == IR_GREATER || compare->predicate == IR_AT_LEAST;
+    return !(is_above && compare->decides_exit) && !ex->frame->function->is_library;
+}
+
+static void watch_comparison(Extractor *ex, const IrInstruction *compare, Value a, Value b) {
+    const IrType *type = compare->operands[0].type;
+    if (compare->predicate == IR_EQUAL || compare->predicate == IR_NOT_EQUAL) {
+        if (a.is_modular || b.is_modular)
+            integer_watch(ex, (Value){.expr = expr_sub(ex->pool, a.expr, b.expr), .is_modular = true}, type, true);
+        return;
+    }
+    bool is_signed = !compare->is_unsigned || (may_be_negative(ex, compare) && !a.expr->nonnegative);
+    if (a.is_modular || !is_signed || !compare->is_unsigned)
+        integer_watch(ex, a, type, is_signed);
+    integer_watch(ex, b, type, !compare->is_unsigned);
 }
 
 static const Expr *comparison(Extractor *ex, const IrInstruction *compare, const Expr *a, const Expr *b) {
@@ -272,8 +322,7 @@ static const Expr *comparison(Extractor *ex, const IrInstruction *compare, const
     else if (compare->is_unsigned && type->kind != IR_POINTER)
         /* A loop that runs while its counter is above a bound ends before it can wrap, and library code is taken not to
          * wrap. */
-        less = unsigned_less(ex, type->bits, a, bound,
-                             !(negated && compare->decides_exit) && !ex->frame->function->is_library);
+        less = unsigned_less(ex, type->bits, a, bound, may_be_negative(ex, compare));
     else
         less = expr_less(ex->pool, subtract(ex, a, bound), ex->zero);
     return negated ? expr_not(ex->pool, less) : less;
@@ -287,6 +336,7 @@ Value integer_compare(Extractor *ex, const IrInstruction *instruction, Value a, 
         result.varies = value_varies(ex, a) | value_varies(ex, b);
         return opaque_value(ex, result, instruction->type);
     }
+    watch_comparison(ex, instruction, a, b);
     if (condition->kind == EXPR_IF && !ex->probes && (depends_on_data(condition) || expr_has(condition, EXPR_BASE))) {
         TestOrigin origin = {ex->loc, condition->args[2] == ex->zero, result.source};
         map_put(&ex->scratch, &ex->test_origins, condition->args[0], arena_copy(&ex->scratch, &origin, sizeof origin));
@@ -318,8 +368,10 @@ Value integer_unsigned(Extractor *ex, Value a, const IrType *type) {
                    ? (Value){.expr = expr_constant(ex->pool, (int64_t)as_unsigned(a.expr->value, type->bits))}
                : a.expr->value < -SMALL_NEGATIVE ? opaque_value(ex, (Value){0}, type)
                                                  : a;
-    if (needs_wrapping(ex, a, type))
+    if (needs_wrapping(ex, a, type)) {
         a.expr = expr_floor_mod(ex->pool, a.expr, expr_constant(ex->pool, INT64_C(1) << type->bits));
+        a.is_modular = false;
+    }
     a.may_wrap = false;
     return a;
 }
@@ -343,6 +395,7 @@ Value integer_resize(Extractor *ex, const IrInstruction *instruction, Value a) {
         else if (is_packed(e))
             a.expr = packed_half(ex, e, false);
         a.may_wrap = to <= NARROW_BITS;
+        a.is_modular = to > 1 && (a.is_modular || !ex->frame->function->is_library);
         return a;
     }
     bool is_signed = instruction->opcode == IR_SEXT;
@@ -356,9 +409,8 @@ Value integer_resize(Extractor *ex, const IrInstruction *instruction, Value a) {
     else if (!is_signed && (e->kind == EXPR_CONSTANT || from <= NARROW_BITS))
         a = integer_unsigned(ex, a, instruction->operands[0].type);
     else if (needs_wrapping(ex, a, instruction->operands[0].type))
-        a.expr = signed_wrapped(ex, e, from);
-    else if (from == 32)
-        watch_overflow(ex, e, is_signed);
-    a.may_wrap = false;
+        a = (Value){.expr = signed_wrapped(ex, e, from), .source = a.source, .varies = a.varies};
+    integer_watch(ex, a, operand->type, is_signed);
+    a.may_wrap = a.is_modular = false;
     return a;
 }

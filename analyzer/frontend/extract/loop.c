@@ -14,7 +14,29 @@ typedef struct {
     const Expr *iterator, *lower; /* in a probe, the counter and 0 */
     const Expr *goes_on;
     Node *node;
+    VEC(StoredPointers) tables; /* that the last pass stored pointers in */
+    size_t assumptions;         /* how many the nest had before that pass */
+    bool counts_in_reals;       /* a floating-point variable is still being tried as a counter */
 } LoopRun;
+
+/* Whether an exit compares this real, or its next value. */
+static bool decides_exit(const Extractor *ex, const LoopRun *run, const IrInstruction *phi) {
+    const IrInstruction *const *definitions = ex->frame->function->body->definitions;
+    VEC_EACH (edge, run->loop->exits) {
+        const IrOperand *selector = &(*edge)->from->selector;
+        const IrInstruction *test =
+            (*edge)->from->edges.count == 2 && selector->kind == OPERAND_SLOT ? definitions[selector->slot] : NULL;
+        for (size_t k = 0; test && test->opcode == IR_FCMP && k < test->operand_count; k++) {
+            const IrInstruction *tested =
+                test->operands[k].kind == OPERAND_SLOT ? definitions[test->operands[k].slot] : NULL;
+            if (tested && tested->opcode != IR_PHI && tested->operand_count && tested->operands[0].kind == OPERAND_SLOT)
+                tested = definitions[tested->operands[0].slot];
+            if (tested == phi)
+                return true;
+        }
+    }
+    return false;
+}
 
 static void find_carried(Extractor *ex, LoopRun *run) {
     const IrBlock *header = run->loop->header;
@@ -38,15 +60,29 @@ static void find_carried(Extractor *ex, LoopRun *run) {
                 carried->first = integer_unsigned(ex, carried->first, carried->type);
             carried->variable = expr_fresh(ex->pool, EXPR_VARIABLE, false);
             map_put(&ex->scratch, &ex->stand_ins, carried->variable, carried->first.expr);
+        } else if (run->counts_in_reals && carried->phi && carried->type->kind == IR_FLOAT &&
+                   carried->type->bits >= 32 && decides_exit(ex, run, carried->phi)) {
+            carried->first.expr = real_sixteenths(ex, carried->first);
+            carried->variable = carried->first.expr ? expr_fresh(ex->pool, EXPR_VARIABLE, false) : NULL;
         }
+}
+
+static int64_t least_stored(const LoopRun *run, const Object *table) {
+    VEC_EACH (stored, run->tables)
+        if (stored->table == table)
+            return stored->least;
+    return 0;
 }
 
 /* Whatever the loop overwrites without its value being followed is unknown inside it and after it. */
 static void forget_overwritten(Extractor *ex, const LoopRun *run, uint32_t in_loops) {
     VEC_EACH (write, *run->writes) {
-        if (write->clobbered)
+        if (write->is_pointer && in_loops)
+            pointers_forget(ex, write->object, write->offset, write->bytes,
+                            run->node ? least_stored(run, write->object) : 0);
+        else if (write->clobbered)
             memory_clobber(ex, write->object, write->clobbered, in_loops);
-        else if (!write->type)
+        else if (!write->type && !write->is_pointer)
             memory_fill(ex, write->object, write->offset, write->bytes, false);
     }
 }
@@ -56,11 +92,13 @@ static bool learn_writes(Extractor *ex, const LoopRun *run, size_t from) {
     size_t known = run->writes->count;
     for (size_t k = from; k < ex->writes.count; k++) {
         Write write = ex->writes.items[k];
-        bool is_new = write.object->born <= run->began;
+        bool is_kept = write.object->block && write.object->reused_depth < ex->depth && write.object->block != ex->zero;
+        bool is_new = write.object->born <= run->began || is_kept;
         for (size_t j = 0; j < run->writes->count && is_new; j++) {
             const Write *old = &run->writes->items[j];
             is_new = old->object != write.object || old->offset != write.offset || old->bytes != write.bytes ||
-                     old->clobbered != write.clobbered || !old->type != !write.type;
+                     old->clobbered != write.clobbered || !old->type != !write.type ||
+                     old->is_pointer != write.is_pointer;
         }
         ex->steps += run->writes->count / 16;
         if (is_new)
@@ -82,7 +120,10 @@ static Value value_in_iteration(Extractor *ex, const LoopRun *run, const Carried
         value.expr = expr_at_least(ex->pool, value.expr, ex->one);
     /* A narrow counter that controls the loop cannot have wrapped; any other may be meant to. */
     value.may_wrap = run->node && carried->variable && !expr_mentions(run->goes_on, carried->variable);
-    if (!carried->variable && !run->node)
+    value.is_modular = carried->first.is_modular || carried->next.is_modular;
+    if (carried->variable && carried->type->kind == IR_FLOAT)
+        value = real_counter(ex, value, carried->type);
+    if (!ir_is_scalar_integer(carried->type) && !run->node)
         value.source = &ex->probe_node;
     return value;
 }
@@ -99,12 +140,28 @@ static void collect_carried(Extractor *ex, LoopRun *run) {
         ex->reach = run->goes_on;
         if (carried->phi) {
             carried->next = phi_value(ex, carried->phi, run->loop->header, ENTRIES_BACK);
+            if (carried->variable && carried->type->kind == IR_FLOAT)
+                carried->next.expr = real_sixteenths(ex, carried->next);
             continue;
         }
         const Expr *offset = expr_constant(ex->pool, carried->offset);
         carried->next = memory_read(ex, carried->object, offset, carried->type);
         ex->reach = expr_not(ex->pool, run->goes_on);
         carried->last = memory_read(ex, carried->object, offset, carried->type);
+    }
+}
+
+static void collect_tables(Extractor *ex, LoopRun *run, size_t since) {
+    VEC_EACH (write, *run->writes) {
+        bool is_new = write->is_pointer;
+        VEC_EACH (stored, run->tables)
+            is_new = is_new && stored->table != write->object;
+        if (is_new)
+            VEC_PUSH(&ex->scratch, run->tables, (StoredPointers){.table = write->object});
+    }
+    VEC_EACH (stored, run->tables) {
+        stored->newest = stored->table->contents.pointers;
+        stored->since = since;
     }
 }
 
@@ -116,11 +173,12 @@ static bool run_body(Extractor *ex, LoopRun *run) {
     forget_overwritten(ex, run, 1U << (ex->depth - 1));
     VEC_EACH (carried, run->carried)
         set_carried(ex, carried, value_in_iteration(ex, run, carried));
-    size_t prepared = ex->writes.count;
+    size_t prepared = ex->writes.count, since = ex->steps++;
     run_region(ex, run->loop);
     run->goes_on = entry_condition(ex, run->loop->header, ENTRIES_BACK);
     collect_carried(ex, run);
     bool learnt = learn_writes(ex, run, prepared) || ex->revisions > revisions;
+    collect_tables(ex, run, since);
     memory_undo(ex, before);
     leave_loop(ex, scope);
     ex->loc = run->loc;
@@ -137,8 +195,13 @@ static void probe(Extractor *ex, LoopRun *run) {
         ex->probes++;
         settled = run_body(ex, run);
         ex->probes--;
+        VEC_EACH (carried, run->carried)
+            if (carried->variable && carried->type->kind == IR_FLOAT && !carried->next.expr)
+                settled = run->counts_in_reals = false;
     }
     solve_recurrences(ex, run->loop, &run->carried, run->counter, run->goes_on);
+    VEC_EACH (stored, run->tables)
+        stored->least = pointers_least_offset(ex, stored, &run->carried, run->counter);
 }
 
 static const char *carried_name(const Carried *carried) {
@@ -172,8 +235,9 @@ static void choose_iterator(Extractor *ex, LoopRun *run, Loop *loop) {
     const Carried *control = controlling(run);
     const Expr *line[2];
     run->lower = ex->zero;
-    if (control && expr_polynomial_in(ex->pool, control->closed, run->counter, line, 1) == 1 &&
-        !depends_on_data(line[0]) && !expr_has(line[0], EXPR_BASE)) {
+    if (control && control->type->kind != IR_FLOAT &&
+        expr_polynomial_in(ex->pool, control->closed, run->counter, line, 1) == 1 && !depends_on_data(line[0]) &&
+        !expr_has(line[0], EXPR_BASE)) {
         if (line[1] == ex->one)
             run->lower = line[0];
         else if (expr_is(line[1], -1) && expr_has(line[0], EXPR_ITERATOR))
@@ -185,7 +249,7 @@ static void choose_iterator(Extractor *ex, LoopRun *run, Loop *loop) {
     if (!control || ex->frame->function->is_library)
         return;
     loop->variable = carried_name(control);
-    if (!depends_on_data(control->closed) && !expr_has(control->closed, EXPR_BASE))
+    if (control->type->kind != IR_FLOAT && !depends_on_data(control->closed) && !expr_has(control->closed, EXPR_BASE))
         loop->variable_value =
             expr_substitute(ex->pool, control->closed, run->counter, expr_sub(ex->pool, run->iterator, run->lower));
 }
@@ -224,9 +288,9 @@ static bool run_for_real(Extractor *ex, LoopRun *run, Node *node) {
     run->node = node;
     choose_iterator(ex, run, &node->loop);
     add_scalars(ex, run);
-    size_t assumptions = ex->nest->assumptions.count;
+    run->assumptions = ex->nest->assumptions.count;
     if (!run_body(ex, run)) {
-        ex->nest->assumptions.count = assumptions;
+        ex->nest->assumptions.count = run->assumptions;
         return false;
     }
     VEC_EACH (carried, run->carried)
@@ -258,6 +322,18 @@ static bool does_work(const Extractor *ex, const LoopRun *run, const Node *node)
     return !reads_bound && !is_register_access(ex, node);
 }
 
+/* The test that ends a loop is made once more than its body runs, and what it takes for granted must hold then too. */
+static void watch_last_pass(Extractor *ex, const LoopRun *run, const Trips *trips) {
+    Node *longer = arena_copy(ex->arena, run->node, sizeof *run->node);
+    longer->loop.upper = expr_offset(ex->pool, expr_add(ex->pool, run->lower, passes_before_last(ex, trips)), 1);
+    for (size_t k = run->assumptions; k < ex->nest->assumptions.count; k++) {
+        Assumption *assumption = &ex->nest->assumptions.items[k];
+        if (assumption->loops.count && VEC_LAST(assumption->loops) == run->node &&
+            expr_and(ex->pool, assumption->violated, expr_not(ex->pool, trips->in_range)) != ex->zero)
+            VEC_LAST(assumption->loops) = longer;
+    }
+}
+
 /* A loop that tests at its top does nothing in the pass that fails the test. Any other has that pass as one more
  * iteration, in which only what comes before the exit is run. */
 static void set_bounds(Extractor *ex, const LoopRun *run, const Trips *trips) {
@@ -274,6 +350,8 @@ static void set_bounds(Extractor *ex, const LoopRun *run, const Trips *trips) {
     }
     const Expr *end = expr_add(ex->pool, run->lower, has_last_pass ? passes_before_last(ex, trips) : trips->count);
     loop->upper = expr_offset(ex->pool, end, has_last_pass);
+    if (!has_last_pass && !trips->is_assumed && !trips->leaves_early)
+        watch_last_pass(ex, run, trips);
     VEC_EACH (entry, loop->body) {
         if ((*entry)->kind != NODE_GUARD)
             continue;
@@ -334,13 +412,17 @@ static void end_loop(Extractor *ex, const LoopRun *run, const Trips *trips) {
         Value *value = &ex->frame->values[(*result)->slot];
         *value = value_at_end(ex, &end, *value, (*result)->type);
     }
+    LoopPasses passes = {&run->carried, run->iterator, run->lower, end.passes,
+                         expr_and(ex->pool, trips->in_range, trips->granted)};
     forget_overwritten(ex, run, 0);
+    VEC_EACH (stored, run->tables)
+        pointers_end_loop(ex, stored, &passes);
     VEC_EACH (carried, run->carried) {
         Value last =
             carried->phi ? ex->frame->values[carried->phi->slot] : value_at_end(ex, &end, carried->last, carried->type);
         if (!run->node && !last.source && needs_scalar(run, carried))
             last.source = &ex->probe_node;
-        if (carried->clamped)
+        if (carried->clamped && carried->type->kind != IR_FLOAT)
             last.expr = expr_substitute(ex->pool, carried->clamped, run->counter, end.passes);
         set_carried(ex, carried, last);
     }
@@ -352,8 +434,11 @@ void run_loop(Extractor *ex, const IrLoop *loop) {
         give_up(ex, "loops nested 24 deep");
         return;
     }
-    LoopRun run = {
-        .loop = loop, .loc = ex->loc, .began = ex->steps++, .counter = expr_fresh(ex->pool, EXPR_VARIABLE, true)};
+    LoopRun run = {.loop = loop,
+                   .counts_in_reals = true,
+                   .loc = ex->loc,
+                   .began = ex->steps++,
+                   .counter = expr_fresh(ex->pool, EXPR_VARIABLE, true)};
     run.writes = map_get_pair(&ex->loop_writes, ex->frame, loop);
     if (!run.writes) {
         run.writes = ARENA_NEW(&ex->scratch, WriteList);

@@ -38,3 +38,23 @@ typedef struct {
 
 /* `goes_on` is over `iterator`, which starts at `lower`. */
 Trips solve_trips(Extractor *ex, const IrLoop *loop, const Expr *goes_on, const Expr *iterator, const Expr *lower);
+
+/* What one pass over a loop's body stored in a table: the stores from `newest` back to the step `since`. */
+typedef struct {
+    Object *table;
+    const PointerStore *newest;
+    size_t since;
+    int64_t least; /* of their offsets; 0 if that is not known */
+} StoredPointers;
+
+typedef struct {
+    const CarriedList *carried;
+    const Expr *iterator, *lower;
+    const Expr *count, *in_range; /* of the passes before the last, and the condition that tells them from it */
+} LoopPasses;
+
+/* For `least`, from a probe. */
+int64_t pointers_least_offset(Extractor *ex, const StoredPointers *body, const CarriedList *carried,
+                              const Expr *counter);
+/* Adds the stores to the table, which is as it was before the loop. One that every iteration makes stays known. */
+void pointers_end_loop(Extractor *ex, const StoredPointers *body, const LoopPasses *passes);

@@ -14,10 +14,11 @@ typedef enum { CELL_VALUE, CELL_COPY, CELL_ZEROS, CELL_UNKNOWN } CellKind;
 struct MemoryCell {
     CellKind kind;
     int64_t offset, bytes;
-    const IrType *type; /* of a CELL_VALUE */
-    Value value;        /* for a CELL_COPY, the address that it was copied from */
-    const Expr *when;   /* the condition under which it was written, */
-    Value previous;     /* and what a CELL_VALUE holds otherwise */
+    const IrType *type;           /* of a CELL_VALUE */
+    const PointerStore *pointers; /* of a CELL_COPY: those that had been stored in its source by then */
+    Value value;                  /* for a CELL_COPY, the address that it was copied from */
+    const Expr *when;             /* the condition under which it was written, */
+    Value previous;               /* and what a CELL_VALUE holds otherwise */
 };
 
 static const IrType half_word = {.kind = IR_INTEGER, .precision = PRECISION_INT32, .bits = 32, .lanes = 1, .bytes = 4};
@@ -37,7 +38,7 @@ static const MemoryCell *newest_cell(const Object *object, int64_t offset, int64
     return NULL;
 }
 
-static void record_write(Extractor *ex, Object *object, Write write) {
+void memory_record(Extractor *ex, Object *object, Write write) {
     write.object = object;
     write.before = object->contents;
     if (ex->depth)
@@ -66,16 +67,18 @@ void memory_clobber(Extractor *ex, Object *object, unsigned clobbered, uint32_t 
     for (size_t k = 0; k < contents->count; k++)
         if (!clobbers(ex, object, clobbered, contents->cells[k].offset, contents->cells[k].type))
             kept[count++] = contents->cells[k];
-    record_write(ex, object, (Write){.clobbered = clobbered});
+    memory_record(ex, object, (Write){.clobbered = clobbered});
     /* What a call fills in is read afresh, as sizes. */
     unsigned now = clobbered == CLOBBERED_BY_CALL && !in_loops ? clobbered : contents->clobbered | clobbered;
-    *contents = (Contents){kept, count, now, contents->clobbered_in | in_loops};
+    *contents = (Contents){kept, count, now, contents->clobbered_in | in_loops,
+                           clobbered == CLOBBERED_BY_CALL ? NULL : contents->pointers};
 }
 
 static void add_cell(Extractor *ex, Object *object, MemoryCell cell) {
     Contents *contents = &object->contents;
     if (contents->count >= MAX_CELLS) {
         memory_clobber(ex, object, CLOBBERED_REALS | CLOBBERED_INTEGERS, 0);
+        pointers_forget(ex, object, 0, 1, 0);
         return;
     }
     MemoryCell *cells = ARENA_ARRAY(&ex->scratch, MemoryCell, contents->count + 1);
@@ -85,7 +88,7 @@ static void add_cell(Extractor *ex, Object *object, MemoryCell cell) {
             cells[count++] = contents->cells[k];
     cell.when = ex->reach;
     cells[count++] = cell;
-    record_write(ex, object, (Write){.offset = cell.offset, .bytes = cell.bytes, .type = cell.type});
+    memory_record(ex, object, (Write){.offset = cell.offset, .bytes = cell.bytes, .type = cell.type});
     contents->cells = cells;
     contents->count = count;
     ex->steps += count / 4;
@@ -124,13 +127,14 @@ static bool is_double_word(const IrType *type) {
 }
 
 /* What lies where the function has stored nothing that is still known. */
-static Value read_unwritten(Extractor *ex, Object *object, const Expr *offset, const IrType *type) {
+static Value read_unwritten(Extractor *ex, Object *object, const PointerStore *pointers, const Expr *offset,
+                            const IrType *type) {
     unsigned clobbered = object->contents.clobbered;
     if (!ir_is_scalar_integer(type))
         return unknown_content(ex, object, offset, type, NULL);
     bool is_clobbered = clobbers(ex, object, clobbered & ~CLOBBERED_BY_CALL, expr_constant_term(offset), type);
-    if (is_clobbered || !is_fixed(offset))
-        return type->kind == IR_POINTER ? (Value){.expr = row_pointer(ex, object, offset, type)}
+    if (is_clobbered || !is_fixed(offset) || (type->kind == IR_POINTER && pointers && offset->kind != EXPR_CONSTANT))
+        return type->kind == IR_POINTER ? (Value){.expr = pointers_load(ex, object, pointers, offset, type)}
                                         : unknown_content(ex, object, offset, type, NULL);
     if (object->array->kind == ARRAY_LOCAL && !(clobbered & CLOBBERED_BY_CALL))
         return (Value){.expr = ex->zero, .is_undefined = true};
@@ -159,7 +163,7 @@ static Value read_cell(Extractor *ex, Object *object, const MemoryCell *cell, co
         Object *from = object_of(ex, cell->value.expr);
         const Expr *there =
             expr_offset(ex->pool, expr_sub(ex->pool, cell->value.expr, from->base), offset->value - cell->offset);
-        Value value = read_unwritten(ex, from, there, type);
+        Value value = read_unwritten(ex, from, cell->pointers, there, type);
         value.source = value.expr && !depends_on_data(value.expr) ? NULL : cell->value.source;
         return value;
     }
@@ -192,8 +196,8 @@ static Value read_changing(Extractor *ex, Object *object, const Expr *offset, co
     if (type->kind != IR_POINTER && (object->contents.count || object->array->kind == ARRAY_LOCAL))
         return unknown_content(ex, object, offset, type, NULL);
     return object->array->kind == ARRAY_LOCAL && type->lanes == 1
-               ? (Value){.expr = row_pointer(ex, object, offset, type)}
-               : read_unwritten(ex, object, offset, type);
+               ? (Value){.expr = pointers_load(ex, object, object->contents.pointers, offset, type)}
+               : read_unwritten(ex, object, object->contents.pointers, offset, type);
 }
 
 Value memory_read(Extractor *ex, Object *object, const Expr *offset, const IrType *type) {
@@ -206,7 +210,8 @@ Value memory_read(Extractor *ex, Object *object, const Expr *offset, const IrTyp
     if (offset->kind != EXPR_CONSTANT)
         return read_changing(ex, object, offset, type);
     const MemoryCell *cell = newest_cell(object, offset->value, type->bytes);
-    return cell ? read_cell(ex, object, cell, offset, type) : read_unwritten(ex, object, offset, type);
+    return cell ? read_cell(ex, object, cell, offset, type)
+                : read_unwritten(ex, object, object->contents.pointers, offset, type);
 }
 
 static void write_changing(Extractor *ex, Object *object, const Expr *offset, const IrType *type, Value value) {
@@ -218,14 +223,8 @@ static void write_changing(Extractor *ex, Object *object, const Expr *offset, co
         object_place(ex, object, expr_constant_term(offset)).in_array)
         clobbered = CLOBBERED_ARRAYS;
     memory_clobber(ex, object, clobbered, 0);
-    if (type->kind != IR_POINTER || !value.expr || ex->probes)
-        return;
-    const Expr *iterator = ex->depth ? ex->iterators[ex->depth - 1] : NULL;
-    bool is_rule = iterator && !object->row_iterator && !depends_on_data(value.expr) &&
-                   expr_mentions(value.expr, iterator) && value_varies(ex, value) == 1U << (ex->depth - 1);
-    object->row_iterator = iterator;
-    object->row_offset = offset;
-    object->row_pointer = is_rule ? value.expr : NULL;
+    if (type->kind == IR_POINTER)
+        pointers_store(ex, object, offset, value.expr);
 }
 
 /* A block from the heap takes the name of the place that keeps its address. */
@@ -270,6 +269,8 @@ void memory_write(Extractor *ex, Object *object, const Expr *offset, const IrTyp
     }
     name_block(ex, object, offset->value, value.expr);
     add_cell(ex, object, cell);
+    if (type->kind == IR_POINTER)
+        pointers_store(ex, object, offset, value.expr);
 }
 
 void memory_fill(Extractor *ex, Object *object, int64_t offset, int64_t bytes, bool with_zeros) {
@@ -292,8 +293,10 @@ void memory_copy(Extractor *ex, Object *to, int64_t to_offset, Object *from, con
         }
     }
     if (covered < bytes) {
-        MemoryCell rest = {
-            .kind = is_fixed_place || !there.count ? CELL_COPY : CELL_UNKNOWN, .offset = to_offset, .bytes = bytes};
+        MemoryCell rest = {.kind = is_fixed_place || !there.count ? CELL_COPY : CELL_UNKNOWN,
+                           .offset = to_offset,
+                           .bytes = bytes,
+                           .pointers = there.pointers};
         rest.value = (Value){.expr = expr_add(ex->pool, from->base, from_offset), .source = source};
         add_cell(ex, to, rest);
     }
@@ -311,6 +314,7 @@ void memory_copy(Extractor *ex, Object *to, int64_t to_offset, Object *from, con
         MemoryCell part = {.kind = cell.kind != CELL_VALUE && facts_imply(ex, cell.when) ? cell.kind : CELL_UNKNOWN,
                            .offset = to_offset + first - start,
                            .bytes = end - first,
+                           .pointers = cell.pointers,
                            .value = cell.value};
         if (part.kind == CELL_COPY)
             part.value.expr = expr_offset(ex->pool, cell.value.expr, first - cell.offset);

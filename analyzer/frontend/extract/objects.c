@@ -42,8 +42,23 @@ Object *function_object(Extractor *ex, const IrFunction *function) {
     return object;
 }
 
+/* The arrays of two helpers that run one after the other overlap on the stack, by as much as the compiler chooses. */
+static void note_shared_stack(Extractor *ex, Object *object) {
+    const Object *last = ex->stack_array;
+    if (last && last != object && last->in_memory && !frame_is_running(ex, ex->stack_function))
+        emit_note(ex, NOTE_BLOCK_ASSUMED, object->array->name, "pass the helpers their work space",
+                  "`%s` is assumed not to reuse the stack memory of `%s`", object->array->name, last->array->name);
+    ex->stack_array = object;
+    ex->stack_function = ex->frame->function;
+}
+
 Object *allocate_object(Extractor *ex, ArrayKind kind, const Expr *bytes) {
-    Object *object = map_get_pair(&ex->allocations, ex->frame, ex->instruction);
+    enum { SMALL_BYTES = 256, SHARED_BYTES = 1024 };
+    /* A helper's array lies in the same place at each call. */
+    bool on_stack = kind == ARRAY_LOCAL && ex->frame->depth && !ex->frame->function->is_library &&
+                    (bytes->kind != EXPR_CONSTANT || bytes->value > SMALL_BYTES);
+    const Frame *owner = on_stack ? NULL : ex->frame;
+    Object *object = map_get_pair(&ex->allocations, ex->instruction, owner);
     if (!object) {
         const IrVariable *variable = kind == ARRAY_LOCAL ? ex->instruction->variable : NULL;
         const char *name = variable ? variable->name : arena_printf(ex->arena, "block@%d", ex->loc.line);
@@ -53,8 +68,10 @@ Object *allocate_object(Extractor *ex, ArrayKind kind, const Expr *bytes) {
         object->named_at_depth = kind == ARRAY_LOCAL ? -1 : INT_MAX;
         if (variable && !ex->frame->function->is_library)
             object->array->loc = variable->loc;
-        map_put_pair(&ex->scratch, &ex->allocations, ex->frame, ex->instruction, object);
+        map_put_pair(&ex->scratch, &ex->allocations, ex->instruction, owner, object);
     }
+    if (on_stack && !ex->probes && (bytes->kind != EXPR_CONSTANT || bytes->value > SHARED_BYTES))
+        note_shared_stack(ex, object);
     bool is_known = bytes && is_fixed(bytes) && !expr_has(bytes, EXPR_BASE) && bytes->kind != EXPR_UNKNOWN;
     object->array->bytes = is_known ? bytes : NULL;
     object->contents = (Contents){0};
@@ -184,6 +201,12 @@ const Expr *initial_value(Extractor *ex, Object *object, const Expr *offset, con
     const IrOperand *initial = initialiser_at(object, offset, type);
     if (initial && object->global->is_constant)
         return operand_value(ex, initial).expr;
+    bool points = initial && initial->kind == OPERAND_GLOBAL && !initial->global->resolved->is_constant;
+    if (points && !object->global->is_only_read)
+        emit_note(ex, NOTE_UNKNOWN_POINTER, object->array->name, "declare it `const`",
+                  "`%s` is assumed to point where it was initialised to", place_name(ex, object, offset->value));
+    if (points || (initial && initial->kind == OPERAND_FUNCTION && object->global->is_only_read))
+        return operand_value(ex, initial).expr;
     const Expr *address = expr_add(ex->pool, object->base, offset);
     const void *kind = (const void *)(intptr_t)(type->kind == IR_POINTER ? -1 : type->bytes);
     const Expr *value = map_get_pair(&ex->initial_values, address, kind);
@@ -194,23 +217,11 @@ const Expr *initial_value(Extractor *ex, Object *object, const Expr *offset, con
     return value;
 }
 
-/* Where a loop set `table[i] = data + i * n`, the row is that part of `data`. */
-static const Expr *recorded_row(Extractor *ex, const Object *table, const Expr *offset) {
-    const Expr *line[2];
-    if (!table->row_pointer || expr_polynomial_in(ex->pool, table->row_offset, table->row_iterator, line, 1) != 1)
-        return NULL;
-    const Expr *iteration = expr_quotient(ex->pool, expr_sub(ex->pool, offset, line[0]), line[1]);
-    return iteration ? expr_substitute(ex->pool, table->row_pointer, table->row_iterator, iteration) : NULL;
-}
-
 typedef struct {
     const Expr *first, *pitch;
 } RowTable;
 
 const Expr *row_pointer(Extractor *ex, Object *table, const Expr *offset, const IrType *type) {
-    const Expr *recorded = recorded_row(ex, table, offset);
-    if (recorded)
-        return recorded;
     int64_t item = item_bytes(table) ? item_bytes(table) : type->bytes;
     int64_t field = int_floor_mod(expr_constant_term(offset), item);
     const Expr *within = expr_constant(ex->pool, field);

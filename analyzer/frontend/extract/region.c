@@ -44,8 +44,38 @@ static void move_to(Extractor *ex, SourceLoc loc) {
 static const Expr *case_condition(Extractor *ex, const IrBlock *block, Value selector, const IrEdge *edge) {
     if (block->selector.type->bits == 1)
         return expr_is_condition(selector.expr) ? selector.expr : new_branch(ex, all_open_loops(ex), selector.source);
+    integer_watch(ex, selector, block->selector.type, true);
     const Expr *condition = expr_equal(ex->pool, selector.expr, expr_constant(ex->pool, edge->value));
     return expr_is_condition(condition) ? condition : new_branch(ex, all_open_loops(ex), selector.source);
+}
+
+/* A failure ends the program unless it is caught, so one that depends on data is of no concern. */
+static void watch_pruned_edge(Extractor *ex, const IrEdge *edge, const Expr *condition) {
+    const char *message = edge->to->is_rare ? "a container grows here; the copying that this takes is not counted"
+                          : ex->frame->catches
+                              ? "an exception may be thrown here and caught; the figures are for a run without it"
+                              : "at these sizes the code fails here; the figures are for a run that goes on";
+    if (!depends_on_data(condition) && !expr_has(condition, EXPR_BASE))
+        emit_assumption(ex, ASSUMPTION_MODELLED, condition, message);
+    else if (edge->to->is_rare || ex->frame->catches)
+        emit_note(ex, NOTE_PATH_ASSUMED, NULL, NULL, "%s", message);
+}
+
+static void watch_pruned_edges(Extractor *ex, const IrBlock *block) {
+    bool is_watched = false;
+    VEC_EACH (edge, block->edges)
+        is_watched |=
+            (*edge)->is_pruned && ((*edge)->to->is_rare || ex->frame->catches || !ex->frame->function->is_library);
+    if (!is_watched || ex->probes || ex->reach == ex->zero || block->edges.count < 2)
+        return;
+    const Expr *rest = ex->one;
+    VEC_EACH (edge, block->edges) {
+        const Expr *condition =
+            (*edge)->is_otherwise ? rest : case_condition(ex, block, operand_value(ex, &block->selector), *edge);
+        rest = expr_and(ex->pool, rest, expr_not(ex->pool, condition));
+        if ((*edge)->is_pruned)
+            watch_pruned_edge(ex, *edge, condition);
+    }
 }
 
 /* The last edge that is not pruned is taken whenever no other is. */
@@ -54,6 +84,7 @@ static void take_edges(Extractor *ex, const IrBlock *block) {
     VEC_EACH (edge, block->edges)
         last = (*edge)->is_pruned ? last : *edge;
     move_to(ex, block->branch_loc);
+    watch_pruned_edges(ex, block);
     VEC_EACH (entry, block->edges) {
         const IrEdge *edge = *entry;
         if (edge->is_pruned)

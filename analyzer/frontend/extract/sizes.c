@@ -76,13 +76,14 @@ Value name_result(Extractor *ex, const IrInstruction *instruction, Value value) 
     const Expr *e = value.expr;
     if (!instruction->variable || !e || ex->frame->function->is_library || instruction->opcode == IR_ALLOCA)
         return value;
+    Object *object = object_of(ex, e);
     if (instruction->type->kind == IR_INTEGER && instruction->type->bits > 1 && expr_has(e, EXPR_DATA) &&
         !depends_on_loops(e) && !expr_has(e, EXPR_BASE) && !value_varies(ex, value))
         value.expr = size_for_variable(ex, instruction);
     else if (e->kind == EXPR_SIZE && instruction->opcode != IR_PHI)
         name_size(ex, e, instruction->variable);
-    else if (e->kind == EXPR_BASE)
-        name_object(ex, ex->objects.items[e->value], instruction->variable);
+    else if (object && (e == object->base || (object->block && e == expr_add(ex->pool, object->base, object->block))))
+        name_object(ex, object, instruction->variable);
     return value;
 }
 

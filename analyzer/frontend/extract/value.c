@@ -109,11 +109,13 @@ Value merge_values(Extractor *ex, const Expr *condition, Value yes, Value no, co
     Value merged = {.source = yes.source,
                     .varies = yes.varies | no.varies,
                     .data_bits = yes.data_bits > no.data_bits ? yes.data_bits : no.data_bits,
+                    .is_modular = yes.is_modular || no.is_modular,
                     .may_wrap = yes.may_wrap || no.may_wrap};
     if (yes.expr && no.expr)
         merged.expr = choose(ex, condition, yes.expr, no.expr);
     else
         merged.varies |= value_varies(ex, (Value){.expr = condition});
+    real_merge(ex, condition, yes, no, &merged);
     if (yes.source != no.source) {
         Value operands[] = {yes, no, {.source = deciding_node(ex, condition)}};
         merged.source =

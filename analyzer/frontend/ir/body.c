@@ -57,7 +57,6 @@ static const struct {
     {LLVMExtractElement, IR_SHUFFLE},
     {LLVMInsertElement, IR_SHUFFLE},
     {LLVMShuffleVector, IR_SHUFFLE},
-    {LLVMVAArg, IR_SHUFFLE},
     {LLVMExtractValue, IR_EXTRACT},
     {LLVMInsertValue, IR_INSERT},
     {LLVMAtomicRMW, IR_UPDATE},
@@ -107,6 +106,15 @@ static void read_operands(Importer *in, LLVMValueRef instruction, IrInstruction 
 static void read_details(Importer *in, LLVMValueRef instruction, IrInstruction *out) {
     static const char non_temporal[] = "nontemporal";
     switch (out->opcode) {
+    case IR_ADD:
+    case IR_SUB:
+    case IR_MUL:
+    case IR_SHL:
+        out->is_modular = !LLVMGetNSW(instruction);
+        break;
+    case IR_CONVERT:
+        out->is_unsigned = LLVMGetInstructionOpcode(instruction) == LLVMUIToFP;
+        break;
     case IR_ICMP:
         read_integer_predicate(instruction, out);
         break;
@@ -155,6 +163,8 @@ static void note_call(const IrInstruction *call, IrBlock *block) {
         block->ends_well = true;
     if (strstr(symbol, "_M_realloc_") || strstr(symbol, "_back_slow_path"))
         block->is_rare = true;
+    block->catches |= text_equal(symbol, "__cxa_begin_catch");
+    block->frees |= text_equal(symbol, "free") || text_starts_with(symbol, "_Zd");
 }
 
 /* Clang spells c - a * b as fmuladd(-a, b, c), and a * b - c likewise. The source has no negation there, nor has the
@@ -265,6 +275,7 @@ IrBody *import_body(Importer *in, LLVMValueRef function) {
         read_edges(in, LLVMGetBasicBlockTerminator(theirs), body, block);
         VEC_EACH (instruction, block->instructions)
             body->definitions[instruction->slot] = instruction;
+        body->catches |= block->catches;
     }
     ir_find_loops(in->arena, body);
     return body;

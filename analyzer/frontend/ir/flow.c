@@ -187,9 +187,18 @@ static void mark_deciding(const IrBody *body, const IrOperand *condition, int de
 
 static void place_block(ControlFlow *flow, IrBlock *block) {
     enum { DECIDING_DEPTH = 8 };
+    VEC_EACH (instruction, block->instructions)
+        instruction->is_in_loop = block->loop;
     VEC_PUSH(flow->arena, *region_of(flow, block->loop), block);
     if (block->loop && block->loop->header == block)
         VEC_PUSH(flow->arena, *region_of(flow, block->loop->parent), block);
+    VEC_EACH (edge, block->edges) {
+        IrInstruction *test = block->edges.count == 2 && block->selector.kind == OPERAND_SLOT
+                                  ? (IrInstruction *)flow->body->definitions[block->selector.slot]
+                                  : NULL;
+        if (test && ((*edge)->is_pruned || ((*edge)->to->frees && (*edge)->to->entries.count == 1)))
+            test->is_safeguard = true;
+    }
     VEC_EACH (edge, block->edges)
         for (IrLoop *loop = block->loop; loop && is_live(flow, *edge) && !ir_loop_contains(loop, (*edge)->to);
              loop = loop->parent) {

@@ -74,6 +74,7 @@ struct IrGlobal {
     int address_space;
     bool is_defined, is_internal;
     bool is_constant;        /* declared so, or a static table that is only read */
+    bool is_only_read;       /* it is static, and nothing stores to it or takes its address */
     VEC(IrInitial) initials; /* the integers and pointers that it starts with, if they are few */
     const char *text;        /* if it is a constant string */
     IrGlobal *resolved;
@@ -154,6 +155,9 @@ typedef struct {
     IrPredicate predicate;
     bool is_unsigned;
     bool decides_exit; /* a comparison that says whether its loop goes on */
+    bool is_in_loop;   /* of its own function */
+    bool is_safeguard; /* a comparison that only decides whether to fail, or to free */
+    bool is_modular;   /* arithmetic that wraps by definition, as unsigned does */
     bool is_volatile, non_temporal;
     int64_t bytes;          /* IR_ADDRESS: the constant offset; IR_ALLOCA: the size of one item */
     const IrIndex *indices; /* IR_ADDRESS */
@@ -180,9 +184,10 @@ struct IrBlock {
     SourceLoc branch_loc;
     SourceSpan loop_span; /* of the loop that its branch closes, if any */
     IrEdgeList edges, entries;
-    bool ends_well; /* it returns, or calls exit(0) */
-    bool is_rare;   /* it grows a container */
-    IrLoop *loop;   /* the innermost that holds it, or NULL */
+    bool ends_well;      /* it returns, or calls exit(0) */
+    bool catches, frees; /* it starts a handler; it calls free() or delete */
+    bool is_rare;        /* it grows a container */
+    IrLoop *loop;        /* the innermost that holds it, or NULL */
 };
 
 /* Blocks in an order in which they can run. A loop directly inside is there as its header alone. */
@@ -220,6 +225,7 @@ struct IrBody {
     VEC(IrLoop *) loops;
     bool is_mergeable; /* inline, or a template's instance: every unit's copy is the same */
     bool may_loop;
+    bool catches; /* it has a handler for exceptions */
     VEC(IrCallSite) callers;
 };
 

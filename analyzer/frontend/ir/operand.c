@@ -200,8 +200,8 @@ void import_initialiser(Importer *in, LLVMValueRef global, IrGlobal *out) {
     out->is_constant = LLVMIsGlobalConstant(global);
     if (!value)
         return;
-    if (out->is_internal && LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMArrayTypeKind && !LLVMIsNull(value))
-        out->is_constant = out->is_constant || is_only_read(global);
+    out->is_only_read = out->is_internal && !LLVMIsNull(value) && is_only_read(global);
+    out->is_constant |= out->is_only_read && LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMArrayTypeKind;
     if (out->is_constant && LLVMIsAConstantDataArray(value) && LLVMIsConstantString(value)) {
         size_t length;
         const char *text = LLVMGetAsString(value, &length);
