@@ -6,8 +6,10 @@
 
 #include <math.h>
 
-/* Pairs of accesses, each in one loop, that one nest may have tested. The rest count as decided by data. */
+/* Pairs of accesses, each in one loop, that one nest may have tested. The rest count as independent. */
 enum { MOST_TESTS = 20000 };
+/* Those of them that isl may be asked about. The rest count as dependent. */
+enum { MOST_EXACT_TESTS = 64 };
 
 typedef VEC(AccessDomain) AccessDomains;
 
@@ -22,7 +24,7 @@ typedef struct {
     Map last_store;          /* by array and offset */
     Map temporaries;         /* by loop and array */
     PairTest exact;
-    size_t tests;
+    size_t tests, exact_tests;
 } CarriedFinder;
 
 static void mark(CarriedFinder *f, const Node *loop, Carries carries) {
@@ -130,6 +132,8 @@ static Distance distance_at(CarriedFinder *f, const AccessDomain *first, const A
 
 /* Whether running the loop at `depth` backwards would make the two change places. */
 static bool meet_exactly(CarriedFinder *f, const AccessDomain *a, const AccessDomain *b, int depth) {
+    if (++f->exact_tests > MOST_EXACT_TESTS)
+        return true;
     ExprList backwards = {0};
     for (int k = 0; k <= depth; k++)
         VEC_PUSH(f->scratch, backwards,
@@ -227,6 +231,23 @@ static void follow_pair(CarriedFinder *f, const AccessDomain *store, const Acces
     }
 }
 
+/* Only the accesses of one outermost loop can depend on each other through it, and they are neighbours. */
+static void follow_array(CarriedFinder *f, const AccessDomains *accesses) {
+    size_t first = 0;
+    VEC_EACH (load, *accesses) {
+        while (!lie_in_one_loop(&accesses->items[first], load, 0))
+            first++;
+        for (size_t k = first; !load->node->access.write && f->tests <= MOST_TESTS && k < accesses->count &&
+                               lie_in_one_loop(&accesses->items[k], load, 0);
+             k++)
+            if (accesses->items[k].node->access.write)
+                follow_pair(f, &accesses->items[k], load);
+    }
+    VEC_EACH (store, *accesses)
+        if (store->node->access.write)
+            follow_store(f, store);
+}
+
 static void note_store(Node *node, void *is_written) {
     if (node_is_store(node))
         ((bool *)is_written)[node->access.array->index] = true;
@@ -246,14 +267,7 @@ Dependences dependences_find(Arena *arena, const Nest *nest, const Bindings *bin
     nodes_walk(&nest->body, note_store, f.is_written);
     collect(&f, &nest->body, (AccessDomain){.loop = &(LoopDomain){.depth = -1, .ranges = {.bindings = bindings}}});
     for (size_t array = 0; array < nest->arrays.count; array++)
-        VEC_EACH (load, f.accesses[array])
-            VEC_EACH (store, f.accesses[array])
-                if (store->node->access.write && !load->node->access.write)
-                    follow_pair(&f, store, load);
-    for (size_t array = 0; array < nest->arrays.count; array++)
-        VEC_EACH (store, f.accesses[array])
-            if (store->node->access.write)
-                follow_store(&f, store);
+        follow_array(&f, &f.accesses[array]);
     pair_test_end(&f.exact);
     arena_release(&scratch);
     return (Dependences){f.loops, f.reductions, f.forwarded};

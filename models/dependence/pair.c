@@ -7,6 +7,8 @@
 
 /* isl counts allocations and pivots. This is about half a second's worth. */
 enum { MOST_ISL_OPERATIONS = 4000000 };
+/* The loops around two accesses. Each operation costs far more in more dimensions. */
+enum { MOST_DIMENSIONS = 28 };
 /* For values other than sizes that are not affine, but the same on both sides. */
 enum { SPARE_SYMBOLS = 2 };
 
@@ -158,6 +160,8 @@ void pair_test_end(PairTest *test) {
 
 /* PAIR_KEEPS_ORDER, PAIR_MAY_SWAP, PAIR_SWAPS or PAIR_TOO_HARD: at the given sizes, or at any. */
 static PairResult search(PairTest *test, DependenceEnd *first, DependenceEnd *second, const Expr *const *sizes) {
+    if (list_loops(test->arena, first->path).count + list_loops(test->arena, second->path).count > MOST_DIMENSIONS)
+        return (PairResult){.kind = PAIR_TOO_HARD};
     if (!test->ctx) {
         test->ctx = isl_ctx_alloc();
         isl_options_set_on_error(test->ctx, ISL_ON_ERROR_CONTINUE);

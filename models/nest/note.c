@@ -28,6 +28,7 @@ static NoteKind kind_of(NoteCode code) {
     case NOTE_INDEX_ASSUMED:
     case NOTE_VALUE_NOT_MODELLED:
     case NOTE_NOT_AFFINE:
+    case NOTE_COARSE:
         return NOTE_ASSUMED;
     default:
         return NOTE_OMITTED;

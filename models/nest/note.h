@@ -44,6 +44,7 @@ typedef enum {
     NOTE_VALUE_NOT_MODELLED,
     NOTE_NOT_AFFINE,
     NOTE_PAST_LIMIT,
+    NOTE_COARSE, /* past a budget, a cheaper method stood in */
 
     /* Of the target: */
     NOTE_PRECISION_LACKING, /* the precision */

@@ -43,6 +43,9 @@ static Value new_block(Extractor *ex, const Expr *bytes) {
     if (object->block != ex->zero) {
         object->array->bytes = NULL;
         object->contents = kept;
+        if (object->reused_depth)
+            emit_note(ex, NOTE_BLOCK_ASSUMED, NULL, "allocate the rows once",
+                      "these blocks are freed and allocated again; they are assumed to come back in the same order");
     }
     return (Value){.expr = expr_add(ex->pool, object->base, object->block)};
 }

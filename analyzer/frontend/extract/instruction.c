@@ -56,7 +56,9 @@ static Value reinterpret(Extractor *ex, const IrInstruction *instruction, Value 
 }
 
 static Value allocate(Extractor *ex, const IrInstruction *instruction, Value count) {
-    if (instruction->is_in_loop && !instruction->variable)
+    const SourceType *type = instruction->variable ? instruction->variable->type : NULL;
+    bool is_array = type && type->kind == SOURCE_ARRAY;
+    if (instruction->is_in_loop && !is_array)
         emit_note(ex, NOTE_BLOCK_ASSUMED, NULL, "declare an array of that length",
                   "`alloca` in a loop is assumed to give the same memory each time");
     return (Value){.expr =

@@ -303,6 +303,13 @@ static const Expr *passes_before_last(Extractor *ex, const Trips *trips) {
     return trips->is_exact ? trips->count : facts_clamp(ex, trips->count);
 }
 
+static bool accumulates(const Node *operation) {
+    for (int k = 0; k < NODE_MAX_OPERANDS; k++)
+        if (operation->operands[k] && operation->operands[k]->kind == NODE_SCALAR)
+            return true;
+    return false;
+}
+
 /* Whether it is more than the reading of a bound. */
 static bool does_work(const Extractor *ex, const LoopRun *run, const Node *node) {
     if (node->kind == NODE_GUARD) {
@@ -312,7 +319,7 @@ static bool does_work(const Extractor *ex, const LoopRun *run, const Node *node)
         return false;
     }
     if (node->kind == NODE_OPERATION)
-        return operation_flops(&node->operation) > 0;
+        return operation_flops(&node->operation) > 0 || (operation_int_ops(&node->operation) > 0 && accumulates(node));
     if (node->kind == NODE_NOTE)
         return node->note.kind == NOTE_OMITTED;
     if (node->kind != NODE_ACCESS)
