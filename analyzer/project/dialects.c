@@ -23,7 +23,7 @@ typedef enum {
 typedef struct {
     const char *patterns, *as;
     SpellingKind kind;
-} Spelling;
+} FlagSpelling;
 
 #define SPELLINGS(rows) rows, COUNT_OF(rows)
 
@@ -31,12 +31,12 @@ typedef struct {
     const char *compilers; /* patterns of their names */
     const char *implied;   /* what the compiler does unasked */
     const char *valued;    /* the flags whose value may be the next word */
-    const Spelling *rows;
+    const FlagSpelling *rows;
     size_t row_count;
     bool has_slashes; /* `/x` is `-x`, and GCC's flags mean other things */
 } Dialect;
 
-static const Spelling intel[] = {
+static const FlagSpelling intel[] = {
     {"-x[hH][oO][sS][tT]", "-march=native", SPELL_WORDS},
     {"-xCORE-AVX512 -xcore-avx512 -xCOMMON-AVX512 -xcommon-avx512", "-march=skylake-avx512", SPELL_WORDS},
     {"-xCORE-AVX2 -xcore-avx2", "-march=haswell", SPELL_WORDS},
@@ -62,7 +62,7 @@ static const Spelling intel[] = {
      "", SPELL_WORDS},
 };
 
-static const Spelling nvc[] = {
+static const FlagSpelling nvc[] = {
     {"-mp -mp=*", "-fopenmp", SPELL_WORDS},
     {"-nomp", "-fno-openmp", SPELL_WORDS},
     {"-fast -fastsse -Mfprelaxed*", "-fassociative-math", SPELL_WORDS},
@@ -88,7 +88,7 @@ static const Spelling nvc[] = {
     {"-tp=*", "-march=", SPELL_VALUE},
 };
 
-static const Spelling nvcc[] = {
+static const FlagSpelling nvcc[] = {
     {"-Xcompiler=* --compiler-options=*", NULL, SPELL_NESTED},
     {"-optf=* --options-file=*", NULL, SPELL_FILE},
     {"-D=* --define-macro=* -D*", "-D", SPELL_LIST},
@@ -107,7 +107,7 @@ static const Spelling nvcc[] = {
      "", SPELL_WORDS},
 };
 
-static const Spelling cray[] = {
+static const FlagSpelling cray[] = {
     {"-h=omp -homp", "-fopenmp", SPELL_WORDS},
     {"-h=noomp -hnoomp", "-fno-openmp", SPELL_WORDS},
     {"-h=std=* -hstd=*", "-std=", SPELL_VALUE},
@@ -120,7 +120,7 @@ static const Spelling cray[] = {
      "", SPELL_WORDS},
 };
 
-static const Spelling microsoft[] = {
+static const FlagSpelling microsoft[] = {
     {"-D=* -D*", "-D", SPELL_VALUE},
     {"-U=* -U*", "-U", SPELL_VALUE},
     {"-I=* -I*", "-I", SPELL_VALUE},
@@ -211,7 +211,7 @@ static StringList split_list(Arena *arena, const char *list) {
 }
 
 /* False if some of the flag is not understood. */
-static bool respell(Translation *translation, const Spelling *row, const char *word) {
+static bool respell(Translation *translation, const FlagSpelling *row, const char *word) {
     Arena *arena = translation->arena;
     if (row->kind == SPELL_WORDS)
         return words_split(arena, row->as, &translation->out);
@@ -248,7 +248,7 @@ static size_t translate_flag(Translation *translation, const Dialect *dialect, c
     size_t count = 1 + (argument_matches(word, dialect->valued) && at + 1 < words->count);
     if (count > 1)
         word = arena_printf(arena, "%s=%s", word, words->items[at + 1]);
-    for (const Spelling *row = dialect->rows; row < dialect->rows + dialect->row_count; row++)
+    for (const FlagSpelling *row = dialect->rows; row < dialect->rows + dialect->row_count; row++)
         if (argument_matches(word, row->patterns)) {
             if (row->kind == SPELL_UNKNOWN || !respell(translation, row, word))
                 VEC_PUSH(arena, translation->out, word);

@@ -72,11 +72,16 @@ static const char no_bearing[] =
     "-ffinite-math-only -freciprocal-math -fsignaling-nans -fhonor-* -fapprox-func -fdenormal-fp-math=* "
     "-fexcess-precision=* -ffloat-store -fhosted";
 
+/* Other compilers' flags, which would pass for `-o`, `-g` or `-l` with a value. */
+static const char lookalikes[] = "-optf -optf=* -openmp -openmp[-:=]* -gcc-* -gxx-* -longdouble";
+
 FlagClass flag_class(const char *word) {
     char positive[128];
     if ((text_starts_with(word, "-fno-") || text_starts_with(word, "-mno-")) &&
         snprintf(positive, sizeof positive, "%.2s%s", word, word + strlen("-fno-")) < (int)sizeof positive)
         word = positive;
+    if (argument_matches(word, lookalikes))
+        return FLAG_UNKNOWN;
     if (argument_is_plain(word) && argument_matches(word, switches))
         return FLAG_SWITCH;
     if (argument_matches(word, unwanted))
