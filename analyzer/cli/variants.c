@@ -1,11 +1,12 @@
 #include "analyzer/cli/variants.h"
 
-#include "analyzer/patch/patch.h"
+#include "analyzer/patch/confirm.h"
 #include "analyzer/report/comparison.h"
 #include "analyzer/report/html/html.h"
 #include "analyzer/report/picture/svg.h"
 #include "analyzer/report/text/text.h"
 #include "models/base/quantity.h"
+#include "models/nest/tree.h"
 #include "models/report/per.h"
 
 /* A curve of traffic against cache size costs several analyses, so only the winner and its original get one. */
@@ -57,6 +58,16 @@ Status variants_write(Arena *arena, const Options *options, const Comparison *co
     return command_write(arena, options, &out, err);
 }
 
+/* The first callee whose loops the rewrite moves, or NULL. */
+static const char *moved_helper(Arena *arena, const Rewrite *rewrite) {
+    VEC_EACH (reshape, rewrite->reshapes) {
+        NodeList path = tree_path(arena, rewrite->nest, reshape->before.items[0].id);
+        if (path.count && VEC_LAST(path)->call)
+            return VEC_LAST(path)->call->function;
+    }
+    return NULL;
+}
+
 Status variants_write_patch(Arena *arena, const Options *options, const Frontend *frontend,
                             const SourceFunction *function, const FunctionReport *report, Error *err) {
     if (options->output && sources_find(&frontend->sources, options->output)) {
@@ -72,12 +83,17 @@ Status variants_write_patch(Arena *arena, const Options *options, const Frontend
     const Rewrite *rewrite =
         rewrite_nest(arena, function->nest, report->steps, &(RewriteOptions){.bindings = &report->bindings}, err);
     PatchEditList edits = {0};
-    if (!rewrite || !patch_edits(arena, &frontend->sources, function->nest, rewrite, &edits, err))
+    if (!rewrite || !patch_edits(arena, &frontend->sources, function->nest, rewrite, &edits, err) ||
+        !patch_confirm(arena, frontend, function, rewrite, &report->bindings, &edits, err))
         return STATUS_BAD_INPUT;
     Text out = {.arena = arena};
     text_printf(&out, "%s", patch_diff(arena, &edits));
     command_print_note(options, "the patch is `%s`; `%s` should then take %s", report->with, report->name,
                        quantity_seconds(report->cost.expected.seconds).text);
+    const char *helper = moved_helper(arena, rewrite);
+    if (helper)
+        command_print_note(options, "it changes `%s`, and is proved legal only for the calls that `%s` makes", helper,
+                           report->name);
     VEC_EACH (note, rewrite->notes)
         command_print_note(options, "it %s", note->message);
     return command_write(arena, options, &out, err);

@@ -2,6 +2,7 @@
 
 #include "models/base/text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 typedef struct {
@@ -36,32 +37,8 @@ static const LoopSyntax *loop_starting_at(const SourceText *source, size_t offse
     return NULL;
 }
 
-static size_t next_code(const WordList *words, size_t at) {
-    while (at < words->count && words->items[at].kind >= WORD_COMMENT)
-        at++;
-    return at;
-}
-
-/* Just past the statement at `at`. */
-static size_t end_of_statement(const WordList *words, size_t at) {
-    at = next_code(words, at);
-    if (word_is(words, at, "{"))
-        return words_skip(words, at);
-    if (word_is(words, at, "do"))
-        return end_of_statement(words, end_of_statement(words, at + 1));
-    if (word_is(words, at, "if") || word_is(words, at, "for") || word_is(words, at, "while") ||
-        word_is(words, at, "switch")) {
-        size_t end = end_of_statement(words, words_skip(words, at + 1 + word_is(words, at + 1, "constexpr")));
-        bool has_else = word_is(words, at, "if") && word_is(words, next_code(words, end), "else");
-        return has_else ? end_of_statement(words, next_code(words, end) + 1) : end;
-    }
-    while (at < words->count && !word_is(words, at, ";"))
-        at = words_skip(words, at);
-    return at < words->count ? at + 1 : words->count;
-}
-
 static void read_loop(const BlockReader *reader, const LoopSyntax *loop, Statement *statement) {
-    size_t after = words_skip(&reader->words, next_code(&reader->words, reader->at + 1));
+    size_t after = words_skip(&reader->words, words_next_code(&reader->words, reader->at + 1));
     size_t opened = reader->words.items[after - 1].range.end;
     statement->opening = dedented(reader, (Range){loop->whole.start, opened});
     statement->offset = loop->whole.start;
@@ -81,7 +58,7 @@ static void attach_comment(Arena *arena, Statement *statement, const char *comme
 
 static void read_statement(BlockReader *reader, Statement *statement) {
     const Word *words = reader->words.items;
-    size_t end = end_of_statement(&reader->words, reader->at);
+    size_t end = words_end_of_statement(&reader->words, reader->at);
     end = end < reader->words.count ? end : reader->words.count;
     Range range = {words[reader->at].range.start, words[end - 1].range.end};
     statement->text = dedented(reader, range);
@@ -100,7 +77,7 @@ Block block_read(Arena *arena, const SourceText *source, Range range) {
     while (reader.at < reader.words.count) {
         Statement *statement = ARENA_NEW(arena, Statement);
         statement->text = "";
-        for (size_t code = next_code(&reader.words, reader.at); reader.at < code; reader.at++)
+        for (size_t code = words_next_code(&reader.words, reader.at); reader.at < code; reader.at++)
             VEC_PUSH(arena, statement->above, dedented(&reader, reader.words.items[reader.at].range));
         if (reader.at < reader.words.count)
             read_statement(&reader, statement);
@@ -122,12 +99,16 @@ static void write_lines(Text *out, const char *indent, const char *text) {
     }
 }
 
+/* A macro may stand for several statements. */
 static bool needs_braces(Arena *arena, const Statement *loop) {
     if (loop->had_braces || loop->body.count != 1)
         return true;
     const Statement *only = loop->body.items[0];
     WordList words = words_of_code(arena, only->text ? only->text : "for");
-    return !words.count || words_declarator(&words, 0);
+    size_t end = word_is(&words, 1, "(") ? words_skip(&words, 1) : 1;
+    bool may_be_macro = only->text && !only->opening && (end == words.count || word_is(&words, end, ";")) &&
+                        isupper((unsigned char)*only->text);
+    return !words.count || words_declarator(&words, 0) || may_be_macro;
 }
 
 static void write_block(Text *out, const Block *block, Layout layout) {

@@ -2,6 +2,7 @@
 
 #include "models/base/text.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -19,6 +20,7 @@ bool patch_refuse(Error *err, SourceLoc loc, const char *format, ...) {
 
 typedef struct {
     Arena *arena;
+    const Surroundings *around;
     const Block *loops;
     const Reshape *reshape;
     SourceLoc loc;
@@ -81,9 +83,9 @@ static bool refuse_temporary(Distribution *work, const char *name) {
 /* Declares an array for one tile's accumulators, and makes the expansion's element one of that. */
 static bool declare_array(Distribution *work, Expansion *expansion) {
     Arena *arena = work->arena;
-    const char *name = arena_printf(arena, "%s_tile", expansion->variable);
+    const char *name = surroundings_unused_name(work->around, arena_printf(arena, "%s_tile", expansion->variable));
     while (words_mention(arena, text_of(arena, work->loops->items[0]), name))
-        name = arena_printf(arena, "%s_", name);
+        name = surroundings_unused_name(work->around, arena_printf(arena, "%s_", name));
     Text shape = {.arena = arena}, subscripts = {.arena = arena};
     double bytes = precision_bits(expansion->precision) / 8.0;
     for (int k = 0; k < expansion->rank; k++) {
@@ -108,6 +110,21 @@ static bool declare_array(Distribution *work, Expansion *expansion) {
     return true;
 }
 
+/* Once `c[i] = 2 * sum` has run, `c[i]` no longer holds the accumulator. And the two may differ in signedness, so an
+ * integer is only ever copied. */
+static bool outlives_element(Arena *arena, const char *text, const Expansion *expansion) {
+    WordList words = words_of_code(arena, text), element = words_of_code(arena, expansion->element);
+    for (size_t at = 0; at + element.count < words.count; at++) {
+        size_t assigns = at + element.count, end = words_end_of_statement(&words, assigns);
+        if (!same_words(&element, 0, &words, at, element.count) || !word_is(&words, assigns, "=") ||
+            (end == assigns + 3 && word_is(&words, assigns + 1, expansion->variable)))
+            continue;
+        if (precision_is_integer(expansion->precision) || words_have(&words, end, words.count, expansion->variable))
+            return true;
+    }
+    return false;
+}
+
 static bool expand_accumulators(Distribution *work) {
     const Reshape *reshape = work->reshape;
     if (reshape->temporaries.count)
@@ -122,6 +139,13 @@ static bool expand_accumulators(Distribution *work) {
             words_usage(work->arena, expansion.element).changed.count)
             return patch_refuse(work->err, work->loc,
                                 "an accumulator or its destination is hidden in a macro or a call");
+        if (strings_contain(&usage.redeclared, expansion.variable) ||
+            strings_contain(&usage.needed, expansion.variable) ||
+            (strings_contain(&usage.declared, expansion.variable) && strings_contain(&usage.outer, expansion.variable)))
+            return patch_refuse(work->err, work->loc, "`%s` names more than the accumulator", expansion.variable);
+        if (outlives_element(work->arena, block_text(work->arena, body), &expansion))
+            return patch_refuse(work->err, work->loc, "`%s` cannot stand in for `%s` to the end", expansion.element,
+                                expansion.variable);
         if (!expand_in(work, body, &expansion))
             return false;
     }
@@ -145,6 +169,19 @@ static void split(Distribution *work) {
     }
 }
 
+/* An allocation or a static variable is another one if its statement is repeated. */
+static bool can_repeat(const WordList *words) {
+    bool may_point = false, calls = false;
+    for (size_t at = 0; at < words->count; at++) {
+        if (word_is_among(words, at, " static new malloc calloc realloc aligned_alloc alloca "))
+            return false;
+        may_point |= word_is_among(words, at, " * auto ") && at < words_declarator(words, 0);
+        calls |= word_is_variable(words, at) && word_is(words, at + 1, "(") &&
+                 !isupper((unsigned char)*words->items[at].text);
+    }
+    return !may_point || !calls;
+}
+
 /* The one plain statement in the head, no deeper than `depth`, that gives `name` its value; NULL if there is none. */
 static Statement *definition_of(const Distribution *work, const char *name, size_t depth, size_t *order) {
     Statement *found = NULL;
@@ -157,7 +194,8 @@ static Statement *definition_of(const Distribution *work, const char *name, size
                 continue;
             WordList words = words_of_code(work->arena, text_of(work->arena, *item));
             bool is_plain = words_declarator(&words, 0) || (word_is(&words, 0, name) && word_is(&words, 1, "="));
-            found = is_plain && level <= depth && !strings_contain(&usage.needed, name) ? *item : NULL;
+            found = is_plain && can_repeat(&words) && level <= depth && !strings_contain(&usage.needed, name) ? *item
+                                                                                                              : NULL;
             *order = position;
             count++;
         }
@@ -246,8 +284,9 @@ static bool check_statements(Distribution *work, const Block *block, bool is_bet
     VEC_EACH (item, *block) {
         const char *text = text_of(work->arena, *item);
         VEC_EACH (line, (*item)->above)
-            if (is_between && is_pragma(*line) && !words_mention(work->arena, *line + 1, "pragma"))
-                return patch_refuse(work->err, work->loc, "there is a preprocessor directive between the loops");
+            if (is_between && is_pragma(*line) &&
+                (!(*item)->opening || !words_mention(work->arena, *line + 1, "pragma")))
+                return patch_refuse(work->err, work->loc, "`%s` stands between the loops", *line);
         static const char *const jumps[] = {"return", "goto", "break", "continue"};
         for (size_t k = 0; k < ((*item)->opening ? 2 : is_between ? 4 : 3); k++)
             if (words_mention(work->arena, text, jumps[k]))
@@ -272,9 +311,12 @@ static bool check_variables(Distribution *work, DistributedCode *pieces) {
     Usage usages[] = {words_usage(arena, pieces->head ? text_of(arena, pieces->head) : ""),
                       words_usage(arena, block_text(arena, &pieces->body)),
                       words_usage(arena, pieces->tail ? text_of(arena, pieces->tail) : "")};
-    VEC_EACH (name, counters)
-        if (strings_contain(&usages[1].changed, *name) && !strings_contain(&usages[1].declared, *name))
+    VEC_EACH (name, counters) {
+        if (strings_contain(&usages[1].outer, *name))
             return patch_refuse(work->err, work->loc, "the loops' body changes their variable `%s`", *name);
+        if (strings_contain(&usages[0].needed, *name) || strings_contain(&usages[2].needed, *name))
+            return patch_refuse(work->err, work->loc, "`%s` is used outside its loop", *name);
+    }
     for (size_t writer = 0; writer < COUNT_OF(usages); writer++)
         VEC_EACH (name, usages[writer].changed)
             for (size_t reader = 0; reader < COUNT_OF(usages); reader++) {
@@ -288,15 +330,59 @@ static bool check_variables(Distribution *work, DistributedCode *pieces) {
     return true;
 }
 
-bool distribute_text(Arena *arena, const Block *loops, const Reshape *reshape, DistributedCode *pieces, Error *err) {
-    Distribution work = {
-        .arena = arena, .loops = loops, .reshape = reshape, .loc = reshape->before.items[0].loc, .err = err};
+/* What stands outside a loop may end up inside it, where the loop's variable would hide another of that name. Nor may a
+ * macro hide what the loops do with their variables. */
+static bool check_names(Distribution *work, const char *text, const Usage *usage) {
+    Arena *arena = work->arena;
+    StringList counters = {0}, others = {0};
+    for (size_t depth = work->loops->count; depth-- > 0;) {
+        const Statement *loop = work->loops->items[depth];
+        Usage header = words_usage(arena, loop->opening),
+              whole = words_usage(arena, text_of(arena, work->loops->items[depth]));
+        VEC_EACH (name, counters)
+            if (strings_contain(&whole.needed, *name))
+                return patch_refuse(work->err, work->loc, "`%s` is also used outside the loop that counts it", *name);
+        strings_append(arena, &counters, header.changed.items, header.changed.count);
+    }
+    VEC_EACH (name, usage->changed)
+        if (!strings_contain(&counters, *name))
+            VEC_PUSH(arena, others, *name);
+    const char *macro = surroundings_hiding_macro(work->around, text, &others);
+    return !macro ||
+           patch_refuse(work->err, work->loc, "the macro `%s` hides what the loops do with a variable", macro);
+}
+
+/* Only a scalar that the rewrite was checked with, and that is still a variable, is sure to end with the same value. */
+static bool check_last_values(Distribution *work, const Usage *usage) {
+    const LoopSyntax *loop = source_loop_at(work->around->source, work->loc);
+    VEC_EACH (name, usage->outer) {
+        bool is_kept = strings_contain(&work->reshape->scalars, *name);
+        VEC_EACH (expansion, work->reshape->expansions)
+            is_kept &= !text_equal(expansion->variable, *name);
+        if (!is_kept && (!loop || surroundings_read_later(work->around, loop->whole, *name)))
+            return patch_refuse(work->err, work->loc,
+                                "`%s` may be read after the loops, and could have another value there", *name);
+    }
+    return true;
+}
+
+bool distribute_text(const Surroundings *around, const Block *loops, const Reshape *reshape, DistributedCode *pieces,
+                     Error *err) {
+    Arena *arena = around->arena;
+    Distribution work = {.arena = arena,
+                         .around = around,
+                         .loops = loops,
+                         .reshape = reshape,
+                         .loc = reshape->before.items[0].loc,
+                         .err = err};
     VEC_EACH (loop, *loops)
         (*loop)->text = NULL;
-    if (!expand_accumulators(&work))
+    const char *text = text_of(arena, loops->items[0]);
+    Usage whole = words_usage(arena, text);
+    if (!check_names(&work, text, &whole) || !expand_accumulators(&work))
         return false;
     split(&work);
-    *pieces = (DistributedCode){.arrays = work.arrays, .body = work.body};
+    *pieces = (DistributedCode){.arrays = work.arrays, .body = work.body, .varying = whole.changed};
     for (size_t depth = 0; depth + 1 < loops->count; depth++) {
         if (!check_statements(&work, &work.before[depth], true) || !check_statements(&work, &work.after[depth], true))
             return false;
@@ -311,5 +397,5 @@ bool distribute_text(Arena *arena, const Block *loops, const Reshape *reshape, D
     repeat_definitions(&work, &pieces->body, loops->count, &repeated);
     pieces->tail = side_nest(&work, 0, false, &repeated);
     pieces->head = side_nest(&work, 0, true, &repeated);
-    return check_variables(&work, pieces);
+    return check_variables(&work, pieces) && check_last_values(&work, &whole);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/patch/block.h"
+#include "analyzer/patch/surroundings.h"
 #include "models/rewrite/rewrite.h"
 
 typedef struct {
@@ -9,12 +10,14 @@ typedef struct {
     Block arrays;           /* declarations that must come before all three */
     Block body;             /* of the innermost loop */
     StringList left_behind; /* the variables that the head sets, which no loop's bounds may use any longer */
+    StringList varying;     /* all that the loops declare or change */
 } DistributedCode;
 
 /* `loops` are those of `reshape->before`, each directly in the one before. Accumulators are renamed to where they now
  * live, and a declaration that another piece needs is repeated there. False, with `err` set, where moving the text
  * would change its meaning. */
-bool distribute_text(Arena *arena, const Block *loops, const Reshape *reshape, DistributedCode *pieces, Error *err);
+bool distribute_text(const Surroundings *around, const Block *loops, const Reshape *reshape, DistributedCode *pieces,
+                     Error *err);
 
 /* Sets `err` to say why there is no patch, and returns false. */
 __attribute__((format(printf, 3, 4))) bool patch_refuse(Error *err, SourceLoc loc, const char *format, ...);

@@ -108,13 +108,19 @@ const char *header_write(Arena *arena, const LoopHeader *header) {
     return text_string(&text);
 }
 
+/* NULL if it is not known. */
+static const char *type_of(const LoopHeader *header) {
+    const char *type = header->type ? header->type : header->declared_type;
+    return !type || !*type ? NULL : text_starts_with(type, "register ") ? type + strlen("register ") : type;
+}
+
 bool header_is_signed(const LoopHeader *header) {
     static const char *const types[] = {"int",     "long",    "long long", "long int",
                                         "int32_t", "int64_t", "ptrdiff_t", "ssize_t"};
     for (size_t k = 0; k < COUNT_OF(types); k++)
-        if (text_equal(header->type, types[k]))
+        if (text_equal(type_of(header), types[k]))
             return true;
-    return !header->type;
+    return false;
 }
 
 static bool read_number(const char *text, int64_t *number) {
@@ -138,10 +144,11 @@ LoopHeader header_tile(Arena *arena, const LoopHeader *range, LoopHeader *point,
     bool is_number = !range->stride || read_number(range->stride, &stride);
     const char *span = is_number ? arena_printf(arena, "%" PRId64, tile * stride)
                                  : arena_printf(arena, "%" PRId64 " * %s", tile, bracketed(arena, range->stride, true));
-    bool is_narrow = range->type && (strstr(range->type, "char") || strstr(range->type, "short") ||
-                                     strstr(range->type, "8_t") || strstr(range->type, "16_t"));
+    const char *type = type_of(range);
+    bool is_narrow = type && (strstr(type, "char") || strstr(type, "short") || strstr(type, "8_t") ||
+                              strstr(type, "16_t") || strstr(type, "static"));
     LoopHeader tiles = *range;
-    tiles.type = range->type && !is_narrow ? range->type : fallback_type;
+    tiles.type = type && !is_narrow ? type : fallback_type;
     tiles.variable = variable;
     tiles.stride = span;
     tiles.step = arena_printf(arena, "%s %c= %s", variable, range->descends ? '-' : '+', span);

@@ -1,7 +1,7 @@
 /* header.h: the part of a `for` loop between its brackets, taken apart and put together again in the user's words. */
 #pragma once
 
-#include "analyzer/patch/words.h"
+#include "analyzer/patch/usage.h"
 
 #include <stdint.h>
 
@@ -12,7 +12,8 @@ typedef struct {
 
 /* for (type variable = first; variable < each limit; step), or with > where it counts down */
 typedef struct {
-    const char *type; /* NULL if the variable is declared elsewhere */
+    const char *type;          /* NULL if the variable is declared elsewhere */
+    const char *declared_type; /* there, if the caller has found it */
     const char *variable, *first;
     VEC(HeaderBound) limits;
     const char *step;   /* as written: `i++`, `i += 4` */
@@ -24,11 +25,11 @@ typedef struct {
 bool header_read(Arena *arena, const SourceText *source, const LoopSyntax *loop, LoopHeader *header);
 const char *header_write(Arena *arena, const LoopHeader *header);
 
-/* Whether the variable's type is known, or may be taken, to hold negative numbers. */
+/* Whether the variable's type is known to hold negative numbers. */
 bool header_is_signed(const LoopHeader *header);
 
 /* The header of a loop over tiles of `tile` iterations of a loop over `range`; `point` becomes that of the loop within
- * a tile. `fallback_type` serves if `range` declares none. */
+ * a tile. `fallback_type` serves if its type is narrow or not known. */
 LoopHeader header_tile(Arena *arena, const LoopHeader *range, LoopHeader *point, const char *variable, int64_t tile,
                        const char *fallback_type);
 

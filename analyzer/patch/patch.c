@@ -1,6 +1,6 @@
 #include "analyzer/patch/patch.h"
 
-#include "analyzer/patch/distribute.h"
+#include "analyzer/patch/clauses.h"
 #include "analyzer/patch/spelling.h"
 #include "models/base/text.h"
 #include "models/nest/tree.h"
@@ -15,6 +15,7 @@ typedef struct {
     size_t loop_start;
     Block block;
     bool is_changed;
+    Surroundings around;
 } Root;
 
 typedef struct {
@@ -32,15 +33,6 @@ static int earlier_first(const void *a, const void *b) {
     return by_file ? by_file : (left->range.start > right->range.start) - (left->range.start < right->range.start);
 }
 
-static bool is_loop_pragma(Arena *arena, const Directive *directive) {
-    static const char *const owners[] = {"omp", "acc", "GCC", "clang", "unroll", "nounroll", "ivdep", "vector", "simd"};
-    WordList words = words_of_code(arena, directive->text);
-    for (size_t k = 0; k < COUNT_OF(owners); k++)
-        if (directive->is_pragma && word_is(&words, 0, owners[k]))
-            return !word_is(&words, 1, "diagnostic");
-    return false;
-}
-
 static bool find_roots(Patcher *patcher, const Rewrite *rewrite) {
     VEC(Root) all = {0};
     VEC_EACH (reshape, rewrite->reshapes) {
@@ -54,7 +46,7 @@ static bool find_roots(Patcher *patcher, const Rewrite *rewrite) {
         Root root = {source, loop->whole, .loop_start = loop->whole.start};
         VEC_EACH (directive, source->directives)
             if (directive->subject.start == loop->whole.start && directive->whole.start < root.range.start &&
-                is_loop_pragma(patcher->arena, directive))
+                directive->is_pragma && clauses_bind_statement(patcher->arena, directive->text))
                 root.range.start = directive->whole.start;
         VEC_PUSH(patcher->arena, all, root);
     }
@@ -65,6 +57,10 @@ static bool find_roots(Patcher *patcher, const Rewrite *rewrite) {
         if (last && last->source == root->source && root->range.start < last->range.end)
             continue;
         root->block = block_read(patcher->arena, root->source, root->range);
+        root->around = surroundings_new(patcher->arena, patcher->sources, root->source, root->loop_start);
+        if (!clauses_check_outside(&root->around, root->range.start, source_loc(root->source, root->loop_start),
+                                   patcher->err))
+            return false;
         VEC_PUSH(patcher->arena, patcher->roots, *root);
     }
     return true;
@@ -90,33 +86,6 @@ static Block *find_loop(Block *block, const ReshapedLoop *loop, size_t offset, s
     return NULL;
 }
 
-static bool is_about_threads(Arena *arena, const char *line) {
-    return *line == '#' && (words_mention(arena, line + 1, "omp") || words_mention(arena, line + 1, "acc")) &&
-           (words_mention(arena, line + 1, "for") || words_mention(arena, line + 1, "loop") ||
-            words_mention(arena, line + 1, "taskloop"));
-}
-
-/* A parallel loop's own variable is private by rule. Once another loop has its place, only a declaration makes it so.
- */
-static bool check_pragmas(Patcher *patcher, const Block *loops, const Reshape *reshape) {
-    bool has_threads = false, all_declared = true;
-    SourceLoc loc = reshape->before.items[0].loc;
-    VEC_EACH (loop, *loops) {
-        all_declared &= words_usage(patcher->arena, (*loop)->opening).declared.count > 0;
-        VEC_EACH (line, (*loop)->above) {
-            has_threads |= is_about_threads(patcher->arena, *line);
-            if (**line == '#' && (strstr(*line, "collapse") || strstr(*line, "ordered") || strstr(*line, "nowait") ||
-                                  !words_mention(patcher->arena, *line + 1, "pragma")))
-                return patch_refuse(patcher->err, loc, "`%s` ties the loops to their places", *line);
-        }
-    }
-    if (reshape->loses_parallelism)
-        return patch_refuse(patcher->err, loc,
-                            "a parallel loop would move to where its iterations depend on one another");
-    return !has_threads || all_declared ||
-           patch_refuse(patcher->err, loc, "under OpenMP, each loop must declare its variable in its `for`");
-}
-
 /* The statements of the reshape's loops, each directly in the one before. */
 static bool find_band(Patcher *patcher, const Root *root, Statement *outermost, const Reshape *reshape, Block *loops) {
     VEC_EACH (loop, reshape->before) {
@@ -128,15 +97,17 @@ static bool find_band(Patcher *patcher, const Root *root, Statement *outermost, 
         if (!found)
             return patch_refuse(patcher->err, loop->loc,
                                 "this is not an ordinary `for` loop that stands directly in the one around it");
-        if (!found->id && found->has_header)
+        if (!found->id && found->has_header) {
+            if (!found->header.type)
+                found->header.declared_type =
+                    surroundings_type_of(&root->around, found->offset, found->header.variable);
             spelling_learn(&patcher->spelling, loop, &found->header);
+        }
         found->id = loop->id + 1;
         VEC_PUSH(patcher->arena, *loops, found);
     }
-    if (reshape->has_guards)
-        return patch_refuse(patcher->err, reshape->before.items[0].loc,
-                            "a condition would have to move between the loops");
-    return check_pragmas(patcher, loops, reshape);
+    return !reshape->has_guards ||
+           patch_refuse(patcher->err, reshape->before.items[0].loc, "a condition would have to move between the loops");
 }
 
 static Statement *statement_with_id(const Block *loops, size_t id) {
@@ -161,37 +132,11 @@ static bool respell(Patcher *patcher, const ReshapedLoop *loop, const Statement 
                         "this loop needs new bounds, which are written only for a signed variable that counts up by 1");
 }
 
-/* A name that neither the function nor any macro of its file uses. */
-static const char *unused_name(const Patcher *patcher, const Root *root, const char *wanted) {
-    const SourceText *source = root->source;
-    const FunctionSyntax *function = source_function_around(source, root->loop_start);
-    Text visible = {.arena = patcher->arena};
-    text_printf(&visible, "%s\n", function ? source_copy(patcher->arena, source, function->whole) : source->text);
-    WordList words = words_read(patcher->arena, source->text, (Range){0, root->range.end});
-    VEC_EACH (word, words)
-        if (word->kind == WORD_DIRECTIVE)
-            text_printf(&visible, "%s\n", word->text + 1);
-    const char *name = wanted;
-    while (words_mention(patcher->arena, text_string(&visible), name))
-        name = arena_printf(patcher->arena, "%s_", name);
-    return name;
-}
-
 static const char *index_type(const Nest *nest) {
     VEC_EACH (size, nest->sizes)
         if (size->used && size->bits > 32)
             return "long";
     return "int";
-}
-
-/* A pragma that shares out a loop's iterations now shares out its tiles. */
-static void hand_over_pragmas(Arena *arena, Statement *point, Statement *tiles) {
-    StringList kept = {0};
-    VEC_EACH (line, point->above) {
-        StringList *list = is_about_threads(arena, *line) ? &tiles->above : &kept;
-        VEC_PUSH(arena, *list, *line);
-    }
-    point->above = kept;
 }
 
 static Statement *tile_loop(Patcher *patcher, const Root *root, const ReshapedLoop *loop, Statement *point) {
@@ -203,7 +148,7 @@ static Statement *tile_loop(Patcher *patcher, const Root *root, const ReshapedLo
     if (loop->bounds_changed && !respell(patcher, loop, point, &range))
         return NULL;
     Statement *tiles = ARENA_NEW(patcher->arena, Statement);
-    const char *variable = unused_name(patcher, root, loop->variable);
+    const char *variable = surroundings_unused_name(&root->around, loop->variable);
     tiles->header =
         header_tile(patcher->arena, &range, &point->header, variable, loop->tile, index_type(patcher->original));
     tiles->has_header = true;
@@ -212,7 +157,7 @@ static Statement *tile_loop(Patcher *patcher, const Root *root, const ReshapedLo
     point->opening = header_write(patcher->arena, &point->header);
     if (!range.stride && !range.descends)
         spelling_learn_tile(&patcher->spelling, loop, variable);
-    hand_over_pragmas(patcher->arena, point, tiles);
+    clauses_hand_over(patcher->arena, point, tiles, loop->tile);
     return tiles;
 }
 
@@ -294,7 +239,8 @@ static bool replay(Patcher *patcher, const Rewrite *rewrite, const Reshape *resh
                    patch_refuse(patcher->err, first->loc, "this loop lies in another statement that a step moves");
         DistributedCode pieces;
         if (!find_band(patcher, root, block->items[index], reshape, &loops) ||
-            !distribute_text(patcher->arena, &loops, reshape, &pieces, patcher->err) ||
+            !distribute_text(&root->around, &loops, reshape, &pieces, patcher->err) ||
+            !clauses_check(&root->around, &loops, reshape, &pieces, patcher->err) ||
             !arrange(patcher, root, reshape, &loops, &pieces.left_behind, &arranged))
             return false;
         replace(patcher->arena, block, index, &pieces, &arranged);
@@ -320,10 +266,17 @@ static bool stands_alone(Arena *arena, const Root *root) {
     return before.count && !strchr(";{}", VEC_LAST(before).text[0]);
 }
 
+/* So does one that an `else` follows, if it may now end in an `if`. */
+static bool precedes_else(Arena *arena, const Root *root) {
+    WordList after =
+        words_of_code(arena, source_copy(arena, root->source, (Range){root->range.end, root->around.function.end}));
+    return word_is(&after, 0, "else") && words_mention(arena, block_text(arena, &root->block), "if");
+}
+
 static const char *root_text(Arena *arena, const Root *root, const char *indent) {
     Layout layout = {indent, indent_step(arena, root, indent)};
     bool declares = words_usage(arena, root->block.items[0]->opening ? "" : root->block.items[0]->text).declared.count;
-    if (root->block.count == 1 || (!declares && !stands_alone(arena, root)))
+    if (root->block.count == 1 ? !precedes_else(arena, root) : !declares && !stands_alone(arena, root))
         return block_write(arena, &root->block, layout);
     layout.indent = arena_printf(arena, "%s%s", indent, layout.step);
     return arena_printf(arena, "%s{\n%s%s}\n", indent, block_write(arena, &root->block, layout), indent);

@@ -12,7 +12,8 @@ typedef struct {
 typedef VEC(PatchEdit) PatchEditList;
 
 /* Appends the edits, by file and in the order of the text; they do not overlap. `rewrite` was made from `original`.
- * False, with `err` set, if the rewrite is not proved legal or the source is not in a form that can be rewritten. */
+ * False, with `err` set, if the rewrite is not proved legal or the source is not in a form that can be rewritten.
+ * Before they are shown, they must pass patch_confirm (confirm.h). */
 bool patch_edits(Arena *arena, const SourceSet *sources, const Nest *original, const Rewrite *rewrite,
                  PatchEditList *edits, Error *err);
 

@@ -69,8 +69,7 @@ bool word_is(const WordList *words, size_t at, const char *text) {
     return at < words->count && strcmp(words->items[at].text, text) == 0;
 }
 
-/* `choices` has a space before and after each. */
-static bool word_is_among(const WordList *words, size_t at, const char *choices) {
+bool word_is_among(const WordList *words, size_t at, const char *choices) {
     if (at >= words->count)
         return false;
     const char *text = words->items[at].text;
@@ -89,20 +88,20 @@ size_t words_skip(const WordList *words, size_t at) {
     return at;
 }
 
-static bool is_variable(const WordList *words, size_t at) {
+bool word_is_variable(const WordList *words, size_t at) {
     return at < words->count && words->items[at].kind == WORD_NAME && !word_is_among(words, at - 1, " . -> :: ");
 }
 
-static bool occurs(const WordList *words, size_t from, size_t to, const char *name) {
+bool words_have(const WordList *words, size_t from, size_t to, const char *name) {
     for (size_t at = from; at < to; at++)
-        if (is_variable(words, at) && word_is(words, at, name))
+        if (word_is_variable(words, at) && word_is(words, at, name))
             return true;
     return false;
 }
 
 bool words_mention(Arena *arena, const char *text, const char *name) {
     WordList words = words_of_code(arena, text);
-    return occurs(&words, 0, words.count, name);
+    return words_have(&words, 0, words.count, name);
 }
 
 const char *words_rename(Arena *arena, const char *text, const char *name, const char *by) {
@@ -110,7 +109,7 @@ const char *words_rename(Arena *arena, const char *text, const char *name, const
     Text renamed = {.arena = arena};
     size_t done = 0;
     for (size_t at = 0; at < words.count; at++)
-        if (occurs(&words, at, at + 1, name)) {
+        if (words_have(&words, at, at + 1, name)) {
             text_append(&renamed, text + done, words.items[at].range.start - done);
             text_printf(&renamed, "%s", by);
             done = words.items[at].range.end;
@@ -121,7 +120,7 @@ const char *words_rename(Arena *arena, const char *text, const char *name, const
 
 /* A declaration is a type and a name with nothing between them but stars and the like. */
 size_t words_declarator(const WordList *words, size_t at) {
-    if (!is_variable(words, at) || word_is_among(words, at, " return else do goto case delete throw new "))
+    if (!word_is_variable(words, at) || word_is_among(words, at, " return else do goto case delete throw new "))
         return 0;
     size_t names = 0;
     for (int angles = 0; at < words->count; at++) {
@@ -129,51 +128,30 @@ size_t words_declarator(const WordList *words, size_t at) {
         if (word_is_among(words, at, " ; { } ") ||
             (angles == 0 && words->items[at].kind != WORD_NAME && !word_is_among(words, at, " * & :: > >> ")))
             break;
-        names += angles == 0 && is_variable(words, at);
+        names += angles == 0 && word_is_variable(words, at);
     }
-    return names >= 2 && is_variable(words, at - 1) && word_is_among(words, at, " = ; , [ { ( : ") ? at - 1 : 0;
+    return names >= 2 && word_is_variable(words, at - 1) && word_is_among(words, at, " = ; , [ { ( : ") ? at - 1 : 0;
 }
 
-static size_t end_of_statement(const WordList *words, size_t at) {
-    while (at < words->count && !word_is_among(words, at, " ; ) } "))
-        at = words_skip(words, at);
+size_t words_next_code(const WordList *words, size_t at) {
+    while (at < words->count && words->items[at].kind >= WORD_COMMENT)
+        at++;
     return at;
 }
 
-static void mark_declarators(const WordList *words, size_t first, bool *is_declarator) {
-    is_declarator[first] = true;
-    for (size_t at = first, end = end_of_statement(words, first); at < end; at = words_skip(words, at)) {
-        size_t name = at + 1;
-        while (word_is_among(words, name, " * & const restrict "))
-            name++;
-        if (word_is(words, at, ",") && name < end)
-            is_declarator[name] = true;
+size_t words_end_of_statement(const WordList *words, size_t at) {
+    at = words_next_code(words, at);
+    if (word_is(words, at, "{"))
+        return words_skip(words, at);
+    if (word_is(words, at, "do"))
+        return words_end_of_statement(words, words_end_of_statement(words, at + 1));
+    if (word_is(words, at, "if") || word_is(words, at, "for") || word_is(words, at, "while") ||
+        word_is(words, at, "switch")) {
+        size_t end = words_end_of_statement(words, words_skip(words, at + 1 + word_is(words, at + 1, "constexpr")));
+        bool has_else = word_is(words, at, "if") && word_is(words, words_next_code(words, end), "else");
+        return has_else ? words_end_of_statement(words, words_next_code(words, end) + 1) : end;
     }
-}
-
-Usage words_usage(Arena *arena, const char *text) {
-    WordList words = words_of_code(arena, text);
-    bool *is_declarator = ARENA_ARRAY(arena, bool, words.count);
-    Usage usage = {0};
-    for (size_t at = 0; at < words.count; at++) {
-        bool starts_statement = at == 0 || word_is_among(&words, at - 1, " ; { } ") ||
-                                (word_is(&words, at - 1, "(") && word_is(&words, at - 2, "for"));
-        if (starts_statement && words_declarator(&words, at))
-            mark_declarators(&words, words_declarator(&words, at), is_declarator);
-        if (!is_variable(&words, at))
-            continue;
-        const char *name = words.items[at].text;
-        bool is_pointee = word_is(&words, at - 1, "*") && !is_declarator[at];
-        bool is_assigned = word_is(&words, at + 1, "=") && !is_pointee;
-        bool is_set = is_declarator[at] || (is_assigned && !occurs(&words, at + 1, end_of_statement(&words, at), name));
-        if (!is_set && !strings_contain(&usage.changed, name))
-            strings_add_once(arena, &usage.needed, name);
-        if (is_set || is_assigned || word_is_among(&words, at + 1, " ++ -- ") ||
-            (!is_pointee && word_is_among(&words, at + 1, " += -= *= /= %= &= |= ^= <<= >>= ")) ||
-            (word_is_among(&words, at - 1, " ++ -- ") && !word_is_among(&words, at + 1, " [ . -> ")))
-            strings_add_once(arena, &usage.changed, name);
-        if (is_declarator[at])
-            strings_add_once(arena, &usage.declared, name);
-    }
-    return usage;
+    while (at < words->count && !word_is(words, at, ";"))
+        at = words_skip(words, at);
+    return at < words->count ? at + 1 : words->count;
 }

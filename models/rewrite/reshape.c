@@ -218,7 +218,7 @@ static bool add_tile_loop(Plan *plan, NewLoop *point, int64_t tile) {
                                  hull.lower,
                                  hull.upper,
                                  !rectangular,
-                                 point->record.is_concurrent,
+                                 split->loop.parallel,
                                  split->id,
                                  tile};
     VEC_PUSH(rewriter->arena, plan->loops, loop);

@@ -231,7 +231,8 @@ static bool move_to_destination(Rewriter *rewriter, Band *band, SpillSlot *slot)
         if (!node_is_store(store) || !can_hold(rewriter, band, slot, store))
             continue;
         VEC_PUSH(rewriter->arena, band->record.expansions,
-                 (Expansion){.variable = slot->access.text, .element = store->access.text});
+                 (Expansion){
+                     .variable = slot->access.text, .element = store->access.text, .precision = slot->access.element});
         rewriter_remark(rewriter, store->loc, "accumulates `%s` in `%s`", slot->array->name,
                         store->access.text ? store->access.text : store->access.array->name);
         slot_move(slot, &store->access);

@@ -1,6 +1,6 @@
 /* Code actions: a finding's rewrite, comments that replace assumptions, and a comment that silences a finding. */
 #include "analyzer/lsp/study/scene.h"
-#include "analyzer/patch/patch.h"
+#include "analyzer/patch/confirm.h"
 #include "analyzer/report/json_value.h"
 #include "models/base/quantity.h"
 
@@ -134,6 +134,13 @@ static const FunctionReport *author_of(const EditorScene *scene, const Finding *
     return author;
 }
 
+static const SourceFunction *source_of(const EditorScene *scene, const FunctionReport *author) {
+    for (size_t k = 0; k < scene->report->functions.count; k++)
+        if (scene->report->functions.items[k] == author || scene->report->functions.items[k]->as_written == author)
+            return &scene->frontend->functions.items[k];
+    return NULL;
+}
+
 static const char *rewrite_title(Arena *arena, const Finding *finding, const Rewrite *rewrite, bool for_all_sizes) {
     StringList caveats = {0};
     if (!for_all_sizes)
@@ -154,16 +161,20 @@ static void offer_rewrite(const EditorScene *scene, json_t *actions, const Findi
     if (!author || author->steps.count || !rewrite_transfer(arena, finding->nest, author->nest, &steps))
         return;
     Error err = {0};
-    const Rewrite *rewrite = rewrite_nest(arena, author->nest, steps, &(RewriteOptions){0}, &err);
-    bool for_all_sizes = rewrite && rewrite->legal == LEGAL_YES;
-    if (rewrite && !for_all_sizes)
-        rewrite = rewrite_nest(arena, author->nest, steps, &(RewriteOptions){.bindings = &author->bindings}, &err);
+    const Rewrite *rewrite =
+        rewrite_nest(arena, author->nest, steps, &(RewriteOptions){.bindings = &author->bindings}, &err);
     PatchEditList patch = {0};
     if (!rewrite || !patch_edits(arena, &scene->frontend->sources, author->nest, rewrite, &patch, &err) || !patch.count)
         return;
     VEC_EACH (edit, patch)
         if (edit->source != scene->source)
             return;
+    const SourceFunction *function = source_of(scene, author);
+    if (!function || !patch_confirm(arena, scene->frontend, function, rewrite, &author->bindings, &patch, &err))
+        return;
+    const Rewrite *unsized = rewrite_nest(arena, author->nest, steps, &(RewriteOptions){0}, &err);
+    bool for_all_sizes = unsized && unsized->legal == LEGAL_YES;
+    rewrite = for_all_sizes ? unsized : rewrite;
     json_t *edits = json_array();
     VEC_EACH (edit, patch)
         json_array_append_new(edits, new_edit(scene, edit->range, edit->text));

@@ -1,0 +1,17 @@
+/* clauses.h: the pragmas on loops that a patch moves. One that is not known to keep its meaning refuses the patch. */
+#pragma once
+
+#include "analyzer/patch/distribute.h"
+
+/* Whether the directive, without its `#pragma`, is of a kind that is about the statement after it. */
+bool clauses_bind_statement(Arena *arena, const char *text);
+
+/* For the statement at `start`, the pragmas in it included: that no pragma from outside it reaches its loops. */
+bool clauses_check_outside(const Surroundings *around, size_t start, SourceLoc loc, Error *err);
+
+/* For the pragmas of `loops`, which are those of `reshape->before`, once they have been distributed into `pieces`. */
+bool clauses_check(const Surroundings *around, const Block *loops, const Reshape *reshape,
+                   const DistributedCode *pieces, Error *err);
+
+/* A pragma that shares out a loop's iterations now shares out its tiles, in chunks of about as many iterations. */
+void clauses_hand_over(Arena *arena, Statement *point, Statement *tiles, int64_t tile);

@@ -1,0 +1,32 @@
+/* surroundings.h: what the text around a nest means for moving it: macros, names in use, and values read later. */
+#pragma once
+
+#include "analyzer/patch/usage.h"
+
+typedef struct {
+    const char *name, *body;
+    StringList parameters;
+} MacroText;
+
+typedef struct {
+    Arena *arena;
+    const SourceText *source;
+    Range function;        /* the whole file, if the index has no function there */
+    VEC(MacroText) macros; /* of all the user's files, compiled or not */
+} Surroundings;
+
+/* Of the nest at `offset`. */
+Surroundings surroundings_new(Arena *arena, const SourceSet *sources, const SourceText *source, size_t offset);
+
+/* `wanted`, changed if need be so that neither the function nor any macro uses it. */
+const char *surroundings_unused_name(const Surroundings *around, const char *wanted);
+
+/* A macro that `text` uses, directly or through another, and that changes a variable or names one of `names` by itself.
+ * NULL if there is none. */
+const char *surroundings_hiding_macro(const Surroundings *around, const char *text, const StringList *names);
+
+/* Whether the value that the statement in `range` leaves in the variable may be read. */
+bool surroundings_read_later(const Surroundings *around, Range range, const char *name);
+
+/* The type with which the function last declares the variable before `offset`; "" if it does not. */
+const char *surroundings_type_of(const Surroundings *around, size_t offset, const char *name);
