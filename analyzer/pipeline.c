@@ -1,7 +1,7 @@
 #include "analyzer/pipeline.h"
 
 #include "hwdb/hwdb.h"
-#include "models/base/parallel.h"
+#include "models/base/budget.h"
 #include "models/base/text.h"
 #include "models/rewrite/steps.h"
 
@@ -66,20 +66,24 @@ static FunctionReport *analyze_untiled(Arena *arena, const SourceFunction *funct
     return report;
 }
 
-static void analyze_one(Arena *arena, size_t index, void *context) {
+static double analyze_one(Arena *arena, size_t index, bool is_short, void *context) {
     const FunctionBatch *batch = context;
     const PipelineRequest *request = batch->request;
     const SourceFunction *function = &batch->frontend->functions.items[index];
     AnalysisOptions options = pipeline_options(&request->analysis, function);
+    options.formulas &= !is_short;
     Error err = {0};
     FunctionOutcome *outcome = &batch->outcomes[index];
+    bool is_repeat = outcome->report || outcome->refusal;
     outcome->report = analyze_with(arena, function->nest, steps_join(arena, function->written_steps, batch->with),
                                    batch->target, &options, &err);
     if (!outcome->report && batch->with.count)
         outcome->refusal = arena_copy(arena, &err, sizeof err);
     else if (!outcome->report)
         outcome->report = analyze_untiled(arena, function, batch->target, &options, &err);
-    progress_step(request->progress, batch->frontend->functions.count, function->nest->name);
+    if (!is_repeat)
+        progress_step(request->progress, batch->frontend->functions.count, function->nest->name);
+    return outcome->report ? (double)outcome->report->measure->steps / BUDGET_FILE_STEPS : 0;
 }
 
 bool pipeline_analyze(Arena *arena, const PipelineRequest *request, const Frontend *frontend, Report *report,
@@ -88,8 +92,9 @@ bool pipeline_analyze(Arena *arena, const PipelineRequest *request, const Fronte
     FunctionBatch batch = {request, frontend, report->target, .outcomes = ARENA_ARRAY(arena, FunctionOutcome, count)};
     if (!steps_parse(arena, request->with, &batch.with, err))
         return false;
-    parallel_for(arena, count, request->source.threads, analyze_one, &batch);
+    budget_for(arena, count, request->source.threads, frontend->units.count, analyze_one, &batch);
     progress_clear(request->progress);
+    size_t listed = 0;
     for (size_t k = 0; k < count; k++) {
         if (!batch.outcomes[k].report) {
             *err = *batch.outcomes[k].refusal;
@@ -98,6 +103,9 @@ bool pipeline_analyze(Arena *arena, const PipelineRequest *request, const Fronte
                              batch.outcomes[k].refusal->remedy, err->remedy[0] ? "; " : "");
             return false;
         }
+        bool is_short = listed > BUDGET_FILE_LISTED_LOOPS * frontend->units.count;
+        listed +=
+            analysis_limit_loops(arena, batch.outcomes[k].report, (size_t)budget_limit(BUDGET_LISTED_LOOPS, is_short));
         VEC_PUSH(arena, report->functions, batch.outcomes[k].report);
     }
     return true;

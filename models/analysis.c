@@ -1,5 +1,7 @@
 #include "models/analysis.h"
 
+#include "models/base/budget.h"
+#include "models/base/map.h"
 #include "models/cost/caches.h"
 #include "models/cost/driver/cost.h"
 #include "models/formula/formulas.h"
@@ -7,6 +9,9 @@
 #include "models/lower/assume.h"
 #include "models/search/schedule.h"
 #include "models/search/variant.h"
+
+#include <math.h>
+#include <stdlib.h>
 
 Bindings analysis_bindings(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options) {
     if (options->bindings)
@@ -46,6 +51,14 @@ FunctionReport *analyze_with(Arena *arena, const Nest *nest, StepList steps, con
         return NULL;
     FunctionReport *report = variant_cost(arena, rewrite, target, &settled);
     variant_set_steps(arena, report, steps);
+    if (report->measure->steps > BUDGET_OTHER_SIZES || nest->node_count > BUDGET_OTHER_SIZES_NODES) {
+        if (options->regimes)
+            VEC_PUSH(arena, report->cost.notes,
+                     note_new(NOTE_EVIDENCE, nest->loc,
+                              "formulas and regimes are not worked out, as they take more work than the budget allows",
+                              "analyse this function alone, or one that it calls, with `--function`"));
+        return report;
+    }
     if (options->formulas) {
         add_formulas(arena, rewrite->nest, &settled, report);
         regimes_remark_on_assumed(arena, &settled, report);
@@ -57,4 +70,59 @@ FunctionReport *analyze_with(Arena *arena, const Nest *nest, StepList steps, con
 
 FunctionReport *analyze_nest(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options) {
     return analyze_with(arena, nest, (StepList){0}, target, options, &(Error){0});
+}
+
+typedef struct {
+    const LoopReport *loop;
+    double seconds; /* no more than those of the loop around it, so that no loop is kept without that one */
+    size_t order;
+} RankedLoop;
+
+typedef VEC(RankedLoop) RankedLoops;
+
+static void rank_loops(Arena *arena, const LoopReportList *loops, double around, RankedLoops *ranked) {
+    VEC_EACH (loop, *loops) {
+        RankedLoop entry = {*loop, fmin(around, fmax((*loop)->cost.roof.seconds, 0)), ranked->count};
+        VEC_PUSH(arena, *ranked, entry);
+        rank_loops(arena, &(*loop)->loops, entry.seconds, ranked);
+    }
+}
+
+static int costliest_first(const void *left, const void *right) {
+    const RankedLoop *a = left, *b = right;
+    if (a->seconds != b->seconds)
+        return a->seconds > b->seconds ? -1 : 1;
+    return a->order < b->order ? -1 : 1;
+}
+
+static void keep_loops(LoopReportList *loops, const Map *kept) {
+    size_t count = 0;
+    VEC_EACH (loop, *loops) {
+        if (!map_get(kept, *loop))
+            continue;
+        keep_loops(&(*loop)->loops, kept);
+        loops->items[count++] = *loop;
+    }
+    loops->count = count;
+}
+
+size_t analysis_limit_loops(Arena *arena, FunctionReport *report, size_t most) {
+    Arena scratch = {0};
+    RankedLoops ranked = {0};
+    rank_loops(&scratch, &report->loops, INFINITY, &ranked);
+    if (ranked.count > most) {
+        qsort(ranked.items, ranked.count, sizeof *ranked.items, costliest_first);
+        Map kept = {0};
+        for (size_t k = 0; k < most; k++)
+            map_put(&scratch, &kept, ranked.items[k].loop, report);
+        keep_loops(&report->loops, &kept);
+        const char *message = arena_printf(
+            arena, "only the %zu costliest of its %zu loops are listed and checked; its figures hold them all", most,
+            ranked.count);
+        VEC_PUSH(arena, report->cost.notes,
+                 note_new(NOTE_EVIDENCE, report->loc, message,
+                          "analyse this function alone, or one that it calls, with `--function`"));
+    }
+    arena_release(&scratch);
+    return ranked.count < most ? ranked.count : most;
 }

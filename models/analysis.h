@@ -14,3 +14,7 @@ FunctionReport *analyze_with(Arena *arena, const Nest *nest, StepList steps, con
 
 /* The sizes that analyze_nest would use. */
 Bindings analysis_bindings(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options);
+
+/* Keeps the `most` costliest loops of the report, with a remark if others go; the function's figures still hold them
+ * all. Returns how many are left. */
+size_t analysis_limit_loops(Arena *arena, FunctionReport *report, size_t most);

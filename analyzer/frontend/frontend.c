@@ -4,6 +4,7 @@
 #include "analyzer/frontend/names.h"
 #include "analyzer/frontend/source/annotate.h"
 #include "analyzer/frontend/unmatched.h"
+#include "models/base/budget.h"
 #include "models/base/parallel.h"
 #include "models/base/text.h"
 
@@ -11,7 +12,7 @@
 
 /* A function to extract, and the outcome. */
 typedef struct {
-    const IrFunction *function;
+    const IrFunction *chosen, *function; /* the second is that of its own copy of the unit, if it needs one */
     TranslationUnit *unit;
     SourceFunction result; /* its nest is NULL if there is nothing to show */
 } Job;
@@ -131,7 +132,7 @@ static void add_job(Arena *arena, Load *load, const IrFunction *function, Map *c
     if (!unit || map_get_string(chosen, key))
         return;
     map_put_string(arena, chosen, key, function);
-    VEC_PUSH(arena, load->jobs, (Job){.function = function, .unit = unit});
+    VEC_PUSH(arena, load->jobs, (Job){.chosen = function});
 }
 
 static bool is_excluded(const Load *load, const IrFunction *function) {
@@ -186,8 +187,10 @@ static bool choose_functions(Arena *arena, Load *load) {
 
 /* Extracting them */
 
+/* A loop, or a call that stands for work of its own. */
 static void find_content(Node *node, void *found) {
-    if (node->kind == NODE_LOOP || (node->kind == NODE_NOTE && node->note.kind == NOTE_OMITTED))
+    if (node->kind == NODE_LOOP || (node->kind == NODE_OPERATION && node->operation.is_declared) ||
+        (node->kind == NODE_NOTE && (node->note.kind == NOTE_OMITTED || node->note.code == NOTE_CALL_ASSUMED)))
         *(bool *)found = true;
 }
 
@@ -216,18 +219,20 @@ static const IrProgram *compile_own_copy(Arena *arena, Load *load, Job *job) {
     return found ? program : NULL;
 }
 
-static void run_job(Arena *arena, size_t index, void *context) {
+static double run_job(Arena *arena, size_t index, bool is_short, void *context) {
     Load *load = context;
     Job *job = &load->jobs.items[index];
+    *job = (Job){job->chosen, job->chosen, .unit = map_get(&load->units_by_function, job->chosen)};
     const IrProgram *program =
         unit_needs_own_copy(job->unit, job->function) ? compile_own_copy(arena, load, job) : load->program;
     if (!program)
-        return;
-    Nest *nest = extract_nest(arena, job->function, &load->options);
+        return 0;
+    Extraction extraction = extract_nest(arena, job->function, &load->options, is_short);
+    Nest *nest = extraction.nest;
     bool is_wanted = load->request->functions.count;
     nodes_walk(&nest->body, find_content, &is_wanted);
     if (!is_wanted)
-        return;
+        return extraction.file_share;
     Annotator annotator = {&load->result->sources, job->unit->as_written.openmp, job->unit->as_written.reorder,
                            unit_constant_value, job->unit};
     StepList steps = annotate_nest(arena, &annotator, nest);
@@ -235,6 +240,7 @@ static void run_job(Arena *arena, size_t index, void *context) {
         unit_note_flags(arena, *unit, nest, (*unit)->result.path == job->unit->result.path);
     job->result = (SourceFunction){nest, unit_settle_nest(arena, job->unit, nest), job->function->symbol,
                                    &job->unit->result, steps};
+    return extraction.file_share;
 }
 
 const Frontend *frontend_load(Arena *arena, const FrontendRequest *request) {
@@ -245,7 +251,7 @@ const Frontend *frontend_load(Arena *arena, const FrontendRequest *request) {
     load.program = link_units(arena, &load, NULL, NULL);
     declare_costs(arena, &load);
     bool all_found = choose_functions(arena, &load);
-    parallel_for(arena, load.jobs.count, request->threads, run_job, &load);
+    budget_for(arena, load.jobs.count, request->threads, request->files.count, run_job, &load);
     VEC_EACH (job, load.jobs) {
         add_errors(arena, result, &job->unit->errors);
         add_constants(arena, result, job->unit);

@@ -22,17 +22,34 @@ static void raise_to(double *part, double *total, double bytes) {
     *part = fmax(*part, bytes);
 }
 
-static Footprint footprint_with_scattered(Arena *arena, const Lowered *lowered, const Node *loop, Count runs,
-                                          int64_t line_bytes) {
-    Footprint footprint = footprint_of(arena, &lowered->stream, loop, line_bytes);
-    for (size_t k = 0; lowered->stream.references.count < lowered->placements.count && k < lowered->placements.count;
-         k++) {
-        const Placement *p = &lowered->placements.items[k];
+/* The placements, and the stream's references, from a loop's first to its last. */
+typedef struct {
+    size_t first, end, first_reference, end_reference;
+} LoopStretch;
+
+typedef struct {
+    Arena *arena;
+    const Lowered *lowered;
+    int64_t line_bytes;
+    Budget *budget;
+    NodeMeasure *nodes;
+    LoopStretch *stretches; /* by node id */
+} FootprintWalk;
+
+static Footprint footprint_with_scattered(const FootprintWalk *walk, const Node *loop, LoopStretch stretch,
+                                          Count runs) {
+    Stream part = walk->lowered->stream;
+    part.references.items =
+        stretch.first_reference ? part.references.items + stretch.first_reference : part.references.items;
+    part.references.count = stretch.end_reference - stretch.first_reference;
+    Footprint footprint = footprint_of(walk->arena, &part, loop, walk->line_bytes, walk->budget);
+    for (size_t k = stretch.first; k < stretch.end; k++) {
+        const Placement *p = &walk->lowered->placements.items[k];
         if (p->kind != PLACED_NOWHERE || !lies_in(p, loop))
             continue;
-        double line = (double)line_bytes,
+        double line = (double)walk->line_bytes,
                bytes = fmin(p->span_bytes, placement_missing_bytes(p, line) / fmax(1, (double)runs));
-        ArrayFootprint *entry = entry_for(arena, &footprint, p->reference.array);
+        ArrayFootprint *entry = entry_for(walk->arena, &footprint, p->reference.array);
         raise_to(&entry->bytes, &footprint.bytes, ceil(bytes / line) * line);
         if (p->reference.write)
             raise_to(&entry->written_bytes, &footprint.written_bytes, ceil(bytes / line) * line);
@@ -40,24 +57,39 @@ static Footprint footprint_with_scattered(Arena *arena, const Lowered *lowered, 
     return footprint;
 }
 
-typedef struct {
-    Arena *arena;
-    const Lowered *lowered;
-    int64_t line_bytes;
-    NodeMeasure *nodes;
-} FootprintWalk;
+static void find_stretches(const Lowered *lowered, LoopStretch *stretches) {
+    for (size_t k = 0; k < lowered->placements.count; k++) {
+        const Placement *p = &lowered->placements.items[k];
+        for (int level = 0; level < p->reference.domain->depth; level++) {
+            if (!p->reference.loop[level])
+                continue;
+            LoopStretch *stretch = &stretches[p->reference.loop[level]->id];
+            if (!stretch->end)
+                *stretch = (LoopStretch){.first = k, .first_reference = p->index};
+            stretch->end = k + 1;
+            stretch->end_reference = p->index + (p->kind != PLACED_NOWHERE);
+        }
+    }
+}
 
 static void measure_loop(Node *node, void *context) {
     FootprintWalk *walk = context;
     NodeMeasure *measure = &walk->nodes[node->id];
     if (node->kind == NODE_LOOP)
-        measure->footprint =
-            footprint_with_scattered(walk->arena, walk->lowered, node, measure->runs[CASE_MOST], walk->line_bytes);
+        measure->footprint = footprint_with_scattered(walk, node, walk->stretches[node->id], measure->runs[CASE_MOST]);
 }
 
-Footprint footprints_measure(Arena *arena, const Nest *nest, const Lowered *lowered, int64_t line_bytes,
+Footprint footprints_measure(Arena *arena, const Nest *nest, const Lowered *lowered, int64_t line_bytes, Budget *budget,
                              NodeMeasure *nodes) {
-    if (nodes)
-        nodes_walk(&nest->body, measure_loop, &(FootprintWalk){arena, lowered, line_bytes, nodes});
-    return footprint_with_scattered(arena, lowered, NULL, 1, line_bytes);
+    FootprintWalk walk = {arena, lowered, line_bytes, budget, nodes, NULL};
+    LoopStretch all = {0, lowered->placements.count, 0, lowered->stream.references.count};
+    Footprint whole = footprint_with_scattered(&walk, NULL, all, 1);
+    if (!nodes)
+        return whole;
+    Arena scratch = {0};
+    walk.stretches = ARENA_ARRAY(&scratch, LoopStretch, nest->node_count);
+    find_stretches(lowered, walk.stretches);
+    nodes_walk(&nest->body, measure_loop, &walk);
+    arena_release(&scratch);
+    return whole;
 }

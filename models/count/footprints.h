@@ -6,5 +6,5 @@
 #include "models/lower/lower.h"
 
 /* Returns the function's. Unless `nodes` is NULL, also sets each loop's there; their runs must be set. */
-Footprint footprints_measure(Arena *arena, const Nest *nest, const Lowered *lowered, int64_t line_bytes,
+Footprint footprints_measure(Arena *arena, const Nest *nest, const Lowered *lowered, int64_t line_bytes, Budget *budget,
                              NodeMeasure *nodes);

@@ -5,17 +5,12 @@
 #include "models/count/runs.h"
 #include "models/count/traffic.h"
 
+#include <math.h>
+
 enum { USUAL_LINE_BYTES = 64 };
 
-static const Reuse *predict_reuse(Arena *arena, Measure *measure, const Nest *nest, const Stream *stream,
-                                  const ReuseRequest *request) {
-    Error err = {0};
-    const Reuse *reuse = request->cache_count ? reuse_predict(arena, stream, request, &err) : NULL;
-    if (!error_is_set(&err))
-        return reuse;
-    Note note = note_new(NOTE_PAST_LIMIT, nest->loc,
-                         arena_printf(arena, "the traffic below the caches is left out: %s", err.message),
-                         err.remedy[0] ? arena_strdup(arena, err.remedy) : NULL);
+/* Gives the note to every outermost loop that has accesses, or else to the function. */
+static void note_traffic(Arena *arena, Measure *measure, const Stream *stream, Note note) {
     const Node *noted = NULL;
     VEC_EACH (reference, stream->references) {
         const Node *node = reference->domain->depth ? reference->loop[0] : noted;
@@ -25,7 +20,51 @@ static const Reuse *predict_reuse(Arena *arena, Measure *measure, const Nest *ne
     }
     if (!noted)
         VEC_PUSH(arena, measure->notes, (ScopedNote){note, NULL});
-    return NULL;
+}
+
+static void predict_reuse(Arena *arena, Measure *measure, const Nest *nest, const Stream *stream,
+                          const MeasureRequest *request) {
+    if (!request->reuse.cache_count)
+        return;
+    Error err = {0};
+    int64_t allowed = budget_limit(BUDGET_REUSE, request->short_budget);
+    Budget budget = {.left = allowed};
+    measure->reuse = reuse_predict(arena, stream, &request->reuse, &budget, &err);
+    measure->steps += allowed - budget.left;
+    if (!measure->reuse)
+        note_traffic(arena, measure, stream,
+                     note_new(NOTE_PAST_LIMIT, nest->loc,
+                              arena_printf(arena, "the traffic below the caches is left out: %s", err.message),
+                              err.remedy[0] ? arena_strdup(arena, err.remedy) : NULL));
+    else if (measure->reuse->is_coarse)
+        note_traffic(arena, measure, stream,
+                     note_new(NOTE_VALUE_NOT_MODELLED, nest->loc,
+                              "the traffic is a coarse estimate: it rests on counts of lines that are only approximate",
+                              "`rafter verify` simulates the traffic exactly"));
+}
+
+typedef struct {
+    Arena *arena;
+    Measure *measure;
+    SourceLoc loc;
+} FootprintNotes;
+
+static void note_footprint(const FootprintNotes *notes, const Footprint *footprint, const Node *loop) {
+    const char *remedy = "analyse this function alone, or one that it calls, with `--function`, or give smaller sizes";
+    Note note =
+        isnan(footprint->bytes)
+            ? note_new(NOTE_PAST_LIMIT, notes->loc, "footprints that are past the model's limits are left out", remedy)
+            : note_new(NOTE_VALUE_NOT_MODELLED, notes->loc,
+                       "some footprints are coarse estimates, as exact ones take more work than the budget allows",
+                       NULL);
+    if (isnan(footprint->bytes) || footprint->is_coarse)
+        VEC_PUSH(notes->arena, notes->measure->notes, (ScopedNote){note, loop});
+}
+
+static void note_loop_footprint(Node *node, void *context) {
+    const FootprintNotes *notes = context;
+    if (node->kind == NODE_LOOP)
+        note_footprint(notes, &notes->measure->nodes[node->id].footprint, node);
 }
 
 static bool has_scattered(const Lowered *lowered) {
@@ -50,10 +89,16 @@ const Measure *measure_nest(Arena *arena, const Nest *nest, const Bindings *bind
     notes_add_gaps(arena, measure, nest, &gaps, &lowered);
     if (!request->skip_footprints)
         notes_add_broken_assumptions(arena, measure, nest, bindings);
+    int64_t allowed = budget_limit(BUDGET_FOOTPRINTS, request->short_budget);
+    Budget budget = {.left = allowed};
     if (!request->skip_footprints || has_scattered(&lowered))
         measure->footprint =
-            footprints_measure(arena, nest, &lowered, line_bytes, request->skip_footprints ? NULL : nodes);
-    measure->reuse = predict_reuse(arena, measure, nest, &lowered.stream, &request->reuse);
+            footprints_measure(arena, nest, &lowered, line_bytes, &budget, request->skip_footprints ? NULL : nodes);
+    FootprintNotes notes = {arena, measure, nest->loc};
+    note_footprint(&notes, &measure->footprint, NULL);
+    nodes_walk(&nest->body, note_loop_footprint, &notes);
+    measure->steps = lowered.steps + allowed - budget.left;
+    predict_reuse(arena, measure, nest, &lowered.stream, request);
     traffic_charge(
         arena, nest,
         &(TrafficInput){pool, &lowered, &probabilities, &request->reuse, measure->reuse, &measure->footprint}, nodes);

@@ -30,12 +30,14 @@ typedef struct {
     Footprint footprint;
     const Reuse *reuse;    /* for its steps; NULL without caches */
     VEC(ScopedNote) notes; /* the nest's that are reached, every assumed value, broken assumptions, limits met */
+    int64_t steps;         /* of the budget, that lowering, footprints and traffic took */
 } Measure;
 
 typedef struct {
     ReuseRequest reuse;
     int64_t footprint_line_bytes;
     bool skip_footprints; /* for searches, which need only traffic; assumptions are not checked either */
+    bool short_budget;    /* see models/base/budget.h */
 } MeasureRequest;
 
 /* Never fails: what cannot be measured is left out, with a NOTE_OMITTED that says why. */

@@ -1,13 +1,12 @@
 #include "models/formula/formulas.h"
 
+#include "models/base/budget.h"
 #include "models/formula/probes.h"
 #include "models/formula/totals.h"
 #include "models/formula/volumes.h"
 
 #include <math.h>
 #include <string.h>
-
-enum { MOST_STEPS = 400000 }; /* of algebra; past it, the remaining loops get no formulas */
 
 /* How far a leading-order formula may be from the truth at each probe, as a factor. */
 static const double leeway[PROBE_KIND_COUNT] = {[PROBE_GIVEN] = 1.5, [PROBE_LARGE] = 1.15, [PROBE_UNEVEN] = 1.25};
@@ -148,7 +147,7 @@ void formulas_fill(Arena *arena, FunctionReport *report, int64_t line_bytes) {
     Arena scratch = {0};
     const Nest *nest = report->nest;
     ExprPool *pool = expr_pool_new(&scratch, nest->pool);
-    expr_pool_limit_work(pool, expr_pool_work(pool) + MOST_STEPS);
+    expr_pool_limit_work(pool, expr_pool_work(pool) + BUDGET_FORMULAS);
     FormulaFinder f = {arena, &scratch,
                        .probes = probes_take(&scratch, nest, &report->bindings, report->measure, line_bytes)};
     const SizeProbe *large = &f.probes.at[PROBE_LARGE];

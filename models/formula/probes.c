@@ -77,7 +77,8 @@ static SizeProbe take(Prober *p, const Bindings *bindings, bool with_footprints)
     Footprint whole = {0};
     if (with_footprints) {
         Lowered lowered = lower_nest(&scratch, pool, p->nest, bindings, &probabilities, p->line_bytes);
-        whole = footprints_measure(p->arena, p->nest, &lowered, p->line_bytes, nodes);
+        whole = footprints_measure(p->arena, p->nest, &lowered, p->line_bytes, &(Budget){.left = BUDGET_OTHER_SIZES},
+                                   nodes);
     }
     SizeProbe probe = probe_of(p, bindings, nodes, with_footprints ? &whole : NULL);
     arena_release(&scratch);

@@ -1,5 +1,6 @@
 #include "models/lower/assume.h"
 
+#include "models/base/budget.h"
 #include "models/base/integer.h"
 #include "models/lower/assumptions.h"
 #include "models/sizes/pitch.h"
@@ -40,8 +41,10 @@ typedef struct {
     const Nest *nest;
     Bindings *bindings;
     const SizeRole *roles;
+    const PitchIndex *pitches;
     bool *growing;
     double wanted_bytes;
+    Budget budget; /* once it is spent, the sizes stay where they have got to */
 
     /* The working of one appraisal. Data is added up for each outermost loop over an extent. */
     bool in_extent;
@@ -130,11 +133,12 @@ static void set_pitches(Chooser *c) {
     for (int depth = deepest; depth >= 0; depth--)
         for (size_t s = 0; s < c->nest->sizes.count; s++)
             if (is_assumed(c, s) && c->roles[s].role == ROLE_PITCH && c->roles[s].depth == depth)
-                c->bindings->sizes[s].value = pitch_needed(c->nest, c->bindings, s);
+                c->bindings->sizes[s].value = pitch_needed(c->pitches, c->bindings, s);
     pitch_set_rows(c->nest, c->bindings);
 }
 
 static void appraise(Chooser *c) {
+    c->budget.left -= (int64_t)(c->nest->node_count + c->nest->assumptions.count);
     set_pitches(c);
     c->reach = c->faults = 0;
     for (size_t s = 0; s < c->nest->sizes.count; s++)
@@ -224,7 +228,7 @@ static void stop_at_limit(Chooser *c, int64_t from, int64_t to, const Standing *
     appraise_at(c, good);
     bool any_alone = false;
     for (size_t s = 0; s < c->nest->sizes.count; s++) {
-        if (!c->growing[s])
+        if (!c->growing[s] || budget_is_spent(&c->budget))
             continue;
         set_extent(c, s, to);
         appraise(c);
@@ -265,7 +269,7 @@ static int first_rank(Chooser *c, int low, int high, const Standing *before) {
 /* Each round stops at least one size. */
 static void grow(Chooser *c) {
     int rank = 0;
-    while (any_growing(c) && rank < LAST_RANK) {
+    while (any_growing(c) && rank < LAST_RANK && !budget_is_spent(&c->budget)) {
         appraise_at(c, round_number(rank));
         Standing before = standing_of(c);
         int next = first_rank(c, rank, LAST_RANK, NULL);
@@ -324,7 +328,7 @@ static void add_guard_candidates(Node *node, void *context) {
 static void open_guards(Chooser *c, bool extents) {
     appraise(c);
     double best = c->reach;
-    for (size_t s = 0; s < c->nest->sizes.count; s++) {
+    for (size_t s = 0; s < c->nest->sizes.count && !budget_is_spent(&c->budget); s++) {
         if (!is_assumed(c, s) || !c->roles[s].is_tested || c->roles[s].role >= ROLE_INNER_TRIPS ||
             (c->roles[s].role <= ROLE_EXPONENT) != extents)
             continue;
@@ -357,6 +361,7 @@ void assume_sizes(const Nest *nest, Bindings *bindings, double largest_cache_byt
     Chooser c = {.nest = nest,
                  .bindings = bindings,
                  .roles = roles_of(&arena, nest),
+                 .pitches = pitch_index(&arena, nest),
                  .growing = ARENA_ARRAY(&arena, bool, nest->sizes.count),
                  .wanted_bytes = largest_cache_bytes > 0 ? OUTGROWTH * largest_cache_bytes : NO_CACHE_DATA,
                  .scope = {.bindings = bindings},
@@ -371,7 +376,9 @@ void assume_sizes(const Nest *nest, Bindings *bindings, double largest_cache_byt
         if (c.growing[s])
             set_extent(&c, s, 120);
     }
+    c.budget.left = BUDGET_SIZES / 2;
     open_guards(&c, false);
+    c.budget.left = int_max(c.budget.left, 0) + BUDGET_SIZES / 2;
     grow(&c);
     open_guards(&c, true);
     set_pitches(&c);

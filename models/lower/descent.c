@@ -1,12 +1,11 @@
 #include "models/lower/descent.h"
 
+#include "models/base/budget.h"
 #include "models/poly/points.h"
 
 #include <math.h>
 
 enum {
-    NEST_STEPS = 600000, /* for one node of the function's body; about a tenth of a second */
-    FUNCTION_STEPS = 8 * NEST_STEPS,
     MAX_DIGITS = 6,
     LONG_PERIOD = 32,
     SHORT_PERIOD = 4, /* the inner half of a strip-mined loop is unrolled if it is no longer */
@@ -314,7 +313,7 @@ static void visit_body(Descent *d, const Node *owner, const NodeList *nodes, con
         if (nodes->items[n]->kind == NODE_OPERATION || nodes->items[n]->kind == NODE_NOTE)
             continue;
         Arena arena = {0}, *outside = d->scope.arena;
-        int64_t kept_back = d->innermost ? 0 : int_max(0, d->scope.budget - NEST_STEPS);
+        int64_t kept_back = d->innermost ? 0 : int_max(0, d->scope.budget - BUDGET_NEST_CASES);
         bool is_outermost_loop = !d->innermost && nodes->items[n]->kind == NODE_LOOP;
         d->scope.budget -= is_outermost_loop ? kept_back : 0;
         d->scope.arena = &arena;
@@ -327,7 +326,7 @@ static void visit_body(Descent *d, const Node *owner, const NodeList *nodes, con
 }
 
 void descend(Descent *d, const NodeList *nodes, const Bindings *bindings) {
-    d->scope = (AffineScope){.arena = d->arena, .loops = {.bindings = bindings}, .budget = FUNCTION_STEPS};
+    d->scope = (AffineScope){.arena = d->arena, .loops = {.bindings = bindings}, .budget = BUDGET_CASES};
     d->copies = 1;
     d->share = 1;
     Cell once = {&(Polytope){0}, expr_constant(d->pool, 1), 1};

@@ -1,5 +1,7 @@
 #include "models/lower/lower.h"
 
+#include "models/base/budget.h"
+
 #include <math.h>
 
 enum {
@@ -199,6 +201,7 @@ Lowered lower_nest(Arena *arena, ExprPool *pool, const Nest *nest, const Binding
     Descent d = {arena, pool, &visitor, &lowering, .results = &result->placements.count};
     descend(&d, &nest->body, bindings);
     result->gaps = d.gaps;
+    result->steps = BUDGET_CASE_STEPS * (BUDGET_CASES - d.scope.budget);
     result->stream.array_count = nest->arrays.count;
     VEC_EACH (placement, result->placements) {
         placement->index = result->stream.references.count;

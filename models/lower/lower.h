@@ -35,6 +35,7 @@ typedef struct {
     Stream stream;
     VEC(Placement) placements;
     Gaps gaps;
+    int64_t steps; /* that it took, as steps of geometry */
 } Lowered;
 
 /* `pool` is a child of the nest's. */

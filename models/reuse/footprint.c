@@ -21,6 +21,7 @@ typedef struct {
     Execution best;
     double best_lines;
     ArrayLinesList scratch;
+    int64_t until; /* the search ends once less than this is left of the budget */
 } LargestSearch;
 
 /* Each iterator's range is taken over the sites that still run, given the outer ones. */
@@ -49,6 +50,12 @@ static void locate(const LargestSearch *s, const Execution *execution, int64_t *
 
 /* Returns the lines of the best execution with one iterator moved, and keeps it if it is larger. */
 static double try_execution(LargestSearch *s, int level, double along, int64_t nudge) {
+    Budget *budget = s->counter->table->budget;
+    if (budget->left < s->until) {
+        budget->shortcuts++;
+        return 0;
+    }
+    budget->left -= interval_length(s->sites) * s->depth;
     Execution execution = s->best;
     execution.along[level] = fmax(0, fmin(1, along));
     execution.nudge[level] = nudge;
@@ -103,6 +110,7 @@ static void search_level(LargestSearch *s, int level) {
 
 static void find_largest(LargestSearch *s, int64_t *at) {
     int reshaping = 0;
+    s->until = int_max(0, s->counter->table->budget->left - BUDGET_LARGEST_RUN);
     for (int k = 0; k < s->depth; k++)
         reshaping += reshapes(s, k);
     if (s->depth)
@@ -151,21 +159,25 @@ static ArrayLinesList largest_copy(LineCounter *counter, const Node *loop) {
     return largest;
 }
 
-Footprint footprint_of(Arena *arena, const Stream *stream, const Node *loop, int64_t line_bytes) {
+Footprint footprint_of(Arena *arena, const Stream *stream, const Node *loop, int64_t line_bytes, Budget *budget) {
     Arena scratch = {0};
+    int64_t shortcuts = budget->shortcuts;
     ReferenceList chosen = {0};
     for (size_t index = 0; index < stream->references.count; index++)
         if (!loop || level_of(&stream->references.items[index], loop) >= 0)
             VEC_PUSH(&scratch, chosen, index);
-    SiteOptions options = {
-        .unit_bytes = line_bytes, .line_bytes = line_bytes, .reach = MOST_REACH, .widest_bytes = MAX_MAGNITUDE};
+    SiteOptions options = {.unit_bytes = line_bytes,
+                           .line_bytes = line_bytes,
+                           .reach = MOST_REACH,
+                           .widest_bytes = MAX_MAGNITUDE,
+                           .budget = budget};
     SiteTable table;
     Footprint footprint = {.bytes = NAN, .written_bytes = NAN};
-    if (sites_build(&scratch, stream, &chosen, &options, &table)) {
+    if (!budget_is_spent(budget) && sites_build(&scratch, stream, &chosen, &options, &table)) {
         LineCounter counter;
         line_counter_init(&counter, &scratch, &table, line_bytes);
         ArrayLinesList arrays = largest_copy(&counter, loop);
-        footprint = (Footprint){0};
+        footprint = (Footprint){.is_coarse = budget->shortcuts > shortcuts};
         VEC_EACH (array, arrays) {
             ArrayFootprint own = {array->array, round(array->lines) * (double)line_bytes,
                                   round(array->written_lines) * (double)line_bytes};
@@ -175,5 +187,5 @@ Footprint footprint_of(Arena *arena, const Stream *stream, const Node *loop, int
         }
     }
     arena_release(&scratch);
-    return footprint;
+    return budget_is_spent(budget) ? (Footprint){.bytes = NAN, .written_bytes = NAN} : footprint;
 }

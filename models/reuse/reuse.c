@@ -24,6 +24,7 @@ typedef struct {
     int *first_load; /* for each array, the outermost position of its first load, or INT_MAX */
     Reuse *reuse;
     Exchange *exchanges;
+    Budget *budget;
 } Prediction;
 
 typedef struct {
@@ -91,18 +92,21 @@ static bool run_pass(Prediction *p, const TierGroup *group, SamplingPass pass) {
     Arena scratch = {0};
     ReferenceList chosen = choose(&scratch, p, pass.kinds);
     SiteOptions options = site_options(group, pass.warm);
+    options.budget = p->budget;
     SiteTable table;
     bool built = sites_build(&scratch, p->stream, &chosen, &options, &table);
     if (built && table.sites.count) {
         EstimateRequest request = {group->tiers, group->count, pass.warm, p->request->rough, pass.with_steps};
+        int64_t shortcuts = p->budget->shortcuts;
         Estimate estimate = estimate_traffic(&scratch, &table, &request);
         for (size_t index = 0; index < table.sites.count; index++)
             charge(p, &table.sites.items[index], &estimate.traffic[index * group->count], group, &pass);
+        p->reuse->is_coarse |= p->budget->shortcuts > shortcuts;
         if (pass.with_steps)
             steps_add(p->arena, p->reuse, p->request->cache_count, &estimate, group->cache_of_tier);
     }
     arena_release(&scratch);
-    return built;
+    return built && !budget_is_spent(p->budget);
 }
 
 /* Without write allocation, what a cache holds follows from the loads alone. A store to an array not yet loaded
@@ -152,13 +156,15 @@ static TierGroup gather_group(const ReuseRequest *request, size_t first, bool *g
     return group;
 }
 
-const Reuse *reuse_predict(Arena *arena, const Stream *stream, const ReuseRequest *request, Error *err) {
+const Reuse *reuse_predict(Arena *arena, const Stream *stream, const ReuseRequest *request, Budget *budget,
+                           Error *err) {
     for (size_t c = 0; c < request->cache_count; c++)
         if (!cache_check(&request->caches[c], err))
             return NULL;
     Prediction p = {.arena = arena,
                     .stream = stream,
                     .request = request,
+                    .budget = budget,
                     .first_load = ARENA_ARRAY(arena, int, stream->array_count),
                     .reuse = ARENA_NEW(arena, Reuse),
                     .exchanges = ARENA_ARRAY(arena, Exchange, stream->references.count * request->cache_count)};
@@ -174,11 +180,16 @@ const Reuse *reuse_predict(Arena *arena, const Stream *stream, const ReuseReques
         if (grouped[c])
             continue;
         TierGroup group = gather_group(request, c, grouped);
-        if (!predict_group(&p, &group)) {
-            error_set(err, NO_LOC, "at these sizes an address or a loop bound passes 2^61");
-            error_remedy(err, "give smaller sizes with --set");
-            return NULL;
-        }
+        if (predict_group(&p, &group))
+            continue;
+        bool is_spent = budget_is_spent(budget);
+        error_set(err, NO_LOC,
+                  is_spent ? "it takes more work than the budget allows"
+                           : "at these sizes an address or a loop bound passes 2^61");
+        error_remedy(err, is_spent ? "analyse this function alone, or one that it calls, with `--function`; `rafter "
+                                     "verify` simulates the traffic"
+                                   : "give smaller sizes with --set");
+        return NULL;
     }
     return p.reuse;
 }

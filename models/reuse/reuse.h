@@ -1,6 +1,7 @@
 /* reuse.h: the lines that a stream of accesses moves through each cache, found without walking it. */
 #pragma once
 
+#include "models/base/budget.h"
 #include "models/lower/stream.h"
 #include "models/target/cache.h"
 
@@ -24,7 +25,9 @@ typedef struct {
 typedef struct {
     const Exchange *exchanges; /* [reference * cache_count + cache] */
     VEC(ReuseStep) steps;
+    bool is_coarse; /* shapes were simplified to stay within the budget, so the variances may not cover the error */
 } Reuse;
 
-/* The same input always gives the same result. NULL, with `err` set, if the stream is past the model's limits. */
-const Reuse *reuse_predict(Arena *arena, const Stream *stream, const ReuseRequest *request, Error *err);
+/* The same input always gives the same result. NULL, with `err` set, if the stream is past the model's limits
+ * or `budget` runs out. */
+const Reuse *reuse_predict(Arena *arena, const Stream *stream, const ReuseRequest *request, Budget *budget, Error *err);

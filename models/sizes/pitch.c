@@ -37,8 +37,12 @@ static long double unit_bytes(const PitchSearch *search, const Expr *offset) {
     return unit;
 }
 
+static const Expr *offset_in_order(const Access *access) {
+    return expr_has(access->offset, EXPR_DATA) ? access->orderly_offset : access->offset;
+}
+
 static void search_access(PitchSearch *search, const Access *access) {
-    const Expr *offset = expr_has(access->offset, EXPR_DATA) ? access->orderly_offset : access->offset;
+    const Expr *offset = offset_in_order(access);
     long double unit = unit_bytes(search, offset);
     if (unit == 0)
         return;
@@ -48,31 +52,72 @@ static void search_access(PitchSearch *search, const Access *access) {
         search->needed = fmaxl(search->needed, ceill(bytes / (search->from_start ? 1 : unit)));
 }
 
-static void search_body(PitchSearch *search, const NodeList *body) {
-    VEC_EACH (node, *body) {
-        if ((*node)->kind == NODE_ACCESS) {
-            search_access(search, &(*node)->access);
-        } else if ((*node)->kind == NODE_GUARD) {
-            search_body(search, &(*node)->guard.body);
-        } else if ((*node)->kind == NODE_LOOP && range_enter(&search->scope, &(*node)->loop)) {
-            search_body(search, &(*node)->loop.body);
-            search->scope.depth--;
-        }
+/* An access, and the loops around it from the inside out. */
+typedef struct PitchPlace PitchPlace;
+struct PitchPlace {
+    const Node *node;
+    const PitchPlace *around;
+};
+
+typedef VEC(const PitchPlace *) PitchPlaces;
+
+struct PitchIndex {
+    Arena *arena;
+    const Nest *nest;
+    PitchPlaces *of_size;    /* the accesses that each size is in */
+    const PitchPlace *place; /* the one being indexed */
+};
+
+static void index_size(const Expr *size, void *context) {
+    PitchIndex *index = context;
+    VEC_PUSH(index->arena, index->of_size[size->value], index->place);
+}
+
+static void index_body(PitchIndex *index, const NodeList *body, const PitchPlace *around) {
+    VEC_EACH (item, *body) {
+        const Node *node = *item;
+        if (node->kind == NODE_LOOP || node->kind == NODE_ACCESS)
+            index->place = arena_copy(index->arena, &(PitchPlace){node, around}, sizeof(PitchPlace));
+        if (node->kind == NODE_ACCESS)
+            expr_each(offset_in_order(&node->access), EXPR_SIZE, index_size, index);
+        else if (node_body(node))
+            index_body(index, node_body(node), node->kind == NODE_LOOP ? index->place : around);
     }
 }
 
-int64_t pitch_needed(const Nest *nest, Bindings *bindings, size_t index) {
-    bindings->sizes[index].value = 0;
-    PitchSearch search = {{.bindings = bindings}, index, nest->sizes.items[index].kind == SIZE_ROW_PITCH, 1};
-    search_body(&search, &nest->body);
+static bool enter_loops(RangeScope *scope, const PitchPlace *loop) {
+    return !loop || (enter_loops(scope, loop->around) && range_enter(scope, &loop->node->loop));
+}
+
+const PitchIndex *pitch_index(Arena *arena, const Nest *nest) {
+    PitchIndex *index = ARENA_NEW(arena, PitchIndex);
+    *index = (PitchIndex){arena, nest, .of_size = ARENA_ARRAY(arena, PitchPlaces, nest->sizes.count)};
+    index_body(index, &nest->body, NULL);
+    return index;
+}
+
+int64_t pitch_needed(const PitchIndex *index, Bindings *bindings, size_t size) {
+    bindings->sizes[size].value = 0;
+    PitchSearch search = {{.bindings = bindings}, size, index->nest->sizes.items[size].kind == SIZE_ROW_PITCH, 1};
+    VEC_EACH (place, index->of_size[size]) {
+        search.scope.depth = 0;
+        if (enter_loops(&search.scope, (*place)->around))
+            search_access(&search, &(*place)->node->access);
+    }
     return (int64_t)fminl(search.needed, longest_row);
 }
 
 void pitch_set_rows(const Nest *nest, Bindings *bindings) {
+    Arena scratch = {0};
+    const PitchIndex *index = NULL;
     for (size_t s = 0; s < nest->sizes.count; s++)
         if (nest->sizes.items[s].kind == SIZE_ROW_PITCH)
             bindings->sizes[s].value = 0;
-    for (size_t s = 0; s < nest->sizes.count; s++)
-        if (nest->sizes.items[s].kind == SIZE_ROW_PITCH)
-            bindings->sizes[s].value = int_ceil_div(pitch_needed(nest, bindings, s), LINE_BYTES) * LINE_BYTES;
+    for (size_t s = 0; s < nest->sizes.count; s++) {
+        if (nest->sizes.items[s].kind != SIZE_ROW_PITCH)
+            continue;
+        index = index ? index : pitch_index(&scratch, nest);
+        bindings->sizes[s].value = int_ceil_div(pitch_needed(index, bindings, s), LINE_BYTES) * LINE_BYTES;
+    }
+    arena_release(&scratch);
 }

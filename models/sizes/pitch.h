@@ -3,9 +3,13 @@
 
 #include "models/sizes/bindings.h"
 
-/* The least value of size `index` at which the rows that it separates do not overlap; at least 1. A row is what an
+/* The accesses that each size is in: a large program has thousands of pitches. Borrows `nest`. */
+typedef struct PitchIndex PitchIndex;
+const PitchIndex *pitch_index(Arena *arena, const Nest *nest);
+
+/* The least value of `size` at which the rows that it separates do not overlap; at least 1. A row is what an
  * access covers while that size is 0, so the sizes that separate rows further out must be 0 too. Sets it to 0. */
-int64_t pitch_needed(const Nest *nest, Bindings *bindings, size_t index);
+int64_t pitch_needed(const PitchIndex *index, Bindings *bindings, size_t size);
 
 /* Sets each SIZE_ROW_PITCH to its longest row, in whole lines. */
 void pitch_set_rows(const Nest *nest, Bindings *bindings);

@@ -12,7 +12,7 @@ static double lines_of(const char *text, int level, int64_t line_bytes) {
     Arena arena = {0};
     Stream stream = stream_from_text(&arena, "%s", text);
     const Node *loop = level == WHOLE ? NULL : stream.references.items[0].loop[level];
-    double bytes = footprint_of(&arena, &stream, loop, line_bytes).bytes;
+    double bytes = footprint_of(&arena, &stream, loop, line_bytes, &(Budget){.left = BUDGET_FOOTPRINTS}).bytes;
     arena_release(&arena);
     return bytes / (double)line_bytes;
 }
@@ -27,7 +27,7 @@ TEST(each_loop_of_a_product) {
 TEST(arrays_and_written_bytes_are_listed) {
     Arena arena = {0};
     Stream stream = stream_from_text(&arena, "for i 0 799 load c 8 i if 399-i store c 8 i end load a 4 i");
-    Footprint footprint = footprint_of(&arena, &stream, NULL, 64);
+    Footprint footprint = footprint_of(&arena, &stream, NULL, 64, &(Budget){.left = BUDGET_FOOTPRINTS});
     assert_int_equal(footprint.arrays.count, 2);
     assert_int_equal(footprint.arrays.items[0].array, 2);
     assert_near(footprint.arrays.items[0].bytes, 6400, 0);

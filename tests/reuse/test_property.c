@@ -29,7 +29,7 @@ static void run_trial(uint64_t seed, Trial trial) {
         for (int c = 0; c < CACHES; c++)
             caches[c] = trial.make_cache(&random, c);
         ReuseRequest request = {.caches = caches, .cache_count = CACHES, .warm = trial.warm};
-        const Reuse *reuse = reuse_predict(&arena, &stream, &request, &(Error){0});
+        const Reuse *reuse = reuse_predict(&arena, &stream, &request, &(Budget){.left = BUDGET_REUSE}, &(Error){0});
         const Exchange *truth = simulate_stream(&arena, &stream, &request);
         for (size_t c = 0; c < CACHES; c++) {
             Exchange predicted = traffic_total(&stream, &request, reuse->exchanges, c);
@@ -86,7 +86,8 @@ TEST(footprints) {
         CacheModel cache = {.bytes = (int64_t)1 << 40, .line_bytes = 8 << round % 5};
         ReuseRequest request = {.caches = &cache, .cache_count = 1};
         Exchange truth = traffic_total(&stream, &request, simulate_stream(&arena, &stream, &request), 0);
-        Footprint footprint = footprint_of(&arena, &stream, NULL, cache.line_bytes);
+        Footprint footprint =
+            footprint_of(&arena, &stream, NULL, cache.line_bytes, &(Budget){.left = BUDGET_FOOTPRINTS});
         if (traffic_error((Exchange){.fill_bytes = footprint.bytes, .write_back_bytes = footprint.written_bytes},
                           truth) > 0.01)
             fail_msg("%.0f bytes for %.0f on %s", footprint.bytes, truth.fill_bytes, text);

@@ -11,7 +11,7 @@ static Exchange predict(const char *text, CacheModel cache, bool warm) {
     Arena arena = {0};
     Stream stream = stream_from_text(&arena, "%s", text);
     ReuseRequest request = {.caches = &cache, .cache_count = 1, .warm = warm};
-    const Reuse *reuse = reuse_predict(&arena, &stream, &request, &(Error){0});
+    const Reuse *reuse = reuse_predict(&arena, &stream, &request, &(Budget){.left = BUDGET_REUSE}, &(Error){0});
     assert_non_null(reuse);
     Exchange total = traffic_total(&stream, &request, reuse->exchanges, 0);
     arena_release(&arena);
@@ -68,7 +68,8 @@ TEST(a_write_back_is_charged_to_the_store) {
     Arena arena = {0};
     Stream stream = stream_from_text(&arena, "for i 0 799 load a 8 i store a 8 i end for i 0 1599 load a 8 i");
     ReuseRequest request = {.caches = &CACHE(32768), .cache_count = 1};
-    const Exchange *exchanges = reuse_predict(&arena, &stream, &request, &(Error){0})->exchanges;
+    const Exchange *exchanges =
+        reuse_predict(&arena, &stream, &request, &(Budget){.left = BUDGET_REUSE}, &(Error){0})->exchanges;
     assert_near(exchanges[0].fill_bytes, 6400, 0.02);
     assert_near(exchanges[0].write_back_bytes + exchanges[1].fill_bytes, 0, 0);
     assert_near(exchanges[1].write_back_bytes, 6400, 1e-12);
@@ -82,7 +83,7 @@ TEST(steps_show_which_reuse_fits) {
     Stream stream = stream_from_text(&arena, "for i 0 99 for j 0 3999 load a 8 4000i+j load b 8 j");
     CacheModel caches[] = {CACHE(32768), {.bytes = 1 << 17, .line_bytes = 128}};
     ReuseRequest request = {.caches = caches, .cache_count = 2};
-    const Reuse *reuse = reuse_predict(&arena, &stream, &request, &(Error){0});
+    const Reuse *reuse = reuse_predict(&arena, &stream, &request, &(Budget){.left = BUDGET_REUSE}, &(Error){0});
     assert_int_equal(reuse->steps.count, 1);
     const ReuseStep *step = reuse->steps.items;
     assert_int_equal(step->array, 1);
@@ -180,10 +181,10 @@ TEST(refuses_what_it_cannot_compute) {
     Stream stream = stream_from_text(&arena, "for i 0 2000000000 load a 8 2000000000i");
     Error err = {0};
     ReuseRequest request = {.caches = &CACHE(32768), .cache_count = 1};
-    assert_null(reuse_predict(&arena, &stream, &request, &err));
+    assert_null(reuse_predict(&arena, &stream, &request, &(Budget){.left = BUDGET_REUSE}, &err));
     assert_contains(err.message, "2^61");
     request.caches = &(CacheModel){.bytes = 4800, .line_bytes = 48};
-    assert_null(reuse_predict(&arena, &stream, &request, &err));
+    assert_null(reuse_predict(&arena, &stream, &request, &(Budget){.left = BUDGET_REUSE}, &err));
     assert_contains(err.message, "power of two");
     arena_release(&arena);
 }

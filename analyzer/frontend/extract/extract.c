@@ -1,21 +1,22 @@
 /* extract.c: the stages from a function's IR to its nest. */
 #include "analyzer/frontend/extract/extractor.h"
 
+#include "models/base/budget.h"
 #include "models/nest/shape.h"
 
-enum { MAX_EXPRESSION_WORK = 40000000, MAX_STEPS = 4000000, MAX_NODES = 200000 };
+#include <math.h>
 
-static const Node *run_function(Extractor *ex, const IrFunction *function) {
+static const Node *run_function(Extractor *ex, const IrFunction *function, size_t most_algebra) {
     ex->frame = new_frame(ex, function);
     new_unknown(ex, (UnknownFacts){.kind = UNKNOWN_GATHER,
                                    .loc = function->loc}); /* number 0: for addresses with no closed form */
     for (size_t k = 0; k < function->body->parameters.count; k++)
         ex->frame->values[k] = parameter_value(ex, function, k);
     ex->frame->result.is_undefined = true;
-    expr_pool_limit_work(ex->pool, MAX_EXPRESSION_WORK);
+    expr_pool_limit_work(ex->pool, most_algebra);
     run_region(ex, NULL);
-    if (expr_pool_work(ex->pool) > MAX_EXPRESSION_WORK)
-        give_up(ex, "40,000,000 steps of algebra");
+    if (expr_pool_work(ex->pool) > most_algebra)
+        give_up(ex, "steps of algebra");
     expr_pool_limit_work(ex->pool, SIZE_MAX);
     return ex->frame->result.source;
 }
@@ -77,29 +78,58 @@ static void take_census(Node *node, void *context) {
         expr_each(mentions[k], EXPR_SIZE, mark_used, nest);
 }
 
-Nest *extract_nest(Arena *arena, const IrFunction *function, const ExtractOptions *options) {
+static void finish_nest(Extractor *ex, const Node *result) {
+    Nest *nest = ex->nest;
+    if (ex->limit_met)
+        report_limit(ex);
+    prune_nest(ex, result);
+    settle_nest(ex);
+    prune_nest(ex, result);
+    nest->node_count = 0;
+    Census census = {.ex = ex};
+    nodes_walk(&nest->body, take_census, &census);
+    nodes_walk(&nest->body, forget_lost_operands, &census);
+    nest_recover_shapes(ex->arena, nest);
+}
+
+/* The start of so large a function says little about it, and would be costly to analyse and to print. */
+static Nest *refuse(Arena *arena, const IrFunction *function, const char *limit, bool is_short) {
     Nest *nest = nest_new(arena, function->name, function->loc);
+    Node *node = nest_new_node(arena, nest, NODE_NOTE, function->loc);
+    const char *message = arena_printf(arena, "`%s` is left out: it passes the limit on %s%s", nest->name, limit,
+                                       is_short ? ", which is low as its file has used up its budget" : "");
+    node->note = note_about(NOTE_NOT_EXTRACTED, nest->name, function->loc, message,
+                            is_short ? "analyse it alone, with `--function`"
+                                     : "analyse the functions that it calls, or split it");
+    VEC_PUSH(arena, nest->body, node);
+    return nest;
+}
+
+Extraction extract_nest(Arena *arena, const IrFunction *function, const ExtractOptions *options, bool is_short) {
+    Arena own = {0};
+    Nest *nest = nest_new(&own, function->name, function->loc);
     Extractor ex = {
-        .arena = arena, .options = options, .nest = nest, .pool = nest->pool, .loc = function->loc, .out = &nest->body};
-    ex.most_steps = MAX_STEPS;
-    ex.most_nodes = MAX_NODES;
+        .arena = &own, .options = options, .nest = nest, .pool = nest->pool, .loc = function->loc, .out = &nest->body};
+    ex.most_steps = (size_t)budget_limit(BUDGET_INSTRUCTIONS, is_short);
+    ex.most_nodes = (size_t)budget_limit(BUDGET_NODES, is_short);
     ex.zero = expr_constant(ex.pool, 0);
     ex.one = ex.reach = ex.known = expr_constant(ex.pool, 1);
 
-    const Node *result = run_function(&ex, function);
-    if (ex.limit_met)
-        report_limit(&ex);
-    prune_nest(&ex, result);
-    settle_nest(&ex);
-    prune_nest(&ex, result);
-    nest->node_count = 0;
-    Census census = {.ex = &ex};
-    nodes_walk(&nest->body, take_census, &census);
-    nodes_walk(&nest->body, forget_lost_operands, &census);
-    nest_recover_shapes(arena, nest);
-
+    size_t most_algebra = (size_t)budget_limit(BUDGET_ALGEBRA, is_short);
+    const Node *result = run_function(&ex, function, most_algebra);
+    size_t algebra = expr_pool_work(ex.pool);
+    double effort = fmax(fmax((double)ex.steps / BUDGET_INSTRUCTIONS, (double)algebra / BUDGET_ALGEBRA),
+                         (double)nest->node_count / BUDGET_NODES);
+    if (ex.limit_met && (ex.steps > ex.most_steps || nest->node_count > ex.most_nodes || algebra > most_algebra)) {
+        nest = refuse(arena, function, ex.limit_met, is_short);
+        arena_release(&own);
+    } else {
+        finish_nest(&ex, result);
+        arena_adopt(arena, &own);
+        nest->pool = expr_pool_new(arena, nest->pool); /* the first one allocates from `own` */
+    }
     arena_release(&ex.scratch);
-    return nest;
+    return (Extraction){nest, fmax(effort / BUDGET_FILE_EXTRACTIONS, (double)nest->node_count / BUDGET_FILE_NODES)};
 }
 
 bool extract_may_loop(const IrFunction *function) { return function->body && function->body->may_loop; }

@@ -9,10 +9,16 @@ typedef struct {
     VEC(DeclaredCost) declared_costs;
 } ExtractOptions;
 
-/* Never fails: what cannot be modelled, or lies past a limit, becomes a note in the nest. Safe to call from several
- * threads. What only the source shows is left unset: accesses' text and spans, and loops' parallel, simd and reorder.
+typedef struct {
+    Nest *nest;
+    double file_share; /* of a file's budget, that it took */
+} Extraction;
+
+/* Never fails: what cannot be modelled, becomes a note in the nest. Past the budget, which may be a short one, the nest
+ * is one note. Safe to call from several threads. What only the source shows is left unset: accesses' text and spans,
+ * and loops' parallel, simd and reorder.
  */
-Nest *extract_nest(Arena *arena, const IrFunction *function, const ExtractOptions *options);
+Extraction extract_nest(Arena *arena, const IrFunction *function, const ExtractOptions *options, bool is_short);
 
 /* Whether it or anything it calls may hold a loop: a quick test of whether its nest is worth extracting. */
 bool extract_may_loop(const IrFunction *function);

@@ -131,9 +131,22 @@ static inline void add_box(CoverWalk *walk) {
     cover->work++;
 }
 
+/* Stairs within stairs multiply with each level. Past its budget, the rest of a shape is taken for the box around it.
+ */
+static bool follow_slope(CoverWalk *walk, int level, Interval range, int slabs) {
+    Budget *budget = walk->site->budget;
+    if (budget->left >= walk->slopes_until)
+        return cover_slant(walk, level, range, slabs);
+    budget->shortcuts++;
+    cover_worsen(walk->cover, COVER_ROUGH);
+    return false;
+}
+
 /* An iterator that is not in the address is held at the end where the inner ranges are largest, if there is one. */
 void cover_level(CoverWalk *walk, int level, Interval wanted, int slabs) {
     const AccessSite *site = walk->site;
+    if ((site->budget->left -= 1 + site->depth - level) < 0)
+        return;
     for (; level < site->depth; level++, wanted = WHOLE_RANGE) {
         Interval range = polytope_range(site->domain, level, walk->bounding, wanted);
         if (range.low > range.high)
@@ -142,7 +155,7 @@ void cover_level(CoverWalk *walk, int level, Interval wanted, int slabs) {
             range.low = range.high;
         else if (!site->address.coefficient[level] && site->domain->closure->trend[level] == TREND_SHRINK)
             range.high = range.low;
-        if (site->slanted >> level & 1 && range.low < range.high && cover_slant(walk, level, range, slabs))
+        if (site->slanted >> level & 1 && range.low < range.high && follow_slope(walk, level, range, slabs))
             return;
         walk->addressed[level] = walk->bounding[level] = range;
         if (level == walk->trim.level && range.low - walk->trim.low <= range.high + walk->trim.high)
@@ -158,7 +171,7 @@ static bool hold(CoverWalk *walk, int level, int64_t value) {
 }
 
 void cover_run(Cover *cover, const AccessSite *site, const int64_t *at, int fixed) {
-    CoverWalk walk = {.cover = cover, .site = site, .trim = NO_TRIM};
+    CoverWalk walk = {.cover = cover, .site = site, .trim = NO_TRIM, .slopes_until = site->budget->left - BUDGET_COVER};
     for (int k = 0; k < fixed; k++)
         if (!hold(&walk, k, at[k]))
             return;
@@ -213,5 +226,6 @@ void cover_window(Cover *cover, const AccessSite *site, const IterationPoint *fr
     walk.cover = cover;
     walk.site = site;
     walk.trim = NO_TRIM;
+    walk.slopes_until = site->budget->left - BUDGET_COVER;
     cover_between(&walk, 0, from, to);
 }

@@ -15,6 +15,7 @@ typedef struct {
     Cover *cover;
     const AccessSite *site;
     EdgeTrim trim;
+    int64_t slopes_until;           /* with less than this left of the budget, sloping edges are no longer followed */
     Interval addressed[MAX_LEVELS]; /* each iterator's values, as the address sees them */
     Interval bounding[MAX_LEVELS];  /* and as the inner bounds do: within a slab, only its middle row */
 } CoverWalk;

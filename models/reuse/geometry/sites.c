@@ -109,6 +109,7 @@ static void build_table(Arena *arena, const SiteDrafts *drafts, SiteTable *table
         const SiteDraft *draft = &drafts->items[index];
         AccessSite *site = &table->sites.items[index];
         *site = draft->site;
+        site->budget = table->budget;
         int continued = index ? drafts_common_depth(draft - 1, draft) + drafts_in_one_stretch(draft - 1, draft) : 0;
         for (int k = 0; k <= site->depth; k++) {
             if (k >= continued || !open[k]) {
@@ -143,7 +144,7 @@ bool sites_build(Arena *arena, const Stream *stream, const ReferenceList *chosen
         for (size_t index = 0; index < drafts.count; index++)
             drafts.items[index].site.first = drafts.items[index].site.last = (int)index;
         drafts_merge(&drafts, options);
-        *table = (SiteTable){.array_count = stream->array_count};
+        *table = (SiteTable){.array_count = stream->array_count, .budget = options->budget};
         build_table(arena, &drafts, table);
     }
     arena_release(&scratch);

@@ -2,6 +2,7 @@
  * references are merged into one site, and the loop tree is explicit. */
 #pragma once
 
+#include "models/base/budget.h"
 #include "models/lower/stream.h"
 #include "models/poly/closure.h"
 
@@ -31,6 +32,7 @@ typedef struct {
     int first, last;                        /* in program order, of its references */
     size_t fill_owner, write_owner;         /* the stream's references that are charged */
     const SiteBlock *block[MAX_LEVELS + 1]; /* its loops, then its stretch */
+    Budget *budget;                         /* that all queries draw on; once it is spent, they find nothing */
 } AccessSite;
 
 typedef VEC(const AccessSite *) SiteList;
@@ -39,6 +41,7 @@ typedef struct {
     VEC(AccessSite) sites; /* in program order */
     SiteList *of_array;
     size_t array_count;
+    Budget *budget;
 } SiteTable;
 
 typedef VEC(size_t) ReferenceList;
@@ -49,6 +52,7 @@ typedef struct {
     int64_t line_bytes;
     int reach;            /* a line survives this many other references */
     int64_t widest_bytes; /* the order of accesses within this many bytes does not matter */
+    Budget *budget;
 } SiteOptions;
 
 /* The sites of the `chosen` references. False if an address or a bound is too large to compute with. */

@@ -18,6 +18,7 @@ static CrossSection cross_section(CoverWalk *walk, int level, int64_t value) {
     CrossSection section = {0};
     walk->bounding[level] = (Interval){value, value};
     walk->cover->work++;
+    site->budget->left -= site->depth - level;
     for (int k = level + 1; k < site->depth; k++) {
         Interval range = walk->bounding[k] = polytope_range(site->domain, k, walk->bounding, WHOLE_RANGE);
         if (range.low > range.high)

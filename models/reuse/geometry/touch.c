@@ -70,6 +70,8 @@ bool touch_find(const AccessSite *site, RunPart part, Interval bytes, SeekEnd en
     Interval box[MAX_LEVELS], starts = {bytes.low - site->bytes + 1, bytes.high};
     int64_t base = site->address.constant, least = base, most = base;
     ++*work;
+    if (--site->budget->left < 0)
+        return false;
     for (int k = 0; k < site->depth; k++) {
         Interval side = site->domain->box[k];
         if (k <= part.fixed)
@@ -90,6 +92,7 @@ bool touch_find(const AccessSite *site, RunPart part, Interval bytes, SeekEnd en
     s.found = found;
     bool touched = search(&s, box);
     *work += s.work;
+    site->budget->left -= s.work;
     return touched;
 }
 

@@ -80,7 +80,8 @@ static double sample_lines(LineCounter *counter) {
             if (sites[s].variance / sites[s].draws > sites[worst].variance / sites[worst].draws)
                 worst = s;
         }
-        if (sqrt(variance) <= TOLERANCE * lines || counter->drawer.work > limit || sites[worst].draws >= MOST_DRAWS)
+        if (sqrt(variance) <= TOLERANCE * lines || counter->drawer.work > limit || sites[worst].draws >= MOST_DRAWS ||
+            budget_is_spent(counter->table->budget))
             return lines;
         double_draws(counter, worst, &sites[worst]);
     }
@@ -88,6 +89,8 @@ static double sample_lines(LineCounter *counter) {
 
 /* For shapes that grids describe badly. A few lines are tried one by one, and more are sampled. */
 static double probe_lines(LineCounter *counter, Interval span) {
+    if (budget_is_spent(counter->table->budget))
+        return 0;
     if (interval_length(span) > FEW_LINES)
         return sample_lines(counter);
     double lines = 0;
@@ -118,6 +121,8 @@ static double count_cluster(LineCounter *counter, Interval span, CountingCare ca
     Cover *cover = &counter->cover;
     GridUnion *grid_union = &counter->grid_union;
     bool careful = care == COUNT_CAREFULLY && counter->sites.count <= MOST_SITES;
+    Budget *budget = counter->table->budget;
+    int64_t shortcuts = budget->shortcuts, union_work = grid_union->work;
     cover->grids.count = 0;
     cover->quality = COVER_EXACT;
     cover->slabs = careful ? CAREFUL_SLABS : QUICK_SLABS;
@@ -126,13 +131,16 @@ static double count_cluster(LineCounter *counter, Interval span, CountingCare ca
         cover_run(cover, *site, counter->drawer.held_at, counter->drawer.held);
         bool few = cover->quality != COVER_EXACT && interval_length(span) <= FEW_LINES;
         if (careful && (few || cover->quality == COVER_ROUGH ||
-                        cover->grids.count > MOST_STEPS + counter->sites.count || overreaches(counter, *site, first)))
+                        cover->grids.count > MOST_STEPS + counter->sites.count || overreaches(counter, *site, first))) {
+            budget->shortcuts = shortcuts; /* the cover is not used */
             return probe_lines(counter, span);
+        }
     }
     if (!cover->grids.count)
         return 0;
     grid_union->exact_phases = cover->quality == COVER_EXACT && cover->grids.count <= PHASED_GRIDS;
     double lines = grid_union_lines(grid_union, cover->grids.items, cover->grids.count);
+    budget->left -= grid_union->work - union_work;
     return careful && grid_union->probed_lines > PROBED_SHARE * lines ? probe_lines(counter, span) : lines;
 }
 

@@ -203,7 +203,8 @@ static double excess_variance(const Estimator *e, const Stratum *stratum, const 
 }
 
 static bool can_double(const Estimator *e, const Stratum *stratum) {
-    return stratum->draws < MOST_DRAWS && sampler_work(e->sampler) + stratum->cost <= e->budget;
+    return stratum->draws < MOST_DRAWS && !budget_is_spent(e->sampler->table->budget) &&
+           sampler_work(e->sampler) + stratum->cost <= e->budget;
 }
 
 /* Doubles every stratum that gains at least half as much as the best. False if none is worth it. */

@@ -249,6 +249,7 @@ static void judge_by_sets(EvictionJudge *judge, uint32_t asked, SetMember line, 
         census.members[0] = line;
         window_census(&judge->window, &census);
         judge->work += census.work;
+        judge->window.table->budget->left -= census.work;
         eviction->probability[c] = census.count > shape->ways;
         eviction->near |= (uint32_t)(2 * census.count > shape->ways) << c;
         if (census.count <= shape->ways)

@@ -51,6 +51,7 @@ bool window_open(Window *window, const IterationPoint *from, const IterationPoin
     double lines_per_byte = 1.0 / (double)cover->line_bytes;
     Interval sites = window_sites(from, to);
     cover->work += interval_length(sites) / 4;
+    window->table->budget->left -= interval_length(sites) / 4;
     for (int64_t index = sites.low; index <= sites.high; index++) {
         const AccessSite *site = &window->table->sites.items[index];
         size_t first_grid = cover->grids.count;
@@ -87,7 +88,9 @@ static void count_array(Window *window, WindowArray *array) {
         for (size_t g = piece->first_grid; g < piece->end_grid; g++)
             VEC_PUSH(window->cover.arena, window->gathered, window->cover.grids.items[g]);
     }
+    int64_t work = window->grid_union.work;
     double lines = grid_union_lines(&window->grid_union, window->gathered.items, window->gathered.count);
+    window->table->budget->left -= window->grid_union.work - work;
     set_bounds(window, array, (LineBounds){lines, lines});
     window->probed_lines += window->grid_union.probed_lines;
 }

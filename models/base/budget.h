@@ -1,0 +1,59 @@
+/* budget.h: how much work one function and one file may take.
+ *
+ * Work is counted in steps and never by the clock, so results are the same on every machine and with any number of
+ * threads. Memory follows from the number of nodes. Past its limit a stage takes a cheaper way, and the result is
+ * `assumed`, or leaves its part out, and the result is `incomplete`. */
+#pragma once
+
+#include "models/base/arena.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* For one function, callees included. */
+enum {
+    BUDGET_NODES = 60000,                 /* extraction: loops, guards, accesses and operations */
+    BUDGET_INSTRUCTIONS = 4000000,        /* extraction: instructions run */
+    BUDGET_ALGEBRA = 40000000,            /* extraction: steps of algebra */
+    BUDGET_SIZES = 8000000,               /* choosing the sizes that nobody gave: nodes visited */
+    BUDGET_NEST_CASES = 600000,           /* counting, and lowering: for each outermost loop, */
+    BUDGET_CASES = 8 * BUDGET_NEST_CASES, /* and for all */
+    BUDGET_CASE_STEPS = 16,               /* what one of those costs in steps of geometry, which these count: */
+    BUDGET_COVER = 100000,                /* the shape of what one access touches */
+    BUDGET_LARGEST_RUN = 2000000,         /* the search for one loop's largest run */
+    BUDGET_FOOTPRINTS = 60000000,         /* of the function and all its loops */
+    BUDGET_REUSE = 200000000,             /* traffic */
+    BUDGET_OTHER_SIZES = 40000000,        /* a function that took more is not studied at other sizes, */
+    BUDGET_OTHER_SIZES_NODES = 15000,     /* nor is one that has more nodes */
+    BUDGET_FORMULAS = 400000,             /* steps of algebra; past it, the remaining loops get no formulas */
+    BUDGET_LISTED_LOOPS = 2000,           /* in its report */
+};
+
+/* For one file. Once that is spent, each further function gets a short budget: 1/BUDGET_SHORT_DIVISOR of the usual
+ * for extraction, footprints, traffic and listed loops, and no study at other sizes. */
+enum {
+    BUDGET_FILE_EXTRACTIONS = 24, /* of functions that take all that they may */
+    BUDGET_FILE_NODES = 2 * BUDGET_NODES,
+    BUDGET_FILE_STEPS = 5 * BUDGET_REUSE,
+    BUDGET_FILE_LISTED_LOOPS = 3 * BUDGET_LISTED_LOOPS,
+    BUDGET_SHORT_DIVISOR = 64,
+};
+
+static inline int64_t budget_limit(int64_t usual, bool is_short) {
+    return is_short ? usual / BUDGET_SHORT_DIVISOR : usual;
+}
+
+/* What is left to one stage. */
+typedef struct {
+    int64_t left;      /* negative once it is spent; what was being worked out then is worthless */
+    int64_t shortcuts; /* how often a cheaper way was taken */
+} Budget;
+
+static inline bool budget_is_spent(const Budget *budget) { return budget->left < 0; }
+
+/* Does the work for one function, and returns the share of a file's budget that it took. It may be run again for the
+ * same index, and the last run counts. */
+typedef double BudgetedJob(Arena *arena, size_t index, bool is_short, void *context);
+
+/* As parallel_for. A job is short exactly if those before it have spent the budgets of `files` files. */
+void budget_for(Arena *arena, size_t count, int threads, size_t files, BudgetedJob *job, void *context);
