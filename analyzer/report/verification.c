@@ -20,6 +20,12 @@ static void add_pair(Table *table, const char *predicted, const char *counted, A
     table_cell(table, inks[agreement], "%s%s", signs[agreement], counted);
 }
 
+static const char *counted_integers(Arena *arena, const VerifiedRow *row) {
+    return row->most_int_ops > row->counted_int_ops
+               ? arena_printf(arena, "%.0Lf to %.0Lf", row->counted_int_ops, row->most_int_ops)
+               : arena_printf(arena, "%.0Lf", row->counted_int_ops);
+}
+
 static void write_rows(Text *out, const Verification *v, const View *view) {
     Arena *arena = out->arena;
     Table table = {.arena = arena, .terminal = &view->terminal, .indent = INDENT};
@@ -27,6 +33,12 @@ static void write_rows(Text *out, const Verification *v, const View *view) {
     table_column(&table, "loop", ALIGN_LEFT);
     table_column(&table, "FLOPs", ALIGN_RIGHT);
     table_column(&table, "counted", ALIGN_RIGHT);
+    const VerifiedRow *whole = &v->rows.items[0];
+    bool has_integers = whole->predicted_int_ops > 0 || whole->counted_int_ops > 0;
+    if (has_integers) {
+        table_column(&table, "int ops", ALIGN_RIGHT);
+        table_column(&table, "counted", ALIGN_RIGHT);
+    }
     VEC_EACH (level, v->levels) {
         table_column(&table, *level, ALIGN_RIGHT);
         table_column(&table, "simulated", ALIGN_RIGHT);
@@ -39,6 +51,9 @@ static void write_rows(Text *out, const Verification *v, const View *view) {
         table_cell(&table, INK_PLAIN, "%*s%s", row->depth, "", row->loop ? loop_name(row->loop) : "all");
         add_pair(&table, arena_printf(arena, "%.0Lf", row->predicted_flops),
                  arena_printf(arena, "%.0Lf", row->counted_flops), row->flops_agree);
+        if (has_integers)
+            add_pair(&table, arena_printf(arena, "%.0Lf", row->predicted_int_ops), counted_integers(arena, row),
+                     row->int_ops_agree);
         for (size_t k = 0; k < v->levels.count; k++)
             add_pair(&table, quantity_bytes(row->predicted[k].read_bytes + row->predicted[k].write_bytes).text,
                      quantity_bytes(row->counted[k].read_bytes + row->counted[k].write_bytes).text,
@@ -130,8 +145,9 @@ static void put_agreement(json_t *object, const char *key, Agreement agreement) 
     json_put(object, key, agreement == AGREEMENT_UNKNOWN ? json_null() : json_boolean(agreement == AGREEMENT_YES));
 }
 
-static void put_figures(json_t *object, const Verification *v, Count flops, const Traffic *traffic) {
+static void put_figures(json_t *object, const Verification *v, Count flops, Count int_ops, const Traffic *traffic) {
     json_put_number(object, "flops", flops);
+    json_put_number(object, "int_ops", int_ops);
     json_t *levels = json_add_array(object, "levels");
     for (size_t k = 0; k < v->levels.count; k++)
         json_append_level(levels, v->levels.items[k], round(traffic[k].read_bytes), round(traffic[k].write_bytes));
@@ -140,10 +156,13 @@ static void put_figures(json_t *object, const Verification *v, Count flops, cons
 /* Writes row `index` and those inside it, and returns the index of the next. */
 static size_t put_row(json_t *object, const Verification *v, size_t index) {
     const VerifiedRow *row = &v->rows.items[index++];
-    put_figures(json_add_object(object, "predicted"), v, row->predicted_flops, row->predicted);
-    put_figures(json_add_object(object, "counted"), v, row->counted_flops, row->counted);
+    put_figures(json_add_object(object, "predicted"), v, row->predicted_flops, row->predicted_int_ops, row->predicted);
+    json_t *counted = json_add_object(object, "counted");
+    put_figures(counted, v, row->counted_flops, row->counted_int_ops, row->counted);
+    json_put_number(counted, "most_int_ops", row->most_int_ops);
     json_t *agrees = json_add_object(object, "agrees"), *loops = json_add_array(object, "loops");
     put_agreement(agrees, "flops", row->flops_agree);
+    put_agreement(agrees, "int_ops", row->int_ops_agree);
     for (size_t k = 0; k < v->levels.count; k++)
         put_agreement(agrees, v->levels.items[k], row->traffic_agrees[k]);
     while (index < v->rows.count && v->rows.items[index].depth > row->depth) {

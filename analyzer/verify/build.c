@@ -37,13 +37,19 @@ static bool explain_failure(Arena *arena, const Harness *harness, const ProcessR
         err, "`rafter verify` needs a linker, and code that this machine can run: leave out flags that cross-compile");
 }
 
+static bool may_go_on(double seconds, void *held) {
+    (void)seconds;
+    return !interrupt_is_pending(held);
+}
+
 static const char *link_program(Arena *arena, const Harness *harness, const char *bitcode, const StringList *flags,
                                 Error *err) {
     const char *recorder = write_text(arena, harness, "recorder.c", recorder_c, err);
     if (!recorder || !write_text(arena, harness, "protocol.h", protocol_h, err))
         return NULL;
     const char *program = arena_printf(arena, "%s.program", bitcode);
-    ProcessRequest request = {.merge_err = true, .most_seconds = BUILD_SECONDS};
+    ProcessRequest request = {
+        .merge_err = true, .most_seconds = BUILD_SECONDS, .tick = may_go_on, .context = (void *)&harness->held};
     const char *words[] = {clang_program(), "--no-default-config", "-w", bitcode, recorder, "-o", program};
     strings_append(arena, &request.words, words, COUNT_OF(words));
     strings_append(arena, &request.words, flags->items, flags->count);
@@ -54,6 +60,7 @@ static const char *link_program(Arena *arena, const Harness *harness, const char
         if ((*unit)->compilation.driver->runtime)
             VEC_PUSH(arena, request.words, (*unit)->compilation.driver->runtime);
     VEC_PUSH(arena, request.environment, "LC_ALL=C");
+    VEC_PUSH(arena, request.environment, arena_printf(arena, "TMPDIR=%s", harness->folder));
     ProcessResult result;
     if (!process_run(arena, &request, &result, err))
         return NULL;

@@ -3,6 +3,7 @@
 
 #include "analyzer/system/process.h"
 #include "analyzer/verify/inputs.h"
+#include "analyzer/verify/interrupt.h"
 #include "analyzer/verify/rows.h"
 #include "analyzer/verify/verify.h"
 
@@ -16,6 +17,7 @@ typedef struct {
     const CacheModel *caches;
     size_t cache_count;
     double expected_accesses; /* for the progress bar */
+    sigset_t held;            /* while the folder exists; one of them ends the build or the run */
 } Harness;
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "analyzer/verify/instrument.h"
 
 #include "analyzer/verify/inlining.h"
+#include "analyzer/verify/integers.h"
 #include "analyzer/verify/runtime/protocol.h"
 #include "models/base/map.h"
 #include "models/base/text.h"
@@ -21,6 +22,7 @@ typedef struct {
     const Rows *rows;
     Map sites;      /* by debug location */
     Map headers;    /* the blocks whose runs are counted already */
+    Map integers;   /* the IntegerOps of instructions */
     bool *compared; /* for each data branch: a comparison stands at its place */
 } Instrumenter;
 
@@ -86,7 +88,7 @@ static const struct {
     {"fma fmuladd llvm.*fmadd* llvm.*fmsub* llvm.*.vfnm* llvm.x86.*.dp* sincos", 2},
     {"sqrt cbrt hypot exp exp2 exp10 expm1 log log2 log10 log1p pow powi sin cos tan asin acos atan atan2 sinh cosh "
      "tanh "
-     "asinh acosh atanh erf erfc tgamma lgamma [jy][01n] fmod remainder fdim "
+     "asinh acosh atanh erf erfc tgamma lgamma lgamma*_r [jy][01n] fmod remainder remquo fdim "
      "cabs carg cexp clog cpow csqrt csin ccos ctan csinh ccosh ctanh casin cacos catan",
      1},
     {"llvm.x86.*add* llvm.x86.*sub* llvm.x86.*mul* llvm.x86.*div* llvm.x86.*sqrt* llvm.x86.*rcp* llvm.aarch64.*.faddp*",
@@ -115,7 +117,7 @@ static uint64_t flops_of_call(Arena *arena, LLVMValueRef call, const char *name)
     const char *plain =
         text_ends_with(stem, "f") || text_ends_with(stem, "l") ? arena_strndup(arena, stem, strlen(stem) - 1) : stem;
     unsigned lanes =
-        is_intrinsic && !matches(arena, "llvm.x86.*.s? llvm.x86.*.s?.*", name) ? lanes_of(LLVMTypeOf(call)) : 1;
+        is_intrinsic && !matches(arena, "llvm.x86.*.s[sdh] llvm.x86.*.s[sdh].*", name) ? lanes_of(LLVMTypeOf(call)) : 1;
     for (size_t k = 0; k < COUNT_OF(callees); k++)
         if (matches(arena, callees[k].patterns, name) || matches(arena, callees[k].patterns, stem) ||
             matches(arena, callees[k].patterns, plain))
@@ -133,8 +135,34 @@ static void trace(Instrumenter *in, const InstrumentedSite *site, LLVMValueRef a
     module_call(m, "rafter_access", arguments, COUNT_OF(arguments));
 }
 
-static void instrument_call(Instrumenter *in, const InstrumentedSite *site, LLVMValueRef call) {
+/* A null pointer stands for the side that is not there. */
+static void trace_copy(Instrumenter *in, const InstrumentedSite *site, LLVMValueRef to, LLVMValueRef from,
+                       LLVMValueRef bytes) {
     Module *m = in->m;
+    LLVMValueRef arguments[] = {to ? to : LLVMConstNull(m->pointer), from ? from : LLVMConstNull(m->pointer),
+                                LLVMBuildZExtOrBitCast(m->builder, bytes, m->int64, ""),
+                                LLVMConstInt(m->int32, site->row, false)};
+    module_call(m, "rafter_copy", arguments, COUNT_OF(arguments));
+}
+
+/* What libm gives back through pointers, and the buffers of `fread` and `fwrite`. */
+static void trace_library(Instrumenter *in, const InstrumentedSite *site, LLVMValueRef call, const char *name,
+                          Arena *scratch) {
+    unsigned count = LLVMGetNumArgOperands(call);
+    if (count == 4 && matches(scratch, "fread fwrite", name)) {
+        LLVMValueRef buffer = LLVMGetOperand(call, 0);
+        bool reads = text_equal(name, "fread");
+        trace_copy(in, site, reads ? buffer : NULL, reads ? NULL : buffer,
+                   LLVMBuildMul(in->m->builder, LLVMGetOperand(call, 1), LLVMGetOperand(call, 2), ""));
+    }
+    bool writes_integer = matches(scratch, "frexp frexp[fl] remquo remquo[fl] lgamma*_r", name);
+    for (unsigned k = 1; k < count && (writes_integer || matches(scratch, "modf modf[fl] sincos sincos[fl]", name));
+         k++)
+        trace(in, site, LLVMGetOperand(call, k), writes_integer ? in->m->int32 : LLVMTypeOf(LLVMGetOperand(call, 0)),
+              EVENT_WRITE);
+}
+
+static void instrument_call(Instrumenter *in, const InstrumentedSite *site, LLVMValueRef call) {
     LLVMValueRef callee = LLVMGetCalledValue(call);
     if (!LLVMIsAFunction(callee) || !LLVMIsDeclaration(callee) || text_starts_with(value_name(callee), "llvm.dbg."))
         return;
@@ -143,14 +171,10 @@ static void instrument_call(Instrumenter *in, const InstrumentedSite *site, LLVM
     bool fills = matches(&scratch, "llvm.memset.* memset", name);
     uint64_t flops = flops_of_call(&scratch, call, name);
     if (flops) {
-        count(in, site->row, constant(in, flops));
+        count(in, counter_of_row(site->row) + WORK_FLOPS, constant(in, flops));
     } else if ((fills || matches(&scratch, "llvm.memcpy.* llvm.memmove.* memcpy memmove", name)) &&
                LLVMGetNumArgOperands(call) >= 3) {
-        LLVMValueRef arguments[] = {LLVMGetOperand(call, 0),
-                                    fills ? LLVMConstNull(m->pointer) : LLVMGetOperand(call, 1),
-                                    LLVMBuildZExtOrBitCast(m->builder, LLVMGetOperand(call, 2), m->int64, ""),
-                                    LLVMConstInt(m->int32, site->row, false)};
-        module_call(m, "rafter_copy", arguments, COUNT_OF(arguments));
+        trace_copy(in, site, LLVMGetOperand(call, 0), fills ? NULL : LLVMGetOperand(call, 1), LLVMGetOperand(call, 2));
     } else if (matches(&scratch, "llvm.masked.load.* llvm.x86.*.maskload.*", name)) {
         trace(in, site, LLVMGetOperand(call, 0), LLVMTypeOf(call), EVENT_READ);
     } else if (matches(&scratch, "llvm.masked.store.*", name)) {
@@ -158,6 +182,7 @@ static void instrument_call(Instrumenter *in, const InstrumentedSite *site, LLVM
     } else if (matches(&scratch, "llvm.x86.*.maskstore.*", name)) {
         trace(in, site, LLVMGetOperand(call, 0), LLVMTypeOf(LLVMGetOperand(call, 2)), EVENT_WRITE);
     }
+    trace_library(in, site, call, name, &scratch);
     arena_release(&scratch);
 }
 
@@ -203,8 +228,13 @@ static void instrument(Instrumenter *in, LLVMValueRef at) {
     const InstrumentedSite *site = site_of(in, LLVMInstructionGetDebugLoc(at));
     LLVMOpcode opcode = LLVMGetInstructionOpcode(at);
     LLVMPositionBuilderBefore(in->m->builder, LLVMIsACmpInst(at) ? LLVMGetNextInstruction(at) : at);
+    const IntegerOps *ops = map_get(&in->integers, at);
+    if (ops) {
+        count(in, counter_of_row(site->row) + WORK_LEAST_INT_OPS, constant(in, ops->least));
+        count(in, counter_of_row(site->row) + WORK_MOST_INT_OPS, constant(in, ops->most));
+    }
     if (opcode == LLVMFAdd || opcode == LLVMFSub || opcode == LLVMFMul || opcode == LLVMFDiv || opcode == LLVMFRem)
-        count(in, site->row, constant(in, lanes_of(LLVMTypeOf(at))));
+        count(in, counter_of_row(site->row) + WORK_FLOPS, constant(in, lanes_of(LLVMTypeOf(at))));
     else if (opcode == LLVMLoad)
         trace(in, site, LLVMGetOperand(at, 0), LLVMTypeOf(at), EVENT_READ);
     else if (opcode == LLVMStore)
@@ -228,6 +258,7 @@ bool instrument_module(Module *m, const Nest *nest, const Rows *rows, Error *err
     Instrumenter in = {m, nest, rows, .compared = ARENA_ARRAY(m->arena, bool, nest->branches.count)};
     VEC(LLVMValueRef) instructions = {0};
     Functions functions = inlining_reached(m);
+    in.integers = integers_find(m->arena, &functions);
     VEC_EACH (function, functions)
         for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(*function); block; block = LLVMGetNextBasicBlock(block))
             for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at))

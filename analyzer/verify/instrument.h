@@ -6,12 +6,16 @@
 #include "analyzer/verify/module.h"
 #include "analyzer/verify/rows.h"
 
-/* The counters are each row's own FLOPs, then these for each of the nest's sizes, and then for each of its branches on
+/* The counters are each row's own work, then these for each of the nest's sizes, and then for each of its branches on
  * data. */
+enum { WORK_FLOPS, WORK_LEAST_INT_OPS, WORK_MOST_INT_OPS, WORK_COUNTERS };
 enum { TRIPS_ITERATIONS, TRIPS_REPEATS, TRIPS_HEADS, TRIPS_COUNTERS }; /* a loop is entered HEADS - REPEATS times */
 enum { BRANCH_TESTED, BRANCH_TAKEN, BRANCH_COUNTERS };
 
-static inline size_t counter_of_size(const Rows *rows, size_t size) { return rows->count + size * TRIPS_COUNTERS; }
+static inline size_t counter_of_row(size_t row) { return row * WORK_COUNTERS; }
+static inline size_t counter_of_size(const Rows *rows, size_t size) {
+    return counter_of_row(rows->count) + size * TRIPS_COUNTERS;
+}
 static inline size_t counter_of_branch(const Rows *rows, const Nest *nest, size_t branch) {
     return counter_of_size(rows, nest->sizes.count) + branch * BRANCH_COUNTERS;
 }

@@ -98,7 +98,7 @@ Bindings judge_adopt(Arena *arena, const Harness *harness, const Observed *obser
 typedef struct {
     const Measure *measure;
     size_t cache_count;
-    Count flops;
+    Count flops, int_ops;
     Exchange *exchanges[CASE_COUNT];
     bool is_opaque;   /* some of its work is done out of sight, in a library */
     bool is_gathered; /* some address depends on data */
@@ -110,8 +110,10 @@ static void predict(Node *node, void *context) {
     bool is_declared = node->kind == NODE_OPERATION && node->operation.is_declared;
     if (measure->runs[CASE_ESTIMATE] > 0)
         p->is_opaque = p->is_opaque || is_declared || (node->kind == NODE_LOOP && node->loop.origin == LOOP_ROUTINE);
-    if (node->kind == NODE_OPERATION)
+    if (node->kind == NODE_OPERATION) {
         p->flops += measure->runs[CASE_ESTIMATE] * operation_flops(&node->operation);
+        p->int_ops += measure->runs[CASE_ESTIMATE] * operation_int_ops(&node->operation);
+    }
     p->is_gathered = p->is_gathered || (node->kind == NODE_ACCESS && expr_has(node->access.offset, EXPR_DATA));
     for (Case which = 0; node->kind == NODE_ACCESS && which < CASE_COUNT; which++)
         for (size_t k = 0; k < p->cache_count; k++) {
@@ -125,7 +127,7 @@ typedef struct {
     Arena *arena;
     const Harness *harness;
     const Measure *measure;
-    Count *flops;     /* counted, for each row with all that it holds */
+    Count *work;      /* the work counters, for each row with all that it holds */
     Traffic *traffic; /* the same, [row * cache_count + cache] */
     bool is_firm;     /* nothing that the prediction rests on is unknown */
     bool is_exact;    /* nothing depends on data */
@@ -165,12 +167,20 @@ static void worsen(Verification *result, Agreement agreement) {
         result->agreement = agreement;
 }
 
+/* Whether `predicted` lies between two of the row's counters. */
+static bool work_is_near(const Judge *j, size_t row, Count predicted, size_t least, size_t most) {
+    const Count *own = &j->work[counter_of_row(row)];
+    Count slack = j->is_exact ? 0 : mean_leeway * predicted + 3 * sqrtl(predicted) + (row ? 0.01L * j->work[least] : 0);
+    return predicted >= own[least] - slack && predicted <= own[most] + slack;
+}
+
 static void add_row(Judge *j, size_t index) {
     const Row *row = &j->harness->rows.items[index];
     PredictedFigures p = prediction_for(j, row);
     Traffic *predicted = ARENA_ARRAY(j->arena, Traffic, p.cache_count);
     Agreement *agreements = ARENA_ARRAY(j->arena, Agreement, p.cache_count);
-    bool is_idle = index && p.flops == 0 && j->flops[index] == 0;
+    const Count *work = &j->work[counter_of_row(index)];
+    bool is_idle = index && p.flops + p.int_ops + work[WORK_FLOPS] + work[WORK_LEAST_INT_OPS] == 0;
     for (size_t k = 0; k < p.cache_count; k++) {
         predicted[k] =
             (Traffic){p.exchanges[CASE_ESTIMATE][k].fill_bytes, p.exchanges[CASE_ESTIMATE][k].write_back_bytes};
@@ -178,15 +188,20 @@ static void add_row(Judge *j, size_t index) {
         worsen(j->result, agreements[k]);
         is_idle = is_idle && agreements[k] == AGREEMENT_YES;
     }
-    Count slack = j->is_exact ? 0 : mean_leeway * p.flops + 3 * sqrtl(p.flops) + (index ? 0.01L * j->flops[0] : 0);
-    VerifiedRow verified = {row->loops.count ? row->loops.items[0] : NULL,
-                            row->depth,
-                            p.flops,
-                            j->flops[index],
-                            predicted,
-                            &j->traffic[index * p.cache_count],
-                            agreement_of(j, &p, fabsl(p.flops - j->flops[index]) <= slack),
-                            agreements};
+    VerifiedRow verified = {
+        row->loops.count ? row->loops.items[0] : NULL,
+        row->depth,
+        p.flops,
+        work[WORK_FLOPS],
+        predicted,
+        &j->traffic[index * p.cache_count],
+        agreement_of(j, &p, work_is_near(j, index, p.flops, WORK_FLOPS, WORK_FLOPS)),
+        agreements,
+        p.int_ops,
+        work[WORK_LEAST_INT_OPS],
+        work[WORK_MOST_INT_OPS],
+        agreement_of(j, &p, work_is_near(j, index, p.int_ops, WORK_LEAST_INT_OPS, WORK_MOST_INT_OPS))};
+    worsen(j->result, verified.int_ops_agree);
     worsen(j->result, verified.flops_agree);
     if (!index && p.is_opaque)
         VEC_PUSH(j->arena, j->result->caveats,
@@ -200,11 +215,12 @@ static void add_row(Judge *j, size_t index) {
 static void add_up_counts(Judge *j, const Observed *observed) {
     const Rows *rows = &j->harness->rows;
     size_t caches = j->harness->cache_count;
-    j->flops = ARENA_ARRAY(j->arena, Count, rows->count);
+    j->work = ARENA_ARRAY(j->arena, Count, counter_of_row(rows->count));
     j->traffic = ARENA_ARRAY(j->arena, Traffic, rows->count * caches);
     for (size_t own = 0; own < rows->count; own++) {
         for (size_t row = own, below = SIZE_MAX; below; below = row, row = rows->items[row].parent) {
-            j->flops[row] += observed->counters[own];
+            for (size_t k = 0; k < WORK_COUNTERS; k++)
+                j->work[counter_of_row(row) + k] += observed->counters[counter_of_row(own) + k];
             for (size_t k = 0; k < caches; k++) {
                 j->traffic[row * caches + k].read_bytes += observed->exchanges[own * caches + k].fill_bytes;
                 j->traffic[row * caches + k].write_bytes += observed->exchanges[own * caches + k].write_back_bytes;
@@ -221,7 +237,8 @@ static void weigh_notes(Judge *j) {
     VEC_EACH (scoped, j->measure->notes) {
         const Note *note = &scoped->note;
         bool is_open = note->kind == NOTE_OMITTED || note->code == NOTE_SIZE_ASSUMED ||
-                       note->code == NOTE_TRIPS_ASSUMED || note->code == NOTE_BRANCH_ASSUMED;
+                       note->code == NOTE_CALL_ASSUMED || note->code == NOTE_TRIPS_ASSUMED ||
+                       note->code == NOTE_BRANCH_ASSUMED;
         j->is_exact = j->is_exact && note->kind == NOTE_REMARK;
         if (!is_open)
             continue;

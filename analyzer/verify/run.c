@@ -76,7 +76,7 @@ static bool show_progress(double seconds, void *context) {
                      fmin(0.99, (double)tracer->accesses / fmax(1, harness->expected_accesses)), "counting");
     else
         progress_set(harness->request->progress, fmin(0.99, seconds / 5), "timing");
-    return true;
+    return !interrupt_is_pending(&harness->held);
 }
 
 static bool write_orders(Arena *arena, const Harness *harness, int descriptor, Error *err) {

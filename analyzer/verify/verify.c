@@ -90,7 +90,6 @@ static void choose_caches(Arena *arena, Harness *harness, const AnalysisOptions 
     CachePlan plan = caches_plan(arena, &machine, 1, false);
     CacheModel *caches = ARENA_ARRAY(arena, CacheModel, machine.cache_count);
     for (size_t k = 0; k < machine.cache_count; k++) {
-
         caches[harness->cache_count++] = plan.models.items[plan.levels[k].whole];
         VEC_PUSH(arena, result->levels, result->target->levels.items[k + 1].name);
     }
@@ -174,11 +173,15 @@ static bool check_code(const VerifyRequest *request, const Code *code, Error *er
 
 const Verification *verify_function(Arena *arena, const VerifyRequest *request, Error *err) {
     Code code = read_code(arena, request);
-    const char *folder = check_code(request, &code, err) ? folder_make_scratch(arena, err) : NULL;
-    if (!folder)
+    if (!check_code(request, &code, err))
         return NULL;
+    sigset_t held = interrupts_hold();
+    const char *folder = folder_make_scratch(arena, err);
     const VerifyOptions *options = request->options;
-    Harness harness = {request, folder, uses_main(request, &code),
+    Harness harness = {request,
+                       folder,
+                       uses_main(request, &code),
+                       .held = held,
                        .most_seconds = options->most_seconds > 0 ? options->most_seconds : usual_seconds,
                        .most_memory_bytes = options->most_memory_bytes > 0 ? fmin(options->most_memory_bytes, 0x1p60)
                                                                            : usual_memory_bytes};
@@ -186,8 +189,10 @@ const Verification *verify_function(Arena *arena, const VerifyRequest *request, 
     *result = (Verification){request->function->nest, request->target, .from_main = harness.from_main};
     result->measured_seconds = result->least_seconds = result->expected_seconds = NAN;
     result->measured_rate = result->attainable_rate = result->headroom = NAN;
-    bool ok = run_harness(arena, &harness, &code, result, err);
+    bool ok = folder && run_harness(arena, &harness, &code, result, err);
     progress_clear(request->progress);
-    folder_remove_scratch(folder);
+    if (folder)
+        folder_remove_scratch(folder);
+    interrupts_release(&held);
     return ok ? result : NULL;
 }

@@ -1,6 +1,6 @@
 /* verify.h: runs a function for real, and holds the prediction against what it does.
  *
- * This is the one part of Rafter that runs the user's code. The function's IR is instrumented to count FLOPs, trips and
+ * This is the one part of Rafter that runs the user's code. The function's IR is instrumented to count work, trips and
  * branches and to send every access through exact caches; it runs in a child process under limits of time and memory.
  * Sizes, trip counts and branch frequencies that were assumed are replaced by those of the run before comparing. */
 #pragma once
@@ -24,6 +24,9 @@ typedef struct {
     const Traffic *predicted, *counted; /* for each of the verification's levels */
     Agreement flops_agree;
     const Agreement *traffic_agrees;
+    /* The most that were counted take in the instructions that could be read as work or not. */
+    Count predicted_int_ops, counted_int_ops, most_int_ops;
+    Agreement int_ops_agree;
 } VerifiedRow;
 
 /* A trip count or branch frequency that depends on data. */

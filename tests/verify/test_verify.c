@@ -1,3 +1,5 @@
+#include "analyzer/verify/verify.h"
+#include "hwdb/hwdb.h"
 #include "tests/support/run.h"
 
 #define VERIFY(scratch, ...) RAFTER(scratch, "verify", "--target", "toy.yaml", __VA_ARGS__)
@@ -43,6 +45,54 @@ SCRATCH_TEST(generated_indices_stay_within_a_table_of_rows) {
     Run run = VERIFY(scratch, "k.c", "--set", "n=4096,m=32");
     assert_status(run, 0);
     assert_contains(run.out, "Confirmed");
+}
+
+/* Each of the 50 * 40 terms is a multiply and an add. The subscripts are no work. */
+static const char integer_sum[] = "int f(int n, int m, const signed char *w, const signed char *x) {\n"
+                                  "  int sum = 0;\n  for (int i = 0; i < n; i++)\n"
+                                  "    for (int j = 0; j < m; j++) sum += w[i * m + j] * x[j];\n  return sum;\n}\n";
+
+SCRATCH_TEST(counts_integer_operations) {
+    scratch_write(scratch, "k.c", integer_sum);
+    Run run = VERIFY(scratch, "k.c", "--set", "n=50,m=40", "--format", "json");
+    assert_status(run, 0);
+    assert_near(run_number(&run, "functions.0.counted.int_ops"), 4000, 0);
+    assert_near(run_number(&run, "functions.0.counted.most_int_ops"), 4000, 0);
+}
+
+static void forget_integer_work(Node *node, void *context) {
+    (void)context;
+    if (node->kind == NODE_OPERATION)
+        node->operation.op_class = OP_MOVE;
+}
+
+SCRATCH_TEST(rejects_an_integer_sum_of_no_operations) {
+    Arena *arena = &scratch->arena;
+    Error err = {0};
+    FrontendRequest source = {0};
+    VEC_PUSH(arena, source.files, (InputFile){.path = scratch_write(scratch, "k.c", integer_sum)});
+    VEC_PUSH(arena, source.settings, (Setting){.kind = SETTING_SIZE, .name = "n", .from = FROM_FLAG, .size = 50});
+    VEC_PUSH(arena, source.settings, (Setting){.kind = SETTING_SIZE, .name = "m", .from = FROM_FLAG, .size = 40});
+    const Frontend *frontend = frontend_load(arena, &source);
+    assert_int_equal(frontend->functions.count, 1);
+    nodes_walk(&frontend->functions.items[0].nest->body, forget_integer_work, NULL);
+    VerifyRequest request = {frontend, frontend->functions.items,
+                             hwdb_load(arena, scratch_path(scratch, "toy.yaml"), &err), &(VerifyOptions){0}, NULL};
+    const Verification *result = verify_function(arena, &request, &err);
+    assert_non_null(result);
+    assert_near((double)result->rows.items[0].predicted_int_ops, 0, 0);
+    assert_near((double)result->rows.items[0].counted_int_ops, 4000, 0);
+    assert_int_equal(result->agreement, AGREEMENT_NO);
+}
+
+/* The file `orders` is written just before the run. */
+SCRATCH_TEST(an_interrupt_leaves_no_folder) {
+    scratch_write(scratch, "k.c", "void spin(volatile float *x) { while (x[0] > -5) x[1] += 1; }\n");
+    Run run = scratch_shell(scratch, "mkdir tmp; for signal in INT TERM; do "
+                                     "TMPDIR=tmp env --default-signal rafter verify k.c --target toy.yaml & "
+                                     "until [ -e tmp/*/orders ] || ! kill -0 $!; do sleep 0.05; done; "
+                                     "kill -$signal $!; wait $!; echo \"$? [$(ls tmp)]\"; done");
+    assert_string_equal(run.out, "130 []\n143 []\n");
 }
 
 SCRATCH_TEST(builds_a_vector) {
@@ -142,6 +192,9 @@ int main(void) {
         scratch_unit_test(each_call_of_a_helper_has_its_own_row),
         scratch_unit_test(builds_structures_rows_and_globals),
         scratch_unit_test(generated_indices_stay_within_a_table_of_rows),
+        scratch_unit_test(counts_integer_operations),
+        scratch_unit_test(rejects_an_integer_sum_of_no_operations),
+        scratch_unit_test(an_interrupt_leaves_no_folder),
         scratch_unit_test(builds_a_vector),
         scratch_unit_test(takes_sizes_and_data_from_main_and_gives_comments_to_paste),
         scratch_unit_test(a_false_comment_fails_and_a_true_one_passes),

@@ -93,7 +93,8 @@ void rafter_copy(const char *to, const char *from, uint64_t bytes, uint32_t row)
         uint64_t step = bytes - at < COPY_STEP ? bytes - at : COPY_STEP;
         if (from)
             rafter_access(from + at, step, EVENT_KIND_COUNT * row + EVENT_READ);
-        rafter_access(to + at, step, EVENT_KIND_COUNT * row + EVENT_WRITE);
+        if (to)
+            rafter_access(to + at, step, EVENT_KIND_COUNT * row + EVENT_WRITE);
     }
 }
 
