@@ -32,9 +32,10 @@ static size_t find_compiler(const StringList *words) {
         const char *word = words->items[at];
         size_t next = at + 1;
         if (text_equal(path_name(word), "rafter") && text_equal(words->items[next], "cc")) {
-            if (++next < words->count && words->items[next][0] == '-')
-                while (next < words->count && !text_equal(words->items[next++], "--")) {
-                }
+            next++;
+            bool has_options = next < words->count && words->items[next][0] == '-';
+            for (; has_options && next < words->count; next++)
+                has_options = !text_equal(words->items[next], "--");
         } else if (is_launcher(word) && words->items[next][0] == '-') {
             if (matches(path_name(word), "@(distcc|icecc)"))
                 return at;

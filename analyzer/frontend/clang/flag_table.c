@@ -57,6 +57,7 @@ static const char no_bearing[] =
     "-msave-restore -msmall-data-limit=* -mlong-calls -mlongcalls -mthumb-interwork -mstackrealign "
     "-m*-stack-boundary=* "
     "-mmacos*-version-min=* -mfix-* -moutline* -mfentry -masm=* -mfp16-format=ieee -mfpu=auto -mfpmath=sse -mdiv "
+    "-mtp=* -mexecute-only -mpure-code -specs=picolibc* --specs=picolibc* -armpl* -fcyclomatic-complexity "
     /* Hardening */
     "-fstack-* -fcf-protection* -mbranch-protection=* -mshstk -mindirect-branch* -mfunction-return=* -mretpoline* "
     "-fzero-call-used-regs=* -fstrict-flex-arrays* -fhardened -fcheck-new "
@@ -70,7 +71,7 @@ static const char no_bearing[] =
     "-fearly-inlining -flifetime-dse* -fconserve-stack -fdefer-pop -fbranch-probabilities -fauto-profile* "
     "-fstrict-volatile-bitfields -fstrict-enums -fstrict-vtable-pointers -ffinite-loops -fmath-errno -fsigned-zeros "
     "-ffinite-math-only -freciprocal-math -fsignaling-nans -fhonor-* -fapprox-func -fdenormal-fp-math=* "
-    "-fexcess-precision=* -ffloat-store -fhosted";
+    "-fexcess-precision=* -ffloat-store -fhosted -fprintf-return-value -fsimdmath";
 
 /* Other compilers' flags, which would pass for `-o`, `-g` or `-l` with a value. */
 static const char lookalikes[] = "-optf -optf=* -openmp -openmp[-:=]* -gcc-* -gxx-* -longdouble";
