@@ -9,7 +9,8 @@
 /* The seconds of a scope's bound that each limit accounts for: one entry for each channel, then the arithmetic's. */
 typedef double *Blame;
 
-static void time_levels(const Study *study, const Scope *scope, Cost *cost) {
+/* `least` gets each level's time with the most favourable pattern for each gather. */
+static void time_levels(const Study *study, const Scope *scope, Cost *cost, double *least) {
     for (size_t k = 0; k < cost->traffic.levels.count; k++) {
         LevelCost *level = &cost->traffic.levels.items[k];
         int threads = scope->threads;
@@ -20,7 +21,9 @@ static void time_levels(const Study *study, const Scope *scope, Cost *cost) {
                 continue;
             if (site->scope->threads != threads)
                 bandwidth = machine_bandwidth(&study->machine, k, threads = site->scope->threads);
-            level->seconds += flow_bytes(&study_flows(study, site)[k]) / bandwidth;
+            const Flow *flow = &study_flows(study, site)[k];
+            level->seconds += flow_bytes(flow) / bandwidth;
+            least[k] += flow_bytes(flow) * (1 - flow->avoidable) / bandwidth;
         }
         if (level->seconds > 0)
             level->bandwidth = level_bytes(level) / level->seconds;
@@ -80,11 +83,10 @@ static Blame bound_scope(const Study *study, const Scope *scope) {
     Cost *cost = study_cost(study, scope);
     size_t limits = cost->traffic.levels.count + 1;
     Blame blame = ARENA_ARRAY(study->arena, double, limits), overlapped = ARENA_ARRAY(study->arena, double, limits);
-    time_levels(study, scope, cost);
+    time_levels(study, scope, cost, overlapped);
     time_arithmetic(study, scope, cost);
     for (size_t k = 0; k < limits; k++)
-        overlapped[k] = fmax(
-            k < cost->traffic.levels.count ? cost->traffic.levels.items[k].seconds : cost->roof.compute_seconds, 0);
+        overlapped[k] = fmax(k < cost->traffic.levels.count ? overlapped[k] : cost->roof.compute_seconds, 0);
     double phases = 0, most_threads_seconds = 0;
     cost->roof.threads = scope->threads;
     VEC_EACH (child, scope->children) {

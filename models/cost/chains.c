@@ -39,16 +39,16 @@ static void reach_through(ChainFinder *finder, const Site *origin, const Site *s
 /* After its loop, a scalar holds its last update. */
 static void reach_through_operand(ChainFinder *finder, const Site *origin, const Site *site, const Site *operand) {
     reach_through(finder, origin, site, operand);
-    if (operand && operand->node->kind == NODE_SCALAR && !is_reached(finder, origin, operand) &&
+    if (operand && operand < site && operand->node->kind == NODE_SCALAR && !is_reached(finder, origin, operand) &&
         !scope_holds(operand->scope, site->scope))
         reach_through(finder, origin, site, site_operand(finder->outline, operand, 1));
 }
 
-/* Works out the reach of every site from `origin` to the end of `scope`. Operands come before their users. */
-static void trace(ChainFinder *finder, const Scope *scope, const Site *origin) {
+/* Works out the reach of every site from `origin` to `end`. Operands come before their users. */
+static void trace(ChainFinder *finder, const Site *origin, const Site *end) {
     const Outline *outline = finder->outline;
     finder->reach[index_of(finder, origin)] = (Reach){0};
-    for (const Site *site = origin + 1; site < outline->sites.items + scope->end_site; site++) {
+    for (const Site *site = origin + 1; site <= end; site++) {
         finder->reach[index_of(finder, site)] = (Reach){.length = -1};
         int operands = site->node->kind == NODE_SCALAR ? 1 : NODE_MAX_OPERANDS;
         for (int k = 0; k < operands; k++)
@@ -63,7 +63,7 @@ static Chain chain_between(ChainFinder *finder, const Scope *scope, const Site *
     Chain chain = {.origin = origin, .distance = distance};
     if (!end || end <= origin || index_of(finder, end) >= scope->end_site)
         return chain;
-    trace(finder, scope, origin);
+    trace(finder, origin, end);
     if (!is_reached(finder, origin, end))
         return chain;
     for (const Site *site = end; site != origin; site = finder->reach[index_of(finder, site)].previous)

@@ -1,6 +1,9 @@
 /* Hands each note to the scopes that it applies to, which sets their certainty. */
 #include "models/base/text.h"
-#include "models/cost/study.h"
+#include "models/cost/model.h"
+#include "models/cost/threads.h"
+
+#include <inttypes.h>
 
 static void add_once(const Study *study, const Scope *scope, Note note) {
     Cost *cost = study_cost(study, scope);
@@ -28,6 +31,41 @@ static void add_inside(const Study *study, const Scope *scope, Note note) {
     }
 }
 
+typedef struct {
+    const Study *study;
+    const Scope *scope;
+} TeamNotes;
+
+static void note_team_size(const Expr *size, void *context) {
+    const TeamNotes *team = context;
+    const Study *study = team->study;
+    const Size *named = &study->outline->nest->sizes.items[size->value];
+    SizeValue value = study->options->bindings->sizes[size->value];
+    if (value.from != FROM_ASSUMED)
+        return;
+    VEC_EACH (note, study_cost(study, team->scope)->notes)
+        if (note->code == NOTE_SIZE_ASSUMED && text_equal(note->subject, named->name))
+            return;
+    notes_add(study, team->scope,
+              note_about(NOTE_SIZE_ASSUMED, named->name, named->loc,
+                         arena_printf(study->arena, "`%s` is assumed to be %" PRId64, named->name, value.value),
+                         arena_printf(study->arena, "give it with `--set %s=N`", named->name)));
+}
+
+/* The caches are divided once, for the largest team. */
+static void note_team(const Study *study, const Scope *scope) {
+    if (scope->team != scope || !scope->written_threads || !(scope->runs > 0) ||
+        !study->machine.model->threads_partition_caches)
+        return;
+    expr_each(scope->node->loop.threads, EXPR_SIZE, note_team_size, &(TeamNotes){study, scope});
+    if (scope->threads > 1 &&
+        scope->written_threads < threads_most(study->outline, &study->machine, study->options->threads))
+        notes_add(study, scope,
+                  note_new(NOTE_PRAGMA_ASSUMED, scope->node->loc,
+                           "these threads are assumed to get no more of a shared cache than those of the largest team",
+                           NULL));
+}
+
 void notes_fill(const Study *study) {
     const Outline *outline = study->outline;
     VEC_EACH (scoped, study->measure->notes) {
@@ -36,4 +74,6 @@ void notes_fill(const Study *study) {
         if (scope && scoped->node->kind == NODE_LOOP)
             add_inside(study, scope, scoped->note);
     }
+    VEC_EACH (scope, outline->scopes)
+        note_team(study, *scope);
 }

@@ -144,6 +144,8 @@ static void add_loop(OutlineBuilder *builder, Scope *parent, const Node *node) {
     for (Scope *outer = parent; outer->node; outer = outer->parent)
         outer->steps_tiles |= (scope->bounded_by & scope_bit(outer)) != 0;
     place_probe(builder, scope);
+    if (loop->threads && !bindings_evaluate(builder->bindings, loop->threads, &scope->written_threads))
+        scope->written_threads = 0;
     VEC_EACH (scalar, loop->scalars)
         add_site(builder, scope, *scalar);
     add_nodes(builder, scope, &loop->body);

@@ -18,13 +18,14 @@ struct Scope {
     VEC(Scope *) children;
     size_t first_site, end_site; /* all that it holds, inner loops included */
     Carries carries;
-    bool can_move_inwards; /* see LoopDependences */
-    LoopSet bounded_by;    /* the loops that move both its bounds, so that it walks a tile */
-    bool steps_tiles;      /* it moves both bounds of some loop inside */
-    bool unrolled;         /* so short, whatever the sizes, that a compiler leaves no loop */
-    bool tuned;            /* registers, matrix units and the order of reductions are used as well as can be */
-    int64_t probe;         /* its iterator in the iteration at which addresses are sampled */
-    double before_probe;   /* the iterations before that one */
+    bool can_move_inwards;   /* see LoopDependences */
+    LoopSet bounded_by;      /* the loops that move both its bounds, so that it walks a tile */
+    bool steps_tiles;        /* it moves both bounds of some loop inside */
+    bool unrolled;           /* so short, whatever the sizes, that a compiler leaves no loop */
+    bool tuned;              /* registers, matrix units and the order of reductions are used as well as can be */
+    int64_t probe;           /* its iterator in the iteration at which addresses are sampled */
+    double before_probe;     /* the iterations before that one */
+    int64_t written_threads; /* the team that the source gives it, or 0 */
 
     /* Set by outline_count: */
     double runs, iterations;

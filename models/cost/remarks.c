@@ -4,9 +4,13 @@
 #include "models/cost/model.h"
 #include "models/report/figures.h"
 
-static void remark(const Study *study, const Scope *scope, const char *message, const char *remedy) {
+static void remark_as(NoteCode code, const Study *study, const Scope *scope, const char *message, const char *remedy) {
     SourceLoc loc = scope->node ? scope->node->loc : study->outline->nest->loc;
-    notes_add(study, scope, note_new(NOTE_TARGET_CAVEAT, loc, message, remedy));
+    notes_add(study, scope, note_new(code, loc, message, remedy));
+}
+
+static void remark(const Study *study, const Scope *scope, const char *message, const char *remedy) {
+    remark_as(NOTE_TARGET_CAVEAT, study, scope, message, remedy);
 }
 
 static const char *precision_remark(const Study *study, Precision precision, Engine engine) {
@@ -60,16 +64,16 @@ static void remark_on_memories(const Study *study, const Scope *function) {
                 continue;
             bytes += array->bytes * machine->ranks;
             if (channel->region && channel->region->read_only && array->written_bytes > 0)
-                remark(study, function,
-                       arena_printf(study->arena, "`%s` is written to, but %s is read-only",
-                                    study->outline->nest->arrays.items[array->array]->name, channel->name),
-                       NULL);
+                remark_as(NOTE_DOES_NOT_FIT, study, function,
+                          arena_printf(study->arena, "`%s` is written to, but %s is read-only",
+                                       study->outline->nest->arrays.items[array->array]->name, channel->name),
+                          NULL);
         }
         if (bytes > capacity)
-            remark(study, function,
-                   arena_printf(study->arena, "the data does not fit: it takes %s of %s, which holds %s",
-                                quantity_bytes(bytes).text, channel->name, quantity_bytes(capacity).text),
-                   machine->target->regions.count ? "--with 'place ARRAY=REGION' moves an array elsewhere" : NULL);
+            remark_as(NOTE_DOES_NOT_FIT, study, function,
+                      arena_printf(study->arena, "the data does not fit: it takes %s of %s, which holds %s",
+                                   quantity_bytes(bytes).text, channel->name, quantity_bytes(capacity).text),
+                      machine->target->regions.count ? "--with 'place ARRAY=REGION' moves an array elsewhere" : NULL);
     }
 }
 
@@ -90,10 +94,10 @@ static void remark_on_tiles(const Study *study, const Scope *scope, const Level 
     }
     double bytes = study_cost(study, scope)->traffic.footprint_bytes;
     if (bytes > capacity)
-        remark(study, scope,
-               arena_printf(study->arena, "a tile takes %s and does not fit in the %s of scratchpad in %s",
-                            quantity_bytes(bytes).text, quantity_bytes(capacity).text, pad->name),
-               "`rafter tune` finds tiles that fit");
+        remark_as(NOTE_DOES_NOT_FIT, study, scope,
+                  arena_printf(study->arena, "a tile takes %s and does not fit in the %s of scratchpad in %s",
+                               quantity_bytes(bytes).text, quantity_bytes(capacity).text, pad->name),
+                  "`rafter tune` finds tiles that fit");
 }
 
 static void remark_on_scratchpads(const Study *study, const Scope *function) {

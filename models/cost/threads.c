@@ -3,8 +3,12 @@
 #include "models/base/integer.h"
 #include "models/cost/model.h"
 
+static bool is_marked(const Scope *scope) {
+    return scope->node && (scope->node->loop.parallel || scope->node->loop.threads);
+}
+
 bool threads_are_marked(const Scope *scope) {
-    bool found = scope->node && scope->node->loop.parallel;
+    bool found = is_marked(scope);
     VEC_EACH (child, scope->children)
         found = found || threads_are_marked(*child);
     return found;
@@ -14,20 +18,55 @@ static int or_default(const Machine *machine, int asked) {
     return asked == THREADS_AS_WRITTEN ? machine->model->default_threads : asked;
 }
 
+static int all_cores(const Machine *machine) { return (int)int_max(machine->cores / machine->ranks, 1); }
+
+static int default_team(const Machine *machine, int asked) { return asked > 0 ? asked : all_cores(machine); }
+
+const Bindings *threads_bind(Arena *arena, const Nest *nest, const Bindings *bindings, const Machine *machine,
+                             int asked) {
+    for (size_t k = 0; k < nest->sizes.count; k++)
+        if (nest->sizes.items[k].kind == SIZE_THREADS) {
+            Bindings bound = bindings_with(arena, nest, bindings, k, default_team(machine, asked));
+            bound.sizes[k].from = asked == THREADS_AS_WRITTEN ? FROM_SOURCE : FROM_FLAG;
+            return arena_copy(arena, &bound, sizeof bound);
+        }
+    return bindings;
+}
+
+/* A device is used whole, whatever the host's teams. */
+static bool has_teams(const Machine *machine) { return machine->model->default_threads == THREADS_AS_WRITTEN; }
+
+/* The cores that the loop's team has, were it to have one. */
+static int team_cores(const Scope *scope, const Machine *machine, int asked) {
+    int64_t size = has_teams(machine) && scope->written_threads ? scope->written_threads : default_team(machine, asked);
+    return (int)int_min(size, all_cores(machine));
+}
+
+static int most_in(const Scope *scope, const Machine *machine, int asked) {
+    if (!has_teams(machine) || !threads_are_marked(scope))
+        return or_default(machine, asked) == THREADS_AS_WRITTEN ? 1 : team_cores(scope, machine, asked);
+    int most = is_marked(scope) ? team_cores(scope, machine, asked) : 1;
+    VEC_EACH (child, scope->children)
+        if (is_marked(scope) ? most == 1 && threads_are_marked(*child) : true)
+            most = (int)int_max(most, most_in(*child, machine, asked));
+    return most;
+}
+
 int threads_most(const Outline *outline, const Machine *machine, int asked) {
-    int all = (int)int_max(machine->cores / machine->ranks, 1);
-    asked = or_default(machine, asked);
-    if (asked == THREADS_AS_WRITTEN)
-        return threads_are_marked(outline->scopes.items[0]) ? all : 1;
-    return asked == THREADS_ALL ? all : (int)int_min(asked, all);
+    return most_in(outline->scopes.items[0], machine, asked);
 }
 
 bool threads_can_share(const Scope *scope) {
     return scope_is_innermost(scope) || (scope->carries != CARRIES_SEQUENCE && scope_trips(scope) > 1);
 }
 
+const Scope *threads_collapsed(const Scope *scope) {
+    const Scope *child = scope->children.count == 1 ? scope->children.items[0] : NULL;
+    return child && child->node->loop.parallel && child->node->loop.threads == scope->node->loop.threads ? child : NULL;
+}
+
 void threads_assign(Outline *outline, const Machine *machine, int asked) {
-    int most = threads_most(outline, machine, asked);
+    int most = (int)int_min(threads_most(outline, machine, asked), default_team(machine, asked));
     bool everywhere = or_default(machine, asked) != THREADS_AS_WRITTEN;
     VEC_EACH (item, outline->scopes) {
         Scope *scope = *item;
@@ -35,10 +74,29 @@ void threads_assign(Outline *outline, const Machine *machine, int asked) {
         if (!scope->node)
             continue;
         const Scope *team = scope->parent->team;
-        int size = team ? team->threads : machine->model->team_size(scope, most, everywhere);
+        int cores = team_cores(scope, machine, asked);
+        int size = team ? team->threads : machine->model->team_size(scope, cores, everywhere);
+        /* A region inside one that has a single thread gets a team of its own. */
+        if (team && size == 1 && has_teams(machine) && scope->written_threads > 1 && team->written_threads == 1) {
+            team = NULL;
+            size = machine->model->team_size(scope, cores, everywhere);
+        }
         if (size) {
             scope->team = team ? team : scope;
             scope->threads = size;
         }
     }
+}
+
+int threads_copies(const Outline *outline, const Machine *machine, const Scope *scope, size_t array) {
+    int copies = 1;
+    if (!has_teams(machine) || outline->nest->arrays.items[array]->kind == ARRAY_ARGUMENT)
+        return copies;
+    SITES_EACH (site, outline, scope) {
+        const Scope *team = site->scope->team;
+        if (site_is_access(site) && site->node->access.is_private && site->node->access.array->index == array &&
+            site->runs > 0 && team && team->written_threads && scope_holds(scope, team))
+            copies = (int)int_max(copies, team->threads);
+    }
+    return copies;
 }

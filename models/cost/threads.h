@@ -4,14 +4,22 @@
 #include "models/cost/machine.h"
 #include "models/cost/outline.h"
 
-/* The most threads that any loop gets. `asked` is as in AnalysisOptions. It needs no counts, so caches can be chosen
+/* `bindings` with OpenMP's default team: `asked`, which is as in AnalysisOptions, or else all of one rank's cores. */
+const Bindings *threads_bind(Arena *arena, const Nest *nest, const Bindings *bindings, const Machine *machine,
+                             int asked);
+
+/* The most threads that any loop gets. It needs no counts, so caches can be chosen
  * before anything is measured. */
 int threads_most(const Outline *outline, const Machine *machine, int asked);
 
 /* Sets each scope's `threads` and `team`. Needs the outline's counts and chains. */
 void threads_assign(Outline *outline, const Machine *machine, int asked);
 
-/* Whether `scope` is or holds a loop that the source marks as parallel. */
+/* Whether `scope` is or holds a loop whose threads the source decides. */
 bool threads_are_marked(const Scope *scope);
+/* The loop inside whose iterations are shared out together with those of the loop `scope`, or NULL. */
+const Scope *threads_collapsed(const Scope *scope);
 /* Where the source does not say, threads share the outermost loop that is no sequence, or else the innermost. */
 bool threads_can_share(const Scope *scope);
+/* How many copies of the array with this index one run of `scope` uses: one for each thread, if it is private. */
+int threads_copies(const Outline *outline, const Machine *machine, const Scope *scope, size_t array);

@@ -1,5 +1,6 @@
 /* Each scope's sums of operations and bytes. */
 #include "models/cost/study.h"
+#include "models/cost/threads.h"
 #include "models/report/figures.h"
 
 static double intensity_of(double work, double bytes) { return bytes > 0 ? work / bytes : NAN; }
@@ -63,8 +64,12 @@ static void fill_scope(const Study *study, const Scope *scope) {
 static void fill_footprint(const Study *study, const Scope *scope) {
     Cost *cost = study_cost(study, scope);
     const Measure *measure = study->measure;
-    cost->traffic.footprint_bytes =
-        scope->node ? measure->nodes[scope->node->id].footprint.bytes : measure->footprint.bytes;
+    const Footprint *footprint = scope->node ? &measure->nodes[scope->node->id].footprint : &measure->footprint;
+    cost->traffic.footprint_bytes = footprint->bytes;
+    if (threads_are_marked(scope))
+        VEC_EACH (part, footprint->arrays)
+            cost->traffic.footprint_bytes +=
+                part->bytes * (threads_copies(study->outline, &study->machine, scope, part->array) - 1);
     double work = scope->runs > 0 ? cost_work(cost) / fmax(scope->runs, 1) : 0;
     cost->traffic.best_intensity = intensity_of(work, cost->traffic.footprint_bytes);
 }

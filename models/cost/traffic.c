@@ -2,6 +2,7 @@
 
 #include "models/cost/compiler.h"
 #include "models/cost/model.h"
+#include "models/cost/threads.h"
 
 typedef struct {
     Arena *arena;
@@ -31,7 +32,25 @@ static bool is_threaded(const Router *router, const Scope *scope) {
 }
 
 /* Data that every thread reads, as b in a matrix product shared out by rows. */
-static bool is_common(const Site *site) { return site_is_load(site) && !(site->moves & scope_bit(site->scope->team)); }
+static bool is_common(const Site *site) {
+    return site_is_load(site) && !site->node->access.is_private && !(site->moves & scope_bit(site->scope->team));
+}
+
+/* How many of a cache's `instances` fetch a datum that `site` reads. Threads take neighbouring iterations of the
+ * collapsed loops, so each loop that moves the address divides the instances that are left among its iterations, and
+ * each that does not has them fetch the same data. */
+static double copies_fetched(const Site *site, double instances) {
+    double copies = 1;
+    if (!site_is_load(site) || site->node->access.is_private)
+        return copies;
+    for (const Scope *scope = site->scope->team; scope && scope_holds(scope, site->scope);
+         scope = threads_collapsed(scope)) {
+        double parts = fmax(fmin(instances, scope_trips(scope)), 1);
+        copies *= site->moves & scope_bit(scope) ? 1 : parts;
+        instances /= parts;
+    }
+    return copies;
+}
 
 static size_t model_for(const Router *router, const Site *site, size_t level) {
     const LevelViews *views = &router->plan->levels[level];
@@ -49,11 +68,11 @@ static bool passes_caches_by(const Router *router, const Site *site) {
     return machine->cache_count == 0 || machine_is_uncached(machine, machine->home[site->node->access.array->index]);
 }
 
-/* Whether a store's place is loaded earlier in the same body. */
+/* Whether a store's place is always loaded earlier in the same body. */
 static bool updates(const Router *router, const Site *store) {
     SITES_EACH (site, router->outline, store->scope)
         if (site < store && site_is_load(site) && site->node->access.array == store->node->access.array &&
-            site->node->access.offset == store->node->access.offset)
+            site->node->access.offset == store->node->access.offset && site->runs >= store->runs)
             return true;
     return false;
 }
@@ -124,6 +143,17 @@ static Exchange without_conflicts(Exchange exchange) {
     return (Exchange){exchange.fill_bytes * kept, exchange.write_back_bytes * kept, exchange.variance * kept * kept, 0};
 }
 
+/* The least case also takes branches differently, so the two are compared for each run. */
+static double avoidable_share(const Router *router, const Site *site, size_t model) {
+    double least_runs = (double)measure_of(router, site)->runs[CASE_LEAST];
+    Exchange least = exchange_of(router, site, CASE_LEAST, model);
+    Exchange estimate = exchange_of(router, site, CASE_ESTIMATE, model);
+    double bytes = estimate.fill_bytes + estimate.write_back_bytes;
+    if (!site->gathers || !(least_runs > 0) || !(bytes > 0))
+        return 0;
+    return fmax(1 - (least.fill_bytes + least.write_back_bytes) * site->runs / least_runs / bytes, 0);
+}
+
 static void route_access(const Router *router, const Site *site) {
     const Machine *machine = router->machine;
     Flow *flows = traffic_of(router, site)->flows = ARENA_ARRAY(router->arena, Flow, machine->channels.count);
@@ -137,7 +167,8 @@ static void route_access(const Router *router, const Site *site) {
         if (packs_tiles(router, site))
             exchange = without_conflicts(exchange);
         flows[channel_below(router, site, level)] =
-            (Flow){exchange.fill_bytes, exchange.write_back_bytes, exchange.conflict_bytes, exchange.variance};
+            (Flow){exchange.fill_bytes, exchange.write_back_bytes, exchange.conflict_bytes, exchange.variance,
+                   avoidable_share(router, site, model_for(router, site, level))};
     }
     if (!site->scope->tuned)
         return;
@@ -151,40 +182,51 @@ static void route_access(const Router *router, const Site *site) {
 /* What one array's accesses in a parallel loop move below one cache. */
 typedef struct {
     double own, pooled;
-    bool common;
+    double copies; /* how often each line is brought in, at least */
 } TeamBytes;
 
 /* The factor by which threads change traffic that was worked out for one of them. Reuse inside the parallel loop has
  * only a thread's slice to live in, but the loop's first touches, `first` bytes in all, hit if the data has stayed in
- * the slices of all. Data that all threads read is fetched once for each instance of the cache. */
-static double team_factor(TeamBytes bytes, double first, double copies) {
+ * the slices of all. Data that several threads read is fetched once for each instance of the cache that they use. */
+static double team_factor(TeamBytes bytes, double first) {
     if (!(bytes.own > 0))
         return 1;
-    if (bytes.common)
-        return fmax(1, copies * fmin(first, bytes.own) / bytes.own);
+    if (bytes.copies > 1)
+        return fmax(1, bytes.copies * fmin(first, bytes.own) / bytes.own);
     return fmin(1, (fmax(bytes.own - first, 0) + fmin(first, bytes.pooled)) / bytes.own);
 }
 
+static bool accesses(const Site *site, const ArrayFootprint *array) {
+    return site_is_access(site) && site->node->access.array->index == array->array;
+}
+
 static void share_array(const Router *router, const Scope *team, const ArrayFootprint *array, size_t level) {
-    TeamBytes reads = {.common = true}, writes = {0};
+    const Machine *machine = router->machine;
+    double instances = machine_instances_used(machine, machine->channels.items[level].level, team->threads);
+    TeamBytes reads = {.copies = INFINITY}, writes = {.copies = 1};
+    bool is_private = false;
     SITES_EACH (site, router->outline, team) {
-        if (!site_is_access(site) || site->node->access.array->index != array->array)
+        if (!accesses(site, array))
             continue;
         Exchange own = exchange_of(router, site, CASE_ESTIMATE, model_for(router, site, level));
         Exchange pooled = exchange_of(router, site, CASE_ESTIMATE, router->plan->levels[level].pooled);
-        reads =
-            (TeamBytes){reads.own + own.fill_bytes, reads.pooled + pooled.fill_bytes, reads.common && is_common(site)};
-        writes = (TeamBytes){writes.own + own.write_back_bytes, writes.pooled + pooled.write_back_bytes, false};
+        reads = (TeamBytes){reads.own + own.fill_bytes, reads.pooled + pooled.fill_bytes,
+                            fmin(reads.copies, copies_fetched(site, instances))};
+        writes = (TeamBytes){writes.own + own.write_back_bytes, writes.pooled + pooled.write_back_bytes, 1};
+        is_private = is_private || site->node->access.is_private;
     }
-    double copies =
-        machine_instances_used(router->machine, router->machine->channels.items[level].level, team->threads);
-    double read_factor = team_factor(reads, team->runs * array->bytes, copies);
-    double write_factor = team_factor(writes, team->runs * array->written_bytes, copies);
+    if (is_private)
+        reads.copies = writes.copies = team->threads;
+    double runs = is_private ? 1 : team->runs;
+    double read_factor = team_factor(reads, runs * array->bytes);
+    double write_factor = team_factor(writes, runs * array->written_bytes);
+    double line = (double)router->plan->models.items[router->plan->levels[level].whole].line_bytes;
     SITES_EACH (site, router->outline, team) {
-        if (!site_is_access(site) || site->node->access.array->index != array->array || passes_caches_by(router, site))
+        if (!accesses(site, array) || passes_caches_by(router, site))
             continue;
         Flow *flow = &traffic_of(router, site)->flows[channel_below(router, site, level)];
-        flow->read_bytes *= read_factor;
+        double most = site->runs * line * ceil((double)site->node->access.bytes / line);
+        flow->read_bytes = fmin(flow->read_bytes * read_factor, fmax(flow->read_bytes, most));
         flow->write_bytes *= write_factor;
         flow->conflict_bytes = fmin(flow->conflict_bytes, flow_bytes(flow));
     }

@@ -9,6 +9,7 @@ typedef struct {
     double read_bytes, write_bytes;
     double conflict_bytes; /* the part of both that set conflicts cause */
     double variance;       /* of their sum */
+    double avoidable;      /* the share of both that goes if a gather has the most favourable pattern */
 } Flow;
 
 typedef struct {

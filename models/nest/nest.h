@@ -28,6 +28,7 @@ typedef enum {
     SIZE_TRIPS,     /* the mean trip count of the loop at `loc`, which depends on data */
     SIZE_TRIP_CAP,  /* the iterations after which the loop at `loc` leaves early on data; unless given, it never does */
     SIZE_ROW_PITCH, /* the bytes from row to row of an array of pointers to rows: the longest row, in whole lines */
+    SIZE_THREADS,   /* OpenMP's default team: 1, until costing takes it from the options and the target */
 } SizeKind;
 
 typedef struct {
@@ -97,6 +98,7 @@ typedef struct {
     const char *variable;       /* the source's loop variable, or NULL */
     const Expr *variable_value; /* that variable in terms of the iterator, or NULL */
     const char *label;          /* the routine behind a loop that is not LOOP_SOURCE: `memcpy`, `std::transform` */
+    const Expr *threads;        /* the team that the source gives it, over sizes alone; NULL if it does not say */
     SourceLoc end;
     LoopOrigin origin;
     bool parallel;     /* its iterations are shared among threads */
@@ -134,6 +136,7 @@ typedef struct {
     int64_t packing;
     Precision element;
     bool write, is_volatile, non_temporal;
+    bool is_private; /* each thread of the team around it has its own copy of the array */
     /* offset = sum of subscripts[k] * array->stride_bytes[k], plus a constant below the last stride (a field).
      * NULL if that could not be recovered. That a subscript stays within its dimension is not proved. */
     const Expr *const *subscripts;

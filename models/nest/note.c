@@ -7,6 +7,7 @@ static NoteKind kind_of(NoteCode code) {
     case NOTE_SETTING_UNUSED:
     case NOTE_NAME_GUESSED:
     case NOTE_PRECISION_LACKING:
+    case NOTE_DOES_NOT_FIT:
     case NOTE_TARGET_CAVEAT:
     case NOTE_VERDICT_VARIES:
     case NOTE_STEP_EFFECT:

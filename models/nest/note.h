@@ -48,7 +48,8 @@ typedef enum {
 
     /* Of the target: */
     NOTE_PRECISION_LACKING, /* the precision */
-    NOTE_TARGET_CAVEAT,     /* data that does not fit, a figure that is not known, what is not modelled */
+    NOTE_DOES_NOT_FIT,      /* data or a tile is too large for its memory, or may not be written there */
+    NOTE_TARGET_CAVEAT,     /* a figure that is not known, what is not modelled */
     NOTE_VERDICT_VARIES,    /* with the assumed sizes */
 
     /* Of rewrites and findings: */

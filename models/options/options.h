@@ -30,6 +30,7 @@ typedef struct {
     double clock_hz;
     bool formulas, regimes; /* each costs time, so is worked out only on request */
     bool curve;             /* of traffic against cache size; likewise */
+    bool short_budget;      /* its file has used up its budget: see models/base/budget.h */
     bool ranking_only;      /* skip whatever expected_seconds and the traffic do not need */
 } AnalysisOptions;
 

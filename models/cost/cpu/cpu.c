@@ -14,15 +14,15 @@ static double overlap(const Machine *machine, double core, double transfer) {
     return machine->target->core.in_order ? core + transfer : longer * cbrt(1 + ratio * ratio * ratio);
 }
 
-/* Loops that are parallel one inside the other are collapsed into one. */
 static double parallel_trips(const Scope *scope) {
-    bool collapsed = scope->children.count == 1 && scope->children.items[0]->node->loop.parallel;
-    return scope_trips(scope) * (collapsed ? parallel_trips(scope->children.items[0]) : 1);
+    return scope ? scope_trips(scope) * parallel_trips(threads_collapsed(scope)) : 1;
 }
 
 static int team_size(const Scope *scope, int most, bool everywhere) {
     if (scope->node->loop.parallel)
         return (int)fmax(fmin(most, ceil(parallel_trips(scope))), 1);
+    if (scope->written_threads == 1)
+        return 1;
     return everywhere && !threads_are_marked(scope) && threads_can_share(scope) ? most : 0;
 }
 

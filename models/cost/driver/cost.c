@@ -24,6 +24,7 @@ static const Measure *measure(const Study *study, const Nest *nest, const Bindin
     MeasureRequest request = {
         .reuse = {study->plan.models.items, study->plan.models.count, options->warm, .rough = options->ranking_only},
         .footprint_line_bytes = caches_footprint_line_bytes(study->machine.target),
+        .short_budget = options->short_budget,
         .skip_footprints = options->ranking_only && (threads == 1 || !study->machine.model->threads_partition_caches),
     };
     return measure_nest(study->arena, nest, bindings, &request);
@@ -85,7 +86,10 @@ static FunctionReport *blank_report(Study *study, const Bindings *bindings) {
 FunctionReport *cost_nest(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options,
                           SchedulePolicy policy) {
     bool tuned = policy != POLICY_WRITTEN;
-    Study study = {.arena = arena, .options = options, .machine = cost_machine(arena, nest, target, options)};
+    AnalysisOptions settled = *options;
+    Study study = {.arena = arena, .options = &settled, .machine = cost_machine(arena, nest, target, options)};
+    settled.bindings = threads_bind(arena, nest, options->bindings, &study.machine, options->threads);
+    options = &settled;
     Outline *outline = outline_build(arena, nest, options->bindings, tuned);
     int threads = threads_most(outline, &study.machine, options->threads);
     study.plan = caches_plan(arena, &study.machine, threads, tuned);
