@@ -2,6 +2,7 @@
 #include "analyzer/frontend/unit.h"
 
 #include "analyzer/frontend/edits.h"
+#include "analyzer/frontend/markers.h"
 #include "analyzer/frontend/names.h"
 #include "models/base/text.h"
 
@@ -179,6 +180,11 @@ static void instantiate(Adjustment *adjustment) {
 
 /* Unused functions */
 
+static const char *line_key(Arena *arena, const TranslationUnit *unit, SourceLoc loc) {
+    const SourceText *source = sources_find(&unit->sources, loc.file);
+    return arena_printf(arena, "%s:%d", source ? source->path : loc.file, loc.line);
+}
+
 /* From a file and a line to a function that the IR defines there. */
 static Map compiled_lines(Arena *arena, const TranslationUnit *unit) {
     Map lines = {0}, library_files = {0};
@@ -188,15 +194,14 @@ static Map compiled_lines(Arena *arena, const TranslationUnit *unit) {
         SourceLoc loc = (*function)->loc;
         if (!(*function)->body || !loc.file || map_get_string(&library_files, loc.file))
             continue;
-        const SourceText *source = sources_find(&unit->sources, loc.file);
-        if (source)
-            map_put_pair(arena, &lines, source, (void *)(size_t)loc.line, *function);
+        map_put_string(arena, &lines, line_key(arena, unit, loc), *function);
     }
     return lines;
 }
 
-static const IrFunction *compiled_as(const Map *lines, const SourceText *source, const FunctionSyntax *function) {
-    return map_get_pair(lines, source, (void *)(size_t)source_loc(source, function->name_at).line);
+static const IrFunction *compiled_as(Arena *arena, const TranslationUnit *unit, const Map *lines,
+                                     const SourceText *source, const FunctionSyntax *function) {
+    return map_get_string(lines, line_key(arena, unit, source_reported_loc(source, function->name_at)));
 }
 
 /* Headers are full of helpers that nobody asked about, so theirs are kept only by name. A function whose constants
@@ -210,7 +215,8 @@ static void keep_unused(Adjustment *adjustment, bool keep_all) {
             bool is_wanted = unit->request->functions.count
                                  ? is_asked_for(arena, unit, function)
                                  : *source == unit->main && (function->has_loop || function->has_call);
-            if (is_wanted && !function->is_template && (keep_all || !compiled_as(&lines, *source, function)))
+            if (is_wanted && !function->is_template &&
+                (keep_all || !compiled_as(arena, unit, &lines, *source, function)))
                 VEC_PUSH(arena, adjustment->edits, edit_keep_function(*source, function));
         }
 }
@@ -218,7 +224,7 @@ static void keep_unused(Adjustment *adjustment, bool keep_all) {
 static void note_uncompiled(Arena *arena, TranslationUnit *unit) {
     Map lines = compiled_lines(arena, unit);
     VEC_EACH (function, unit->main->functions) {
-        if (!function->has_loop || compiled_as(&lines, unit->main, function))
+        if (!function->has_loop || compiled_as(arena, unit, &lines, unit->main, function))
             continue;
         Note note = note_about(NOTE_NOT_EXTRACTED, function->name, source_loc(unit->main, function->name_at),
                                arena_printf(arena, "`%s` is not analysed: nothing uses it at run time", function->name),
@@ -232,12 +238,17 @@ static void note_uncompiled(Arena *arena, TranslationUnit *unit) {
     }
 }
 
-static bool compile_edited(const Adjustment *adjustment, size_t edit_count, Compiled *result) {
+static bool compile_edited(const Adjustment *adjustment, size_t edit_count, bool with_markers, Compiled *result) {
     Arena *arena = adjustment->arena;
+    const TranslationUnit *unit = adjustment->unit;
     Compilation compilation = adjustment->compilation;
     SourceEditList edits = {0};
     for (size_t k = 0; k < edit_count; k++)
         VEC_PUSH(arena, edits, adjustment->edits.items[k]);
+    if (with_markers)
+        markers_add(arena, &unit->sources, unit->main, compilation.driver->has_templates, &edits);
+    if (with_markers && edits.count == edit_count)
+        return false;
     edits_apply(arena, &edits, &compilation);
     if (!compilation.driver->compile(arena, &compilation, NULL, result))
         return false;
@@ -251,7 +262,21 @@ static void fail(Arena *arena, TranslationUnit *unit, const Error *err, const ch
     unit->result.bitcode = NULL;
 }
 
-/* If the file no longer compiles with its unused functions kept, it is compiled without them, and a note says so. */
+static bool compile_marked(const Adjustment *adjustment, size_t needed, Compiled *result) {
+    size_t all = adjustment->edits.count;
+    if (!openmp_has_threads(adjustment->compilation.openmp) ||
+        !(compile_edited(adjustment, all, true, result) ||
+          (all > needed && compile_edited(adjustment, needed, true, result))))
+        return false;
+    if (!adjustment->only_for)
+        VEC_EACH (source, adjustment->unit->sources.files)
+            VEC_EACH (directive, (*source)->directives)
+                directive->is_marked = marker_fits(adjustment->arena, directive);
+    return true;
+}
+
+/* If the file no longer compiles with OpenMP's markers, or with its unused functions kept, it is compiled without them,
+ * and a note says so. */
 void unit_adjust(Arena *arena, TranslationUnit *unit, const IrFunction *only_for) {
     Adjustment adjustment = {.arena = arena, .unit = unit, .only_for = only_for, .compilation = unit->as_written};
     Error err = {0};
@@ -266,8 +291,10 @@ void unit_adjust(Arena *arena, TranslationUnit *unit, const IrFunction *only_for
     bool must_compile = needed || flags_changed;
     keep_unused(&adjustment, must_compile);
     Compiled result = {0};
-    bool done = adjustment.edits.count > needed && compile_edited(&adjustment, adjustment.edits.count, &result);
-    if (!done && must_compile && !compile_edited(&adjustment, needed, &result)) {
+    bool done =
+        compile_marked(&adjustment, needed, &result) ||
+        (adjustment.edits.count > needed && compile_edited(&adjustment, adjustment.edits.count, false, &result));
+    if (!done && must_compile && !compile_edited(&adjustment, needed, false, &result)) {
         error_remedy(&result.error, "the file compiles as it is written: check the %s",
                      unit->constants.count ? "values given for its constants" : "template arguments given");
         fail(arena, unit, &result.error, result.details);

@@ -22,11 +22,11 @@ static const char *type_suffix(Arena *arena, const char *old) {
 SourceEdit edit_set_constant(Arena *arena, const SourceText *source, const ConstantSyntax *constant, int64_t value) {
     const char *old = source_copy(arena, source, constant->value);
     const char *text = arena_printf(arena, "%s%" PRId64 "%s", *old ? "" : " = ", value, type_suffix(arena, old));
-    return (SourceEdit){source, constant->value, text, constant->kind == CONSTANT_MACRO};
+    return (SourceEdit){source, constant->value, text, .in_directive = constant->kind == CONSTANT_MACRO};
 }
 
 SourceEdit edit_keep_function(const SourceText *source, const FunctionSyntax *function) {
-    return (SourceEdit){source, {function->whole.start, function->whole.start}, " __attribute__((used))", false};
+    return (SourceEdit){source, {function->whole.start, function->whole.start}, .text = " __attribute__((used))"};
 }
 
 SourceEdit edit_instantiate(Arena *arena, const SourceText *source, const char *name, bool is_class, size_t serial) {
@@ -34,7 +34,7 @@ SourceEdit edit_instantiate(Arena *arena, const SourceText *source, const char *
         is_class ? arena_printf(arena, "template class %s;", name)
                  : arena_printf(arena, "__attribute__((used)) static auto rafter_instance_%zu = &%s;", serial, name);
     const char *text = arena_printf(arena, "\n\n#line 1 \"<--instantiate>\"\n%s", use);
-    return (SourceEdit){source, {source->length, source->length}, text, false};
+    return (SourceEdit){source, {source->length, source->length}, .text = text};
 }
 
 /* Puts what follows the edit back at its own line and column. */
@@ -44,7 +44,8 @@ static void restore_place(Text *text, const SourceEdit *edit) {
         for (int line = span.start.line; line < span.end.line; line++)
             text_printf(text, "\\\n");
     else
-        text_printf(text, "\n#line %d\n%*s", span.end.line, span.end.column - 1, "");
+        text_printf(text, "\n#line %d\n%*s", source_reported_loc(edit->source, edit->range.end).line,
+                    span.end.column - 1, "");
 }
 
 static int compare_edits(const void *a, const void *b) {

@@ -8,7 +8,7 @@ typedef struct {
     const SourceText *source;
     Range range;
     const char *text;
-    bool in_directive; /* it is inside a #define */
+    bool in_directive; /* it is inside a preprocessor's line */
 } SourceEdit;
 typedef VEC(SourceEdit) SourceEditList;
 

@@ -1,15 +1,344 @@
-/* openmp.c: the calls of OpenMP's runtime. The nest is the work of all threads together, as a single thread would do
- * it. */
-#include "analyzer/frontend/extract/extractor.h"
+/* openmp.c: OpenMP's constructs, which arrive as the calls that markers.h lists, and the calls of its runtime.
+ *
+ * A region's body is run once, for a thread whose number is a symbol. The nodes of each construct are gathered in a
+ * list of their own, and at the region's end they become the work of the whole team. */
+#include "analyzer/frontend/extract/team.h"
 
+#include "analyzer/frontend/source/pragmas.h"
 #include "models/base/text.h"
+#include "models/nest/tree.h"
+
+#include <string.h>
+
+/* Copies no larger than this are part of what a thread costs to start: a number to combine, a few lines to fill. */
+enum { SMALL_REDUCTION_BYTES = 16, SMALL_COPY_BYTES = 1024 };
+
+typedef struct Construct Construct;
+struct Construct {
+    Construct *outer;
+    unsigned kind;
+    int64_t collapse;
+    const Frame *frame;
+    const IrInstruction *begin;
+    SourceLoc loc;
+    const char *doubt; /* what is assumed of it, or NULL */
+    NodeList nodes, *out;
+    VEC(Contents) before; /* by object */
+    size_t began, first_assumption;
+    VEC(const Expr *) first_values; /* of its firstprivate variables, at its start and then at its end */
+
+    TeamRegion *region; /* its own or the innermost around it; NULL if there is none */
+    const Expr *widest; /* the largest of the teams around */
+    bool is_replicated; /* every thread of the team runs it */
+    bool tells_threads_apart;
+};
+
+struct Team {
+    Construct *open;
+    const Expr *default_size, *max_threads; /* NULL until needed */
+};
+
+static const Expr *default_size(Extractor *ex) {
+    if (!ex->team->default_size)
+        ex->team->default_size = new_size(ex, (Size){.kind = SIZE_THREADS,
+                                                     .name = "omp_get_max_threads()",
+                                                     .bits = 32,
+                                                     .has_default = true,
+                                                     .default_value = 1});
+    return ex->team->default_size;
+}
+
+static const Expr *max_threads(Extractor *ex) {
+    return ex->team->max_threads ? ex->team->max_threads : default_size(ex);
+}
+
+static bool follows_from_sizes(const Expr *e) {
+    return e && is_fixed(e) && !expr_has(e, EXPR_BASE) && e->kind != EXPR_UNKNOWN;
+}
+
+static const Expr *is_several(Extractor *ex, const Expr *threads) { return expr_less(ex->pool, ex->one, threads); }
+
+/* A region inside one that has several threads gets one, as it does unless nesting is turned on. */
+static const Expr *team_size(Extractor *ex, Construct *construct, const Expr *asked, const Expr *condition) {
+    const Expr *widest = construct->widest;
+    if (!follows_from_sizes(asked) || !follows_from_sizes(condition))
+        construct->doubt = "this region's `if` or `num_threads` changes as the code runs, and is left out";
+    const Expr *size = follows_from_sizes(asked) && asked != ex->zero
+                           ? facts_simplify(ex, expr_max(ex->pool, asked, ex->one), ex->one)
+                           : max_threads(ex);
+    if (follows_from_sizes(condition))
+        size = expr_select(ex->pool, expr_at_least(ex->pool, condition, ex->one), size, ex->one);
+    return size == widest ? ex->one : expr_select(ex->pool, is_several(ex, widest), ex->one, size);
+}
+
+static void begin(Extractor *ex, KnownCall *call) {
+    Construct *outer = ex->team->open, *construct = ARENA_NEW(&ex->scratch, Construct);
+    const Expr *kind = call_argument(call, 0).expr, *collapse = call_argument(call, 3).expr;
+    *construct = (Construct){.outer = outer,
+                             .kind = kind ? (unsigned)kind->value : 0,
+                             .collapse = collapse && collapse->kind == EXPR_CONSTANT ? collapse->value : 1,
+                             .frame = ex->frame,
+                             .begin = call->instruction,
+                             .loc = ex->loc,
+                             .out = ex->out,
+                             .began = ex->steps,
+                             .first_assumption = ex->nest->assumptions.count,
+                             .region = outer ? outer->region : NULL,
+                             .widest = outer ? outer->widest : ex->one,
+                             .is_replicated = outer && outer->is_replicated};
+    if (construct->kind & CONSTRUCT_REGION) {
+        const Expr *size = team_size(ex, construct, call_argument(call, 1).expr, call_argument(call, 2).expr);
+        construct->region = ARENA_NEW(&ex->scratch, TeamRegion);
+        *construct->region = (TeamRegion){size, expr_fresh(ex->pool, EXPR_ITERATOR, true), ex->reach, .loc = ex->loc};
+        construct->widest = construct->widest == ex->one ? size : expr_max(ex->pool, construct->widest, size);
+        construct->is_replicated = size != ex->one;
+    }
+    construct->is_replicated &= !(construct->kind & CONSTRUCT_ONCE);
+    VEC_EACH (object, ex->objects)
+        VEC_PUSH(&ex->scratch, construct->before, (*object)->contents);
+    ex->steps += ex->objects.count / 16;
+    ex->team->open = construct;
+    ex->out = ex->probes ? ex->out : &construct->nodes;
+}
+
+static void copy(Extractor *ex, KnownCall *call) {
+    Construct *construct = ex->team->open;
+    const Expr *kind = call_argument(call, 0).expr, *bytes = call_argument(call, 1).expr;
+    if (!construct || !construct->region || !kind || !bytes)
+        return;
+    const Expr *value = call_argument(call, 2).expr;
+    if (expr_is(kind, COPY_FIRST))
+        VEC_PUSH(&ex->scratch, construct->first_values, value);
+    Object *object = value && value->kind == EXPR_BASE ? object_of(ex, value) : NULL;
+    bool is_array = object && object->array->kind != ARRAY_HEAP && object->array->bytes == bytes;
+    if (is_array)
+        map_put(&ex->scratch, &construct->region->owners, object, construct->region);
+    int64_t small = expr_is(kind, COPY_REDUCED) ? SMALL_REDUCTION_BYTES : SMALL_COPY_BYTES;
+    if (!(is_array && expr_is(kind, COPY_PRIVATE)) && (bytes->kind != EXPR_CONSTANT || bytes->value > small))
+        construct->doubt = "each thread has a copy of an array or object that this pragma lists; filling and "
+                           "combining the copies is left out";
+}
+
+/* Ending a construct */
+
+/* Gives `threads` to the outermost loops in `nodes`, `levels` deep. */
+static void set_threads(const NodeList *nodes, const Expr *threads, int64_t levels, bool is_shared) {
+    VEC_EACH (item, *nodes) {
+        Node *node = *item;
+        if (node->kind == NODE_GUARD) {
+            set_threads(&node->guard.body, threads, levels, is_shared);
+        } else if (node->kind == NODE_LOOP && levels > 0 && !node->loop.threads &&
+                   (!is_shared || node->loop.origin == LOOP_SOURCE)) {
+            node->loop.threads = threads;
+            node->loop.parallel = is_shared && !expr_is(threads, 1);
+            set_threads(&node->loop.body, threads, levels - 1, is_shared);
+        }
+    }
+}
+
+static void list_once(Extractor *ex, TeamRegion *region, const NodeList *nodes) {
+    VEC_EACH (node, *nodes)
+        if ((*node)->kind == NODE_GUARD)
+            list_once(ex, region, &(*node)->guard.body);
+        else
+            map_put(&ex->scratch, &region->once, *node, *node);
+}
+
+static void mark_used(const Expr *size, void *context) {
+    Size *used = &((Nest *)context)->sizes.items[size->value];
+    used->used |= used->kind != SIZE_THREADS;
+}
+
+static void share_work(Extractor *ex, Construct *construct) {
+    TeamRegion *region = construct->region;
+    bool is_loop = construct->kind & CONSTRUCT_LOOP;
+    if (!region) {
+        if (is_loop)
+            emit_note(ex, NOTE_PRAGMA_IGNORED, NULL, "analyse the function that has the region, or give `--threads`",
+                      "this loop is not reached inside a parallel region, so it runs on one thread");
+        return;
+    }
+    expr_each(region->size, EXPR_SIZE, mark_used, ex->nest);
+    if (is_loop)
+        set_threads(&construct->nodes, region->size, construct->collapse, true);
+    else if (construct->kind & CONSTRUCT_ONCE || region->size == ex->one)
+        set_threads(&construct->nodes, ex->one, 1, false);
+    if (construct->kind & CONSTRUCT_ONCE || (construct->kind & CONSTRUCT_REGION && region->size == ex->one))
+        list_once(ex, region, &construct->nodes);
+}
+
+/* A block that is allocated once for the team, and kept, is one that its threads share. */
+static void share_blocks(Extractor *ex, const Construct *construct) {
+    VEC_EACH (object, ex->objects)
+        if ((*object)->born >= construct->began && (*object)->array->kind == ARRAY_HEAP && !(*object)->is_freed)
+            map_put(&ex->scratch, &construct->region->owners, *object, *object);
+}
+
+static bool is_local_of(const Extractor *ex, const Frame *frame, const Object *object) {
+    VEC_EACH (instruction, frame->function->body->blocks.items[0]->instructions)
+        if (instruction->opcode == IR_ALLOCA && map_get_pair(&ex->allocations, frame, instruction) == object)
+            return true;
+    return false;
+}
+
+/* What else a region declares or allocates, each thread has for itself. A function's fixed locals are all allocated at
+ * its start, so only their lines tell. */
+static bool is_private(const Extractor *ex, const Construct *construct, const Object *object) {
+    const void *owner = map_get(&construct->region->owners, object);
+    const Array *array = object->array;
+    if (owner)
+        return owner == construct->region;
+    return object->born >= construct->began || (array->kind == ARRAY_LOCAL && array->loc.line >= construct->loc.line &&
+                                                is_local_of(ex, construct->frame, object));
+}
+
+static void replicate(Extractor *ex, Construct *construct) {
+    TeamRegion *region = construct->region;
+    NodeList all = tree_flatten(&ex->scratch, &construct->nodes);
+    VEC_EACH (node, all)
+        if ((*node)->kind == NODE_ACCESS)
+            (*node)->access.is_private |= is_private(ex, construct, ex->objects.items[(*node)->access.array->index]);
+    construct->nodes = team_replicate(ex, region, &construct->nodes);
+    for (size_t k = construct->first_assumption; k < ex->nest->assumptions.count; k++) {
+        Assumption *assumption = &ex->nest->assumptions.items[k];
+        /* Its loops may have got bounds that depend on the thread. */
+        if (assumption->loops.count < NEST_MAX_DEPTH && (construct->tells_threads_apart || construct->is_replicated))
+            list_insert(ex->arena, &assumption->loops, (size_t)ex->depth, team_loop(ex, region));
+    }
+}
+
+/* The integers that one thread has computed since the construct began are not those that the team leaves behind: all
+ * of them if `thread` is NULL, else those that depend on it. */
+static void forget_results(Extractor *ex, const Construct *construct, const Expr *thread) {
+    const IrBody *body = ex->frame->function->body;
+    const IrInstruction *end = ex->instruction;
+    VEC_EACH (block, body->blocks)
+        VEC_EACH (instruction, (*block)->instructions) {
+            Value *value = &ex->frame->values[instruction->slot];
+            if (instruction->slot <= construct->begin->slot || !value->expr ||
+                !ir_is_scalar_integer(instruction->type) ||
+                !(thread ? expr_mentions(value->expr, thread) : instruction->type->kind == IR_INTEGER))
+                continue;
+            ex->instruction = instruction;
+            *value =
+                opaque_value(ex, (Value){.source = value->source, .varies = all_open_loops(ex)}, instruction->type);
+        }
+    ex->instruction = end;
+    ex->steps += body->slot_count / 16;
+    for (size_t k = 0; k < ex->objects.count; k++) {
+        Object *object = ex->objects.items[k];
+        const MemoryCell *before = k < construct->before.count ? construct->before.items[k].cells : NULL;
+        if (object->contents.count && object->contents.cells != before)
+            memory_clobber(ex, object, CLOBBERED_INTEGERS, 0);
+    }
+}
+
+static void check_first_values(Construct *construct) {
+    size_t count = construct->first_values.count / 2;
+    for (size_t k = 0; k < count; k++)
+        if (construct->first_values.items[k] != construct->first_values.items[count + k])
+            construct->doubt = "a `firstprivate` variable changes here; it is taken to change as on one thread";
+}
+
+/* The note goes beside the construct's nodes, and into each of its loops. */
+static void note_doubt(Extractor *ex, const Construct *construct) {
+    NodeList all = tree_flatten(&ex->scratch, &construct->nodes);
+    Note note = note_new(NOTE_PRAGMA_ASSUMED, construct->loc, construct->doubt, NULL);
+    emit_node(ex, NODE_NOTE)->note = note;
+    VEC_EACH (loop, all)
+        if ((*loop)->kind == NODE_LOOP) {
+            Node *node = nest_new_node(ex->arena, ex->nest, NODE_NOTE, note.loc);
+            node->note = note;
+            list_insert(ex->arena, &(*loop)->loop.body, 0, node);
+        }
+}
+
+static void end(Extractor *ex, KnownCall *call) {
+    (void)call;
+    Construct *construct = ex->team->open;
+    if (!construct || construct->frame != ex->frame)
+        return;
+    check_first_values(construct);
+    ex->loc = construct->loc;
+    if (!ex->probes) {
+        if (construct->doubt)
+            note_doubt(ex, construct);
+        share_work(ex, construct);
+        if (construct->region && construct->kind & CONSTRUCT_ONCE)
+            share_blocks(ex, construct);
+        if (construct->kind & CONSTRUCT_REGION)
+            replicate(ex, construct);
+        ex->out = construct->out;
+        list_append(ex->arena, ex->out, construct->nodes);
+    }
+    if (construct->is_replicated && construct->kind & (CONSTRUCT_EXCLUSIVE | CONSTRUCT_MERGES))
+        forget_results(ex, construct, NULL);
+    if (construct->tells_threads_apart)
+        forget_results(ex, construct, construct->region->thread);
+    ex->team->open = construct->outer;
+}
+
+/* The runtime */
+
+static void get_thread_num(Extractor *ex, KnownCall *call) {
+    Construct *construct = ex->team->open;
+    call->result.expr = ex->zero;
+    if (!construct || !construct->region || construct->region->size == ex->one)
+        return;
+    call->result.expr = construct->region->thread;
+    while (!(construct->kind & CONSTRUCT_REGION))
+        construct = construct->outer;
+    construct->tells_threads_apart = true;
+}
+
+static void get_num_threads(Extractor *ex, KnownCall *call) {
+    const Construct *construct = ex->team->open;
+    call->result.expr = construct && construct->region ? construct->region->size : ex->one;
+}
+
+static void get_max_threads(Extractor *ex, KnownCall *call) { call->result.expr = max_threads(ex); }
+
+static void in_parallel(Extractor *ex, KnownCall *call) {
+    call->result.expr = ex->team->open ? is_several(ex, ex->team->open->widest) : ex->zero;
+}
+
+static void set_num_threads(Extractor *ex, KnownCall *call) {
+    const Expr *size = call_argument(call, 0).expr, *here = facts_here(ex);
+    if (follows_from_sizes(size) && follows_from_sizes(here) && !ex->depth && !ex->team->open)
+        ex->team->max_threads = expr_select(ex->pool, here, expr_max(ex->pool, size, ex->one), max_threads(ex));
+    else
+        emit_note(ex, NOTE_CALL_ASSUMED, call->name, "call it once, before the loops",
+                  "this call of `%s` is assumed to leave the number of threads as it was", call->name);
+}
+
+static void set_policy(Extractor *ex, KnownCall *call) {
+    const Expr *value = call_argument(call, 0).expr;
+    if (value != (strstr(call->symbol, "levels") ? ex->one : ex->zero))
+        emit_note(ex, NOTE_CALL_ASSUMED, call->name, NULL, "`%s` is assumed not to change the size of any team",
+                  call->name);
+}
+
+static const struct {
+    void (*handler)(Extractor *ex, KnownCall *call);
+    const char *symbols;
+} functions[] = {
+    {begin, "*rafter_omp_begin*"},
+    {copy, "*rafter_omp_copy*"},
+    {end, "*rafter_omp_end*"},
+    {get_thread_num, "omp_get_thread_num"},
+    {get_num_threads, "omp_get_num_threads"},
+    {get_max_threads, "omp_get_max_threads"},
+    {in_parallel, "omp_in_parallel"},
+    {set_num_threads, "omp_set_num_threads"},
+    {set_policy, "omp_set_dynamic omp_set_nested omp_set_max_active_levels"},
+};
 
 bool call_openmp(Extractor *ex, KnownCall *call) {
-    if (!text_starts_with(call->symbol, "omp_"))
-        return false;
-    if (symbol_matches("omp_get_thread_num omp_in_parallel", call->symbol))
-        call->result.expr = ex->zero;
-    else if (symbol_matches("omp_get_num_threads omp_get_max_threads", call->symbol))
-        call->result.expr = ex->one;
-    return call->result.expr;
+    for (size_t k = 0; k < COUNT_OF(functions) && strstr(call->symbol, "omp_"); k++)
+        if (symbol_matches(functions[k].symbols, call->symbol)) {
+            ex->team = ex->team ? ex->team : ARENA_NEW(&ex->scratch, struct Team);
+            functions[k].handler(ex, call);
+            return true;
+        }
+    return false;
 }

@@ -3,7 +3,10 @@
 
 #include "models/base/text.h"
 
+#include <ctype.h>
 #include <string.h>
+
+enum { MOST_LINES = 1 << 30 };
 
 static const char comment_tag[] = "rafter:";
 
@@ -54,11 +57,8 @@ static void scan_tokens(Indexer *indexer, IndexedFile *file, Range range) {
             add_comment(arena, source, token->range);
         else if (k + 1 < tokens.count && token_is(file, token, "#") && token_is(file, token + 1, "pragma"))
             add_pragma(arena, source, &tokens, k);
-        else if (!in_preprocessor_line && k + 3 < tokens.count && token_is(file, token, "_Pragma"))
-            VEC_PUSH(arena, source->directives,
-                     (Directive){.is_pragma = true,
-                                 .text = source_copy(arena, source, token[2].range),
-                                 .whole = {token->range.start, token[3].range.end}});
+        else if (!in_preprocessor_line && token_is(file, token, "_Pragma"))
+            index_pragma_operator(indexer, file, &tokens, k);
     }
 }
 
@@ -113,7 +113,33 @@ static Range find_subject(const IndexedFile *file, const Directive *directive) {
         return range_is_empty(on_line) ? innermost(file->statements.items, file->statements.count, at) : on_line;
     }
     size_t end = range_is_empty(directive->block) ? source->length : directive->block.end;
-    return first_statement(file, (Range){directive->whole.end, end});
+    Range subject = first_statement(file, (Range){directive->whole.end, end});
+    /* The braces after `if (c)` are no statement of their own, unless a pragma stands before them. */
+    VEC_EACH (block, file->blocks)
+        if (directive->is_pragma && !range_is_empty(directive->block) && directive->whole.end <= block->start &&
+            block->start < (range_is_empty(subject) ? end : subject.start))
+            subject = *block;
+    return subject;
+}
+
+/* Asks for the place of each line after one that looks like `#line 7` or `# 7`. */
+static void find_renumberings(Indexer *indexer, const IndexedFile *file) {
+    SourceText *source = file->source;
+    for (size_t k = 1; k < source->line_starts.count; k++) {
+        const char *before = source->text + source->line_starts.items[k - 1];
+        before += strspn(before, " \t");
+        const char *word = *before == '#' ? before + 1 + strspn(before + 1, " \t") : "";
+        if (!text_starts_with(word, "line") && !isdigit((unsigned char)*word))
+            continue;
+        CXString name;
+        unsigned line = 0;
+        clang_getPresumedLocation(
+            clang_getLocationForOffset(indexer->unit, file->handle, (unsigned)source->line_starts.items[k]), &name,
+            &line, NULL);
+        Renumbering change = {(int)k + 1, (int)(line % MOST_LINES),
+                              source_plain_path(string_keep(indexer->arena, name))};
+        VEC_PUSH(indexer->arena, source->renumberings, change);
+    }
 }
 
 /* The user's own function wins over the library's, as in `y = lookup(sqrt(x))`. */
@@ -135,4 +161,5 @@ void index_directives(Indexer *indexer, IndexedFile *file) {
         directive->subject = find_subject(file, directive);
         directive->callee = directive->is_pragma ? NULL : find_callee(file, directive->subject);
     }
+    find_renumberings(indexer, file);
 }

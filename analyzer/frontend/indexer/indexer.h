@@ -72,6 +72,13 @@ void index_access(Indexer *indexer, IndexedFile *file, CXCursor expression);
 /* macros.c */
 void index_macro_definition(Indexer *indexer, CXCursor definition);
 void index_macro_use(Indexer *indexer, IndexedFile *file, CXCursor use);
+/* Adds the pragma whose `_Pragma` is token `first`. */
+void index_pragma_operator(Indexer *indexer, IndexedFile *file, const TokenList *tokens, size_t first);
+
+/* expansion.c: `words` with the user's macros expanded. False if that is past a limit. */
+bool expand_macros(Indexer *indexer, const StringList *words, StringList *expanded);
+/* The tokens of `cursor`, without comments. */
+StringList cursor_words(Indexer *indexer, CXCursor cursor);
 
 /* directives.c: after index_tree. */
 void index_directives(Indexer *indexer, IndexedFile *file);

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MOST_PRAGMA_BYTES = 4096, MOST_MACRO_DEPTH = 16, UNTYPED_BITS = 63 };
+enum { MOST_MACRO_DEPTH = 16, UNTYPED_BITS = 63 };
 
 void index_macro_definition(Indexer *indexer, CXCursor definition) {
     const char *name = string_keep(indexer->arena, clang_getCursorSpelling(definition));
@@ -24,55 +24,71 @@ void index_macro_definition(Indexer *indexer, CXCursor definition) {
     VEC_PUSH(indexer->arena, file->source->constants, constant);
 }
 
-static const char *pragma_of_macro(Indexer *indexer, const char *name, int depth);
-
-/* Spells the tokens of `cursor` from the `first` on, with each macro that leads to _Pragma replaced by its words.
- * Returns whether they hold a _Pragma. Arguments are not substituted: they follow the macro's own words, which is
- * enough to tell the directive and its clauses. */
-static bool spell(Indexer *indexer, CXCursor cursor, unsigned first, int depth, Text *words) {
-    CXToken *tokens = NULL;
-    unsigned count = 0;
-    bool has_pragma = false;
-    clang_tokenize(indexer->unit, clang_getCursorExtent(cursor), &tokens, &count);
-    for (unsigned k = first; k < count && words->length < MOST_PRAGMA_BYTES; k++) {
-        const char *word = string_keep(indexer->arena, clang_getTokenSpelling(indexer->unit, tokens[k]));
-        CXTokenKind kind = clang_getTokenKind(tokens[k]);
-        const char *inner = kind == CXToken_Identifier ? pragma_of_macro(indexer, word, depth + 1) : NULL;
-        has_pragma = has_pragma || inner;
-        if (kind != CXToken_Comment)
-            text_printf(words, "%s ", inner ? inner : word);
-    }
-    clang_disposeTokens(indexer->unit, tokens, count);
-    return has_pragma;
-}
-
-/* The words of a macro that leads to _Pragma; else NULL. */
-static const char *pragma_of_macro(Indexer *indexer, const char *name, int depth) {
+static bool leads_to_pragma(Indexer *indexer, const char *name, int depth) {
     if (strcmp(name, "_Pragma") == 0)
-        return "";
+        return true;
     const CXCursor *definition = map_get_string(&indexer->macros, name);
     if (!definition || depth > MOST_MACRO_DEPTH ||
         clang_Location_isInSystemHeader(clang_getCursorLocation(*definition)))
-        return NULL;
-    const char *known = map_get(&indexer->macro_pragmas, definition);
-    if (!known) {
-        Text words = {.arena = indexer->arena};
+        return false;
+    if (!map_get(&indexer->macro_pragmas, definition)) {
         map_put(indexer->arena, &indexer->macro_pragmas, definition, "");
-        known = spell(indexer, *definition, 1, depth, &words) ? text_string(&words) : "";
-        map_put(indexer->arena, &indexer->macro_pragmas, definition, known);
+        StringList words = cursor_words(indexer, *definition);
+        for (size_t k = 1; k < words.count; k++)
+            if (leads_to_pragma(indexer, words.items[k], depth + 1))
+                map_put(indexer->arena, &indexer->macro_pragmas, definition, "yes");
     }
-    return *known ? known : NULL;
+    return *(const char *)map_get(&indexer->macro_pragmas, definition);
+}
+
+static const char *unquoted(Arena *arena, const char *literal) {
+    Text text = {.arena = arena};
+    for (const char *c = literal + strcspn(literal, "\"") + (strchr(literal, '"') != NULL); c[0] && c[1]; c++) {
+        c += *c == '\\';
+        text_append(&text, c, 1);
+    }
+    return text_string(&text);
+}
+
+/* Adds the pragmas in what `written` expands to. A macro may write the loop too, so they are taken to stand at `whole`.
+ * One that cannot be read is unknown. */
+static void add_pragmas(Indexer *indexer, IndexedFile *file, const StringList *written, Range whole) {
+    enum { OPERATOR_WORDS = 4 };
+    StringList words = {0};
+    if (!expand_macros(indexer, written, &words))
+        VEC_PUSH(indexer->arena, words, "_Pragma");
+    size_t leading = 0;
+    for (size_t k = 0; k < words.count; k++) {
+        if (strcmp(words.items[k], "_Pragma") != 0)
+            continue;
+        bool is_plain = k + OPERATOR_WORDS <= words.count && strchr(words.items[k + 2], '"');
+        Directive pragma = {.is_pragma = true,
+                            .text = is_plain ? unquoted(indexer->arena, words.items[k + 2]) : written->items[0],
+                            .whole = whole,
+                            .is_buried = k != leading};
+        leading += k == leading ? OPERATOR_WORDS : 0;
+        VEC_PUSH(indexer->arena, file->source->directives, pragma);
+    }
+}
+
+void index_pragma_operator(Indexer *indexer, IndexedFile *file, const TokenList *tokens, size_t first) {
+    StringList words = {0};
+    size_t k = first;
+    for (int depth = 0; k < tokens->count && (depth || words.count < 2); k++) {
+        const Token *token = &tokens->items[k];
+        depth += token_is(file, token, "(") - token_is(file, token, ")");
+        if (token->kind != CXToken_Comment)
+            VEC_PUSH(indexer->arena, words, source_copy(indexer->arena, file->source, token->range));
+    }
+    add_pragmas(indexer, file, &words, (Range){tokens->items[first].range.start, tokens->items[k - 1].range.end});
 }
 
 void index_macro_use(Indexer *indexer, IndexedFile *file, CXCursor use) {
     Range range = place_range(file, use);
     map_put(indexer->arena, &file->macro_ends, (void *)(range.start + 1), (void *)range.end);
     const char *name = string_keep(indexer->arena, clang_getCursorSpelling(use));
-    if (strcmp(name, "_Pragma") == 0 || !pragma_of_macro(indexer, name, 0))
+    if (strcmp(name, "_Pragma") == 0 || !leads_to_pragma(indexer, name, 0))
         return;
-    Text words = {.arena = indexer->arena};
-    spell(indexer, use, 0, 0, &words);
-    /* The macro may write the loop too, so the pragma is taken to stand just before it. */
-    Directive pragma = {.is_pragma = true, .text = text_string(&words), .whole = {range.start, range.start}};
-    VEC_PUSH(indexer->arena, file->source->directives, pragma);
+    StringList words = cursor_words(indexer, use);
+    add_pragmas(indexer, file, &words, (Range){range.start, range.start});
 }

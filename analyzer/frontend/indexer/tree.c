@@ -127,6 +127,17 @@ static void note_variable(CursorWalk *walk, IndexedFile *file, CXCursor variable
     }
 }
 
+static void note_parameter(CursorWalk *walk, IndexedFile *file, CXCursor parameter) {
+    Arena *arena = walk->indexer->arena;
+    CXType type = clang_getCanonicalType(clang_getCursorType(parameter));
+    long long bytes =
+        type.kind == CXType_ConstantArray && !walk->function->is_template ? clang_Type_getSizeOf(type) : 0;
+    if (bytes > 0)
+        VEC_PUSH(arena, file->source->array_parameters,
+                 (ArrayParameter){string_keep(arena, clang_getCursorSpelling(parameter)),
+                                  place_offset(clang_getCursorLocation(parameter)), bytes});
+}
+
 static void note_enumerator(CursorWalk *walk, IndexedFile *file, CXCursor enumerator) {
     enum { INT_BITS = 31 };
     Arena *arena = walk->indexer->arena;
@@ -198,6 +209,8 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     note_if_bodiless(walk, file, cursor, cursor);
     if (cursor.kind == CXCursor_VarDecl)
         note_variable(walk, file, cursor);
+    else if (cursor.kind == CXCursor_ParmDecl && walk->function)
+        note_parameter(walk, file, cursor);
     else if (cursor.kind == CXCursor_EnumConstantDecl)
         note_enumerator(walk, file, cursor);
     else if (is_loop(cursor))

@@ -1,5 +1,6 @@
 #include "analyzer/frontend/source/annotate.h"
 
+#include "analyzer/frontend/source/doubts.h"
 #include "models/base/text.h"
 #include "models/rewrite/steps.h"
 
@@ -111,6 +112,22 @@ static void annotate_access(AnnotationPass *pass, Node *node) {
         node->access.text = on_one_line(pass->arena, source, best->whole);
 }
 
+/* C does not hold a caller to a parameter's first extent, so it is used only to limit a gather, which is assumed
+ * anyway.
+ */
+static void limit_gather(AnnotationPass *pass, const Access *access) {
+    Array *array = pass->nest->arrays.items[access->array->index];
+    if (array->kind != ARRAY_ARGUMENT || array->bytes || !expr_has(access->offset, EXPR_DATA))
+        return;
+    const SourceText *source = source_of(pass, array->loc);
+    if (!source)
+        return;
+    VEC_EACH (parameter, source->array_parameters)
+        if (text_equal(parameter->name, array->name) && parameter->bytes > access->bytes &&
+            source_reported_loc(source, parameter->name_at).line == array->loc.line)
+            array->bytes = expr_constant(pass->nest->pool, parameter->bytes);
+}
+
 /* Loops */
 
 static const Pragma *pragma_of(AnnotationPass *pass, const Directive *directive) {
@@ -132,15 +149,16 @@ static int64_t number_in_pragma(const AnnotationPass *pass, const char *text) {
     return value > 0 ? value : 0;
 }
 
-static void add_request(AnnotationPass *pass, Node *loop, const Pragma *pragma, PragmaRequest *request) {
+static void add_request(AnnotationPass *pass, Node *loop, const Directive *directive, PragmaRequest *request) {
+    const Pragma *pragma = pragma_of(pass, directive);
     OpenMP openmp = pragma->is_openmp ? pass->annotator->openmp : OPENMP_ON;
-    if (pragma->parallel && (openmp == OPENMP_OFF || openmp == OPENMP_SIMD_ONLY))
+    if (pragma->parallel && !openmp_has_threads(openmp))
         annotate_note(pass->arena, pass->nest, &loop->loop.body,
                       note_new(NOTE_PRAGMA_IGNORED, loop->loc,
                                "the file is built without OpenMP, so this loop runs on one thread", "-- -fopenmp"));
     if (openmp == OPENMP_OFF)
         return;
-    request->parallel = request->parallel || (pragma->parallel && openmp != OPENMP_SIMD_ONLY);
+    request->parallel = request->parallel || (pragma->parallel && openmp != OPENMP_SIMD_ONLY && !directive->is_marked);
     request->simd = request->simd || pragma->simd;
     request->reorder = request->reorder || pragma->reorder;
     int64_t loops = pragma->collapse ? number_in_pragma(pass, pragma->collapse) : 1;
@@ -165,13 +183,14 @@ static void read_pragmas(AnnotationPass *pass, Node *loop, PragmaRequest *reques
     const LoopSyntax *syntax = source_loop_at(source, loop->loc);
     bool is_outermost = !request->outer || !loc_equal(request->outer->loc, loop->loc), reorders = false;
     VEC_EACH (directive, source->directives) {
-        if (!directive->is_pragma || (directive->whole.start > offset && !starts_body(syntax, directive)))
+        if (!directive->is_pragma || source_is_renumbered(source, directive->whole.start) ||
+            (directive->whole.start > offset && !starts_body(syntax, directive)))
             continue;
         const Pragma *pragma = pragma_of(pass, directive);
         if (range_is_empty(directive->block) || range_holds(directive->block, offset) || starts_body(syntax, directive))
             reorders = pragma->reorders_onwards || (reorders && !pragma->ends_reordering);
         if (directive->subject.start == offset && is_outermost && loop->loop.origin == LOOP_SOURCE)
-            add_request(pass, loop, pragma, request);
+            add_request(pass, loop, directive, request);
     }
     loop->loop.reorder = loop->loop.reorder || reorders;
 }
@@ -222,17 +241,20 @@ static PragmaRequest annotate_loop(AnnotationPass *pass, Node *node, PragmaReque
 static void annotate_nodes(AnnotationPass *pass, const NodeList *nodes, PragmaRequest request) {
     VEC_EACH (item, *nodes) {
         Node *node = *item;
-        if (node->kind == NODE_ACCESS)
+        if (node->kind == NODE_ACCESS) {
             annotate_access(pass, node);
-        else if (node->kind == NODE_GUARD)
+            limit_gather(pass, &node->access);
+        } else if (node->kind == NODE_GUARD) {
             annotate_nodes(pass, &node->guard.body, request);
-        else if (node->kind == NODE_LOOP)
+        } else if (node->kind == NODE_LOOP) {
             annotate_nodes(pass, &node->loop.body, annotate_loop(pass, node, request));
+        }
     }
 }
 
 StepList annotate_nest(Arena *arena, const Annotator *annotator, Nest *nest) {
     AnnotationPass pass = {.arena = arena, .annotator = annotator, .nest = nest};
     annotate_nodes(&pass, &nest->body, (PragmaRequest){0});
+    doubts_note(arena, annotator->sources, annotator->openmp, nest);
     return pass.tilings;
 }

@@ -14,8 +14,8 @@ typedef struct {
     const void *context;
 } Annotator;
 
-/* Sets the text and span of accesses, and `parallel`, `simd` and `reorder` of loops. Returns the nest's
- * `#pragma omp tile`s as rewrite steps. */
+/* Sets the text and span of accesses, `simd` and `reorder` of loops, and `parallel` where no marker could. Notes the
+ * pragmas that are not modelled. Returns the nest's `#pragma omp tile`s as rewrite steps. */
 StepList annotate_nest(Arena *arena, const Annotator *annotator, Nest *nest);
 
 /* Puts a note at the start of `body`, which is the nest's or a loop's. */

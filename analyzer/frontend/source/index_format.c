@@ -85,11 +85,18 @@ static void pass_source(Wire *wire, SourceText *source) {
         pass_string(wire, &directive->text);
         pass_string(wire, &directive->callee);
     }
+    PASS_VEC(wire, source->renumberings);
+    VEC_EACH (change, source->renumberings)
+        pass_string(wire, &change->file);
+    PASS_VEC(wire, source->array_parameters);
+    VEC_EACH (parameter, source->array_parameters)
+        pass_string(wire, &parameter->name);
 }
 
 static void pass_header(Wire *wire, StringList *system_headers) {
-    static const size_t layout[] = {sizeof(AccessSyntax), sizeof(LoopSyntax), sizeof(FunctionSyntax),
-                                    sizeof(ConstantSyntax), sizeof(Directive)};
+    static const size_t layout[] = {sizeof(AccessSyntax),   sizeof(LoopSyntax), sizeof(FunctionSyntax),
+                                    sizeof(ConstantSyntax), sizeof(Directive),  sizeof(Renumbering),
+                                    sizeof(ArrayParameter)};
     size_t passed[COUNT_OF(layout)];
     memcpy(passed, layout, sizeof layout);
     pass_bytes(wire, passed, sizeof passed);

@@ -2,32 +2,46 @@
 
 #include "models/base/text.h"
 
+#include <ctype.h>
 #include <string.h>
 
-/* A word, and the text without spaces in the parentheses after it, or NULL. */
+/* A word, and the text in the parentheses after it, or NULL. */
 typedef struct {
     const char *word, *argument;
 } Clause;
 typedef VEC(Clause) ClauseList;
 
-static const char *read_argument(Arena *arena, const char *at) {
-    at += strspn(at, " ");
-    if (*at != '(')
-        return NULL;
-    Text text = {.arena = arena};
-    int depth = 1;
-    for (at++; *at; at++) {
-        depth += (*at == '(') - (*at == ')');
-        if (!depth)
+/* The first of `stops` outside all brackets, or the end. A `::` is no colon. */
+static const char *find_outside(const char *at, const char *stops) {
+    for (int depth = 0; *at; at++) {
+        if (text_starts_with(at, "::"))
+            at++;
+        else if (!depth && strchr(stops, *at))
             break;
-        if (*at != ' ')
-            text_append(&text, at, 1);
+        else
+            depth += (strchr("([{", *at) != NULL) - (strchr(")]}", *at) != NULL);
     }
-    return text_string(&text);
+    return at;
 }
 
-/* Every word counts, wherever it stands, because a macro's pragma comes wrapped in quotes and parentheses. Only the
- * variables that a clause lists are passed over. */
+static const char *trimmed(Arena *arena, const char *start, const char *end) {
+    while (start < end && isspace((unsigned char)*start))
+        start++;
+    while (start < end && isspace((unsigned char)end[-1]))
+        end--;
+    return arena_strndup(arena, start, (size_t)(end - start));
+}
+
+static StringList split_list(Arena *arena, const char *at) {
+    StringList items = {0};
+    while (at && *at) {
+        const char *end = find_outside(at, ",");
+        VEC_PUSH(arena, items, trimmed(arena, at, end));
+        at = end + (*end != '\0');
+    }
+    return items;
+}
+
 static ClauseList read_clauses(Arena *arena, const char *text) {
     ClauseList clauses = {0};
     while (*text) {
@@ -38,11 +52,14 @@ static ClauseList read_clauses(Arena *arena, const char *text) {
             text++;
             continue;
         }
-        Clause clause = {arena_strndup(arena, text, length), read_argument(arena, text + length)};
+        Clause clause = {arena_strndup(arena, text, length), NULL};
+        text += length + strspn(text + length, " \t");
+        if (*text == '(') {
+            const char *end = find_outside(text + 1, ")");
+            clause.argument = trimmed(arena, text + 1, end);
+            text = end;
+        }
         VEC_PUSH(arena, clauses, clause);
-        text += length;
-        if (clause.argument && (text_ends_with(clause.word, "private") || text_equal(clause.word, "shared")))
-            text += strcspn(text, ")");
     }
     return clauses;
 }
@@ -59,23 +76,156 @@ static const char *argument_of(const ClauseList *clauses, const char *word) {
     return clause ? clause->argument : NULL;
 }
 
+static bool is_among(const char *word, const char *words) {
+    size_t length = strlen(word);
+    for (const char *at = words; length && (at = strstr(at, word)); at += length)
+        if ((at == words || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+            return true;
+    return false;
+}
+
+/* OpenMP */
+
+/* Names of directives and clauses. `simd`, `collapse`, `sizes`, `if`, `num_threads` and the copies are read below. */
+static const struct {
+    const char *words;
+    unsigned construct;
+    const char *assumed;
+} openmp_words[] = {
+    {"parallel", CONSTRUCT_REGION, NULL},
+    {"for loop", CONSTRUCT_LOOP | CONSTRUCT_ONCE, NULL},
+    {"single master masked", CONSTRUCT_ONCE, NULL},
+    {"critical atomic", CONSTRUCT_EXCLUSIVE, NULL},
+    {"reduction", CONSTRUCT_MERGES, NULL},
+    {"simd collapse tile sizes if num_threads private firstprivate lastprivate copyprivate", 0, NULL},
+    /* No effect on the figures: */
+    {"barrier flush taskwait taskyield taskgroup nothing scope section ordered threads unroll full partial shared "
+     "default schedule nowait order proc_bind linear aligned safelen simdlen nontemporal allocate hint read write "
+     "update capture compare weak fail seq_cst acq_rel acquire release relaxed cancellation point",
+     0, NULL},
+    {"sections", CONSTRUCT_ONCE, "its sections are taken to run one after another, on one thread"},
+    {"task untied mergeable final priority depend affinity detach in_reduction task_reduction", 0,
+     "each task is taken to run at once, on the thread that makes it"},
+    {"taskloop", CONSTRUCT_LOOP, "the team is taken to share its iterations evenly"},
+    {"grainsize num_tasks nogroup", 0, "the team is taken to share its iterations evenly"},
+    {"target data enter exit map to from device is_device_ptr has_device_addr use_device_ptr use_device_addr "
+     "defaultmap",
+     0,
+     "the code is taken to run on the chosen target with its data in place; copies to and from a device are left out"},
+    {"teams", CONSTRUCT_REGION, "the teams are taken as one team of threads"},
+    {"distribute", CONSTRUCT_LOOP | CONSTRUCT_ONCE, "the teams are taken as one team of threads"},
+    {"num_teams thread_limit dist_schedule bind", 0, "the teams are taken as one team of threads"},
+    {"filter", 0, "the first thread is taken to run it"},
+    {"cancel", 0, "nothing is taken to be cancelled"},
+    {"scan inclusive exclusive", 0, "the scan is counted as one thread does it; threads need a second pass"},
+    {"threadprivate copyin", 0, "all threads are taken to use one copy of its variables"},
+};
+
+/* Declarations say nothing of who runs what. `declare variant` swaps one function for another, so it is not here. */
+static const char openmp_declarations[] = "simd target reduction mapper";
+
+static void read_word(const char *word, Pragma *pragma) {
+    for (size_t k = 0; k < COUNT_OF(openmp_words); k++)
+        if (is_among(word, openmp_words[k].words)) {
+            pragma->construct |= openmp_words[k].construct;
+            pragma->assumed = pragma->assumed ? pragma->assumed : openmp_words[k].assumed;
+            return;
+        }
+    pragma->unknown = pragma->unknown ? pragma->unknown : word;
+}
+
+static void read_copies(Arena *arena, const char *list, CopyKind kind, Pragma *pragma) {
+    const char *colon = find_outside(list, ":");
+    StringList names = split_list(arena, *colon ? colon + 1 : list);
+    VEC_EACH (name, names) {
+        if (strchr(*name, '['))
+            pragma->assumed = "filling and combining the threads' copies of the array is left out";
+        else
+            VEC_PUSH(arena, pragma->copies, (ThreadCopy){*name, kind});
+    }
+}
+
+/* `if (simd: c)` is for that part of a combined directive alone. */
+static void read_condition(Arena *arena, const char *argument, Pragma *pragma) {
+    const char *colon = find_outside(argument, ":?");
+    if (*colon != ':')
+        pragma->condition = argument;
+    else if (text_equal(trimmed(arena, argument, colon), "parallel"))
+        pragma->condition = colon + 1;
+}
+
+static void read_argument(Arena *arena, const Clause *clause, Pragma *pragma) {
+    const char *word = clause->word, *argument = clause->argument;
+    if (text_equal(word, "collapse"))
+        pragma->collapse = argument;
+    else if (text_equal(word, "sizes"))
+        pragma->tile_sizes = split_list(arena, argument);
+    else if (text_equal(word, "num_threads"))
+        pragma->num_threads = trimmed(arena, argument, find_outside(argument, ","));
+    else if (text_equal(word, "if"))
+        read_condition(arena, argument, pragma);
+    else if (text_equal(word, "private"))
+        read_copies(arena, argument, COPY_PRIVATE, pragma);
+    else if (text_equal(word, "firstprivate"))
+        read_copies(arena, argument, COPY_FIRST, pragma);
+    else if (is_among(word, "lastprivate copyprivate"))
+        read_copies(arena, argument, COPY_LAST, pragma);
+    else if (text_equal(word, "reduction"))
+        read_copies(arena, argument, COPY_REDUCED, pragma);
+    else if (text_equal(word, "default") && text_ends_with(argument, "private"))
+        pragma->assumed = "all threads are taken to use one copy of its variables";
+}
+
 /* A `reduction` lets threads keep sums of their own, but only `simd` lets one thread reorder its sum. */
 static Pragma read_openmp(Arena *arena, const ClauseList *clauses) {
-    Pragma pragma = {.is_openmp = true, .simd = find(clauses, "simd"), .collapse = argument_of(clauses, "collapse")};
-    bool is_shared =
-        find(clauses, "for") || find(clauses, "loop") || find(clauses, "taskloop") || find(clauses, "distribute");
-    bool is_serial =
-        text_equal(argument_of(clauses, "num_threads"), "1") || text_equal(argument_of(clauses, "if"), "0");
-    pragma.parallel = is_shared && !is_serial;
-    pragma.reorder = pragma.simd && find(clauses, "reduction");
-    if (find(clauses, "declare") || (find(clauses, "ordered") && !is_shared))
-        return (Pragma){0};
-    const char *sizes = find(clauses, "tile") ? argument_of(clauses, "sizes") : NULL;
-    for (; sizes && *sizes; sizes += strspn(sizes, ",")) {
-        VEC_PUSH(arena, pragma.tile_sizes, arena_strndup(arena, sizes, strcspn(sizes, ",")));
-        sizes += strcspn(sizes, ",");
+    Pragma pragma = {.is_openmp = true};
+    const Clause *name = clauses->items + 1, *end = clauses->items + clauses->count;
+    const Clause *declare = find(clauses, "declare");
+    if (declare && declare + 1 < end)
+        return (Pragma){.is_openmp = true,
+                        .unknown = is_among(declare[1].word, openmp_declarations) ? NULL : declare[1].word};
+    if (name == end || is_among(name->word, "requires assume assumes error"))
+        return pragma;
+    for (const Clause *clause = name; clause < end; clause++) {
+        read_word(clause->word, &pragma);
+        if (clause->argument)
+            read_argument(arena, clause, &pragma);
     }
+    if (is_among(name->word, "cancel cancellation") || pragma.construct == CONSTRUCT_MERGES)
+        pragma.construct = 0; /* the first two name the construct that they are in */
+    pragma.parallel = pragma.construct & CONSTRUCT_LOOP;
+    pragma.simd = find(clauses, "simd") && !text_equal(name->word, "ordered");
+    pragma.reorder = pragma.simd && find(clauses, "reduction");
     return pragma;
+}
+
+/* The compilers' own */
+
+/* Pragmas by their first word, or by their first two. They have no effect on the figures, or Clang has applied it, or
+ * it is read below. */
+static const struct {
+    const char *owner, *words;
+} known_pragmas[] = {
+    {NULL, "once pack message warning region endregion mark comment push_macro pop_macro weak redefine_extname ident "
+           "scop endscop unroll nounroll ivdep vector novector loop_count inline noinline forceinline STDC "
+           "float_control fenv_access fp_contract ms_struct options align unused intrinsic function deprecated "
+           "detect_mismatch hdrstop section code_seg data_seg bss_seg const_seg diag_suppress diag_default "
+           "diag_warning nv_diag_suppress nv_diag_default nv_diagnostic MUST_ITERATE UNROLL"},
+    {"GCC", "diagnostic warning error poison system_header dependency visibility unroll nounroll ivdep novector target "
+            "optimize push_options pop_options reset_options"},
+    {"clang", "diagnostic system_header loop fp attribute optimize section assume_nonnull deprecated final "
+              "restrict_expansion module max_tokens_here max_tokens_total unsafe_buffer_usage"},
+};
+
+static bool is_known(const ClauseList *clauses) {
+    for (size_t k = 0; k < COUNT_OF(known_pragmas); k++) {
+        const char *owner = known_pragmas[k].owner;
+        if (owner ? clauses->count > 1 && text_equal(clauses->items[0].word, owner) &&
+                        is_among(clauses->items[1].word, known_pragmas[k].words)
+                  : is_among(clauses->items[0].word, known_pragmas[k].words))
+            return true;
+    }
+    return false;
 }
 
 /* Asking Clang to vectorise a loop also allows it to reorder the loop's sums. */
@@ -92,9 +242,16 @@ static Pragma read_clang(const ClauseList *clauses) {
 
 Pragma pragma_read(Arena *arena, const char *text) {
     ClauseList clauses = read_clauses(arena, text);
-    if (find(&clauses, "omp"))
+    if (!clauses.count)
+        return (Pragma){0};
+    const char *first = clauses.items[0].word;
+    if (text_equal(first, "omp"))
         return read_openmp(arena, &clauses);
-    if (find(&clauses, "clang"))
+    if (text_equal(first, "acc"))
+        return (Pragma){.assumed = "OpenACC is not modelled, so the code is taken as if the pragma were not there"};
+    if (!is_known(&clauses))
+        return (Pragma){.unknown = clauses.items[clauses.count > 1 && is_among(first, "GCC clang")].word};
+    if (text_equal(first, "clang"))
         return read_clang(&clauses);
     bool is_fast = strstr(text, "Ofast") || strstr(text, "fast-math") || strstr(text, "associative-math");
     bool is_negated = strstr(text, "no-fast-math") || strstr(text, "no-associative-math");

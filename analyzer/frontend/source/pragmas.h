@@ -1,4 +1,4 @@
-/* pragmas.h: what a pragma asks of loops. */
+/* pragmas.h: what a pragma means. Each pragma and each clause is in a table with its effect, or is unknown. */
 #pragma once
 
 #include "analyzer/frontend/source/syntax.h"
@@ -6,14 +6,39 @@
 /* Which OpenMP pragmas the flags turn on. */
 typedef enum { OPENMP_UNSAID, OPENMP_OFF, OPENMP_SIMD_ONLY, OPENMP_ON } OpenMP;
 
+/* Who runs the statement under an OpenMP pragma. */
+enum {
+    CONSTRUCT_REGION = 1,    /* each thread of a new team */
+    CONSTRUCT_LOOP = 2,      /* the team shares the loop's iterations */
+    CONSTRUCT_ONCE = 4,      /* it is run once for the whole team */
+    CONSTRUCT_EXCLUSIVE = 8, /* the threads take turns, to update what they share */
+    CONSTRUCT_MERGES = 16,   /* the threads' copies of some variables are combined at its end */
+};
+
+typedef enum { COPY_PRIVATE, COPY_FIRST, COPY_LAST, COPY_REDUCED } CopyKind;
+
+/* A variable of which each thread has its own. */
+typedef struct {
+    const char *name;
+    CopyKind kind;
+} ThreadCopy;
+
 typedef struct {
     bool is_openmp;
-    bool parallel, simd, reorder;
+    bool parallel; /* threads share its loop, if there is a team */
+    bool simd, reorder;
     bool reorders_onwards; /* for every loop from here to the end of the block or file */
     bool ends_reordering;  /* takes that back */
-    const char *collapse;  /* how many nested loops it is for, as written; NULL for one */
-    StringList tile_sizes; /* as written */
+    unsigned construct;
+    /* Expressions as written, or NULL: */
+    const char *collapse, *num_threads, *condition;
+    StringList tile_sizes;
+    VEC(ThreadCopy) copies;
+    const char *unknown; /* the first word that no table has, or NULL */
+    const char *assumed; /* in words, what is taken in place of an effect that is not modelled; or NULL */
 } Pragma;
 
-/* All is false for a pragma that means nothing to Rafter. */
+/* `text` is what follows `#pragma`. All is false for a pragma that has no effect on the figures. */
 Pragma pragma_read(Arena *arena, const char *text);
+
+static inline bool openmp_has_threads(OpenMP openmp) { return openmp == OPENMP_UNSAID || openmp == OPENMP_ON; }

@@ -68,6 +68,18 @@ SourceLoc source_loc(const SourceText *source, size_t offset) {
                        (int)(offset - source->line_starts.items[low]) + 1};
 }
 
+SourceLoc source_reported_loc(const SourceText *source, size_t offset) {
+    SourceLoc written = source_loc(source, offset), loc = written;
+    VEC_EACH (change, source->renumberings)
+        if (change->from <= written.line)
+            loc = (SourceLoc){change->file, change->line + (written.line - change->from), written.column};
+    return loc;
+}
+
+bool source_is_renumbered(const SourceText *source, size_t offset) {
+    return source->renumberings.count && !loc_equal(source_reported_loc(source, offset), source_loc(source, offset));
+}
+
 SourceSpan source_span(const SourceText *source, Range range) {
     return (SourceSpan){source_loc(source, range.start), source_loc(source, range.end)};
 }

@@ -60,7 +60,23 @@ typedef struct {
     Range subject; /* the statement or function that follows it or, for a trailing comment, starts its line; or empty */
     Range block;   /* the innermost braces around it; empty at file level */
     const char *callee; /* the first prototype in `subject`, or function without a body that it calls, or NULL */
+    /* Of a pragma: */
+    bool is_buried; /* it is in the midst of what a macro writes, so `subject` is only the code around it */
+    bool is_marked; /* the unit's IR has it: see markers.h */
 } Directive;
+
+/* From physical line `from` on, a #line has the compiler count from `line` of `file`. */
+typedef struct {
+    int from, line;
+    const char *file;
+} Renumbering;
+
+/* A parameter written as an array, whose first extent the IR does not keep. */
+typedef struct {
+    const char *name;
+    size_t name_at;
+    int64_t bytes;
+} ArrayParameter;
 
 /* Accesses are in the order of their points, loops and functions in that of their starts, the outer first. The lists
  * are empty if the language's driver has no index. */
@@ -75,6 +91,8 @@ typedef struct {
     VEC(FunctionSyntax) functions;
     VEC(ConstantSyntax) constants;
     VEC(Directive) directives;
+    VEC(Renumbering) renumberings;
+    VEC(ArrayParameter) array_parameters;
 } SourceText;
 
 typedef struct {
@@ -97,6 +115,9 @@ SourceText *source_new(Arena *arena, const char *path, const char *text, size_t 
 /* Places outside the text are moved to the nearest inside it. */
 size_t source_offset(const SourceText *source, SourceLoc loc);
 SourceLoc source_loc(const SourceText *source, size_t offset);
+/* The place that the compiler reports, which a #line may have changed. */
+SourceLoc source_reported_loc(const SourceText *source, size_t offset);
+bool source_is_renumbered(const SourceText *source, size_t offset);
 SourceSpan source_span(const SourceText *source, Range range);
 /* Without its line ending; empty if there is no such line. */
 Range source_line(const SourceText *source, int line);

@@ -1,0 +1,19 @@
+/* markers.h: edits that put OpenMP's constructs into the IR, as calls of empty functions around their statements.
+ *
+ * Clang's own OpenMP would move each region to a function of its own and hide each loop's bounds in the runtime. With
+ * markers the code stays as written, and Clang still evaluates the clauses. extract/openmp.c reads these calls:
+ *
+ *     rafter_omp_begin(construct, num_threads or 0, if, collapse)
+ *     rafter_omp_copy(kind, bytes, value)   for each variable that a clause lists; a firstprivate again before the end
+ *     rafter_omp_end(construct)
+ */
+#pragma once
+
+#include "analyzer/frontend/edits.h"
+
+/* Whether the directive is a construct, in a place where it can be marked. */
+bool marker_fits(Arena *arena, const Directive *directive);
+
+/* Adds the edits for all such directives, if there are any. */
+void markers_add(Arena *arena, const SourceSet *sources, const SourceText *main, bool has_classes,
+                 SourceEditList *edits);
