@@ -85,7 +85,9 @@ static const struct {
     const char *patterns;
     int flops; /* for each lane */
 } callees[] = {
-    {"fma fmuladd llvm.*fmadd* llvm.*fmsub* llvm.*.vfnm* llvm.x86.*.dp* sincos", 2},
+    {"llvm.x86.*madd.c[ps]h*", 8},
+    {"llvm.x86.*mul.c[ps]h*", 6},
+    {"fma fmuladd llvm.*fmadd* llvm.*fmsub* llvm.*.vfnm* sincos", 2},
     {"sqrt cbrt hypot exp exp2 exp10 expm1 log log2 log10 log1p pow powi sin cos tan asin acos atan atan2 sinh cosh "
      "tanh "
      "asinh acosh atanh erf erfc tgamma lgamma lgamma*_r [jy][01n] fmod remainder remquo fdim "
@@ -112,17 +114,39 @@ static uint64_t flops_of_call(Arena *arena, LLVMValueRef call, const char *name)
         return 0;
     if (matches(arena, "llvm.vector.reduce.fadd.* llvm.vector.reduce.fmul.* llvm.aarch64.*.faddv.*", name))
         return lanes_of(last) - 1;
+    if (matches(arena, "llvm.x86.*.dpbf16ps.*", name))
+        return 4 * (uint64_t)lanes_of(LLVMTypeOf(call));
+    if (matches(arena, "llvm.x86.*.dpp[sd] llvm.x86.*.dp.ps.256", name)) {
+        uint64_t chosen =
+            LLVMConstIntGetZExtValue(LLVMGetOperand(call, 2)) >> 4 & (text_ends_with(name, "pd") ? 3 : 15);
+        return chosen ? (2 * (uint64_t)__builtin_popcountll(chosen) - 1) * (text_ends_with(name, "256") ? 2 : 1) : 0;
+    }
     const char *start = is_intrinsic ? name + strlen("llvm.") : name;
     const char *stem = arena_strndup(arena, start, strcspn(start, "."));
     const char *plain =
         text_ends_with(stem, "f") || text_ends_with(stem, "l") ? arena_strndup(arena, stem, strlen(stem) - 1) : stem;
-    unsigned lanes =
-        is_intrinsic && !matches(arena, "llvm.x86.*.s[sdh] llvm.x86.*.s[sdh].*", name) ? lanes_of(LLVMTypeOf(call)) : 1;
+    unsigned lanes = is_intrinsic && !matches(arena, "llvm.x86.*.csh llvm.x86.*.s[sdh] llvm.x86.*.s[sdh].*", name)
+                         ? lanes_of(LLVMTypeOf(call))
+                         : 1;
     for (size_t k = 0; k < COUNT_OF(callees); k++)
         if (matches(arena, callees[k].patterns, name) || matches(arena, callees[k].patterns, stem) ||
             matches(arena, callees[k].patterns, plain))
             return (uint64_t)callees[k].flops * lanes;
     return 0;
+}
+
+/* An x86 mask and a blend are the same choice in the IR, but only a mask saves work. */
+static bool may_be_masked(LLVMValueRef at) {
+    LLVMUseRef use = LLVMGetFirstUse(at);
+    LLVMValueRef user = use && !LLVMGetNextUse(use) ? LLVMGetUser(use) : NULL;
+    if (user && LLVMIsABitCastInst(user))
+        return may_be_masked(user);
+    return user && LLVMIsASelectInst(user) && lanes_of(LLVMTypeOf(LLVMGetOperand(user, 0))) > 1;
+}
+
+static void count_flops(Instrumenter *in, const InstrumentedSite *site, LLVMValueRef at, uint64_t flops) {
+    count(in, counter_of_row(site->row) + (may_be_masked(at) ? WORK_MASKABLE_FLOPS : WORK_UNMASKED_FLOPS),
+          constant(in, flops));
 }
 
 static void trace(Instrumenter *in, const InstrumentedSite *site, LLVMValueRef address, LLVMTypeRef type,
@@ -171,7 +195,7 @@ static void instrument_call(Instrumenter *in, const InstrumentedSite *site, LLVM
     bool fills = matches(&scratch, "llvm.memset.* memset", name);
     uint64_t flops = flops_of_call(&scratch, call, name);
     if (flops) {
-        count(in, counter_of_row(site->row) + WORK_FLOPS, constant(in, flops));
+        count_flops(in, site, call, flops);
     } else if ((fills || matches(&scratch, "llvm.memcpy.* llvm.memmove.* memcpy memmove", name)) &&
                LLVMGetNumArgOperands(call) >= 3) {
         trace_copy(in, site, LLVMGetOperand(call, 0), fills ? NULL : LLVMGetOperand(call, 1), LLVMGetOperand(call, 2));
@@ -230,11 +254,11 @@ static void instrument(Instrumenter *in, LLVMValueRef at) {
     LLVMPositionBuilderBefore(in->m->builder, LLVMIsACmpInst(at) ? LLVMGetNextInstruction(at) : at);
     const IntegerOps *ops = map_get(&in->integers, at);
     if (ops) {
-        count(in, counter_of_row(site->row) + WORK_LEAST_INT_OPS, constant(in, ops->least));
+        count(in, counter_of_row(site->row) + WORK_LEAST_INT_OPS, constant(in, may_be_masked(at) ? 0 : ops->least));
         count(in, counter_of_row(site->row) + WORK_MOST_INT_OPS, constant(in, ops->most));
     }
     if (opcode == LLVMFAdd || opcode == LLVMFSub || opcode == LLVMFMul || opcode == LLVMFDiv || opcode == LLVMFRem)
-        count(in, counter_of_row(site->row) + WORK_FLOPS, constant(in, lanes_of(LLVMTypeOf(at))));
+        count_flops(in, site, at, lanes_of(LLVMTypeOf(at)));
     else if (opcode == LLVMLoad)
         trace(in, site, LLVMGetOperand(at, 0), LLVMTypeOf(at), EVENT_READ);
     else if (opcode == LLVMStore)

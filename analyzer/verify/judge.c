@@ -167,11 +167,10 @@ static void worsen(Verification *result, Agreement agreement) {
         result->agreement = agreement;
 }
 
-/* Whether `predicted` lies between two of the row's counters. */
-static bool work_is_near(const Judge *j, size_t row, Count predicted, size_t least, size_t most) {
-    const Count *own = &j->work[counter_of_row(row)];
-    Count slack = j->is_exact ? 0 : mean_leeway * predicted + 3 * sqrtl(predicted) + (row ? 0.01L * j->work[least] : 0);
-    return predicted >= own[least] - slack && predicted <= own[most] + slack;
+/* Whether `predicted` lies between the least and the most that were counted. `whole` is the function's count. */
+static bool work_is_near(const Judge *j, size_t row, Count predicted, Count least, Count most, Count whole) {
+    Count slack = j->is_exact ? 0 : mean_leeway * predicted + 3 * sqrtl(predicted) + (row ? 0.01L * whole : 0);
+    return predicted >= least - slack && predicted <= most + slack;
 }
 
 static void add_row(Judge *j, size_t index) {
@@ -180,7 +179,8 @@ static void add_row(Judge *j, size_t index) {
     Traffic *predicted = ARENA_ARRAY(j->arena, Traffic, p.cache_count);
     Agreement *agreements = ARENA_ARRAY(j->arena, Agreement, p.cache_count);
     const Count *work = &j->work[counter_of_row(index)];
-    bool is_idle = index && p.flops + p.int_ops + work[WORK_FLOPS] + work[WORK_LEAST_INT_OPS] == 0;
+    Count flops = work[WORK_UNMASKED_FLOPS] + work[WORK_MASKABLE_FLOPS];
+    bool is_idle = index && p.flops + p.int_ops + flops + work[WORK_LEAST_INT_OPS] == 0;
     for (size_t k = 0; k < p.cache_count; k++) {
         predicted[k] =
             (Traffic){p.exchanges[CASE_ESTIMATE][k].fill_bytes, p.exchanges[CASE_ESTIMATE][k].write_back_bytes};
@@ -192,17 +192,22 @@ static void add_row(Judge *j, size_t index) {
         row->loops.count ? row->loops.items[0] : NULL,
         row->depth,
         p.flops,
-        work[WORK_FLOPS],
+        flops,
         predicted,
         &j->traffic[index * p.cache_count],
-        agreement_of(j, &p, work_is_near(j, index, p.flops, WORK_FLOPS, WORK_FLOPS)),
+        agreement_of(j, &p,
+                     work_is_near(j, index, p.flops, work[WORK_UNMASKED_FLOPS], flops, j->work[WORK_UNMASKED_FLOPS])),
         agreements,
         p.int_ops,
         work[WORK_LEAST_INT_OPS],
         work[WORK_MOST_INT_OPS],
-        agreement_of(j, &p, work_is_near(j, index, p.int_ops, WORK_LEAST_INT_OPS, WORK_MOST_INT_OPS))};
+        agreement_of(j, &p,
+                     work_is_near(j, index, p.int_ops, work[WORK_LEAST_INT_OPS], work[WORK_MOST_INT_OPS],
+                                  j->work[WORK_LEAST_INT_OPS]))};
     worsen(j->result, verified.int_ops_agree);
     worsen(j->result, verified.flops_agree);
+    if (!index && work[WORK_MASKABLE_FLOPS] > 0 && p.flops < flops)
+        VEC_PUSH(j->arena, j->result->caveats, "the count takes in the lanes that a mask switches off");
     if (!index && p.is_opaque)
         VEC_PUSH(j->arena, j->result->caveats,
                  "what library routines and functions with a declared cost do is not counted");

@@ -78,6 +78,12 @@ SCRATCH_TEST(neon_intrinsics) { check_file(scratch, "neon.c"); }
 SCRATCH_TEST(cortex_m_intrinsics) { check_file(scratch, "cortex_m.c"); }
 SCRATCH_TEST(limits_are_reported_and_spare_the_rest) { check_file(scratch, "limits.c"); }
 
+SCRATCH_TEST(work_that_is_left_out_is_not_called_none) {
+    Run run = RAFTER(scratch, "tests/inputs/frontend/library.c", "--function", "like_sincos", "--target", "toy.yaml");
+    assert_status(run, 0);
+    assert_contains(run.out, "No verdict: all its work is in what could not be counted.");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_unit_test(loops_in_every_spelling),
@@ -92,6 +98,7 @@ int main(void) {
         scratch_unit_test(strings_and_streams),
         scratch_unit_test(blas_by_its_definitions),
         scratch_unit_test(sve_of_a_fixed_length),
+        scratch_unit_test(work_that_is_left_out_is_not_called_none),
         scratch_unit_test(x86_intrinsics),
         scratch_unit_test(neon_intrinsics),
         scratch_unit_test(cortex_m_intrinsics),

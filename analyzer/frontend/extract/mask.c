@@ -133,6 +133,23 @@ bool call_masked(Extractor *ex, KnownCall *call) {
     return true;
 }
 
+/* The intrinsics that take a rounding mode are macros, so their masks lie in the user's function: as an argument, or in
+ * a choice that follows at the same place. */
+static bool is_masked_by_macro(const Extractor *ex, const KnownCall *call) {
+    const IrInstruction *instruction = call->instruction;
+    if (ex->probes || ex->frame->function->is_library || !text_starts_with(call->symbol, "llvm.x86.avx512"))
+        return false;
+    if (strstr(call->symbol, ".mask") && call->count > 2 && instruction->operands[call->count - 2].type->lanes == 1)
+        return !expr_is(call->args[call->count - 2].expr, -1);
+    VEC_EACH (block, ex->frame->function->body->blocks)
+        VEC_EACH (choice, (*block)->instructions)
+            if (choice->opcode == IR_SELECT && choice->operands[0].type->lanes > 1 &&
+                definition_of(ex, &choice->operands[1]) == instruction && choice->loc.line == instruction->loc.line &&
+                choice->loc.column == instruction->loc.column)
+                return true;
+    return false;
+}
+
 /* SVE and Helium */
 
 static bool is_call_to(const IrInstruction *instruction, const char *patterns) {
@@ -180,6 +197,8 @@ void assume_full_predicate(Extractor *ex, const KnownCall *call, bool does_work)
                         expr_and(ex->pool, expr_less(ex->pool, ex->zero, wanted), expr_less(ex->pool, wanted, lanes)),
                         partial_vector);
     }
+    if (does_work && is_masked_by_macro(ex, call))
+        assume_full(ex, call);
     for (size_t k = 0; k < call->count && does_work && symbol_matches("*.sve.* *.mve.*", call->symbol); k++) {
         const IrOperand *operand = &instruction->operands[k];
         if (operand->type->bits == 1 && operand->type->lanes > 1 &&

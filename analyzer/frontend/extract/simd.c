@@ -10,6 +10,7 @@ typedef enum {
     PER_BYTE,   /* one for each byte of the result: packed lanes in a wider type */
     PER_HALF,   /* one for each two bytes of the last argument's register */
     MATRIX,     /* two for each lane of the widest argument: a 2 x k matrix times a k x 2 */
+    DISTANCES,  /* a difference for each byte, and the adds that sum them */
     ONCE,
 } Lanes;
 
@@ -26,7 +27,7 @@ static const struct {
     {"*.neon.*mmla* *.sve.*mmla*", OP_FMA, MATRIX, PRECISION_COUNT},
     {"*.?dot.* *.usdot.* *.sudot.*", OP_FMA, PER_INPUT, PRECISION_COUNT},
     {"*.bfmlal*", OP_FMA, PER_RESULT, PRECISION_BF16},
-    {"*.vpdpw* *.smlad* *.smlsd* *.smlald* *.smlsld* *.smuad* *.smusd*", OP_FMA, PER_HALF, PRECISION_INT16},
+    {"*.vpdpw* *.smlad* *.smlsd* *.smlald* *.smlsld*", OP_FMA, PER_HALF, PRECISION_INT16},
     {"*.dpbf16ps.* *.bfdot*", OP_FMA, PER_HALF, PRECISION_BF16},
     {"*.vmldava* *.vmlldava* *.vrmlldavha*", OP_FMA, PER_INPUT, PRECISION_COUNT},
     {"*.smla??", OP_FMA, ONCE, PRECISION_INT16},
@@ -38,11 +39,12 @@ static const struct {
      OP_FMA, PER_RESULT, PRECISION_COUNT},
     {"*.sqrt.* *.rsqrt* *.frsqrte.* *.vrsqrte.* *.exp2.* *.vsqrt* *.fsqrt.*", OP_SPECIAL, PER_RESULT, PRECISION_COUNT},
     {"*.rcp* *.div.* *.fdiv.* *.fdivr.* *.frecpe.* *.vrecpe.*", OP_DIV, PER_RESULT, PRECISION_COUNT},
-    {"*.?add8 *.?sub8 *.??add8 *.??sub8 *.usad*8", OP_ADD, PER_BYTE, PRECISION_INT8},
+    {"*.?add8 *.?sub8 *.??add8 *.??sub8", OP_ADD, PER_BYTE, PRECISION_INT8},
     {"*.?add16 *.?sub16 *.??add16 *.??sub16 *.?asx *.?sax *.??asx *.??sax *.?xtab16", OP_ADD, PER_HALF,
      PRECISION_INT16},
     {"*.?addv.* *.?addlv.* *.addv* *.addlv*", OP_ADD, FOLDING, PRECISION_COUNT},
-    {"*.psad.* *.fadda.*", OP_ADD, PER_INPUT, PRECISION_COUNT},
+    {"*.psad.* *.usad8 *.usada8", OP_ADD, DISTANCES, PRECISION_INT8},
+    {"*.fadda.*", OP_ADD, PER_INPUT, PRECISION_COUNT},
     {"*.cvt* *.vcvt* *.fcvt* *.frint* *.vrint* *.round.* *.rndscale.* *.bfcvt* *.scalef* *.getexp* *.getmant* *.?cvtf*",
      OP_CONVERT, PER_RESULT, PRECISION_COUNT},
     {"*mul*", OP_MUL, PER_RESULT, PRECISION_COUNT},
@@ -81,6 +83,8 @@ static int64_t count_lanes(const KnownCall *call, Lanes lanes) {
         symbol_matches("llvm.x86.*.ss llvm.x86.*.sd llvm.x86.*.sh llvm.x86.*.ss.* llvm.x86.*.sd.* llvm.x86.*.sh.*",
                        call->symbol))
         return 1;
+    if (lanes == DISTANCES)
+        return 2 * input->bytes - (strstr(call->symbol, "usada") ? 0 : result->lanes);
     if (lanes == MATRIX)
         return 2 * (int64_t)input->lanes;
     if (lanes == PER_BYTE || lanes == PER_HALF)
@@ -174,6 +178,10 @@ static bool call_products(Extractor *ex, KnownCall *call) {
     if (symbol_matches("*.pmadd.* *.pmaddw.* *.pmaddubs.*", call->symbol)) {
         products = input->lanes;
         sums = products / 2;
+    } else if (symbol_matches("*.smuad* *.smusd*", call->symbol)) {
+        precision = PRECISION_INT16;
+        products = 2;
+        sums = 1;
     } else if (symbol_matches("*.x86.*.dpp? *.x86.*.dp.p?.*", call->symbol) && call->count == 3) {
         sums = input->bytes / 16; /* the immediate's upper half chooses the products in each 128 bits */
         products =
@@ -185,6 +193,7 @@ static bool call_products(Extractor *ex, KnownCall *call) {
     } else {
         return false;
     }
+    assume_full_predicate(ex, call, true);
     Value operands[] = {call_argument(call, 0), call_argument(call, 1), call_argument(call, 2)};
     if (sums && products)
         operands[2] = emit_operation(ex, (Operation){OP_MUL, precision, .lanes = sums}, operands, 2);

@@ -20,3 +20,10 @@ void indexes(int n, const std::string &text, int *codes) {
 void appends(int n, std::string &all, const std::string &part) {
     for (int i = 0; i < n; i++) all += part;
 }
+
+// run: --set n=64 --function prints_a_table --with "order j,i"
+// expect prints_a_table: legal=unproved
+void prints_a_table(int n, const double *a) {
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) std::cout << a[j * n + i];
+}

@@ -95,3 +95,14 @@ void short_tail(float *x) { masked_tail(19, x); }
 void mask_from_data(int n, float *x, const __mmask16 *on, __m512 value) {
     for (int i = 0; i < n; i++) _mm512_mask_storeu_ps(x + 16 * i, on[i], value);
 }
+
+// expect masked_and_rounded: certainty=assumed
+void masked_and_rounded(int n, __m512d *x) {
+    for (int i = 0; i < n; i++) x[i] = _mm512_maskz_add_round_pd(3, x[i], x[i], _MM_FROUND_NO_EXC);
+}
+
+// 16 differences, and 7 adds in each half
+// expect distances: int_ops=1920 certainty=derived
+void distances(int n, __m128i *a, const __m128i *b) {
+    for (int i = 0; i < n; i++) a[i] = _mm_sad_epu8(a[i], b[i]);
+}
