@@ -65,6 +65,8 @@ SCRATCH_TEST(loops_in_every_spelling) { check_file(scratch, "loops.c"); }
 SCRATCH_TEST(idioms_of_index_arithmetic) { check_file(scratch, "idioms.c"); }
 SCRATCH_TEST(sizes_through_helpers_and_structures) { check_file(scratch, "helpers.c"); }
 SCRATCH_TEST(arrays_in_every_place) { check_file(scratch, "arrays.c"); }
+SCRATCH_TEST(stored_pointers_are_followed_or_doubted) { check_file(scratch, "pointers.c"); }
+SCRATCH_TEST(wrapping_and_rounding_are_modelled_or_doubted) { check_file(scratch, "numbers.c"); }
 SCRATCH_TEST(operations_by_class) { check_file(scratch, "operations.c"); }
 SCRATCH_TEST(calls_are_followed_or_reported) { check_file(scratch, "calls.c"); }
 SCRATCH_TEST(what_depends_on_data_is_assumed) { check_file(scratch, "data.c"); }
@@ -90,6 +92,8 @@ int main(void) {
         scratch_unit_test(idioms_of_index_arithmetic),
         scratch_unit_test(sizes_through_helpers_and_structures),
         scratch_unit_test(arrays_in_every_place),
+        scratch_unit_test(stored_pointers_are_followed_or_doubted),
+        scratch_unit_test(wrapping_and_rounding_are_modelled_or_doubted),
         scratch_unit_test(operations_by_class),
         scratch_unit_test(calls_are_followed_or_reported),
         scratch_unit_test(what_depends_on_data_is_assumed),
