@@ -68,6 +68,10 @@ static void split(Splitter *s, const Expr *address, const Expr *condition, int s
         return;
     }
     Object *object = object_behind(ex, address);
+    if (object && object->lies_at && object_of(ex, address)) {
+        address = expr_substitute(ex->pool, address, object->base, object->lies_at);
+        object = object_of(ex, address);
+    }
     if (!object && condition != ex->one && !depends_on_data(address) && !expr_has(address, EXPR_VARIABLE))
         return; /* the side on which a pointer is still null */
     object = object ? object : unnamed_memory(ex);

@@ -44,6 +44,25 @@ Frame *new_frame(Extractor *ex, const IrFunction *function) {
     return frame;
 }
 
+/* A structure that is passed by value in memory is the callee's own. */
+static Value passed_value(Extractor *ex, const Frame *frame, const IrParameter *parameter, Value argument) {
+    if (!parameter->copied_bytes)
+        return argument;
+    Object *copy = map_get_pair(&ex->allocations, parameter, frame);
+    if (!copy) {
+        const IrVariable *variable = parameter->variable;
+        copy = new_object(ex, variable ? variable->name : parameter->name, ARRAY_LOCAL,
+                          variable ? variable->type : NULL, NAMED_DIRECTLY);
+        copy->array->bytes = expr_constant(ex->pool, parameter->copied_bytes);
+        map_put_pair(&ex->scratch, &ex->allocations, parameter, frame, copy);
+    }
+    copy->contents = (Contents){0};
+    copy->born = ex->steps;
+    Value address = {.expr = copy->base};
+    bulk_write(ex, "memcpy", address, &argument, (Value){0}, (Value){.expr = copy->array->bytes});
+    return address;
+}
+
 Value call_follow(Extractor *ex, const IrFunction *function, const KnownCall *call) {
     /* An indirect call may reach several functions, so its key tells them apart. */
     const void *site = map_get_pair(&ex->frames, call->instruction, function);
@@ -57,7 +76,7 @@ Value call_follow(Extractor *ex, const IrFunction *function, const KnownCall *ca
         map_put_pair(&ex->scratch, &ex->frames, ex->frame, site, frame);
     }
     for (size_t k = 0; k < function->body->parameters.count; k++)
-        frame->values[k] = k < call->count ? call->args[k] : (Value){0};
+        frame->values[k] = passed_value(ex, frame, &function->body->parameters.items[k], call_argument(call, k));
     frame->result = (Value){.is_undefined = true};
     SourceLoc loc = ex->loc;
     ex->frame = frame;

@@ -62,8 +62,9 @@ typedef struct {
     const Expr *block; /* the offset of the newest, where a loop keeps many */
     int reused_depth;  /* so many of the outermost loops free it in each iteration */
     bool is_freed;
-    bool in_container; /* a block that library code allocated */
-    bool in_memory;    /* a local that is indexed, and so cannot live in registers */
+    const Expr *lies_at; /* of the end of a range: its address in the array that the range starts in */
+    bool in_container;   /* a block that library code allocated */
+    bool in_memory;      /* a local that is indexed, and so cannot live in registers */
 } Object;
 
 /* One write to an object, with what it replaced. */
@@ -146,7 +147,7 @@ typedef struct {
     Map symbols;                 /* by global or function */
     Map initial_values;          /* by (address, type) */
     Map load_unknowns;           /* by (object, type) */
-    Map rows;                    /* by (object, offset in an element) */
+    Map rows, single_rows;       /* by (object, offset in an element) */
     Map distances;               /* by (object, object) */
     Map stand_ins;               /* a probe's variable to its first value */
     Map test_origins;            /* by test */

@@ -189,12 +189,17 @@ static const Expr *initial_integer(Extractor *ex, Object *object, const Expr *of
 static const Expr *initial_pointer(Extractor *ex, Object *object, const Expr *offset, const IrType *type) {
     bool is_table = !object_holds_fields(object) ||
                     (object->type && object->type->kind == SOURCE_POINTER && object->naming == NAMED_BY_POINTER);
-    if (offset->kind != EXPR_CONSTANT || is_table)
+    const Expr *field =
+        expr_constant(ex->pool, item_bytes(object) ? int_floor_mod(offset->value, item_bytes(object)) : 0);
+    if (offset->kind != EXPR_CONSTANT || is_table || map_get_pair(&ex->rows, object, field))
         return row_pointer(ex, object, offset, type);
     SourcePlace place = object_place(ex, object, offset->value);
     if (place.role == ROLE_CONTAINER_END)
         return container_end(ex, initial_value(ex, object, expr_constant(ex->pool, place.container_offset), type));
-    return pointee(ex, place_name(ex, object, offset->value), place.type);
+    const Expr *start = pointee(ex, place_name(ex, object, offset->value), place.type);
+    const Expr *earlier = map_get_pair(&ex->single_rows, object, field);
+    map_put_pair(&ex->scratch, &ex->single_rows, object, field, offset == field && !earlier ? start : ex->zero);
+    return start;
 }
 
 const Expr *initial_value(Extractor *ex, Object *object, const Expr *offset, const IrType *type) {
@@ -237,7 +242,13 @@ const Expr *row_pointer(Extractor *ex, Object *table, const Expr *offset, const 
         const char *path = *place.path == '.' ? place.path : "";
         const char *name = arena_printf(ex->arena, "%s[]%s", table->array->name, path);
         rows = ARENA_NEW(&ex->scratch, RowTable);
-        rows->first = pointee(ex, name, place.type);
+        /* `p->data` is the first of `p[i].data`. Any other that was met alone is among them too, at a place not known.
+         */
+        const Expr *single = map_get_pair(&ex->single_rows, table, within);
+        if (single && map_get_pair(&ex->distances, object_of(ex, single), NULL))
+            single = NULL; /* a container, whose own size has a name */
+        rows->first = single && single != ex->zero ? single : pointee(ex, name, place.type);
+        object_of(ex, rows->first)->array->may_alias |= single == ex->zero;
         rows->pitch = new_size(ex, (Size){.kind = SIZE_ROW_PITCH,
                                           .name = arena_printf(ex->arena, "pitch(%s)", name),
                                           .loc = ex->loc,
@@ -261,5 +272,8 @@ const Expr *resolve_distances(Extractor *ex, const Expr *e) {
         map_put_pair(&ex->scratch, &ex->distances, first, last, size);
     }
     int64_t item = first->type && first->type->bytes ? first->type->bytes : 1;
-    return expr_substitute(ex->pool, e, last->base, expr_add(ex->pool, first->base, expr_scale(ex->pool, size, item)));
+    const Expr *address = expr_add(ex->pool, first->base, expr_scale(ex->pool, size, item));
+    if (!last->lies_at && !first->lies_at)
+        ex->objects.items[last->base->value]->lies_at = address;
+    return expr_substitute(ex->pool, e, last->base, address);
 }

@@ -154,13 +154,16 @@ static bool has_no_effect(LLVMValueRef instruction) {
            opcode == LLVMLandingPad || opcode == LLVMFence || LLVMIsADbgInfoIntrinsic(instruction);
 }
 
-static void note_call(const IrInstruction *call, IrBlock *block) {
+static void note_call(LLVMValueRef theirs, const IrInstruction *call, IrBlock *block) {
     const IrOperand *callee = &call->operands[call->operand_count - 1];
     if (callee->kind != OPERAND_FUNCTION)
         return;
     const char *symbol = callee->function->symbol;
-    if (text_equal(symbol, "exit") && call->operands[0].kind == OPERAND_INTEGER && call->operands[0].integer == 0)
-        block->ends_well = true;
+    bool exits = text_ends_with(symbol, "exit") || text_equal(symbol, "_Exit");
+    bool fails = call->operands[0].kind == OPERAND_INTEGER && call->operands[0].integer != 0;
+    bool is_last = LLVMGetInstructionOpcode(LLVMGetNextInstruction(theirs) ? LLVMGetNextInstruction(theirs) : theirs) ==
+                   LLVMUnreachable;
+    block->ends_well |= is_last && ((exits && !fails) || strstr(symbol, "longjmp"));
     if (strstr(symbol, "_M_realloc_") || strstr(symbol, "_back_slow_path"))
         block->is_rare = true;
     block->catches |= text_equal(symbol, "__cxa_begin_catch");
@@ -190,7 +193,7 @@ static void read_instruction(Importer *in, LLVMValueRef instruction, IrBlock *bl
         read_operands(in, instruction, &out);
     read_details(in, instruction, &out);
     if (out.opcode == IR_CALL)
-        note_call(&out, block);
+        note_call(instruction, &out, block);
     block->ends_well |= out.opcode == IR_RETURN;
     VEC_PUSH(in->arena, block->instructions, out);
 }
@@ -235,7 +238,7 @@ static void give_slot(Importer *in, IrBody *body, LLVMValueRef value) {
 }
 
 static void read_parameters(Importer *in, LLVMValueRef function, IrBody *body) {
-    static const char no_alias[] = "noalias";
+    static const char no_alias[] = "noalias", by_value[] = "byval";
     for (unsigned k = 0; k < LLVMCountParams(function); k++) {
         LLVMValueRef argument = LLVMGetParam(function, k);
         const IrParameter *described = map_get(&in->parameters, argument);
@@ -245,6 +248,9 @@ static void read_parameters(Importer *in, LLVMValueRef function, IrBody *body) {
                                               : arena_printf(in->arena, "argument%u", k + 1);
         parameter.is_restrict = LLVMGetEnumAttributeAtIndex(
             function, k + 1, LLVMGetEnumAttributeKindForName(no_alias, sizeof no_alias - 1));
+        LLVMAttributeRef copied = LLVMGetEnumAttributeAtIndex(
+            function, k + 1, LLVMGetEnumAttributeKindForName(by_value, sizeof by_value - 1));
+        parameter.copied_bytes = copied ? import_type(in, LLVMGetTypeAttributeValue(copied))->bytes : 0;
         VEC_PUSH(in->arena, body->parameters, parameter);
         give_slot(in, body, argument);
     }

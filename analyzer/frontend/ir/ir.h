@@ -184,7 +184,7 @@ struct IrBlock {
     SourceLoc branch_loc;
     SourceSpan loop_span; /* of the loop that its branch closes, if any */
     IrEdgeList edges, entries;
-    bool ends_well;      /* it returns, or calls exit(0) */
+    bool ends_well;      /* it returns, jumps far, or exits with a status that may be 0 */
     bool catches, frees; /* it starts a handler; it calls free() or delete */
     bool is_rare;        /* it grows a container */
     IrLoop *loop;        /* the innermost that holds it, or NULL */
@@ -208,6 +208,7 @@ typedef struct {
     int64_t offset;             /* where in that variable it goes, if a structure is passed in pieces */
     bool is_whole_object;       /* it points at the variable, which is passed in memory */
     bool is_restrict;
+    int64_t copied_bytes; /* if not 0, the callee gets a copy of so much of what it points at */
     const char *name;
 } IrParameter;
 

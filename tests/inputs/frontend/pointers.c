@@ -236,3 +236,33 @@ void alloca_in_a_loop(int n, double *a) {
         for (int j = 0; j < n; j++) a[j] += t[j];
     }
 }
+
+struct Passed { long n; double *p; long more[4]; };
+static void halve(struct Passed s) {
+    s.n /= 2;
+    for (long i = 0; i < s.n; i++) s.p[i] += 1;
+}
+
+// The callee halves its own copy: 50 adds there, and 100 here.
+// expect passed_by_value: certainty=derived flops=150
+void passed_by_value(int n, double *a) {
+    struct Passed s = {n, a};
+    halve(s);
+    for (long i = 0; i < s.n; i++) a[i] += 1;
+}
+
+// Each of the 100 doubles is reached from both ends: 13 lines.
+// run: --function from_both_ends --set end-begin=100
+// expect from_both_ends: certainty=derived footprint_bytes=832
+void from_both_ends(double *begin, double *end) {
+    for (long i = 0; i < end - begin; i++) begin[i] += end[-1 - i];
+}
+
+// Row 0 is one of the 100 rows of 13 lines, and their table has 25 lines.
+// run: --function first_row_by_name --set n=100
+// expect first_row_by_name: certainty=derived footprint_bytes=84800
+struct Row { double *data; long length; };
+void first_row_by_name(int n, struct Row *rows) {
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) rows[i].data[j] += rows->data[j];
+}
