@@ -378,7 +378,8 @@ bool call_library(Extractor *ex, KnownCall *call) {
             continue;
         map_put(&ex->scratch, &ex->library_rows, call->symbol, (void *)row);
     }
-    if (row-- > COUNT_OF(functions) || !functions[row].handler || !fits(functions[row].roles, call))
+    row--; /* it is kept plus one */
+    if (row == COUNT_OF(functions) || !functions[row].handler || !fits(functions[row].roles, call))
         return false;
     bool is_small = true;
     for (size_t k = 0; k < call->count; k++)
