@@ -47,6 +47,7 @@ static inline int64_t budget_limit(int64_t usual, bool is_short) {
 typedef struct {
     int64_t left;      /* negative once it is spent; what was being worked out then is worthless */
     int64_t shortcuts; /* how often a cheaper way was taken */
+    int64_t given_up;  /* searches that found nothing because they grew too long */
 } Budget;
 
 static inline bool budget_is_spent(const Budget *budget) { return budget->left < 0; }

@@ -38,7 +38,7 @@ static void predict_reuse(Arena *arena, Measure *measure, const Nest *nest, cons
                               err.remedy[0] ? arena_strdup(arena, err.remedy) : NULL));
     else if (measure->reuse->is_coarse)
         note_traffic(arena, measure, stream,
-                     note_new(NOTE_VALUE_NOT_MODELLED, nest->loc,
+                     note_new(NOTE_COARSE, nest->loc,
                               "the traffic is a coarse estimate: it rests on counts of lines that are only approximate",
                               "`rafter verify` simulates the traffic exactly"));
 }
@@ -54,7 +54,7 @@ static void note_footprint(const FootprintNotes *notes, const Footprint *footpri
     Note note =
         isnan(footprint->bytes)
             ? note_new(NOTE_PAST_LIMIT, notes->loc, "footprints that are past the model's limits are left out", remedy)
-            : note_new(NOTE_VALUE_NOT_MODELLED, notes->loc,
+            : note_new(NOTE_COARSE, notes->loc,
                        "some footprints are coarse estimates, as exact ones take more work than the budget allows",
                        NULL);
     if (isnan(footprint->bytes) || footprint->is_coarse)

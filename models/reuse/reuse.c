@@ -84,6 +84,8 @@ static void charge(Prediction *p, const AccessSite *site, const SiteEstimate *tr
             /* A site's fills and write-backs come from the same draws, and err together. */
             double together = sqrt(traffic[t].variance[FLOW_FILL] * traffic[t].variance[FLOW_WRITE_BACK]);
             exchange->variance += unit * unit * (traffic[t].variance[flow] + together);
+            if (flow == FLOW_FILL || !pass->take[FLOW_FILL])
+                exchange->variance += unit * unit * traffic[t].count_variance;
         }
     }
 }

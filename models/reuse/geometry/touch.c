@@ -93,6 +93,7 @@ bool touch_find(const AccessSite *site, RunPart part, Interval bytes, SeekEnd en
     bool touched = search(&s, box);
     *work += s.work;
     site->budget->left -= s.work;
+    site->budget->given_up += !touched && s.nodes_left < 0;
     return touched;
 }
 

@@ -30,6 +30,7 @@ enum {
 /* A stratum may hold misses that none of its n draws has met. They are allowed for as one more draw that misses, of the
  * typical weight w: the variance grows by min((w / n)^2, UNSEEN_SHARE * total^2 / n). */
 #define UNSEEN_SHARE 0.02
+#define DOUBT_ERRORS 2.5
 
 typedef struct {
     double moved[FLOW_COUNT][MAX_TIERS];
@@ -241,6 +242,31 @@ static void draw_pilot(Estimator *e) {
     e->sampler->judge.hurried = false;
 }
 
+/* An error in counting lines is no noise: where a working set is about as large as a cache, it sends all the doubtful
+ * draws the same way. So their weights add up before they are squared, and the sum is stated as DOUBT_ERRORS standard
+ * errors, which the sites share in proportion. An error larger than the traffic itself bounds nothing, and makes the
+ * estimate coarse. */
+static void add_doubt(const Estimator *e, SiteEstimate *traffic) {
+    int tiers = e->request->tier_count;
+    for (int c = 0; c < tiers; c++) {
+        double total = 0;
+        for (int pass = 0; pass < 2 && !e->sampler->judge.tiers[c].holds_all; pass++) {
+            VEC_EACH (each, e->strata) {
+                const Stratum *stratum = *each;
+                double own = 0;
+                for (int flow = 0; flow < stratum_flows(stratum); flow++)
+                    own += stratum->tallies[flow][c].doubtful / (double)stratum->draws / DOUBT_ERRORS;
+                if (pass == 0)
+                    total += own;
+                else
+                    traffic[(stratum->site - e->sampler->table->sites.items) * tiers + c].count_variance += own * total;
+            }
+        }
+        double moved = e->whole.moved[FLOW_FILL][c] + e->whole.moved[FLOW_WRITE_BACK][c];
+        e->sampler->table->budget->shortcuts += !e->request->tiers[c].aside && total > moved;
+    }
+}
+
 /* An array moves no less than its footprint, and exactly that if none of its lines was lost. */
 static const SiteEstimate *collect(const Estimator *e) {
     const SiteTable *table = e->sampler->table;
@@ -265,6 +291,7 @@ static const SiteEstimate *collect(const Estimator *e) {
             }
         }
     }
+    add_doubt(e, traffic);
     return traffic;
 }
 

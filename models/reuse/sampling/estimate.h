@@ -6,6 +6,7 @@
 /* In units: lines, or sectors. */
 typedef struct {
     double moved[FLOW_COUNT], variance[FLOW_COUNT];
+    double count_variance; /* of both flows together: from errors in counting lines, not from sampling */
 } SiteEstimate;
 
 typedef struct {

@@ -16,6 +16,8 @@ enum {
 };
 
 #define STAIRS_ERROR 0.03
+#define ROUGH_ERROR 0.06
+#define ORDER_ERROR 0.02 /* even with an exact cover, as merged sites have lost the order of their references */
 #define PROBE_ERROR 0.1
 #define PROBABILITY_TOLERANCE 0.04
 #define LEAST_PROBABILITY 1e-6
@@ -232,9 +234,11 @@ static void judge_by_count(const EvictionJudge *judge, uint32_t asked, LineBound
     }
 }
 
-/* LRU's inclusion property: if a cache keeps the line, so does one with a multiple of its sets and no fewer ways. */
-static void judge_by_sets(EvictionJudge *judge, uint32_t asked, SetMember line, Eviction *eviction) {
+/* LRU's inclusion property: if a cache keeps the line, so does one with a multiple of its sets and no fewer ways.
+ * Returns the tiers in which the line's set is just full. */
+static uint32_t judge_by_sets(EvictionJudge *judge, uint32_t asked, SetMember line, Eviction *eviction) {
     const CacheShape *keeper = NULL;
+    uint32_t full = 0;
     for (int c = 0; c < judge->tier_count; c++) {
         const CacheShape *shape = &judge->tiers[c].shape;
         if (!(asked >> c & 1) || judge->window.lines.most <= (double)shape->ways ||
@@ -254,7 +258,24 @@ static void judge_by_sets(EvictionJudge *judge, uint32_t asked, SetMember line, 
         eviction->near |= (uint32_t)(2 * census.count > shape->ways) << c;
         if (census.count <= shape->ways)
             keeper = shape;
+        full |= (uint32_t)(census.count == shape->ways) << c;
     }
+    return full;
+}
+
+/* The tiers whose answer the error in the open window's count could change. In a cache with sets, the error would have
+ * to fall in the line's own set, and that has to be nearly full. */
+static uint32_t tiers_in_doubt(const EvictionJudge *judge, uint32_t asked, uint32_t at_last_way) {
+    const Window *window = &judge->window;
+    CoverQuality quality = window->cover.quality;
+    double share = quality == COVER_EXACT ? 0 : quality == COVER_STAIRS ? STAIRS_ERROR : ROUGH_ERROR;
+    double order_error = fmin(ALIGNMENT_ERROR, ORDER_ERROR * window->lines.most);
+    double margin = (quality == COVER_EXACT ? order_error : ALIGNMENT_ERROR) + PROBE_ERROR * window->probed_lines;
+    uint32_t doubtful = quality == COVER_EXACT ? 0 : at_last_way;
+    for (int c = 0; c < judge->tier_count; c++)
+        if (!is_indexed(&judge->tiers[c].shape) && is_open(judge, asked & 1U << c, window->lines, margin, share))
+            doubtful |= 1U << c;
+    return doubtful;
 }
 
 static Eviction judge_in_full(EvictionJudge *judge, const IterationPoint *from, const IterationPoint *to, Interval line,
@@ -263,11 +284,13 @@ static Eviction judge_in_full(EvictionJudge *judge, const IterationPoint *from, 
     uint32_t indexed = 0;
     for (int c = 0; c < judge->tier_count; c++)
         indexed |= (uint32_t)is_indexed(&judge->tiers[c].shape) << c;
-    if (!measure(judge, from, to, asked & ~indexed, SLABS, 0))
+    bool is_whole = measure(judge, from, to, asked & ~indexed, SLABS, 0);
+    if (!is_whole)
         indexed = 0;
     judge_by_count(judge, asked & ~indexed, judge->window.lines, &eviction);
     SetMember member = {to->site->array, floor_quotient(line.low, interval_length(line))};
-    judge_by_sets(judge, asked & indexed, member, &eviction);
+    uint32_t full = judge_by_sets(judge, asked & indexed, member, &eviction);
+    eviction.doubtful = is_whole ? tiers_in_doubt(judge, asked, full) : 0;
     return eviction;
 }
 
@@ -360,6 +383,7 @@ void eviction_along(EvictionJudge *judge, const IterationPoint *from, const Iter
         for (int c = 0; c < judge->tier_count; c++)
             eviction->probability[c] = fmax(eviction->probability[c], gap.probability[c]);
         eviction->near |= gap.near;
+        eviction->doubtful |= gap.doubtful;
         if (!could_raise(judge, &span.bound, eviction))
             continue;
         if (more_before)

@@ -20,8 +20,9 @@ typedef struct {
 
 typedef struct {
     double probability[MAX_TIERS];
-    uint32_t near; /* bit c: tier c lost the line, or came close enough that a sample like this one might */
-    double lines;  /* in between, roughly */
+    uint32_t near;     /* bit c: tier c lost the line, or came close enough that a sample like this one might */
+    uint32_t doubtful; /* bit c: the count is not exact, and its error could change the answer for tier c */
+    double lines;      /* in between, roughly */
 } Eviction;
 
 typedef struct {

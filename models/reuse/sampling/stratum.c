@@ -13,6 +13,7 @@ typedef struct {
     bool cold[FLOW_COUNT];
     Eviction eviction[FLOW_COUNT];
     bool has_carrier, same_iteration;
+    bool is_guess; /* a search for an earlier touch was given up */
     const SiteBlock *loop;
 } DrawOutcome;
 
@@ -136,6 +137,11 @@ static void tally(Sampler *sampler, Stratum *stratum, int block, double weight, 
         const Eviction *eviction = &outcome->eviction[flow];
         stratum->near[flow] |= cold ? UINT32_MAX : eviction->near;
         stratum->cold[flow] += cold ? weight : 0;
+        for (uint32_t left = outcome->is_guess ? (1U << tier_count) - 1
+                             : cold            ? 0
+                                               : eviction->doubtful;
+             left; left &= left - 1)
+            stratum->tallies[flow][__builtin_ctz(left)].doubtful += weight;
         for (int c = 0; c < tier_count; c++)
             if (cold || eviction->probability[c] > 0)
                 add_draw(&stratum->tallies[flow][c].lost, block, weight, cold ? 1 : eviction->probability[c]);
@@ -187,7 +193,9 @@ static const DrawOutcome *outcome_of(Sampler *sampler, Stratum *stratum, const F
     group->credit += sampler->allowance;
     if (group->credit > 0) {
         int64_t work_before = sampler_work(sampler);
+        int64_t given_up = sampler->table->budget->given_up;
         judge_touch(sampler, stratum, touch, &group->last);
+        group->last.is_guess = sampler->table->budget->given_up > given_up;
         group->credit -= sampler_work(sampler) - work_before;
     }
     return &group->last;

@@ -20,6 +20,7 @@ typedef struct {
 /* Of one flow in one cache. */
 typedef struct {
     DrawSum lost;
+    double doubtful; /* the weight of the draws that could have gone the other way */
     double estimate; /* in units */
     double variance; /* that this stratum's draws put into its site's total */
 } FlowTally;

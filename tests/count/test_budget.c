@@ -1,0 +1,103 @@
+/* Code that is too large for the budget gets a short, honest answer, the same with any number of threads. */
+#include "models/base/budget.h"
+#include "models/base/text.h"
+#include "models/reuse/footprint.h"
+#include "models/reuse/reuse.h"
+#include "tests/support/run.h"
+#include "tests/support/stream_text.h"
+
+#include <math.h>
+#include <string.h>
+
+/* `levelK` runs 2^K loops of n adds. */
+static Text call_tree(Scratch *scratch, int levels) {
+    Text text = {.arena = &scratch->arena};
+    text_printf(&text, "static void level0(int n, double *a) { for (int i = 0; i < n; i++) a[i] += 1; }\n");
+    for (int k = 1; k <= levels; k++)
+        text_printf(&text, "void level%d(int n, double *a) { level%d(n, a), level%d(n, a + 1); }\n", k, k - 1, k - 1);
+    return text;
+}
+
+static Run analyse(Scratch *scratch, Text *source, const char *function, const char *size) {
+    scratch_write(scratch, "large.c", text_string(source));
+    Run run =
+        RAFTER(scratch, "large.c", "--function", function, "--set", size, "--target", "toy.yaml", "--format", "json");
+    assert_status(run, 0);
+    return run;
+}
+
+SCRATCH_TEST(a_function_past_the_budget_is_refused_briefly) {
+    Text source = call_tree(scratch, 30);
+    scratch_write(scratch, "tree.c", text_string(&source));
+    Run run = RAFTER(scratch, "tree.c", "--function", "level30", "--target", "toy.yaml", "--format", "json");
+    assert_string_equal(run_string(&run, "functions.0.certainty"), "incomplete");
+    assert_contains(run.out, "`level30` is left out: it passes the limit on");
+    assert_in_range(strlen(run.out), 1, 20000);
+}
+
+SCRATCH_TEST(loops_that_are_not_listed_still_count) {
+    Text source = call_tree(scratch, 11);
+    Run run = analyse(scratch, &source, "level11", "n=100");
+    assert_near(run_number(&run, "functions.0.flops"), 100 << 11, 0);
+    assert_string_equal(run_string(&run, "functions.0.certainty"), "derived");
+    assert_int_equal(json_array_size(json_at(run.json, "functions.0.loops")), BUDGET_LISTED_LOOPS);
+    assert_contains(run.out, "costliest of its 2048 loops");
+}
+
+/* There are C(39, 10) ways to pick ten falling indices below 30, and their sums fill 37 lines. */
+SCRATCH_TEST(a_deep_triangle_keeps_its_counts) {
+    Text source = {.arena = &scratch->arena};
+    text_printf(&source, "void simplex(int n, double *a) {\nfor (int i0 = 0; i0 < n; i0++)\n");
+    for (int k = 1; k < 10; k++)
+        text_printf(&source, "for (int i%d = 0; i%d <= i%d; i%d++)\n", k, k, k - 1, k);
+    text_printf(&source, "a[i0 + i1 + i2 + i3 + i4 + i5 + i6 + i7 + i8 + i9] += 1;\n}\n");
+    Run run = analyse(scratch, &source, "simplex", "n=30");
+    assert_near(run_number(&run, "functions.0.flops"), 635745396, 0);
+    assert_near(run_number(&run, "functions.0.levels.-1.read_bytes"), 37 * 64, 0);
+    assert_string_equal(run_string(&run, "functions.0.certainty"), "assumed");
+    assert_contains(run.out, "coarse estimates");
+}
+
+TEST(a_spent_budget_gives_no_figure) {
+    Arena arena = {0};
+    Stream stream = stream_from_text(&arena, "for i 0 999 for j 0 i load a 8 1000i+j load b 8 1000j+i");
+    CacheModel cache = {.bytes = 32768, .line_bytes = 64};
+    ReuseRequest request = {.caches = &cache, .cache_count = 1};
+    for (int64_t steps = 1; steps <= 10000; steps *= 10) {
+        Error err = {0};
+        Budget budget = {.left = steps};
+        assert_null(reuse_predict(&arena, &stream, &request, &budget, &err));
+        assert_contains(err.message, "budget");
+        assert_in_range(-budget.left, 1, 50000);
+    }
+    assert_true(isnan(footprint_of(&arena, &stream, NULL, 64, &(Budget){.left = 10}).bytes));
+    arena_release(&arena);
+}
+
+static double take_an_eighth(Arena *arena, size_t index, bool is_short, void *context) {
+    (void)arena;
+    ((bool *)context)[index] = is_short;
+    return 0.125;
+}
+
+TEST(the_same_jobs_are_short_with_any_number_of_threads) {
+    for (int threads = 1; threads <= 8; threads++) {
+        Arena arena = {0};
+        bool is_short[100];
+        budget_for(&arena, COUNT_OF(is_short), threads, 2, take_an_eighth, is_short);
+        for (size_t k = 0; k < COUNT_OF(is_short); k++)
+            assert_int_equal(is_short[k], k > 16);
+        arena_release(&arena);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        scratch_unit_test(a_function_past_the_budget_is_refused_briefly),
+        scratch_unit_test(loops_that_are_not_listed_still_count),
+        scratch_unit_test(a_deep_triangle_keeps_its_counts),
+        cmocka_unit_test(a_spent_budget_gives_no_figure),
+        cmocka_unit_test(the_same_jobs_are_short_with_any_number_of_threads),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
