@@ -51,7 +51,8 @@ FunctionReport *analyze_with(Arena *arena, const Nest *nest, StepList steps, con
         return NULL;
     FunctionReport *report = variant_cost(arena, rewrite, target, &settled);
     variant_set_steps(arena, report, steps);
-    if (report->measure->steps > BUDGET_OTHER_SIZES || nest->node_count > BUDGET_OTHER_SIZES_NODES) {
+    if (options->short_budget || report->measure->steps > BUDGET_OTHER_SIZES ||
+        nest->node_count > BUDGET_OTHER_SIZES_NODES) {
         if (options->regimes)
             VEC_PUSH(arena, report->cost.notes,
                      note_new(NOTE_EVIDENCE, nest->loc,
