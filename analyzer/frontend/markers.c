@@ -4,24 +4,38 @@
 
 /* Copying an object with a constructor may take any work, so it counts as large. */
 static const char definitions[] =
-    "\n#define RAFTER_MARKER static __inline__ __attribute__((nodebug)) void\n"
-    "RAFTER_MARKER rafter_omp_begin(int rafter_a, long rafter_b, int rafter_c, int rafter_d) {}\n"
-    "RAFTER_MARKER rafter_omp_copy(int rafter_a, long rafter_b, long rafter_c) {}\n"
-    "RAFTER_MARKER rafter_omp_end(int rafter_a) {}\n"
+    "\n#define RAFTER_MARKER static __inline__ __attribute__((nodebug))\n"
+    "RAFTER_MARKER void rafter_omp_begin(int rafter_a, long rafter_b, int rafter_c, int rafter_d) {}\n"
+    "RAFTER_MARKER void rafter_omp_copy(int rafter_a, long rafter_b, long rafter_c) {}\n"
+    "RAFTER_MARKER long rafter_omp_original(int rafter_a, long rafter_b) { return rafter_b; }\n"
+    "RAFTER_MARKER void rafter_omp_end(int rafter_a) {}\n"
     "#define RAFTER_BYTES(x) (%s ? sizeof(x) : 1L << 30)\n"
-    "#define RAFTER_VALUE(x) (long)__builtin_choose_expr(__builtin_classify_type(x) == 1 || "
-    "__builtin_classify_type(x) == 5, x, 0)\n";
+    "#define RAFTER_IS(x, kind) (__builtin_classify_type(x) == (kind))\n"
+    "#define RAFTER_VALUE(x) (long)__builtin_choose_expr(RAFTER_IS(x, 1) || RAFTER_IS(x, 5), x, 0)\n"
+    "#define RAFTER_INTEGER(x) __builtin_choose_expr(RAFTER_IS(x, 1), x, *(long *)0)\n"
+    "#define RAFTER_RESTORE(k, x) __builtin_choose_expr(RAFTER_IS(x, 1), (void)(RAFTER_INTEGER(x) = "
+    "(__typeof__(RAFTER_INTEGER(x)))rafter_omp_original(k, RAFTER_VALUE(x))), (void)0)\n";
 
 bool marker_fits(Arena *arena, const Directive *directive) {
     return directive->is_pragma && !directive->is_buried && !range_is_empty(directive->block) &&
            !range_is_empty(directive->subject) && pragma_read(arena, directive->text).construct;
 }
 
-static void print_copies(Text *text, const Pragma *pragma, bool at_end) {
+static void print_copies(Text *text, const Pragma *pragma) {
     VEC_EACH (copy, pragma->copies)
-        if (!at_end || copy->kind == COPY_FIRST)
-            text_printf(text, ", rafter_omp_copy(%d, RAFTER_BYTES(%s), RAFTER_VALUE(%s))", copy->kind, copy->name,
-                        copy->name);
+        text_printf(text, ", rafter_omp_copy(%d, RAFTER_BYTES(%s), RAFTER_VALUE(%s))", copy->kind, copy->name,
+                    copy->name);
+}
+
+/* A `private` integer gets its value back. A `firstprivate` may be constant, so it is only looked at. */
+static void print_originals(Text *text, const Pragma *pragma) {
+    for (size_t k = 0; k < pragma->copies.count; k++) {
+        const ThreadCopy *copy = &pragma->copies.items[k];
+        if (copy->kind == COPY_PRIVATE)
+            text_printf(text, ", RAFTER_RESTORE(%zu, %s)", k, copy->name);
+        else if (copy->kind == COPY_FIRST)
+            text_printf(text, ", rafter_omp_original(%zu, RAFTER_VALUE(%s))", k, copy->name);
+    }
 }
 
 /* All of it goes before the statement, whose end a macro may hide. Neither `for` ever repeats, and OpenMP allows no
@@ -33,9 +47,9 @@ static SourceEdit mark(Arena *arena, const SourceText *source, const Directive *
     text_printf(&text, " /*%09zu*/ for (rafter_omp_begin(%u, (%s), (%s) ? 1 : 0, (%s))", serial, pragma.construct,
                 is_region && pragma.num_threads ? pragma.num_threads : "0",
                 is_region && pragma.condition ? pragma.condition : "1", pragma.collapse ? pragma.collapse : "1");
-    print_copies(&text, &pragma, false);
+    print_copies(&text, &pragma);
     text_printf(&text, ";;) if (0) { rafter_end_%zu: (void)0", serial);
-    print_copies(&text, &pragma, true);
+    print_originals(&text, &pragma);
     text_printf(&text, "; rafter_omp_end(%u); break; } else for (;; ({ goto rafter_end_%zu; })) ", pragma.construct,
                 serial);
     size_t start = directive->whole.start;

@@ -4,7 +4,9 @@
  * markers the code stays as written, and Clang still evaluates the clauses. extract/openmp.c reads these calls:
  *
  *     rafter_omp_begin(construct, num_threads or 0, if, collapse)
- *     rafter_omp_copy(kind, bytes, value)   for each variable that a clause lists; a firstprivate again before the end
+ *     rafter_omp_copy(kind, bytes, value)     for each variable that a clause lists
+ *     the statement
+ *     rafter_omp_original(index, value)       for each private or firstprivate among them; gives its first value
  *     rafter_omp_end(construct)
  */
 #pragma once

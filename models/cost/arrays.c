@@ -32,9 +32,9 @@ static void fill_scope(const Study *study, const Scope *scope, LevelCost **level
         LevelCost *levels = levels_of[array->index];
         if (!levels) {
             levels = levels_of[array->index] = ARENA_ARRAY(study->arena, LevelCost, cost->traffic.levels.count);
-            int copies = threads_copies(study->outline, &study->machine, scope, array->index);
+            double copies = threads_copy_bytes(study->outline, study->measure, &study->machine, scope, array->index);
             VEC_PUSH(study->arena, cost->traffic.arrays,
-                     (ArrayCost){array->name, copies * footprint_in(footprint, array), levels, 0});
+                     (ArrayCost){array->name, footprint_in(footprint, array) + copies, levels, 0});
         }
         const Flow *flows = study_flows(study, site);
         for (size_t k = 0; k < cost->traffic.levels.count; k++) {

@@ -4,7 +4,7 @@
 #include "models/cost/model.h"
 
 static bool is_marked(const Scope *scope) {
-    return scope->node && (scope->node->loop.parallel || scope->node->loop.threads);
+    return scope->node && (scope->node->loop.parallel || scope->written_threads == 1);
 }
 
 bool threads_are_marked(const Scope *scope) {
@@ -88,15 +88,32 @@ void threads_assign(Outline *outline, const Machine *machine, int asked) {
     }
 }
 
-int threads_copies(const Outline *outline, const Machine *machine, const Scope *scope, size_t array) {
-    int copies = 1;
+bool threads_use_copies(const Outline *outline, const Scope *team, size_t array) {
+    LoopSet shared = 0;
+    for (const Scope *scope = team; scope; scope = threads_collapsed(scope))
+        shared |= scope_bit(scope);
+    bool is_private = false;
+    if (outline->nest->arrays.items[array]->kind == ARRAY_ARGUMENT || !team->node->loop.parallel)
+        return false;
+    SITES_EACH (site, outline, team)
+        if (site_is_access(site) && site->node->access.array->index == array && site->runs > 0) {
+            if (!site->node->access.is_private || (site->moves & ~site->gathers & shared))
+                return false;
+            is_private = true;
+        }
+    return is_private;
+}
+
+double threads_copy_bytes(const Outline *outline, const Measure *measure, const Machine *machine, const Scope *scope,
+                          size_t array) {
+    double bytes = 0;
     if (!has_teams(machine) || outline->nest->arrays.items[array]->kind == ARRAY_ARGUMENT)
-        return copies;
-    SITES_EACH (site, outline, scope) {
-        const Scope *team = site->scope->team;
-        if (site_is_access(site) && site->node->access.is_private && site->node->access.array->index == array &&
-            site->runs > 0 && team && team->written_threads && scope_holds(scope, team))
-            copies = (int)int_max(copies, team->threads);
-    }
-    return copies;
+        return bytes;
+    if (scope->team == scope && scope->threads > 1 && threads_use_copies(outline, scope, array))
+        VEC_EACH (part, measure->nodes[scope->node->id].footprint.arrays)
+            bytes += part->array == array ? part->bytes * (scope->threads - 1) : 0;
+    if (!scope->team || scope->threads == 1)
+        VEC_EACH (child, scope->children)
+            bytes = fmax(bytes, threads_copy_bytes(outline, measure, machine, *child, array));
+    return bytes;
 }

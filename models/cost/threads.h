@@ -21,5 +21,8 @@ bool threads_are_marked(const Scope *scope);
 const Scope *threads_collapsed(const Scope *scope);
 /* Where the source does not say, threads share the outermost loop that is no sequence, or else the innermost. */
 bool threads_can_share(const Scope *scope);
-/* How many copies of the array with this index one run of `scope` uses: one for each thread, if it is private. */
-int threads_copies(const Outline *outline, const Machine *machine, const Scope *scope, size_t array);
+/* Whether each thread of `team` touches as much of its own copy of the array with this index as all iterations do. */
+bool threads_use_copies(const Outline *outline, const Scope *team, size_t array);
+/* What such copies add to the footprint of that array in `scope`. */
+double threads_copy_bytes(const Outline *outline, const Measure *measure, const Machine *machine, const Scope *scope,
+                          size_t array);

@@ -69,7 +69,7 @@ static void fill_footprint(const Study *study, const Scope *scope) {
     if (threads_are_marked(scope))
         VEC_EACH (part, footprint->arrays)
             cost->traffic.footprint_bytes +=
-                part->bytes * (threads_copies(study->outline, &study->machine, scope, part->array) - 1);
+                threads_copy_bytes(study->outline, measure, &study->machine, scope, part->array);
     double work = scope->runs > 0 ? cost_work(cost) / fmax(scope->runs, 1) : 0;
     cost->traffic.best_intensity = intensity_of(work, cost->traffic.footprint_bytes);
 }

@@ -204,7 +204,7 @@ static void share_array(const Router *router, const Scope *team, const ArrayFoot
     const Machine *machine = router->machine;
     double instances = machine_instances_used(machine, machine->channels.items[level].level, team->threads);
     TeamBytes reads = {.copies = INFINITY}, writes = {.copies = 1};
-    bool is_private = false;
+    bool is_private = threads_use_copies(router->outline, team, array->array);
     SITES_EACH (site, router->outline, team) {
         if (!accesses(site, array))
             continue;
@@ -213,7 +213,6 @@ static void share_array(const Router *router, const Scope *team, const ArrayFoot
         reads = (TeamBytes){reads.own + own.fill_bytes, reads.pooled + pooled.fill_bytes,
                             fmin(reads.copies, copies_fetched(site, instances))};
         writes = (TeamBytes){writes.own + own.write_back_bytes, writes.pooled + pooled.write_back_bytes, 1};
-        is_private = is_private || site->node->access.is_private;
     }
     if (is_private)
         reads.copies = writes.copies = team->threads;

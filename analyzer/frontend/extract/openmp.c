@@ -13,6 +13,12 @@
 /* Copies no larger than this are part of what a thread costs to start: a number to combine, a few lines to fill. */
 enum { SMALL_REDUCTION_BYTES = 16, SMALL_COPY_BYTES = 1024 };
 
+/* A variable of which the threads have copies, and its value before the construct. */
+typedef struct {
+    Value value;
+    bool is_copied_in;
+} Original;
+
 typedef struct Construct Construct;
 struct Construct {
     Construct *outer;
@@ -25,7 +31,7 @@ struct Construct {
     NodeList nodes, *out;
     VEC(Contents) before; /* by object */
     size_t began, first_assumption;
-    VEC(const Expr *) first_values; /* of its firstprivate variables, at its start and then at its end */
+    VEC(Original) originals;
 
     TeamRegion *region; /* its own or the innermost around it; NULL if there is none */
     const Expr *widest; /* the largest of the teams around */
@@ -104,11 +110,12 @@ static void begin(Extractor *ex, KnownCall *call) {
 static void copy(Extractor *ex, KnownCall *call) {
     Construct *construct = ex->team->open;
     const Expr *kind = call_argument(call, 0).expr, *bytes = call_argument(call, 1).expr;
-    if (!construct || !construct->region || !kind || !bytes)
+    if (!construct)
+        return;
+    VEC_PUSH(&ex->scratch, construct->originals, (Original){call_argument(call, 2), kind && expr_is(kind, COPY_FIRST)});
+    if (!construct->region || !kind || !bytes)
         return;
     const Expr *value = call_argument(call, 2).expr;
-    if (expr_is(kind, COPY_FIRST))
-        VEC_PUSH(&ex->scratch, construct->first_values, value);
     Object *object = value && value->kind == EXPR_BASE ? object_of(ex, value) : NULL;
     bool is_array = object && object->array->kind != ARRAY_HEAP && object->array->bytes == bytes;
     if (is_array)
@@ -120,6 +127,18 @@ static void copy(Extractor *ex, KnownCall *call) {
 }
 
 /* Ending a construct */
+
+static void original(Extractor *ex, KnownCall *call) {
+    Construct *construct = ex->team->open;
+    const Expr *index = call_argument(call, 0).expr;
+    call->result = call_argument(call, 1);
+    if (!construct || !index || (size_t)index->value >= construct->originals.count)
+        return;
+    const Original *before = &construct->originals.items[index->value];
+    if (before->is_copied_in && before->value.expr != call->result.expr)
+        construct->doubt = "a `firstprivate` variable changes here; it is taken to change as on one thread";
+    call->result = before->value;
+}
 
 /* Gives `threads` to the outermost loops in `nodes`, `levels` deep. */
 static void set_threads(const NodeList *nodes, const Expr *threads, int64_t levels, bool is_shared) {
@@ -233,13 +252,6 @@ static void forget_results(Extractor *ex, const Construct *construct, const Expr
     }
 }
 
-static void check_first_values(Construct *construct) {
-    size_t count = construct->first_values.count / 2;
-    for (size_t k = 0; k < count; k++)
-        if (construct->first_values.items[k] != construct->first_values.items[count + k])
-            construct->doubt = "a `firstprivate` variable changes here; it is taken to change as on one thread";
-}
-
 /* The note goes beside the construct's nodes, and into each of its loops. */
 static void note_doubt(Extractor *ex, const Construct *construct) {
     NodeList all = tree_flatten(&ex->scratch, &construct->nodes);
@@ -258,7 +270,6 @@ static void end(Extractor *ex, KnownCall *call) {
     Construct *construct = ex->team->open;
     if (!construct || construct->frame != ex->frame)
         return;
-    check_first_values(construct);
     ex->loc = construct->loc;
     if (!ex->probes) {
         if (construct->doubt)
@@ -271,7 +282,9 @@ static void end(Extractor *ex, KnownCall *call) {
         ex->out = construct->out;
         list_append(ex->arena, ex->out, construct->nodes);
     }
-    if (construct->is_replicated && construct->kind & (CONSTRUCT_EXCLUSIVE | CONSTRUCT_MERGES))
+    bool is_partial = construct->kind & CONSTRUCT_LOOP && !(construct->kind & CONSTRUCT_REGION) && construct->outer &&
+                      construct->outer->is_replicated;
+    if (is_partial || (construct->is_replicated && construct->kind & (CONSTRUCT_EXCLUSIVE | CONSTRUCT_MERGES)))
         forget_results(ex, construct, NULL);
     if (construct->tells_threads_apart)
         forget_results(ex, construct, construct->region->thread);
@@ -324,6 +337,7 @@ static const struct {
 } functions[] = {
     {begin, "*rafter_omp_begin*"},
     {copy, "*rafter_omp_copy*"},
+    {original, "*rafter_omp_original*"},
     {end, "*rafter_omp_end*"},
     {get_thread_num, "omp_get_thread_num"},
     {get_num_threads, "omp_get_num_threads"},
