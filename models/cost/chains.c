@@ -1,5 +1,8 @@
 #include "models/cost/chains.h"
 
+/* Of one loop. A body with more is held by its throughput. */
+enum { MOST_CHAINS = 512 };
+
 /* How a site depends on the origin of the chain being traced. */
 typedef struct {
     double length; /* negative if it does not */
@@ -83,7 +86,8 @@ static void follow_dependence(ChainFinder *finder, const Scope *scope, const Dep
     const Site *load = outline_site(finder->outline, dependence->load),
                *store = outline_site(finder->outline, dependence->store);
     const Reduction *reductions = finder->outline->dependences.reductions;
-    if (!(load->runs > 0 && store->runs > 0) || store < load || scope->depth < scope_host(load->scope)->depth)
+    if (finder->chains[scope->index].count >= MOST_CHAINS || !(load->runs > 0 && store->runs > 0) || store < load ||
+        scope->depth < scope_host(load->scope)->depth)
         return;
     if (dependence->least == dependence->most && dependence->least > 0) {
         add_chain(finder, scope, chain_between(finder, load->scope, load, store, (double)dependence->least), false);

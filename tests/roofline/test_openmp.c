@@ -61,6 +61,7 @@ TEST(teams_run_what_openmp_says) {
         {"OMP(parallel) ADD(ME * n, (ME + 1) * n)", 16000, 16},
         {"OMP(parallel) { int me = ME, all = TEAM; ADD(me * n / all, (me + 1) * n / all) }", 1000, 16},
         {"OMP(parallel) for (int i = ME; i < n; i += TEAM) a[i] += 1;", 1000, 16},
+        {"#define FEW num_threads(2)\n#pragma omp parallel for FEW\nADD(0, n)", 1000, 2},
         {"orphan(n, a);", 1000, 1},
         {"OMP(parallel) for (int s = 0; s < 5; s++) { orphan(n, a); a[n + ME] += 1; }", 5 * (1000 + 16), 16},
         {"OMP(parallel) { OMP(single) ADD(0, n)\nOMP(master) ADD(0, n) }", 2000, 1},

@@ -29,19 +29,36 @@ static bool breaks_line(const SourceText *source, size_t from, size_t to) {
     return false;
 }
 
+/* In OpenMP a macro may stand for clauses. Those in a clause's parentheses are left to the compiler, as they may be
+ * set.
+ */
+static const char *pragma_text(Indexer *indexer, const StringList *words) {
+    Text text = {.arena = indexer->arena};
+    int depth = 0;
+    VEC_EACH (word, *words) {
+        StringList alone = {word, 1, 1}, expanded = {0};
+        bool expands = !depth && text_equal(words->items[0], "omp") && expand_macros(indexer, &alone, &expanded);
+        text_printf(&text, "%s ", expands ? strings_join(indexer->arena, &expanded, " ") : *word);
+        depth += text_equal(*word, "(") - text_equal(*word, ")");
+    }
+    return text_string(&text);
+}
+
 /* Adds the pragma whose `#` is token `first`. */
-static void add_pragma(Arena *arena, SourceText *source, const TokenList *tokens, size_t first) {
-    Text words = {.arena = arena};
+static void add_pragma(Indexer *indexer, SourceText *source, const TokenList *tokens, size_t first) {
+    Arena *arena = indexer->arena;
+    StringList words = {0};
     size_t last = first + 1;
     for (; last + 1 < tokens->count; last++) {
         const Token *next = &tokens->items[last + 1];
         if (breaks_line(source, tokens->items[last].range.end, next->range.start))
             break;
         if (next->kind != CXToken_Comment)
-            text_printf(&words, "%s ", source_copy(arena, source, next->range));
+            VEC_PUSH(arena, words, source_copy(arena, source, next->range));
     }
     Range whole = {tokens->items[first].range.start, tokens->items[last].range.end};
-    VEC_PUSH(arena, source->directives, (Directive){.is_pragma = true, .text = text_string(&words), .whole = whole});
+    VEC_PUSH(arena, source->directives,
+             (Directive){.is_pragma = true, .text = pragma_text(indexer, &words), .whole = whole});
 }
 
 static void scan_tokens(Indexer *indexer, IndexedFile *file, Range range) {
@@ -56,7 +73,7 @@ static void scan_tokens(Indexer *indexer, IndexedFile *file, Range range) {
         if (token->kind == CXToken_Comment)
             add_comment(arena, source, token->range);
         else if (k + 1 < tokens.count && token_is(file, token, "#") && token_is(file, token + 1, "pragma"))
-            add_pragma(arena, source, &tokens, k);
+            add_pragma(indexer, source, &tokens, k);
         else if (!in_preprocessor_line && token_is(file, token, "_Pragma"))
             index_pragma_operator(indexer, file, &tokens, k);
     }
