@@ -154,12 +154,25 @@ static double avoidable_share(const Router *router, const Site *site, size_t mod
     return fmax(1 - (least.fill_bytes + least.write_back_bytes) * site->runs / least_runs / bytes, 0);
 }
 
+/* What is kept in a register over a loop of threads, or of a private array, is kept by each thread for itself. */
+static double core_bytes(const Router *router, const Site *site) {
+    const Access *access = &site->node->access;
+    const Scope *team = site->scope->team;
+    double bytes = traffic_register_bytes(router->measure, site);
+    bool is_each = is_threaded(router, site->scope) && !(site->moves & scope_bit(team)) &&
+                   (access->is_private || (team->node->loop.origin == LOOP_ADDED && team->written_threads));
+    if (!is_each)
+        return bytes;
+    double once = fmin(bytes, team->runs * (double)access->bytes * scope_extent(site->scope, site->moves));
+    return fmax(bytes, fmin(once * team->threads, site->runs * (double)access->bytes));
+}
+
 static void route_access(const Router *router, const Site *site) {
     const Machine *machine = router->machine;
     Flow *flows = traffic_of(router, site)->flows = ARENA_ARRAY(router->arena, Flow, machine->channels.count);
     bool direct = passes_caches_by(router, site);
     Flow *first = &flows[direct ? machine->home[site->node->access.array->index] : 0];
-    *(site_is_store(site) ? &first->write_bytes : &first->read_bytes) = traffic_register_bytes(router->measure, site);
+    *(site_is_store(site) ? &first->write_bytes : &first->read_bytes) = core_bytes(router, site);
     for (size_t level = 0; level < machine->cache_count && !direct; level++) {
         Exchange exchange = exchange_of(router, site, CASE_ESTIMATE, model_for(router, site, level));
         if (router->plan->levels[level].stores_without_fill && site_is_store(site) && !updates(router, site))
@@ -226,7 +239,7 @@ static void share_array(const Router *router, const Scope *team, const ArrayFoot
         Flow *flow = &traffic_of(router, site)->flows[channel_below(router, site, level)];
         double most = site->runs * line * ceil((double)site->node->access.bytes / line);
         flow->read_bytes = fmin(flow->read_bytes * read_factor, fmax(flow->read_bytes, most));
-        flow->write_bytes *= write_factor;
+        flow->write_bytes = fmin(flow->write_bytes * write_factor, fmax(flow->write_bytes, most));
         flow->conflict_bytes = fmin(flow->conflict_bytes, flow_bytes(flow));
     }
 }

@@ -40,7 +40,8 @@ static bool is_word(const StringList *words, size_t index, const char *text) {
 /* Reads the arguments whose `(` is word `at`, and returns the index of their `)`. */
 static size_t read_arguments(Arena *arena, const StringList *words, size_t at, bool is_variadic, MacroUse *use) {
     VEC_PUSH(arena, use->arguments, (StringList){0});
-    for (int depth = 0; ++at < words->count && (depth || !is_word(words, at, ")"));) {
+    at++;
+    for (int depth = 0; at < words->count && (depth || !is_word(words, at, ")")); at++) {
         depth += is_word(words, at, "(") - is_word(words, at, ")");
         if (!depth && is_word(words, at, ",") && !(is_variadic && use->arguments.count == use->parameters.count))
             VEC_PUSH(arena, use->arguments, (StringList){0});
