@@ -18,6 +18,17 @@ static double seconds_of(const Variant *variant) {
     return isnan(variant->report->cost.expected.seconds) ? INFINITY : variant->report->cost.expected.seconds;
 }
 
+const char *comparison_disqualifies(const FunctionReport *report) {
+    VEC_EACH (note, report->cost.notes)
+        if (note->code == NOTE_DOES_NOT_FIT)
+            return "does not fit its target";
+    return report->cost.certainty == CERTAINTY_INCOMPLETE ? "is incomplete" : NULL;
+}
+
+static bool competes(const Variant *variant) {
+    return variant->report->legal == LEGAL_YES && !comparison_disqualifies(variant->report);
+}
+
 /* Whether they have the same value on every axis but `skipped`; with `sizes_only`, on those that are sizes. */
 static bool same_point(const Comparison *comparison, const Variant *a, const Variant *b, size_t skipped,
                        bool sizes_only) {
@@ -65,7 +76,7 @@ static void find_problems(Arena *arena, Comparison *comparison) {
         variant->speedup =
             baselines.items[problem]->report->cost.expected.seconds / variant->report->cost.expected.seconds;
         Variant **winner = &winners.items[problem];
-        if (variant->report->legal == LEGAL_YES && (!*winner || seconds_of(variant) < seconds_of(*winner)))
+        if (competes(variant) && (!*winner || seconds_of(variant) < seconds_of(*winner)))
             *winner = variant;
     }
     VEC_EACH (winner, winners)
@@ -76,6 +87,8 @@ static void find_problems(Arena *arena, Comparison *comparison) {
 
 static int faster_first(const void *a, const void *b) {
     const Variant *left = a, *right = b;
+    if (!comparison_disqualifies(left->report) != !comparison_disqualifies(right->report))
+        return comparison_disqualifies(left->report) ? 1 : -1;
     if (seconds_of(left) != seconds_of(right))
         return seconds_of(left) < seconds_of(right) ? -1 : 1;
     return (left->position > right->position) - (left->position < right->position);
@@ -95,7 +108,7 @@ const Variant *comparison_winner(const Comparison *comparison) {
 /* The baseline, or if that wins, the runner-up. */
 static const Variant *rival_of(const Comparison *comparison, const Variant *winner) {
     VEC_EACH (variant, comparison->variants)
-        if (variant != winner && variant->problem == winner->problem && variant->report->legal == LEGAL_YES &&
+        if (variant != winner && variant->problem == winner->problem && competes(variant) &&
             (variant->is_baseline || winner->is_baseline))
             return variant;
     return NULL;
@@ -164,6 +177,21 @@ static void explain_sweep(Arena *arena, Comparison *comparison, size_t axis) {
     }
 }
 
+/* Says why the first variant that is listed last stands there. */
+static void explain_disqualified(Arena *arena, Comparison *comparison) {
+    VEC_EACH (variant, comparison->variants) {
+        const char *reason = comparison_disqualifies(variant->report);
+        if (!reason)
+            continue;
+        const char *sizes = sizes_text(arena, comparison, variant, SIZE_MAX);
+        bool is_last = variant == &VEC_LAST(comparison->variants);
+        VEC_PUSH(arena, comparison->conclusions,
+                 arena_printf(arena, "`%s`%s%s %s, so it cannot win%s.", variant->label, *sizes ? " at " : "", sizes,
+                              reason, is_last ? "" : "; nor can those listed after it"));
+        return;
+    }
+}
+
 /* Afterwards equal names are one pointer. */
 static const char *intern(Arena *arena, Map *names, StringList *list, const char *name) {
     if (!map_get_string(names, name)) {
@@ -194,4 +222,6 @@ void comparison_rank(Arena *arena, Comparison *comparison) {
     if (size_axes == 1)
         explain_sweep(arena, comparison, size_axis);
     explain_winner(arena, comparison);
+    if (comparison->variants.count > 1)
+        explain_disqualified(arena, comparison);
 }

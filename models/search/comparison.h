@@ -19,12 +19,12 @@ typedef struct {
     const int64_t *point;         /* for each axis its value there, or -1 if the axis does not apply to it */
     size_t problem;               /* variants compete if they share this: they have the same swept sizes */
     bool is_baseline;             /* the first function, unchanged, on the first target: one for each problem */
-    bool is_winner;               /* the fastest of its problem that is legal */
+    bool is_winner;               /* the fastest of its problem that is legal and not disqualified */
     double speedup;               /* over its problem's baseline */
 } Variant;
 
 typedef struct {
-    VEC(Variant) variants; /* by expected_seconds, fastest first */
+    VEC(Variant) variants; /* by expected_seconds, fastest first; the disqualified last */
     SweepAxisList axes;
     StringList series; /* in the order given */
     size_t problem_count;
@@ -36,5 +36,8 @@ typedef struct {
  * all the rest. */
 void comparison_rank(Arena *arena, Comparison *comparison);
 
-/* The winner of the last problem, which is the largest of a rising sweep; NULL if no variant is legal. */
+/* Why its time is no ground for choosing it, as in "it is incomplete" without the "it"; NULL if it is one. */
+const char *comparison_disqualifies(const FunctionReport *report);
+
+/* The winner of the last problem, which is the largest of a rising sweep; NULL if no variant may win. */
 const Variant *comparison_winner(const Comparison *comparison);

@@ -244,6 +244,7 @@ const Comparison *tune_nest(Arena *arena, const Nest *nest, const Target *target
     for (size_t k = 0; k < tuner.finalists.count; k++) {
         const FunctionReport *report = tuner.reports[k];
         if (report && report->legal == LEGAL_YES &&
+            (!comparison_disqualifies(report) || comparison_disqualifies(start)) &&
             report->cost.expected.seconds * (tune->loop ? 1 : least_gain) < to_beat)
             add_variant(arena, comparison, report);
     }
