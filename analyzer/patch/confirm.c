@@ -29,7 +29,7 @@ static Bindings comparable_bindings(Arena *arena, const Nest *nest, const Nest *
 typedef struct {
     Count flops, stored_bytes, unknown_runs;
     bool is_exact;
-    StringList places; /* `read a+8`, sorted */
+    StringList places; /* "load of byte 8 of `a` (sample 2)", sorted */
     bool has_all_places;
 } NestOutcome;
 
@@ -50,43 +50,51 @@ static bool leaf_value(const Expr *leaf, int64_t *value, void *context) {
     return known;
 }
 
-static void sample_access(Sampler *sampler, const Access *access) {
+static void sample_access(Sampler *sampler, const Access *access, int64_t number) {
     int64_t offset = 0;
     if (access->array->kind == ARRAY_LOCAL || !expr_evaluate(access->offset, leaf_value, sampler, &offset))
         return;
-    const char *place = arena_printf(sampler->arena, "%s of byte %" PRId64 " of `%s`", access->write ? "store" : "load",
-                                     offset, access->array->name);
+    const char *place = arena_printf(sampler->arena, "%s of byte %" PRId64 " of `%s` (sample %" PRId64 ")",
+                                     access->write ? "store" : "load", offset, access->array->name, number);
     if (!map_get_string(&sampler->seen, place))
         VEC_PUSH(sampler->arena, sampler->places, place);
     map_put_string(sampler->arena, &sampler->seen, place, place);
 }
 
-static void sample(Sampler *sampler, const NodeList *nodes) {
+/* `number` has a digit for each loop around `nodes`, which tells its iteration; `weight` is that of the next. */
+static void sample(Sampler *sampler, const NodeList *nodes, int64_t number, int64_t weight) {
     VEC_EACH (item, *nodes) {
         const Node *node = *item;
         int64_t holds = 1, lower = 0, upper = 0;
         if (++sampler->visited > MOST_SAMPLED_NODES)
             return;
         if (node->kind == NODE_ACCESS)
-            sample_access(sampler, &node->access);
+            sample_access(sampler, &node->access, number);
         if (node->kind == NODE_GUARD && (!expr_evaluate(node->guard.condition, leaf_value, sampler, &holds) || holds))
-            sample(sampler, &node->guard.body);
+            sample(sampler, &node->guard.body, number, weight);
         if (node->kind != NODE_LOOP || !expr_evaluate(node->loop.lower, leaf_value, sampler, &lower) ||
             !expr_evaluate(node->loop.upper, leaf_value, sampler, &upper))
             continue;
         int64_t *at = ARENA_NEW(sampler->arena, int64_t);
         map_put(sampler->arena, &sampler->iterators, node->loop.iterator, at);
         for (*at = lower; *at < upper && *at - lower < SAMPLED_ITERATIONS; ++*at)
-            sample(sampler, &node->loop.body);
+            sample(sampler, &node->loop.body, number + (*at - lower) * weight, weight * SAMPLED_ITERATIONS);
     }
 }
 
-static NestOutcome outcome_of(Arena *arena, const Nest *nest, const Nest *paper, const Bindings *given) {
-    Sampler sampler = {.arena = arena, .bindings = comparable_bindings(arena, nest, paper, given)};
-    sample(&sampler, &nest->body);
+/* An accumulator that moves to memory may be updated there less often on paper than in the text, or more often. */
+static bool moves_accumulators(const Rewrite *rewrite) {
+    VEC_EACH (reshape, rewrite->reshapes)
+        if (reshape->expansions.count)
+            return true;
+    return false;
+}
+
+static NestOutcome outcome_of(Arena *arena, const Nest *nest, const Rewrite *rewrite, const Bindings *given) {
+    Sampler sampler = {.arena = arena, .bindings = comparable_bindings(arena, nest, rewrite->nest, given)};
+    sample(&sampler, &nest->body, 0, moves_accumulators(rewrite) ? 0 : 1);
     strings_sort(&sampler.places);
-    NestOutcome outcome = {
-        .is_exact = true, .places = sampler.places, .has_all_places = sampler.visited <= MOST_SAMPLED_NODES};
+    NestOutcome outcome = {.places = sampler.places, .has_all_places = sampler.visited <= MOST_SAMPLED_NODES};
     NodeMeasure *measures = ARENA_ARRAY(arena, NodeMeasure, nest->node_count);
     BranchProbabilities probabilities = branch_probabilities(arena, nest, &sampler.bindings);
     outcome.is_exact =
@@ -115,18 +123,15 @@ static const char *first_difference(const StringList *a, const StringList *b) {
 
 bool patch_matches(Arena *arena, const Rewrite *rewrite, const Bindings *bindings, const Nest *patched, Error *err) {
     const Nest *paper = rewrite->nest;
-    NestOutcome promised = outcome_of(arena, paper, paper, bindings), got = outcome_of(arena, patched, paper, bindings);
-    /* On paper, an accumulator that moves to memory may be stored where the text would skip its update. */
-    bool moves_accumulators = false;
-    VEC_EACH (reshape, rewrite->reshapes)
-        moves_accumulators |= reshape->expansions.count > 0;
+    NestOutcome promised = outcome_of(arena, paper, rewrite, bindings),
+                got = outcome_of(arena, patched, rewrite, bindings);
     const struct {
         const char *what;
         Count promised, got;
     } counts[] = {
         {"FLOPs", promised.flops, got.flops},
         {"steps that are not understood", promised.unknown_runs, got.unknown_runs},
-        {"stored bytes", promised.stored_bytes, moves_accumulators ? promised.stored_bytes : got.stored_bytes},
+        {"stored bytes", promised.stored_bytes, moves_accumulators(rewrite) ? promised.stored_bytes : got.stored_bytes},
     };
     Count tolerance = promised.is_exact && got.is_exact ? 1e-12L : 0.05L;
     for (size_t k = 0; k < COUNT_OF(counts); k++)

@@ -295,6 +295,19 @@ static bool check_statements(Distribution *work, const Block *block, bool is_bet
     return true;
 }
 
+/* Whether the rewrite was checked with every change of the variable. The nest shows none that an inner loop makes by a
+ * closed form, as it does to its counter. */
+static bool is_proved_scalar(const Distribution *work, const char *name) {
+    const Reshape *reshape = work->reshape;
+    VEC_EACH (loop, *work->loops) {
+        Usage header = words_usage(work->arena, (*loop)->opening);
+        if (strings_contain(&header.changed, name))
+            return false;
+    }
+    Usage body = words_usage(work->arena, block_text(work->arena, &work->body));
+    return strings_contain(strings_contain(&body.outer, name) ? &reshape->innermost_scalars : &reshape->scalars, name);
+}
+
 /* No variable may carry a value from one iteration or piece to another, unless the rewrite was checked with it. An
  * index that runs on, as in `out[count++]`, does. */
 static bool check_variables(Distribution *work, DistributedCode *pieces) {
@@ -320,9 +333,9 @@ static bool check_variables(Distribution *work, DistributedCode *pieces) {
     for (size_t writer = 0; writer < COUNT_OF(usages); writer++)
         VEC_EACH (name, usages[writer].changed)
             for (size_t reader = 0; reader < COUNT_OF(usages); reader++) {
-                bool is_checked = strings_contain(&work->reshape->scalars, *name) &&
-                                  !strings_contain(&usages[writer].declared, *name);
-                if (strings_contain(&usages[reader].needed, *name) && !is_checked &&
+                bool is_checked =
+                    strings_contain(&usages[reader].outer, *name) && !strings_contain(&usages[writer].declared, *name);
+                if (strings_contain(&usages[reader].needed, *name) && !(is_checked && is_proved_scalar(work, *name)) &&
                     !(reader == 1 && strings_contain(&counters, *name)))
                     return patch_refuse(work->err, work->loc, "`%s` carries a value from one iteration to another",
                                         *name);
@@ -356,7 +369,7 @@ static bool check_names(Distribution *work, const char *text, const Usage *usage
 static bool check_last_values(Distribution *work, const Usage *usage) {
     const LoopSyntax *loop = source_loop_at(work->around->source, work->loc);
     VEC_EACH (name, usage->outer) {
-        bool is_kept = strings_contain(&work->reshape->scalars, *name);
+        bool is_kept = is_proved_scalar(work, *name);
         VEC_EACH (expansion, work->reshape->expansions)
             is_kept &= !text_equal(expansion->variable, *name);
         if (!is_kept && (!loop || surroundings_read_later(work->around, loop->whole, *name)))

@@ -86,6 +86,26 @@ static Block *find_loop(Block *block, const ReshapedLoop *loop, size_t offset, s
     return NULL;
 }
 
+/* Whether the loop's bounds, as written, use a variable that will not have its value there. */
+static bool uses_any(Arena *arena, const Statement *loop, const StringList *names) {
+    Usage usage = words_usage(arena, loop->opening);
+    VEC_EACH (name, usage.needed)
+        if (strings_contain(names, *name))
+            return true;
+    return false;
+}
+
+/* The same for the variables that are set between the loops `around` and it. */
+static bool uses_head(Arena *arena, const Block *around, const Statement *loop) {
+    VEC_EACH (outer, *around)
+        VEC_EACH (item, (*outer)->body) {
+            Usage usage = words_usage(arena, (*item)->opening ? "" : (*item)->text);
+            if (uses_any(arena, loop, &usage.changed))
+                return true;
+        }
+    return false;
+}
+
 /* The statements of the reshape's loops, each directly in the one before. */
 static bool find_band(Patcher *patcher, const Root *root, Statement *outermost, const Reshape *reshape, Block *loops) {
     VEC_EACH (loop, reshape->before) {
@@ -101,7 +121,8 @@ static bool find_band(Patcher *patcher, const Root *root, Statement *outermost, 
             if (!found->header.type)
                 found->header.declared_type =
                     surroundings_type_of(&root->around, found->offset, found->header.variable);
-            spelling_learn(&patcher->spelling, loop, &found->header);
+            if (!uses_head(patcher->arena, loops, found))
+                spelling_learn(&patcher->spelling, loop, &found->header);
         }
         found->id = loop->id + 1;
         VEC_PUSH(patcher->arena, *loops, found);
@@ -117,19 +138,11 @@ static Statement *statement_with_id(const Block *loops, size_t id) {
     return NULL;
 }
 
-/* Whether the loop's bounds, as written, use a variable that will not have its value there. */
-static bool uses_any(Arena *arena, const Statement *loop, const StringList *names) {
-    Usage usage = words_usage(arena, loop->opening);
-    VEC_EACH (name, usage.needed)
-        if (strings_contain(names, *name))
-            return true;
-    return false;
-}
-
 static bool respell(Patcher *patcher, const ReshapedLoop *loop, const Statement *statement, LoopHeader *header) {
     return (statement->has_header && spelling_bounds(&patcher->spelling, loop, header)) ||
            patch_refuse(patcher->err, loop->loc,
-                        "this loop needs new bounds, which are written only for a signed variable that counts up by 1");
+                        "this loop needs new bounds, which are written only in the source's own names, and for a "
+                        "signed variable that counts up by 1");
 }
 
 static const char *index_type(const Nest *nest) {
@@ -171,10 +184,16 @@ static bool new_bounds(Patcher *patcher, const ReshapedLoop *loop, Statement *st
 /* The reshape's loops in their new order, not yet nested. No bound may use the variable of a loop further in. */
 static bool arrange(Patcher *patcher, const Root *root, const Reshape *reshape, const Block *loops,
                     const StringList *left_behind, Block *arranged) {
-    for (size_t at = 0; at < loops->count; at++)
-        if (uses_any(patcher->arena, loops->items[at], left_behind) &&
-            !new_bounds(patcher, &reshape->before.items[at], loops->items[at]))
+    for (size_t at = 0; at < loops->count; at++) {
+        const ReshapedLoop *loop = &reshape->before.items[at];
+        if (!uses_any(patcher->arena, loops->items[at], left_behind))
+            continue;
+        if (loop->upper->kind == EXPR_CONSTANT)
+            return patch_refuse(patcher->err, loop->loc,
+                                "this loop's bounds use a constant that is defined between the loops");
+        if (!new_bounds(patcher, loop, loops->items[at]))
             return false;
+    }
     VEC_EACH (loop, reshape->after) {
         Statement *statement = statement_with_id(loops, loop->tile ? loop->split_id : loop->id);
         if (loop->tile)

@@ -88,6 +88,14 @@ static const char *spell_binary(const Spelling *spelling, const Expr *e) {
     return arena_printf(spelling->arena, "(%s) %c (%s)", a, e->kind == EXPR_PRODUCT ? '*' : '/', b);
 }
 
+/* Whether `e` holds a number that may have come from a named constant, and would be wrong once that changes. */
+static bool freezes_constant(const Spelling *spelling, const Expr *e) {
+    bool has_names = false;
+    VEC_EACH (known, spelling->known)
+        has_names |= known->value->kind == EXPR_CONSTANT;
+    return has_names && !expr_has(e, EXPR_VARIABLE) && int_abs(expr_constant_term(e)) > 8;
+}
+
 /* As an operand of + or of a comparison. NULL if some part has no name in the source. */
 static const char *spell(const Spelling *spelling, const Expr *e) {
     if (known_text(spelling, e))
@@ -98,6 +106,8 @@ static const char *spell(const Spelling *spelling, const Expr *e) {
             return arena_printf(spelling->arena, "%s %c %" PRId64, known->text, more->value < 0 ? '-' : '+',
                                 int_abs(more->value));
     }
+    if (freezes_constant(spelling, e))
+        return NULL;
     switch (e->kind) {
     case EXPR_CONSTANT:
         return arena_printf(spelling->arena, "%" PRId64, e->value);

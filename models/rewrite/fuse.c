@@ -15,7 +15,7 @@ typedef struct {
     Map results;       /* the nodes of the first loop and of `after` */
     const Expr *shift; /* the second loop's iterator, less the first's */
     bool same_length;
-    bool backwards; /* while testing whether the fused loop's iterations are independent */
+    bool is_concurrent, backwards; /* while testing whether the fused loop's iterations are independent */
 } Fusion;
 
 static const Node *operand_among(const Map *values, const Node *user) {
@@ -93,13 +93,17 @@ static Verdict check(Fusion *fusion) {
     }
     Doubt doubt = premises_of_loop(rewriter, fusion->first);
     doubt = doubt.reason ? doubt : premises_of_loop(rewriter, fusion->second);
+    const Node *steered =
+        fusion->first->loop.scalars.count ? premises_data_loop(rewriter, &fusion->second->loop.body) : NULL;
+    if (steered && !doubt.reason)
+        doubt = (Doubt){"a result of the first loop may decide how long this one runs", steered->loc};
     if (doubt.reason)
         return (Verdict){.legal = LEGAL_UNPROVED, .loc = doubt.loc, .reason = doubt.reason};
     NodeList path = tree_path(rewriter->arena, rewriter->nest, fusion->first->id);
     NodeList region = list_slice(fusion->siblings, list_index(fusion->siblings, fusion->first),
                                  list_index(fusion->siblings, fusion->second) + 1);
     return dependence_check(
-        rewriter, &(Reordering){list_slice(&path, 0, path.count - 1), region, new_time, fusion, fusion->backwards});
+        rewriter, &(Reordering){list_slice(&path, 0, path.count - 1), region, new_time, fusion, fusion->is_concurrent});
 }
 
 /* Lets the loop's body run only within the loop's present bounds, and makes `iterator` its iterator. */
@@ -149,12 +153,18 @@ static void align(Fusion *fusion) {
     confine(rewriter, fusion->second, iterator, all);
 }
 
+static bool is_independent(Fusion fusion) {
+    fusion.is_concurrent = true;
+    bool forwards = check(&fusion).legal == LEGAL_YES;
+    fusion.backwards = true;
+    return forwards && check(&fusion).legal == LEGAL_YES;
+}
+
 static void merge(Fusion *fusion) {
     Arena *arena = fusion->rewriter->arena;
     Loop *first = &fusion->first->loop, *second = &fusion->second->loop;
     bool parallel = first->parallel && second->parallel, simd = first->simd && second->simd;
-    fusion->backwards = true;
-    if ((parallel || simd) && check(fusion).legal != LEGAL_YES)
+    if ((parallel || simd) && !is_independent(*fusion))
         parallel = simd = false;
     if (!parallel && (first->parallel || second->parallel))
         rewriter_remark(fusion->rewriter, fusion->first->loc, "makes the fused loop at line %d sequential",

@@ -3,6 +3,7 @@
 #include "models/base/text.h"
 #include "models/dependence/pair.h"
 #include "models/rewrite/premises.h"
+#include "models/sizes/range.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -12,6 +13,7 @@ typedef struct {
     Rewriter *rewriter;
     const Reordering *reordering;
     const Reduction *reductions;
+    bool has_data_loop; /* a partial result in integers may be what ends it */
     NodeList path;
     VEC(DependenceEnd) ends;
     Verdict verdict;
@@ -50,12 +52,27 @@ static bool can_merge(const DependenceEnd *a, const DependenceEnd *b) {
            VEC_LAST(a->path) == VEC_LAST(b->path) && same_time(&a->new_time, &b->new_time);
 }
 
+static bool may_enter(RangeScope *scope, const NodeList *path) {
+    VEC_EACH (node, *path)
+        if ((*node)->kind == NODE_LOOP ? !range_enter(scope, &(*node)->loop)
+                                       : range_of(scope, (*node)->guard.condition).high == 0)
+            return false;
+    return true;
+}
+
+/* The sizes given say whether subscripts stay within their rows only of an access that runs at them. */
+static bool never_runs_here(const Check *check) {
+    RangeScope scope = {.bindings = check->rewriter->options->bindings};
+    return scope.bindings && !(may_enter(&scope, &check->reordering->context) && may_enter(&scope, &check->path));
+}
+
 static void add_end(Check *check, Node *node, ReductionKind reduction) {
     Arena *arena = check->rewriter->arena;
     DependenceEnd end = {.access = &node->access,
                          .new_time = new_time_of(check, node),
                          .reduction = reduction,
-                         .position = check->ends.count};
+                         .position = check->ends.count,
+                         .subscripts_tested = never_runs_here(check)};
     list_append(arena, &end.path, check->path);
     size_t at = 0;
     while (at < check->ends.count && !can_merge(&check->ends.items[at], &end))
@@ -149,7 +166,8 @@ static void check_pair(Check *check, PairTest *test, DependenceEnd *first, Depen
     bool commute = first->reduction != REDUCTION_NONE && first->reduction == second->reduction &&
                    first->access->element == second->access->element;
     bool rounds = !precision_is_integer(first->access->element);
-    if (commute && (!rounds || check->verdict.reordered))
+    bool may_steer = commute && !rounds && check->has_data_loop;
+    if (commute && !may_steer && (!rounds || check->verdict.reordered))
         return;
     PairResult result = pair_test(test, first, second);
     if (is_placed_by_mean(check, first) || is_placed_by_mean(check, second))
@@ -158,6 +176,9 @@ static void check_pair(Check *check, PairTest *test, DependenceEnd *first, Depen
         return;
     if (result.kind == PAIR_KEEPS_ORDER_HERE)
         check->verdict.at_these_sizes = true;
+    else if (may_steer)
+        object(check, LEGAL_UNPROVED, node->loc, "the partial results in `%s` may decide how long a loop runs",
+               spelling(node));
     else if (commute)
         check->verdict.reordered = node;
     else if (result.kind == PAIR_SWAPS)
@@ -228,6 +249,7 @@ static void check_pairs(Check *check, PairTest *test) {
 Verdict dependence_check(Rewriter *rewriter, const Reordering *reordering) {
     Check check = {.rewriter = rewriter, .reordering = reordering, .verdict = {.legal = LEGAL_YES}};
     check.reductions = reductions_find(rewriter->arena, rewriter->nest);
+    check.has_data_loop = premises_data_loop(rewriter, &reordering->region);
     Doubt doubt = premises_of_region(rewriter, &reordering->context, &reordering->region);
     if (doubt.reason)
         object(&check, LEGAL_UNPROVED, doubt.loc, "%s", doubt.reason);
@@ -240,6 +262,9 @@ Verdict dependence_check(Rewriter *rewriter, const Reordering *reordering) {
     if (pair_test_is_spent(&test))
         object(&check, LEGAL_UNPROVED, reordering->region.items[0]->loc,
                "the dependences are too many or too hard to decide");
+    if (check.verdict.at_these_sizes && premises_assumed_size(rewriter))
+        object(&check, LEGAL_UNPROVED, reordering->region.items[0]->loc,
+               "the proof needs the sizes' values, and `%s` is only assumed", premises_assumed_size(rewriter));
     pair_test_end(&test);
     return check.verdict;
 }

@@ -32,6 +32,24 @@ Doubt premises_of_loop(const Rewriter *rewriter, const Node *loop) {
     return (Doubt){0};
 }
 
+const Node *premises_data_loop(const Rewriter *rewriter, const NodeList *nodes) {
+    NodeList loops = list_loops(rewriter->arena, tree_flatten(rewriter->arena, nodes));
+    VEC_EACH (loop, loops)
+        if (premises_of_loop(rewriter, *loop).reason)
+            return *loop;
+    return NULL;
+}
+
+const char *premises_assumed_size(const Rewriter *rewriter) {
+    const Bindings *bindings = rewriter->options->bindings;
+    for (size_t k = 0; bindings && k < rewriter->nest->sizes.count; k++) {
+        const Size *size = &rewriter->nest->sizes.items[k];
+        if (size->used && size->kind == SIZE_VARIABLE && bindings->sizes[k].from == FROM_ASSUMED)
+            return size->name;
+    }
+    return NULL;
+}
+
 /* Of the notes that lower the certainty, only that a pointer is not null leaves the order of accesses alone. */
 static const char *reason_in(Rewriter *rewriter, const Node *node) {
     if (node->kind == NODE_NOTE && node->note.kind != NOTE_REMARK && node->note.code != NOTE_NOT_NULL)

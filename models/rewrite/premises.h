@@ -15,5 +15,11 @@ Doubt premises_of_region(Rewriter *rewriter, const NodeList *context, const Node
 /* The same for a loop whose iterations are to be counted in advance, as tiling, interchange and fusion need. */
 Doubt premises_of_loop(const Rewriter *rewriter, const Node *loop);
 
+/* The first loop in or under `nodes` that data ends, or NULL. The nest does not show which integers decide that. */
+const Node *premises_data_loop(const Rewriter *rewriter, const NodeList *nodes);
+
+/* The name of a size that matters and that nobody gave, or NULL. A proof for such sizes alone is none. */
+const char *premises_assumed_size(const Rewriter *rewriter);
+
 /* Whether `e` holds a mean trip count, which stands in for values that depend on data. */
 bool premises_has_mean(const Nest *nest, const Expr *e);

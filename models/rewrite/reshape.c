@@ -37,23 +37,24 @@ static ExprList new_time(const NodeList *path, void *context) {
     return time;
 }
 
-static Verdict check_order(Plan *plan) {
-    Reordering reordering = {plan->band.context, list_slice(&plan->band.path, 0, 1), new_time, plan,
-                             plan->reversed != NULL};
+static Verdict check_order(Plan *plan, bool is_concurrent) {
+    Reordering reordering = {plan->band.context, list_slice(&plan->band.path, 0, 1), new_time, plan, is_concurrent};
     return dependence_check(plan->rewriter, &reordering);
 }
 
-/* A parallel or SIMD loop that moves out past another must still have independent iterations. */
+/* A parallel or SIMD loop that moves out past another must still have independent iterations: they may run
+ * forwards or backwards. */
 static void check_parallel(Plan *plan, NewLoop *loop) {
     bool moves_out = false;
     for (const NewLoop *inner = loop + 1; inner != plan->loops.items + plan->loops.count; inner++)
         moves_out |= list_index(&plan->band.loops, inner->source) < list_index(&plan->band.loops, loop->source);
     if (!moves_out)
         return;
+    bool forwards = check_order(plan, true).legal == LEGAL_YES;
     plan->reversed = loop;
-    Verdict verdict = check_order(plan);
+    bool is_independent = forwards && check_order(plan, true).legal == LEGAL_YES;
     plan->reversed = NULL;
-    if (verdict.legal == LEGAL_YES)
+    if (is_independent)
         return;
     const char *kind = loop->node->loop.parallel ? "parallel" : "SIMD";
     loop->node->loop.parallel = loop->node->loop.simd = false;
@@ -71,7 +72,7 @@ static void check(Plan *plan) {
         if (doubt.reason)
             rewriter_object(rewriter, LEGAL_UNPROVED, doubt.loc, "%s", doubt.reason);
     }
-    Verdict verdict = check_order(plan);
+    Verdict verdict = check_order(plan, false);
     dependence_report(rewriter, &verdict);
     VEC_EACH (loop, plan->loops)
         if ((loop->node->loop.parallel || loop->node->loop.simd) && verdict.legal == LEGAL_YES)

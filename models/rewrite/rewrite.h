@@ -37,10 +37,11 @@ typedef struct {
 typedef struct {
     ReshapedLoopList before, after; /* outermost first */
     VEC(Expansion) expansions;
-    StringList scalars;     /* the variables that the loops still carry */
-    StringList temporaries; /* the other values that had to be kept in new arrays */
-    bool has_guards;        /* there were conditions between the loops */
-    bool loses_parallelism; /* a parallel or SIMD loop has moved to where it cannot be one */
+    StringList scalars;           /* the variables that the loops still carry */
+    StringList innermost_scalars; /* those of them that the innermost loop carries */
+    StringList temporaries;       /* the other values that had to be kept in new arrays */
+    bool has_guards;              /* there were conditions between the loops */
+    bool loses_parallelism;       /* a parallel or SIMD loop has moved to where it cannot be one */
 } Reshape;
 
 typedef struct {

@@ -283,6 +283,8 @@ static bool settle(Rewriter *rewriter, Band *band, SpillSlot *slot) {
     }
     VEC_PUSH(rewriter->arena, band->registers, slot->array);
     VEC_PUSH(rewriter->arena, band->record.scalars, slot->array->name);
+    if (slot->carrier->scalar.loop == VEC_LAST(band->loops))
+        VEC_PUSH(rewriter->arena, band->record.innermost_scalars, slot->array->name);
     return true;
 }
 

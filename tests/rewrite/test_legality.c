@@ -40,6 +40,15 @@ static const Ruling rulings[] = {
     {"local_pair", "tile j=4,i=4", LEGAL_YES, NULL},
     {"local_pair", "order k,j", LEGAL_NO, "`pair["},
     {"parallel_rows", "order j,i", LEGAL_YES, "sequential"},
+    {"parallel_bins", "order j,i", LEGAL_YES, "makes the parallel loop"},
+    {"simd_rows", "order j,i", LEGAL_YES, "makes the SIMD loop"},
+    {"largest", "order j,i", LEGAL_YES, "reorders the floating-point reduction into `top`"},
+    {"steered", "order j,i", LEGAL_UNPROVED, "may decide how long a loop runs"},
+    {"steered_later", "fuse i,j", LEGAL_UNPROVED, "may decide how long"},
+    {"two_searches", "fuse i,j", LEGAL_UNPROVED, "on data"},
+    {"past_the_row", "order j,i", LEGAL_UNPROVED, "past its declared dimension"},
+    {"guessed_step", "order j,i", LEGAL_UNPROVED, "`x[0]` is only assumed"},
+    {"seen_by_a_call", "fuse; drop t", LEGAL_UNPROVED, "effects are unknown"},
 };
 
 static void check(Arena *arena, const SourceFunction *function, const Ruling *ruling) {

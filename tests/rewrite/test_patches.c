@@ -82,12 +82,47 @@ SCRATCH_TEST(what_text_cannot_follow_is_refused) {
     assert_contains(illegal.err, "is illegal");
 }
 
+SCRATCH_TEST(what_would_change_its_meaning_is_refused) {
+    static const char *const refused[][2] = {
+        {"counter_read_later", "`i` may be read after"},
+        {"read_next_time", "`j` may be read after"},
+        {"captured", "`j` is also used outside"},
+        {"hidden_index", "the macro `TAKE`"},
+        {"index_by_pointer", "would differ in the store"},
+        {"sum_used_twice", "cannot stand in for `sum`"},
+        {"frozen_bound", "source's own names"},
+        {"mapped", "maps data to a device"},
+        {"last_private", "by `lastprivate`"},
+        {"collapsed_above", "ties the loops"},
+        {"not_in_effect", "was not in effect"},
+        {"not_compiled", "is not compiled here"},
+    };
+    for (size_t k = 0; k < COUNT_OF(refused); k++) {
+        Run run = RAFTER(scratch, "tests/inputs/rewrite/refused.c", "--function", refused[k][0], "--with", "order j,i",
+                         "--set", "n=40", "--target", "toy.yaml", "--emit-patch", "--", "-fno-openmp");
+        assert_status(run, 2);
+        assert_contains(run.err, refused[k][1]);
+    }
+}
+
+SCRATCH_TEST(a_chunk_keeps_its_iterations_and_an_else_its_if) {
+    scratch_write(scratch, "loops.c",
+                  "void f(int n, float *a) {\n#pragma omp parallel for schedule(dynamic, 64)\n"
+                  "  for (int i = 0; i < n; i++)\n    for (int j = 0; j < n; j++) a[j * n + i] = 0;\n}\n"
+                  "void g(int n, float *a) {\n  if (n > 5)\n    for (int i = 0; i < n; i++)\n"
+                  "      for (int j = 0; j < n; j++) { if (i > j) a[j * n + i] = 0; }\n  else a[0] = 1;\n}\n");
+    assert_contains(patch(scratch, "loops.c", "f", "tile i=16,j=16"), "schedule(dynamic, 4)\n  for (int i_tile");
+    assert_contains(patch(scratch, "loops.c", "g", "order j,i"), "= 0;\n    }\n  else");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_unit_test(patched_loops_compute_the_same),
         scratch_unit_test(names_comments_and_pragmas_are_kept),
         scratch_unit_test(the_file_keeps_its_form),
         scratch_unit_test(what_text_cannot_follow_is_refused),
+        scratch_unit_test(what_would_change_its_meaning_is_refused),
+        scratch_unit_test(a_chunk_keeps_its_iterations_and_an_else_its_if),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -99,3 +99,67 @@ void local_pair(int n, double a[restrict n][n]) {
             a[i][j] = pair[0] / pair[1];
         }
 }
+
+/* Threads over j would add to one bin at once. */
+void parallel_bins(int n, const int a[n][n], int *restrict bins) {
+    for (int i = 0; i < n; i++)
+#pragma omp parallel for
+        for (int j = 0; j < n; j++) bins[i + j] += a[i][j];
+}
+
+void simd_rows(int n, double a[n][n]) {
+    for (int i = 1; i < n; i++)
+#pragma omp simd
+        for (int j = 1; j < n; j++) a[i][j] += a[i - 1][j - 1];
+}
+
+/* The order decides between 0 and -0. */
+double largest(int n, const double a[n][n]) {
+    double top = -1;
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) top = __builtin_fmax(top, a[i][j]);
+    return top;
+}
+
+void steered(int n, const unsigned c[n][n], unsigned d[restrict n][n]) {
+    unsigned sum = 0;
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) {
+            sum += c[i][j];
+            for (unsigned k = 0; k < (sum & 3); k++) d[i][j] += 1;
+        }
+}
+
+void steered_later(int n, const int *c, double *restrict d) {
+    int count = 0;
+    for (int i = 0; i < n; i++) count += c[i];
+    for (int j = 0; j < n; j++)
+        for (int k = 0; k < count; k++) d[j] += 1;
+}
+
+void two_searches(int n, const int *length, double *restrict b) {
+    for (int t = 0; t < n; t++) {
+        for (int i = 0; i < length[t]; i++) b[i] = 1;
+        for (int j = 0; j < length[t + 1]; j++) b[j] += 2;
+    }
+}
+
+void past_the_row(int n, double a[][8], double *restrict b) {
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) b[i * n + j] = a[i][j];
+}
+
+/* At the assumed `x[0]`, the inner loop may not run at all. */
+unsigned guessed_step(int n, const int *x, const unsigned *c) {
+    unsigned h = 1;
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < (x[0] & 1) * (x[0] & 2) % (n + 1); j++) h = h * 33 + c[i * n + j];
+    return h;
+}
+
+void seen_by_a_call(int n, const double *x, double *restrict y) {
+    double t[128];
+    for (int i = 0; i < n; i++) t[i] = 2 * x[i];
+    for (int j = 0; j < n; j++) y[j] = t[j] + 1;
+    opaque(t);
+}

@@ -1,0 +1,85 @@
+/* Legal interchanges and tilings that a patch could not repeat. */
+#define TAKE d[at++]
+#define N 40
+
+int counter_read_later(int n, double *a) {
+    int i, j = 7;
+    for (i = 0; i < n; i++)
+        for (j = 0; j < n - 5; j++) a[i * n + j] += 1;
+    return i;
+}
+
+void read_next_time(int n, double *a) {
+    int j = 0;
+    for (int t = 0; t < 3; t++) {
+        a[t] = j;
+        for (int i = 0; i < n; i++)
+            for (j = 0; j < n; j++) a[i * n + j] += 1;
+    }
+}
+
+void captured(int n, double *a) {
+    int j = n / 2;
+    for (int i = 0; i < j; i++)
+        for (int j = 0; j < n; j++) a[i * n + j] += 1;
+}
+
+void hidden_index(int n, const double *a, double *d) {
+    int at = 0;
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) TAKE = a[j * n + i];
+}
+
+void index_by_pointer(int n, const double *a, double *d) {
+    int at = 0, *next = &at;
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) d[(*next)++] = a[j * n + i];
+}
+
+void sum_used_twice(int n, const double *a, double *b, double *c) {
+    for (int i = 0; i < n; i++) {
+        double sum = 0;
+        for (int j = 0; j < n; j++) sum += a[j * n + i];
+        b[i] = 2 * sum;
+        c[i] = sum;
+    }
+}
+
+void frozen_bound(int n, double *a) {
+    for (int i = 0; i < N; i++)
+        for (int j = 0; j <= i + N / 2; j++) a[j * N + i] += 1;
+}
+
+void mapped(int n, double *a) {
+#pragma omp target teams distribute parallel for map(tofrom : a[0 : n * n])
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) a[j * n + i] += 1;
+}
+
+void last_private(int n, double *a) {
+    double t;
+#pragma omp parallel for lastprivate(t)
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) t = a[j * n + i], a[j * n + i] = t * t;
+}
+
+void collapsed_above(int n, double *a) {
+#pragma omp parallel for collapse(2)
+    for (int t = 0; t < n; t++)
+        for (int i = 0; i < n; i++)
+            for (int j = 0; j < n; j++) a[(t * n + j) * n + i] += 1;
+}
+
+void not_in_effect(int n, double *a) {
+    for (int i = 1; i < n; i++)
+#pragma omp parallel for
+        for (int j = 1; j < n; j++) a[i * n + j] += a[(i - 1) * n + j - 1];
+}
+
+void not_compiled(int n, double *a) {
+#ifdef _OPENMP
+#pragma omp parallel for
+#endif
+    for (int i = 0; i < n; i++)
+        for (int j = 1; j < n; j++) a[j * n + i] += a[(j - 1) * n + i];
+}
