@@ -254,12 +254,23 @@ static void weigh_notes(Judge *j) {
     }
 }
 
+static void weigh_team(Node *node, void *context) {
+    Judge *j = context;
+    const NodeMeasure *measure = &j->measure->nodes[node->id];
+    if (!is_loop_over_threads(node) || measure->iterations <= measure->runs[CASE_ESTIMATE])
+        return;
+    j->is_firm = false;
+    VEC_PUSH(j->arena, j->result->caveats,
+             arena_printf(j->arena, "line %d asks for several threads, and the run has one", node->loc.line));
+}
+
 void judge_compare(Arena *arena, const Harness *harness, const Observed *observed, const Bindings *bindings,
                    Verification *result) {
     MeasureRequest request = {{harness->caches, .cache_count = harness->cache_count}, .skip_footprints = true};
     Judge j = {arena, harness, measure_nest(arena, result->nest, bindings, &request), .result = result};
     add_up_counts(&j, observed);
     weigh_notes(&j);
+    nodes_walk(&result->nest->body, weigh_team, &j);
     add_row(&j, 0);
     VEC_EACH (measurement, result->measurements)
         worsen(result, measurement->disagrees ? AGREEMENT_NO : AGREEMENT_YES);

@@ -37,7 +37,9 @@ static size_t row_for(Arena *arena, Rows *rows, size_t parent, const Node *loop)
 static void add_rows(Arena *arena, Rows *rows, size_t parent, const NodeList *body) {
     VEC_EACH (node, *body)
         if (node_body(*node))
-            add_rows(arena, rows, (*node)->kind == NODE_LOOP ? row_for(arena, rows, parent, *node) : parent,
+            add_rows(arena, rows,
+                     (*node)->kind == NODE_LOOP && !is_loop_over_threads(*node) ? row_for(arena, rows, parent, *node)
+                                                                                : parent,
                      node_body(*node));
 }
 

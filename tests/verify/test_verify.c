@@ -95,6 +95,15 @@ SCRATCH_TEST(an_interrupt_leaves_no_folder) {
     assert_string_equal(run.out, "130 []\n143 []\n");
 }
 
+SCRATCH_TEST(a_team_is_no_mismatch) {
+    scratch_write(scratch, "k.c",
+                  "void f(int n, double *a) {\n#pragma omp parallel num_threads(4)\n"
+                  "  { double s = 0; for (int i = 0; i < n; i++) s += a[i]; if (n < 0) a[0] = s; }\n}\n");
+    Run run = VERIFY(scratch, "k.c", "--set", "n=1000", "--", "-fopenmp");
+    assert_status(run, 0);
+    assert_contains(run.out, "asks for several threads, and the run has one");
+}
+
 SCRATCH_TEST(builds_a_vector) {
     scratch_write(scratch, "k.cpp",
                   "#include <vector>\nvoid f(std::vector<float> &v) { for (float &x : v) x += 1; }\n");
@@ -195,6 +204,7 @@ int main(void) {
         scratch_unit_test(counts_integer_operations),
         scratch_unit_test(rejects_an_integer_sum_of_no_operations),
         scratch_unit_test(an_interrupt_leaves_no_folder),
+        scratch_unit_test(a_team_is_no_mismatch),
         scratch_unit_test(builds_a_vector),
         scratch_unit_test(takes_sizes_and_data_from_main_and_gives_comments_to_paste),
         scratch_unit_test(a_false_comment_fails_and_a_true_one_passes),

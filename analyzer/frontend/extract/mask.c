@@ -171,7 +171,9 @@ static const char counting_predicates[] = "*.sve.whilelt.* *.sve.whilelo.* *.mve
 static bool is_full(const Extractor *ex, const IrOperand *predicate, int lanes, int depth) {
     enum { ALL_LANES = 31 };
     const IrInstruction *maker = predicate_maker(ex, predicate);
-    if (maker && maker->opcode == IR_PHI && depth) {
+    if (!maker)
+        return false;
+    if (maker->opcode == IR_PHI && depth) {
         for (size_t k = 0; k < maker->operand_count; k++)
             if (!is_full(ex, &maker->operands[k], lanes, depth - 1))
                 return false;

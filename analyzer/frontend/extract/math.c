@@ -10,7 +10,7 @@ enum { ANY_COUNT = 0 }; /* a complex number travels in one argument or in two */
 
 typedef struct {
     OpClass op_class;
-    size_t numbers; /* how many arguments it takes, apart from a pointer */
+    unsigned numbers; /* how many arguments it takes, apart from a pointer */
     const char *names;
     enum { WRITES_NOTHING, WRITES_INTEGER, WRITES_REAL } writes; /* through its last argument */
 } MathFunction;
