@@ -32,12 +32,29 @@ bool mentions_pitch(const Extractor *ex, const Expr *e) {
     return false;
 }
 
+/* Whether an integer parameter of the analysed function has this variable's name, so that a value given for one would
+ * reach both. */
+static bool is_shadowing(const Extractor *ex, const IrVariable *variable) {
+    const Frame *top = ex->frame;
+    while (top->caller)
+        top = top->caller;
+    VEC_EACH (parameter, top->function->body->parameters)
+        if (parameter->variable && parameter->type->kind == IR_INTEGER &&
+            text_equal(parameter->variable->name, variable->name) &&
+            !loc_equal(parameter->variable->loc, variable->loc))
+            return true;
+    return false;
+}
+
 /* An integer that comes from data or from a call, but stays the same while the loops run, is a size. */
 static const Expr *size_for_variable(Extractor *ex, const IrInstruction *instruction) {
     const Expr *size = map_get_pair(&ex->named_sizes, ex->frame, instruction);
     if (!size) {
         const IrVariable *variable = instruction->variable;
-        size = new_size(ex, (Size){.name = variable->name, .loc = variable->loc, .bits = instruction->type->bits});
+        const char *name = is_shadowing(ex, variable)
+                               ? arena_printf(ex->arena, "%s@%d", variable->name, variable->loc.line)
+                               : variable->name;
+        size = new_size(ex, (Size){.name = name, .loc = variable->loc, .bits = instruction->type->bits});
         ex->size_named_at_depth.items[size->value] = ex->frame->depth;
         map_put_pair(&ex->scratch, &ex->named_sizes, ex->frame, instruction, size);
     }
@@ -47,7 +64,7 @@ static const Expr *size_for_variable(Extractor *ex, const IrInstruction *instruc
 static void name_size(Extractor *ex, const Expr *expr, const IrVariable *variable) {
     Size *size = &ex->nest->sizes.items[expr->value];
     int *named_at_depth = &ex->size_named_at_depth.items[expr->value];
-    if (size->kind != SIZE_VARIABLE || text_equal(size->name, variable->name))
+    if (size->kind != SIZE_VARIABLE || text_equal(size->name, variable->name) || is_shadowing(ex, variable))
         return;
     if (ex->frame->depth < *named_at_depth) {
         *named_at_depth = ex->frame->depth;

@@ -132,3 +132,24 @@ void float_runs_out_of_bits(int n, double *a) {
         if (x == 16777216.f) a[i] += 1;
     }
 }
+
+// The inner `m` is not the parameter.
+// run: --function shadows_a_size --function shadows_with_a_size --set n=59,m=12
+// expect shadows_a_size: certainty=assumed
+void shadows_a_size(int n, int m, double *a) {
+    int e;
+    frexp(n, &e);
+    {
+        int m = e;
+        for (int i = 0; i < m; i++) a[i] += 1;
+    }
+}
+
+// expect shadows_with_a_size: certainty=derived flops=71
+void shadows_with_a_size(int m, int n, double *a) {
+    for (int i = 0; i < m; i++) a[i] += 1;
+    {
+        int m = n;
+        for (int i = 0; i < m; i++) a[i] += 1;
+    }
+}
