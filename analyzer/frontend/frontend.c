@@ -15,6 +15,7 @@ typedef struct {
     const IrFunction *chosen, *function; /* the second is that of its own copy of the unit, if it needs one */
     TranslationUnit *unit;
     SourceFunction result; /* its nest is NULL if there is nothing to show */
+    bool is_refused;       /* so a setting that names nothing may be meant for it */
 } Job;
 
 typedef struct {
@@ -229,6 +230,7 @@ static double run_job(Arena *arena, size_t index, bool is_short, void *context) 
         return 0;
     Extraction extraction = extract_nest(arena, job->function, &load->options, is_short);
     Nest *nest = extraction.nest;
+    job->is_refused = extraction.is_refused;
     bool is_wanted = load->request->functions.count;
     nodes_walk(&nest->body, find_content, &is_wanted);
     if (!is_wanted)
@@ -255,7 +257,7 @@ const Frontend *frontend_load(Arena *arena, const FrontendRequest *request) {
     VEC_EACH (job, load.jobs) {
         add_errors(arena, result, &job->unit->errors);
         add_constants(arena, result, job->unit);
-        all_found = all_found && job->unit->ir;
+        all_found = all_found && job->unit->ir && !job->is_refused;
         if (job->result.nest)
             VEC_PUSH(arena, result->functions, job->result);
     }

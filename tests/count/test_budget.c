@@ -28,8 +28,7 @@ static Run analyse(Scratch *scratch, Text *source, const char *function, const c
 
 SCRATCH_TEST(a_function_past_the_budget_is_refused_briefly) {
     Text source = call_tree(scratch, 30);
-    scratch_write(scratch, "tree.c", text_string(&source));
-    Run run = RAFTER(scratch, "tree.c", "--function", "level30", "--target", "toy.yaml", "--format", "json");
+    Run run = analyse(scratch, &source, "level30", "n=1000");
     assert_string_equal(run_string(&run, "functions.0.certainty"), "incomplete");
     assert_contains(run.out, "`level30` is left out: it passes the limit on");
     assert_in_range(strlen(run.out), 1, 20000);

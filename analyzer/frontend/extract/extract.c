@@ -120,7 +120,9 @@ Extraction extract_nest(Arena *arena, const IrFunction *function, const ExtractO
     size_t algebra = expr_pool_work(ex.pool);
     double effort = fmax(fmax((double)ex.steps / BUDGET_INSTRUCTIONS, (double)algebra / BUDGET_ALGEBRA),
                          (double)nest->node_count / BUDGET_NODES);
-    if (ex.limit_met && (ex.steps > ex.most_steps || nest->node_count > ex.most_nodes || algebra > most_algebra)) {
+    bool is_refused =
+        ex.limit_met && (ex.steps > ex.most_steps || nest->node_count > ex.most_nodes || algebra > most_algebra);
+    if (is_refused) {
         nest = refuse(arena, function, ex.limit_met, is_short);
         arena_release(&own);
     } else {
@@ -129,7 +131,8 @@ Extraction extract_nest(Arena *arena, const IrFunction *function, const ExtractO
         nest->pool = expr_pool_new(arena, nest->pool); /* the first one allocates from `own` */
     }
     arena_release(&ex.scratch);
-    return (Extraction){nest, fmax(effort / BUDGET_FILE_EXTRACTIONS, (double)nest->node_count / BUDGET_FILE_NODES)};
+    return (Extraction){nest, fmax(effort / BUDGET_FILE_EXTRACTIONS, (double)nest->node_count / BUDGET_FILE_NODES),
+                        is_refused};
 }
 
 bool extract_may_loop(const IrFunction *function) { return function->body && function->body->may_loop; }

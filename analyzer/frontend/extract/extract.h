@@ -12,6 +12,7 @@ typedef struct {
 typedef struct {
     Nest *nest;
     double file_share; /* of a file's budget, that it took */
+    bool is_refused;   /* it is past the budget, so its sizes are not known either */
 } Extraction;
 
 /* Never fails: what cannot be modelled, becomes a note in the nest. Past the budget, which may be a short one, the nest
