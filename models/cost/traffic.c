@@ -244,6 +244,20 @@ static void share_array(const Router *router, const Scope *team, const ArrayFoot
     }
 }
 
+/* A local array that could stay in registers is still loaded and stored as often as it misses. */
+static void load_what_misses(const Router *router, const Site *site) {
+    if (site->node->access.array->kind != ARRAY_LOCAL || passes_caches_by(router, site))
+        return;
+    Flow *flows = traffic_of(router, site)->flows;
+    double *own = site_is_store(site) ? &flows->write_bytes : &flows->read_bytes;
+    for (size_t level = 0; level < router->machine->cache_count; level++) {
+        const Flow *below = &flows[channel_below(router, site, level)];
+        double line = (double)router->plan->models.items[router->plan->levels[level].whole].line_bytes;
+        double misses = fmin(fmax(below->read_bytes, below->write_bytes) / line, site->runs);
+        *own = fmax(*own, misses * fmin((double)site->node->access.bytes, line));
+    }
+}
+
 /* Scales the least and the most traffic by the factor that threads and schedule have applied to the estimate. */
 static void spread_cases(const Router *router, const Site *site) {
     const Machine *machine = router->machine;
@@ -286,7 +300,9 @@ const SiteTraffic *traffic_find(Arena *arena, const Outline *outline, const Meas
                 share_array(&router, *scope, array, level);
     }
     VEC_EACH (site, outline->sites)
-        if (site_is_access(site))
+        if (site_is_access(site)) {
+            load_what_misses(&router, site);
             spread_cases(&router, site);
+        }
     return router.traffic;
 }

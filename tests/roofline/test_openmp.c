@@ -99,6 +99,7 @@ TEST(what_is_not_modelled_is_assumed) {
         {.body = "int k = 0;\nOMP(parallel for firstprivate(k)) for (int i = 0; i < n; i++) a[k++] += 1;"},
         {.body = "int c = 0;\nOMP(parallel) { OMP(atomic) c++; }\nADD(0, c)"},
         {.body = "OMP(parallel) { int c = 0; OMP(for) for (int i = 0; i < n; i++) c++;\nADD(0, c) }"},
+        {.body = "OMP(parallel) for (int k = 0; k < ME; k++) { double *a = malloc(8 * n); ADD(0, n) }"},
         {.body = "BURIED;"},
         {.body = "#line 900\n#pragma acc parallel loop\nADD(0, n)"},
     };
@@ -118,6 +119,7 @@ TEST(what_is_not_known_is_incomplete) {
 TEST(each_thread_has_its_own_scratch) {
 #define SWEEP "for (int i = 0; i < n; i++) for (int j = 0; j < 512; j++) t[j] = a[i];"
     static const Kernel kernels[] = {
+        {.body = "OMP(parallel) { double t[512]; OMP(for) " SWEEP " }"},
         {.body = "double t[512];\nOMP(parallel for private(t)) " SWEEP},
         {.body = "OMP(parallel) { double *t = malloc(4096); OMP(for) " SWEEP " free(t); }"},
         {.body = "OMP(parallel) { double *t = a + n + 512 * ME; OMP(for) " SWEEP " }"},

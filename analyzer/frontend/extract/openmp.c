@@ -193,30 +193,53 @@ static void share_blocks(Extractor *ex, const Construct *construct) {
             map_put(&ex->scratch, &construct->region->owners, *object, *object);
 }
 
-static bool is_local_of(const Extractor *ex, const Frame *frame, const Object *object) {
+static bool is_local_of(const Frame *frame, const Array *array) {
     VEC_EACH (instruction, frame->function->body->blocks.items[0]->instructions)
-        if (instruction->opcode == IR_ALLOCA && map_get_pair(&ex->allocations, frame, instruction) == object)
+        if (instruction->opcode == IR_ALLOCA && instruction->variable &&
+            loc_equal(instruction->variable->loc, array->loc))
             return true;
     return false;
 }
 
 /* What else a region declares or allocates, each thread has for itself. A function's fixed locals are all allocated at
  * its start, so only their lines tell. */
-static bool is_private(const Extractor *ex, const Construct *construct, const Object *object) {
+static bool is_private(const Construct *construct, const Object *object) {
     const void *owner = map_get(&construct->region->owners, object);
     const Array *array = object->array;
     if (owner)
         return owner == construct->region;
     return object->born >= construct->began || (array->kind == ARRAY_LOCAL && array->loc.line >= construct->loc.line &&
-                                                is_local_of(ex, construct->frame, object));
+                                                is_local_of(construct->frame, array));
+}
+
+/* The note goes beside the construct's nodes, and into each of its loops. */
+static void note_doubt(Extractor *ex, const Construct *construct) {
+    NodeList all = tree_flatten(&ex->scratch, &construct->nodes);
+    Note note = note_new(NOTE_PRAGMA_ASSUMED, construct->loc, construct->doubt, NULL);
+    emit_node(ex, NODE_NOTE)->note = note;
+    VEC_EACH (loop, all)
+        if ((*loop)->kind == NODE_LOOP) {
+            Node *node = nest_new_node(ex->arena, ex->nest, NODE_NOTE, note.loc);
+            node->note = note;
+            list_insert(ex->arena, &(*loop)->loop.body, 0, node);
+        }
 }
 
 static void replicate(Extractor *ex, Construct *construct) {
     TeamRegion *region = construct->region;
     NodeList all = tree_flatten(&ex->scratch, &construct->nodes);
-    VEC_EACH (node, all)
-        if ((*node)->kind == NODE_ACCESS)
-            (*node)->access.is_private |= is_private(ex, construct, ex->objects.items[(*node)->access.array->index]);
+    VEC_EACH (node, all) {
+        if ((*node)->kind != NODE_ACCESS)
+            continue;
+        const Object *object = ex->objects.items[(*node)->access.array->index];
+        if (!is_private(construct, object))
+            continue;
+        (*node)->access.is_private = true;
+        if (construct->is_replicated && object->array->kind == ARRAY_HEAP && !object->is_freed && !construct->doubt)
+            construct->doubt = "each thread allocates blocks here and keeps them; where they lie is assumed";
+    }
+    if (construct->doubt)
+        note_doubt(ex, construct);
     construct->nodes = team_replicate(ex, region, &construct->nodes);
     for (size_t k = construct->first_assumption; k < ex->nest->assumptions.count; k++) {
         Assumption *assumption = &ex->nest->assumptions.items[k];
@@ -252,19 +275,6 @@ static void forget_results(Extractor *ex, const Construct *construct, const Expr
     }
 }
 
-/* The note goes beside the construct's nodes, and into each of its loops. */
-static void note_doubt(Extractor *ex, const Construct *construct) {
-    NodeList all = tree_flatten(&ex->scratch, &construct->nodes);
-    Note note = note_new(NOTE_PRAGMA_ASSUMED, construct->loc, construct->doubt, NULL);
-    emit_node(ex, NODE_NOTE)->note = note;
-    VEC_EACH (loop, all)
-        if ((*loop)->kind == NODE_LOOP) {
-            Node *node = nest_new_node(ex->arena, ex->nest, NODE_NOTE, note.loc);
-            node->note = note;
-            list_insert(ex->arena, &(*loop)->loop.body, 0, node);
-        }
-}
-
 static void end(Extractor *ex, KnownCall *call) {
     (void)call;
     Construct *construct = ex->team->open;
@@ -272,7 +282,7 @@ static void end(Extractor *ex, KnownCall *call) {
         return;
     ex->loc = construct->loc;
     if (!ex->probes) {
-        if (construct->doubt)
+        if (construct->doubt && !(construct->kind & CONSTRUCT_REGION))
             note_doubt(ex, construct);
         share_work(ex, construct);
         if (construct->region && construct->kind & CONSTRUCT_ONCE)
