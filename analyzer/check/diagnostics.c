@@ -136,7 +136,15 @@ static void write_skipped(Text *out, StringList names) {
                     more ? arena_printf(out->arena, " and %zu more", more) : "");
 }
 
+static void write_dropped_flags(Text *out, const StringList *notes) {
+    for (size_t k = 0; k < notes->count && k < SKIPPED_SHOWN; k++)
+        text_printf(out, "%s.\n", terminal_safe(out->arena, notes->items[k]));
+    if (notes->count > SKIPPED_SHOWN)
+        text_printf(out, "The same goes for %s more.\n", counted(out->arena, notes->count - SKIPPED_SHOWN, "file"));
+}
+
 void diagnostics_write_totals(Text *out, const Results *results) {
+    write_dropped_flags(out, &results->dropped_flags);
     write_skipped(out, results->skipped_by_name);
     Arena *arena = out->arena;
     size_t warnings = results_count(results, SEVERITY_WARNING), errors = results_count(results, SEVERITY_ERROR);

@@ -134,6 +134,8 @@ json_t *document_from_results(Arena *arena, const Results *results) {
     json_put_texts(document, "files", &results->files);
     if (results->skipped_by_name.count)
         json_put_texts(document, "skipped_by_name", &results->skipped_by_name);
+    if (results->dropped_flags.count)
+        json_put_texts(document, "dropped_flags", &results->dropped_flags);
     json_put_text(document, "directory", path_absolute(arena, "."));
     return document;
 }
@@ -153,6 +155,9 @@ json_t *document_from_run(Arena *arena, const Frontend *frontend, const Report *
                        .skipped_by_name = report->skipped_by_name};
     VEC_EACH (function, report->functions) {
         json_array_append_new(results.functions, json_function(*function, &(View){0}));
+        VEC_EACH (note, (*function)->cost.notes)
+            if (note->code == NOTE_FLAG_DROPPED)
+                strings_add_once(arena, &results.dropped_flags, note->message);
         VEC_EACH (loop, (*function)->loops)
             VEC_PUSH(arena, results.nests, nest_of(arena, sources, *function, *loop));
     }

@@ -57,6 +57,7 @@ typedef struct {
     SourceErrorList errors;
     StringList files;
     StringList function_names, size_names;
+    StringList dropped_flags;   /* a sentence for each file that was read without some of its flags */
     StringList skipped_by_name; /* as in a report */
     Map seen;
 } Results;
