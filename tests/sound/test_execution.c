@@ -1,0 +1,72 @@
+/* Random programs count their own work when they are run, and whatever Rafter calls `derived` must agree with that
+ * count. random_program.h and reported.h say how to choose other programs and another binary. */
+#include "models/base/text.h"
+#include "tests/support/random_program.h"
+#include "tests/support/reported.h"
+
+typedef struct {
+    int programs, derived, wrong;
+} Tally;
+
+static json_t *run_programs(Scratch *scratch, Seeds seeds) {
+    Text text = {.arena = &scratch->arena};
+    text_printf(&text, "%sint main(void) {\n    printf(\"[\");\n",
+                random_programs(text.arena, seeds, SPELLING_COUNTED));
+    for (uint64_t k = 0; k < seeds.count; k++) {
+        RandomProgram program = random_program(text.arena, seeds.first + k, SPELLING_COUNTED);
+        text_printf(&text, "    counter_run(%s, %d, %d);\n", program.name, program.n, program.m);
+    }
+    text_printf(&text, "    printf(\"0]\");\n}\n");
+    scratch_write(scratch, "counted.c", text_string(&text));
+    Run run = scratch_shell(scratch,
+                            "'%s' -w -fopenmp -DCOUNT counted.c counter.o -lm -o counted && "
+                            "OMP_NUM_THREADS=4 OMP_DYNAMIC=false OMP_WAIT_POLICY=passive ./counted",
+                            RAFTER_TEST_CLANG);
+    assert_status(run, 0);
+    return run.json;
+}
+
+static void judge(Arena *arena, RandomProgram program, json_t *functions, json_t *counted, Tally *tally) {
+    json_t *function = reported_named(functions, program.name);
+    const char *fault = "it is missing from the report";
+    tally->programs++;
+    if (function && !reported_is_derived(function)) {
+        printf("not derived: %s: %s\n", program.name, json_string_value(json_at(function, "assumptions.0.message")));
+        return;
+    }
+    if (function)
+        fault = reported_difference(arena, function, counted, reported_number(function, "traffic_error"));
+    else if (reported_number(counted, "footprint_bytes") <= 64 && reported_number(counted, "flops") == 0)
+        return; /* no loop of it is reached */
+    tally->derived++;
+    tally->wrong += fault != NULL;
+    if (fault)
+        printf("WRONG: %s\n%s\n", fault, program.text);
+}
+
+SCRATCH_TEST(derived_programs_agree_with_their_own_count) {
+    Arena *arena = &scratch->arena;
+    Run built = scratch_shell(scratch, "'%s' -O2 -fopenmp -c tests/inputs/generated/counter.c", RAFTER_TEST_CLANG);
+    assert_status(built, 0);
+    Tally tally = {0};
+    for (Seeds rest = seeds_of_test(100); rest.count;) {
+        Seeds seeds = seeds_take(&rest);
+        json_t *counts = run_programs(scratch, seeds);
+        scratch_write(scratch, "programs.c", random_programs(arena, seeds, SPELLING_PLAIN));
+        Run run = scratch_shell(scratch, "'%s' programs.c --format json " PROGRAM_FLAGS, reported_binary());
+        assert_status(run, 0);
+        for (size_t k = 0; k < seeds.count; k++)
+            judge(arena, random_program(arena, seeds.first + k, SPELLING_PLAIN), json_at(run.json, "functions"),
+                  json_array_get(counts, k), &tally);
+        reported_forget(scratch);
+        fflush(stdout);
+    }
+    printf("%d programs, %d derived, %d of those wrong\n", tally.programs, tally.derived, tally.wrong);
+    assert_int_equal(tally.wrong, 0);
+    assert_true(100 * tally.derived >= 85 * tally.programs);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {scratch_unit_test(derived_programs_agree_with_their_own_count)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
