@@ -1,0 +1,76 @@
+// Which bytes a pointer leads to.
+#include <math.h>
+#include <stdlib.h>
+
+// want: --function rows_kept --set n=200 --target toy.yaml => certainty == derived and agrees 40000 321600 321600 321600 321600 321600
+void rows_kept(int n, double **m) {
+    for (int i = 0; i < n; i++) {
+        double *row = malloc(n * sizeof *row);
+        for (int j = 0; j < n; j++) row[j] = j * .5;
+        m[i] = row;
+    }
+}
+
+struct Link { struct Link *next; double v[100]; };
+// want: --function links_kept --set n=1000 --target toy.yaml => certainty != derived and footprint_bytes == 832064 within 0.1 or footprint_bytes == 832064 within 0.1 and agrees 100000 832064 832064 832064 832064 832064
+void links_kept(int n, struct Link **head) {
+    for (int r = 0; r < n; r++) {
+        struct Link *link = malloc(sizeof *link);
+        for (int i = 0; i < 100; i++) link->v[i] = i * .5;
+        link->next = *head;
+        *head = link;
+    }
+}
+
+// want: --function rows_chained --set n=100 --target toy.yaml => certainty == derived and agrees 10000 80832 81600 80832 81344 80832
+void rows_chained(int n, double **r, double *a) {
+    r[0] = a;
+    for (int i = 1; i < n; i++) r[i] = r[i - 1] + n;
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) r[i][j] += a[i * n + j];
+}
+
+// want: --function rows_rotated --set n=1000 --target toy.yaml => certainty != derived or agrees 50000 64256 401280 401280 401280 401280
+void rows_rotated(int n) {
+    double *r[8];
+    for (int k = 0; k < 8; k++) r[k] = calloc(n, 8);
+    for (int t = 0; t < 50; t++) {
+        for (int j = 0; j < n; j++) r[0][j] += 1;
+        double *first = r[0];
+        for (int k = 0; k < 7; k++) r[k] = r[k + 1];
+        r[7] = first;
+    }
+}
+
+static void mirror(double *a) {
+    double t[2000];
+    for (int i = 0; i < 2000; i++) t[i] = a[i] * 2;
+    for (int i = 0; i < 2000; i++) a[i] += t[1999 - i];
+}
+// want: --function stack_reused --target toy.yaml => certainty == derived and agrees 24000 32000 368832 192000 32000 32000
+void stack_reused(double *a) { mirror(a), mirror(a), mirror(a), mirror(a), mirror(a), mirror(a); }
+
+static double table[6000], *shifted = table + 8;
+// want: --function static_pointer --set n=3000 --target toy.yaml => certainty == derived and agrees 3000 24128 24128 24000 24128 24000
+void static_pointer(int n) {
+    for (int i = 0; i < n; i++) table[i] += shifted[i];
+}
+
+// want: --function written_by_library --set n=1000 --target toy.yaml => certainty != derived or agrees 10000 8064 80704 80064 8064 8064
+void written_by_library(int n, double *a) {
+    int e = 0;
+    frexp(n, &e);
+    for (int s = 0; s < e; s++)
+        for (int i = 0; i < n; i++) a[i] += 1;
+}
+
+// A gather cannot leave its declared array: 8 experts of 14336 x 4096 floats.
+// want: --function experts --set tokens=4096 --target h100-sxm => footprint_bytes < 2630667468.8
+void experts(int tokens, const int *route, const float w[8][14336][4096], const float *x, float *y) {
+    for (long t = 0; t < tokens; t++)
+        for (int o = 0; o < 14336; o++) {
+            float sum = 0;
+            for (int d = 0; d < 4096; d++) sum += w[route[t]][o][d] * x[t * 4096 + d];
+            y[t * 14336 + o] = sum;
+        }
+}
