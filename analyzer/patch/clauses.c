@@ -185,6 +185,8 @@ static const char *sharing_obstacle(const Surroundings *around, const WordList *
     VEC_EACH (name, body.outer)
         if (holds_more && !words_have(words, 0, words->count, *name))
             return arena_printf(arena, "would let its threads share `%s`", *name);
+    if (words_mention(arena, block_text(arena, &pieces->body), "omp_get_thread_num"))
+        return "would give its threads other iterations, and they ask for their numbers";
     bool is_team = has_word(words, " parallel ");
     if (pieces->arrays.count && (!is_team || clause_at(words, "default")))
         return "would not share the temporary array among its threads";

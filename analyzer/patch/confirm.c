@@ -40,17 +40,17 @@ typedef struct {
     Map seen;
     StringList places;
     size_t visited;
-} Sampler;
+} PlaceSampler;
 
 static bool leaf_value(const Expr *leaf, int64_t *value, void *context) {
-    const Sampler *sampler = context;
+    const PlaceSampler *sampler = context;
     const int64_t *known =
         leaf->kind == EXPR_SIZE ? &sampler->bindings.sizes[leaf->value].value : map_get(&sampler->iterators, leaf);
     *value = known ? *known : 0;
     return known;
 }
 
-static void sample_access(Sampler *sampler, const Access *access, int64_t number) {
+static void sample_access(PlaceSampler *sampler, const Access *access, int64_t number) {
     int64_t offset = 0;
     if (access->array->kind == ARRAY_LOCAL || !expr_evaluate(access->offset, leaf_value, sampler, &offset))
         return;
@@ -62,7 +62,7 @@ static void sample_access(Sampler *sampler, const Access *access, int64_t number
 }
 
 /* `number` has a digit for each loop around `nodes`, which tells its iteration; `weight` is that of the next. */
-static void sample(Sampler *sampler, const NodeList *nodes, int64_t number, int64_t weight) {
+static void sample(PlaceSampler *sampler, const NodeList *nodes, int64_t number, int64_t weight) {
     VEC_EACH (item, *nodes) {
         const Node *node = *item;
         int64_t holds = 1, lower = 0, upper = 0;
@@ -91,7 +91,7 @@ static bool moves_accumulators(const Rewrite *rewrite) {
 }
 
 static NestOutcome outcome_of(Arena *arena, const Nest *nest, const Rewrite *rewrite, const Bindings *given) {
-    Sampler sampler = {.arena = arena, .bindings = comparable_bindings(arena, nest, rewrite->nest, given)};
+    PlaceSampler sampler = {.arena = arena, .bindings = comparable_bindings(arena, nest, rewrite->nest, given)};
     sample(&sampler, &nest->body, 0, moves_accumulators(rewrite) ? 0 : 1);
     strings_sort(&sampler.places);
     NestOutcome outcome = {.places = sampler.places, .has_all_places = sampler.visited <= MOST_SAMPLED_NODES};

@@ -69,6 +69,8 @@ static void check(Plan *plan) {
         return;
     VEC_EACH (loop, plan->band.loops) {
         Doubt doubt = premises_of_loop(rewriter, *loop);
+        if ((*loop)->loop.origin == LOOP_ADDED && (*loop)->loop.threads == (*loop)->loop.upper)
+            doubt = (Doubt){"a loop would move into or out of a region that every thread runs", (*loop)->loc};
         if (doubt.reason)
             rewriter_object(rewriter, LEGAL_UNPROVED, doubt.loc, "%s", doubt.reason);
     }

@@ -143,13 +143,28 @@ static size_t read_body(KernelFinder *finder, const NodeList *nodes, NodeList *l
     return count;
 }
 
+/* The open loops whose trip counts depend on other loops, and that no step has split into tiles. */
+static int varying_loops(const KernelFinder *finder) {
+    int count = 0;
+    for (int k = 0; k < finder->depth; k++) {
+        const Loop *loop = &finder->loops[k].node->loop;
+        count += loop->origin == LOOP_ADDED
+                     ? -1
+                     : expr_has(loop->lower, EXPR_ITERATOR) || expr_has(loop->upper, EXPR_ITERATOR);
+    }
+    return count;
+}
+
 /* Returns the weight of the kernels in `nodes`, which run `runs` times. */
 static double find_in(KernelFinder *finder, const NodeList *nodes, double runs) {
     size_t outer_accesses = finder->accesses.count;
     NodeList loops = {0};
     double own_weight = runs * (double)read_body(finder, nodes, &loops), weight = 0;
     if (!loops.count && finder->accesses.count > outer_accesses) {
+        size_t known = finder->kernels.count;
         add_kernel(finder, outer_accesses, own_weight);
+        if (finder->kernels.count > known)
+            VEC_LAST(finder->kernels).is_too_deep = varying_loops(finder) >= KERNEL_MAX_LOOPS;
         weight = own_weight;
     }
     VEC_EACH (node, loops) {

@@ -29,6 +29,7 @@ typedef struct {
     bool has_more[KERNEL_MAX_LOOPS]; /* the loop's body holds code besides the next loop */
     int first_alone;                 /* the outermost loop in which this kernel is most of the work */
     int movable;                     /* the loops from here on are in the scope of a local array, and do not move */
+    bool is_too_deep;                /* so many of the loops around it have bounds that vary that no proof is quick */
     double weight;                   /* the nodes that it runs in one call */
     VEC(AccessGroup) groups;
 } Kernel;

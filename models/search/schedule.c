@@ -57,8 +57,8 @@ static void schedule_kernels(Scheduler *scheduler, bool routines_only) {
         int first = kernel->first_alone;
         while (routines_only && first < kernel->count && kernel->loops[first]->loop.origin != LOOP_ROUTINE)
             first++;
-        if (first + 1 < kernel->count && kernel->weight >= lightest_share * kernels.items[0].weight &&
-            scheduled++ < MOST_SCHEDULED_KERNELS)
+        if (first + 1 < kernel->count && !kernel->is_too_deep &&
+            kernel->weight >= lightest_share * kernels.items[0].weight && scheduled++ < MOST_SCHEDULED_KERNELS)
             schedule_kernel(scheduler, kernel, first);
     }
 }

@@ -31,6 +31,7 @@ typedef struct {
     AnalysisOptions options;
     StepList given;            /* the steps that come before those searched for */
     VEC(TunedKernel) subjects; /* costliest first */
+    const Kernel *skipped;     /* one that is too deep to search, or NULL */
     size_t costed, budget;
     VEC(StepList) finalists;
     FunctionReport **reports; /* of the finalists */
@@ -80,7 +81,9 @@ static void choose_subjects(Tuner *tuner, const Nest *nest, const FunctionReport
     double total = 0;
     VEC_EACH (kernel, kernels) {
         double seconds = seconds_in(&written->loops, kernel->loops[kernel->count - 1]);
-        if (seconds > 0 && is_wanted(tuner, nest, kernel)) {
+        if (kernel->is_too_deep) {
+            tuner->skipped = kernel;
+        } else if (seconds > 0 && is_wanted(tuner, nest, kernel)) {
             add_subject(tuner, kernel, seconds);
             total += seconds;
         }
@@ -176,7 +179,12 @@ static void conclude(const Tuner *tuner, Comparison *comparison, const FunctionR
     const char *obstacle = NULL;
     VEC_EACH (subject, tuner->subjects)
         obstacle = obstacle ? obstacle : subject->climb.obstacle;
-    if (!found_any)
+    if (tuner->skipped)
+        VEC_PUSH(arena, comparison->conclusions,
+                 arena_printf(arena,
+                              "The nest around line %d was not searched: too many of its bounds depend on one another.",
+                              tuner->skipped->anchor->loc.line));
+    else if (!found_any)
         VEC_PUSH(arena, comparison->conclusions,
                  arena_printf(arena, "No loop order, tiling or padding helps `%s`: %s.", start->name,
                               reason_nothing_helps(arena, start->as_written ? start->as_written : start, obstacle)));

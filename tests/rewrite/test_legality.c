@@ -42,6 +42,7 @@ static const Ruling rulings[] = {
     {"parallel_rows", "order j,i", LEGAL_YES, "sequential"},
     {"parallel_bins", "order j,i", LEGAL_YES, "makes the parallel loop"},
     {"simd_rows", "order j,i", LEGAL_YES, "makes the SIMD loop"},
+    {"each_thread", "order j,i", LEGAL_UNPROVED, "every thread runs"},
     {"largest", "order j,i", LEGAL_YES, "reorders the floating-point reduction into `top`"},
     {"steered", "order j,i", LEGAL_UNPROVED, "may decide how long a loop runs"},
     {"steered_later", "fuse i,j", LEGAL_UNPROVED, "may decide how long"},

@@ -94,6 +94,7 @@ SCRATCH_TEST(what_would_change_its_meaning_is_refused) {
         {"mapped", "maps data to a device"},
         {"last_private", "by `lastprivate`"},
         {"collapsed_above", "ties the loops"},
+        {"thread_numbers", "ask for their numbers"},
         {"not_in_effect", "was not in effect"},
         {"not_compiled", "is not compiled here"},
     };

@@ -163,3 +163,11 @@ void seen_by_a_call(int n, const double *x, double *restrict y) {
     for (int j = 0; j < n; j++) y[j] = t[j] + 1;
     opaque(t);
 }
+
+void each_thread(int n, double a[n][n]) {
+    for (int i = 0; i < n; i++) {
+#pragma omp parallel num_threads(4)
+#pragma omp critical
+        for (int j = 0; j < n; j++) a[j][i] = 2 * a[j][i] + 1;
+    }
+}

@@ -83,3 +83,10 @@ void not_compiled(int n, double *a) {
     for (int i = 0; i < n; i++)
         for (int j = 1; j < n; j++) a[j * n + i] += a[(j - 1) * n + i];
 }
+
+int omp_get_thread_num(void);
+void thread_numbers(int n, double *a) {
+#pragma omp parallel for
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) a[j * n + i] = omp_get_thread_num();
+}
