@@ -20,15 +20,21 @@ enum { BATCH = 100, SIZE_COUNT = 5 };
 static const char *const given_sizes = "n=12,m=9";
 
 /* For each function and size, the given one first: hashes of the integers and of the doubles, and a sum of the doubles.
- */
+ * A function that crashes gives its process's number instead, which equals nothing. */
 static const char *const driver =
-    "int printf(const char *, ...);\n"
+    "int printf(const char *, ...), fflush(void *), fork(void), wait(int *);\n"
     "int main(void) {\n"
     "    static const int sizes[][2] = {{12, 9}, {0, 0}, {1, 0}, {7, 5}, {13, 13}};\n"
     "    static union { double value[ELEMENTS]; unsigned long bits[ELEMENTS]; } a, b;\n"
     "    static unsigned c[ELEMENTS], d[ELEMENTS];\n"
     "    static int x[ELEMENTS];\n"
-    "    for (unsigned f = 0; f < sizeof all / sizeof *all; f++)\n"
+    "    for (unsigned f = 0; f < sizeof all / sizeof *all; f++) {\n"
+    "        int status = 0, child = (fflush(0), fork());\n"
+    "        if (child) {\n"
+    "            wait(&status);\n"
+    "            for (int s = 0; status && s < 5; s++) printf(\"%x 0 0\\n\", child);\n"
+    "            continue;\n"
+    "        }\n"
     "        for (int s = 0; s < 5; s++) {\n"
     "            unsigned long next = f * 5 + s, integers = 0, doubles = 0;\n"
     "            double sum = 0;\n"
@@ -45,6 +51,8 @@ static const char *const driver =
     "            }\n"
     "            printf(\"%lx %lx %a\\n\", integers, doubles, sum);\n"
     "        }\n"
+    "        return 0;\n"
+    "    }\n"
     "}\n";
 
 typedef struct {
