@@ -32,7 +32,7 @@ enum {
 /* For one file. Once that is spent, each further function gets a short budget: 1/BUDGET_SHORT_DIVISOR of the usual
  * for extraction, footprints, traffic and listed loops, and no study at other sizes. */
 enum {
-    BUDGET_FILE_EXTRACTIONS = 24, /* of functions that take all that they may */
+    BUDGET_FILE_EXTRACTIONS = 8, /* of functions that take all that they may */
     BUDGET_FILE_NODES = 2 * BUDGET_NODES,
     BUDGET_FILE_STEPS = 5 * BUDGET_REUSE,
     BUDGET_FILE_LISTED_LOOPS = 3 * BUDGET_LISTED_LOOPS,
