@@ -263,13 +263,21 @@ static uint32_t judge_by_sets(EvictionJudge *judge, uint32_t asked, SetMember li
     return full;
 }
 
+static bool has_merged_site(const SiteTable *table, Interval sites) {
+    for (int64_t index = sites.low; index <= sites.high; index++)
+        if (table->sites.items[index].first != table->sites.items[index].last)
+            return true;
+    return false;
+}
+
 /* The tiers whose answer the error in the open window's count could change. In a cache with sets, the error would have
  * to fall in the line's own set, and that has to be nearly full. */
-static uint32_t tiers_in_doubt(const EvictionJudge *judge, uint32_t asked, uint32_t at_last_way) {
+static uint32_t tiers_in_doubt(const EvictionJudge *judge, Interval sites, uint32_t asked, uint32_t at_last_way) {
     const Window *window = &judge->window;
     CoverQuality quality = window->cover.quality;
     double share = quality == COVER_EXACT ? 0 : quality == COVER_STAIRS ? STAIRS_ERROR : ROUGH_ERROR;
-    double order_error = fmin(ALIGNMENT_ERROR, ORDER_ERROR * window->lines.most);
+    double order_error =
+        has_merged_site(window->table, sites) ? fmin(ALIGNMENT_ERROR, ORDER_ERROR * window->lines.most) : 0;
     double margin = (quality == COVER_EXACT ? order_error : ALIGNMENT_ERROR) + PROBE_ERROR * window->probed_lines;
     uint32_t doubtful = quality == COVER_EXACT ? 0 : at_last_way;
     for (int c = 0; c < judge->tier_count; c++)
@@ -290,7 +298,7 @@ static Eviction judge_in_full(EvictionJudge *judge, const IterationPoint *from, 
     judge_by_count(judge, asked & ~indexed, judge->window.lines, &eviction);
     SetMember member = {to->site->array, floor_quotient(line.low, interval_length(line))};
     uint32_t full = judge_by_sets(judge, asked & indexed, member, &eviction);
-    eviction.doubtful = is_whole ? tiers_in_doubt(judge, asked, full) : 0;
+    eviction.doubtful = is_whole ? tiers_in_doubt(judge, window_sites(from, to), asked, full) : 0;
     return eviction;
 }
 
