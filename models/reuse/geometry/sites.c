@@ -141,8 +141,11 @@ bool sites_build(Arena *arena, const Stream *stream, const ReferenceList *chosen
     qsort(drafts.items, drafts.count, sizeof drafts.items[0], compare_places);
     bool built = drafts_close(arena, &drafts) && (!drafts_rebase(&scratch, &drafts) || drafts_close(arena, &drafts));
     if (built) {
-        for (size_t index = 0; index < drafts.count; index++)
-            drafts.items[index].site.first = drafts.items[index].site.last = (int)index;
+        for (size_t index = 0; index < drafts.count; index++) {
+            AccessSite *site = &drafts.items[index].site;
+            site->first = site->last = (int)index;
+            site->unmerged_bytes = site->bytes;
+        }
         drafts_merge(&drafts, options);
         *table = (SiteTable){.array_count = stream->array_count, .budget = options->budget};
         build_table(arena, &drafts, table);

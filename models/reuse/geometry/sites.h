@@ -21,7 +21,7 @@ typedef struct {
     size_t array;
     size_t rank; /* among the sites of its array */
     bool write;
-    int64_t bytes;
+    int64_t bytes, unmerged_bytes; /* the second of one reference */
     int depth;
     const Polytope *domain; /* closed */
     Affine address;

@@ -263,9 +263,10 @@ static uint32_t judge_by_sets(EvictionJudge *judge, uint32_t asked, SetMember li
     return full;
 }
 
+/* References to the very same bytes do not count: the first and the last of them tell all. */
 static bool has_merged_site(const SiteTable *table, Interval sites) {
     for (int64_t index = sites.low; index <= sites.high; index++)
-        if (table->sites.items[index].first != table->sites.items[index].last)
+        if (table->sites.items[index].bytes != table->sites.items[index].unmerged_bytes)
             return true;
     return false;
 }
