@@ -2,6 +2,7 @@
 
 #include "models/base/text.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -61,7 +62,7 @@ static size_t clause_at(const WordList *words, const char *name) {
 
 /* The number at `at`, if it is all that is left in its brackets; else 0. */
 static int64_t last_number(const WordList *words, size_t at) {
-    return word_is(words, at + 1, ")") ? strtoll(words->items[at].text, NULL, 0) : 0;
+    return at < words->count && word_is(words, at + 1, ")") ? strtoll(words->items[at].text, NULL, 0) : 0;
 }
 
 /* The place of a `schedule`'s chunk size, or 0. */
@@ -98,11 +99,11 @@ bool clauses_check_outside(const Surroundings *around, size_t start, SourceLoc l
     WordList code = words_of_code(arena, before), all = words_read(arena, before, (Range){0, strlen(before)});
     if (code.count && !follows_keyword(&code))
         return patch_refuse(err, loc, "a macro or `_Pragma` stands before the loop, and would not move with it");
-    for (size_t at = all.count; at-- > 0 && all.items[at].kind >= WORD_COMMENT;) {
-        WordList words = pragma_words(arena, all.items[at].text);
+    for (size_t end = all.count; end > 0 && all.items[end - 1].kind >= WORD_COMMENT; end--) {
+        const char *line = all.items[end - 1].text;
+        WordList words = pragma_words(arena, line);
         if (binding_of(&words) > BINDS_HINT)
-            return patch_refuse(err, loc, "`%s` is not compiled here, and would not move with its loop",
-                                all.items[at].text);
+            return patch_refuse(err, loc, "`%s` is not compiled here, and would not move with its loop", line);
     }
     VEC_EACH (directive, source->directives) {
         if (!directive->is_pragma || directive->whole.start >= start || !range_holds(directive->subject, start))
@@ -141,6 +142,7 @@ static PragmaFate fate_of(const Reshape *reshape, size_t depth, LoopBinding bind
         fate.moves_out |= fate.holder && was < depth;
         fate.moves_in |= !fate.holder && was > depth;
     }
+    assert(fate.holder);
     return fate;
 }
 
@@ -242,7 +244,7 @@ void clauses_hand_over(Arena *arena, Statement *point, Statement *tiles, int64_t
         WordList words = pragma_words(arena, line);
         StringList *list = binding_of(&words) == BINDS_THREADS ? &tiles->above : &kept;
         size_t chunk = list == &kept ? 0 : chunk_at(&words);
-        if (chunk) {
+        if (chunk && chunk < words.count) {
             Range range = words.items[chunk].range; /* from after the `#` */
             line = arena_printf(arena, "%.*s%" PRId64 "%s", (int)range.start + 1, line,
                                 (last_number(&words, chunk) - 1) / tile + 1, line + range.end + 1);
