@@ -87,10 +87,8 @@ static const Pattern loops[] = {
      .text = "{ ALIGNED double *two$u[2]; WRITE(two$u, 0) = a; WRITE(two$u, 1) = b; " FOR
              "{ double *a = READ(two$u, $v & 1); $b } }",
      .is_serial = true},
-    {2,
-     .text = "{ ALIGNED double *r$u[ROWS]; " EACH("$h") "WRITE(r$u, j) = a + j * n; " FOR
-                                                        "{ double *b = READ(r$u, $v); $b } }",
-     .is_serial = true},
+    {2, .text = "{ ALIGNED double *r$u[ROWS]; " EACH("$h") "WRITE(r$u, j) = a + j * n; " FOR
+                                                           "{ double *b = READ(r$u, $v); $b } }"},
     {2, .text = "{ STORES(current); current = c; " FOR "{ WRITE(current, 0) = s; STORES(current); current += $k; } }",
      .is_serial = true},
     /* Allocations. */
@@ -101,13 +99,13 @@ static const Pattern loops[] = {
     {2,
      .text = "{ double **r$u = malloc(ROWS * sizeof *r$u); " FOR
              "{ double *t = malloc(m * sizeof *t); " EACH("m") "WRITE(t, j) = s; WRITE(r$u, $v) = t; } }",
-     .inner_loops = 1, .is_serial = true},
+     .inner_loops = 1},
     {2,
      .text = "{ ALIGNED double *r$u[ROWS]; " FOR "WRITE(r$u, $v) = new_vector(n); " FOR EACH(
          "n") "{ FLOPS(1); WRITE(READ(r$u, $v), j) = 2 * READ(a, j); } " FOR "free(READ(r$u, $v)); }",
      .inlined = "{ ALIGNED double *r$u[ROWS]; " FOR "WRITE(r$u, $v) = malloc(n * sizeof(double)); " FOR EACH(
          "n") "{ FLOPS(1); WRITE(READ(r$u, $v), j) = 2 * READ(a, j); } " FOR "free(READ(r$u, $v)); }",
-     .inner_loops = 1, .is_serial = true},
+     .inner_loops = 1},
 };
 
 static const Pattern teams[] = {
@@ -190,11 +188,11 @@ static const Pattern statements[] = {
                                                                              "READ(b, $x); } }",
      .inlined = "{ ALIGNED double *r[ROWS]; " EACH("m") "WRITE(r, j) = b + j * n; " EACH(
          "m") "{ FLOPS(1); WRITE(READ(r, j), $v) += READ(b, $x); } }",
-     .inner_loops = 1, .is_serial = true},
+     .inner_loops = 1},
     {2,
      .text = "{ ALIGNED double *r[ROWS]; WRITE(r, 0) = a; " EACH("m") "WRITE(r, j + 1) = READ(r, j) + n; " EACH(
          "m") "{ FLOPS(1); WRITE(READ(r, j), $v) += READ(a, j * n); } }",
-     .inner_loops = 1, .is_serial = true},
+     .inner_loops = 1},
     /* Library calls that write. */
     {2, .text = "memset(c + $v * m, 0, m * sizeof *c);", .inner_loops = 1},
     {2, .text = "memcpy(c + $v * n, a + $w, n * sizeof *c);", .inner_loops = 1},
