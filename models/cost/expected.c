@@ -160,11 +160,29 @@ static Pace pace_of(const Study *study, const Scope *scope) {
     return pace;
 }
 
+/* Unrolled loops run as part of the body around them, where they overlap each other. So each keeps its bound, and what
+ * it would take beyond that alone shrinks until all fit. */
+static void fit_unrolled(const Study *study, const Scope *scope) {
+    double room = study_cost(study, scope)->expected.seconds, wanted = 0;
+    VEC_EACH (child, scope->children) {
+        const Cost *cost = study_cost(study, *child);
+        room -= (*child)->unrolled ? cost->roof.seconds : cost->expected.seconds;
+        wanted += (*child)->unrolled ? cost->expected.seconds - cost->roof.seconds : 0;
+    }
+    VEC_EACH (child, scope->children) {
+        Cost *cost = study_cost(study, *child);
+        if ((*child)->unrolled && wanted > fmax(room, 0) * (1 + 1e-9) && !isnan(room))
+            cost->expected.seconds =
+                cost->roof.seconds + (cost->expected.seconds - cost->roof.seconds) * fmax(room, 0) / wanted;
+    }
+}
+
 void expected_fill(const Study *study) {
     const Scope *function = study->outline->scopes.items[0];
     pace_of(study, function);
     double total = study_cost(study, function)->expected.seconds;
     VEC_EACH (scope, study->outline->scopes) {
+        fit_unrolled(study, *scope);
         Cost *cost = study_cost(study, *scope);
         cost->expected.headroom = cost->roof.seconds > 0 ? cost->expected.seconds / cost->roof.seconds : NAN;
         cost->expected.time_share = total > 0 ? fmin(cost->expected.seconds / total, 1) : NAN;

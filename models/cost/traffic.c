@@ -167,6 +167,12 @@ static double core_bytes(const Router *router, const Site *site) {
     return fmax(bytes, fmin(once * team->threads, site->runs * (double)access->bytes));
 }
 
+/* What it would move if every execution missed, which a sampled estimate may pass. A vector may straddle two lines. */
+static double most_bytes(const Router *router, const Site *site, size_t level) {
+    double line = (double)router->plan->models.items[router->plan->levels[level].whole].line_bytes;
+    return site->runs * line * ceil(((double)site->node->access.bytes - fmin(element_bytes(site), line)) / line + 1);
+}
+
 static void route_access(const Router *router, const Site *site) {
     const Machine *machine = router->machine;
     Flow *flows = traffic_of(router, site)->flows = ARENA_ARRAY(router->arena, Flow, machine->channels.count);
@@ -177,6 +183,9 @@ static void route_access(const Router *router, const Site *site) {
         Exchange exchange = exchange_of(router, site, CASE_ESTIMATE, model_for(router, site, level));
         if (router->plan->levels[level].stores_without_fill && site_is_store(site) && !updates(router, site))
             exchange.fill_bytes = 0;
+        exchange.fill_bytes = fmin(exchange.fill_bytes, most_bytes(router, site, level));
+        exchange.write_back_bytes = fmin(exchange.write_back_bytes, most_bytes(router, site, level));
+        exchange.conflict_bytes = fmin(exchange.conflict_bytes, exchange.fill_bytes + exchange.write_back_bytes);
         if (packs_tiles(router, site))
             exchange = without_conflicts(exchange);
         flows[channel_below(router, site, level)] =
@@ -232,12 +241,11 @@ static void share_array(const Router *router, const Scope *team, const ArrayFoot
     double runs = is_private ? 1 : team->runs;
     double read_factor = team_factor(reads, runs * array->bytes);
     double write_factor = team_factor(writes, runs * array->written_bytes);
-    double line = (double)router->plan->models.items[router->plan->levels[level].whole].line_bytes;
     SITES_EACH (site, router->outline, team) {
         if (!accesses(site, array) || passes_caches_by(router, site))
             continue;
         Flow *flow = &traffic_of(router, site)->flows[channel_below(router, site, level)];
-        double most = site->runs * line * ceil((double)site->node->access.bytes / line);
+        double most = most_bytes(router, site, level);
         flow->read_bytes = fmin(flow->read_bytes * read_factor, fmax(flow->read_bytes, most));
         flow->write_bytes = fmin(flow->write_bytes * write_factor, fmax(flow->write_bytes, most));
         flow->conflict_bytes = fmin(flow->conflict_bytes, flow_bytes(flow));
