@@ -39,6 +39,22 @@ static void move_structure(Extractor *ex, const AddressCase *to, const AddressCa
     emit_access(ex, to, &whole, true)->operands[0] = load;
 }
 
+/* A range whose length varies stays in the array member that it starts in, unless it is whole structures long. */
+static void forget_range(Extractor *ex, const AddressCase *to, const Expr *bytes) {
+    Object *object = to->object;
+    bool has_fields = object_holds_fields(object) && object->type;
+    if (has_fields && to->offset->kind == EXPR_CONSTANT && bytes->kind == EXPR_CONSTANT) {
+        memory_clobber(ex, object, CLOBBERED_REALS, 0);
+        memory_fill(ex, object, to->offset->value, bytes->value, false);
+        return;
+    }
+    bool in_member =
+        has_fields && to->offset != ex->zero && bytes->kind != EXPR_CONSTANT &&
+        object_place(ex, object, expr_constant_term(to->offset)).in_array &&
+        !(object->type->bytes && expr_quotient(ex->pool, bytes, expr_constant(ex->pool, object->type->bytes)));
+    memory_clobber(ex, object, CLOBBERED_REALS | (in_member ? CLOBBERED_ARRAYS : CLOBBERED_INTEGERS), 0);
+}
+
 static void move_array(Extractor *ex, const char *label, AddressCase to, const AddressCase *from, const Expr *bytes) {
     if (ex->depth == NEST_MAX_DEPTH) {
         give_up(ex, "loops nested 24 deep");
@@ -46,10 +62,7 @@ static void move_array(Extractor *ex, const char *label, AddressCase to, const A
     }
     const IrType *step = step_for(ex, bytes);
     const Expr *iterator, *trips = expr_floor_div(ex->pool, bytes, expr_constant(ex->pool, step->bytes));
-    memory_clobber(ex, to.object,
-                   CLOBBERED_REALS | (object_holds_fields(to.object) && to.offset != ex->zero ? CLOBBERED_ARRAYS
-                                                                                              : CLOBBERED_INTEGERS),
-                   0);
+    forget_range(ex, &to, bytes);
     SavedContext scope = enter_implied_loop(ex, LOOP_BULK, label, trips, &iterator);
     const Expr *advance = expr_scale(ex->pool, iterator, step->bytes);
     const Node *load = NULL;
@@ -82,8 +95,7 @@ void bulk_write(Extractor *ex, const char *label, Value to, const Value *from, V
             bool is_large_record = bytes.expr->kind == EXPR_CONSTANT && targets[i].object->array->kind == ARRAY_LOCAL &&
                                    object_holds_fields(targets[i].object) &&
                                    bytes.expr->value <= 8L * LONGEST_STRUCTURE_BYTES && bytes.expr->value > 0;
-            if (from)
-                pointers_forget(ex, targets[i].object, 0, 1, 0);
+            pointers_forget(ex, targets[i].object, 0, 1, 0);
             if (is_short || is_large_record)
                 move_structure(ex, &targets[i], from ? &sources[j] : NULL, byte.expr == ex->zero, bytes.expr);
             else

@@ -60,7 +60,8 @@ typedef struct {
     /* Of a block from the heap: */
     const IrInstruction *allocation;
     const Expr *block; /* the offset of the newest, where a loop keeps many */
-    int reused_depth;  /* so many of the outermost loops free it in each iteration */
+    const Expr *allocated_when;
+    int reused_depth; /* so many of the outermost loops free it in each iteration */
     bool is_freed;
     const Expr *lies_at; /* of the end of a range: its address in the array that the range starts in */
     bool in_container;   /* a block that library code allocated */

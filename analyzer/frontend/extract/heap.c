@@ -39,6 +39,7 @@ static Value new_block(Extractor *ex, const Expr *bytes) {
     note_reuse(ex, object);
     object->allocation = ex->instruction;
     object->is_freed = false;
+    object->allocated_when = facts_here(ex);
     object->block = block_offset(ex, object);
     if (object->block != ex->zero) {
         object->array->bytes = NULL;
@@ -85,6 +86,18 @@ static void reallocate(Extractor *ex, KnownCall *call) {
     call->result = object ? old : new_block(ex, call_argument(call, 1).expr);
 }
 
+/* A block is taken to be used again, which it is only if it is freed whenever it is allocated. */
+static void watch_release(Extractor *ex, const Object *object, int depth) {
+    const char *message = "a block is freed here only sometimes; it is assumed to be used again";
+    const Expr *reach = ex->reach, *kept = expr_and(ex->pool, object->allocated_when, expr_not(ex->pool, reach));
+    ex->reach = ex->one;
+    if (depth < ex->depth || depends_on_data(kept) || expr_has(kept, EXPR_BASE))
+        emit_note(ex, NOTE_BLOCK_ASSUMED, object->array->name, "allocate the work space once", "%s", message);
+    else
+        emit_assumption(ex, ASSUMPTION_MODELLED, kept, message);
+    ex->reach = reach;
+}
+
 /* The loops that were open when the block was allocated, and still are, get the same block in every iteration. */
 static void release(Extractor *ex, KnownCall *call) {
     const Expr *address = call_argument(call, 0).expr;
@@ -97,6 +110,8 @@ static void release(Extractor *ex, KnownCall *call) {
                   "this frees a block of an earlier iteration; later allocations are assumed not to get it back");
     if (!object || !object->allocation)
         return;
+    if (object->block == ex->zero && (ex->depth || ex->frame->depth))
+        watch_release(ex, object, depth);
     object->is_freed = true;
     if (object->in_memory) {
         ex->last_freed = object;

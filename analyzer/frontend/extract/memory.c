@@ -52,7 +52,8 @@ void memory_undo(Extractor *ex, size_t count) {
     }
 }
 
-/* Reals and integers never alias, and a store into one of a structure's arrays stays inside its arrays. */
+/* Outside unions reals and integers never alias, and a store into one of a structure's arrays stays inside its arrays.
+ */
 static bool clobbers(Extractor *ex, const Object *object, unsigned clobbered, int64_t offset, const IrType *type) {
     if (type && !ir_is_scalar_integer(type))
         return clobbered & (CLOBBERED_REALS | CLOBBERED_BY_CALL);
@@ -216,6 +217,8 @@ Value memory_read(Extractor *ex, Object *object, const Expr *offset, const IrTyp
 
 static void write_changing(Extractor *ex, Object *object, const Expr *offset, const IrType *type, Value value) {
     unsigned clobbered = type->kind == IR_FLOAT ? CLOBBERED_REALS : CLOBBERED_INTEGERS;
+    if (object->type && object->type->has_union)
+        clobbered = CLOBBERED_REALS | CLOBBERED_INTEGERS;
     const SourceType *record = object->type && object->type->kind == SOURCE_RECORD ? object->type : NULL;
     const Expr *moving = expr_offset(ex->pool, offset, -expr_constant_term(offset));
     if (clobbered == CLOBBERED_INTEGERS && record && record->bytes &&

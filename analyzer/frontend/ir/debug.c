@@ -150,9 +150,14 @@ static const SourceType *source_type(Importer *in, LLVMMetadataRef node, int dep
     } else if (tag == TAG_ARRAY) {
         type->kind = SOURCE_ARRAY;
         read_array(in, node, type, depth);
+        for (const SourceType *item = type->element; item && !source_type_points(item); item = item->element)
+            type->has_union |= item->has_union;
     } else if (tag == TAG_STRUCT || tag == TAG_CLASS || tag == TAG_UNION) {
         type->kind = SOURCE_RECORD;
         read_members(in, node, type, depth);
+        type->has_union = tag == TAG_UNION;
+        VEC_EACH (member, type->members)
+            type->has_union |= member->type && member->type->has_union;
     } else {
         const char *name = operand_string(in, node, SCOPE_NAME);
         type->is_unsigned = name && strstr(name, "unsigned");

@@ -21,6 +21,7 @@ struct SourceType {
     SourceTypeKind kind;
     int64_t bytes; /* 0 if not known */
     bool is_bool, is_unsigned;
+    bool has_union;            /* it is one, or holds one */
     const SourceType *element; /* of a pointer, reference or array */
     VEC(SourceMember) members;
 };

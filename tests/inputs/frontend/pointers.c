@@ -266,3 +266,38 @@ void first_row_by_name(int n, struct Row *rows) {
     for (int i = 0; i < n; i++)
         for (int j = 0; j < n; j++) rows[i].data[j] += rows->data[j];
 }
+
+// Each of these changes what was known in a way that is not followed.
+// run: --set n=100
+struct Buffer { int id, count; double v[2000]; };
+// expect large_structure_copied: certainty=assumed
+void large_structure_copied(int n, struct Buffer *b) {
+    b[0].count = 20 * n, b[1].count = n;
+    b[1] = b[0];
+    for (int i = 0; i < b[1].count; i++) b[1].v[i] += 1;
+}
+
+// expect frees_the_last_only: certainty=assumed
+void frees_the_last_only(int n) {
+    for (int t = 0; t < 5; t++) {
+        double *a = malloc(n * 160);
+        for (int i = 0; i < 20 * n; i++) a[i] = i * 2.0;
+        if (t == 4) free(a);
+    }
+}
+
+// expect table_cleared: certainty=assumed
+void table_cleared(int n, double **r, double *a) {
+    for (int i = 0; i < n; i++) r[i] = a + i * n;
+    memset(r, 0, n * sizeof *r);
+    for (int i = 0; i < n; i++)
+        if (r[i]) r[i][0] += 1;
+}
+
+// expect through_a_union: certainty=assumed
+void through_a_union(int n, double *a) {
+    union { float f; int i; } u[4];
+    u[1].i = n;
+    for (int k = 0; k < 4; k++) u[k].f = 0;
+    for (int i = 0; i < u[1].i; i++) a[i] += 1;
+}
