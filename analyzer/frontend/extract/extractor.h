@@ -62,7 +62,7 @@ typedef struct {
     const Expr *block; /* the offset of the newest, where a loop keeps many */
     const Expr *allocated_when;
     int reused_depth; /* so many of the outermost loops free it in each iteration */
-    bool is_freed;
+    bool is_freed, is_reuse_guessed;
     const Expr *lies_at; /* of the end of a range: its address in the array that the range starts in */
     bool in_container;   /* a block that library code allocated */
     bool in_memory;      /* a local that is indexed, and so cannot live in registers */

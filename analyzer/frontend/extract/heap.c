@@ -2,6 +2,8 @@
  * it: an allocator hands back the block that was freed last. */
 #include "analyzer/frontend/extract/extractor.h"
 
+static const char sometimes_freed[] = "a block is freed only sometimes; it is assumed to be used again";
+
 /* The blocks of one allocation are the rows of one array, as those of a `double **` are. */
 static const Expr *block_offset(Extractor *ex, Object *object) {
     const Expr *offset = ex->zero;
@@ -37,6 +39,8 @@ static Value new_block(Extractor *ex, const Expr *bytes) {
     Contents kept = before ? before->contents : (Contents){0};
     Object *object = allocate_object(ex, ARRAY_HEAP, bytes);
     note_reuse(ex, object);
+    if (object->is_reuse_guessed && object->reused_depth)
+        emit_note(ex, NOTE_BLOCK_ASSUMED, object->array->name, "allocate the work space once", "%s", sometimes_freed);
     object->allocation = ex->instruction;
     object->is_freed = false;
     object->allocated_when = facts_here(ex);
@@ -88,13 +92,12 @@ static void reallocate(Extractor *ex, KnownCall *call) {
 
 /* A block is taken to be used again, which it is only if it is freed whenever it is allocated. */
 static void watch_release(Extractor *ex, const Object *object, int depth) {
-    const char *message = "a block is freed here only sometimes; it is assumed to be used again";
     const Expr *reach = ex->reach, *kept = expr_and(ex->pool, object->allocated_when, expr_not(ex->pool, reach));
     ex->reach = ex->one;
     if (depth < ex->depth || depends_on_data(kept) || expr_has(kept, EXPR_BASE))
-        emit_note(ex, NOTE_BLOCK_ASSUMED, object->array->name, "allocate the work space once", "%s", message);
+        emit_note(ex, NOTE_BLOCK_ASSUMED, object->array->name, "allocate the work space once", "%s", sometimes_freed);
     else
-        emit_assumption(ex, ASSUMPTION_MODELLED, kept, message);
+        emit_assumption(ex, ASSUMPTION_MODELLED, kept, sometimes_freed);
     ex->reach = reach;
 }
 
@@ -110,7 +113,9 @@ static void release(Extractor *ex, KnownCall *call) {
                   "this frees a block of an earlier iteration; later allocations are assumed not to get it back");
     if (!object || !object->allocation)
         return;
-    if (object->block == ex->zero && (ex->depth || ex->frame->depth))
+    if (object->block != ex->zero)
+        object->is_reuse_guessed |= depends_on_data(ex->reach);
+    else if (ex->depth || ex->frame->depth)
         watch_release(ex, object, depth);
     object->is_freed = true;
     if (object->in_memory) {
