@@ -146,10 +146,13 @@ static bool run_program(Arena *arena, Tracer *tracer, const char *program, int d
     const Harness *harness = tracer->harness;
     ProcessRequest request = {.most_seconds = harness->most_seconds,
                               .most_output_bytes = MOST_OUTPUT_BYTES,
-                              .most_memory_bytes = (size_t)harness->most_memory_bytes,
                               .tick = show_progress,
                               .context = tracer};
-    VEC_PUSH(arena, request.words, program);
+    /* A limit that is set from outside may come after a quick program has allocated. */
+    const char *words[] = {"/bin/sh", "-c", "ulimit -v \"$0\" 2>/dev/null; exec \"$@\"",
+                           arena_printf(arena, "%.0f", harness->most_memory_bytes / 1024), program};
+    for (size_t k = 0; k < COUNT_OF(words); k++)
+        VEC_PUSH(arena, request.words, words[k]);
     VEC_EACH (argument, harness->request->options->program_arguments)
         VEC_PUSH(arena, request.words, *argument);
     VEC_PUSH(arena, request.environment,

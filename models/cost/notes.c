@@ -66,6 +66,35 @@ static void note_team(const Study *study, const Scope *scope) {
                            NULL));
 }
 
+/* Whether `site` runs alike in every iteration of the loops that `team` shares out. */
+static bool is_uniform(const Site *site, const Scope *team) {
+    bool is_alike = site->runs == site->scope->iterations;
+    for (const Scope *scope = site->scope; scope != team; scope = scope->parent)
+        is_alike = is_alike && scope->runs == scope->parent->iterations &&
+                   !expr_has(scope->node->loop.lower, EXPR_ITERATOR) &&
+                   !expr_has(scope->node->loop.upper, EXPR_ITERATOR);
+    return is_alike;
+}
+
+/* Where threads differ, which of them reach their copy, and how much of it, is not worked out. */
+static void note_copies(const Study *study, const Scope *scope) {
+    const double noticeable = 0.01;
+    if (scope->team != scope || !scope->node->loop.parallel)
+        return;
+    bool is_alike = scope->written_threads <= scope->threads;
+    SITES_EACH (site, study->outline, scope)
+        is_alike = is_alike && (!site_is_access(site) || !site->node->access.is_private || is_uniform(site, scope));
+    if (is_alike)
+        return;
+    double bytes = 0;
+    VEC_EACH (part, study->measure->nodes[scope->node->id].footprint.arrays)
+        bytes += threads_copy_bytes(study->outline, study->measure, &study->machine, scope, part->array);
+    if (bytes > noticeable * study->costs[0]->traffic.footprint_bytes)
+        notes_add(study, scope,
+                  note_new(NOTE_PRAGMA_ASSUMED, scope->node->loc,
+                           "each thread is assumed to use the whole of its own copy of the private arrays", NULL));
+}
+
 void notes_fill(const Study *study) {
     const Outline *outline = study->outline;
     VEC_EACH (scoped, study->measure->notes) {
@@ -74,6 +103,8 @@ void notes_fill(const Study *study) {
         if (scope && scoped->node->kind == NODE_LOOP)
             add_inside(study, scope, scoped->note);
     }
-    VEC_EACH (scope, outline->scopes)
+    VEC_EACH (scope, outline->scopes) {
         note_team(study, *scope);
+        note_copies(study, *scope);
+    }
 }

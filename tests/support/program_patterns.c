@@ -83,10 +83,8 @@ static const Pattern loops[] = {
      .is_serial = true},
     {2, .text = "{ Buffers two$u = {a, b}; " FOR "{ { double *a = two$u.from, *b = two$u.to; $b } "
                 "two$u = (Buffers){two$u.to, two$u.from}; } }"},
-    {1,
-     .text = "{ ALIGNED double *two$u[2]; WRITE(two$u, 0) = a; WRITE(two$u, 1) = b; " FOR
-             "{ double *a = READ(two$u, $v & 1); $b } }",
-     .is_serial = true},
+    {1, .text = "{ ALIGNED double *two$u[2]; WRITE(two$u, 0) = a; WRITE(two$u, 1) = b; " FOR
+                "{ double *a = READ(two$u, $v & 1); $b } }"},
     {2, .text = "{ ALIGNED double *r$u[ROWS]; " EACH("$h") "WRITE(r$u, j) = a + j * n; " FOR
                                                            "{ double *b = READ(r$u, $v); $b } }"},
     {2, .text = "{ STORES(current); current = c; " FOR "{ WRITE(current, 0) = s; STORES(current); current += $k; } }",

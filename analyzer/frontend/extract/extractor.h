@@ -56,7 +56,8 @@ typedef struct {
     const IrGlobal *global;
     const IrFunction *function;
     Contents contents;
-    size_t born; /* the step at which it was last allocated */
+    int64_t version; /* counts the stores that may have changed its integers */
+    size_t born;     /* the step at which it was last allocated */
     /* Of a block from the heap: */
     const IrInstruction *allocation;
     const Expr *block; /* the offset of the newest, where a loop keeps many */
@@ -135,7 +136,6 @@ typedef struct {
     const Object *stack_array;        /* the last large array of a helper, */
     const IrFunction *stack_function; /* and that helper */
     const Object *last_freed;
-    size_t freed_at;    /* the step */
     WriteList writes;   /* since the outermost open loop began */
     NodeList variables; /* values that the code reads, though no node may use them: phis, and loads of locals */
     VEC(UnknownFacts) unknowns;

@@ -23,8 +23,7 @@ static const Expr *block_offset(Extractor *ex, Object *object) {
 /* Whether it gets the memory of another block is the allocator's choice. */
 static void note_reuse(Extractor *ex, const Object *object) {
     const Object *freed = ex->last_freed;
-    bool is_earlier = freed && (!ex->depth || ex->freed_at > ex->began[ex->depth - 1] || ex->freed_at < ex->began[0]);
-    if (is_earlier && freed != object && freed->is_freed)
+    if (freed && freed != object && freed->is_freed)
         emit_note(ex, NOTE_BLOCK_ASSUMED, freed->array->name, "allocate the work space once",
                   "this block is assumed not to get the memory that `%s` had", freed->array->name);
 }
@@ -118,10 +117,8 @@ static void release(Extractor *ex, KnownCall *call) {
     else if (ex->depth || ex->frame->depth)
         watch_release(ex, object, depth);
     object->is_freed = true;
-    if (object->in_memory) {
+    if (object->in_memory && !ex->probes)
         ex->last_freed = object;
-        ex->freed_at = ex->steps;
-    }
     map_put(&ex->scratch, &ex->freed_blocks, object->allocation, object);
     if (depth > object->reused_depth) {
         object->reused_depth = depth;

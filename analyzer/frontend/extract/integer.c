@@ -15,22 +15,36 @@ const Expr *pack_halves(Extractor *ex, const Expr *low, const Expr *high) {
     return expr_add(ex->pool, low, expr_scale(ex->pool, high, HALF_RANGE));
 }
 
-const Expr *packed_half(Extractor *ex, const Expr *packed, bool high) {
-    int64_t constant = expr_constant_term(packed), low_constant = (int32_t)constant;
-    if (expr_divisor(packed) != 1)
-        return high ? ex->zero : packed;
-    ExprDivision parts =
-        expr_divide(ex->pool, expr_offset(ex->pool, packed, -constant), expr_constant(ex->pool, HALF_RANGE));
-    return high ? expr_offset(ex->pool, parts.quotient, constant >> 32)
-                : expr_offset(ex->pool, parts.remainder, low_constant);
+/* The same low 32 bits, with the smallest coefficients. */
+static const Expr *low_half(Extractor *ex, const Expr *e) {
+    if (expr_divisor(e) != 1)
+        return e;
+    const Expr *low = expr_constant(ex->pool, (int32_t)expr_constant_term(e));
+    for (size_t k = 0; k < expr_term_count(e); k++)
+        low = expr_add(ex->pool, low,
+                       expr_scale(ex->pool, expr_term(e, k).monomial, (int32_t)expr_term(e, k).coefficient));
+    return low;
 }
 
-static bool is_packed(const Expr *e) {
-    for (size_t k = 0; k < expr_term_count(e); k++)
-        if (expr_term(e, k).coefficient % HALF_RANGE == 0)
-            return true;
-    return e->kind == EXPR_SUM && e->value >= HALF_RANGE;
+/* The low half as an unsigned number, which it is taken to be without wrapping. */
+static const Expr *unsigned_low_half(Extractor *ex, const Expr *e) {
+    const Expr *low = low_half(ex, e), *end = expr_constant(ex->pool, HALF_RANGE);
+    if (low->kind == EXPR_CONSTANT)
+        return expr_constant(ex->pool, (uint32_t)low->value);
+    emit_assumption(ex, ASSUMPTION_MODELLED,
+                    expr_or(ex->pool, expr_less(ex->pool, low, ex->zero), expr_at_least(ex->pool, low, end)),
+                    "the low half of a 64-bit value carries into the high half here, which is not modelled");
+    return low;
 }
+
+const Expr *packed_half(Extractor *ex, const Expr *packed, bool high) {
+    if (!high)
+        return low_half(ex, packed);
+    return expr_floor_div(ex->pool, expr_sub(ex->pool, packed, unsigned_low_half(ex, packed)),
+                          expr_constant(ex->pool, HALF_RANGE));
+}
+
+static bool is_packed(Extractor *ex, const Expr *e) { return e->kind != EXPR_CONSTANT && low_half(ex, e) != e; }
 
 Value integer_operation(Extractor *ex, OpClass op_class, const IrType *type, const Value *operands, size_t count) {
     /* A sum is as narrow as the narrowest data in it, since the other operand is an accumulator; a product is not. */
@@ -60,7 +74,7 @@ static const Expr *wrapped_constant(Extractor *ex, uint64_t value, int bits) {
         return expr_constant(ex->pool, (int64_t)(value & 1));
     int spare = bits >= 64 ? 0 : 64 - bits;
     int64_t wrapped = (int64_t)(value << spare) >> spare;
-    return expr_constant(ex->pool, wrapped == INT64_MIN ? -INT64_MAX : wrapped);
+    return wrapped == INT64_MIN ? expr_unknown(ex->pool) : expr_constant(ex->pool, wrapped);
 }
 
 static const Expr *fold(Extractor *ex, IrOpcode opcode, int bits, int64_t a, int64_t b) {
@@ -110,10 +124,10 @@ static const Expr *subtract(Extractor *ex, const Expr *a, const Expr *b) {
 }
 
 static const Expr *mask(Extractor *ex, const Expr *a, const Expr *b) {
-    if (is_packed(a) && (expr_is(b, HALF_RANGE - 1) || expr_is(b, -HALF_RANGE)))
-        return b->value > 0 ? packed_half(ex, a, false) : expr_scale(ex->pool, packed_half(ex, a, true), HALF_RANGE);
-    if (expr_is(b, HALF_RANGE - 1) || expr_is(b, -HALF_RANGE))
-        return b->value > 0 ? a : ex->zero;
+    if (expr_is(b, HALF_RANGE - 1))
+        return unsigned_low_half(ex, a);
+    if (expr_is(b, -HALF_RANGE))
+        return expr_sub(ex->pool, a, unsigned_low_half(ex, a));
     /* Arrays start on a line boundary, so the low bits of an address are those of its offset. */
     const Object *object = object_of(ex, a);
     if (!object)
@@ -126,7 +140,8 @@ static const Expr *bit_or(Extractor *ex, const Expr *a, const Expr *b) {
     if (expr_is_condition(a) && expr_is_condition(b))
         return expr_or(ex->pool, a, b);
     const Expr *half = expr_constant(ex->pool, HALF_RANGE);
-    bool packs = expr_quotient(ex->pool, a, half) || expr_quotient(ex->pool, b, half);
+    const Expr *other = expr_quotient(ex->pool, a, half) ? b : expr_quotient(ex->pool, b, half) ? a : NULL;
+    bool packs = a == ex->zero || b == ex->zero || (other && unsigned_low_half(ex, other) == other);
     return expr_sub(ex->pool, expr_add(ex->pool, a, b), packs ? ex->zero : expr_bit_and(ex->pool, a, b));
 }
 
@@ -155,7 +170,7 @@ static const Expr *compute(Extractor *ex, IrOpcode opcode, int bits, const Expr 
         return expr_mul(ex->pool, a, expr_power(ex->pool, 2, b));
     case IR_LSHR:
     case IR_ASHR:
-        if (expr_is(b, 32) && is_packed(a))
+        if (expr_is(b, 32) && is_packed(ex, a))
             return packed_half(ex, a, true);
         return expr_floor_div(ex->pool, a, expr_power(ex->pool, 2, b));
     case IR_AND:
@@ -392,7 +407,7 @@ Value integer_resize(Extractor *ex, const IrInstruction *instruction, Value a) {
             a.expr = wrapped_constant(ex, (uint64_t)e->value, to);
         else if (to == 1)
             a.expr = expr_not(ex->pool, expr_equal(ex->pool, e, ex->zero));
-        else if (is_packed(e))
+        else if (to <= 32 && is_packed(ex, e))
             a.expr = packed_half(ex, e, false);
         a.may_wrap = to <= NARROW_BITS;
         a.is_modular = to > 1 && (a.is_modular || !ex->frame->function->is_library);

@@ -45,17 +45,30 @@ static ValueLimit limit_of_inequality(const Counting *s, const Expr *e) {
     return (ValueLimit){LIMIT_UNTIL, expr_offset(s->pool, steps, 1), .step = step};
 }
 
+/* A counter that doubles or halves may pass its goal without meeting it; but one that halves from above always meets 0.
+ */
+static ValueLimit limit_of_geometric_difference(const Counting *s, const Expr *e) {
+    ValueLimit passes = limit_of_inequality(s, expr_offset(s->pool, e, -1));
+    if (passes.kind != LIMIT_UNTIL)
+        passes = limit_of_inequality(s, expr_offset(s->pool, negated(s, e), -1));
+    if (passes.kind != LIMIT_UNTIL)
+        return (ValueLimit){0};
+    if ((e->kind == EXPR_FLOOR_DIV || e->kind == EXPR_TRUNC_DIV) && !expr_mentions(e->args[0], s->t)) {
+        emit_assumption(
+            s->ex, ASSUMPTION_MODELLED, expr_less(s->pool, e->args[0], s->ex->zero),
+            "this counter halves from below 0, or from a value with its top bit set, which is not modelled");
+        return passes;
+    }
+    const Expr *count = expr_max(s->pool, passes.count, s->ex->zero);
+    return (ValueLimit){LIMIT_UNLESS, count, expr_equal(s->pool, expr_substitute(s->pool, e, s->t, count), s->ex->zero),
+                        passes.step};
+}
+
 /* e != 0 */
 static ValueLimit limit_of_difference(const Counting *s, const Expr *e) {
     const Expr *line[2];
-    if (!is_line_in(s, e, s->t, line)) {
-        /* A counter that doubles or halves passes its goal, if it does not meet it. */
-        bool is_geometric = expr_has(e, EXPR_POWER);
-        ValueLimit above = is_geometric ? limit_of_inequality(s, expr_offset(s->pool, e, -1)) : (ValueLimit){0};
-        if (is_geometric && above.kind != LIMIT_UNTIL)
-            above = limit_of_inequality(s, expr_offset(s->pool, negated(s, e), -1));
-        return above.kind == LIMIT_UNTIL ? above : (ValueLimit){0};
-    }
+    if (!is_line_in(s, e, s->t, line))
+        return expr_has(e, EXPR_POWER) ? limit_of_geometric_difference(s, e) : (ValueLimit){0};
     if (depends_on_data(line[1]))
         return (ValueLimit){0};
     bool rises = facts_show_nonnegative(s->ex, line[1]);

@@ -16,6 +16,7 @@ struct MemoryCell {
     int64_t offset, bytes;
     const IrType *type;           /* of a CELL_VALUE */
     const PointerStore *pointers; /* of a CELL_COPY: those that had been stored in its source by then */
+    int64_t version;              /* and the version of that source */
     Value value;                  /* for a CELL_COPY, the address that it was copied from */
     const Expr *when;             /* the condition under which it was written, */
     Value previous;               /* and what a CELL_VALUE holds otherwise */
@@ -39,6 +40,7 @@ static const MemoryCell *newest_cell(const Object *object, int64_t offset, int64
 }
 
 void memory_record(Extractor *ex, Object *object, Write write) {
+    object->version += write.clobbered != CLOBBERED_REALS && !(write.type && write.type->kind == IR_FLOAT);
     write.object = object;
     write.before = object->contents;
     if (ex->depth)
@@ -95,7 +97,8 @@ static void add_cell(Extractor *ex, Object *object, MemoryCell cell) {
     ex->steps += count / 4;
 }
 
-/* Loads of one array share their unknown, so that a[i] here and a[i] there are the same value. */
+/* Loads of one array share their unknown, so that a[i] here and a[i] there are the same value until a store intervenes.
+ */
 static Value unknown_content(Extractor *ex, const Object *object, const Expr *offset, const IrType *type,
                              const Node *source) {
     uint32_t by_address = value_varies(ex, (Value){.expr = offset});
@@ -107,8 +110,8 @@ static Value unknown_content(Extractor *ex, const Object *object, const Expr *of
         number = 1 + new_unknown(ex, (UnknownFacts){.kind = UNKNOWN_GATHER, .loc = ex->loc, .unit = type->bytes});
         map_put_pair(&ex->scratch, &ex->load_unknowns, object, type, (void *)number);
     }
-    const Expr *args[NEST_MAX_DEPTH + 1] = {offset};
-    value.expr = expr_data(ex->pool, number - 1, args, append_iterators(ex, value.varies & ~by_address, args, 1));
+    const Expr *args[NEST_MAX_DEPTH + 2] = {offset, expr_constant(ex->pool, object->version)};
+    value.expr = expr_data(ex->pool, number - 1, args, append_iterators(ex, value.varies & ~by_address, args, 2));
     return value.expr->kind == EXPR_UNKNOWN ? opaque_value(ex, value, type) : value;
 }
 
@@ -164,7 +167,10 @@ static Value read_cell(Extractor *ex, Object *object, const MemoryCell *cell, co
         Object *from = object_of(ex, cell->value.expr);
         const Expr *there =
             expr_offset(ex->pool, expr_sub(ex->pool, cell->value.expr, from->base), offset->value - cell->offset);
+        int64_t version = from->version;
+        from->version = cell->version;
         Value value = read_unwritten(ex, from, cell->pointers, there, type);
+        from->version = version;
         value.source = value.expr && !depends_on_data(value.expr) ? NULL : cell->value.source;
         return value;
     }
@@ -226,8 +232,9 @@ static void write_changing(Extractor *ex, Object *object, const Expr *offset, co
         object_place(ex, object, expr_constant_term(offset)).in_array)
         clobbered = CLOBBERED_ARRAYS;
     memory_clobber(ex, object, clobbered, 0);
-    if (type->kind == IR_POINTER)
-        pointers_store(ex, object, offset, value.expr);
+    if (type->kind == IR_POINTER ||
+        (type->kind == IR_INTEGER && object->contents.pointers && (!record || record->has_union)))
+        pointers_store(ex, object, offset, type->kind == IR_POINTER ? value.expr : NULL);
 }
 
 /* A block from the heap takes the name of the place that keeps its address. */
@@ -299,7 +306,8 @@ void memory_copy(Extractor *ex, Object *to, int64_t to_offset, Object *from, con
         MemoryCell rest = {.kind = is_fixed_place || !there.count ? CELL_COPY : CELL_UNKNOWN,
                            .offset = to_offset,
                            .bytes = bytes,
-                           .pointers = there.pointers};
+                           .pointers = there.pointers,
+                           .version = from->version};
         rest.value = (Value){.expr = expr_add(ex->pool, from->base, from_offset), .source = source};
         add_cell(ex, to, rest);
     }
@@ -318,6 +326,7 @@ void memory_copy(Extractor *ex, Object *to, int64_t to_offset, Object *from, con
                            .offset = to_offset + first - start,
                            .bytes = end - first,
                            .pointers = cell.pointers,
+                           .version = cell.version,
                            .value = cell.value};
         if (part.kind == CELL_COPY)
             part.value.expr = expr_offset(ex->pool, cell.value.expr, first - cell.offset);

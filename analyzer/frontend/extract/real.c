@@ -13,6 +13,14 @@ enum { SIXTEENTHS = 16 };
 
 static bool folds_here(const Extractor *ex) { return ex->frame->depth > 0; }
 
+/* NaN stands for a literal whose value is not known. */
+static Value literal_of(double value, const IrType *type) {
+    return (Value){.is_literal = true,
+                   .literal = type->precision == PRECISION_FP64   ? value
+                              : type->precision == PRECISION_FP32 ? (float)value
+                                                                  : NAN};
+}
+
 Value real_operation(Extractor *ex, Operation operation, const Value *operands, size_t count) {
     ex->accounted++;
     bool all_literal = count > 0 && folds_here(ex);
@@ -123,8 +131,8 @@ Value real_binary(Extractor *ex, IrOpcode opcode, const IrType *type, Value a, V
     result.is_single = type->precision == PRECISION_FP32;
     follow_ratio(ex, opcode, a, b, &result);
     if (result.is_literal && opcode != IR_FDIV)
-        result.literal =
-            opcode == IR_FMUL ? a.literal * b.literal : a.literal + (opcode == IR_FSUB ? -b.literal : b.literal);
+        result = literal_of(
+            opcode == IR_FMUL ? a.literal * b.literal : a.literal + (opcode == IR_FSUB ? -b.literal : b.literal), type);
     return result;
 }
 
@@ -154,14 +162,18 @@ static const Expr *compare_ratios(Extractor *ex, IrPredicate predicate, Value a,
 Value real_compare(Extractor *ex, const IrInstruction *instruction, Value a, Value b) {
     const IrType *type = instruction->operands[0].type;
     bool is_scalar = type->lanes == 1;
-    /* Only the recovery from NaN in complex arithmetic asks this, and it is never taken. */
-    if (instruction->predicate >= IR_IS_NAN && is_scalar)
+    /* Complex arithmetic compares a result with itself to recover from NaN, which it is taken never to need. */
+    const IrOperand *operands = instruction->operands;
+    bool is_recovery = operands[0].kind == operands[1].kind &&
+                       (operands[0].kind != OPERAND_SLOT || operands[0].slot == operands[1].slot);
+    if (instruction->predicate >= IR_IS_NAN && is_scalar && (is_recovery || (a.is_literal && b.is_literal)))
         return (Value){.expr = expr_constant(ex->pool, instruction->predicate == IR_NOT_NAN)};
     if (is_scalar && a.is_literal && b.is_literal && !isnan(a.literal) && !isnan(b.literal))
         return (Value){.expr = expr_constant(ex->pool, compare_literals(instruction->predicate, a.literal, b.literal))};
     Value result =
         emit_operation(ex, (Operation){OP_COMPARE, type->precision, .lanes = type->lanes}, (Value[]){a, b}, 2);
-    const Expr *condition = is_scalar ? compare_ratios(ex, instruction->predicate, a, b) : NULL;
+    const Expr *condition =
+        is_scalar && instruction->predicate < IR_IS_NAN ? compare_ratios(ex, instruction->predicate, a, b) : NULL;
     if (condition)
         return (Value){.expr = condition};
     result = opaque_value(ex, result, instruction->type);
@@ -178,9 +190,11 @@ static bool is_exact_integer(Extractor *ex, Value a) {
 
 Value real_convert(Extractor *ex, const IrType *from, const IrType *to, Value a) {
     if (from->kind == IR_FLOAT && to->kind == IR_FLOAT && a.is_literal)
-        return a;
+        return literal_of(a.literal, to);
+    if (a.expr && a.expr->kind == EXPR_CONSTANT && ex->instruction->is_unsigned)
+        a = integer_unsigned(ex, a, from);
     if (folds_here(ex) && a.expr && a.expr->kind == EXPR_CONSTANT)
-        return (Value){.is_literal = true, .literal = (double)a.expr->value};
+        return literal_of(a.expr->value < 0 && ex->instruction->is_unsigned ? NAN : (double)a.expr->value, to);
     if (a.is_literal && fabs(a.literal) < (double)INT32_MAX && to->lanes == 1)
         return (Value){.expr = expr_constant(ex->pool, (int64_t)a.literal)};
     Precision precision = to->kind == IR_FLOAT ? to->precision : from->precision;

@@ -62,7 +62,7 @@ Value operand_value(Extractor *ex, const IrOperand *operand) {
         value = ex->frame->values[operand->slot];
         break;
     case OPERAND_INTEGER:
-        value.expr = expr_constant(ex->pool, operand->integer == INT64_MIN ? -INT64_MAX : operand->integer);
+        value.expr = operand->integer == INT64_MIN ? NULL : expr_constant(ex->pool, operand->integer);
         break;
     case OPERAND_REAL:
         value = (Value){.is_literal = true, .literal = operand->real};

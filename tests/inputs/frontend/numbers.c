@@ -153,3 +153,63 @@ void shadows_with_a_size(int m, int n, double *a) {
         for (int i = 0; i < m; i++) a[i] += 1;
     }
 }
+
+// run: --set n=100
+struct Pair { int low, high; };
+static struct Pair pair_of(int low, int high) { return (struct Pair){low, high}; }
+
+// Two fields travel in one 64-bit register: 98 * 8 adds.
+// expect pair_by_value: certainty=derived flops=784
+void pair_by_value(int n, double *a) {
+    struct Pair p = pair_of(n - 2, 8);
+    for (int i = 0; i < p.low * p.high; i++) a[i] += 1;
+}
+
+// expect pair_of_one_size: certainty=derived flops=300
+void pair_of_one_size(int n, double *a) {
+    struct Pair p = pair_of(n, 2 * n);
+    for (int i = 0; i < p.low + p.high; i++) a[i] += 1;
+}
+
+// expect fixed_point_carries: certainty=assumed
+void fixed_point_carries(int n, double *a, double *b) {
+    uint64_t at = 2ull << 32;
+    for (int i = 0; i < n; i++, at += 3ull << 31) b[i] = a[at >> 32] * 2;
+}
+
+// expect element_before_and_after: certainty=assumed
+void element_before_and_after(int n, int *d, double *a) {
+    for (int i = 0; i < n; i++) {
+        int old = d[i];
+        d[i] = i;
+        if (d[i] < old) a[i] += 1;
+    }
+}
+
+// No power of two is 100, so all 12 iterations run.
+// expect doubles_past_its_goal: certainty=derived flops=12
+void doubles_past_its_goal(int n, double *a) {
+    for (int m = 1; m < 4096; m *= 2) {
+        if (m == n) break;
+        a[m] += 1;
+    }
+}
+
+// In `float`, 10 * 0.7f is 7.
+static int part_of(int whole, float share) { return (int)(whole * share); }
+// expect folds_in_float: certainty=derived flops=700
+void folds_in_float(int n, double *a) {
+    for (int i = 0; i < n * part_of(10, 0.7f); i++) a[i] += 1;
+}
+
+// expect shifts_all_ones: certainty=assumed
+void shifts_all_ones(int n, double *a) {
+    for (uint64_t m = ~0ull; m; m >>= 8)
+        for (int i = 0; i < n; i++) a[i] += 1;
+}
+
+// expect asks_for_nan: certainty=assumed
+void asks_for_nan(int n, double *a, double *b) {
+    for (int i = 0; i < n; i++)
+        if (isunordered(a[i], 0.0)) b[i] += 1;
+}
