@@ -2,7 +2,7 @@
 #include "models/nest/copy.h"
 #include "models/rewrite/legality.h"
 #include "models/rewrite/lookup.h"
-#include "models/rewrite/premises.h"
+#include "models/rewrite/preconditions.h"
 
 typedef enum { PART_BEFORE, PART_FUSED, PART_AFTER } FusedPart;
 
@@ -91,10 +91,10 @@ static Verdict check(Fusion *fusion) {
                              arena_printf(rewriter->arena, "the loop at line %d needs %s from the loop at line %d",
                                           fusion->second->loc.line, what, fusion->first->loc.line)};
     }
-    Doubt doubt = premises_of_loop(rewriter, fusion->first);
-    doubt = doubt.reason ? doubt : premises_of_loop(rewriter, fusion->second);
+    Doubt doubt = preconditions_of_loop(rewriter, fusion->first);
+    doubt = doubt.reason ? doubt : preconditions_of_loop(rewriter, fusion->second);
     const Node *steered =
-        fusion->first->loop.scalars.count ? premises_data_loop(rewriter, &fusion->second->loop.body) : NULL;
+        fusion->first->loop.scalars.count ? preconditions_data_loop(rewriter, &fusion->second->loop.body) : NULL;
     if (steered && !doubt.reason)
         doubt = (Doubt){"a result of the first loop may decide how long this one runs", steered->loc};
     if (doubt.reason)

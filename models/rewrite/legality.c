@@ -2,7 +2,7 @@
 
 #include "models/base/text.h"
 #include "models/dependence/pair.h"
-#include "models/rewrite/premises.h"
+#include "models/rewrite/preconditions.h"
 #include "models/sizes/range.h"
 
 #include <assert.h>
@@ -155,9 +155,9 @@ static bool is_placed_by_mean(const Check *check, const DependenceEnd *end) {
     const Expr *offset = end->access->offset;
     VEC_EACH (node, end->path)
         if ((*node)->kind == NODE_LOOP && expr_mentions(offset, (*node)->loop.iterator) &&
-            (premises_has_mean(nest, (*node)->loop.lower) || premises_has_mean(nest, (*node)->loop.upper)))
+            (preconditions_has_mean(nest, (*node)->loop.lower) || preconditions_has_mean(nest, (*node)->loop.upper)))
             return true;
-    return premises_has_mean(nest, offset);
+    return preconditions_has_mean(nest, offset);
 }
 
 /* Floating-point minima and maxima count as rounding: their order decides between zeros of either sign, and NaNs. */
@@ -249,8 +249,8 @@ static void check_pairs(Check *check, PairTest *test) {
 Verdict dependence_check(Rewriter *rewriter, const Reordering *reordering) {
     Check check = {.rewriter = rewriter, .reordering = reordering, .verdict = {.legal = LEGAL_YES}};
     check.reductions = reductions_find(rewriter->arena, rewriter->nest);
-    check.has_data_loop = premises_data_loop(rewriter, &reordering->region);
-    Doubt doubt = premises_of_region(rewriter, &reordering->context, &reordering->region);
+    check.has_data_loop = preconditions_data_loop(rewriter, &reordering->region);
+    Doubt doubt = preconditions_of_region(rewriter, &reordering->context, &reordering->region);
     if (doubt.reason)
         object(&check, LEGAL_UNPROVED, doubt.loc, "%s", doubt.reason);
     collect(&check, &reordering->region);
@@ -262,9 +262,9 @@ Verdict dependence_check(Rewriter *rewriter, const Reordering *reordering) {
     if (pair_test_is_spent(&test))
         object(&check, LEGAL_UNPROVED, reordering->region.items[0]->loc,
                "the dependences are too many or too hard to decide");
-    if (check.verdict.at_these_sizes && premises_assumed_size(rewriter))
+    if (check.verdict.at_these_sizes && preconditions_assumed_size(rewriter))
         object(&check, LEGAL_UNPROVED, reordering->region.items[0]->loc,
-               "the proof needs the sizes' values, and `%s` is only assumed", premises_assumed_size(rewriter));
+               "the proof needs the sizes' values, and `%s` is only assumed", preconditions_assumed_size(rewriter));
     pair_test_end(&test);
     return check.verdict;
 }

@@ -1,6 +1,6 @@
 /* legality.h: whether part of a nest may run in a new order. It may if no two accesses to the same bytes, one of them
- * a store, change places; the updates of a reduction are let off. Nothing is proved where the premises
- * (premises.h) are in doubt. */
+ * a store, change places; the updates of a reduction are let off. Nothing is proved where one of
+ * preconditions.h is in doubt. */
 #pragma once
 
 #include "models/nest/bounds.h"

@@ -1,7 +1,7 @@
 #include "models/rewrite/registers.h"
 
 #include "models/rewrite/lookup.h"
-#include "models/rewrite/premises.h"
+#include "models/rewrite/preconditions.h"
 
 typedef struct {
     Rewriter *rewriter;
@@ -129,7 +129,7 @@ static void check_droppable(Rewriter *rewriter, const NodeList *accesses) {
     }
     if (!is_read)
         rewriter_object(rewriter, LEGAL_NO, first->loc, "`%s` is never read here: it is a result", name);
-    Doubt doubt = premises_of_region(rewriter, &(NodeList){0}, &rewriter->nest->body);
+    Doubt doubt = preconditions_of_region(rewriter, &(NodeList){0}, &rewriter->nest->body);
     if (doubt.reason)
         rewriter_object(rewriter, LEGAL_UNPROVED, doubt.loc, "%s", doubt.reason);
     if (first->access.array->kind != ARRAY_LOCAL)

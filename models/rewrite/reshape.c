@@ -4,7 +4,7 @@
 #include "models/rewrite/band.h"
 #include "models/rewrite/legality.h"
 #include "models/rewrite/lookup.h"
-#include "models/rewrite/premises.h"
+#include "models/rewrite/preconditions.h"
 
 #include <inttypes.h>
 
@@ -68,7 +68,7 @@ static void check(Plan *plan) {
     if (rewriter->options->unchecked || rewriter->result->legal == LEGAL_NO)
         return;
     VEC_EACH (loop, plan->band.loops) {
-        Doubt doubt = premises_of_loop(rewriter, *loop);
+        Doubt doubt = preconditions_of_loop(rewriter, *loop);
         if ((*loop)->loop.origin == LOOP_ADDED && (*loop)->loop.threads == (*loop)->loop.upper)
             doubt = (Doubt){"a loop would move into or out of a region that every thread runs", (*loop)->loc};
         if (doubt.reason)

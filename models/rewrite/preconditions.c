@@ -1,4 +1,4 @@
-#include "models/rewrite/premises.h"
+#include "models/rewrite/preconditions.h"
 
 #include "models/lower/assumptions.h"
 
@@ -22,25 +22,26 @@ static bool has_leaf(const Nest *nest, const Expr *e, ExprKind kind, bool (*is_w
 static bool is_mean(const Nest *nest, size_t size) { return nest->sizes.items[size].kind == SIZE_TRIPS; }
 static bool is_cursor(const Nest *nest, size_t unknown) { return nest->unknowns.items[unknown].kind == UNKNOWN_CURSOR; }
 
-bool premises_has_mean(const Nest *nest, const Expr *e) { return has_leaf(nest, e, EXPR_SIZE, is_mean); }
+bool preconditions_has_mean(const Nest *nest, const Expr *e) { return has_leaf(nest, e, EXPR_SIZE, is_mean); }
 
-Doubt premises_of_loop(const Rewriter *rewriter, const Node *loop) {
+Doubt preconditions_of_loop(const Rewriter *rewriter, const Node *loop) {
     if (loop->loop.leaves_early)
         return (Doubt){"the loop may be left early, depending on data", loop->loc};
-    if (premises_has_mean(rewriter->nest, loop->loop.lower) || premises_has_mean(rewriter->nest, loop->loop.upper))
+    if (preconditions_has_mean(rewriter->nest, loop->loop.lower) ||
+        preconditions_has_mean(rewriter->nest, loop->loop.upper))
         return (Doubt){"the loop's trip count depends on data", loop->loc};
     return (Doubt){0};
 }
 
-const Node *premises_data_loop(const Rewriter *rewriter, const NodeList *nodes) {
+const Node *preconditions_data_loop(const Rewriter *rewriter, const NodeList *nodes) {
     NodeList loops = list_loops(rewriter->arena, tree_flatten(rewriter->arena, nodes));
     VEC_EACH (loop, loops)
-        if (premises_of_loop(rewriter, *loop).reason)
+        if (preconditions_of_loop(rewriter, *loop).reason)
             return *loop;
     return NULL;
 }
 
-const char *premises_assumed_size(const Rewriter *rewriter) {
+const char *preconditions_assumed_size(const Rewriter *rewriter) {
     const Bindings *bindings = rewriter->options->bindings;
     for (size_t k = 0; bindings && k < rewriter->nest->sizes.count; k++) {
         const Size *size = &rewriter->nest->sizes.items[k];
@@ -78,7 +79,7 @@ static bool bears_on(const Assumption *assumption, const NodeList *nodes) {
     return false;
 }
 
-Doubt premises_of_region(Rewriter *rewriter, const NodeList *context, const NodeList *region) {
+Doubt preconditions_of_region(Rewriter *rewriter, const NodeList *context, const NodeList *region) {
     NodeList nodes = tree_flatten(rewriter->arena, region);
     VEC_EACH (node, nodes) {
         const char *reason = reason_in(rewriter, *node);

@@ -1,5 +1,5 @@
-/* premises.h: what must hold before a nest's accesses can be taken for all that its source does. Whatever the nest only
- * assumes about addresses or control is no ground for a proof. */
+/* preconditions.h: what must hold before a nest's accesses can be taken for all that its source does. Whatever the nest
+ * only assumes about addresses or control is no ground for a proof. */
 #pragma once
 
 #include "models/rewrite/rewriter.h"
@@ -10,16 +10,16 @@ typedef struct {
 } Doubt;
 
 /* The first reason why the nest may not show all that `region` does. `context` is the path to it. */
-Doubt premises_of_region(Rewriter *rewriter, const NodeList *context, const NodeList *region);
+Doubt preconditions_of_region(Rewriter *rewriter, const NodeList *context, const NodeList *region);
 
 /* The same for a loop whose iterations are to be counted in advance, as tiling, interchange and fusion need. */
-Doubt premises_of_loop(const Rewriter *rewriter, const Node *loop);
+Doubt preconditions_of_loop(const Rewriter *rewriter, const Node *loop);
 
 /* The first loop in or under `nodes` that data ends, or NULL. The nest does not show which integers decide that. */
-const Node *premises_data_loop(const Rewriter *rewriter, const NodeList *nodes);
+const Node *preconditions_data_loop(const Rewriter *rewriter, const NodeList *nodes);
 
 /* The name of a size that matters and that nobody gave, or NULL. A proof for such sizes alone is none. */
-const char *premises_assumed_size(const Rewriter *rewriter);
+const char *preconditions_assumed_size(const Rewriter *rewriter);
 
 /* Whether `e` holds a mean trip count, which stands in for values that depend on data. */
-bool premises_has_mean(const Nest *nest, const Expr *e);
+bool preconditions_has_mean(const Nest *nest, const Expr *e);
