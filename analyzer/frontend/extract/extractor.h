@@ -22,6 +22,7 @@ struct Value {
     uint8_t data_bits; /* of integer data, before it was widened */
     bool is_literal, is_undefined;
     bool is_modular; /* an integer that equals `expr` only modulo its range, for all that is known */
+    bool is_users;   /* it comes from the user's code, even where library code now handles it */
     bool is_rounded; /* a ratio that the real may not hold exactly */
     bool is_single;  /* a ratio that has been a `float` */
     bool may_wrap;   /* a narrow integer, which is `expr` modulo its range */

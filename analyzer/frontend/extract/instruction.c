@@ -90,6 +90,8 @@ static Value compute(Extractor *ex, const IrInstruction *instruction, const Valu
     case IR_FMUL:
     case IR_FDIV:
         return real_binary(ex, instruction->opcode, type, in[0], in[1]);
+    case IR_FREM:
+        return real_operation(ex, (Operation){OP_DIV, type->precision, .lanes = type->lanes}, in, 2);
     case IR_FNEG:
         return real_operation(ex, (Operation){OP_NEGATE, type->precision, .lanes = type->lanes}, in, 1);
     case IR_SUBTRAHEND:

@@ -205,7 +205,8 @@ void integer_watch(Extractor *ex, Value a, const IrType *type, bool is_signed) {
     if (ex->probes || type->kind != IR_INTEGER || type->bits == 1 || e->kind == EXPR_CONSTANT || depends_on_data(e) ||
         expr_is_condition(e))
         return;
-    if (!is_signed && (a.is_modular || !ex->frame->function->is_library) && !facts_show_nonnegative(ex, e))
+    if (!is_signed && (a.is_modular || a.is_users || !ex->frame->function->is_library) &&
+        !facts_show_nonnegative(ex, e))
         emit_assumption(ex, ASSUMPTION_MODELLED, expr_less(ex->pool, e, ex->zero),
                         "an unsigned value wraps below 0 here, which is not modelled");
     if (!a.is_modular && type->bits == 32)

@@ -60,6 +60,7 @@ Value operand_value(Extractor *ex, const IrOperand *operand) {
     switch (operand->kind) {
     case OPERAND_SLOT:
         value = ex->frame->values[operand->slot];
+        value.is_users |= !ex->frame->function->is_library;
         break;
     case OPERAND_INTEGER:
         value.expr = operand->integer == INT64_MIN ? NULL : expr_constant(ex->pool, operand->integer);
@@ -83,11 +84,19 @@ Value operand_value(Extractor *ex, const IrOperand *operand) {
     return lacks_expr ? opaque_value(ex, value, operand->type) : value;
 }
 
+/* An empty container allocates nothing, and its null pointer can stand for a block of no bytes. */
+static bool is_empty_container(Extractor *ex, const Object *object, const Expr *when) {
+    const Expr *bytes = object->array->bytes;
+    return object->in_container && bytes &&
+           expr_assuming(ex->pool, expr_equal(ex->pool, bytes, ex->zero), expr_and(ex->pool, facts_here(ex), when)) ==
+               ex->one;
+}
+
 /* Two pointers into one object keep its base outside the choice. */
 static const Expr *choose(Extractor *ex, const Expr *condition, const Expr *yes, const Expr *no) {
     const Object *object = object_of(ex, yes == ex->zero ? no : yes);
-    /* An empty container's null pointer is taken to be the block that it allocates otherwise. */
-    if (object && object->in_container && (yes == ex->zero || no == ex->zero))
+    if (object && (yes == ex->zero || no == ex->zero) &&
+        is_empty_container(ex, object, yes == ex->zero ? condition : expr_not(ex->pool, condition)))
         return yes == ex->zero ? no : yes;
     yes = facts_simplify(ex, yes, condition);
     no = facts_simplify(ex, no, expr_not(ex->pool, condition));
@@ -110,6 +119,7 @@ Value merge_values(Extractor *ex, const Expr *condition, Value yes, Value no, co
                     .varies = yes.varies | no.varies,
                     .data_bits = yes.data_bits > no.data_bits ? yes.data_bits : no.data_bits,
                     .is_modular = yes.is_modular || no.is_modular,
+                    .is_users = yes.is_users || no.is_users,
                     .may_wrap = yes.may_wrap || no.may_wrap};
     if (yes.expr && no.expr)
         merged.expr = choose(ex, condition, yes.expr, no.expr);

@@ -35,7 +35,7 @@ static const struct {
     {LLVMFSub, IR_FSUB},
     {LLVMFMul, IR_FMUL},
     {LLVMFDiv, IR_FDIV},
-    {LLVMFRem, IR_FDIV},
+    {LLVMFRem, IR_FREM},
     {LLVMFNeg, IR_FNEG},
     {LLVMICmp, IR_ICMP},
     {LLVMFCmp, IR_FCMP},

@@ -97,6 +97,7 @@ typedef enum {
     IR_FADD,
     IR_FSUB,
     IR_FMUL,
+    IR_FREM,
     IR_FDIV,
     IR_FNEG,
     IR_SUBTRAHEND, /* the c of a fused a * b - c, negated at no cost */

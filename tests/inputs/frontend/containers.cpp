@@ -136,3 +136,27 @@ void assigned_each_step(int n) {
 
 // expect largest_element: flops=1 footprint_bytes=768
 double largest_element(int n, const double *a) { return 2 * *std::max_element(a, a + n); }
+
+// expect optional_buffer: flops=96 footprint_bytes=768 certainty=derived
+void optional_buffer(int n, double *a) {
+    std::unique_ptr<double[]> copy;
+    if (n > 500) copy = std::make_unique<double[]>(n);
+    for (int i = 0; i < n; i++) {
+        if (copy) copy[i] = a[i] * 2;
+        a[i] += 1;
+    }
+}
+
+// expect stays_empty: flops=96 certainty=derived
+void stays_empty(int n, double *a) {
+    std::vector<double> weights;
+    if (n > 500) weights.assign(n, 1.0);
+    for (int i = 0; i < n; i++) a[i] += weights.empty() ? 1 : 2 * weights[i];
+}
+
+// A limit of -1 becomes the largest size_t, so the loop runs n times.
+// expect no_limit: certainty=assumed
+void no_limit(int n, double *a) {
+    int limit = n > 500 ? 500 : -1;
+    for (std::size_t i = 0; i < std::min<std::size_t>(n, limit); i++) a[i] += 1;
+}

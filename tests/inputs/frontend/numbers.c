@@ -213,3 +213,9 @@ void asks_for_nan(int n, double *a, double *b) {
     for (int i = 0; i < n; i++)
         if (isunordered(a[i], 0.0)) b[i] += 1;
 }
+
+// expect tests_a_remainder: certainty=assumed
+void tests_a_remainder(int n, double *a) {
+    for (int i = 0; i < n; i++)
+        if (fmod(i, 2.0) == 0) a[i] += 1;
+}
