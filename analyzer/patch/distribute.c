@@ -125,6 +125,17 @@ static bool outlives_element(Arena *arena, const char *text, const Expansion *ex
     return false;
 }
 
+/* Nor may the variable change once its element holds the result, as in `sum[i] = s; s /= n;`. */
+static bool changes_after_store(Arena *arena, const char *text, const Expansion *expansion) {
+    WordList words = words_of_code(arena, text), element = words_of_code(arena, expansion->element);
+    for (size_t at = 0; at + element.count < words.count; at++)
+        if (same_words(&element, 0, &words, at, element.count) && word_is(&words, at + element.count, "=")) {
+            Usage rest = words_usage(arena, text + words.items[at + element.count].range.end);
+            return strings_contain(&rest.changed, expansion->variable);
+        }
+    return !expansion->rank; /* the store is hidden */
+}
+
 static bool expand_accumulators(Distribution *work) {
     const Reshape *reshape = work->reshape;
     if (reshape->temporaries.count)
@@ -143,7 +154,8 @@ static bool expand_accumulators(Distribution *work) {
             strings_contain(&usage.needed, expansion.variable) ||
             (strings_contain(&usage.declared, expansion.variable) && strings_contain(&usage.outer, expansion.variable)))
             return patch_refuse(work->err, work->loc, "`%s` names more than the accumulator", expansion.variable);
-        if (outlives_element(work->arena, block_text(work->arena, body), &expansion))
+        const char *text = block_text(work->arena, body);
+        if (outlives_element(work->arena, text, &expansion) || changes_after_store(work->arena, text, &expansion))
             return patch_refuse(work->err, work->loc, "`%s` cannot stand in for `%s` to the end", expansion.element,
                                 expansion.variable);
         if (!expand_in(work, body, &expansion))

@@ -33,6 +33,19 @@ static int earlier_first(const void *a, const void *b) {
     return by_file ? by_file : (left->range.start > right->range.start) - (left->range.start < right->range.start);
 }
 
+/* A word whose value depends on where it stands, or on the indentation of the next line; NULL if there is none. */
+static const Word *immovable_word(Arena *arena, const SourceText *source, Range range) {
+    WordList words = words_read(arena, source->text, range);
+    for (size_t at = 0; at < words.count; at++) {
+        const Word *word = &words.items[at];
+        bool is_raw = word_is_among(&words, at, " R LR uR UR u8R ") && source->text[word->range.end] == '"';
+        if (is_raw || word_is_among(&words, at, " __LINE__ __COUNTER__ ") ||
+            (word->kind == WORD_LITERAL && strchr(word->text, '\n')))
+            return word;
+    }
+    return NULL;
+}
+
 static bool find_roots(Patcher *patcher, const Rewrite *rewrite) {
     VEC(Root) all = {0};
     VEC_EACH (reshape, rewrite->reshapes) {
@@ -43,6 +56,10 @@ static bool find_roots(Patcher *patcher, const Rewrite *rewrite) {
             return patch_refuse(patcher->err, loc, "this is not an ordinary `for` loop");
         if (strlen(source->text) != source->length || (strchr(source->text, '\r') && !strchr(source->text, '\n')))
             return patch_refuse(patcher->err, loc, "a diff cannot hold a NUL byte, or lines that end in a bare CR");
+        const Word *fixed = immovable_word(patcher->arena, source, loop->whole);
+        if (fixed)
+            return patch_refuse(patcher->err, source_loc(source, fixed->range.start),
+                                "`__LINE__`, `__COUNTER__` and raw or continued strings may change when they move");
         Root root = {source, loop->whole, .loop_start = loop->whole.start};
         VEC_EACH (directive, source->directives)
             if (directive->subject.start == loop->whole.start && directive->whole.start < root.range.start &&
@@ -117,6 +134,11 @@ static bool find_band(Patcher *patcher, const Root *root, Statement *outermost, 
         if (!found)
             return patch_refuse(patcher->err, loop->loc,
                                 "this is not an ordinary `for` loop that stands directly in the one around it");
+        const LoopSyntax *syntax = source_loop_at(root->source, loop->loc);
+        if (syntax && syntax->needs_its_scope && loop != &VEC_LAST(reshape->before))
+            return patch_refuse(patcher->err, loop->loc,
+                                "this loop's body would be split, and declares a type, a `using` or an object that "
+                                "must last to its end");
         if (!found->id && found->has_header) {
             if (!found->header.type)
                 found->header.declared_type =
@@ -156,6 +178,11 @@ static Statement *tile_loop(Patcher *patcher, const Root *root, const ReshapedLo
     LoopHeader range = point->header;
     if (!point->has_header || (range.descends && !header_is_signed(&range))) {
         patch_refuse(patcher->err, loop->loc, "`%s` does not plainly count an integer towards a limit", point->opening);
+        return NULL;
+    }
+    if (loop->upper->kind == EXPR_CONSTANT && loop->upper->value > INT32_MAX - loop->tile &&
+        loop->upper->value <= INT32_MAX) {
+        patch_refuse(patcher->err, loop->loc, "the last tile's bound would overflow an `int`");
         return NULL;
     }
     if (loop->bounds_changed && !respell(patcher, loop, point, &range))

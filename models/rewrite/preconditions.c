@@ -57,7 +57,7 @@ static const char *reason_in(Rewriter *rewriter, const Node *node) {
         return arena_printf(rewriter->arena, "it moves code whose effects are %s (%s)",
                             node->note.kind == NOTE_OMITTED ? "unknown" : "only assumed", node->note.message);
     if (node->kind == NODE_LOOP && node->loop.has_effects)
-        return "the loop prints, reads input or draws random numbers, and their order may matter";
+        return "the loop prints, reads input, draws random numbers or asks for its thread, and their order may matter";
     if (node->kind != NODE_ACCESS)
         return NULL;
     if (node->access.array->may_alias)

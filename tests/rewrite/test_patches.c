@@ -90,6 +90,10 @@ SCRATCH_TEST(what_would_change_its_meaning_is_refused) {
         {"hidden_index", "the macro `TAKE`"},
         {"index_by_pointer", "would differ in the store"},
         {"sum_used_twice", "cannot stand in for `sum`"},
+        {"sum_changed_later", "cannot stand in for `sum`"},
+        {"cleans_up", "must last to its end"},
+        {"own_constant", "must last to its end"},
+        {"knows_its_line", "may change when they move"},
         {"frozen_bound", "source's own names"},
         {"mapped", "maps data to a device"},
         {"last_private", "by `lastprivate`"},
@@ -104,6 +108,13 @@ SCRATCH_TEST(what_would_change_its_meaning_is_refused) {
         assert_status(run, 2);
         assert_contains(run.err, refused[k][1]);
     }
+}
+
+SCRATCH_TEST(a_thread_number_is_no_ground_for_a_proof) {
+    Run run = RAFTER(scratch, "tests/inputs/rewrite/refused.c", "--function", "thread_numbers", "--with", "order j,i",
+                     "--set", "n=40", "--target", "epyc-7763", "--emit-patch", "--", "-fopenmp");
+    assert_status(run, 2);
+    assert_contains(run.err, "not proved legal");
 }
 
 SCRATCH_TEST(a_chunk_keeps_its_iterations_and_an_else_its_if) {
@@ -123,6 +134,7 @@ int main(void) {
         scratch_unit_test(the_file_keeps_its_form),
         scratch_unit_test(what_text_cannot_follow_is_refused),
         scratch_unit_test(what_would_change_its_meaning_is_refused),
+        scratch_unit_test(a_thread_number_is_no_ground_for_a_proof),
         scratch_unit_test(a_chunk_keeps_its_iterations_and_an_else_its_if),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

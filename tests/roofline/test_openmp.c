@@ -56,6 +56,7 @@ static void assert_kernels(const Kernel *kernels, size_t count, int threads, Cer
 TEST(teams_run_what_openmp_says) {
     static const Kernel kernels[] = {
         {"OMP(parallel for num_threads(n / 250)) ADD(0, n)", 1000, 4},
+        {"[[omp::directive(parallel num_threads(3))]] { ADD(0, n) }", 3000, 3},
         {"OMP(parallel for if (parallel: n > 1000)) ADD(0, n)", 1000, 1},
         {"omp_set_num_threads(3);\nOMP(parallel for) ADD(0, n)", 1000, 3},
         {"OMP(parallel) ADD(ME * n, (ME + 1) * n)", 16000, 16},
@@ -108,6 +109,7 @@ TEST(what_is_not_modelled_is_assumed) {
 
 TEST(what_is_not_known_is_incomplete) {
     static const Kernel kernels[] = {
+        {.body = "[[omp::sequence(directive(parallel), directive(for))]] ADD(0, n)"},
         {.body = "OMP(metadirective otherwise(parallel for)) ADD(0, n)"},
         {.body = "OMP(parallel for new_clause(2)) ADD(0, n)"},
         {.body = "#pragma HLS pipeline\nADD(0, n)"},

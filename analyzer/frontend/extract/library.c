@@ -22,7 +22,7 @@ typedef enum {
 /* Whether it has hidden state, so that the order of calls matters. */
 typedef enum { PURE, STATEFUL } Purity;
 
-static void keep_order(Extractor *ex) {
+void library_keep_order(Extractor *ex) {
     for (int depth = 0; depth < ex->depth && !ex->probes; depth++)
         ex->loops[depth]->loop.has_effects = true;
 }
@@ -56,7 +56,7 @@ static bool touch(Extractor *ex, Value pointer, ArgumentRole role) {
     for (size_t k = 0; k < count; k++) {
         is_small = is_small && is_negligible(&cases[k], role);
         if (!cases[k].object->array->is_constant)
-            keep_order(ex);
+            library_keep_order(ex);
     }
     if (role == ROLE_WRITES_ITEM || role == ROLE_WRITES_ARRAY)
         access_unknown_write(ex, pointer);
@@ -185,7 +185,7 @@ static void leave_program(Extractor *ex, KnownCall *call) {
         ex->reach = ex->zero;
         return;
     }
-    keep_order(ex);
+    library_keep_order(ex);
     const char *name = ex->probes ? NULL : arena_strdup(ex->arena, call->name);
     emit_note(ex, NOTE_PATH_ASSUMED, name, NULL, "`%s` does not return, but what follows is assumed to run", name);
 }
@@ -388,7 +388,7 @@ bool call_library(Extractor *ex, KnownCall *call) {
     if (!is_small && functions[row].handler != use_string)
         assume_no_traffic(ex, call);
     if (functions[row].purity == STATEFUL)
-        keep_order(ex);
+        library_keep_order(ex);
     functions[row].handler(ex, call);
     return true;
 }

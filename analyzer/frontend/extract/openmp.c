@@ -4,6 +4,7 @@
  * list of their own, and at the region's end they become the work of the whole team. */
 #include "analyzer/frontend/extract/team.h"
 
+#include "analyzer/frontend/extract/library.h"
 #include "analyzer/frontend/source/pragmas.h"
 #include "models/base/text.h"
 #include "models/nest/tree.h"
@@ -308,6 +309,7 @@ static void get_thread_num(Extractor *ex, KnownCall *call) {
     call->result.expr = ex->zero;
     if (!construct || !construct->region || construct->region->size == ex->one)
         return;
+    library_keep_order(ex);
     call->result.expr = construct->region->thread;
     while (!(construct->kind & CONSTRUCT_REGION))
         construct = construct->outer;

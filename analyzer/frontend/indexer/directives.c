@@ -61,6 +61,29 @@ static void add_pragma(Indexer *indexer, SourceText *source, const TokenList *to
              (Directive){.is_pragma = true, .text = pragma_text(indexer, &words), .whole = whole});
 }
 
+/* Adds the OpenMP attribute whose `[[` is at token `first`. Only `[[omp::directive(...)]]` is read as its pragma. */
+static void add_attribute(Indexer *indexer, const IndexedFile *file, const TokenList *tokens, size_t first) {
+    enum { OPENING_WORDS = 6, CLOSING_WORDS = 3 };
+    Arena *arena = indexer->arena;
+    StringList written = {0}, words = {0};
+    size_t end = first;
+    for (int depth = 0; end < tokens->count && (depth || end == first); end++) {
+        const Token *token = &tokens->items[end];
+        depth += token_is(file, token, "[") - token_is(file, token, "]");
+        if (token->kind != CXToken_Comment)
+            VEC_PUSH(arena, written, source_copy(arena, file->source, token->range));
+    }
+    if (!strings_contain(&written, "omp"))
+        return;
+    bool is_plain = text_starts_with(strings_join(arena, &written, ""), "[[omp::directive(");
+    VEC_PUSH(arena, words, "omp");
+    for (size_t k = OPENING_WORDS; is_plain && k + CLOSING_WORDS < written.count; k++)
+        VEC_PUSH(arena, words, written.items[k]);
+    Range whole = {tokens->items[first].range.start, tokens->items[end - 1].range.end};
+    const char *text = is_plain ? pragma_text(indexer, &words) : "omp sequence";
+    VEC_PUSH(arena, file->source->directives, (Directive){.is_pragma = true, .text = text, .whole = whole});
+}
+
 static void scan_tokens(Indexer *indexer, IndexedFile *file, Range range) {
     Arena *arena = indexer->arena;
     SourceText *source = file->source;
@@ -76,6 +99,9 @@ static void scan_tokens(Indexer *indexer, IndexedFile *file, Range range) {
             add_pragma(indexer, source, &tokens, k);
         else if (!in_preprocessor_line && token_is(file, token, "_Pragma"))
             index_pragma_operator(indexer, file, &tokens, k);
+        else if (!in_preprocessor_line && k + 1 < tokens.count && token_is(file, token, "[") &&
+                 token_is(file, token + 1, "["))
+            add_attribute(indexer, file, &tokens, k);
     }
 }
 
@@ -171,7 +197,8 @@ static const char *find_callee(const IndexedFile *file, Range subject) {
 void index_directives(Indexer *indexer, IndexedFile *file) {
     SourceText *source = file->source;
     if (memmem(source->text, source->length, comment_tag, strlen(comment_tag)) ||
-        memmem(source->text, source->length, "ragma", strlen("ragma")))
+        memmem(source->text, source->length, "ragma", strlen("ragma")) ||
+        memmem(source->text, source->length, "[[", strlen("[[")))
         scan_compiled_text(indexer, file);
     VEC_EACH (directive, source->directives) {
         directive->block = innermost(file->blocks.items, file->blocks.count, directive->whole.start);

@@ -55,12 +55,27 @@ static void read_init(Arena *arena, const IndexedFile *file, const TokenList *in
     loop->first_value = (Range){init->items[equals + 1].range.start, loop->init.end};
 }
 
+static bool is_plain_variable(CXCursor declaration) {
+    CXType type = clang_getCanonicalType(clang_getCursorType(declaration));
+    while (clang_getArrayElementType(type).kind != CXType_Invalid)
+        type = clang_getArrayElementType(type);
+    return declaration.kind == CXCursor_VarDecl && !clang_Cursor_hasAttrs(declaration) &&
+           (type.kind != CXType_Record || clang_isPODType(type));
+}
+
+static enum CXChildVisitResult find_scoped(CXCursor cursor, CXCursor parent, CXClientData found) {
+    *(bool *)found |= parent.kind == CXCursor_DeclStmt && !is_plain_variable(cursor);
+    return cursor.kind == CXCursor_DeclStmt ? CXChildVisit_Recurse : CXChildVisit_Continue;
+}
+
 void index_loop(Indexer *indexer, IndexedFile *file, CXCursor loop) {
     Children children = children_of(loop);
     LoopSyntax syntax = {
         .whole = place_statement(file, loop),
         .body = place_statement(file, loop.kind == CXCursor_DoStmt ? children.first : children.last),
     };
+    if (children.last.kind == CXCursor_CompoundStmt)
+        clang_visitChildren(children.last, find_scoped, &syntax.needs_its_scope);
     if (loop.kind == CXCursor_ForStmt && syntax.whole.start < syntax.body.start) {
         TokenList header = tokens_in(indexer, file, (Range){syntax.whole.start, syntax.body.start});
         TokenList parts[FOR_PARTS] = {0};

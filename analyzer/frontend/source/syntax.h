@@ -13,6 +13,9 @@ typedef struct {
 typedef struct {
     Range whole; /* from the keyword to the end of the body, its `;` or `}` included */
     Range body;
+    /* The body itself declares something that acts on the rest of it: a type, a `using`, or a variable that may run
+     * code at its end. */
+    bool needs_its_scope;
     /* The parts of `for (init; condition; step)`, without their `;`. One that is left out is empty. They are set only
      * if `is_plain_for`: a `for` with three parts whose keyword and punctuation no macro wrote. */
     bool is_plain_for;

@@ -90,3 +90,33 @@ void thread_numbers(int n, double *a) {
     for (int i = 0; i < n; i++)
         for (int j = 0; j < n; j++) a[j * n + i] = omp_get_thread_num();
 }
+
+void sum_changed_later(int n, const double *a, double *b, double *c) {
+    for (int i = 0; i < n; i++) {
+        double sum = 0;
+        for (int j = 0; j < n; j++) sum += a[j * n + i];
+        b[i] = sum;
+        sum /= n;
+        c[i] = sum;
+    }
+}
+
+static void doubles(double **place) { **place *= 2; }
+void cleans_up(int n, const double *a, double *b) {
+    for (int i = 0; i < n; i++) {
+        double *result __attribute__((cleanup(doubles))) = &b[i];
+        for (int j = 0; j < n; j++) b[i] += a[j * n + i];
+    }
+}
+
+void own_constant(int n, double *a) {
+    for (int i = 0; i < n; i++) {
+        enum { WEIGHT = 2 };
+        for (int j = 0; j < n; j++) a[j * n + i] = WEIGHT;
+    }
+}
+
+void knows_its_line(int n, double *a) {
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) a[j * n + i] = __LINE__;
+}
