@@ -20,8 +20,9 @@ static void add_once(const Study *study, const Scope *scope, Note note) {
 }
 
 void notes_add(const Study *study, const Scope *scope, Note note) {
-    for (; scope; scope = scope->parent)
-        add_once(study, scope, note);
+    add_once(study, scope, note);
+    for (const Scope *outer = scope->parent; outer; outer = outer->parent)
+        add_once(study, outer, note);
 }
 
 static void add_inside(const Study *study, const Scope *scope, Note note) {

@@ -150,8 +150,8 @@ static bool plainly_apart(ExprPool *pool, const Access *a, const Access *b) {
 static Reduction update_by(ReductionFinder *f, ExprPool *pool, const NodeList *earlier, const Node *store) {
     const Node *loop = f->uses[store->id].loop;
     size_t start = loop ? f->uses[loop->id].position : 0;
-    for (size_t at = earlier->count; at-- > 0 && f->uses[earlier->items[at]->id].position >= start;) {
-        const Node *other = earlier->items[at];
+    for (size_t at = earlier->count; at > 0 && f->uses[earlier->items[at - 1]->id].position >= start; at--) {
+        const Node *other = earlier->items[at - 1];
         if (other->access.write && !plainly_apart(pool, &other->access, &store->access))
             break;
         bool is_same = other->access.offset == store->access.offset && other->access.bytes == store->access.bytes;

@@ -86,6 +86,12 @@ static void give_first(Extractor *ex, KnownCall *call) {
 
 static void give_zero(Extractor *ex, KnownCall *call) { call->result.expr = ex->zero; }
 
+static void skip_initialiser(Extractor *ex, KnownCall *call) {
+    emit_note(ex, NOTE_CALL_ASSUMED, NULL, NULL,
+              "this static variable is assumed to be initialised already; the first call does that work too");
+    give_zero(ex, call);
+}
+
 static void copy(Extractor *ex, KnownCall *call) {
     bulk_write(ex, strstr(call->symbol, "move") ? "memmove" : "memcpy", call->args[0], &call->args[1], (Value){0},
                call->args[2]);
@@ -303,7 +309,8 @@ static const struct {
     {give_unknown, STATEFUL, "w", "time times rand_r"},
     {give_unknown, STATEFUL, "ww", "gettimeofday"},
     {give_unknown, STATEFUL, "-w", "clock_gettime getrusage fstat"},
-    {give_zero, PURE, "h*", "__cxa_atexit __cxa_guard_acquire"},
+    {give_zero, PURE, "h*", "__cxa_atexit"},
+    {skip_initialiser, PURE, "h*", "__cxa_guard_acquire"},
 
     {exit_with_status, PURE, "-", "exit _exit _Exit quick_exit"},
     {leave_program, PURE, "h-", "longjmp _longjmp siglongjmp __longjmp_chk"},

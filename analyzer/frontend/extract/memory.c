@@ -136,6 +136,8 @@ static Value read_unwritten(Extractor *ex, Object *object, const PointerStore *p
     unsigned clobbered = object->contents.clobbered;
     if (!ir_is_scalar_integer(type))
         return unknown_content(ex, object, offset, type, NULL);
+    if (object->global && text_starts_with(object->global->symbol, "_ZGV")) /* the guard of a static's initialiser */
+        return (Value){.expr = ex->zero};
     bool is_clobbered = clobbers(ex, object, clobbered & ~CLOBBERED_BY_CALL, expr_constant_term(offset), type);
     if (is_clobbered || !is_fixed(offset) || (type->kind == IR_POINTER && pointers && offset->kind != EXPR_CONSTANT))
         return type->kind == IR_POINTER ? (Value){.expr = pointers_load(ex, object, pointers, offset, type)}

@@ -160,3 +160,10 @@ void no_limit(int n, double *a) {
     int limit = n > 500 ? 500 : -1;
     for (std::size_t i = 0; i < std::min<std::size_t>(n, limit); i++) a[i] += 1;
 }
+
+// The first call does 3 FLOPs more than later ones.
+// expect initialises_once: flops=96 certainty=assumed
+void initialises_once(int n, double *a, double x) {
+    static const double factor = x * x * 3 + 1;
+    for (int i = 0; i < n; i++) a[i] *= factor;
+}
