@@ -1,5 +1,6 @@
 #include "analyzer/patch/distribute.h"
 
+#include "analyzer/patch/destination.h"
 #include "models/base/text.h"
 
 #include <ctype.h>
@@ -27,16 +28,11 @@ typedef struct {
     Error *err;
     Block *before, *after; /* for each loop but the innermost, what stands before and after the next one */
     Block body, arrays;
+    StringList changed_later; /* by the innermost body, as written */
+    Map unrepeatable;         /* statements of the head that would give another value later */
 } Distribution;
 
 static const char *text_of(Arena *arena, Statement *statement) { return block_text(arena, &(Block){&statement, 1, 1}); }
-
-static bool same_words(const WordList *a, size_t a_from, const WordList *b, size_t b_from, size_t count) {
-    for (size_t k = 0; k < count; k++)
-        if (b_from + k >= b->count || !word_is(a, a_from + k, b->items[b_from + k].text))
-            return false;
-    return true;
-}
 
 /* `float sum = 0;` becomes `c[i] = 0;`, and `c[i] = sum;` goes. */
 static const char *expanded(Arena *arena, const char *text, const Expansion *expansion) {
@@ -47,7 +43,7 @@ static const char *expanded(Arena *arena, const char *text, const Expansion *exp
     text = words_rename(arena, text, expansion->variable, expansion->element);
     words = words_of_code(arena, text);
     size_t half = words.count / 2 - 1;
-    return words.count >= 4 && word_is(&words, half, "=") && same_words(&words, 0, &words, half + 1, half) ? "" : text;
+    return words.count >= 4 && word_is(&words, half, "=") && words_same(&words, 0, &words, half + 1, half) ? "" : text;
 }
 
 static bool expand_in(Distribution *work, Block *block, const Expansion *expansion) {
@@ -110,32 +106,6 @@ static bool declare_array(Distribution *work, Expansion *expansion) {
     return true;
 }
 
-/* Once `c[i] = 2 * sum` has run, `c[i]` no longer holds the accumulator. And the two may differ in signedness, so an
- * integer is only ever copied. */
-static bool outlives_element(Arena *arena, const char *text, const Expansion *expansion) {
-    WordList words = words_of_code(arena, text), element = words_of_code(arena, expansion->element);
-    for (size_t at = 0; at + element.count < words.count; at++) {
-        size_t assigns = at + element.count, end = words_end_of_statement(&words, assigns);
-        if (!same_words(&element, 0, &words, at, element.count) || !word_is(&words, assigns, "=") ||
-            (end == assigns + 3 && word_is(&words, assigns + 1, expansion->variable)))
-            continue;
-        if (precision_is_integer(expansion->precision) || words_have(&words, end, words.count, expansion->variable))
-            return true;
-    }
-    return false;
-}
-
-/* Nor may the variable change once its element holds the result, as in `sum[i] = s; s /= n;`. */
-static bool changes_after_store(Arena *arena, const char *text, const Expansion *expansion) {
-    WordList words = words_of_code(arena, text), element = words_of_code(arena, expansion->element);
-    for (size_t at = 0; at + element.count < words.count; at++)
-        if (same_words(&element, 0, &words, at, element.count) && word_is(&words, at + element.count, "=")) {
-            Usage rest = words_usage(arena, text + words.items[at + element.count].range.end);
-            return strings_contain(&rest.changed, expansion->variable);
-        }
-    return !expansion->rank; /* the store is hidden */
-}
-
 static bool expand_accumulators(Distribution *work) {
     const Reshape *reshape = work->reshape;
     if (reshape->temporaries.count)
@@ -154,8 +124,7 @@ static bool expand_accumulators(Distribution *work) {
             strings_contain(&usage.needed, expansion.variable) ||
             (strings_contain(&usage.declared, expansion.variable) && strings_contain(&usage.outer, expansion.variable)))
             return patch_refuse(work->err, work->loc, "`%s` names more than the accumulator", expansion.variable);
-        const char *text = block_text(work->arena, body);
-        if (outlives_element(work->arena, text, &expansion) || changes_after_store(work->arena, text, &expansion))
+        if (!expansion.rank && !destination_can_stand_in(work->arena, work->loops, &expansion))
             return patch_refuse(work->err, work->loc, "`%s` cannot stand in for `%s` to the end", expansion.element,
                                 expansion.variable);
         if (!expand_in(work, body, &expansion))
@@ -166,6 +135,7 @@ static bool expand_accumulators(Distribution *work) {
 
 static void split(Distribution *work) {
     Arena *arena = work->arena;
+    work->body = (Block){0};
     work->before = ARENA_ARRAY(arena, Block, work->loops->count);
     work->after = ARENA_ARRAY(arena, Block, work->loops->count);
     for (size_t depth = 0; work->loops->items && depth < work->loops->count; depth++) {
@@ -179,6 +149,27 @@ static void split(Distribution *work) {
                 VEC_PUSH(arena, *side, statement);
         }
     }
+}
+
+/* This looks at the text as written, in which accumulators still have their names. */
+static void find_unrepeatable(Distribution *work) {
+    Arena *arena = work->arena;
+    split(work);
+    work->changed_later = words_usage(arena, block_text(arena, &work->body)).outer;
+    StringList varying = {0};
+    strings_append(arena, &varying, work->changed_later.items, work->changed_later.count);
+    strings_append(arena, &varying, work->reshape->scalars.items, work->reshape->scalars.count);
+    for (size_t depth = 0; depth + 1 < work->loops->count; depth++) {
+        Usage tail = words_usage(arena, block_text(arena, &work->after[depth]));
+        strings_append(arena, &varying, tail.outer.items, tail.outer.count);
+    }
+    for (size_t depth = 0; depth + 1 < work->loops->count; depth++)
+        VEC_EACH (item, work->before[depth]) {
+            Usage usage = words_usage(arena, text_of(arena, *item));
+            VEC_EACH (name, usage.needed)
+                if (strings_contain(&varying, *name))
+                    map_put(arena, &work->unrepeatable, *item, *item);
+        }
 }
 
 /* An allocation or a static variable is another one if its statement is repeated. */
@@ -206,8 +197,8 @@ static Statement *definition_of(const Distribution *work, const char *name, size
                 continue;
             WordList words = words_of_code(work->arena, text_of(work->arena, *item));
             bool is_plain = words_declarator(&words, 0) || (word_is(&words, 0, name) && word_is(&words, 1, "="));
-            found = is_plain && can_repeat(&words) && level <= depth && !strings_contain(&usage.needed, name) ? *item
-                                                                                                              : NULL;
+            bool repeats = is_plain && can_repeat(&words) && !map_get(&work->unrepeatable, *item);
+            found = repeats && level <= depth && !strings_contain(&usage.needed, name) ? *item : NULL;
             *order = position;
             count++;
         }
@@ -237,7 +228,8 @@ static void repeat_definitions(Distribution *work, Block *block, size_t depth, M
                 strings_contain(&usage.declared, name) && !is_needed ? NULL : definition_of(work, name, depth, &order);
             if (definition && order > latest_order && order < before &&
                 !strings_contain(&work->reshape->scalars, name) &&
-                !(is_needed && strings_contain(&usage.changed, name))) {
+                !(is_needed &&
+                  (strings_contain(&usage.changed, name) || strings_contain(&work->changed_later, name)))) {
                 latest = definition;
                 latest_order = order;
             }
@@ -404,6 +396,7 @@ bool distribute_text(const Surroundings *around, const Block *loops, const Resha
         (*loop)->text = NULL;
     const char *text = text_of(arena, loops->items[0]);
     Usage whole = words_usage(arena, text);
+    find_unrepeatable(&work);
     if (!check_names(&work, text, &whole) || !expand_accumulators(&work))
         return false;
     split(&work);

@@ -79,6 +79,13 @@ bool word_is_among(const WordList *words, size_t at, const char *choices) {
     return false;
 }
 
+bool words_same(const WordList *a, size_t a_from, const WordList *b, size_t b_from, size_t count) {
+    for (size_t k = 0; k < count; k++)
+        if (b_from + k >= b->count || !word_is(a, a_from + k, b->items[b_from + k].text))
+            return false;
+    return true;
+}
+
 size_t words_skip(const WordList *words, size_t at) {
     int depth = 0;
     do {

@@ -25,6 +25,8 @@ bool word_is(const WordList *words, size_t at, const char *text);
 bool word_is_among(const WordList *words, size_t at, const char *choices);
 /* A name that is no member's. */
 bool word_is_variable(const WordList *words, size_t at);
+/* Whether `count` words of `a`, which has them, are those of `b`. */
+bool words_same(const WordList *a, size_t a_from, const WordList *b, size_t b_from, size_t count);
 /* The first word from `at` on that is no comment or directive. */
 size_t words_next_code(const WordList *words, size_t at);
 /* Just past the statement at `at`. */

@@ -77,11 +77,27 @@ static bool is_uniform(const Site *site, const Scope *team) {
     return is_alike;
 }
 
+/* Whether each thread has a block of one size, and the iterations that it gets decide which part of it is used. */
+static bool uses_part_of_copy(const Site *site, const Scope *team) {
+    if (!site_is_access(site) || !site->node->access.is_private || !site->node->access.array->bytes ||
+        !(site->runs > 0))
+        return false;
+    for (const Scope *scope = team; scope; scope = threads_collapsed(scope))
+        if (site->moves & ~site->gathers & scope_bit(scope))
+            return true;
+    return false;
+}
+
 /* Where threads differ, which of them reach their copy, and how much of it, is not worked out. */
 static void note_copies(const Study *study, const Scope *scope) {
     const double noticeable = 0.01;
     if (scope->team != scope || !scope->node->loop.parallel)
         return;
+    SITES_EACH (site, study->outline, scope)
+        if (scope->threads > 1 && uses_part_of_copy(site, scope))
+            notes_add(study, scope,
+                      note_new(NOTE_PRAGMA_ASSUMED, site->node->loc,
+                               "the threads are assumed to use different parts of their copies of this array", NULL));
     bool is_alike = scope->written_threads <= scope->threads;
     SITES_EACH (site, study->outline, scope)
         is_alike = is_alike && (!site_is_access(site) || !site->node->access.is_private || is_uniform(site, scope));

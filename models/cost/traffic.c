@@ -1,5 +1,6 @@
 #include "models/cost/traffic.h"
 
+#include "models/base/integer.h"
 #include "models/cost/compiler.h"
 #include "models/cost/model.h"
 #include "models/cost/threads.h"
@@ -167,10 +168,28 @@ static double core_bytes(const Router *router, const Site *site) {
     return fmax(bytes, fmin(once * team->threads, site->runs * (double)access->bytes));
 }
 
-/* What it would move if every execution missed, which a sampled estimate may pass. A vector may straddle two lines. */
+/* What it would move if every execution missed. One that is not aligned to its width may straddle lines. */
 static double most_bytes(const Router *router, const Site *site, size_t level) {
+    const Access *access = &site->node->access;
     double line = (double)router->plan->models.items[router->plan->levels[level].whole].line_bytes;
-    return site->runs * line * ceil(((double)site->node->access.bytes - fmin(element_bytes(site), line)) / line + 1);
+    int64_t aligned = int_gcd((int64_t)fmin(element_bytes(site), line), expr_constant_term(access->offset));
+    for (size_t k = 0; k < expr_term_count(access->offset); k++)
+        aligned = int_gcd(aligned, expr_term(access->offset, k).coefficient);
+    return site->runs * line * ceil((double)(access->bytes - aligned) / line + 1);
+}
+
+/* A sampled estimate may pass what is possible. A site may stand for its neighbours in the same loop, so the limit is
+ * theirs together. */
+static double limited(const Router *router, const Site *site, size_t level, double bytes, bool is_write_back) {
+    double most = most_bytes(router, site, level);
+    SITES_EACH (other, router->outline, site->scope) {
+        if (most >= bytes)
+            break;
+        if (other != site && site_is_access(other) && other->node->access.array == site->node->access.array &&
+            (!is_write_back || site_is_store(other)))
+            most += most_bytes(router, other, level);
+    }
+    return fmin(bytes, most);
 }
 
 static void route_access(const Router *router, const Site *site) {
@@ -183,8 +202,8 @@ static void route_access(const Router *router, const Site *site) {
         Exchange exchange = exchange_of(router, site, CASE_ESTIMATE, model_for(router, site, level));
         if (router->plan->levels[level].stores_without_fill && site_is_store(site) && !updates(router, site))
             exchange.fill_bytes = 0;
-        exchange.fill_bytes = fmin(exchange.fill_bytes, most_bytes(router, site, level));
-        exchange.write_back_bytes = fmin(exchange.write_back_bytes, most_bytes(router, site, level));
+        exchange.fill_bytes = limited(router, site, level, exchange.fill_bytes, false);
+        exchange.write_back_bytes = limited(router, site, level, exchange.write_back_bytes, true);
         exchange.conflict_bytes = fmin(exchange.conflict_bytes, exchange.fill_bytes + exchange.write_back_bytes);
         if (packs_tiles(router, site))
             exchange = without_conflicts(exchange);
@@ -245,9 +264,8 @@ static void share_array(const Router *router, const Scope *team, const ArrayFoot
         if (!accesses(site, array) || passes_caches_by(router, site))
             continue;
         Flow *flow = &traffic_of(router, site)->flows[channel_below(router, site, level)];
-        double most = most_bytes(router, site, level);
-        flow->read_bytes = fmin(flow->read_bytes * read_factor, fmax(flow->read_bytes, most));
-        flow->write_bytes = fmin(flow->write_bytes * write_factor, fmax(flow->write_bytes, most));
+        flow->read_bytes = limited(router, site, level, flow->read_bytes * read_factor, false);
+        flow->write_bytes = limited(router, site, level, flow->write_bytes * write_factor, true);
         flow->conflict_bytes = fmin(flow->conflict_bytes, flow_bytes(flow));
     }
 }

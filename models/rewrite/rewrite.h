@@ -30,6 +30,7 @@ typedef struct {
     int rank;
     int64_t extents[NEST_MAX_RANK];
     Precision precision;
+    bool is_read; /* the band also reads what the element held before */
 } Expansion;
 
 /* One interchange, or one level of tiling, as a record for repeating it on the source text. Whatever stood before the

@@ -224,6 +224,14 @@ static bool can_hold(Rewriter *rewriter, const Band *band, const SpillSlot *slot
     return true;
 }
 
+static bool loads_from(Rewriter *rewriter, const Band *band, const Array *array) {
+    NodeList nodes = tree_flatten_node(rewriter->arena, band->path.items[0]);
+    VEC_EACH (node, nodes)
+        if (node_is_load(*node) && (*node)->access.array == array)
+            return true;
+    return false;
+}
+
 static bool move_to_destination(Rewriter *rewriter, Band *band, SpillSlot *slot) {
     const NodeList *siblings = siblings_at(band, slot->depth);
     for (size_t at = list_index(siblings, slot->final); at < siblings->count; at++) {
@@ -231,8 +239,10 @@ static bool move_to_destination(Rewriter *rewriter, Band *band, SpillSlot *slot)
         if (!node_is_store(store) || !can_hold(rewriter, band, slot, store))
             continue;
         VEC_PUSH(rewriter->arena, band->record.expansions,
-                 (Expansion){
-                     .variable = slot->access.text, .element = store->access.text, .precision = slot->access.element});
+                 (Expansion){.variable = slot->access.text,
+                             .element = store->access.text,
+                             .precision = slot->access.element,
+                             .is_read = loads_from(rewriter, band, store->access.array)});
         rewriter_remark(rewriter, store->loc, "accumulates `%s` in `%s`", slot->array->name,
                         store->access.text ? store->access.text : store->access.array->name);
         slot_move(slot, &store->access);

@@ -91,6 +91,11 @@ TEST(the_option_sets_only_the_default_team) {
 
 TEST(what_is_not_modelled_is_assumed) {
     static const Kernel kernels[] = {
+        {.body = "for (int s = 0; s < 9; s++)\nOMP(parallel)\nOMP(single)\n"
+                 "{ double t[1000]; for (int i = 0; i < n; i++) t[i] = a[i];\n"
+                 "for (int i = 0; i < n; i++) a[i] += t[n - 1 - i]; }"},
+        {.body = "OMP(parallel for) for (int i = 0; i < n; i++) {\n"
+                 "double *t = malloc(16000); for (int j = 0; j < n; j++) t[i + j] = 2 * a[j]; free(t); }"},
         {.body = "OMP(parallel sections) { OMP(section) ADD(0, n) }"},
         {.body = "OMP(parallel)\nOMP(single)\nOMP(task) ADD(0, n)"},
         {.body = "OMP(target map(tofrom: a[0:n])) ADD(0, n)"},

@@ -31,8 +31,8 @@ static void note_reuse(Extractor *ex, const Object *object) {
 /* A helper that frees what it allocates gets the same block at each call. */
 static Value new_block(Extractor *ex, const Expr *bytes) {
     Object *freed = map_get(&ex->freed_blocks, ex->instruction);
-    if (freed && freed->is_freed && !map_get_pair(&ex->allocations, ex->instruction, ex->frame) &&
-        !ex->frame->function->is_library)
+    if (freed && freed->is_freed && freed->block == ex->zero &&
+        !map_get_pair(&ex->allocations, ex->instruction, ex->frame) && !ex->frame->function->is_library)
         map_put_pair(&ex->scratch, &ex->allocations, ex->instruction, ex->frame, freed);
     const Object *before = map_get_pair(&ex->allocations, ex->instruction, ex->frame);
     Contents kept = before ? before->contents : (Contents){0};

@@ -276,6 +276,15 @@ static void forget_results(Extractor *ex, const Construct *construct, const Expr
     }
 }
 
+/* Any thread may run a `single`, so what it allocates may lie elsewhere each time. */
+static void doubt_own_arrays(Extractor *ex, Construct *construct) {
+    NodeList all = tree_flatten(&ex->scratch, &construct->nodes);
+    VEC_EACH (node, all)
+        if ((*node)->kind == NODE_ACCESS && !construct->doubt &&
+            is_private(construct, ex->objects.items[(*node)->access.array->index]))
+            construct->doubt = "the same thread is assumed to run this each time, so that its own arrays stay in place";
+}
+
 static void end(Extractor *ex, KnownCall *call) {
     (void)call;
     Construct *construct = ex->team->open;
@@ -283,6 +292,8 @@ static void end(Extractor *ex, KnownCall *call) {
         return;
     ex->loc = construct->loc;
     if (!ex->probes) {
+        if (construct->region && construct->region->size != ex->one && construct->kind & CONSTRUCT_ONCE && ex->depth)
+            doubt_own_arrays(ex, construct);
         if (construct->doubt && !(construct->kind & CONSTRUCT_REGION))
             note_doubt(ex, construct);
         share_work(ex, construct);

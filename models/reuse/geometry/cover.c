@@ -145,7 +145,8 @@ static bool follow_slope(CoverWalk *walk, int level, Interval range, int slabs) 
 /* An iterator that is not in the address is held at the end where the inner ranges are largest, if there is one. */
 void cover_level(CoverWalk *walk, int level, Interval wanted, int slabs) {
     const AccessSite *site = walk->site;
-    if ((site->budget->left -= 1 + site->depth - level) < 0)
+    site->budget->left -= 1 + site->depth - level;
+    if (site->budget->left < 0)
         return;
     for (; level < site->depth; level++, wanted = WHOLE_RANGE) {
         Interval range = polytope_range(site->domain, level, walk->bounding, wanted);

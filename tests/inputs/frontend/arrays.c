@@ -119,3 +119,23 @@ void past_the_dimension(int n) {
 void overflows_on_the_way(int n, double *a) {
     for (int i = 0; i < n; i++) a[i * n * 1000000 / 1048576] += 1;
 }
+
+// The two elements lie in different lines, so each of the 64 iterations brings in two.
+// expect neighbours_across_lines: levels.-1.read_bytes=8192 levels.-1.write_bytes=8192 certainty=derived
+void neighbours_across_lines(int n, double *a) {
+    for (int i = 0; i < n; i++) {
+        a[16 * i + 7] *= 2;
+        a[16 * i + 8] *= 2;
+    }
+}
+
+// So do the two halves of `x`.
+struct __attribute__((packed)) straddling {
+    char head[60];
+    double x;
+    char tail[60];
+};
+// expect field_across_lines: levels.-1.read_bytes=8192 levels.-1.write_bytes=8192 certainty=derived
+void field_across_lines(int n, struct straddling *p) {
+    for (int i = 0; i < n; i++) p[i].x += 1;
+}

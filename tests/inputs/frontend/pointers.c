@@ -301,3 +301,16 @@ void through_a_union(int n, double *a) {
     for (int k = 0; k < 4; k++) u[k].f = 0;
     for (int i = 0; i < u[1].i; i++) a[i] += 1;
 }
+
+// The last block gets the memory of one of the rows, and which one is the allocator's choice.
+static double *new_row(int n) { return malloc(n * sizeof(double)); }
+// expect block_after_rows: certainty=assumed
+void block_after_rows(int n, const double *a) {
+    double *rows[8];
+    for (int i = 0; i < 8; i++) rows[i] = new_row(n);
+    for (int i = 0; i < 8; i++)
+        for (int j = 0; j < n; j++) rows[i][j] = 2 * a[j];
+    for (int i = 0; i < 8; i++) free(rows[i]);
+    double *last = new_row(n);
+    for (int j = 0; j < n; j++) last[j] = 2 * a[j];
+}

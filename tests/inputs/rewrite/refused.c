@@ -120,3 +120,51 @@ void knows_its_line(int n, double *a) {
     for (int i = 0; i < n; i++)
         for (int j = 0; j < n; j++) a[j * n + i] = __LINE__;
 }
+
+void counts_its_trips(int n, double *a, int *trips) {
+    for (int i = 0; i < n; i++) {
+        int count = 0;
+        for (int j = 0; j < n; j++) {
+            a[j * n + i] = 1;
+            count++;
+        }
+        trips[i] = count;
+    }
+}
+
+void reads_old_result(int n, const double *a, double *b) {
+    for (int i = 0; i < n; i++) {
+        double sum = 1;
+        sum += b[i];
+        for (int j = 0; j < n; j++) sum += a[j * n + i];
+        b[i] = sum;
+    }
+}
+
+void copies_first_value(int n, const double *a, double *b) {
+    for (int i = 0; i < n; i++) {
+        double sum = a[i];
+        double first = sum;
+        for (int j = 0; j < n; j++) sum += a[j * n + i];
+        b[i] = sum - first;
+    }
+}
+
+void other_signedness(int n, const int *x, int *y, double *b) {
+    for (int i = 0; i < n; i++) {
+        unsigned sum = 0;
+        for (int j = 0; j < n; j++) sum += x[j * n + i];
+        y[i] = sum;
+        b[i] = sum;
+    }
+}
+
+void sum_by_address(int n, const double *a, double *b, double *c) {
+    for (int i = 0; i < n; i++) {
+        double sum = 0;
+        for (int j = 0; j < n; j++) sum += a[j * n + i];
+        const double *result = &sum;
+        b[i] = 2 * sum;
+        c[i] = *result;
+    }
+}
