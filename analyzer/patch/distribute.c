@@ -372,6 +372,11 @@ static bool check_names(Distribution *work, const char *text, const Usage *usage
 /* Only a scalar that the rewrite was checked with, and that is still a variable, is sure to end with the same value. */
 static bool check_last_values(Distribution *work, const Usage *usage) {
     const LoopSyntax *loop = source_loop_at(work->around->source, work->loc);
+    VEC_EACH (other, work->reshape->before) { /* an earlier step may have moved the source's outermost loop inwards */
+        const LoopSyntax *syntax = source_loop_at(work->around->source, other->loc);
+        if (loop && syntax && range_holds(syntax->whole, loop->whole.start))
+            loop = syntax;
+    }
     VEC_EACH (name, usage->outer) {
         bool is_kept = is_proved_scalar(work, *name);
         VEC_EACH (expansion, work->reshape->expansions)

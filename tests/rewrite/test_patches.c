@@ -5,6 +5,7 @@ static const char *const cases[][2] = {
     {"old_style", "tile i=8,j=8,k=5"},
     {"old_style", "order k,j,i"},
     {"old_style", "tile i=16/4,j=16/4; order i,k,j"},
+    {"old_style", "order k,j,i; tile k=8,j=8,i=4"},
     {"row_pointers", "tile j=8,i=4"},
     {"under_a_condition", "tile j=4,i=5"},
     {"threaded", "tile i=8,j=8"},
