@@ -308,7 +308,7 @@ static void end(Extractor *ex, KnownCall *call) {
                       construct->outer->is_replicated;
     if (is_partial || (construct->is_replicated && construct->kind & (CONSTRUCT_EXCLUSIVE | CONSTRUCT_MERGES)))
         forget_results(ex, construct, NULL);
-    if (construct->tells_threads_apart)
+    if (construct->region && construct->tells_threads_apart)
         forget_results(ex, construct, construct->region->thread);
     ex->team->open = construct->outer;
 }
