@@ -160,6 +160,38 @@ static bool is_placed_by_mean(const Check *check, const DependenceEnd *end) {
     return preconditions_has_mean(nest, offset);
 }
 
+/* Whether the size is in a stride of the access, or in a bound of the loops around it. */
+static bool gives_shape(const DependenceEnd *end, const Expr *size) {
+    for (size_t k = 0; k < expr_term_count(end->access->offset); k++) {
+        const Expr *monomial = expr_term(end->access->offset, k).monomial;
+        if (expr_has(monomial, EXPR_ITERATOR) && expr_mentions(monomial, size))
+            return true;
+    }
+    VEC_EACH (node, end->path)
+        if ((*node)->kind == NODE_LOOP &&
+            (expr_mentions((*node)->loop.lower, size) || expr_mentions((*node)->loop.upper, size)))
+            return true;
+    return false;
+}
+
+/* A proof by rows holds while subscripts stay in them. Nothing shows that where one access is shifted against the other
+ * by a size that is only assumed. Returns its name, or NULL. */
+static const char *assumed_shift(const Rewriter *rewriter, const DependenceEnd *first, const DependenceEnd *second) {
+    const Bindings *bindings = rewriter->options->bindings;
+    const Expr *a = first->access->offset, *b = second->access->offset;
+    if (!bindings || a == b || !expr_has(a, EXPR_PRODUCT))
+        return NULL;
+    const Expr *shift = expr_sub(rewriter->pool, a, b);
+    for (size_t k = 0; k < rewriter->nest->sizes.count; k++) {
+        const Size *size = &rewriter->nest->sizes.items[k];
+        const Expr *symbol = expr_size(rewriter->pool, k);
+        if (size->kind == SIZE_VARIABLE && bindings->sizes[k].from == FROM_ASSUMED && expr_mentions(shift, symbol) &&
+            !gives_shape(first, symbol) && !gives_shape(second, symbol))
+            return size->name;
+    }
+    return NULL;
+}
+
 /* Floating-point minima and maxima count as rounding: their order decides between zeros of either sign, and NaNs. */
 static void check_pair(Check *check, PairTest *test, DependenceEnd *first, DependenceEnd *second) {
     const Node *node = second->store ? second->store : second->load;
@@ -172,8 +204,12 @@ static void check_pair(Check *check, PairTest *test, DependenceEnd *first, Depen
     PairResult result = pair_test(test, first, second);
     if (is_placed_by_mean(check, first) || is_placed_by_mean(check, second))
         result.kind = PAIR_MAY_SWAP;
-    if (result.kind == PAIR_KEEPS_ORDER)
+    if (result.kind == PAIR_KEEPS_ORDER) {
+        const char *shift = assumed_shift(check->rewriter, first, second);
+        if (shift)
+            object(check, LEGAL_UNPROVED, node->loc, "the proof needs the value of `%s`, which is only assumed", shift);
         return;
+    }
     if (result.kind == PAIR_KEEPS_ORDER_HERE)
         check->verdict.at_these_sizes = true;
     else if (may_steer)

@@ -23,6 +23,7 @@ static const Ruling rulings[] = {
     {"smoothed", "tile i=4; tile j=4", LEGAL_YES, NULL},
     {"total", "order j,i", LEGAL_YES, "reorders the floating-point reduction into `sum`"},
     {"running_total", "order j,i", LEGAL_NO, "the scalar `sum`"},
+    {"shifted_rows", "order j,i", LEGAL_UNPROVED, "`shift`, which is only assumed"},
     {"scatter", "order j,i", LEGAL_UNPROVED, "not affine"},
     {"histogram", "order j,i", LEGAL_YES, "not overlapping"},
     {"prints", "order j,i", LEGAL_UNPROVED, "prints"},

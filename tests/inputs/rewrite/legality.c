@@ -171,3 +171,9 @@ void each_thread(int n, double a[n][n]) {
         for (int j = 0; j < n; j++) a[j][i] = 2 * a[j][i] + 1;
     }
 }
+
+// With a shift of 5 or more, the end of one row is the start of the next, and the interchange would be illegal.
+void shifted_rows(int n, int shift, double *a) {
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) a[j * (n + 4) + i + shift] = 3 * a[j * (n + 4) + i];
+}
