@@ -36,6 +36,23 @@ static const Expr *at_sizes(const CarriedFinder *f, const Expr *e) {
     return expr_with_sizes(f->pool, e, f->exact.sizes);
 }
 
+/* A loop over the tiles of a tile ends at floor(min(a, b) / d), which is the lesser of two affine bounds. */
+static void add_upper_bound(CarriedFinder *f, LoopDomain *domain, const Expr *bound) {
+    for (size_t k = 0; k < expr_term_count(bound) && expr_divisor(bound) == 1; k++) {
+        const Expr *quotient = expr_term(bound, k).monomial;
+        if (expr_term(bound, k).coefficient != 1 || quotient->kind != EXPR_FLOOR_DIV ||
+            quotient->args[1]->kind != EXPR_CONSTANT)
+            continue;
+        const Expr *rest = expr_sub(f->pool, bound, quotient);
+        ExprList dividends = bounds_terms(f->scratch, f->pool, quotient->args[0], EXPR_MIN);
+        VEC_EACH (dividend, dividends)
+            VEC_PUSH(f->scratch, domain->bounds,
+                     expr_add(f->pool, rest, expr_floor_div(f->pool, *dividend, quotient->args[1])));
+        return;
+    }
+    VEC_PUSH(f->scratch, domain->bounds, bound);
+}
+
 /* NULL if the loop never runs. */
 static const LoopDomain *loop_domain(CarriedFinder *f, const LoopDomain *outer, const Node *node) {
     const Loop *loop = &node->loop;
@@ -49,7 +66,7 @@ static const LoopDomain *loop_domain(CarriedFinder *f, const LoopDomain *outer, 
     domain->bounds = bounds_terms(f->scratch, f->pool, expr_sub(f->pool, loop->iterator, lower), EXPR_MIN);
     ExprList uppers = bounds_terms(f->scratch, f->pool, expr_sub(f->pool, last, loop->iterator), EXPR_MIN);
     VEC_EACH (upper, uppers)
-        VEC_PUSH(f->scratch, domain->bounds, *upper);
+        add_upper_bound(f, domain, *upper);
     return domain;
 }
 
