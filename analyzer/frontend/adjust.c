@@ -2,6 +2,7 @@
 #include "analyzer/frontend/unit.h"
 
 #include "analyzer/frontend/edits.h"
+#include "analyzer/frontend/foresight.h"
 #include "analyzer/frontend/markers.h"
 #include "analyzer/frontend/names.h"
 #include "models/base/text.h"
@@ -262,10 +263,13 @@ static void fail(Arena *arena, TranslationUnit *unit, const Error *err, const ch
     unit->result.bitcode = NULL;
 }
 
-static bool compile_marked(const Adjustment *adjustment, size_t needed, Compiled *result) {
+static bool compile_marked(const Adjustment *adjustment, size_t needed, bool must_compile, Compiled *result) {
+    const TranslationUnit *unit = adjustment->unit;
     size_t all = adjustment->edits.count;
+    bool is_marked = !all && !must_compile && unit->foreseen &&
+                     foresight_holds(adjustment->arena, unit->foreseen, &unit->sources, unit->main);
     if (!openmp_has_threads(adjustment->compilation.openmp) ||
-        !(compile_edited(adjustment, all, true, result) ||
+        !(is_marked || compile_edited(adjustment, all, true, result) ||
           (all > needed && compile_edited(adjustment, needed, true, result))))
         return false;
     if (!adjustment->only_for)
@@ -292,9 +296,9 @@ void unit_adjust(Arena *arena, TranslationUnit *unit, const IrFunction *only_for
     keep_unused(&adjustment, must_compile);
     Compiled result = {0};
     bool done =
-        compile_marked(&adjustment, needed, &result) ||
+        compile_marked(&adjustment, needed, must_compile, &result) ||
         (adjustment.edits.count > needed && compile_edited(&adjustment, adjustment.edits.count, false, &result));
-    if (!done && must_compile && !compile_edited(&adjustment, needed, false, &result)) {
+    if (!done && (must_compile || unit->foreseen) && !compile_edited(&adjustment, needed, false, &result)) {
         error_remedy(&result.error, "the file compiles as it is written: check the %s",
                      unit->constants.count ? "values given for its constants" : "template arguments given");
         fail(arena, unit, &result.error, result.details);

@@ -44,7 +44,11 @@ static SourceEdit mark(Arena *arena, const SourceText *source, const Directive *
     Pragma pragma = pragma_read(arena, directive->text);
     bool is_region = pragma.construct & CONSTRUCT_REGION;
     Text text = {.arena = arena};
-    text_printf(&text, " /*%09zu*/ for (rafter_omp_begin(%u, (%s), (%s) ? 1 : 0, (%s))", serial, pragma.construct,
+    size_t start = directive->whole.start;
+    bool is_line = source->text[start] == '#';
+    if (!is_line)
+        text_printf(&text, " /*%09zu*/", serial);
+    text_printf(&text, " for (rafter_omp_begin(%u, (%s), (%s) ? 1 : 0, (%s))", pragma.construct,
                 is_region && pragma.num_threads ? pragma.num_threads : "0",
                 is_region && pragma.condition ? pragma.condition : "1", pragma.collapse ? pragma.collapse : "1");
     print_copies(&text, &pragma);
@@ -52,8 +56,7 @@ static SourceEdit mark(Arena *arena, const SourceText *source, const Directive *
     print_originals(&text, &pragma);
     text_printf(&text, "; rafter_omp_end(%u); break; } else for (;; ({ goto rafter_end_%zu; })) ", pragma.construct,
                 serial);
-    size_t start = directive->whole.start;
-    if (source->text[start] == '#')
+    if (is_line)
         return (SourceEdit){source, directive->whole, text_string(&text), .in_directive = true};
     return (SourceEdit){source, {start, start}, .text = text_string(&text)};
 }

@@ -2,6 +2,8 @@
 
 #include "analyzer/frontend/driver/arguments.h"
 #include "analyzer/frontend/drivers.h"
+#include "analyzer/frontend/foresight.h"
+#include "analyzer/frontend/markers.h"
 #include "analyzer/frontend/source/annotate.h"
 #include "models/base/parallel.h"
 #include "models/base/quantity.h"
@@ -16,7 +18,8 @@ static const char byte_order_mark[] = "\xef\xbb\xbf";
 /* A driver's compiler and indexer, run side by side. */
 typedef struct {
     const Compilation *compilation;
-    bool in_turn; /* on one thread */
+    Compilation marked; /* what is compiled: the same, with markers on the foreseen constructs */
+    bool in_turn;       /* on one thread */
     bool compiled, indexed;
     Compiled result;
     SourceSet sources;
@@ -126,20 +129,34 @@ static void compile_or_index(Arena *arena, size_t index, void *context) {
     Attempt *attempt = context;
     const Driver *driver = attempt->compilation->driver;
     if (index == 0)
-        attempt->compiled = driver->compile(arena, attempt->compilation, NULL, &attempt->result);
+        attempt->compiled = driver->compile(arena, &attempt->marked, NULL, &attempt->result);
     else if (!attempt->in_turn || attempt->compiled)
         attempt->indexed = driver->index(arena, attempt->compilation, &attempt->sources, &attempt->index_error);
 }
 
-static Attempt *compile_and_index(Arena *arena, TranslationUnit *unit) {
+static Compilation with_foreseen_markers(Arena *arena, const TranslationUnit *unit) {
+    Compilation compilation = unit->as_written;
+    SourceEditList edits = {0};
+    if (unit->foreseen)
+        markers_add(arena, unit->foreseen, unit->foreseen->files.items[0], compilation.driver->has_templates, &edits);
+    edits_apply(arena, &edits, &compilation);
+    return compilation;
+}
+
+/* Errors are those of the file as it is written, so a failure with markers is tried again without. */
+static Attempt *compile_and_index(Arena *arena, TranslationUnit *unit, const SourceText *plain) {
     Compilation *compilation = &unit->as_written;
     const Driver *driver = compilation->driver;
+    if (driver->index && openmp_has_threads(compilation->openmp))
+        unit->foreseen = foresee_constructs(arena, plain);
     Attempt *attempt = ARENA_NEW(arena, Attempt);
     for (int tries = 1;; tries++) {
-        *attempt = (Attempt){.compilation = compilation, .in_turn = unit->request->threads == 1};
+        *attempt = (Attempt){compilation, with_foreseen_markers(arena, unit), .in_turn = unit->request->threads == 1};
         parallel_for(arena, driver->index ? 2 : 1, attempt->in_turn ? 1 : 2, compile_or_index, attempt);
         const char *messages = attempt->result.messages;
-        if (!messages || tries == MOST_ATTEMPTS || !driver->amend || !driver->amend(arena, messages, compilation))
+        if (unit->foreseen && (messages || (attempt->compiled && !attempt->indexed)))
+            unit->foreseen = NULL;
+        else if (!messages || tries == MOST_ATTEMPTS || !driver->amend || !driver->amend(arena, messages, compilation))
             return attempt;
     }
 }
@@ -177,13 +194,13 @@ TranslationUnit *unit_load(Arena *arena, const FrontendRequest *request, const I
         unit_add_error(arena, unit, &err, NULL, true);
         return unit;
     }
-    Attempt *attempt = compile_and_index(arena, unit);
+    Attempt *attempt = compile_and_index(arena, unit, plain);
     take_index(arena, unit, attempt, plain);
     if (!attempt->compiled) {
         unit_add_error(arena, unit, &attempt->result.error, attempt->result.details, true);
         return unit;
     }
-    unit_take_bitcode(arena, unit, &unit->as_written, attempt->result.bitcode);
+    unit_take_bitcode(arena, unit, &attempt->marked, attempt->result.bitcode);
     unit_gather_settings(arena, unit);
     if (unit->ir)
         unit_adjust(arena, unit, NULL);

@@ -17,6 +17,7 @@ typedef struct {
     Compilation as_written; /* before any edit */
     SourceSet sources;
     const SourceText *main;
+    const SourceSet *foreseen; /* the constructs that the first compilation marked, or NULL */
     Comments comments;
     ScopedSettingList settings; /* from flags, comments and configuration; of two that hold, the first wins */
     VEC(SetConstant) constants;

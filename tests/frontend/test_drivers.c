@@ -46,6 +46,49 @@ TEST(the_index_is_optional) {
     }
 }
 
+static int compilations;
+
+static bool counted_compile(Arena *arena, const Compilation *compilation, const StringList *flags, Compiled *result) {
+    compilations++;
+    return driver_for_language("c")->compile(arena, compilation, flags, result);
+}
+
+/* Whether or not the guess from the lines holds, the team is the one that the compiler would see. */
+TEST(plain_pragmas_take_one_compilation) {
+    static const struct {
+        const char *lines;
+        int compilations, team;
+    } cases[] = {
+        {"  # pragma omp parallel for num_threads(3) // why\n", 1, 3},
+        {"#pragma omp parallel for \\\r\n    num_threads( 2+2 )\r\n", 1, 4},
+        {"#if 0\n#pragma omp parallel for num_threads(3)\n#else\n#pragma omp parallel for num_threads(5)\n#endif\n", 1,
+         5},
+        {"/*\n#pragma omp parallel for num_threads(3) */\n", 1, 0},
+        {"#pragma omp parallel for /* why */ num_threads(6)\n", 2, 6},
+        {"#define FEW num_threads(7)\n#pragma omp parallel for num_threads(2)\nfor (int j = 0; j < n; j++) a[j] = 1;\n"
+         "_Pragma(\"omp parallel for FEW\")\n",
+         2, 7},
+    };
+    for (size_t k = 0; k < COUNT_OF(cases); k++) {
+        Arena arena = {0};
+        Driver driver = *driver_for_language("c");
+        driver.compile = counted_compile;
+        compilations = 0;
+        const char *text = arena_printf(
+            &arena, "void f(int n, double *a) {\n%sfor (int i = 0; i < n; i++) a[i] = 0;\n}\n", cases[k].lines);
+        FrontendRequest request = {.driver = &driver};
+        VEC_PUSH(&arena, request.files, (InputFile){.path = "test.c"});
+        VEC_PUSH(&arena, request.unsaved, (FileText){"test.c", text, strlen(text)});
+        const Frontend *frontend = frontend_load(&arena, &request);
+        if (compilations != cases[k].compilations)
+            fail_msg("%s took %d compilations", cases[k].lines, compilations);
+        int last_line = (int)sources_find(&frontend->sources, "test.c")->line_starts.count - 2;
+        const Expr *team = test_loop_at(frontend->functions.items[0].nest, last_line)->loop.threads;
+        assert_int_equal(team ? team->value : 0, cases[k].team);
+        arena_release(&arena);
+    }
+}
+
 TEST(an_unknown_call_is_about_its_callee) {
     Arena arena = {0};
     const Nest *nest = test_nest(&arena, "void hidden(void);\nvoid f(int n) { while (n-- > 0) hidden(); }\n", "f");
@@ -59,8 +102,8 @@ TEST(an_unknown_call_is_about_its_callee) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_file_goes_to_the_driver_of_its_language),
-                                       cmocka_unit_test(the_index_is_optional),
-                                       cmocka_unit_test(an_unknown_call_is_about_its_callee)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_file_goes_to_the_driver_of_its_language), cmocka_unit_test(the_index_is_optional),
+        cmocka_unit_test(plain_pragmas_take_one_compilation), cmocka_unit_test(an_unknown_call_is_about_its_callee)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
