@@ -79,13 +79,8 @@ static bool is_uniform(const Site *site, const Scope *team) {
 
 /* Whether each thread has a block of one size, and the iterations that it gets decide which part of it is used. */
 static bool uses_part_of_copy(const Site *site, const Scope *team) {
-    if (!site_is_access(site) || !site->node->access.is_private || !site->node->access.array->bytes ||
-        !(site->runs > 0))
-        return false;
-    for (const Scope *scope = team; scope; scope = threads_collapsed(scope))
-        if (site->moves & ~site->gathers & scope_bit(scope))
-            return true;
-    return false;
+    return site_is_access(site) && site->node->access.is_private && site->node->access.array->bytes && site->runs > 0 &&
+           threads_split_access(team, site);
 }
 
 /* Where threads differ, which of them reach their copy, and how much of it, is not worked out. */

@@ -88,16 +88,20 @@ void threads_assign(Outline *outline, const Machine *machine, int asked) {
     }
 }
 
-bool threads_use_copies(const Outline *outline, const Scope *team, size_t array) {
-    LoopSet shared = 0;
+bool threads_split_access(const Scope *team, const Site *access) {
     for (const Scope *scope = team; scope; scope = threads_collapsed(scope))
-        shared |= scope_bit(scope);
+        if (access->moves & ~access->gathers & scope_bit(scope))
+            return true;
+    return false;
+}
+
+bool threads_use_copies(const Outline *outline, const Scope *team, size_t array) {
     bool is_private = false;
     if (outline->nest->arrays.items[array]->kind == ARRAY_ARGUMENT || !team->node->loop.parallel)
         return false;
     SITES_EACH (site, outline, team)
         if (site_is_access(site) && site->node->access.array->index == array && site->runs > 0) {
-            if (!site->node->access.is_private || (site->moves & ~site->gathers & shared))
+            if (!site->node->access.is_private || threads_split_access(team, site))
                 return false;
             is_private = true;
         }

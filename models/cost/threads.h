@@ -26,3 +26,6 @@ bool threads_use_copies(const Outline *outline, const Scope *team, size_t array)
 /* What such copies add to the footprint of that array in `scope`. */
 double threads_copy_bytes(const Outline *outline, const Measure *measure, const Machine *machine, const Scope *scope,
                           size_t array);
+
+/* Whether the iterations that a thread of `team` gets decide where the access goes, other than through data. */
+bool threads_split_access(const Scope *team, const Site *access);

@@ -105,7 +105,8 @@ static double blocked_bytes(const Router *router, const Site *site, double side)
     bool is_update = router->outline->dependences.reductions[site->node->id].kind != REDUCTION_NONE;
     LoopSet still = 0;
     for (const Scope *scope = site->scope; scope->node; scope = scope->parent) {
-        bool is_summed = scope->carries == CARRIES_REDUCTION || (scope->can_move_inwards && is_update);
+        bool is_summed = scope->carries == CARRIES_REDUCTION ||
+                         (scope->carries == CARRIES_SEQUENCE && scope->can_move_inwards && is_update);
         if ((scope->carries != CARRIES_SEQUENCE || scope->can_move_inwards) && !(site->moves & scope_bit(scope)) &&
             (is_summed || (site_is_load(site) && !(site->varies & scope_bit(scope)))))
             still |= scope_bit(scope);

@@ -283,6 +283,20 @@ TEST(an_omission_marks_the_loops_around_it_and_no_others) {
     arena_release(&arena);
 }
 
+/* Each of the 100^3 results is set to zero, stored after its sum, and copied: three stores that no blocking removes. */
+TEST(a_sum_that_starts_anew_is_not_kept_in_registers_across_its_starts) {
+    Arena arena = {0};
+    TestSource source = {.source = "void f(double a[][100][100], double c[][100], double *sum) {\n"
+                                   "for (int r = 0; r < 100; r++) for (int q = 0; q < 100; q++) {\n"
+                                   "  for (int p = 0; p < 100; p++) {\n"
+                                   "    sum[p] = 0;\n"
+                                   "    for (int s = 0; s < 100; s++) sum[p] += a[r][q][s] * c[s][p]; }\n"
+                                   "  for (int p = 0; p < 100; p++) a[r][q][p] = sum[p]; } }\n"};
+    const Cost *cost = &test_analysed(&arena, source, "h100-sxm", (AnalysisOptions){0})->cost;
+    assert_near(cost->traffic.levels.items[0].write_bytes, 3 * 8e6, 0.001);
+    arena_release(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bandwidth_grows_with_threads_until_it_saturates),
@@ -305,6 +319,7 @@ int main(void) {
         cmocka_unit_test(a_library_product_runs_at_the_peak_whatever_its_pitch_and_is_one_loop),
         cmocka_unit_test(a_little_unsupported_work_is_left_out_and_reported),
         cmocka_unit_test(an_omission_marks_the_loops_around_it_and_no_others),
+        cmocka_unit_test(a_sum_that_starts_anew_is_not_kept_in_registers_across_its_starts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
