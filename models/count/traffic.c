@@ -15,12 +15,13 @@ typedef struct {
     Arena *scratch;
     const TrafficInput *in;
     Map neighbours;
+    Neighbours **groups; /* by placement */
     Map loop_fills;      /* from a loop to the bytes that its own accesses fill, for each cache */
     double *table_bytes; /* for each array, what accesses outside the stream have been charged for filling it, */
     double *dirty_bytes; /* and for writing it back */
 } Charger;
 
-static Neighbours *neighbours_of(Charger *c, const Placement *p) {
+static Neighbours *find_neighbours(Charger *c, const Placement *p) {
     enum { LINE_BYTES = 64 };
     const Expr *offset = p->reference.access->access.offset;
     int64_t constant = expr_divisor(offset) == 1 ? expr_constant_term(offset) : 0;
@@ -36,6 +37,10 @@ static Neighbours *neighbours_of(Charger *c, const Placement *p) {
     return found;
 }
 
+static const Neighbours *neighbours_of(const Charger *c, const Placement *p) {
+    return c->groups[p - c->in->lowered->placements.items];
+}
+
 static const Exchange *streamed(const TrafficInput *in, const Placement *p, size_t cache) {
     static const Exchange nothing;
     if (!in->reuse || p->kind == PLACED_NOWHERE)
@@ -44,7 +49,7 @@ static const Exchange *streamed(const TrafficInput *in, const Placement *p, size
 }
 
 static void survey(Charger *c, const Placement *p) {
-    Neighbours *neighbours = neighbours_of(c, p);
+    Neighbours *neighbours = c->groups[p - c->in->lowered->placements.items] = find_neighbours(c, p);
     neighbours->touched = expr_or(c->in->pool, neighbours->touched, p->condition);
     if (p->reference.write) {
         neighbours->written = expr_or(c->in->pool, neighbours->written, p->condition);
@@ -77,14 +82,16 @@ static double thinned(const Placement *p, const CacheModel *cache, double bytes,
  * which `others` more lines pass for each access. This is Che's approximation: a line stays for the time t in which
  * table * (1 - exp(-t / table)) + others * t lines arrive, and misses if it is not drawn again within it. */
 static double random_miss_rate(double accesses, double table, double others, double capacity) {
-    double low = 0, high = accesses;
-    if (table * -expm1(-high / table) + others * high <= capacity)
+    enum { MOST_STEPS = 64 };
+    if (table * -expm1(-accesses / table) + others * accesses <= capacity)
         return 0;
-    for (int step = 0; step < 100; step++) {
-        double middle = (low + high) / 2;
-        *(table * -expm1(-middle / table) + others * middle < capacity ? &low : &high) = middle;
+    double time = 0, step = INFINITY;
+    for (int k = 0; k < MOST_STEPS && step > 1e-12 * time; k++) { /* Newton's method: the function is concave */
+        double drawn = -expm1(-time / table);
+        step = (capacity - table * drawn - others * time) / (1 - drawn + others);
+        time += step;
     }
-    return exp(-low / table);
+    return exp(-time / table);
 }
 
 static double table_bytes_of(const Charger *c, const Placement *p) {
@@ -177,7 +184,8 @@ void traffic_charge(Arena *arena, const Nest *nest, const TrafficInput *in, Node
     size_t caches = in->request->cache_count;
     nodes_walk(&nest->body, set_default, &(Defaults){nodes, ARENA_ARRAY(arena, Exchange, caches)});
     Arena scratch = {0};
-    Charger c = {&scratch, in, .table_bytes = ARENA_ARRAY(&scratch, double, nest->arrays.count),
+    Charger c = {&scratch, in, .groups = ARENA_ARRAY(&scratch, Neighbours *, in->lowered->placements.count),
+                 .table_bytes = ARENA_ARRAY(&scratch, double, nest->arrays.count),
                  .dirty_bytes = ARENA_ARRAY(&scratch, double, nest->arrays.count)};
     bool all_certain = true;
     VEC_EACH (p, in->lowered->placements)

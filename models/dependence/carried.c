@@ -19,10 +19,11 @@ typedef struct {
     LoopDependences *loops;
     const Reduction *reductions;
     const Node **forwarded;
-    AccessDomains *accesses; /* by array, in the order of the text */
-    bool *is_written;        /* by array */
-    Map last_store;          /* by array and offset */
-    Map temporaries;         /* by loop and array */
+    AccessDomains *accesses;    /* by array, in the order of the text */
+    bool *is_written;           /* by array */
+    Map last_store;             /* by array and offset */
+    Map temporaries;            /* by loop and array */
+    uint32_t *judged, *private; /* by load, a bit for each depth: whether is_private was worked out, and its answer */
     PairTest exact;
     size_t tests, exact_tests;
 } CarriedFinder;
@@ -188,6 +189,9 @@ static long double bytes_within(const AccessDomain *access, int depth) {
 static bool is_private(CarriedFinder *f, const AccessDomain *load, int depth) {
     const Array *array = load->node->access.array;
     const Node *loop = load->loop->loops[depth]->node;
+    size_t id = load->node->id;
+    if (f->judged[id] >> depth & 1)
+        return f->private[id] >> depth & 1;
     long double written = 0, needed = expr_has(load->offset, EXPR_DATA) ? 1 : bytes_within(load, depth) / 2;
     bool is_temporary = loop_declares(loop, array);
     for (const AccessDomain *store = f->accesses[array->index].items; store < load && !is_temporary; store++) {
@@ -199,6 +203,8 @@ static bool is_private(CarriedFinder *f, const AccessDomain *load, int depth) {
     }
     if (is_temporary)
         map_put_pair(f->scratch, &f->temporaries, loop, array, array);
+    f->judged[id] |= 1U << depth;
+    f->private[id] |= (uint32_t)is_temporary << depth;
     return is_temporary;
 }
 
@@ -279,7 +285,9 @@ Dependences dependences_find(Arena *arena, const Nest *nest, const Bindings *bin
                        .reductions = reductions_find(arena, nest),
                        .forwarded = ARENA_ARRAY(arena, const Node *, nest->node_count),
                        .accesses = ARENA_ARRAY(&scratch, AccessDomains, nest->arrays.count),
-                       .is_written = ARENA_ARRAY(&scratch, bool, nest->arrays.count)};
+                       .is_written = ARENA_ARRAY(&scratch, bool, nest->arrays.count),
+                       .judged = ARENA_ARRAY(&scratch, uint32_t, nest->node_count),
+                       .private = ARENA_ARRAY(&scratch, uint32_t, nest->node_count)};
     f.exact = pair_test_new(&scratch, f.pool, nest, bindings, (NodeList){0});
     nodes_walk(&nest->body, note_store, f.is_written);
     collect(&f, &nest->body, (AccessDomain){.loop = &(LoopDomain){.depth = -1, .ranges = {.bindings = bindings}}});

@@ -50,6 +50,8 @@ static double loss_probability(const CacheShape *shape, double lines) {
     double others = lines - 1, odds = 1 / (double)(shape->sets - 1);
     if (others < (double)shape->ways || others * odds < 0.002 * (double)shape->ways)
         return 0;
+    if (others * odds > 16 * (double)shape->ways + 64) /* the sum below is then under 1e-20 */
+        return 1;
     double term = exp(-others * log1p(odds)), kept = 0;
     for (int64_t met = 0; met < shape->ways; met++) {
         kept += term;
