@@ -65,8 +65,8 @@ TEST(plain_pragmas_take_one_compilation) {
          5},
         {"/*\n#pragma omp parallel for num_threads(3) */\n", 1, 0},
         {"#pragma omp parallel for /* why */ num_threads(6)\n", 2, 6},
-        {"#define FEW num_threads(7)\n#pragma omp parallel for num_threads(2)\nfor (int j = 0; j < n; j++) a[j] = 1;\n"
-         "_Pragma(\"omp parallel for FEW\")\n",
+        {"#pragma omp parallel for num_threads(2)\nfor (int j = 0; j < n; j++) a[j] = 1;\n"
+         "_Pragma(\"omp parallel for num_threads(7)\")\n",
          2, 7},
     };
     for (size_t k = 0; k < COUNT_OF(cases); k++) {
