@@ -13,6 +13,26 @@ typedef struct {
     double width, low, high; /* summed over the iterators */
 } CrossSection;
 
+/* A bound on iterator `inner` that names `level` and another open iterator in between can cut a corner off the section
+ * and leave all ranges as they are, as `i <= j` does once both are strip-mined. Mixes in how deep each such cut is. */
+static uint64_t hash_corners(const CoverWalk *walk, int level, int inner, uint64_t hash) {
+    const Closure *closure = walk->site->domain->closure;
+    for (int b = closure->first_bound[inner]; b < closure->first_bound[inner + 1]; b++) {
+        const SparseAffine *bound = &closure->bounds[b];
+        int64_t least = bound->constant;
+        bool names_level = false, names_open = false;
+        for (const SparseTerm *term = bound->terms; bound->count > 2 && term < bound->terms + bound->count; term++) {
+            Interval range = walk->bounding[term->level];
+            least += term->coefficient * (term->coefficient > 0 ? range.low : range.high);
+            names_level |= term->level == level;
+            names_open |= term->level > level && term->level < inner && range.low < range.high;
+        }
+        if (names_level && names_open && least < 0)
+            hash = hash_mix(hash, least);
+    }
+    return hash;
+}
+
 static CrossSection cross_section(CoverWalk *walk, int level, int64_t value) {
     const AccessSite *site = walk->site;
     CrossSection section = {0};
@@ -27,6 +47,7 @@ static CrossSection cross_section(CoverWalk *walk, int level, int64_t value) {
             site->domain->closure->first_bound[k] == site->domain->closure->first_bound[k + 1])
             continue;
         section.hash = hash_mix(hash_mix(hash_mix(section.hash, k), range.low), range.high);
+        section.hash = hash_corners(walk, level, k, section.hash);
         section.width += (double)interval_length(range);
         section.low += (double)range.low;
         section.high += (double)range.high;
