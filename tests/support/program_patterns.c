@@ -22,8 +22,8 @@ static const Pattern loops[] = {
     {2, .text = "{ int $v = $l; for (;;) { if ($v >= $h) break; {$b} $v++; } }"},
     {2, .text = "{ int $v = $l; while (1) { {$b} if (++$v >= $h) break; FLOPS(1); s += 1; } }"},
     {2, .text = "for (size_t u$u = $h; u$u-- > 0;) { int $v = (int)u$u; {$b} }"},
-    {2, .text = "for (double *p$u = c, *e$u = c + ($h); p$u != e$u; p$u++) { int $v = (int)(p$u - c); {$b} "
-                "WRITE(p$u, 0) = s; }"},
+    {2, .text = "for (double *f$u = c, *p$u = c, *e$u = c + ($h); p$u != e$u; p$u++) { int $v = (int)(p$u - f$u); "
+                "{$b} WRITE(p$u, 0) = s; }"},
     {2, .text = "{ int left$u = $h, $v = 0; while (left$u--) { {$b} $v++; } }"},
     {2, .text = "for (int t$u = $l; t$u < $h; t$u += $k) for (int $v = t$u; $v < MIN(t$u + $k, $h); $v++) {$b}"},
     {2, .text = "for (int t$u = $l; t$u < $h; t$u += 8) for (int $v = t$u; $v < t$u + 8 && $v < $h; $v++) {$b}"},
@@ -143,9 +143,9 @@ static const Pattern scopes[] = {
     /* Shadowed names, and sizes that pass through memory. */
     {2, .text = "{ int outer$u = m; { int m = outer$u / 2 + 1; $b } }"},
     {2, .text = "{ double *outer$u = a; { double *b = outer$u + $k; $b } }"},
-    {2, .text = "{ int half$u; halve(n, &half$u); { int m = half$u; $b } }",
-     .inlined = "{ int half$u = n / 2; { int m = half$u; $b } }"},
-    {1, .text = "{ WRITE(d, 2) = m / 2 + 1; int m = READ(d, 2); $b }", .is_serial = true},
+    {2, .text = "{ int half$u; halve(n, &half$u); { M_IS_DATA(0); int m = half$u; $b } }",
+     .inlined = "{ int half$u = n / 2; { M_IS_DATA(0); int m = half$u; $b } }"},
+    {1, .text = "{ INT_OPS(m_is_data); WRITE(d, 2) = m / 2 + 1; int m = READ(d, 2); $b }", .is_serial = true},
     /* Pointers in memory, and allocations. */
     {2, .text = "{ double *a = table, *b = shifted; $b }"},
     {2, .text = "{ STORES(current); current = b; { double *c = current; $b } }", .is_serial = true},
@@ -153,8 +153,8 @@ static const Pattern scopes[] = {
     {2, .text = "{ double *either$u = $v < m ? a : b; { double *c = either$u; $b } }"},
     {2, .text = "{ double *c = calloc(ROOM, sizeof *c), *t$u = c; {$b} free(t$u); }"},
     /* Library calls that write. */
-    {1, .text = "{ int e$u = 1; frexp(n, &e$u); { int m = e$u; $b } }"},
-    {1, .text = "{ int e$u = 1; sscanf(\"7\", \"%d\", &e$u); { int m = e$u; $b } }"},
+    {1, .text = "{ int e$u = 1; frexp(n, &e$u); { M_IS_DATA(1); int m = e$u; $b } }"},
+    {1, .text = "{ int e$u = 1; sscanf(\"7\", \"%d\", &e$u); { M_IS_DATA(0); int m = e$u; $b } }"},
     {1, .text = "{ double *p$u = a; __builtin_memcpy(&p$u, &b, sizeof b); { double *c = p$u; $b } }"},
 };
 

@@ -2,7 +2,7 @@
  *
  * In a pattern, $v is a loop's own counter, which stays from $l to $h; elsewhere it is, like $w, a counter in scope.
  * $b and $c are blocks, $x, $y and $z subscripts, $k a small constant and $u a unique suffix. READ, WRITE, FLOPS,
- * INT_OPS, STORES, ALIGNED and the helpers are those of tests/inputs/generated/counted.h. */
+ * INT_OPS, M_IS_DATA, STORES, ALIGNED and the helpers are those of tests/inputs/generated/counted.h. */
 #pragma once
 
 #include <stdbool.h>

@@ -109,7 +109,7 @@ static void write_block(Writer *writer, Context at) {
 static const char *write_uncounted(Text *text, const char *c, bool as_pointers) {
     for (int open = 0; *c && (open || (*c != ')' && *c != ','));) {
         if (text_starts_with(c, "FLOPS(") || text_starts_with(c, "INT_OPS(") || text_starts_with(c, "STORES(") ||
-            text_starts_with(c, "ALIGNED ")) {
+            text_starts_with(c, "M_IS_DATA(") || text_starts_with(c, "ALIGNED ")) {
             c = strchr(c, ' ') + 1;
         } else if (text_starts_with(c, "READ(") || text_starts_with(c, "WRITE(")) {
             text_printf(text, "%s", as_pointers ? "(*(" : "");

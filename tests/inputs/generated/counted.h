@@ -14,6 +14,9 @@
 #define STORES(variable) counter_touch(&(variable), 1)
 #define FLOPS(k) counter_work(k, 0)
 #define INT_OPS(k) counter_work(0, k)
+/* Whether the `m` in scope comes from floating point, so that arithmetic on it is work. */
+#define M_IS_DATA(truth) enum { m_is_data = truth }
+M_IS_DATA(0);
 #define ALIGNED _Alignas(64)
 #define malloc counter_malloc
 #define calloc(count, size) counter_malloc((count) * (size))
