@@ -1,5 +1,6 @@
 #include "models/reuse/sampling/distinct.h"
 
+#include "models/base/map.h"
 #include "models/reuse/geometry/touch.h"
 
 #include <math.h>
@@ -9,16 +10,19 @@ enum {
     QUICK_SLABS = 6,
     CAREFUL_SLABS = 128,
     MOST_STEPS = 1024, /* of staircases: a union's cost grows with their square */
-    MOST_SITES = 256,  /* likewise that of sampling; more that overlap get the quick count */
+    MOST_SITES = 256,  /* likewise that of sampling; more that overlap get the quick count, if it is good */
     PHASED_GRIDS = 160,
     FEW_LINES = 2048,
     FIRST_DRAWS = DRAW_BLOCKS,
     LEAST_DRAWS = 256,
     MOST_DRAWS = 1 << 16,
     DRAW_BUDGET = 1500000,
+    MOST_PROBES = 500000, /* sites times lines */
 };
 
 #define PROBED_SHARE 0.004
+#define COARSE_SHARE 0.1 /* of the count of many sites, that may come from the probes of a union */
+#define FULL_SHARE 0.99
 #define TOLERANCE 0.0025
 
 void line_counter_init(LineCounter *counter, Arena *arena, const SiteTable *table, int64_t line_bytes) {
@@ -99,6 +103,23 @@ static double probe_lines(LineCounter *counter, Interval span) {
     return lines;
 }
 
+/* Too many sites for each to be sampled, of which `guess` is a poor count. Lines from all over their span are tried,
+ * which settles it if those are all that there are, or nearly all are touched. */
+static double probe_many_sites(LineCounter *counter, Interval span, double guess) {
+    int64_t length = interval_length(span), bytes = counter->drawer.unit_bytes, touched = 0;
+    int64_t probes = int_min(length, int_max(LEAST_DRAWS, MOST_PROBES / (int64_t)counter->sites.count));
+    if (guess < FULL_SHARE * (double)length && probes < length) {
+        counter->table->budget->shortcuts++;
+        return guess;
+    }
+    for (int64_t k = 0, step = length / probes, longer = length % probes; k < probes; k++) {
+        int64_t line = span.low + k * step + k * longer / probes + (int64_t)(hash_mix(1, k) % (uint64_t)step);
+        touched += any_touches(counter, counter->sites.count, (Interval){line * bytes, line * bytes + bytes - 1});
+    }
+    counter->table->budget->shortcuts += probes < length && (double)touched < FULL_SHARE * (double)probes;
+    return (double)length * (double)touched / (double)probes;
+}
+
 /* Ranges taken over several outer iterators at once can reach past a corner of the domain, and then an end of one of
  * the site's grids, those from `first` on, is not really touched. */
 static bool overreaches(LineCounter *counter, const AccessSite *site, size_t first) {
@@ -141,7 +162,10 @@ static double count_cluster(LineCounter *counter, Interval span, CountingCare ca
     grid_union->exact_phases = cover->quality == COVER_EXACT && cover->grids.count <= PHASED_GRIDS;
     double lines = grid_union_lines(grid_union, cover->grids.items, cover->grids.count);
     budget->left -= grid_union->work - union_work;
-    return careful && grid_union->probed_lines > PROBED_SHARE * lines ? probe_lines(counter, span) : lines;
+    if (careful || care == COUNT_QUICKLY)
+        return careful && grid_union->probed_lines > PROBED_SHARE * lines ? probe_lines(counter, span) : lines;
+    bool is_good = cover->quality != COVER_ROUGH && grid_union->probed_lines <= COARSE_SHARE * lines;
+    return is_good ? lines : probe_many_sites(counter, span, lines);
 }
 
 struct SiteSpan {

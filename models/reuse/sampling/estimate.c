@@ -18,7 +18,8 @@ enum {
     ALL_PILOT_DRAWS = 4096,
     MOST_DRAWS = 1 << 20,
     FEW_ACCEPTED = 4,
-    SHALLOW_DEPTH = 5, /* deeper nests get half the OVERTIME_TOLERANCE: Sobol points gain little there */
+    ENOUGH_ACCEPTED = 32, /* to trust that a stratum never misses, though others in its loop come close */
+    SHALLOW_DEPTH = 5,    /* deeper nests get half the OVERTIME_TOLERANCE: Sobol points gain little there */
 };
 
 /* Relative standard errors to aim for: of the whole, of the whole once the budget is spent, and of each nest.
@@ -120,7 +121,7 @@ static void apply_footprint(Estimator *e, CacheTier *tiers, double *array_lines)
 }
 
 static bool could_miss_unseen(const Stratum *stratum, LineFlow flow, int tier) {
-    bool near = stratum->near[flow] >> tier & 1;
+    bool near = (stratum->near[flow] | (stratum->accepted < ENOUGH_ACCEPTED ? *stratum->near_in_loop : 0)) >> tier & 1;
     for (; !near && stratum->accepted < FEW_ACCEPTED && stratum->outer; stratum = stratum->outer)
         near = stratum->outer->near[flow] >> tier & 1;
     return near;
@@ -242,28 +243,33 @@ static void draw_pilot(Estimator *e) {
     e->sampler->judge.hurried = false;
 }
 
+static double doubtful_units(const Stratum *stratum, int tier, bool lost_only) {
+    double weight = 0;
+    for (int flow = 0; flow < stratum_flows(stratum); flow++)
+        weight += lost_only ? stratum->tallies[flow][tier].doubtful_lost : stratum->tallies[flow][tier].doubtful;
+    return weight / (double)stratum->draws;
+}
+
 /* An error in counting lines is no noise: where a working set is about as large as a cache, it sends all the doubtful
  * draws the same way. So their weights add up before they are squared, and the sum is stated as DOUBT_ERRORS standard
- * errors, which the sites share in proportion. An error larger than the traffic itself bounds nothing, and makes the
+ * errors, which the sites share in proportion. The error is read as a share of the traffic, so doubtful misses are set
+ * against what would be left without them. An error larger than the traffic itself bounds nothing, and makes the
  * estimate coarse. */
 static void add_doubt(const Estimator *e, SiteEstimate *traffic) {
     int tiers = e->request->tier_count;
     for (int c = 0; c < tiers; c++) {
-        double total = 0;
-        for (int pass = 0; pass < 2 && !e->sampler->judge.tiers[c].holds_all; pass++) {
-            VEC_EACH (each, e->strata) {
-                const Stratum *stratum = *each;
-                double own = 0;
-                for (int flow = 0; flow < stratum_flows(stratum); flow++)
-                    own += stratum->tallies[flow][c].doubtful / (double)stratum->draws / DOUBT_ERRORS;
-                if (pass == 0)
-                    total += own;
-                else
-                    traffic[(stratum->site - e->sampler->table->sites.items) * tiers + c].count_variance += own * total;
-            }
+        double doubtful = 0, lost = 0, moved = e->whole.moved[FLOW_FILL][c] + e->whole.moved[FLOW_WRITE_BACK][c];
+        VEC_EACH (stratum, e->strata) {
+            doubtful += doubtful_units(*stratum, c, false);
+            lost += doubtful_units(*stratum, c, true);
         }
-        double moved = e->whole.moved[FLOW_FILL][c] + e->whole.moved[FLOW_WRITE_BACK][c];
-        e->sampler->table->budget->shortcuts += !e->request->tiers[c].aside && total > moved;
+        if (doubtful == 0 || e->sampler->judge.tiers[c].holds_all)
+            continue;
+        double error = fmax(doubtful, lost * moved / fmax(moved - lost, 1)) / DOUBT_ERRORS;
+        e->sampler->table->budget->shortcuts += !e->request->tiers[c].aside && error > moved;
+        VEC_EACH (stratum, e->strata)
+            traffic[((*stratum)->site - e->sampler->table->sites.items) * tiers + c].count_variance +=
+                error * error * doubtful_units(*stratum, c, false) / doubtful;
     }
 }
 

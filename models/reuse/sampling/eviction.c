@@ -17,7 +17,8 @@ enum {
 
 #define STAIRS_ERROR 0.03
 #define ROUGH_ERROR 0.06
-#define ORDER_ERROR 0.02 /* even with an exact cover, as merged sites have lost the order of their references */
+#define ORDER_ERROR 0.02  /* even with an exact cover, as merged sites have lost the order of their references */
+#define HURRIED_ERROR 0.5 /* of the count of a window that is only like the one in question */
 #define PROBE_ERROR 0.1
 #define PROBABILITY_TOLERANCE 0.04
 #define LEAST_PROBABILITY 1e-6
@@ -273,6 +274,14 @@ static bool has_merged_site(const SiteTable *table, Interval sites) {
     return false;
 }
 
+static uint32_t open_tiers(const EvictionJudge *judge, uint32_t asked, LineBounds lines, double margin, double share) {
+    uint32_t open = 0;
+    for (int c = 0; c < judge->tier_count; c++)
+        if (!is_indexed(&judge->tiers[c].shape) && is_open(judge, asked & 1U << c, lines, margin, share))
+            open |= 1U << c;
+    return open;
+}
+
 /* The tiers whose answer the error in the open window's count could change. In a cache with sets, the error would have
  * to fall in the line's own set, and that has to be nearly full. */
 static uint32_t tiers_in_doubt(const EvictionJudge *judge, Interval sites, uint32_t asked, uint32_t at_last_way) {
@@ -282,11 +291,7 @@ static uint32_t tiers_in_doubt(const EvictionJudge *judge, Interval sites, uint3
     double order_error =
         has_merged_site(window->table, sites) ? fmin(ALIGNMENT_ERROR, ORDER_ERROR * window->lines.most) : 0;
     double margin = (quality == COVER_EXACT ? order_error : ALIGNMENT_ERROR) + PROBE_ERROR * window->probed_lines;
-    uint32_t doubtful = quality == COVER_EXACT ? 0 : at_last_way;
-    for (int c = 0; c < judge->tier_count; c++)
-        if (!is_indexed(&judge->tiers[c].shape) && is_open(judge, asked & 1U << c, window->lines, margin, share))
-            doubtful |= 1U << c;
-    return doubtful;
+    return (quality == COVER_EXACT ? 0 : at_last_way) | open_tiers(judge, asked, window->lines, margin, share);
 }
 
 static Eviction judge_in_full(EvictionJudge *judge, const IterationPoint *from, const IterationPoint *to, Interval line,
@@ -324,6 +329,7 @@ static Eviction judge_gap(EvictionJudge *judge, const IterationPoint *from, cons
         return judge_in_full(judge, from, to, line, asked);
     Bracket *bracket = bracket_of(judge, from, to, live);
     judge_by_count(judge, asked, bracket->lines, &eviction);
+    eviction.doubtful = judge->hurried ? open_tiers(judge, asked, bracket->lines, 0, HURRIED_ERROR) : 0;
     if (bracket_decides(judge, asked, bracket))
         return eviction;
     if (!judge->hurried || !bracket->judged) {

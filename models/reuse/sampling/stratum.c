@@ -13,16 +13,18 @@ typedef struct {
     bool cold[FLOW_COUNT];
     Eviction eviction[FLOW_COUNT];
     bool has_carrier, same_iteration;
-    bool is_guess; /* a search for an earlier touch was given up */
+    uint32_t guessed; /* the tiers for which it is a guess: a search was given up, or it is another draw's */
     const SiteBlock *loop;
 } DrawOutcome;
 
 /* The strata of one scope, array and stretch of code. A subscript that is not affine can come as a thousand pieces,
  * and judging a draw of each against all the others would cost their square. So they share an allowance of work, and
- * while they are past it a draw is given the outcome of the last one that was judged. */
+ * while they are past it a draw is given the outcome of the last one that was judged. That is doubtful in the tiers
+ * where outcomes have differed. */
 struct StratumGroup {
     int64_t credit;
     DrawOutcome last;
+    uint32_t lost, kept; /* the tiers in which some draw that was judged went that way */
 };
 
 static StratumGroup *group_of(Sampler *sampler, const AccessSite *site, DrawScope scope) {
@@ -35,11 +37,24 @@ static StratumGroup *group_of(Sampler *sampler, const AccessSite *site, DrawScop
     return group;
 }
 
+static uint32_t *near_in_loop(Sampler *sampler, const AccessSite *site, DrawScope scope) {
+    intptr_t loops = scope.fixed + (scope.chunk != 0);
+    const void *loop = loops ? site->block[loops - 1]->loop : NULL, *depth = (const void *)(loops + 1);
+    loop = loop ? loop : sampler;
+    uint32_t *near = map_get_pair(&sampler->near_by_loop, loop, depth);
+    if (!near) {
+        near = ARENA_NEW(sampler->arena, uint32_t);
+        map_put_pair(sampler->arena, &sampler->near_by_loop, loop, depth, near);
+    }
+    return near;
+}
+
 static void add_stratum(Sampler *sampler, Strata *strata, const AccessSite *site, DrawScope scope,
                         DrawScope outer_scope) {
     Stratum *stratum = ARENA_NEW(sampler->arena, Stratum);
     *stratum =
         (Stratum){.site = site, .scope = scope, .outer_scope = outer_scope, .group = group_of(sampler, site, scope)};
+    stratum->near_in_loop = near_in_loop(sampler, site, scope);
     if (strata->count && VEC_LAST(*strata)->site == site) {
         stratum->outer = VEC_LAST(*strata);
         stratum->outer->inner = stratum;
@@ -137,11 +152,12 @@ static void tally(Sampler *sampler, Stratum *stratum, int block, double weight, 
         const Eviction *eviction = &outcome->eviction[flow];
         stratum->near[flow] |= cold ? UINT32_MAX : eviction->near;
         stratum->cold[flow] += cold ? weight : 0;
-        for (uint32_t left = outcome->is_guess ? (1U << tier_count) - 1
-                             : cold            ? 0
-                                               : eviction->doubtful;
-             left; left &= left - 1)
-            stratum->tallies[flow][__builtin_ctz(left)].doubtful += weight;
+        *stratum->near_in_loop |= cold ? 0 : eviction->near;
+        for (uint32_t left = outcome->guessed | (cold ? 0 : eviction->doubtful); left; left &= left - 1) {
+            int c = __builtin_ctz(left);
+            stratum->tallies[flow][c].doubtful += weight;
+            stratum->tallies[flow][c].doubtful_lost += weight * (cold ? 1 : eviction->probability[c]);
+        }
         for (int c = 0; c < tier_count; c++)
             if (cold || eviction->probability[c] > 0)
                 add_draw(&stratum->tallies[flow][c].lost, block, weight, cold ? 1 : eviction->probability[c]);
@@ -191,14 +207,18 @@ static void judge_touch(Sampler *sampler, Stratum *stratum, const FirstTouch *to
 static const DrawOutcome *outcome_of(Sampler *sampler, Stratum *stratum, const FirstTouch *touch) {
     StratumGroup *group = stratum->group;
     group->credit += sampler->allowance;
-    if (group->credit > 0) {
-        int64_t work_before = sampler_work(sampler);
-        int64_t given_up = sampler->table->budget->given_up;
-        judge_touch(sampler, stratum, touch, &group->last);
-        group->last.is_guess = sampler->table->budget->given_up > given_up;
-        group->credit -= sampler_work(sampler) - work_before;
+    DrawOutcome *outcome = &group->last;
+    if (group->credit <= 0) {
+        outcome->guessed |= group->lost & group->kept;
+        return outcome;
     }
-    return &group->last;
+    int64_t work_before = sampler_work(sampler), given_up = sampler->table->budget->given_up;
+    judge_touch(sampler, stratum, touch, outcome);
+    outcome->guessed = sampler->table->budget->given_up > given_up ? (1U << sampler->judge.tier_count) - 1 : 0;
+    group->credit -= sampler_work(sampler) - work_before;
+    for (int c = 0; c < sampler->judge.tier_count && !outcome->cold[FLOW_FILL]; c++)
+        *(outcome->eviction[FLOW_FILL].probability[c] > 0.5 ? &group->lost : &group->kept) |= 1U << c;
+    return outcome;
 }
 
 /* Where most first touches are the stratum's own, their number is better known as the difference between this scope's

@@ -20,9 +20,9 @@ typedef struct {
 /* Of one flow in one cache. */
 typedef struct {
     DrawSum lost;
-    double doubtful; /* the weight of the draws that could have gone the other way */
-    double estimate; /* in units */
-    double variance; /* that this stratum's draws put into its site's total */
+    double doubtful, doubtful_lost; /* the weight of the draws that could have gone the other way; and their loss */
+    double estimate;                /* in units */
+    double variance;                /* that this stratum's draws put into its site's total */
 } FlowTally;
 
 /* The draws whose line was last touched in an earlier iteration of one loop, or earlier in the same iteration. */
@@ -50,6 +50,7 @@ struct Stratum {
     DrawSum own_touches;
     double cold[FLOW_COUNT]; /* the line was never touched, or written, before */
     uint32_t near[FLOW_COUNT];
+    uint32_t *near_in_loop;         /* the same, over all the strata whose reuse the same loop carries */
     FlowTally *tallies[FLOW_COUNT]; /* for each tier */
     Carrier *carriers;
 };
@@ -61,7 +62,7 @@ typedef struct {
     const SiteTable *table;
     Drawer drawer;
     EvictionJudge judge;
-    Map groups;
+    Map groups, near_by_loop;
     int64_t allowance;   /* the work that judging one draw may take, on average */
     int examples_wanted; /* of each carrier; with 0, no carriers are kept */
 } Sampler;
