@@ -1,5 +1,5 @@
 /* footprints.h: the footprints of a nest's loops, with the accesses that are not in its stream. An access under a
- * data branch counts in full. */
+ * data branch counts in full here; see likely.h. */
 #pragma once
 
 #include "models/count/measure.h"

@@ -1,6 +1,7 @@
 #include "models/count/measure.h"
 
 #include "models/count/footprints.h"
+#include "models/count/likely.h"
 #include "models/count/notes.h"
 #include "models/count/runs.h"
 #include "models/count/traffic.h"
@@ -97,11 +98,16 @@ const Measure *measure_nest(Arena *arena, const Nest *nest, const Bindings *bind
     FootprintNotes notes = {arena, measure, nest->loc};
     note_footprint(&notes, &measure->footprint, NULL);
     nodes_walk(&nest->body, note_loop_footprint, &notes);
+    notes_add_shared_stack(arena, measure, nest);
+    Likely likely =
+        likely_footprint(&scratch, pool, &lowered, &probabilities, &measure->footprint, line_bytes, &budget);
     measure->steps = lowered.steps + allowed - budget.left;
     predict_reuse(arena, measure, nest, &lowered.stream, request);
     traffic_charge(
         arena, nest,
-        &(TrafficInput){pool, &lowered, &probabilities, &request->reuse, measure->reuse, &measure->footprint}, nodes);
+        &(TrafficInput){pool, &lowered, &probabilities, &request->reuse, measure->reuse, &measure->footprint, &likely},
+        nodes);
+    likely_apply(&likely, nest, &measure->footprint, nodes);
     arena_release(&scratch);
     return measure;
 }

@@ -263,3 +263,20 @@ void notes_add_gaps(Arena *arena, Measure *measure, const Nest *nest, const Gaps
     }
     arena_release(&scratch);
 }
+
+void notes_add_shared_stack(Arena *arena, Measure *measure, const Nest *nest) {
+    const double noticeable = 0.01;
+    double bytes = 0;
+    VEC_EACH (part, measure->footprint.arrays) {
+        const Array *array = nest->arrays.items[part->array];
+        bytes += array->shares_stack ? part->bytes : 0;
+        if (!(bytes > noticeable * measure->footprint.bytes))
+            continue;
+        const char *message = arena_printf(
+            arena, "`%s` is assumed to have stack memory of its own, the same inside and outside each parallel region",
+            array->name);
+        Note note = note_about(NOTE_BLOCK_ASSUMED, array->name, array->loc, message, "pass in the work space");
+        VEC_PUSH(arena, measure->notes, (ScopedNote){note, NULL});
+        return;
+    }
+}

@@ -69,15 +69,6 @@ static double transfer_bytes(const CacheModel *cache) {
     return (double)(cache->sector_bytes ? cache->sector_bytes : cache->line_bytes);
 }
 
-/* The part of `bytes` that still moves if each decision goes for the access with probability `taken`: a line that k
- * decisions could touch is touched with probability 1 - (1 - taken)^k. */
-static double thinned(const Placement *p, const CacheModel *cache, double bytes, double taken) {
-    if (bytes <= 0 || taken >= 1)
-        return bytes;
-    double decisions = fmax(1, (double)p->points / p->per_decision / (bytes / transfer_bytes(cache)));
-    return bytes * -expm1(decisions * log1p(-taken));
-}
-
 /* How often a uniformly random access to a table of `table` lines misses in an LRU cache of `capacity` lines, through
  * which `others` more lines pass for each access. This is Che's approximation: a line stays for the time t in which
  * table * (1 - exp(-t / table)) + others * t lines arrive, and misses if it is not drawn again within it. */
@@ -146,9 +137,7 @@ static void charge_uncertain(Charger *c, const Placement *p, Exchange **totals) 
         table.fill_bytes = first_touches(c, p, c->table_bytes);
         table.write_back_bytes = p->reference.write ? first_touches(c, p, c->dirty_bytes) : 0;
     }
-    /* The iterations that rounding up a mean added move nothing, unless they go over the same lines. */
-    bool grows = p->loop && expr_mentions(p->reference.access->access.offset, p->loop->loop.iterator);
-    double share = grows ? p->share : 1;
+    double share = placement_real_share(p);
     for (Case which = 0; which < CASE_COUNT; which++) {
         double touched = probability_of(in->probabilities, neighbours->touched, which);
         double written = probability_of(in->probabilities, neighbours->written, which);
@@ -159,9 +148,38 @@ static void charge_uncertain(Charger *c, const Placement *p, Exchange **totals) 
                 part = table;
             if (p->kind != PLACED_EXACTLY)
                 part = scattered(c, p, k, which, part);
-            add_exchange(&totals[which][k], &part, share * thinned(p, cache, part.fill_bytes, touched),
-                         share * thinned(p, cache, part.write_back_bytes, p->reference.write ? written : touched));
+            add_exchange(&totals[which][k], &part,
+                         share * placement_thinned(p, transfer_bytes(cache), part.fill_bytes, touched),
+                         share * placement_thinned(p, transfer_bytes(cache), part.write_back_bytes,
+                                                   p->reference.write ? written : touched));
         }
+    }
+}
+
+/* In the stream, the first access to a line pays for it, however unlikely that access is, and the later ones hit. What
+ * an array then lacks of its likely footprint is shared among the accesses that may have come first instead. */
+static void charge_first_touches(Charger *c, Exchange *(*totals)[CASE_COUNT], size_t cache, bool writes) {
+    const TrafficInput *in = c->in;
+    const LikelyBytes *likely = writes ? &in->likely->written : &in->likely->touched;
+    bool stores_fill = !in->request->caches[cache].no_write_allocate;
+    double *moved = ARENA_ARRAY(c->scratch, double, in->lowered->stream.array_count);
+    Map counted = {0};
+    VEC_EACH (p, in->lowered->placements) {
+        const Node *access = p->reference.access;
+        const Exchange *total = &totals[access->id][CASE_ESTIMATE][cache];
+        if (map_get(&counted, access))
+            continue;
+        map_put(c->scratch, &counted, access, access);
+        bool fills_nothing = !stores_fill || p->reference.non_temporal;
+        moved[p->reference.array] +=
+            (writes ? 0 : total->fill_bytes) + (writes || fills_nothing ? total->write_back_bytes : 0);
+    }
+    for (size_t k = 0; k < in->lowered->placements.count; k++) {
+        const Reference *reference = &in->lowered->placements.items[k].reference;
+        Exchange *total = &totals[reference->access->id][CASE_ESTIMATE][cache];
+        bool is_write_back = writes || (reference->write && (!stores_fill || reference->non_temporal));
+        *(is_write_back ? &total->write_back_bytes : &total->fill_bytes) +=
+            likely->shares[k] * fmax(0, likely->bytes[reference->array] - moved[reference->array]);
     }
 }
 
@@ -210,6 +228,10 @@ void traffic_charge(Arena *arena, const Nest *nest, const TrafficInput *in, Node
             for (Case which = 0; which < (all_certain ? 1 : CASE_COUNT); which++)
                 add_exchange(&totals[id][which][k], part, part->fill_bytes, part->write_back_bytes);
         }
+    }
+    for (size_t k = 0; in->reuse && in->likely->touched.bytes && !in->request->warm && k < caches; k++) {
+        charge_first_touches(&c, totals, k, true);
+        charge_first_touches(&c, totals, k, false);
     }
     arena_release(&scratch);
 }

@@ -2,8 +2,7 @@
  * that an access stands under a data branch, or lands anywhere in its array. */
 #pragma once
 
-#include "models/count/measure.h"
-#include "models/lower/lower.h"
+#include "models/count/likely.h"
 
 typedef struct {
     ExprPool *pool;
@@ -12,6 +11,7 @@ typedef struct {
     const ReuseRequest *request;
     const Reuse *reuse;         /* of the stream; NULL if there is none */
     const Footprint *footprint; /* of the whole function; needed only if something is not PLACED_EXACTLY */
+    const Likely *likely;
 } TrafficInput;
 
 /* Sets the `exchanges` of every access in `nodes`. They live in `arena`. */

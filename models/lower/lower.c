@@ -23,6 +23,20 @@ double placement_missing_bytes(const Placement *placement, double unit) {
     return (double)placement->points / placement->per_datum * ceil((double)placement->reference.bytes / unit) * unit;
 }
 
+double placement_thinned(const Placement *placement, double unit, double bytes, double taken) {
+    if (bytes <= 0 || taken >= 1)
+        return bytes;
+    double decisions = fmax(1, (double)placement->points / placement->per_decision / (bytes / unit));
+    return bytes * -expm1(decisions * log1p(-taken));
+}
+
+double placement_real_share(const Placement *placement) {
+    const Node *loop = placement->loop;
+    bool grows =
+        placement->share != 1 && loop && expr_mentions(placement->reference.access->access.offset, loop->loop.iterator);
+    return grows ? placement->share : 1;
+}
+
 /* How many points share a line while the levels that `e` depends on stay as they are. */
 static double points_per_line(const Descent *d, const Piece *address, const Expr *e) {
     const Lowering *lowering = d->context;

@@ -30,6 +30,11 @@ typedef struct {
 
 /* The bytes that it would move, in transfers of `unit` bytes, if each new value of the data missed. */
 double placement_missing_bytes(const Placement *placement, double unit);
+/* The part of `bytes`, in transfers of `unit`, that still moves if each decision goes for the access with probability
+ * `taken`: a line that k decisions could touch is touched with probability 1 - (1 - taken)^k. */
+double placement_thinned(const Placement *placement, double unit, double bytes, double taken);
+/* Of its lines. The iterations that rounding up a mean added touch nothing, unless they go over the same lines. */
+double placement_real_share(const Placement *placement);
 
 typedef struct {
     Stream stream;

@@ -70,6 +70,7 @@ typedef struct {
     const Expr *bytes; /* as declared or allocated; NULL if not known */
     bool is_restrict, is_constant;
     bool may_alias;    /* the pointers to it could not be followed, so it may be part of any other array */
+    bool shares_stack; /* whether it has the same stack memory as another array, or at each call, is not known */
     bool is_temporary; /* a rewrite made it */
     int address_space;
     /* The shape that its accesses imply, outermost dimension first; the last stride is an element's size. */

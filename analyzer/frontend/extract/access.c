@@ -173,6 +173,8 @@ static Value load_case(Extractor *ex, Value address, const AddressCase *place, c
         node->access.is_volatile = flags.is_volatile;
         node->operands[0] = value.source;
         node->operands[1] = address.source;
+        if (!ex->probes && value.expr && is_fixed(value.expr) && memory_is_stored(ex, object, place->offset, type))
+            map_put(&ex->scratch, &ex->read_back, node, value.source ? (Node *)value.source : node);
     }
     if (is_data || object->array->kind != ARRAY_LOCAL) {
         value.data_bits = value.source && value.data_bits ? value.data_bits : (uint8_t)type->bits;

@@ -136,6 +136,8 @@ typedef struct {
     VEC(Object *) objects;
     const Object *stack_array;        /* the last large array of a helper, */
     const IrFunction *stack_function; /* and that helper */
+    const Object *region_array;       /* the last array of a helper or a parallel region, of any size, */
+    int region_line;                  /* and the line of the region that it was in, or 0 */
     const Object *last_freed;
     WriteList writes;   /* since the outermost open loop began */
     NodeList variables; /* values that the code reads, though no node may use them: phis, and loads of locals */
@@ -156,6 +158,7 @@ typedef struct {
     Map assumptions;             /* by condition */
     Map block_pitches;           /* by (object, depth) */
     Map freed_blocks;            /* by the instruction that allocated them */
+    Map read_back;               /* a load of a size that the function stored, to that size's source or to itself */
     Map library_rows;            /* by symbol */
 
     size_t accounted; /* grows whenever an instruction becomes a node or a note, or is known to need neither */
@@ -242,6 +245,9 @@ Object *global_object(Extractor *ex, const IrGlobal *global);
 Object *function_object(Extractor *ex, const IrFunction *function);
 /* The object that the current instruction allocates, emptied. `bytes` may be NULL. */
 Object *allocate_object(Extractor *ex, ArrayKind kind, const Expr *bytes);
+/* Compilers make a function of each parallel region, so arrays of helpers and regions that follow one another in
+ * different regions may or may not share stack memory. `region_line` is 0 outside any. */
+void object_enter_stack(Extractor *ex, const Object *object, int region_line);
 /* The object whose base is a term of `address`, or NULL. */
 Object *object_of(const Extractor *ex, const Expr *address);
 SourcePlace object_place(Extractor *ex, const Object *object, int64_t offset);
@@ -259,6 +265,8 @@ const Expr *resolve_distances(Extractor *ex, const Expr *e);
 
 Value memory_read(Extractor *ex, Object *object, const Expr *offset, const IrType *type);
 void memory_write(Extractor *ex, Object *object, const Expr *offset, const IrType *type, Value value);
+/* Whether what lies there is a value that the function stored, on every path. */
+bool memory_is_stored(Extractor *ex, const Object *object, const Expr *offset, const IrType *type);
 /* `source` is the node that loaded the bytes. */
 void memory_copy(Extractor *ex, Object *to, int64_t to_offset, Object *from, const Expr *from_offset, int64_t bytes,
                  const Node *source);
@@ -372,6 +380,8 @@ static inline Value call_argument(const KnownCall *call, size_t index) {
 Value call_follow(Extractor *ex, const IrFunction *function, const KnownCall *call);
 bool call_heap(Extractor *ex, KnownCall *call);
 bool call_openmp(Extractor *ex, KnownCall *call);
+/* Of the innermost open parallel region; 0 if there is none. */
+int openmp_region_line(const Extractor *ex);
 bool call_library(Extractor *ex, KnownCall *call);
 bool call_math(Extractor *ex, KnownCall *call);
 bool call_intrinsic(Extractor *ex, KnownCall *call);

@@ -100,6 +100,18 @@ static void watch_release(Extractor *ex, const Object *object, int depth) {
     ex->reach = reach;
 }
 
+/* A block that the next iteration allocates and keeps may get the memory of the one that this iteration frees. */
+static void note_kept_blocks(Extractor *ex, const Object *freed, int depth) {
+    VEC_EACH (other, ex->objects)
+        if ((*other)->allocation && *other != freed && !(*other)->is_freed && (*other)->born > ex->began[0] &&
+            (*other)->block != ex->zero && (*other)->reused_depth < depth) {
+            emit_note(ex, NOTE_BLOCK_ASSUMED, freed->array->name, "allocate the work space once",
+                      "the blocks that later iterations keep are assumed not to get the memory that `%s` had",
+                      freed->array->name);
+            return;
+        }
+}
+
 /* The loops that were open when the block was allocated, and still are, get the same block in every iteration. */
 static void release(Extractor *ex, KnownCall *call) {
     const Expr *address = call_argument(call, 0).expr;
@@ -119,6 +131,8 @@ static void release(Extractor *ex, KnownCall *call) {
     object->is_freed = true;
     if (object->in_memory && !ex->probes)
         ex->last_freed = object;
+    if (object->in_memory && !ex->probes && depth)
+        note_kept_blocks(ex, object, depth);
     map_put(&ex->scratch, &ex->freed_blocks, object->allocation, object);
     if (depth > object->reused_depth) {
         object->reused_depth = depth;

@@ -223,6 +223,12 @@ Value memory_read(Extractor *ex, Object *object, const Expr *offset, const IrTyp
                 : read_unwritten(ex, object, object->contents.pointers, offset, type);
 }
 
+bool memory_is_stored(Extractor *ex, const Object *object, const Expr *offset, const IrType *type) {
+    const MemoryCell *cell = offset->kind == EXPR_CONSTANT ? newest_cell(object, offset->value, type->bytes) : NULL;
+    return cell && cell->kind == CELL_VALUE && cell->offset == offset->value && cell->bytes == type->bytes &&
+           (cell->when == ex->reach || facts_imply(ex, cell->when));
+}
+
 static void write_changing(Extractor *ex, Object *object, const Expr *offset, const IrType *type, Value value) {
     unsigned clobbered = type->kind == IR_FLOAT ? CLOBBERED_REALS : CLOBBERED_INTEGERS;
     if (object->type && object->type->has_union)

@@ -42,6 +42,13 @@ Object *function_object(Extractor *ex, const IrFunction *function) {
     return object;
 }
 
+void object_enter_stack(Extractor *ex, const Object *object, int region_line) {
+    if (ex->region_array && ex->region_line != region_line)
+        object->array->shares_stack = ex->region_array->array->shares_stack = true;
+    ex->region_array = object;
+    ex->region_line = region_line;
+}
+
 /* The arrays of two helpers that run one after the other overlap on the stack, by as much as the compiler chooses. */
 static void note_shared_stack(Extractor *ex, Object *object) {
     const Object *last = ex->stack_array;
@@ -72,6 +79,8 @@ Object *allocate_object(Extractor *ex, ArrayKind kind, const Expr *bytes) {
     }
     if (on_stack && !ex->probes && (bytes->kind != EXPR_CONSTANT || bytes->value > SHARED_BYTES))
         note_shared_stack(ex, object);
+    if (on_stack && !ex->probes)
+        object_enter_stack(ex, object, openmp_region_line(ex));
     bool is_known = bytes && is_fixed(bytes) && !expr_has(bytes, EXPR_BASE) && bytes->kind != EXPR_UNKNOWN;
     object->array->bytes = is_known ? bytes : NULL;
     object->contents = (Contents){0};

@@ -78,6 +78,11 @@ static const Expr *team_size(Extractor *ex, Construct *construct, const Expr *as
     return size == widest ? ex->one : expr_select(ex->pool, is_several(ex, widest), ex->one, size);
 }
 
+int openmp_region_line(const Extractor *ex) {
+    const Construct *construct = ex->team ? ex->team->open : NULL;
+    return construct && construct->region ? construct->region->loc.line : 0;
+}
+
 static void begin(Extractor *ex, KnownCall *call) {
     Construct *outer = ex->team->open, *construct = ARENA_NEW(&ex->scratch, Construct);
     const Expr *kind = call_argument(call, 0).expr, *collapse = call_argument(call, 3).expr;
@@ -236,6 +241,8 @@ static void replicate(Extractor *ex, Construct *construct) {
         if (!is_private(construct, object))
             continue;
         (*node)->access.is_private = true;
+        if (object->array->kind == ARRAY_LOCAL && object->in_memory)
+            object_enter_stack(ex, object, region->loc.line);
         if (construct->is_replicated && object->array->kind == ARRAY_HEAP && !object->is_freed && !construct->doubt)
             construct->doubt = "each thread allocates blocks here and keeps them; where they lie is assumed";
     }

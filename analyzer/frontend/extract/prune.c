@@ -52,6 +52,11 @@ static void find_data(Node *node, void *context) {
     if (node->kind == NODE_LOOP)
         nodes_walk(&node->loop.scalars, find_data, p);
     bool is_data = node->kind == NODE_ACCESS && !is_register_access(p->ex, node);
+    const Node *stored = is_data ? map_get(&p->ex->read_back, node) : NULL;
+    if (stored) { /* a size is no more data for having been in memory */
+        stored = past_registers(p->ex, stored);
+        is_data = stored && p->is_data[stored->id];
+    }
     if (node->kind == NODE_OPERATION)
         is_data = !precision_is_integer(node->operation.precision) || node->operation.lanes > 1;
     bool is_choice = node_is_move(node) && node->operation.move == MOVE_CHOOSES;

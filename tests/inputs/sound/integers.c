@@ -38,3 +38,21 @@ void rounded_bound(int n, double *a) {
     int steps = (int)(1.0 / dt);
     for (int i = 0; i < steps; i++) a[i] += 1;
 }
+
+// A size is no data for having been in an array. One that is made from data is.
+// want: --function size_read_back --set n=100 --target toy.yaml => certainty == derived and int_ops == 0
+void size_read_back(int n, int *d, double *a) {
+    d[2] = n / 2 + 1;
+    int m = d[2];
+    d[3] = m + 1;
+    for (int i = 0; i < n; i++)
+        if (i > 2 * m - 9) a[i] += 1;
+}
+
+// want: --function data_read_back --set n=100 --target toy.yaml => int_ops == 200
+void data_read_back(int n, int *d) {
+    for (int i = 0; i < n; i++) {
+        d[1] = d[0] * 3;
+        d[2] = d[1] + 1;
+    }
+}

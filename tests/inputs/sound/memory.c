@@ -74,3 +74,37 @@ void experts(int tokens, const int *route, const float w[8][14336][4096], const 
             y[t * 14336 + o] = sum;
         }
 }
+
+// An allocator may hand the freed work space to the next row, and the work space is then new each time.
+// want: --function kept_after_freed --set n=100 --target toy.yaml => certainty == assumed
+void kept_after_freed(int n, double **rows) {
+    for (int i = 0; i < n; i++) {
+        double *row = rows[i] = malloc(n * sizeof *row), *work = malloc(n * sizeof *work);
+        for (int j = 0; j < n; j++) work[j] = j;
+        for (int j = 0; j < n; j++) row[j] = work[n - 1 - j];
+        free(work);
+    }
+}
+
+// Whichever branch is taken reads all of `a`, though the first in the code seldom is.
+// want: --function either_way --set n=2000 --target toy.yaml => footprint_bytes == 16064 and memory_bytes == 16064 within 0.01
+double either_way(int n, const double *a, const double *mode) {
+    double s = 0;
+    // rafter: taken=0.125
+    if (*mode > 0)
+        for (int i = 0; i < n; i++) s += a[i];
+    else
+        for (int i = 0; i < n; i++) s *= a[i];
+    return s;
+}
+
+// The first tenth of `a` is read, and the rest in a quarter of the calls: 64 + 1600 + 14400 / 4 bytes.
+// want: --function seldom --set n=2000 --target toy.yaml => footprint_bytes == 5264 and memory_bytes == 5264 within 0.01
+double seldom(int n, const double *a, const double *mode) {
+    double s = 0;
+    // rafter: taken=0.25
+    if (*mode > 0)
+        for (int i = 0; i < n; i++) s += a[i];
+    for (int i = 0; i < n / 10; i++) s *= a[i];
+    return s;
+}
