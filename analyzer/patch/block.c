@@ -139,3 +139,5 @@ const char *block_write(Arena *arena, const Block *block, Layout layout) {
 }
 
 const char *block_text(Arena *arena, const Block *block) { return block_write(arena, block, (Layout){"", ""}); }
+
+const char *statement_text(Arena *arena, Statement *statement) { return block_text(arena, &(Block){&statement, 1, 1}); }

@@ -31,6 +31,7 @@ typedef struct {
 const char *block_write(Arena *arena, const Block *block, Layout layout);
 /* The same, for reading rather than showing. */
 const char *block_text(Arena *arena, const Block *block);
+const char *statement_text(Arena *arena, Statement *statement);
 
 /* The spaces and tabs that start the line of `offset`. */
 const char *block_indent_at(Arena *arena, const SourceText *source, size_t offset);

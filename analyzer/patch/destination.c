@@ -18,13 +18,6 @@ static bool is_mention(const Accumulator *sum, size_t at) {
     return word_is(&sum->words, at, sum->variable) && word_is_variable(&sum->words, at);
 }
 
-/* The `,` or `;` that ends the expression at `at`. */
-static size_t end_of_expression(const WordList *words, size_t at) {
-    while (at < words->count && !word_is_among(words, at, " ; , "))
-        at = words_skip(words, at);
-    return at;
-}
-
 /* `&sum`, or `double &other = sum`. */
 static bool has_alias(const Accumulator *sum) {
     for (size_t at = 0; at < sum->words.count; at++)
@@ -49,7 +42,7 @@ static bool ends_with_store(const Accumulator *sum) {
         if (is_mention(sum, value) && word_is(words, value + 1, ";"))
             return true;
         return (at == 0 || word_is_among(words, at - 1, " ; { } ")) &&
-               !words_have(words, end_of_expression(words, value), words->count, sum->variable);
+               !words_have(words, words_end_of_expression(words, value, words->count), words->count, sum->variable);
     }
     return false;
 }
@@ -77,10 +70,10 @@ static bool keeps_old_value(const Accumulator *sum, const Block *loops) {
         VEC_EACH (item, loops->items[depth]->body) {
             if (*item == loops->items[depth + 1])
                 break;
-            const char *text = block_text(sum->arena, &(Block){item, 1, 1});
+            const char *text = statement_text(sum->arena, *item);
             WordList words = words_of_code(sum->arena, text);
             Usage usage = words_usage(sum->arena, text);
-            size_t name = words_declarator(&words, 0), end = end_of_expression(&words, name);
+            size_t name = words_declarator(&words, 0), end = words_end_of_expression(&words, name, words.count);
             if (is_overwritten && words.count)
                 return false;
             if (!strings_contain(&usage.changed, sum->variable) || end == name + 1)

@@ -32,8 +32,6 @@ typedef struct {
     Map unrepeatable;         /* statements of the head that would give another value later */
 } Distribution;
 
-static const char *text_of(Arena *arena, Statement *statement) { return block_text(arena, &(Block){&statement, 1, 1}); }
-
 /* `float sum = 0;` becomes `c[i] = 0;`, and `c[i] = sum;` goes. */
 static const char *expanded(Arena *arena, const char *text, const Expansion *expansion) {
     WordList words = words_of_code(arena, text);
@@ -80,7 +78,7 @@ static bool refuse_temporary(Distribution *work, const char *name) {
 static bool declare_array(Distribution *work, Expansion *expansion) {
     Arena *arena = work->arena;
     const char *name = surroundings_unused_name(work->around, arena_printf(arena, "%s_tile", expansion->variable));
-    while (words_mention(arena, text_of(arena, work->loops->items[0]), name))
+    while (words_mention(arena, statement_text(arena, work->loops->items[0]), name))
         name = surroundings_unused_name(work->around, arena_printf(arena, "%s_", name));
     Text shape = {.arena = arena}, subscripts = {.arena = arena};
     double bytes = precision_bits(expansion->precision) / 8.0;
@@ -135,7 +133,6 @@ static bool expand_accumulators(Distribution *work) {
 
 static void split(Distribution *work) {
     Arena *arena = work->arena;
-    work->body = (Block){0};
     work->before = ARENA_ARRAY(arena, Block, work->loops->count);
     work->after = ARENA_ARRAY(arena, Block, work->loops->count);
     for (size_t depth = 0; work->loops->items && depth < work->loops->count; depth++) {
@@ -145,16 +142,24 @@ static void split(Distribution *work) {
             Statement *statement = *item;
             if (!is_innermost && statement == work->loops->items[depth + 1])
                 side = &work->after[depth];
-            else if (!statement->text || *statement->text || statement->above.count)
+            else
                 VEC_PUSH(arena, *side, statement);
         }
     }
 }
 
+/* An accumulator's declaration or store may have left nothing. */
+static void drop_empty(Block *block) {
+    size_t kept = 0;
+    VEC_EACH (item, *block)
+        if (!(*item)->text || *(*item)->text || (*item)->above.count)
+            block->items[kept++] = *item;
+    block->count = kept;
+}
+
 /* This looks at the text as written, in which accumulators still have their names. */
 static void find_unrepeatable(Distribution *work) {
     Arena *arena = work->arena;
-    split(work);
     work->changed_later = words_usage(arena, block_text(arena, &work->body)).outer;
     StringList varying = {0};
     strings_append(arena, &varying, work->changed_later.items, work->changed_later.count);
@@ -165,7 +170,7 @@ static void find_unrepeatable(Distribution *work) {
     }
     for (size_t depth = 0; depth + 1 < work->loops->count; depth++)
         VEC_EACH (item, work->before[depth]) {
-            Usage usage = words_usage(arena, text_of(arena, *item));
+            Usage usage = words_usage(arena, statement_text(arena, *item));
             VEC_EACH (name, usage.needed)
                 if (strings_contain(&varying, *name))
                     map_put(arena, &work->unrepeatable, *item, *item);
@@ -191,11 +196,11 @@ static Statement *definition_of(const Distribution *work, const char *name, size
     size_t count = 0, position = 0;
     for (size_t level = 0; level + 1 < work->loops->count; level++)
         VEC_EACH (item, work->before[level]) {
-            Usage usage = words_usage(work->arena, text_of(work->arena, *item));
+            Usage usage = words_usage(work->arena, statement_text(work->arena, *item));
             position++;
             if (!strings_contain(&usage.changed, name))
                 continue;
-            WordList words = words_of_code(work->arena, text_of(work->arena, *item));
+            WordList words = words_of_code(work->arena, statement_text(work->arena, *item));
             bool is_plain = words_declarator(&words, 0) || (word_is(&words, 0, name) && word_is(&words, 1, "="));
             bool repeats = is_plain && can_repeat(&words) && !map_get(&work->unrepeatable, *item);
             found = repeats && level <= depth && !strings_contain(&usage.needed, name) ? *item : NULL;
@@ -261,7 +266,7 @@ static Statement *side_nest(Distribution *work, size_t depth, bool is_head, Map 
     Block kept = {0};
     for (size_t at = body.count; at-- > 0;) {
         bool is_used = !is_head || !map_get(repeated, body.items[at]);
-        Usage usage = words_usage(arena, text_of(arena, body.items[at]));
+        Usage usage = words_usage(arena, statement_text(arena, body.items[at]));
         VEC_EACH (name, usage.changed)
             is_used |= words_mention(arena, block_text(arena, &kept), *name);
         if (is_used)
@@ -286,7 +291,7 @@ static Statement *side_nest(Distribution *work, size_t depth, bool is_head, Map 
 /* Jumps and conditional compilation do not survive being torn apart. A `break` in a loop of its own does. */
 static bool check_statements(Distribution *work, const Block *block, bool is_between) {
     VEC_EACH (item, *block) {
-        const char *text = text_of(work->arena, *item);
+        const char *text = statement_text(work->arena, *item);
         VEC_EACH (line, (*item)->above)
             if (is_between && is_pragma(*line) &&
                 (!(*item)->opening || !words_mention(work->arena, *line + 1, "pragma")))
@@ -325,9 +330,9 @@ static bool check_variables(Distribution *work, DistributedCode *pieces) {
             VEC_PUSH(arena, counters, *name);
         }
     }
-    Usage usages[] = {words_usage(arena, pieces->head ? text_of(arena, pieces->head) : ""),
+    Usage usages[] = {words_usage(arena, pieces->head ? statement_text(arena, pieces->head) : ""),
                       words_usage(arena, block_text(arena, &pieces->body)),
-                      words_usage(arena, pieces->tail ? text_of(arena, pieces->tail) : "")};
+                      words_usage(arena, pieces->tail ? statement_text(arena, pieces->tail) : "")};
     VEC_EACH (name, counters) {
         if (strings_contain(&usages[1].outer, *name))
             return patch_refuse(work->err, work->loc, "the loops' body changes their variable `%s`", *name);
@@ -355,7 +360,7 @@ static bool check_names(Distribution *work, const char *text, const Usage *usage
     for (size_t depth = work->loops->count; depth-- > 0;) {
         const Statement *loop = work->loops->items[depth];
         Usage header = words_usage(arena, loop->opening),
-              whole = words_usage(arena, text_of(arena, work->loops->items[depth]));
+              whole = words_usage(arena, statement_text(arena, work->loops->items[depth]));
         VEC_EACH (name, counters)
             if (strings_contain(&whole.needed, *name))
                 return patch_refuse(work->err, work->loc, "`%s` is also used outside the loop that counts it", *name);
@@ -399,14 +404,17 @@ bool distribute_text(const Surroundings *around, const Block *loops, const Resha
                          .err = err};
     VEC_EACH (loop, *loops)
         (*loop)->text = NULL;
-    const char *text = text_of(arena, loops->items[0]);
+    const char *text = statement_text(arena, loops->items[0]);
     Usage whole = words_usage(arena, text);
+    split(&work);
     find_unrepeatable(&work);
     if (!check_names(&work, text, &whole) || !expand_accumulators(&work))
         return false;
-    split(&work);
+    drop_empty(&work.body);
     *pieces = (DistributedCode){.arrays = work.arrays, .body = work.body, .varying = whole.changed};
     for (size_t depth = 0; depth + 1 < loops->count; depth++) {
+        drop_empty(&work.before[depth]);
+        drop_empty(&work.after[depth]);
         if (!check_statements(&work, &work.before[depth], true) || !check_statements(&work, &work.after[depth], true))
             return false;
         Usage usage = words_usage(arena, block_text(arena, &work.before[depth]));

@@ -17,12 +17,6 @@ typedef struct {
     Usage usage;
 } UsageScan;
 
-static size_t end_of_expression(const WordList *words, size_t at, size_t end) {
-    while (at < end && !word_is_among(words, at, " ; , "))
-        at = words_skip(words, at);
-    return at < end ? at : end;
-}
-
 static void mark_declarators(UsageScan *scan, size_t first, size_t end) {
     scan->is_declarator[first] = true;
     for (size_t at = first; at < end; at = words_skip(&scan->words, at)) {
@@ -80,7 +74,7 @@ static void scan_simple(UsageScan *scan, size_t from, size_t to, size_t scope, s
                 strings_add_once(scan->arena, &usage->outer, name);
         }
         if (is_changed(words, at) && word_is(words, at + 1, "=") &&
-            !words_have(words, at + 1, end_of_expression(words, at, to), name))
+            !words_have(words, at + 1, words_end_of_expression(words, at, to), name))
             VEC_PUSH(scan->arena, scan->known, (KnownVariable){name, is_sure ? until : at, false});
         else if (!is_known(scan, at, false))
             strings_add_once(scan->arena, &usage->needed, name);

@@ -146,6 +146,12 @@ size_t words_next_code(const WordList *words, size_t at) {
     return at;
 }
 
+size_t words_end_of_expression(const WordList *words, size_t at, size_t end) {
+    while (at < end && !word_is_among(words, at, " ; , "))
+        at = words_skip(words, at);
+    return at < end ? at : end;
+}
+
 size_t words_end_of_statement(const WordList *words, size_t at) {
     at = words_next_code(words, at);
     if (word_is(words, at, "{"))

@@ -31,6 +31,8 @@ bool words_same(const WordList *a, size_t a_from, const WordList *b, size_t b_fr
 size_t words_next_code(const WordList *words, size_t at);
 /* Just past the statement at `at`. */
 size_t words_end_of_statement(const WordList *words, size_t at);
+/* The `,` or `;` that ends the expression at `at`; at most `end`. */
+size_t words_end_of_expression(const WordList *words, size_t at, size_t end);
 /* Just past the bracket that closes the one at `at`; for any other word, at + 1. */
 size_t words_skip(const WordList *words, size_t at);
 
