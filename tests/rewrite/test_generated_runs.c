@@ -120,10 +120,11 @@ static int compare_results(Batch *batch) {
         if (!attempt->changed)
             continue;
         bool same = true, rounds = strstr(attempt->notes, "reorders the floating-point reduction");
+        double tolerance = strstr(attempt->program.text, "float s") ? 1e-6 : 1e-12;
         for (size_t size = 0; size < (strstr(attempt->notes, "for these sizes only") ? 1 : SIZE_COUNT); size++) {
             RunResult a = before[k * SIZE_COUNT + size], b = after[k * SIZE_COUNT + size];
             same &= a.integers == b.integers &&
-                    (a.doubles == b.doubles || (rounds && fabs(a.sum - b.sum) <= 1e-12 * fabs(a.sum)));
+                    (a.doubles == b.doubles || (rounds && fabs(a.sum - b.sum) <= tolerance * fabs(a.sum)));
         }
         if (!same)
             report(batch, attempt, "changes the results");

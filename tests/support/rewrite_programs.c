@@ -131,7 +131,83 @@ static const Piece sides[] = {
     {"unsigned *p~ = d + $ * w;", "p~[$] += c[@];", ""},
     {"unsigned *p~ = calloc(w, 4);", "p~[$] += c[@];", "d[#] = p~[1]; free(p~);"},
     {"int m = n / 2;", "d[#] += m;", ""},
+    {"if (x[#] > 2)", "d[#] += c[@];", "else d[#] = 1;"},
+    {"if ($ > 1)", "b[@] += a[@];", ""},
+    {"int u~ = $; int v~ = u~ + 1; u~ *= 2;", "d[#] += v~;", "c[#] = u~;"},
+    {"int u~ = x[#] & 7; x[#] = 0;", "d[#] += c[u~];", ""},
+    {"int u~ = -1;", "d[#] += 1; u~ = $;", "c[#] = u~;"},
+    {"int u~ = #;", "d[#] += u~;", "u~++; c[u~] = 5;"},
+    {"double s~ = 0, *p~ = b + #;", "s~ += a[@];", "p~++; *p~ = s~;"},
+    {"double s~ = 0; double *p~ = &s~;", "s~ += a[@];", "b[#] = 2 * s~; a[600 + #] = *p~;"},
+    {"unsigned t~ = c[@];", "{ unsigned u = t~; unsigned t~ = c[@]; d[#] += t~ * u; }", ""},
 };
+
+/* An accumulator `S` is made of one of each of these, and of a second variable `U` of its type. `A[` reads and `B[`
+ * writes an array of reals or of integers, as the type is; `C[` is an element that nothing else touches. */
+static const char *const accumulator_types[] = {"double", "double",        "double",       "double",
+                                                "float",  "unsigned",      "unsigned",     "int",
+                                                "short",  "unsigned char", "unsigned long"};
+static const char *const starts[] = {"0",    "0",    "0",        "1",           "B[#]", "B[#]",
+                                     "B[@]", "A[@]", "2 * B[#]", "A[@] + B[#]", "$"};
+static const char *const second_starts[] = {"0", "S", "2u * S", "B[#]", "B[@]", "A[@]"};
+static const char *const preludes[] = {
+    "S += B[#];",
+    "S *= 2u;",
+    "C[#] = B[#];",
+    "C[#] = S;",
+    "if (x[@] > 3) S = B[#];",
+    "if (x[@] > 3) S = 1; else S = A[@];",
+    "for (int z = 0; z < m; z++) S += A[z];",
+    "B[#] = 1;",
+};
+static const char *const updates[] = {
+    "S += A[@];",
+    "S += A[@] * A[@];",
+    "S = S + A[@];",
+    "S -= A[@] / 64;",
+    "S += B[@] / 64;",
+    "S = S / 2 + A[@];",
+    "S = A[#];",
+    "if (x[@] > 3) S += A[@];",
+    "if (x[@] > 3) S += A[@]; else S += A[@] / 2;",
+    "if (x[@] > 3) S += A[@]; else C[#] += 1;",
+    "if (A[#] > S) S = A[#];",
+    "S += A[@]; C[#] = S;",
+};
+static const char *const second_updates[] = {"S += U * A[@];", "S += A[@]; U += A[@];", "S += A[@];",
+                                             "if (x[@] > 3) S += A[@]; else U += A[@];"};
+static const char *const finishes[] = {
+    "B[#] = S;",
+    "B[#] = S;",
+    "B[#] = S;",
+    "B[@] = S;",
+    "B[#] += S;",
+    "B[#] = S / 4;",
+    "B[#] = 2u * S + B[#];",
+    "B[#] = S + B[@];",
+    "B[#] = S * A[@];",
+    "B[# / 2] = S;",
+    "A[#] = S;",
+    "B[#] = S; C[#] = S;",
+    "B[#] = S; B[@] = S;",
+    "B[#] = S / 2; C[#] = S;",
+    "C[#] = B[#]; B[#] = S;",
+    "B[#] = S; B[#] += S;",
+    "B[#] = C[#] = 2u * S;",
+    "C[#] = (B[#] = 2u * S) + S;",
+    "B[#] = S; S = 0;",
+    "S /= 2; B[#] = S;",
+    "B[#] = S; if (S < 5) C[#] = 1;",
+    "if (S > 4) B[#] = S;",
+    "if (x[@] > 3) B[#] = S; else C[#] = S;",
+    "B[#] = x[@] > 3 ? S : B[#];",
+    "{ int at = # + 1; B[at] = S; }",
+    "for (int z = 0; z < m; z++) S += A[z]; B[#] = S;",
+    "B[#] = S; for (int z = 0; z < 2; z++) C[#] += S;",
+};
+static const char *const second_finishes[] = {"B[#] = 2u * S + U;", "B[#] = S; C[#] = U;",
+                                              "B[#] = 2u * S + U; C[#] = U / 2;", "C[#] = S; B[#] = U;",
+                                              "U = S; S /= 2; B[#] = 2u * S + U;"};
 
 /* A loop that may have one of these only updates elements that are its iterations' own. */
 static const char *const pragmas[] = {
@@ -161,7 +237,7 @@ typedef struct {
 typedef struct {
     WrittenLoop loops[MOST_LOOPS];
     int depth;
-    bool is_declared;
+    bool is_declared, spares_braces;
     Text body;
 } WrittenNest;
 
@@ -170,16 +246,28 @@ typedef struct {
     Random *random;
     Text before, after;
     int pieces;
+    bool expands;  /* an accumulator has an element for each start, so that its statements can be moved apart */
+    bool is_real;  /* the accumulator that is being written, */
+    int starts_in; /* and the number of loops around its start */
 } Author;
 
 static int pick(Author *author, size_t count) { return (int)random_between(author->random, 0, (int64_t)count - 1); }
 static bool one_in(Author *author, size_t count) { return pick(author, count) == 0; }
+
+#define ONE_OF(author, texts) (texts)[pick(author, COUNT_OF(texts))]
 
 static void fill(Author *author, Text *out, const char *text, const WrittenNest *nest, int depth) {
     for (const char *at = text; *at; at++) {
         const WrittenLoop *loops = nest->loops;
         if (*at == '~') {
             text_printf(out, "%d", author->pieces);
+        } else if (*at == 'S' || *at == 'U') {
+            text_printf(out, "%c%d", *at == 'S' ? 's' : 'u', author->pieces);
+            if (author->expands)
+                text_printf(out, "_[i][%c]", author->starts_in > 1 ? 'j' : '0');
+        } else if (strchr("ABC", *at) && at[1] == '[') {
+            text_printf(out, "%c[%s", (author->is_real ? "ab" : "cd")[*at == 'B'], *at == 'C' ? "600 + " : "");
+            at++;
         } else if (*at == '$') {
             text_printf(out, "%c", loops[pick(author, (size_t)depth)].name);
         } else if (*at == '#' || (*at == '@' && one_in(author, 3))) {
@@ -204,19 +292,57 @@ static void add_statement(Author *author, WrittenNest *nest, const Piece *piece)
     fill(author, &author->after, piece->after, nest, nest->depth);
 }
 
-static void add_side(Author *author, WrittenNest *nest, const Piece *piece) {
-    int level = pick(author, (size_t)nest->depth - 1);
+static void add_side_at(Author *author, WrittenNest *nest, const Piece *piece, int level) {
+    WrittenLoop *loop = &nest->loops[level];
     Text head = {.arena = author->arena}, tail = {.arena = author->arena};
-    author->pieces++;
     fill(author, &head, piece->before, nest, level + 1);
     fill(author, &nest->body, piece->body, nest, nest->depth);
     fill(author, &tail, piece->after, nest, level + 1);
-    nest->loops[level].head = text_string(&head);
-    nest->loops[level].tail = text_string(&tail);
+    loop->head = arena_printf(author->arena, "%s%s", loop->head, text_string(&head));
+    loop->tail = arena_printf(author->arena, "%s%s", text_string(&tail), loop->tail);
+}
+
+static void add_side(Author *author, WrittenNest *nest, const Piece *piece) {
+    author->pieces++;
+    add_side_at(author, nest, piece, pick(author, (size_t)nest->depth - 1));
+}
+
+static void add_accumulator(Author *author, WrittenNest *nest) {
+    Arena *arena = author->arena;
+    const char *type = ONE_OF(author, accumulator_types);
+    bool is_outside = one_in(author, 4), has_second = one_in(author, 4);
+    int number = ++author->pieces;
+    author->is_real = text_equal(type, "double") || text_equal(type, "float");
+    author->starts_in = one_in(author, 3) ? 1 : nest->depth - 1;
+    if (is_outside)
+        text_printf(&author->before, "%s s%d = 1;\n", type, number);
+    if (is_outside && one_in(author, 2))
+        text_printf(&author->after, "%c[900 + %d] = s%d;\n", author->is_real ? 'b' : 'd', number, number);
+    if (author->expands)
+        text_printf(&author->before, "%s s%d_[%d][%d], u%d_[%d][%d];\n", type, number, ANY_TRIPS, ANY_TRIPS, number,
+                    ANY_TRIPS, ANY_TRIPS);
+
+    const char *declares = author->expands ? "" : arena_printf(arena, "%s ", type);
+    Text head = {.arena = arena}, tail = {.arena = arena};
+    if (one_in(author, 8) && !is_outside && !author->expands)
+        text_printf(&head, "%sS;\nS", declares);
+    else
+        text_printf(&head, "%sS", is_outside ? "" : declares);
+    text_printf(&head, " = %s;", ONE_OF(author, starts));
+    if (has_second)
+        text_printf(&head, "\n%sU = %s;", declares, ONE_OF(author, second_starts));
+    if (one_in(author, 4))
+        text_printf(&head, "\n%s", ONE_OF(author, preludes));
+    const char *update = has_second ? ONE_OF(author, second_updates) : ONE_OF(author, updates);
+    text_printf(&tail, "%s", has_second ? ONE_OF(author, second_finishes) : ONE_OF(author, finishes));
+    if (is_outside && author->expands)
+        text_printf(&tail, " s~ = S;");
+    add_side_at(author, nest, &(Piece){text_string(&head), update, text_string(&tail)}, author->starts_in - 1);
 }
 
 static WrittenNest new_nest(Author *author, const char *names, bool is_rectangular) {
     WrittenNest nest = {.depth = 2 + one_in(author, 3), .is_declared = true, .body = {.arena = author->arena}};
+    nest.spares_braces = one_in(author, 2);
     for (int level = 0; level < nest.depth; level++) {
         WrittenLoop *loop = &nest.loops[level];
         *loop = (WrittenLoop){names[level], "0", one_in(author, 3) ? "< m" : "< n", 1, NULL, "", "", 0};
@@ -277,9 +403,17 @@ static void write_inside(Text *out, const WrittenNest *nest, int level) {
     text_printf(out, "%s", nest->loops[level].tail);
 }
 
+static bool is_one_statement(const char *text) {
+    const char *end = strchr(text, ';');
+    while (end && strncmp(end, "; else ", strlen("; else ")) == 0)
+        end = strchr(end + 1, ';');
+    return end && text_equal(end, ";\n") && !strstr(text, "BOTH");
+}
+
 static void write_loops(Text *out, const WrittenNest *nest, int level) {
     const WrittenLoop *loop = &nest->loops[level];
-    bool has_braces = level + 1 == nest->depth || *loop->head || *loop->tail;
+    bool has_braces = level + 1 == nest->depth ? !nest->spares_braces || !is_one_statement(text_string(&nest->body))
+                                               : *loop->head || *loop->tail;
     write_header(out, loop, nest->is_declared);
     text_printf(out, has_braces ? " {\n" : "\n");
     write_inside(out, nest, level);
@@ -399,21 +533,31 @@ static void write_for_patch(Author *author, Text *out, WrittenNest *nest, bool h
     text_printf(out, "%s", form == 3 ? "else\nd[896] = 99;\n" : "");
 }
 
-RewriteProgram rewrite_program(Arena *arena, Random *random, const char *name, bool for_patch) {
-    Author author = {arena, random, {.arena = arena}, {.arena = arena}, 0};
+static void add_accumulators(Author *author, WrittenNest *nest) {
+    for (int count = 1 + one_in(author, 5); count > 0; count--)
+        add_accumulator(author, nest);
+    if (one_in(author, 6))
+        add_statements(author, nest);
+}
+
+static RewriteProgram write_program(Arena *arena, Random *random, const char *name, bool for_patch, bool expands) {
+    Author author = {arena, random, {.arena = arena}, {.arena = arena}, .expands = expands};
     if (!for_patch && one_in(&author, 5))
         return fusion_program(&author, name);
     bool has_threads = for_patch && one_in(&author, 5);
     WrittenNest nest = new_nest(&author, "ijk", has_threads);
     if (has_threads)
         add_threads(&author, &nest);
+    else if (!one_in(&author, for_patch ? 3 : 2))
+        add_accumulators(&author, &nest);
     else if (for_patch && one_in(&author, 8))
         add_statement(&author, &nest, &running_values[pick(&author, COUNT_OF(running_values))]);
     else if (for_patch && one_in(&author, 3))
         add_side(&author, &nest, &sides[PLAIN_SIDES + pick(&author, COUNT_OF(sides) - PLAIN_SIDES)]);
     else
         add_statements(&author, &nest);
-    if (!has_threads && !*nest.loops[0].head && !*nest.loops[1].head && one_in(&author, 6))
+    while (!has_threads && !strstr(nest.loops[0].head, "if (") && !strstr(nest.loops[1].head, "if (") &&
+           one_in(&author, 5))
         add_side(&author, &nest, &sides[pick(&author, PLAIN_SIDES)]);
     WrittenStep step = new_step(&author, &nest);
     Text text = {.arena = arena}, moved = {.arena = arena};
@@ -425,4 +569,13 @@ RewriteProgram rewrite_program(Arena *arena, Random *random, const char *name, b
     write_loops(&text, &nest, 0);
     write_moved(&moved, &nest, &step);
     return (RewriteProgram){name, function_text(&author, name, &text), step.text, function_text(&author, name, &moved)};
+}
+
+/* The same draws are made twice: only the rewritten text has its accumulators expanded. */
+RewriteProgram rewrite_program(Arena *arena, Random *random, const char *name, bool for_patch) {
+    Random again = *random;
+    RewriteProgram program = write_program(arena, random, name, for_patch, false);
+    if (!for_patch)
+        program.rewritten = write_program(arena, &again, name, false, true).rewritten;
+    return program;
 }

@@ -2,8 +2,9 @@
  * those steps. Nothing here knows how Rafter proves or patches.
  *
  * They keep pointers in memory, allocate, carry hashes and counts, wrap round, call library functions that write,
- * branch with `else`, shadow names, read values after the loops, and have OpenMP pragmas. None has a race or undefined
- * behaviour, for 0 <= m <= n <= REWRITE_PROGRAM_MOST_N and arrays of REWRITE_PROGRAM_ELEMENTS. */
+ * branch with `else`, shadow names, read values after the loops, and have OpenMP pragmas. Between their loops stand
+ * statements, declarations and accumulators of several types. None has a race or undefined behaviour, for 0 <= m <= n
+ * <= REWRITE_PROGRAM_MOST_N and arrays of REWRITE_PROGRAM_ELEMENTS. */
 #pragma once
 
 #include "models/base/arena.h"
@@ -23,6 +24,6 @@ typedef struct {
     const char *rewritten; /* NULL if it is for a patch */
 } RewriteProgram;
 
-/* One for a patch is never fused, and may hold what takes more than moving statements: accumulators between the loops,
+/* One for a patch is never fused, and may hold what takes more than moving statements: pointers between the loops,
  * running indices, pragmas. */
 RewriteProgram rewrite_program(Arena *arena, Random *random, const char *name, bool for_patch);
