@@ -76,7 +76,8 @@ static void examine_one(Arena *arena, size_t index, void *context) {
                         : is_among_costliest(advisor, subject) ? SCRUTINY_COSTLY
                                                                : SCRUTINY_PLAIN;
     if (!subject->is_quiet || advisor->rules->all)
-        advisor->candidates[index] = examine_subject(arena, subject, advisor->options, scrutiny);
+        advisor->candidates[index] =
+            examine_subject(arena, &advisor->frontend->sources, subject, advisor->options, scrutiny);
 }
 
 static void hold_back(Arena *arena, HeldBackList *files, const Subject *subject, const Finding *finding) {

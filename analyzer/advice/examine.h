@@ -19,4 +19,5 @@ typedef enum {
     SCRUTINY_ALL,    /* what is true but minor is said too */
 } Scrutiny;
 
-CandidateList examine_subject(Arena *arena, const Subject *subject, const AnalysisOptions *options, Scrutiny scrutiny);
+CandidateList examine_subject(Arena *arena, const SourceSet *sources, const Subject *subject,
+                              const AnalysisOptions *options, Scrutiny scrutiny);

@@ -226,8 +226,9 @@ static void repeat_definitions(Distribution *work, Block *block, size_t depth, M
         Statement *latest = NULL;
         size_t latest_order = 0;
         for (size_t k = 0; k < usage.needed.count + usage.changed.count; k++) {
-            bool is_needed = k < usage.needed.count;
-            const char *name = is_needed ? usage.needed.items[k] : usage.changed.items[k - usage.needed.count];
+            const char *name =
+                k < usage.needed.count ? usage.needed.items[k] : usage.changed.items[k - usage.needed.count];
+            bool is_needed = strings_contain(&usage.needed, name);
             size_t order = 0;
             Statement *definition =
                 strings_contain(&usage.declared, name) && !is_needed ? NULL : definition_of(work, name, depth, &order);

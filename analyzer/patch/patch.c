@@ -1,6 +1,7 @@
 #include "analyzer/patch/patch.h"
 
 #include "analyzer/patch/clauses.h"
+#include "analyzer/patch/hoisting.h"
 #include "analyzer/patch/spelling.h"
 #include "models/base/text.h"
 #include "models/nest/tree.h"
@@ -287,7 +288,8 @@ static bool replay(Patcher *patcher, const Rewrite *rewrite, const Reshape *resh
         if (!find_band(patcher, root, block->items[index], reshape, &loops) ||
             !distribute_text(&root->around, &loops, reshape, &pieces, patcher->err) ||
             !clauses_check(&root->around, &loops, reshape, &pieces, patcher->err) ||
-            !arrange(patcher, root, reshape, &loops, &pieces.left_behind, &arranged))
+            !arrange(patcher, root, reshape, &loops, &pieces.left_behind, &arranged) ||
+            !hoisting_check(&root->around, reshape, &loops, &arranged, patcher->err))
             return false;
         replace(patcher->arena, block, index, &pieces, &arranged);
         root->is_changed = true;

@@ -64,6 +64,20 @@ const char *surroundings_hiding_macro(const Surroundings *around, const char *te
     return find_macro(around, text, names, true, &(Map){0});
 }
 
+const char *surroundings_with_macros(const Surroundings *around, const char *text) {
+    Map seen = {0};
+    for (const char *known = NULL; known != text;) {
+        known = text;
+        WordList words = words_of_code(around->arena, text);
+        VEC_EACH (macro, around->macros)
+            if (!map_get(&seen, macro) && words_have(&words, 0, words.count, macro->name)) {
+                map_put(around->arena, &seen, macro, macro);
+                text = arena_printf(around->arena, "%s; %s", text, macro->body);
+            }
+    }
+    return text;
+}
+
 static bool is_needed(const Surroundings *around, const char *text, const char *name) {
     Usage usage = words_usage(around->arena, text);
     return strings_contain(&usage.needed, name) ||

@@ -25,6 +25,9 @@ const char *surroundings_unused_name(const Surroundings *around, const char *wan
  * NULL if there is none. */
 const char *surroundings_hiding_macro(const Surroundings *around, const char *text, const StringList *names);
 
+/* `text`, followed by the bodies of the macros that it uses, directly or through another. */
+const char *surroundings_with_macros(const Surroundings *around, const char *text);
+
 /* Whether the value that the statement in `range` leaves in the variable may be read. */
 bool surroundings_read_later(const Surroundings *around, Range range, const char *name);
 

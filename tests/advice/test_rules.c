@@ -7,6 +7,7 @@
 #include "tests/support/test.h"
 
 #include <math.h>
+#include <string.h>
 
 static const char target[] = "epyc-7763";
 
@@ -139,6 +140,23 @@ TEST(element_wise_layers_get_one_warning_to_fuse_them) {
     assert_contains(finding->message, "3.35 GiB where 2.61 GiB");
     assert_contains(finding->notes.items[0].message, "drop scaled,shifted");
     assert_remedy_works(&arena, source, finding);
+    arena_release(&arena);
+}
+
+TEST(loops_that_share_a_changing_variable_are_not_to_be_fused) {
+    static const char *const bodies[][3] = {{"r[i] = s * a[i];", "t += a[i];", "fusable-loops"},
+                                            {"r[i] = s * a[i];", "s += a[i];", NULL},
+                                            {"{ r[i] = a[i]; c++; }", "r[i] *= c;", NULL}};
+    Arena arena = {0};
+    for (size_t k = 0; k < COUNT_OF(bodies); k++) {
+        const char *text = arena_printf(&arena,
+                                        "void f(int n, const double *restrict a, double *restrict r) {\n"
+                                        "double s = 2, t = 0; int c = 0;\nfor (int i = 0; i < n; i++) %s\n"
+                                        "for (int i = 0; i < n; i++) %s\nr[n] = s + t; }\n",
+                                        bodies[k][0], bodies[k][1]);
+        Report report = advise(&arena, (TestSource){text, .set = "n=1e8"}, (RuleOptions){.all = true});
+        assert_int_equal(strstr(rules_of(&arena, &report), "fusable-loops") != NULL, bodies[k][2] != NULL);
+    }
     arena_release(&arena);
 }
 
@@ -292,6 +310,7 @@ int main(void) {
         cmocka_unit_test(tiles_that_conflict_get_padding),
         cmocka_unit_test(an_untiled_product_loses_reuse),
         cmocka_unit_test(element_wise_layers_get_one_warning_to_fuse_them),
+        cmocka_unit_test(loops_that_share_a_changing_variable_are_not_to_be_fused),
         cmocka_unit_test(a_triad_gets_no_false_hope),
         cmocka_unit_test(loops_held_by_their_arithmetic_get_no_memory_warning),
         cmocka_unit_test(low_ceilings_name_their_remedy),

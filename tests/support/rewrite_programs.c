@@ -136,6 +136,13 @@ static const Piece sides[] = {
     {"int u~ = $; int v~ = u~ + 1; u~ *= 2;", "d[#] += v~;", "c[#] = u~;"},
     {"int u~ = x[#] & 7; x[#] = 0;", "d[#] += c[u~];", ""},
     {"int u~ = -1;", "d[#] += 1; u~ = $;", "c[#] = u~;"},
+    {"int u~ = 1;", "d[#] += u~ * c[@]; u~ = -u~;", ""},
+    {"int u~ = $;", "d[#] += u~++;", ""},
+    {"int u~ = 0;", "d[#] += u~; u~ = $;", ""},
+    {"spare = 1;", "spare += $; d[#] += spare;", ""},
+    {"int u~ = 0, v~ = 1;", "{ int o = u~; u~ = v~; v~ = o; } d[#] += u~;", ""},
+    {"unsigned *p~ = c, *q~ = d;", "{ unsigned *o = p~; p~ = q~; q~ = o; } p~[#] += 3;", ""},
+    {"unsigned *p~ = d + $ * w;", "*p~++ += c[@];", ""},
     {"int u~ = #;", "d[#] += u~;", "u~++; c[u~] = 5;"},
     {"double s~ = 0, *p~ = b + #;", "s~ += a[@];", "p~++; *p~ = s~;"},
     {"double s~ = 0; double *p~ = &s~;", "s~ += a[@];", "b[#] = 2 * s~; a[600 + #] = *p~;"},
@@ -246,6 +253,7 @@ typedef struct {
     Random *random;
     Text before, after;
     int pieces;
+    bool for_patch;
     bool expands;  /* an accumulator has an element for each start, so that its statements can be moved apart */
     bool is_real;  /* the accumulator that is being written, */
     int starts_in; /* and the number of loops around its start */
@@ -355,6 +363,8 @@ static WrittenNest new_nest(Author *author, const char *names, bool is_rectangul
             *loop = (WrittenLoop){names[level], "1", "<= n", 2, NULL, "", "", 0};
         else if (form == 4 && !is_rectangular && one_in(author, 2))
             loop->test = "< (x[0] & 7) % (n + 1)";
+        else if (form == 5 && level && author->for_patch && text_equal(nest.loops[0].test, "< n"))
+            loop->test = "< m * n / n";
     }
     return nest;
 }
@@ -541,18 +551,18 @@ static void add_accumulators(Author *author, WrittenNest *nest) {
 }
 
 static RewriteProgram write_program(Arena *arena, Random *random, const char *name, bool for_patch, bool expands) {
-    Author author = {arena, random, {.arena = arena}, {.arena = arena}, .expands = expands};
+    Author author = {arena, random, {.arena = arena}, {.arena = arena}, .for_patch = for_patch, .expands = expands};
     if (!for_patch && one_in(&author, 5))
         return fusion_program(&author, name);
     bool has_threads = for_patch && one_in(&author, 5);
     WrittenNest nest = new_nest(&author, "ijk", has_threads);
     if (has_threads)
         add_threads(&author, &nest);
-    else if (!one_in(&author, for_patch ? 3 : 2))
+    else if (one_in(&author, 2))
         add_accumulators(&author, &nest);
     else if (for_patch && one_in(&author, 8))
         add_statement(&author, &nest, &running_values[pick(&author, COUNT_OF(running_values))]);
-    else if (for_patch && one_in(&author, 3))
+    else if (for_patch && one_in(&author, 2))
         add_side(&author, &nest, &sides[PLAIN_SIDES + pick(&author, COUNT_OF(sides) - PLAIN_SIDES)]);
     else
         add_statements(&author, &nest);

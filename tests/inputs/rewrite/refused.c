@@ -168,3 +168,25 @@ void sum_by_address(int n, const double *a, double *b, double *c) {
         c[i] = *result;
     }
 }
+
+void alternates(int n, const double *a, double *r) {
+    for (int i = 0; i < n; i++) {
+        int sign = 1;
+        for (int j = 0; j < n; j++) {
+            r[i] += sign * a[j * n + i];
+            sign = -sign;
+        }
+    }
+}
+
+void divided_bound(int n, int total, double *r) {
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < total / n; j++) r[j * n + i] += 1;
+}
+
+struct image { int width; };
+#define WIDTH (image->width)
+void bound_by_pointer(int n, const struct image *image, double *restrict r) {
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < WIDTH; j++) r[j * n + i] += 1;
+}
