@@ -1,6 +1,7 @@
 #include "analyzer/patch/distribute.h"
 
 #include "analyzer/patch/destination.h"
+#include "models/base/budget.h"
 #include "models/base/text.h"
 
 #include <ctype.h>
@@ -30,6 +31,7 @@ typedef struct {
     Block body, arrays;
     StringList changed_later; /* by the innermost body, as written */
     Map unrepeatable;         /* statements of the head that would give another value later */
+    Map usages;               /* of the head's statements, once accumulators have their new names */
 } Distribution;
 
 /* `float sum = 0;` becomes `c[i] = 0;`, and `c[i] = sum;` goes. */
@@ -190,13 +192,21 @@ static bool can_repeat(const WordList *words) {
     return !may_point || !calls;
 }
 
+static const Usage *usage_in_head(Distribution *work, Statement *statement) {
+    if (!map_get(&work->usages, statement)) {
+        Usage usage = words_usage(work->arena, statement_text(work->arena, statement));
+        map_put(work->arena, &work->usages, statement, arena_copy(work->arena, &usage, sizeof usage));
+    }
+    return map_get(&work->usages, statement);
+}
+
 /* The one plain statement in the head, no deeper than `depth`, that gives `name` its value; NULL if there is none. */
-static Statement *definition_of(const Distribution *work, const char *name, size_t depth, size_t *order) {
+static Statement *definition_of(Distribution *work, const char *name, size_t depth, size_t *order) {
     Statement *found = NULL;
     size_t count = 0, position = 0;
     for (size_t level = 0; level + 1 < work->loops->count; level++)
         VEC_EACH (item, work->before[level]) {
-            Usage usage = words_usage(work->arena, statement_text(work->arena, *item));
+            Usage usage = *usage_in_head(work, *item);
             position++;
             if (!strings_contain(&usage.changed, name))
                 continue;
@@ -350,6 +360,13 @@ static bool check_variables(Distribution *work, DistributedCode *pieces) {
                     return patch_refuse(work->err, work->loc, "`%s` carries a value from one iteration to another",
                                         *name);
             }
+    for (size_t depth = 0; depth + 1 < work->loops->count; depth++) {
+        Usage head = words_usage(arena, block_text(arena, &work->before[depth]));
+        VEC_EACH (name, head.declared)
+            if (strings_contain(&usages[1].outer, *name) || strings_contain(&usages[2].outer, *name))
+                return patch_refuse(work->err, work->loc, "`%s` would be changed where it is no longer declared",
+                                    *name);
+    }
     return true;
 }
 
@@ -403,8 +420,15 @@ bool distribute_text(const Surroundings *around, const Block *loops, const Resha
                          .reshape = reshape,
                          .loc = reshape->before.items[0].loc,
                          .err = err};
-    VEC_EACH (loop, *loops)
+    size_t between = 0;
+    VEC_EACH (loop, *loops) {
         (*loop)->text = NULL;
+        between += loop == &VEC_LAST(*loops) ? 0 : (*loop)->body.count - 1;
+    }
+    if (between > BUDGET_PATCH_STATEMENTS)
+        return patch_refuse(err, work.loc,
+                            "moving the %zu statements between the loops takes more work than the budget allows",
+                            between);
     const char *text = statement_text(arena, loops->items[0]);
     Usage whole = words_usage(arena, text);
     split(&work);

@@ -26,7 +26,8 @@ static bool is_macro(const Surroundings *around, const char *name) {
 /* Whether the word at `at` and the next divide, follow a pointer, or call a function that might. */
 static bool may_trap(const Surroundings *around, const WordList *words, size_t at, const ReshapedLoop *loop) {
     if (word_is_among(words, at, " / % "))
-        return divides_by_variable(loop);
+        return divides_by_variable(loop) || (word_is_variable(words, at + 1) && !word_is(words, at + 1, "sizeof") &&
+                                             !is_macro(around, words->items[at + 1].text));
     if (word_is(words, at, "*"))
         return at > 0 && words->items[at - 1].kind == WORD_MARK && !word_is_among(words, at - 1, " ) ] ");
     if (word_is(words, at + 1, "("))

@@ -29,8 +29,23 @@ enum {
     BUDGET_LISTED_LOOPS = 2000,           /* in its report */
 };
 
+/* For rewrites and searches, in steps of geometry. A search ends what it has begun, and then begins nothing more. */
+enum {
+    BUDGET_PASS_STEPS = 4,           /* what it costs to pass over one node, */
+    BUDGET_COPY_STEPS = 50,          /* to copy it, */
+    BUDGET_COSTING_STEPS = 1000,     /* and to cost it, traffic aside */
+    BUDGET_MOVES = 200000000,        /* carrying out one list of steps */
+    BUDGET_PROOFS = 400000000,       /* proving it legal */
+    BUDGET_SCHEDULE = 100000000,     /* the best schedule of one function */
+    BUDGET_SEARCH = 600000000,       /* `tune`'s search, */
+    BUDGET_FINALISTS = 400000000,    /* and its proofs and reports for the whole function */
+    BUDGET_ADVICE = 100000000,       /* the remedies for one nest, */
+    BUDGET_FILE_ADVICE = 1000000000, /* and for one file */
+    BUDGET_PATCH_STATEMENTS = 200,   /* not steps: the statements between the loops that a patch moves */
+};
+
 /* For one file. Once that is spent, each further function gets a short budget: 1/BUDGET_SHORT_DIVISOR of the usual
- * for extraction, footprints, traffic and listed loops, and no study at other sizes. */
+ * for extraction, the best schedule, footprints, traffic and listed loops, and no study at other sizes. */
 enum {
     BUDGET_FILE_EXTRACTIONS = 8, /* of functions that take all that they may */
     BUDGET_FILE_NODES = 2 * BUDGET_NODES,
@@ -52,8 +67,13 @@ typedef struct {
 
 static inline bool budget_is_spent(const Budget *budget) { return budget->left < 0; }
 
-/* Does the work for one function, and returns the share of a file's budget that it took. It may be run again for the
- * same index, and the last run counts. */
+/* The share of what is left that `steps` take. It is capped, since anything above 1 means the same. */
+static inline double budget_share(const Budget *budget, int64_t steps) {
+    return steps > budget->left || budget->left == 0 ? 2 : (double)steps / (double)budget->left;
+}
+
+/* Does the work for one function, nest or variant, and returns the share of a file's or a search's budget that it took.
+ * It may be run again for the same index, and the last run counts. */
 typedef double BudgetedJob(Arena *arena, size_t index, bool is_short, void *context);
 
 /* As parallel_for. A job is short exactly if those before it have spent the budgets of `files` files. */

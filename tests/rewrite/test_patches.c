@@ -93,6 +93,7 @@ SCRATCH_TEST(what_would_change_its_meaning_is_refused) {
         {"sum_used_twice", "cannot stand in for `sum`"},
         {"sum_changed_later", "cannot stand in for `sum`"},
         {"counts_its_trips", "`count` carries a value"},
+        {"declaration_left_behind", "no longer declared"},
         {"alternates", "`sign` carries a value"},
         {"divided_bound", "could trap"},
         {"bound_by_pointer", "could trap"},

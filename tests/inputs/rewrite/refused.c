@@ -190,3 +190,13 @@ void bound_by_pointer(int n, const struct image *image, double *restrict r) {
     for (int i = 0; i < n; i++)
         for (int j = 0; j < WIDTH; j++) r[j * n + i] += 1;
 }
+
+void declaration_left_behind(int n, const double *a, double *restrict r) {
+    for (int i = 0; i < n; i++) {
+        double sum = 0;
+        double other = sum;
+        for (int j = 0; j < n; j++) sum += a[j * n + i];
+        other = sum;
+        r[i] = 2 * sum + other;
+    }
+}
