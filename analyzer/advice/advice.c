@@ -3,7 +3,7 @@
 
 #include "analyzer/advice/examine.h"
 #include "analyzer/advice/thresholds.h"
-#include "models/base/parallel.h"
+#include "models/base/budget.h"
 #include "models/base/text.h"
 #include "models/target/target.h"
 
@@ -19,6 +19,7 @@ typedef struct {
     const RuleOptions *rules;
     SubjectList subjects;
     CandidateList *candidates; /* by subject */
+    bool *cut_short;           /* likewise */
 } Advisor;
 
 /* What was held back in one file. */
@@ -69,15 +70,23 @@ static bool is_among_costliest(const Advisor *advisor, const Subject *subject) {
     return costlier < COSTLIEST_FEW;
 }
 
-static void examine_one(Arena *arena, size_t index, void *context) {
+static double examine_one(Arena *arena, size_t index, bool is_too_late, void *context) {
     const Advisor *advisor = context;
     const Subject *subject = &advisor->subjects.items[index];
+    if (subject->is_quiet && !advisor->rules->all)
+        return 0;
+    advisor->candidates[index] = (CandidateList){0};
+    advisor->cut_short[index] = true;
+    if (is_too_late)
+        return 0;
     Scrutiny scrutiny = advisor->rules->all                    ? SCRUTINY_ALL
                         : is_among_costliest(advisor, subject) ? SCRUTINY_COSTLY
                                                                : SCRUTINY_PLAIN;
-    if (!subject->is_quiet || advisor->rules->all)
-        advisor->candidates[index] =
-            examine_subject(arena, &advisor->frontend->sources, subject, advisor->options, scrutiny);
+    Budget budget = {.left = BUDGET_ADVICE};
+    advisor->candidates[index] =
+        examine_subject(arena, &advisor->frontend->sources, subject, advisor->options, scrutiny, &budget);
+    advisor->cut_short[index] = budget.given_up > 0;
+    return (double)(BUDGET_ADVICE - budget.left) / BUDGET_FILE_ADVICE;
 }
 
 static void hold_back(Arena *arena, HeldBackList *files, const Subject *subject, const Finding *finding) {
@@ -93,12 +102,30 @@ static void hold_back(Arena *arena, HeldBackList *files, const Subject *subject,
         strings_add_once(arena, &held->sizes, *name);
 }
 
+static SourceLoc summary_place(const HeldBack *held) {
+    SourceLoc loc = held->first->loop->span.start;
+    const char *path = held->first->source->unit->path;
+    return text_equal(loc.file, path) ? loc : (SourceLoc){path, 1, 1};
+}
+
+static Finding over_budget(Arena *arena, const HeldBack *held) {
+    SourceLoc loc = summary_place(held);
+    return (Finding){
+        .rule = rule_info(RULE_OVER_BUDGET)->name,
+        .severity = SEVERITY_NOTE,
+        .span = {loc, loc},
+        .message = arena_printf(
+            arena,
+            "%zu loop%s not examined in full, as that takes more work than the budget allows; the first is in `%s`",
+            held->count, held->count == 1 ? " was" : "s were", held->first->function->name),
+        .gain = NAN,
+    };
+}
+
 static Finding summary_of(Arena *arena, const HeldBack *held) {
     StringList named = held->sizes;
     named.count = named.count < MOST_NAMED_SIZES ? named.count : MOST_NAMED_SIZES;
-    SourceLoc loc = held->first->loop->span.start;
-    if (!text_equal(loc.file, held->first->source->unit->path))
-        loc = (SourceLoc){held->first->source->unit->path, 1, 1};
+    SourceLoc loc = summary_place(held);
     return (Finding){
         .rule = rule_info(RULE_ASSUMED_SIZES)->name,
         .severity = SEVERITY_NOTE,
@@ -134,12 +161,14 @@ static bool is_said(const Report *report, const Finding *finding) {
 
 static void select_findings(const Advisor *advisor, Report *report) {
     Arena *arena = advisor->arena;
-    HeldBackList held = {0};
+    HeldBackList held = {0}, unfinished = {0};
     size_t first = report->findings.count;
     VEC_EACH (subject, advisor->subjects) {
         if (subject->quiet_by_name && !advisor->rules->all &&
             !strings_contain(&report->skipped_by_name, subject->quiet_by_name))
             VEC_PUSH(arena, report->skipped_by_name, subject->quiet_by_name);
+        if (advisor->cut_short[subject - advisor->subjects.items])
+            hold_back(arena, &unfinished, subject, &(Finding){0});
         VEC_EACH (candidate, advisor->candidates[subject - advisor->subjects.items]) {
             Finding finding = candidate->finding;
             if (!is_wanted(advisor, subject, candidate) || is_covered(advisor, subject, candidate) ||
@@ -157,6 +186,9 @@ static void select_findings(const Advisor *advisor, Report *report) {
     VEC_EACH (file, held)
         if (is_on(advisor, file->first, RULE_ASSUMED_SIZES))
             VEC_PUSH(arena, report->findings, summary_of(arena, file));
+    VEC_EACH (file, unfinished)
+        if (is_on(advisor, file->first, RULE_OVER_BUDGET))
+            VEC_PUSH(arena, report->findings, over_budget(arena, file));
     if (report->findings.count > first)
         qsort(report->findings.items + first, report->findings.count - first, sizeof(Finding), in_reading_order);
 }
@@ -177,7 +209,8 @@ bool advice_find(Arena *arena, const Frontend *frontend, const AnalysisOptions *
                  int threads, Report *report, Error *err) {
     Advisor advisor = {arena, frontend, options, rules, .subjects = subjects_find(arena, frontend, report)};
     advisor.candidates = ARENA_ARRAY(arena, CandidateList, advisor.subjects.count);
-    parallel_for(arena, advisor.subjects.count, threads, examine_one, &advisor);
+    advisor.cut_short = ARENA_ARRAY(arena, bool, advisor.subjects.count);
+    budget_for(arena, advisor.subjects.count, threads, frontend->units.count, examine_one, &advisor);
     select_findings(&advisor, report);
     return check_rule_names(arena, frontend, err);
 }

@@ -12,6 +12,7 @@ typedef struct {
     const Subject *subject;
     AnalysisOptions options;
     Scrutiny scrutiny;
+    Budget *budget;
     CandidateList found;
 } Examination;
 
@@ -171,9 +172,10 @@ static size_t try_fusion(Examination *examination, LoopReport *const *loops, siz
     if (first->expected.bound != BOUND_MEMORY || !outgrows_caches(examination, first) ||
         loops[0]->node->loop.origin != LOOP_SOURCE)
         return 0;
-    for (size_t count = joinable_run(examination, loops, fusable_run(loops, available)); count > 1; count--) {
-        Trial trial =
-            trial_new(examination->arena, examination->subject->function, &examination->options, loops, count);
+    for (size_t count = joinable_run(examination, loops, fusable_run(loops, available));
+         count > 1 && trial_may_go_on(examination->budget); count--) {
+        Trial trial = trial_new(examination->arena, examination->budget, examination->subject->function,
+                                &examination->options, loops, count);
         Diagnosis fusion = diagnose_fusion(&trial, loops, count);
         if (is_major(&fusion)) {
             add_candidate(examination, &trial, &fusion);
@@ -184,8 +186,9 @@ static size_t try_fusion(Examination *examination, LoopReport *const *loops, siz
 }
 
 CandidateList examine_subject(Arena *arena, const SourceSet *sources, const Subject *subject,
-                              const AnalysisOptions *options, Scrutiny scrutiny) {
-    Examination examination = {arena, sources, subject, pipeline_options(options, subject->source), scrutiny, {0}};
+                              const AnalysisOptions *options, Scrutiny scrutiny, Budget *budget) {
+    Examination examination = {arena,    sources, subject, pipeline_options(options, subject->source),
+                               scrutiny, budget,  {0}};
     size_t fused =
         try_fusion(&examination, subject->siblings->items + subject->index, subject->siblings->count - subject->index);
     if (fused)
@@ -194,7 +197,7 @@ CandidateList examine_subject(Arena *arena, const SourceSet *sources, const Subj
     for (size_t k = 0; !fused && k + 1 < inner->count; k++)
         fused = try_fusion(&examination, inner->items + k, inner->count - k);
 
-    Trial trial = trial_new(arena, subject->function, &examination.options, &subject->loop, 1);
+    Trial trial = trial_new(arena, budget, subject->function, &examination.options, &subject->loop, 1);
     Diagnosis cause = main_cause(&examination, &trial);
     Diagnosis promotion = trial.base->nest == trial.nest ? diagnose_double(&trial) : (Diagnosis){0};
     if (!(fused && cause.rule == RULE_MEMORY_BOUND) && !(is_major(&promotion) && cause.is_minor))

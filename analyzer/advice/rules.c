@@ -18,6 +18,9 @@ static const RuleInfo rules[RULE_COUNT] = {
                            "Move fewer bytes, or do more work for each pass over them."},
     [RULE_ASSUMED_SIZES] = {"assumed-sizes", "Some findings were held back because they rest on assumed sizes.",
                             "Give the sizes, or pass -Wall."},
+    [RULE_OVER_BUDGET] = {"over-budget",
+                          "Some loops were not examined in full, as that takes more work than the budget allows.",
+                          "Check one function at a time, with --function."},
 };
 
 const RuleInfo *rule_info(Rule rule) { return &rules[rule]; }

@@ -12,6 +12,7 @@ typedef enum {
     RULE_LOW_CEILING,
     RULE_MEMORY_BOUND,
     RULE_ASSUMED_SIZES, /* the summary of what was held back */
+    RULE_OVER_BUDGET,   /* the summary of what was not examined in full */
     RULE_COUNT,
 } Rule;
 

@@ -8,12 +8,20 @@
 const FunctionReport *trial_at(const Trial *trial, const Nest *nest, const Bindings *bindings) {
     AnalysisOptions options = trial->options;
     options.bindings = bindings;
-    return analyze_nest(trial->arena, nest, trial->target, &options);
+    const FunctionReport *report = analyze_nest(trial->arena, nest, trial->target, &options);
+    trial->budget->left -= variant_expense(report);
+    return report;
 }
 
-Trial trial_new(Arena *arena, const FunctionReport *function, const AnalysisOptions *options, LoopReport *const *loops,
-                size_t count) {
-    Trial trial = {.arena = arena, .target = function->target, .options = *options, .function = function->nest};
+bool trial_may_go_on(Budget *budget) {
+    budget->given_up += budget_is_spent(budget);
+    return !budget_is_spent(budget);
+}
+
+Trial trial_new(Arena *arena, Budget *budget, const FunctionReport *function, const AnalysisOptions *options,
+                LoopReport *const *loops, size_t count) {
+    Trial trial = {
+        .arena = arena, .target = function->target, .options = *options, .function = function->nest, .budget = budget};
     trial.options.bindings = &function->bindings;
     trial.options.ranking_only = true;
     trial.options.routines_scheduled = true;
@@ -33,6 +41,8 @@ Trial trial_new(Arena *arena, const FunctionReport *function, const AnalysisOpti
 }
 
 Remedy trial_changed(const Trial *trial, const Nest *changed) {
+    if (!trial_may_go_on(trial->budget))
+        return (Remedy){0};
     Remedy remedy = {.nest = changed, .report = trial_at(trial, changed, trial->options.bindings)};
     remedy.gain = trial->base->cost.expected.seconds / remedy.report->cost.expected.seconds;
     /* A variant that was not measured in full only looks fast. */
@@ -44,7 +54,7 @@ Remedy trial_changed(const Trial *trial, const Nest *changed) {
 static Remedy if_legal(const Trial *trial, Remedy remedy) {
     Error err = {0};
     StepList typed = {0};
-    RewriteOptions options = {.bindings = trial->options.bindings};
+    RewriteOptions options = {.bindings = trial->options.bindings, .budget = trial->budget};
     const Rewrite *rewrite = steps_parse(trial->arena, steps_print(trial->arena, remedy.steps), &typed, &err)
                                  ? rewrite_nest(trial->arena, trial->function, typed, &options, &err)
                                  : NULL;
@@ -56,8 +66,10 @@ static Remedy if_legal(const Trial *trial, Remedy remedy) {
 
 /* Legality takes longest, so it is checked last. */
 Remedy trial_steps(const Trial *trial, StepList steps, double least_gain) {
+    if (!trial_may_go_on(trial->budget))
+        return (Remedy){0};
     Error err = {0};
-    RewriteOptions options = {.bindings = trial->options.bindings, .unchecked = true};
+    RewriteOptions options = {.bindings = trial->options.bindings, .unchecked = true, .budget = trial->budget};
     const Rewrite *rewrite = rewrite_nest(trial->arena, trial->nest, steps, &options, &err);
     Remedy remedy = rewrite ? trial_changed(trial, rewrite->nest) : (Remedy){0};
     remedy.steps = steps;
@@ -65,9 +77,12 @@ Remedy trial_steps(const Trial *trial, StepList steps, double least_gain) {
 }
 
 Remedy trial_search(const Trial *trial) {
+    if (!trial_may_go_on(trial->budget))
+        return (Remedy){0};
     Error err = {0};
-    TuneOptions tune = {.quick = true, .no_padding = true, .shown = 1, .threads = 1};
+    TuneOptions tune = {.quick = true, .no_padding = true, .shown = 1, .threads = 1, .budget = trial->budget};
     const Comparison *found = tune_nest(trial->arena, trial->nest, trial->target, &trial->options, &tune, &err);
+    trial->budget->given_up += budget_is_spent(trial->budget);
     const FunctionReport *best = found && found->variants.count ? found->variants.items[0].report : NULL;
     if (!best || !best->steps.count || best->legal != LEGAL_YES)
         return (Remedy){0};

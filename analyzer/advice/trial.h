@@ -15,6 +15,7 @@ typedef struct {
     const FunctionReport *base; /* of `nest` */
     const Outline *outline;     /* of `nest`, with its counts */
     double runs;                /* of its loops, in one call */
+    Budget *budget;             /* once it is spent, no remedy is found, and `given_up` counts those not tried */
 } Trial;
 
 typedef struct {
@@ -26,8 +27,11 @@ typedef struct {
 } Remedy;
 
 /* `loops` are `count` loops of `function`'s report that stand in one body. */
-Trial trial_new(Arena *arena, const FunctionReport *function, const AnalysisOptions *options, LoopReport *const *loops,
-                size_t count);
+Trial trial_new(Arena *arena, Budget *budget, const FunctionReport *function, const AnalysisOptions *options,
+                LoopReport *const *loops, size_t count);
+
+/* False, which the budget then records, if it is spent. */
+bool trial_may_go_on(Budget *budget);
 
 /* No remedy unless the steps are proved legal and gain at least `least_gain`. */
 Remedy trial_steps(const Trial *trial, StepList steps, double least_gain);

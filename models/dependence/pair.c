@@ -7,6 +7,9 @@
 
 /* isl counts allocations and pivots. This is about half a second's worth. */
 enum { MOST_ISL_OPERATIONS = 4000000 };
+/* isl does not say how many it has used. These are the budget's steps for all of them, and for one search in a space of
+ * n dimensions, over n squared. */
+enum { SPENT_STEPS = 100000000, SEARCH_STEPS = 300 };
 /* The loops around two accesses. Each operation costs far more in more dimensions. */
 enum { MOST_DIMENSIONS = 28 };
 /* For values other than sizes that are not affine, but the same on both sides. */
@@ -187,6 +190,10 @@ static PairResult search(PairTest *test, DependenceEnd *first, DependenceEnd *se
     set = keep_earlier(&space, set, &second->new_time, SIDE_SECOND, &first->new_time, false);
 
     isl_bool is_empty = isl_set_is_empty(set);
+    size_t dimensions =
+        space.context.count + space.loops[SIDE_FIRST].count + space.loops[SIDE_SECOND].count + space.most_symbols;
+    test->steps = pair_test_is_spent(test) ? int_max(test->steps, SPENT_STEPS)
+                                           : test->steps + SEARCH_STEPS * (int64_t)(dimensions * dimensions);
     if (is_empty == isl_bool_error || pair_test_is_spent(test)) {
         result.kind = PAIR_TOO_HARD;
     } else if (is_empty == isl_bool_false) {

@@ -29,6 +29,7 @@ typedef struct {
     size_t size_count;
     Map body_pairs; /* by two bodies, at any sizes and at those given: most pairs of accesses share theirs */
     VEC(isl_set *) kept;
+    int64_t steps; /* of the budget, that its searches took */
 } PairTest;
 
 typedef enum {

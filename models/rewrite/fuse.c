@@ -46,6 +46,7 @@ static Fusion fusion_new(Rewriter *rewriter, NodeList *siblings, Node *first, No
     fusion.same_length = length_of(pool, first) == length_of(pool, second);
     fusion.shift = fusion.same_length ? expr_sub(pool, second->loop.lower, first->loop.lower) : expr_constant(pool, 0);
     fusion.results = tree_members(arena, &(NodeList){&first, 1, 1});
+    rewriter->proofs.left -= BUDGET_COPY_STEPS * (int64_t)fusion.results.count;
     for (size_t at = list_index(siblings, first) + 1; siblings->items[at] != second; at++) {
         Node *node = siblings->items[at];
         if (!user_of(arena, &fusion.results, node)) {
@@ -206,6 +207,7 @@ static Node *neighbour(Arena *arena, const NodeList *siblings, const Node *loop)
 
 typedef struct {
     size_t fused;
+    bool was_cut_short;
     Verdict refusal; /* the first */
 } FusionTally;
 
@@ -214,6 +216,10 @@ static bool try_fusing(Rewriter *rewriter, NodeList *siblings, Node *first, Fusi
     Node *second = neighbour(rewriter->arena, siblings, first);
     if (!second || first->loop.origin == LOOP_ROUTINE || second->loop.origin == LOOP_ROUTINE)
         return false;
+    if (budget_is_spent(&rewriter->proofs)) {
+        tally->was_cut_short = true;
+        return false;
+    }
     const Expr *excess = expr_sub(rewriter->pool, length_of(rewriter->pool, first), length_of(rewriter->pool, second));
     Fusion fusion = fusion_new(rewriter, siblings, first, second);
     Verdict verdict = {.legal = LEGAL_NO, .loc = second->loc, .reason = "the loops' lengths differ"};
@@ -287,7 +293,10 @@ bool step_fuse(Rewriter *rewriter) {
     }
     FusionTally tally = {0};
     fuse_all(rewriter, &nest->body, &tally);
-    if (tally.refusal.reason)
+    if (tally.was_cut_short)
+        rewriter_remark(rewriter, nest->loc,
+                        "stops after %zu fusions, as more would take more work than the budget allows", tally.fused);
+    else if (tally.refusal.reason)
         rewriter_remark(rewriter, tally.refusal.loc, "%s: %s",
                         tally.fused ? "leaves some loops apart" : "fuses nothing", tally.refusal.reason);
     else if (!tally.fused)

@@ -270,7 +270,7 @@ static void check_pairs(Check *check, PairTest *test) {
     Verdict *verdict = &check->verdict;
     VEC_EACH (first, check->ends)
         VEC_EACH (second, check->ends) {
-            if (verdict->legal == LEGAL_NO || pair_test_is_spent(test))
+            if (verdict->legal == LEGAL_NO || pair_test_is_spent(test) || test->steps > check->rewriter->proofs.left)
                 return;
             const Array *a = first->access->array, *b = second->access->array;
             if (a == b && !a->may_alias && (first->store || second->store))
@@ -284,7 +284,13 @@ static void check_pairs(Check *check, PairTest *test) {
 
 Verdict dependence_check(Rewriter *rewriter, const Reordering *reordering) {
     Check check = {.rewriter = rewriter, .reordering = reordering, .verdict = {.legal = LEGAL_YES}};
-    check.reductions = reductions_find(rewriter->arena, rewriter->nest);
+    Verdict over_budget = {LEGAL_UNPROVED, reordering->region.items[0]->loc,
+                           .reason = "the proof takes more work than the budget allows"};
+    rewriter->proofs.left -= BUDGET_PASS_STEPS * rewriter->node_count;
+    if (budget_is_spent(&rewriter->proofs))
+        return over_budget;
+    Arena scratch = {0};
+    check.reductions = reductions_find(&scratch, rewriter->nest);
     check.has_data_loop = preconditions_data_loop(rewriter, &reordering->region);
     Doubt doubt = preconditions_of_region(rewriter, &reordering->context, &reordering->region);
     if (doubt.reason)
@@ -294,7 +300,11 @@ Verdict dependence_check(Rewriter *rewriter, const Reordering *reordering) {
 
     PairTest test = pair_test_new(rewriter->arena, rewriter->pool, rewriter->nest, rewriter->options->bindings,
                                   reordering->context);
+    rewriter->proofs.left -= (int64_t)(check.ends.count * check.ends.count);
     check_pairs(&check, &test);
+    rewriter->proofs.left -= test.steps;
+    if (budget_is_spent(&rewriter->proofs))
+        object(&check, LEGAL_UNPROVED, over_budget.loc, "%s", over_budget.reason);
     if (pair_test_is_spent(&test))
         object(&check, LEGAL_UNPROVED, reordering->region.items[0]->loc,
                "the dependences are too many or too hard to decide");
@@ -302,6 +312,7 @@ Verdict dependence_check(Rewriter *rewriter, const Reordering *reordering) {
         object(&check, LEGAL_UNPROVED, reordering->region.items[0]->loc,
                "the proof needs the sizes' values, and `%s` is only assumed", preconditions_assumed_size(rewriter));
     pair_test_end(&test);
+    arena_release(&scratch);
     return check.verdict;
 }
 

@@ -277,7 +277,7 @@ static bool for_each_chain(Rewriter *rewriter, bool (*apply)(Rewriter *rewriter,
     if (!lookup_chains(rewriter, &chains))
         return false;
     VEC_EACH (chain, chains)
-        if (!apply(rewriter, chain))
+        if (!rewriter_spend(rewriter, BUDGET_PASS_STEPS) || !apply(rewriter, chain))
             return false;
     return true;
 }

@@ -11,6 +11,14 @@ bool rewriter_fail(Rewriter *rewriter, SourceLoc loc, const char *format, ...) {
                      problem);
 }
 
+bool rewriter_spend(Rewriter *rewriter, int64_t steps) {
+    rewriter->moves.left -= steps * rewriter->node_count;
+    if (!budget_is_spent(&rewriter->moves))
+        return true;
+    rewriter_fail(rewriter, rewriter->nest->loc, "it takes more work than the budget allows");
+    return error_remedy(rewriter->err, "name fewer loops, or a function that this one calls, with `--function`");
+}
+
 void rewriter_remark(Rewriter *rewriter, SourceLoc loc, const char *format, ...) {
     va_list args;
     va_start(args, format);
@@ -38,6 +46,28 @@ void rewriter_object(Rewriter *rewriter, Legality legal, SourceLoc loc, const ch
                                        legal == LEGAL_NO ? "illegal" : "not proved legal", reason)};
 }
 
+static bool apply_steps(Rewriter *rewriter, StepList steps) {
+    VEC_EACH (step, steps) {
+        const StepInfo *info = step_info(step->kind);
+        rewriter->step = step;
+        rewriter->result->only_reshapes &= info->reshapes;
+        if (info->move_code && !info->move_code(rewriter))
+            return false;
+    }
+    return storage_apply(rewriter, steps);
+}
+
+static void count_node(Node *node, void *count) {
+    (void)node;
+    ++*(int64_t *)count;
+}
+
+int64_t rewrite_node_count(const Nest *nest) {
+    int64_t count = 0;
+    nodes_walk(&nest->body, count_node, &count);
+    return count;
+}
+
 const Rewrite *rewrite_nest(Arena *arena, const Nest *nest, StepList steps, const RewriteOptions *options, Error *err) {
     Nest *copy = nest_copy(arena, nest);
     Rewrite *result = ARENA_NEW(arena, Rewrite);
@@ -48,13 +78,15 @@ const Rewrite *rewrite_nest(Arena *arena, const Nest *nest, StepList steps, cons
                          .pool = copy->pool,
                          .options = options,
                          .result = result,
-                         .err = err};
-    VEC_EACH (step, steps) {
-        const StepInfo *info = step_info(step->kind);
-        rewriter.step = step;
-        result->only_reshapes &= info->reshapes;
-        if (info->move_code && !info->move_code(&rewriter))
-            return NULL;
-    }
-    return storage_apply(&rewriter, steps) ? result : NULL;
+                         .err = err,
+                         .node_count = rewrite_node_count(nest),
+                         .moves = {.left = BUDGET_MOVES},
+                         .proofs = {.left = BUDGET_PROOFS}};
+    bool is_done = apply_steps(&rewriter, steps);
+    arena_release(&rewriter.scratch);
+    result->expense = BUDGET_COPY_STEPS * rewriter.node_count + (BUDGET_MOVES - rewriter.moves.left) +
+                      (BUDGET_PROOFS - rewriter.proofs.left);
+    if (options->budget)
+        options->budget->left -= result->expense;
+    return is_done ? result : NULL;
 }

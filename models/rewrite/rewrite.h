@@ -5,6 +5,7 @@
  * figures can be shown beside the reason. */
 #pragma once
 
+#include "models/base/budget.h"
 #include "models/report/report.h"
 #include "models/rewrite/steps.h"
 
@@ -53,17 +54,22 @@ typedef struct {
     bool reorders_reduction, assumes_no_overlap;
     bool only_reshapes; /* every step was `tile` or `order` */
     VEC(Reshape) reshapes;
+    int64_t expense; /* the steps of the budget that it took */
 } Rewrite;
 
 typedef struct {
     const Bindings *bindings; /* for dependences that cannot be decided for all sizes at once */
     const Node *around;       /* if not NULL, only the loops around this node are rewritten, not their other copies */
     bool unchecked;           /* take legality for granted: a search checks only what it recommends */
+    Budget *budget; /* a search's, which is charged with the work; may be NULL. The result does not depend on it. */
 } RewriteOptions;
 
 /* Borrows `nest`, which is left as it is. NULL, with `err` set, if a step names what does not exist, or cannot be
- * carried out at all. Safe to call on one nest from several threads. */
+ * carried out at all, or not within the budget. Safe to call on one nest from several threads. */
 const Rewrite *rewrite_nest(Arena *arena, const Nest *nest, StepList steps, const RewriteOptions *options, Error *err);
+
+/* The nodes that are in the nest, which in a part of a function are fewer than its ids. */
+int64_t rewrite_node_count(const Nest *nest);
 
 /* A loop's name is the shortest that singles it out in `nest`: `i`, `i@12`, `i@12:5` or `@12`. */
 StepItem rewrite_loop_item(Arena *arena, const Nest *nest, const Node *loop);

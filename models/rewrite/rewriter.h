@@ -6,6 +6,7 @@
 
 typedef struct {
     Arena *arena;
+    Arena scratch; /* for lists of the whole nest, which last only while one value is spilled */
     const Nest *original;
     Nest *nest;
     ExprPool *pool;
@@ -14,9 +15,14 @@ typedef struct {
     const Step *step; /* the one being applied */
     NodeList *loops;  /* for each of its items, the loops that it may mean; set by lookup_loops */
     Error *err;
-    Map side_loops; /* the copies that distribution made, which yield to the originals when a name fits both */
-    Map cells;      /* the arrays that hold spilled scalars */
+    Map side_loops;     /* the copies that distribution made, which yield to the originals when a name fits both */
+    Map cells;          /* the arrays that hold spilled scalars */
+    int64_t node_count; /* as the original has them */
+    Budget moves, proofs;
 } Rewriter;
+
+/* Charges `steps` for each node to the budget for moving code. False, with the error set, if that is spent. */
+bool rewriter_spend(Rewriter *rewriter, int64_t steps);
 
 /* Sets the error, naming the step, and returns false. */
 __attribute__((format(printf, 3, 4))) bool rewriter_fail(Rewriter *rewriter, SourceLoc loc, const char *format, ...);

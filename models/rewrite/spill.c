@@ -6,6 +6,9 @@
 #include "models/nest/copy.h"
 #include "models/rewrite/band.h"
 
+/* Each value that goes to memory has the whole nest listed several times over. */
+enum { SPILL_STEPS = 2 * BUDGET_COPY_STEPS };
+
 /* The place in memory of one source variable, which each of several nested loops may carry. It starts as one element.
  */
 typedef struct {
@@ -149,6 +152,7 @@ static SpillSlot *slot_for(Rewriter *rewriter, SpillSlotList *slots, const Node 
 }
 
 static void demote(Rewriter *rewriter, const Band *band, size_t depth, Node *scalar, SpillSlot *slot) {
+    arena_release(&rewriter->scratch);
     Node *loop = band->path.items[depth];
     NodeList *body = &loop->loop.body, *siblings = siblings_at(band, depth);
     const Node *near = scalar->operands[1] ? scalar->operands[1] : scalar;
@@ -159,9 +163,9 @@ static void demote(Rewriter *rewriter, const Band *band, size_t depth, Node *sca
     if (depth == slot->depth)
         slot->final = final;
     list_remove(&loop->loop.scalars, scalar);
-    NodeList inside = tree_flatten_node(rewriter->arena, loop);
+    NodeList inside = tree_flatten_node(&rewriter->scratch, loop);
     uses_replace(&inside, scalar, current);
-    NodeList everything = tree_flatten(rewriter->arena, &rewriter->nest->body);
+    NodeList everything = tree_flatten(&rewriter->scratch, &rewriter->nest->body);
     uses_replace(&everything, scalar, final);
 }
 
@@ -179,7 +183,7 @@ static bool is_content(const SpillSlot *slot, const Node *value, bool joins) {
 }
 
 static void remove_if_unused(Rewriter *rewriter, const Node *value) {
-    NodeList everything = tree_flatten(rewriter->arena, &rewriter->nest->body);
+    NodeList everything = tree_flatten(&rewriter->scratch, &rewriter->nest->body);
     if (!value || uses_exist(&everything, value))
         return;
     tree_remove(rewriter->arena, rewriter->nest, value);
@@ -213,7 +217,7 @@ static bool can_hold(Rewriter *rewriter, const Band *band, const SpillSlot *slot
         if (!expr_mentions(place->offset, (*loop)->loop.iterator))
             return false;
     const NodeList *siblings = siblings_at(band, slot->depth);
-    NodeList nodes = tree_flatten_node(rewriter->arena, band->path.items[0]);
+    NodeList nodes = tree_flatten_node(&rewriter->scratch, band->path.items[0]);
     VEC_EACH (node, nodes) {
         if ((*node)->kind != NODE_ACCESS || (*node)->access.array != place->array || *node == store)
             continue;
@@ -225,7 +229,7 @@ static bool can_hold(Rewriter *rewriter, const Band *band, const SpillSlot *slot
 }
 
 static bool loads_from(Rewriter *rewriter, const Band *band, const Array *array) {
-    NodeList nodes = tree_flatten_node(rewriter->arena, band->path.items[0]);
+    NodeList nodes = tree_flatten_node(&rewriter->scratch, band->path.items[0]);
     VEC_EACH (node, nodes)
         if (node_is_load(*node) && (*node)->access.array == array)
             return true;
@@ -261,7 +265,7 @@ static void guard_update(Rewriter *rewriter, SpillSlot *slot, NodeList *body) {
     int old = is_content(slot, join->operands[1], false);
     Node *load = (Node *)join->operands[old];
     const Node *value = join->operands[1 - old];
-    NodeList nodes = tree_flatten(rewriter->arena, body);
+    NodeList nodes = tree_flatten(&rewriter->scratch, body);
     VEC_EACH (guard, *body) {
         if ((*guard)->kind != NODE_GUARD || list_index(&(*guard)->guard.body, value) == (*guard)->guard.body.count)
             continue;
@@ -285,9 +289,10 @@ static void guard_update(Rewriter *rewriter, SpillSlot *slot, NodeList *body) {
 /* An accumulator that starts afresh inside the band gets an element for each start. Any other scalar stays the one
  * variable that the source has, so that an order which mixes up its values is found illegal. */
 static bool settle(Rewriter *rewriter, Band *band, SpillSlot *slot) {
+    arena_release(&rewriter->scratch);
     NodeList *body = tree_body((Node *)slot->carrier->scalar.loop);
     if (slot->depth > 0 &&
-        reduction_commutes(reductions_find(rewriter->arena, rewriter->nest)[slot->update->id].kind)) {
+        reduction_commutes(reductions_find(&rewriter->scratch, rewriter->nest)[slot->update->id].kind)) {
         guard_update(rewriter, slot, body);
         return move_to_destination(rewriter, band, slot) || slot_expand(rewriter, band, slot, slot->depth);
     }
@@ -313,11 +318,15 @@ static bool spill_scalars(Rewriter *rewriter, Band *band) {
                 VEC_PUSH(rewriter->arena, carried,
                          (SpilledScalar){*scalar, slot_for(rewriter, &slots, *scalar, depth), depth});
     VEC_EACH (each, carried) {
+        if (!rewriter_spend(rewriter, SPILL_STEPS))
+            return false;
         demote(rewriter, band, each->depth, each->scalar, each->slot);
         map_put(rewriter->arena, &rewriter->cells, each->slot->array, each->slot);
     }
-    VEC_EACH (slot, slots)
+    VEC_EACH (slot, slots) {
+        arena_release(&rewriter->scratch);
         remove_copies(rewriter, band, *slot);
+    }
     VEC_EACH (slot, slots)
         if (!settle(rewriter, band, *slot))
             return false;
@@ -342,7 +351,7 @@ static Map locate_nodes(Rewriter *rewriter, const Band *band) {
             }
             BandPosition *place = ARENA_NEW(rewriter->arena, BandPosition);
             *place = (BandPosition){piece, depth, *holder};
-            NodeList nodes = tree_flatten_node(rewriter->arena, *holder);
+            NodeList nodes = tree_flatten_node(&rewriter->scratch, *holder);
             VEC_EACH (node, nodes)
                 map_put(rewriter->arena, &located, *node, place);
         }
@@ -362,8 +371,9 @@ static bool can_load_again(const NodeList *nodes, const Node *value) {
 /* Makes `value` available at `use`, in another piece: by loading it again, or through a temporary array. */
 static const Node *carry_over(Rewriter *rewriter, Band *band, const Node *value, const BandPosition *made,
                               const BandPosition *use) {
+    arena_release(&rewriter->scratch);
     NodeList *from = tree_body(band->path.items[made->depth]), *to = tree_body(band->path.items[use->depth]);
-    NodeList nodes = tree_flatten_node(rewriter->arena, band->path.items[0]);
+    NodeList nodes = tree_flatten_node(&rewriter->scratch, band->path.items[0]);
     if (made->holder == value && made->depth <= use->depth && can_load_again(&nodes, value)) {
         Node *load = nest_copy_shell(rewriter->arena, rewriter->nest, value);
         list_insert(rewriter->arena, to, list_index(to, use->holder), load);
@@ -386,7 +396,8 @@ static bool spill_crossings(Rewriter *rewriter, Band *band) {
                 continue;
             const Node *around = band->path.items[use->depth];
             const Node *copy = map_get_pair(&carried[use->piece], value, around);
-            copy = copy ? copy : carry_over(rewriter, band, value, made, use);
+            if (!copy && rewriter_spend(rewriter, SPILL_STEPS))
+                copy = carry_over(rewriter, band, value, made, use);
             if (!copy)
                 return false;
             map_put_pair(rewriter->arena, &carried[use->piece], value, around, copy);
@@ -394,8 +405,10 @@ static bool spill_crossings(Rewriter *rewriter, Band *band) {
             if (node_is_load(value))
                 VEC_PUSH(rewriter->arena, loads, (Node *)value);
         }
-    VEC_EACH (load, loads)
+    VEC_EACH (load, loads) {
+        arena_release(&rewriter->scratch);
         remove_if_unused(rewriter, *load);
+    }
     return true;
 }
 

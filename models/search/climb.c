@@ -1,6 +1,5 @@
 #include "models/search/climb.h"
 
-#include "models/base/parallel.h"
 #include "models/cost/driver/cost.h"
 #include "models/search/variant.h"
 
@@ -8,13 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BATCH = 8, MOST_ORDERS = 6 };
+enum { BATCH = 8, MOST_ORDERS = 6, MOST_LATE_PROOFS = 2 };
 
 typedef struct {
     Tiling tiling;
     StepList steps;
-    double seconds; /* expected; infinite if it is not legal */
-    double score;   /* what the search goes by; an estimate while it waits */
+    double seconds;  /* expected; infinite if it is not legal */
+    double score;    /* what the search goes by; an estimate while it waits */
+    int64_t expense; /* of the budget; 0 if that was spent before its turn */
     bool is_incomplete;
     bool is_proved; /* legal */
     bool expanded;  /* its neighbours have been proposed */
@@ -33,7 +33,15 @@ typedef struct {
     size_t costed;
     const char *obstacle;
     bool was_incomplete; /* before any rewrite */
+    bool was_cut_short;
+    int late_proofs;
 } Climber;
+
+/* To be asked only where there is work left to do. */
+static bool is_spent(Climber *climber) {
+    climber->was_cut_short |= budget_is_spent(climber->request->budget);
+    return climber->was_cut_short;
+}
 
 static bool is_among(const CandidateTilingList *candidates, StepList steps) {
     VEC_EACH (candidate, *candidates)
@@ -55,7 +63,7 @@ static void propose(Climber *climber, const Tiling *tiling) {
 /* False, with `*obstacle` set if there is one to name, unless the steps are proved legal. */
 static bool check_steps(const Climber *climber, StepList steps, const char **obstacle) {
     Arena scratch = {0};
-    RewriteOptions options = {.bindings = climber->request->options->bindings};
+    RewriteOptions options = {.bindings = climber->request->options->bindings, .budget = climber->request->budget};
     const Rewrite *rewrite = rewrite_nest(&scratch, climber->nest, steps, &options, &(Error){0});
     bool legal = rewrite && rewrite->legal == LEGAL_YES;
     if (rewrite && !legal && !*obstacle)
@@ -80,18 +88,23 @@ static double complexity(StepList steps) {
 }
 
 /* Among variants that are about as fast, the score prefers less traffic, which leaves a margin, and simpler steps. */
-static void cost_candidate(Arena *arena, size_t index, void *context) {
+static double cost_candidate(Arena *arena, size_t index, bool is_too_late, void *context) {
     (void)arena;
     const Climber *climber = context;
     const ClimbRequest *request = climber->request;
     CandidateTiling *candidate = &climber->waiting.items[index];
+    *candidate = (CandidateTiling){candidate->tiling, candidate->steps, .seconds = INFINITY, .score = INFINITY};
+    if (is_too_late)
+        return 0;
     Arena scratch = {0};
-    RewriteOptions options = {.bindings = request->options->bindings, .unchecked = true};
+    Budget used = {0};
+    RewriteOptions options = {.bindings = request->options->bindings, .unchecked = true, .budget = &used};
     const Rewrite *rewrite = rewrite_nest(&scratch, climber->nest, candidate->steps, &options, &(Error){0});
-    candidate->seconds = candidate->score = INFINITY;
     if (rewrite) {
-        const Cost *cost =
-            &cost_nest(&scratch, rewrite->nest, request->target, request->options, request->policy)->cost;
+        const FunctionReport *report =
+            cost_nest(&scratch, rewrite->nest, request->target, request->options, request->policy);
+        const Cost *cost = &report->cost;
+        used.left -= variant_expense(report);
         candidate->is_incomplete = cost->certainty == CERTAINTY_INCOMPLETE;
         bool lost_something = candidate->is_incomplete && candidate->steps.count && !climber->was_incomplete;
         if (!isnan(cost->expected.seconds) && !lost_something) {
@@ -102,6 +115,8 @@ static void cost_candidate(Arena *arena, size_t index, void *context) {
         }
     }
     arena_release(&scratch);
+    candidate->expense = -used.left;
+    return budget_share(request->budget, candidate->expense);
 }
 
 static int lower_score_first(const void *a, const void *b) {
@@ -115,12 +130,18 @@ static void sort_candidates(CandidateTilingList *candidates) {
         qsort(candidates->items, candidates->count, sizeof(CandidateTiling), lower_score_first);
 }
 
+/* Past the budget, the search still needs a result, so a few more proofs are allowed. */
+static bool prove(Climber *climber, const CandidateTiling *candidate, const char **obstacle) {
+    bool is_refused = candidate->steps.count && is_spent(climber) && climber->late_proofs++ >= MOST_LATE_PROOFS;
+    return !is_refused && check_steps(climber, candidate->steps, obstacle);
+}
+
 /* Sorts the candidates so that the first `count` are legal. That can take longer than their costs, so the rest wait. */
 static void prove_leaders(Climber *climber, size_t count) {
     sort_candidates(&climber->done);
     for (size_t at = 0; at < count && at < climber->done.count && !isinf(climber->done.items[at].score);) {
         CandidateTiling *candidate = &climber->done.items[at];
-        candidate->is_proved = candidate->is_proved || check_steps(climber, candidate->steps, &climber->obstacle);
+        candidate->is_proved = candidate->is_proved || prove(climber, candidate, &climber->obstacle);
         if (candidate->is_proved) {
             at++;
             continue;
@@ -133,19 +154,23 @@ static void prove_leaders(Climber *climber, size_t count) {
 /* Costs the first `most` of the waiting candidates, as far as the budget goes. Returns whether the best has changed. */
 static bool cost_waiting(Climber *climber, size_t most) {
     const ClimbRequest *request = climber->request;
-    size_t left = request->budget - climber->costed, count = climber->waiting.count;
+    size_t left = request->most_costed - climber->costed, count = climber->waiting.count;
     count = count < most ? count : most;
     count = count < left ? count : left;
     StepList best = climber->done.count ? climber->done.items[0].steps : (StepList){0};
-    parallel_for(climber->arena, count, request->threads, cost_candidate, climber);
-    for (size_t k = 0; k < count; k++)
-        VEC_PUSH(climber->arena, climber->done, climber->waiting.items[k]);
+    budget_for(climber->arena, count, request->threads, 1, cost_candidate, climber);
+    size_t costed = 0;
+    for (; costed < count && climber->waiting.items[costed].expense; costed++) {
+        VEC_PUSH(climber->arena, climber->done, climber->waiting.items[costed]);
+        request->budget->left -= climber->waiting.items[costed].expense;
+    }
+    climber->was_cut_short |= costed < count;
     climber->waiting.count -= count;
     if (count)
         memmove(climber->waiting.items, climber->waiting.items + count,
                 climber->waiting.count * sizeof(CandidateTiling));
-    climber->costed += count;
-    request->costed(count, request->context);
+    climber->costed += costed;
+    request->costed(costed, request->context);
     prove_leaders(climber, 1);
     return climber->done.count && steps_compare(climber->done.items[0].steps, best) != 0;
 }
@@ -171,7 +196,7 @@ static CandidateTilingList candidate_orders(Climber *climber, int first) {
             tiling_move(tiling.order[TILING_LEVELS], inner, last);
             tiling_move(tiling.order[TILING_LEVELS], outer, first);
             StepList steps = tiling_steps(climber->arena, kernel, &tiling, 0);
-            if (is_among(&orders, steps))
+            if (is_among(&orders, steps) || is_spent(climber))
                 continue;
             Tiling tiled = estimate_best(kernel, &climber->hierarchy, &tiling, 1, false);
             double seconds = estimate_seconds(kernel, &climber->hierarchy, &tiled);
@@ -198,8 +223,8 @@ static bool propose_starts(Climber *climber, int first) {
     bool tiles_are_legal = true;
     size_t taken = 0;
     VEC_EACH (order, orders) {
-        if (taken == MOST_ORDERS || (taken > 0 && climber->waiting.count >= climber->request->budget) ||
-            !is_legal(climber, &order->tiling))
+        if (taken == MOST_ORDERS || (taken > 0 && climber->waiting.count >= climber->request->most_costed) ||
+            is_spent(climber) || !is_legal(climber, &order->tiling))
             continue;
         for (size_t k = 0; k < (taken < 2 ? COUNT_OF(starts) : 1) && tiles_are_legal; k++) {
             Hierarchy hierarchy = climber->hierarchy;
@@ -239,16 +264,19 @@ static void propose_neighbours(Climber *climber, const Tiling *centre) {
 }
 
 static void climb(Climber *climber) {
-    for (size_t at = 0; at < climber->done.count && at < 3 && climber->costed < climber->request->budget;) {
+    for (size_t at = 0; at < climber->done.count && at < 3 && climber->costed < climber->request->most_costed;) {
         prove_leaders(climber, at + 1);
         CandidateTiling *centre = &climber->done.items[at];
         if (centre->expanded || isinf(centre->seconds)) {
             at++;
             continue;
         }
+        if (is_spent(climber))
+            return;
         centre->expanded = true;
         propose_neighbours(climber, &centre->tiling);
-        while (climber->waiting.count && climber->costed < climber->request->budget && !cost_waiting(climber, BATCH))
+        while (climber->waiting.count && climber->costed < climber->request->most_costed && !is_spent(climber) &&
+               !cost_waiting(climber, BATCH))
             continue;
         at = 0;
     }
@@ -261,8 +289,7 @@ static void pick_best(Climber *climber, Climb *result) {
         bool is_wanted = result->best.count < climber->request->wanted && fabs(candidate->score - last) > 0.003 * last;
         if (!is_wanted && (result->unpadded || candidate->tiling.padding_lines))
             continue;
-        if (isinf(candidate->seconds) ||
-            !(candidate->is_proved || check_steps(climber, candidate->steps, &(const char *){""})))
+        if (isinf(candidate->seconds) || !(candidate->is_proved || prove(climber, candidate, &(const char *){""})))
             continue;
         if (!result->unpadded && !candidate->tiling.padding_lines)
             result->unpadded = &candidate->steps;
@@ -277,6 +304,7 @@ Climb climb_kernel(Arena *arena, const Kernel *kernel, const ClimbRequest *reque
     Kernel named = kernel_with_items(arena, request->nest, kernel);
     Climber climber = {.arena = arena, .request = request, .kernel = &named};
     climber.hierarchy = hierarchy_of(request->target, request->options, request->policy);
+    climber.hierarchy.budget = request->budget;
     climber.line_bytes = climber.hierarchy.cache_count ? climber.hierarchy.caches[0].line_bytes : 64;
     climber.pads = request->may_pad && tiling_can_pad(kernel, climber.line_bytes);
     /* A loop that shares its parent with other heavy loops gains only by being distributed from them. */
@@ -291,11 +319,12 @@ Climb climb_kernel(Arena *arena, const Kernel *kernel, const ClimbRequest *reque
     climber.was_incomplete = climber.done.items[0].is_incomplete;
     while (!propose_starts(&climber, first) && first + 2 < kernel->count)
         first++;
-    cost_waiting(&climber, request->budget > 4 * (size_t)BATCH ? request->budget / 2 : request->budget);
+    cost_waiting(&climber, request->most_costed > 4 * (size_t)BATCH ? request->most_costed / 2 : request->most_costed);
     climb(&climber);
 
     Climb result = {.obstacle = climber.obstacle, .costed = climber.costed};
     pick_best(&climber, &result);
+    result.was_cut_short = climber.was_cut_short;
     result.gain = original_seconds / climber.done.items[0].seconds;
     return result;
 }

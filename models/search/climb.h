@@ -9,7 +9,8 @@ typedef struct {
     const Target *target;
     const AnalysisOptions *options; /* with bindings */
     SchedulePolicy policy;          /* that candidates are costed under */
-    size_t budget;                  /* how many tilings may be costed */
+    Budget *budget;                 /* that costing and proofs draw on */
+    size_t most_costed;             /* how many tilings may be costed */
     size_t wanted;                  /* how many of the best to give */
     bool may_pad;
     int threads;
@@ -23,6 +24,7 @@ typedef struct {
     double gain;              /* of the first, on this kernel's nest alone */
     const char *obstacle;     /* what forbade the first tiling that was refused, or NULL */
     size_t costed;
+    bool was_cut_short; /* by the budget */
 } Climb;
 
 Climb climb_kernel(Arena *arena, const Kernel *kernel, const ClimbRequest *request);

@@ -180,10 +180,12 @@ static double descend(const Kernel *kernel, const Hierarchy *hierarchy, Tiling *
                       ? INFINITY
                       : estimate_seconds(kernel, hierarchy, tiling),
            before = INFINITY;
-    for (int move = 0; move < MOST_MOVES && (move == 0 || best < before); move++) {
+    for (int move = 0; move < MOST_MOVES && (move == 0 || best < before) && !budget_is_spent(hierarchy->budget);
+         move++) {
         before = best;
         neighbours.count = 0;
         tiling_neighbours(&scratch, kernel, tiling, first_level, variations, &neighbours);
+        hierarchy->budget->left -= (int64_t)(neighbours.count * kernel->groups.count) * kernel->count * kernel->count;
         VEC_EACH (neighbour, neighbours) {
             double seconds = estimate_seconds(kernel, hierarchy, neighbour);
             if (seconds < best * 0.998 && estimate_fits(kernel, hierarchy, neighbour)) {

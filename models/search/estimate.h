@@ -2,6 +2,7 @@
  * tilings; no figure that a user sees comes from it. It knows nothing of set conflicts. */
 #pragma once
 
+#include "models/base/budget.h"
 #include "models/options/options.h"
 #include "models/search/tiling.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     double fill;                   /* the share of a cache that a tile may take */
     double cycle_seconds;          /* of one core; 0 where the innermost loop does not matter, as on a GPU */
     double vector_bytes;
+    Budget *budget; /* that estimate_best draws on; once it is spent, that settles for what it has */
 } Hierarchy;
 
 /* Unless the policy is POLICY_WRITTEN, registers and the choice of the innermost loop are taken to be ideal. */

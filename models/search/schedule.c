@@ -17,13 +17,15 @@ typedef struct {
     Hierarchy hierarchy;
     StringList shown; /* the steps taken; copies of one source loop that are tiled alike are listed once */
     Map taken;        /* the loops that have been rewritten for some kernel */
+    Budget budget;
+    const Node *left_out; /* in the heaviest kernel that the budget did not reach, or NULL */
 } Scheduler;
 
 static bool try_tiling(Scheduler *scheduler, const Kernel *kernel, const Tiling *tiling) {
     Arena *arena = scheduler->arena;
     Kernel named = kernel_with_items(arena, scheduler->original, kernel);
     StepList steps = tiling_steps(arena, &named, tiling, 0);
-    RewriteOptions options = {.bindings = scheduler->bindings, .around = kernel->anchor};
+    RewriteOptions options = {.bindings = scheduler->bindings, .around = kernel->anchor, .budget = &scheduler->budget};
     const Rewrite *rewrite = rewrite_nest(arena, scheduler->nest, steps, &options, ARENA_NEW(arena, Error));
     if (!rewrite || rewrite->legal != LEGAL_YES)
         return false;
@@ -43,6 +45,10 @@ static void schedule_kernel(Scheduler *scheduler, const Kernel *kernel, int firs
     for (; first + 1 < kernel->count; first++) {
         Tiling plain = tiling_plain(first);
         Tiling best = estimate_best(kernel, &scheduler->hierarchy, &plain, TILING_LEVELS, true);
+        if (budget_is_spent(&scheduler->budget)) {
+            scheduler->left_out = kernel->anchor;
+            return;
+        }
         if (estimate_seconds(kernel, &scheduler->hierarchy, &plain) <=
                 least_gain * estimate_seconds(kernel, &scheduler->hierarchy, &best) ||
             try_tiling(scheduler, kernel, &best))
@@ -57,9 +63,13 @@ static void schedule_kernels(Scheduler *scheduler, bool routines_only) {
         int first = kernel->first_alone;
         while (routines_only && first < kernel->count && kernel->loops[first]->loop.origin != LOOP_ROUTINE)
             first++;
-        if (first + 1 < kernel->count && !kernel->is_too_deep &&
-            kernel->weight >= lightest_share * kernels.items[0].weight && scheduled++ < MOST_SCHEDULED_KERNELS)
-            schedule_kernel(scheduler, kernel, first);
+        if (first + 1 < kernel->count && !kernel->is_too_deep && !scheduler->left_out &&
+            kernel->weight >= lightest_share * kernels.items[0].weight) {
+            if (scheduled++ < MOST_SCHEDULED_KERNELS)
+                schedule_kernel(scheduler, kernel, first);
+            else
+                scheduler->left_out = kernel->anchor;
+        }
     }
 }
 
@@ -96,12 +106,24 @@ FunctionReport *schedule_cost(Arena *arena, const Nest *nest, const Target *targ
     if (policy == POLICY_WRITTEN && !options->routines_scheduled)
         nodes_walk(&nest->body, find_routine, &has_routine);
     Scheduler scheduler = {.arena = arena, .original = nest, .nest = nest, .bindings = options->bindings};
+    int64_t allowed = scheduler.budget.left = budget_limit(BUDGET_SCHEDULE, options->short_budget);
     if (policy == POLICY_BEST || has_routine) {
         scheduler.hierarchy = hierarchy_of(target, options, POLICY_BEST);
+        scheduler.hierarchy.budget = &scheduler.budget;
         schedule_kernels(&scheduler, has_routine);
     }
     FunctionReport *report = cost_nest(arena, scheduler.nest, target, options, policy);
     report->scheduled_with = scheduler.shown.count ? strings_join(arena, &scheduler.shown, "; ") : NULL;
+    Measure *measure = arena_copy(arena, report->measure, sizeof *measure);
+    measure->steps += allowed - scheduler.budget.left;
+    report->measure = measure;
+    if (scheduler.left_out)
+        VEC_PUSH(
+            arena, report->cost.notes,
+            note_new(
+                NOTE_EVIDENCE, scheduler.left_out->loc,
+                "no tiles are sought for this nest and lighter ones, as that takes more work than the budget allows",
+                "analyse this function alone, or one that it calls, with `--function`"));
     if (options->ranking_only)
         return report;
     if (policy == POLICY_BEST) {

@@ -1,6 +1,5 @@
 #include "models/search/tune.h"
 
-#include "models/base/parallel.h"
 #include "models/base/quantity.h"
 #include "models/base/text.h"
 #include "models/cost/driver/cost.h"
@@ -11,15 +10,15 @@
 
 #include <math.h>
 
-/* Budgets count costed tilings, not seconds, so that results repeat. */
-enum { FULL_BUDGET = 144, SMALLEST_BUDGET = 24, QUICK_BUDGET = 7, MOST_KERNELS = 6, USUALLY_SHOWN = 5 };
+/* How many tilings are costed, if the budget lasts. */
+enum { FULL_SEARCH = 144, SMALLEST_SEARCH = 24, QUICK_SEARCH = 7, MOST_KERNELS = 6, USUALLY_SHOWN = 5 };
 /* Kernels with less of the time are not searched, and a smaller gain is within the model's error. */
 static const double least_share = 0.04, least_gain = 1.03;
 
 typedef struct {
     const Kernel *kernel;
     double seconds;
-    size_t budget;
+    size_t most_costed;
     Climb climb;
 } TunedKernel;
 
@@ -32,9 +31,13 @@ typedef struct {
     StepList given;            /* the steps that come before those searched for */
     VEC(TunedKernel) subjects; /* costliest first */
     const Kernel *skipped;     /* one that is too deep to search, or NULL */
-    size_t costed, budget;
+    size_t costed, most_costed;
+    Budget *budget;
+    Budget finals; /* for the finalists */
+    bool was_cut_short;
     VEC(StepList) finalists;
     FunctionReport **reports; /* of the finalists */
+    int64_t *expenses;        /* likewise; 0 if the budget was spent before its turn */
 } Tuner;
 
 static double seconds_in(const LoopReportList *loops, const Node *node) {
@@ -94,9 +97,9 @@ static void choose_subjects(Tuner *tuner, const Nest *nest, const FunctionReport
         count++;
     tuner->subjects.count = count;
     VEC_EACH (subject, tuner->subjects) {
-        subject->budget =
-            tuner->tune->quick ? QUICK_BUDGET : (size_t)fmax(FULL_BUDGET * subject->seconds / total, SMALLEST_BUDGET);
-        tuner->budget += subject->budget;
+        subject->most_costed =
+            tuner->tune->quick ? QUICK_SEARCH : (size_t)fmax(FULL_SEARCH * subject->seconds / total, SMALLEST_SEARCH);
+        tuner->most_costed += subject->most_costed;
     }
 }
 
@@ -104,13 +107,18 @@ static void count_costed(size_t count, void *context) {
     Tuner *tuner = context;
     tuner->costed += count;
     if (tuner->tune->progress)
-        tuner->tune->progress((double)tuner->costed / (double)tuner->budget, tuner->tune->context);
+        tuner->tune->progress((double)tuner->costed / (double)tuner->most_costed, tuner->tune->context);
 }
 
-static bool is_legal(const Tuner *tuner, StepList steps) {
+static bool is_legal(Tuner *tuner, StepList steps) {
+    if (budget_is_spent(&tuner->finals)) {
+        tuner->was_cut_short = true;
+        return false;
+    }
     Arena scratch = {0};
-    const Rewrite *rewrite = rewrite_nest(&scratch, tuner->nest, steps_join(&scratch, tuner->given, steps),
-                                          &(RewriteOptions){.bindings = tuner->options.bindings}, &(Error){0});
+    const Rewrite *rewrite =
+        rewrite_nest(&scratch, tuner->nest, steps_join(&scratch, tuner->given, steps),
+                     &(RewriteOptions){.bindings = tuner->options.bindings, .budget = &tuner->finals}, &(Error){0});
     bool legal = rewrite && rewrite->legal == LEGAL_YES;
     arena_release(&scratch);
     return legal;
@@ -152,21 +160,39 @@ static void choose_finalists(Tuner *tuner) {
 }
 
 /* The function after its pragmas' steps, and then `steps`. */
-static FunctionReport *cost_steps(Arena *arena, const Tuner *tuner, StepList steps, Error *err) {
+static FunctionReport *cost_steps(Arena *arena, const Tuner *tuner, StepList steps, Budget *budget, Error *err) {
     AnalysisOptions options = tuner->options;
     const Rewrite *rewrite = variant_rewrite(arena, tuner->nest, steps_join(arena, tuner->tune->written, steps),
                                              tuner->target, &options, err);
-    if (!rewrite)
+    if (!rewrite) {
+        budget->left -= BUDGET_MOVES; /* at most */
         return NULL;
+    }
     FunctionReport *report = variant_cost(arena, rewrite, tuner->target, &options);
+    budget->left -= rewrite->expense + variant_expense(report);
     variant_set_steps(arena, report, steps);
     return report;
 }
 
-static void cost_finalist(Arena *arena, size_t index, void *context) {
+static double cost_finalist(Arena *arena, size_t index, bool is_too_late, void *context) {
     const Tuner *tuner = context;
-    tuner->reports[index] =
-        cost_steps(arena, tuner, steps_join(arena, tuner->tune->with, tuner->finalists.items[index]), &(Error){0});
+    Budget used = {0};
+    StepList steps = steps_join(arena, tuner->tune->with, tuner->finalists.items[index]);
+    tuner->reports[index] = is_too_late ? NULL : cost_steps(arena, tuner, steps, &used, &(Error){0});
+    tuner->expenses[index] = -used.left;
+    return budget_share(&tuner->finals, -used.left);
+}
+
+static void cost_finalists(Tuner *tuner) {
+    size_t count = tuner->finalists.count;
+    tuner->reports = ARENA_ARRAY(tuner->arena, FunctionReport *, count);
+    tuner->expenses = ARENA_ARRAY(tuner->arena, int64_t, count);
+    budget_for(tuner->arena, count, tuner->tune->threads, 1, cost_finalist, tuner);
+    for (size_t k = 0; k < count; k++) {
+        tuner->finals.left -= tuner->expenses[k];
+    }
+    tuner->was_cut_short |= budget_is_spent(&tuner->finals);
+    tuner->budget->left -= BUDGET_FINALISTS - tuner->finals.left;
 }
 
 static void add_variant(Arena *arena, Comparison *comparison, const FunctionReport *report) {
@@ -179,12 +205,18 @@ static void conclude(const Tuner *tuner, Comparison *comparison, const FunctionR
     const char *obstacle = NULL;
     VEC_EACH (subject, tuner->subjects)
         obstacle = obstacle ? obstacle : subject->climb.obstacle;
+    if (tuner->was_cut_short)
+        VEC_PUSH(arena, comparison->conclusions,
+                 arena_printf(arena,
+                              "The search was cut short after %zu variant%s, as it takes more work than the budget "
+                              "allows; a smaller function would be searched further.",
+                              tuner->costed, tuner->costed == 1 ? "" : "s"));
     if (tuner->skipped)
         VEC_PUSH(arena, comparison->conclusions,
                  arena_printf(arena,
                               "The nest around line %d was not searched: too many of its bounds depend on one another.",
                               tuner->skipped->anchor->loc.line));
-    else if (!found_any)
+    else if (!found_any && !tuner->was_cut_short)
         VEC_PUSH(arena, comparison->conclusions,
                  arena_printf(arena, "No loop order, tiling or padding helps `%s`: %s.", start->name,
                               reason_nothing_helps(arena, start->as_written ? start->as_written : start, obstacle)));
@@ -207,17 +239,23 @@ static double search(Tuner *tuner, const Nest *nest, const FunctionReport *start
     const FunctionReport *written = is_best ? cost_nest(tuner->arena, nest, tuner->target, &options, policy) : start;
     choose_subjects(tuner, nest, written);
     VEC_EACH (subject, tuner->subjects) {
+        if (budget_is_spent(tuner->budget)) {
+            tuner->was_cut_short = true;
+            break;
+        }
         ClimbRequest request = {.nest = nest,
                                 .target = tuner->target,
                                 .options = &options,
                                 .policy = policy,
-                                .budget = subject->budget,
+                                .budget = tuner->budget,
+                                .most_costed = subject->most_costed,
                                 .wanted = shown_count(tuner),
                                 .may_pad = !tuner->tune->no_padding && !is_best,
                                 .threads = tuner->tune->threads,
                                 .costed = count_costed,
                                 .context = tuner};
         subject->climb = climb_kernel(tuner->arena, subject->kernel, &request);
+        tuner->was_cut_short |= subject->climb.was_cut_short;
     }
     return written->cost.expected.seconds;
 }
@@ -225,8 +263,11 @@ static double search(Tuner *tuner, const Nest *nest, const FunctionReport *start
 const Comparison *tune_nest(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options,
                             const TuneOptions *tune, Error *err) {
     Tuner tuner = {.arena = arena, .tune = tune, .nest = nest, .target = target, .options = *options};
+    Budget own = {.left = BUDGET_SEARCH};
+    tuner.budget = tune->budget ? tune->budget : &own;
+    tuner.finals.left = BUDGET_FINALISTS;
     tuner.given = steps_join(arena, tune->written, tune->with);
-    const FunctionReport *start = cost_steps(arena, &tuner, tune->with, err);
+    const FunctionReport *start = cost_steps(arena, &tuner, tune->with, &(Budget){0}, err);
     if (!start)
         return NULL;
     if (start->legal != LEGAL_YES) {
@@ -241,12 +282,11 @@ const Comparison *tune_nest(Arena *arena, const Nest *nest, const Target *target
     double to_beat = search(&tuner, prepared, start);
 
     choose_finalists(&tuner);
-    tuner.reports = ARENA_ARRAY(arena, FunctionReport *, tuner.finalists.count);
-    parallel_for(arena, tuner.finalists.count, tune->threads, cost_finalist, &tuner);
+    cost_finalists(&tuner);
     Comparison *comparison = ARENA_NEW(arena, Comparison);
     comparison->searched = tuner.costed;
     if (tune->with.count)
-        add_variant(arena, comparison, cost_steps(arena, &tuner, (StepList){0}, err));
+        add_variant(arena, comparison, cost_steps(arena, &tuner, (StepList){0}, &(Budget){0}, err));
     add_variant(arena, comparison, start);
     size_t unsearched = comparison->variants.count;
     for (size_t k = 0; k < tuner.finalists.count; k++) {

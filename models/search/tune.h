@@ -12,6 +12,7 @@ typedef struct {
     bool no_padding;  /* only loops may change, as a patch needs */
     size_t shown;     /* the most variants to report beside the original; 0: five */
     int threads;      /* to search with; 0: one for each core */
+    Budget *budget;   /* to draw on; NULL: one of its own */
     void (*progress)(double share, void *context); /* may be NULL */
     void *context;
 } TuneOptions;

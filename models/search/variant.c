@@ -56,6 +56,10 @@ FunctionReport *variant_cost(Arena *arena, const Rewrite *rewrite, const Target 
     return report;
 }
 
+int64_t variant_expense(const FunctionReport *report) {
+    return report->measure->steps + BUDGET_COSTING_STEPS * rewrite_node_count(report->nest);
+}
+
 void variant_set_steps(Arena *arena, FunctionReport *report, StepList steps) {
     report->steps = steps;
     report->with = steps_print(arena, steps);

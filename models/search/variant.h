@@ -17,5 +17,8 @@ const Rewrite *variant_rewrite(Arena *arena, const Nest *nest, StepList steps, c
 FunctionReport *variant_cost(Arena *arena, const Rewrite *rewrite, const Target *target,
                              const AnalysisOptions *options);
 
+/* The steps of the budget that it took to make the report. */
+int64_t variant_expense(const FunctionReport *report);
+
 /* Sets the steps that the report shows. */
 void variant_set_steps(Arena *arena, FunctionReport *report, StepList steps);
