@@ -90,12 +90,20 @@ typedef enum {
     LOOP_ADDED,   /* made by a rewrite, or with no source loop behind it */
 } LoopOrigin;
 
+/* A variable of the source, other than its counter, that a loop hands from one iteration to the next. */
+typedef struct {
+    const char *name;
+    SourceLoc declared;
+    bool is_computed; /* it has no NODE_SCALAR: the nest has its closed form wherever it is used */
+} CarriedVariable;
+
 /* Runs `body` with `iterator` = lower, lower + 1, ... while it is below `upper`; not at all if upper <= lower. The
  * bounds hold no EXPR_DATA and no EXPR_BRANCH. Where the source's variable steps by 1 the iterator is that variable. */
 typedef struct {
     const Expr *iterator, *lower, *upper;
     NodeList body;
-    NodeList scalars;           /* the NODE_SCALARs that it carries */
+    NodeList scalars; /* the NODE_SCALARs that it carries */
+    VEC(CarriedVariable) carried;
     const char *variable;       /* the source's loop variable, or NULL */
     const Expr *variable_value; /* that variable in terms of the iterator, or NULL */
     const char *label;          /* the routine behind a loop that is not LOOP_SOURCE: `memcpy`, `std::transform` */

@@ -161,6 +161,21 @@ static bool is_independent(Fusion fusion) {
     return forwards && check(&fusion).legal == LEGAL_YES;
 }
 
+/* The nest has values and not variables. It does not show whether one loop reads a variable that the other changes,
+ * unless that is the final value of a scalar. */
+static void remark_on_variables(const Fusion *fusion) {
+    Rewriter *rewriter = fusion->rewriter;
+    const Node *first = fusion->first, *second = fusion->second;
+    VEC_EACH (variable, first->loop.carried)
+        if (variable->is_computed)
+            rewriter_remark_computed(rewriter, first, variable);
+    VEC_EACH (variable, second->loop.carried)
+        if (first->call == second->call && loc_compare(variable->declared, first->loc) < 0)
+            rewriter_remark(rewriter, second->loc,
+                            "relies on the loop at line %d not using `%s`, which the loop at line %d changes",
+                            first->loc.line, variable->name, second->loc.line);
+}
+
 static void merge(Fusion *fusion) {
     Arena *arena = fusion->rewriter->arena;
     Loop *first = &fusion->first->loop, *second = &fusion->second->loop;
@@ -174,7 +189,14 @@ static void merge(Fusion *fusion) {
     for (Node *user; (user = user_of(arena, &fusion->results, fusion->second));)
         uses_replace(&(NodeList){&user, 1, 1}, operand_among(&fusion->results, user), NULL);
 
+    remark_on_variables(fusion);
     align(fusion);
+    Loop joined = {0};
+    const Loop *both[] = {first, second};
+    for (size_t k = 0; k < COUNT_OF(both); k++)
+        VEC_EACH (variable, both[k]->carried)
+            VEC_PUSH(arena, joined.carried, *variable);
+    first->carried = joined.carried;
     list_append(arena, &first->body, second->body);
     list_append(arena, &first->scalars, second->scalars);
     VEC_EACH (scalar, first->scalars)

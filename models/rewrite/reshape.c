@@ -63,6 +63,13 @@ static void check_parallel(Plan *plan, NewLoop *loop) {
                     loop->node->loc.line);
 }
 
+static void remark_on_computed(Plan *plan) {
+    VEC_EACH (loop, plan->band.loops)
+        VEC_EACH (variable, (*loop)->loop.carried)
+            if (variable->is_computed && plan->band.loops.count > 1)
+                rewriter_remark_computed(plan->rewriter, *loop, variable);
+}
+
 static void check(Plan *plan) {
     Rewriter *rewriter = plan->rewriter;
     if (rewriter->options->unchecked || rewriter->result->legal == LEGAL_NO)
@@ -76,6 +83,8 @@ static void check(Plan *plan) {
     }
     Verdict verdict = check_order(plan, false);
     dependence_report(rewriter, &verdict);
+    if (verdict.legal == LEGAL_YES)
+        remark_on_computed(plan);
     VEC_EACH (loop, plan->loops)
         if ((loop->node->loop.parallel || loop->node->loop.simd) && verdict.legal == LEGAL_YES)
             check_parallel(plan, loop);

@@ -30,6 +30,12 @@ void rewriter_remark(Rewriter *rewriter, SourceLoc loc, const char *format, ...)
     VEC_PUSH(rewriter->arena, rewriter->result->notes, note);
 }
 
+void rewriter_remark_computed(Rewriter *rewriter, const Node *loop, const CarriedVariable *variable) {
+    rewriter_remark(rewriter, loop->loc,
+                    "relies on `%s` being computed from the loops' variables, not updated as it is now",
+                    variable->name);
+}
+
 void rewriter_object(Rewriter *rewriter, Legality legal, SourceLoc loc, const char *format, ...) {
     Rewrite *result = rewriter->result;
     if (result->legal == LEGAL_NO || result->legal == legal)

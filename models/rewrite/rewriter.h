@@ -28,6 +28,8 @@ bool rewriter_spend(Rewriter *rewriter, int64_t steps);
 __attribute__((format(printf, 3, 4))) bool rewriter_fail(Rewriter *rewriter, SourceLoc loc, const char *format, ...);
 /* Adds a note, unless the same has been said. */
 __attribute__((format(printf, 3, 4))) void rewriter_remark(Rewriter *rewriter, SourceLoc loc, const char *format, ...);
+/* Notes that the proof is for a variable's closed form, and not for the statements that update it. */
+void rewriter_remark_computed(Rewriter *rewriter, const Node *loop, const CarriedVariable *variable);
 /* Records that the step is illegal or not proved, unless something as bad is known already. */
 __attribute__((format(printf, 4, 5))) void rewriter_object(Rewriter *rewriter, Legality legal, SourceLoc loc,
                                                            const char *format, ...);

@@ -280,6 +280,17 @@ static void add_scalars(Extractor *ex, LoopRun *run) {
     }
 }
 
+static void list_variables(Extractor *ex, const LoopRun *run, Loop *loop) {
+    VEC_EACH (carried, run->carried) {
+        const char *name = carried_name(carried);
+        if (!name || ex->frame->function->is_library || text_equal(name, loop->variable) ||
+            !(carried->scalar || expr_mentions(carried->closed, run->counter)))
+            continue;
+        SourceLoc declared = carried->phi ? carried->phi->variable->loc : carried->object->array->loc;
+        VEC_PUSH(ex->arena, loop->carried, (CarriedVariable){name, declared, !carried->scalar});
+    }
+}
+
 static bool run_for_real(Extractor *ex, LoopRun *run, Node *node) {
     bool in_library = ex->frame->function->is_library;
     node->loop = (Loop){.origin = in_library ? LOOP_LIBRARY : LOOP_SOURCE,
@@ -288,6 +299,7 @@ static bool run_for_real(Extractor *ex, LoopRun *run, Node *node) {
     run->node = node;
     choose_iterator(ex, run, &node->loop);
     add_scalars(ex, run);
+    list_variables(ex, run, &node->loop);
     run->assumptions = ex->nest->assumptions.count;
     if (!run_body(ex, run)) {
         ex->nest->assumptions.count = run->assumptions;

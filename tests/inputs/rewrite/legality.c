@@ -177,3 +177,34 @@ void shifted_rows(int n, int shift, double *a) {
     for (int i = 0; i < n; i++)
         for (int j = 0; j < n; j++) a[j * (n + 4) + i + shift] = 3 * a[j * (n + 4) + i];
 }
+
+void swaps_buffers(int n, double a[restrict][128], double b[restrict][128]) {
+    double (*to)[128] = a, (*from)[128] = b;
+    for (int i = 1; i < n; i++)
+        for (int j = 1; j < 40; j++) {
+            to[i][j] = from[i - 1][j + 1] + 1;
+            double (*held)[128] = to;
+            to = from;
+            from = held;
+        }
+}
+
+void counts_then_scales(int n, double *r) {
+    int count = 0;
+    for (int i = 0; i < n; i++, count++) r[i] += 1;
+    for (int j = 0; j < n; j++) r[j] /= count;
+}
+
+double scales_then_sums(int n, const double *restrict a, double *restrict r) {
+    double scale = 2;
+    for (int i = 0; i < n; i++) r[i] = scale * a[i];
+    for (int j = 0; j < n; j++) scale += a[j];
+    return scale;
+}
+
+double sums_afresh(int n, const double *restrict a, double *restrict r) {
+    for (int i = 0; i < n; i++) r[i] = 2 * a[i];
+    double sum = 0;
+    for (int j = 0; j < n; j++) sum += a[j];
+    return sum;
+}
