@@ -83,8 +83,7 @@ static double examine_one(Arena *arena, size_t index, bool is_too_late, void *co
                         : is_among_costliest(advisor, subject) ? SCRUTINY_COSTLY
                                                                : SCRUTINY_PLAIN;
     Budget budget = {.left = BUDGET_ADVICE};
-    advisor->candidates[index] =
-        examine_subject(arena, &advisor->frontend->sources, subject, advisor->options, scrutiny, &budget);
+    advisor->candidates[index] = examine_subject(arena, subject, advisor->options, scrutiny, &budget);
     advisor->cut_short[index] = budget.given_up > 0;
     return (double)(BUDGET_ADVICE - budget.left) / BUDGET_FILE_ADVICE;
 }

@@ -1,14 +1,11 @@
 #include "analyzer/advice/examine.h"
 
 #include "analyzer/advice/onset.h"
-#include "analyzer/patch/usage.h"
 #include "analyzer/pipeline.h"
-#include "models/base/text.h"
 #include "models/target/target.h"
 
 typedef struct {
     Arena *arena;
-    const SourceSet *sources;
     const Subject *subject;
     AnalysisOptions options;
     Scrutiny scrutiny;
@@ -139,41 +136,13 @@ static size_t fusable_run(LoopReport *const *loops, size_t available) {
     return count;
 }
 
-static Usage usage_of(const Examination *examination, const LoopReport *loop) {
-    const SourceText *source = sources_find(examination->sources, loop->node->loc.file);
-    const LoopSyntax *syntax = source ? source_loop_at(source, loop->node->loc) : NULL;
-    return syntax ? words_usage(examination->arena, source_copy(examination->arena, source, syntax->whole))
-                  : (Usage){0};
-}
-
-static bool changes_needed(const Usage *writer, const Usage *reader) {
-    VEC_EACH (name, writer->outer)
-        if (strings_contain(&reader->needed, *name))
-            return true;
-    return false;
-}
-
-/* How many of the loops could be joined as they are written. The nest has values and not variables, so it does not show
- * that one loop reads a variable which another changes. */
-static size_t joinable_run(const Examination *examination, LoopReport *const *loops, size_t count) {
-    Usage usages[MOST_FUSED_LOOPS];
-    for (size_t later = 0; later < count; later++) {
-        usages[later] = usage_of(examination, loops[later]);
-        for (size_t k = 0; k < later; k++)
-            if (changes_needed(&usages[k], &usages[later]) || changes_needed(&usages[later], &usages[k]))
-                return later;
-    }
-    return count;
-}
-
 /* Returns how many loops it proposes to fuse, or 0. */
 static size_t try_fusion(Examination *examination, LoopReport *const *loops, size_t available) {
     const Cost *first = &loops[0]->cost;
     if (first->expected.bound != BOUND_MEMORY || !outgrows_caches(examination, first) ||
         loops[0]->node->loop.origin != LOOP_SOURCE)
         return 0;
-    for (size_t count = joinable_run(examination, loops, fusable_run(loops, available));
-         count > 1 && trial_may_go_on(examination->budget); count--) {
+    for (size_t count = fusable_run(loops, available); count > 1 && trial_may_go_on(examination->budget); count--) {
         Trial trial = trial_new(examination->arena, examination->budget, examination->subject->function,
                                 &examination->options, loops, count);
         Diagnosis fusion = diagnose_fusion(&trial, loops, count);
@@ -185,10 +154,9 @@ static size_t try_fusion(Examination *examination, LoopReport *const *loops, siz
     return 0;
 }
 
-CandidateList examine_subject(Arena *arena, const SourceSet *sources, const Subject *subject,
-                              const AnalysisOptions *options, Scrutiny scrutiny, Budget *budget) {
-    Examination examination = {arena,    sources, subject, pipeline_options(options, subject->source),
-                               scrutiny, budget,  {0}};
+CandidateList examine_subject(Arena *arena, const Subject *subject, const AnalysisOptions *options, Scrutiny scrutiny,
+                              Budget *budget) {
+    Examination examination = {arena, subject, pipeline_options(options, subject->source), scrutiny, budget, {0}};
     size_t fused =
         try_fusion(&examination, subject->siblings->items + subject->index, subject->siblings->count - subject->index);
     if (fused)

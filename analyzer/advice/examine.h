@@ -20,5 +20,5 @@ typedef enum {
 } Scrutiny;
 
 /* Draws on `budget`, whose `given_up` then says whether some remedy was not tried. */
-CandidateList examine_subject(Arena *arena, const SourceSet *sources, const Subject *subject,
-                              const AnalysisOptions *options, Scrutiny scrutiny, Budget *budget);
+CandidateList examine_subject(Arena *arena, const Subject *subject, const AnalysisOptions *options, Scrutiny scrutiny,
+                              Budget *budget);

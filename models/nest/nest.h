@@ -104,6 +104,7 @@ typedef struct {
     NodeList body;
     NodeList scalars; /* the NODE_SCALARs that it carries */
     VEC(CarriedVariable) carried;
+    StringList mentioned;       /* the variables that any loop of the nest carries, and that this one's text names */
     const char *variable;       /* the source's loop variable, or NULL */
     const Expr *variable_value; /* that variable in terms of the iterator, or NULL */
     const char *label;          /* the routine behind a loop that is not LOOP_SOURCE: `memcpy`, `std::transform` */

@@ -4,6 +4,7 @@
 #include "models/rewrite/lookup.h"
 #include "models/rewrite/preconditions.h"
 
+#include "models/base/text.h"
 typedef enum { PART_BEFORE, PART_FUSED, PART_AFTER } FusedPart;
 
 /* Two loops in one body. What stands between them moves in front of both, unless it needs a result of the first. */
@@ -79,6 +80,18 @@ static ExprList new_time(const NodeList *path, void *context) {
     return time;
 }
 
+/* The nest has values and not variables, so only the text shows that one loop reads a variable that the other changes.
+ * NULL if neither does. */
+static const char *shared_variable(const Node *first, const Node *second) {
+    const Node *loops[] = {first, second};
+    for (int k = 0; k < 2 && first->call == second->call; k++)
+        VEC_EACH (variable, loops[k]->loop.carried)
+            if (loc_compare(variable->declared, first->loc) < 0 &&
+                strings_contain(&loops[!k]->loop.mentioned, variable->name))
+                return variable->name;
+    return NULL;
+}
+
 static Verdict check(Fusion *fusion) {
     Rewriter *rewriter = fusion->rewriter;
     const Node *user = user_of(rewriter->arena, &fusion->results, fusion->second);
@@ -98,6 +111,10 @@ static Verdict check(Fusion *fusion) {
         fusion->first->loop.scalars.count ? preconditions_data_loop(rewriter, &fusion->second->loop.body) : NULL;
     if (steered && !doubt.reason)
         doubt = (Doubt){"a result of the first loop may decide how long this one runs", steered->loc};
+    const char *shared = shared_variable(fusion->first, fusion->second);
+    if (shared && !doubt.reason)
+        doubt = (Doubt){arena_printf(rewriter->arena, "one loop changes `%s`, and the other uses it", shared),
+                        fusion->second->loc};
     if (doubt.reason)
         return (Verdict){.legal = LEGAL_UNPROVED, .loc = doubt.loc, .reason = doubt.reason};
     NodeList path = tree_path(rewriter->arena, rewriter->nest, fusion->first->id);
@@ -161,8 +178,7 @@ static bool is_independent(Fusion fusion) {
     return forwards && check(&fusion).legal == LEGAL_YES;
 }
 
-/* The nest has values and not variables. It does not show whether one loop reads a variable that the other changes,
- * unless that is the final value of a scalar. */
+/* A macro or a reference may hide a use from the text. */
 static void remark_on_variables(const Fusion *fusion) {
     Rewriter *rewriter = fusion->rewriter;
     const Node *first = fusion->first, *second = fusion->second;
@@ -196,7 +212,10 @@ static void merge(Fusion *fusion) {
     for (size_t k = 0; k < COUNT_OF(both); k++)
         VEC_EACH (variable, both[k]->carried)
             VEC_PUSH(arena, joined.carried, *variable);
+    for (size_t k = 0; k < COUNT_OF(both); k++)
+        strings_append(arena, &joined.mentioned, both[k]->mentioned.items, both[k]->mentioned.count);
     first->carried = joined.carried;
+    first->mentioned = joined.mentioned;
     list_append(arena, &first->body, second->body);
     list_append(arena, &first->scalars, second->scalars);
     VEC_EACH (scalar, first->scalars)

@@ -51,8 +51,8 @@ static const Ruling rulings[] = {
     {"past_the_row", "order j,i", LEGAL_UNPROVED, "past its declared dimension"},
     {"guessed_step", "order j,i", LEGAL_UNPROVED, "`x[0]` is only assumed"},
     {"swaps_buffers", "order j,i", LEGAL_YES, "`from` being computed from the loops' variables"},
-    {"counts_then_scales", "fuse i,j", LEGAL_YES, "`count` being computed"},
-    {"scales_then_sums", "fuse i,j", LEGAL_YES, "not using `scale`"},
+    {"counts_then_scales", "fuse i,j", LEGAL_UNPROVED, "changes `count`"},
+    {"scales_then_sums", "fuse i,j", LEGAL_UNPROVED, "changes `scale`"},
     {"sums_afresh", "fuse i,j", LEGAL_YES, NULL},
     {"seen_by_a_call", "fuse; drop t", LEGAL_UNPROVED, "effects are unknown"},
 };

@@ -15,6 +15,7 @@ typedef struct {
     const Annotator *annotator;
     Nest *nest;
     Map sources_by_name, pragmas_by_directive;
+    Map carried_names;
     StepList tilings;
 } AnnotationPass;
 
@@ -223,10 +224,35 @@ static void take_tile_size(AnnotationPass *pass, Node *loop, PragmaRequest *requ
         VEC_PUSH(pass->arena, pass->tilings, request->tiling);
 }
 
+static void list_carried(Node *node, void *context) {
+    AnnotationPass *pass = context;
+    for (size_t k = 0; node->kind == NODE_LOOP && k < node->loop.carried.count; k++) {
+        const char *name = node->loop.carried.items[k].name;
+        map_put_string(pass->arena, &pass->carried_names, name, name);
+    }
+}
+
+static void find_mentions(AnnotationPass *pass, Node *loop) {
+    enum { LONGEST_NAME = 256 };
+    const SourceText *source = pass->carried_names.count ? source_of(pass, loop->loc) : NULL;
+    const LoopSyntax *syntax = source ? source_loop_at(source, loop->loc) : NULL;
+    for (size_t at = syntax ? syntax->whole.start : 0; syntax && at < syntax->whole.end; at++) {
+        char word[LONGEST_NAME];
+        size_t length = 0;
+        while (length + 1 < sizeof word && is_word_character(source->text[at]))
+            word[length++] = source->text[at++];
+        word[length] = '\0';
+        const char *name = length ? map_get_string(&pass->carried_names, word) : NULL;
+        if (name)
+            strings_add_once(pass->arena, &loop->loop.mentioned, name);
+    }
+}
+
 /* Returns what is asked of the loops inside. Collapsed loops share threads together, and the innermost has the SIMD. */
 static PragmaRequest annotate_loop(AnnotationPass *pass, Node *node, PragmaRequest request) {
     Loop *loop = &node->loop;
     read_pragmas(pass, node, &request);
+    find_mentions(pass, node);
     loop->parallel = loop->parallel || request.parallel;
     loop->simd = loop->simd || (request.simd && request.collapsed == 1);
     loop->reorder = loop->reorder || request.reorder || pass->annotator->reorder;
@@ -254,6 +280,7 @@ static void annotate_nodes(AnnotationPass *pass, const NodeList *nodes, PragmaRe
 
 StepList annotate_nest(Arena *arena, const Annotator *annotator, Nest *nest) {
     AnnotationPass pass = {.arena = arena, .annotator = annotator, .nest = nest};
+    nodes_walk(&nest->body, list_carried, &pass);
     annotate_nodes(&pass, &nest->body, (PragmaRequest){0});
     doubts_note(arena, annotator->sources, annotator->openmp, nest);
     return pass.tilings;
