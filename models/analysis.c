@@ -7,6 +7,7 @@
 #include "models/formula/formulas.h"
 #include "models/formula/regimes.h"
 #include "models/lower/assume.h"
+#include "models/lower/unfold.h"
 #include "models/search/schedule.h"
 #include "models/search/variant.h"
 
@@ -46,11 +47,14 @@ FunctionReport *analyze_with(Arena *arena, const Nest *nest, StepList steps, con
     Bindings bindings = analysis_bindings(arena, nest, target, options);
     AnalysisOptions settled = *options;
     settled.bindings = arena_copy(arena, &bindings, sizeof bindings);
-    const Rewrite *rewrite = variant_rewrite(arena, nest, steps, target, &settled, err);
+    const Nest *unfolded = unfold_recursion(arena, nest, &bindings);
+    const Rewrite *rewrite = variant_rewrite(arena, unfolded, steps, target, &settled, err);
     if (!rewrite)
         return NULL;
     FunctionReport *report = variant_cost(arena, rewrite, target, &settled);
     variant_set_steps(arena, report, steps);
+    if (unfolded != nest) /* it holds at no other sizes */
+        return report;
     if (options->short_budget || report->measure->steps > BUDGET_OTHER_SIZES ||
         nest->node_count > BUDGET_OTHER_SIZES_NODES) {
         if (options->regimes)

@@ -3,6 +3,7 @@
 #include "models/base/budget.h"
 #include "models/base/integer.h"
 #include "models/lower/assumptions.h"
+#include "models/lower/unfold.h"
 #include "models/sizes/pitch.h"
 
 #include <math.h>
@@ -381,6 +382,7 @@ void assume_sizes(const Nest *nest, Bindings *bindings, double largest_cache_byt
     c.budget.left = int_max(c.budget.left, 0) + BUDGET_SIZES / 2;
     grow(&c);
     open_guards(&c, true);
+    unfold_assume_sizes(nest, bindings, c.wanted_bytes);
     set_pitches(&c);
     arena_release(&arena);
 }

@@ -83,6 +83,13 @@ static void substitute_in_node(Node *node, void *context) {
         substitute(substitution, &node->loop.variable_value);
     } else if (node->kind == NODE_GUARD) {
         substitute(substitution, &node->guard.condition);
+    } else if (node->recursive_call) {
+        RecursiveCall *call = arena_copy(substitution->arena, node->recursive_call, sizeof *call);
+        size_t count = call->callee->parameter_count;
+        call->arguments = arena_copy(substitution->arena, call->arguments, count * sizeof *call->arguments);
+        for (size_t k = 0; k < count; k++)
+            substitute(substitution, &call->arguments[k]);
+        node->recursive_call = call;
     } else if (node->kind == NODE_ACCESS) {
         Access *access = &node->access;
         substitute(substitution, &access->offset);

@@ -115,6 +115,7 @@ typedef struct {
     bool simd;         /* the source asks for SIMD, whatever the dependences */
     bool reorder;      /* floating-point reductions in it may be reordered */
     bool leaves_early; /* it has an exit that depends on data */
+    bool is_unfolded;  /* it stands for calls of a recursion, or lies in one, at some sizes only */
     bool has_effects;  /* it prints, reads input, draws random numbers or the like, which has no nodes */
 } Loop;
 
@@ -204,6 +205,14 @@ typedef struct {
     const Node *loop;
 } Scalar;
 
+typedef struct Recursion Recursion;
+
+/* A call of a function that is already running. Its node is a note, until lower/unfold.h replaces it. */
+typedef struct {
+    const Recursion *callee;
+    const Expr **arguments; /* for its parameters; a pointer is its offset in bytes */
+} RecursiveCall;
+
 typedef enum { NODE_LOOP, NODE_GUARD, NODE_ACCESS, NODE_OPERATION, NODE_SCALAR, NODE_NOTE } NodeKind;
 
 struct Node {
@@ -214,6 +223,7 @@ struct Node {
     int statement;    /* nodes of one source statement share this number */
     /* The loads, operations and scalars whose results it uses. NULL stands for a constant, an argument or an index. */
     const Node *operands[NODE_MAX_OPERANDS];
+    const RecursiveCall *recursive_call; /* that a NODE_NOTE stands for, or NULL */
     union {
         Loop loop;
         Guard guard;
@@ -241,6 +251,14 @@ typedef struct {
     NodeList loops; /* outermost first; only their iterators and bounds are meaningful */
 } Assumption;
 
+/* The summary of a recursive function: what one call does. Each of its pointers stays in one array. */
+struct Recursion {
+    const Expr *const *parameters; /* iterators; NULL for one that is the same in all calls, or is no integer */
+    size_t parameter_count;
+    Node *calls; /* a loop in no body, with the function's body for its own; data changes with its iterator */
+    VEC(Assumption) assumptions; /* their loops are those inside `calls` */
+};
+
 typedef struct {
     const char *name; /* demangled and qualified, without parameters */
     SourceLoc loc;
@@ -252,6 +270,7 @@ typedef struct {
     VEC(Unknown) unknowns;
     VEC(Array *) arrays;
     VEC(Assumption) assumptions;
+    VEC(Recursion *) recursions;
 } Nest;
 
 /* An empty nest with a pool of its own. */

@@ -132,3 +132,12 @@ bool loop_declares(const Node *loop, const Array *array) {
     return loop->kind == NODE_LOOP && loop->loop.origin == LOOP_SOURCE && array->kind == ARRAY_LOCAL &&
            !array->is_temporary && comes_before(loop->loc, array->loc) && comes_before(array->loc, loop->loop.end);
 }
+
+int tree_loop_height(const NodeList *nodes) {
+    int height = 0;
+    VEC_EACH (node, *nodes) {
+        int own = node_body(*node) ? tree_loop_height(node_body(*node)) + ((*node)->kind == NODE_LOOP) : 0;
+        height = own > height ? own : height;
+    }
+    return height;
+}

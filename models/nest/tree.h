@@ -42,3 +42,6 @@ bool value_depends_on(Arena *arena, const Node *value, const Node *source);
 
 /* Whether `array` is a local variable of the body of `loop`, so that each iteration has one of its own. */
 bool loop_declares(const Node *loop, const Array *array);
+
+/* How many loops lie inside each other in and under `nodes`. */
+int tree_loop_height(const NodeList *nodes);

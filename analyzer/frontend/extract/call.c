@@ -78,6 +78,9 @@ Value call_follow(Extractor *ex, const IrFunction *function, const KnownCall *ca
     for (size_t k = 0; k < function->body->parameters.count; k++)
         frame->values[k] = passed_value(ex, frame, &function->body->parameters.items[k], call_argument(call, k));
     frame->result = (Value){.is_undefined = true};
+    frame->facts = facts_here(ex);
+    frame->loop_depth = ex->depth;
+    frame->recursion = NULL;
     SourceLoc loc = ex->loc;
     ex->frame = frame;
     run_region(ex, NULL);
@@ -87,8 +90,7 @@ Value call_follow(Extractor *ex, const IrFunction *function, const KnownCall *ca
     return frame->result;
 }
 
-/* What a call that was not followed gives back: something new each time, and a pointer to memory of its own. */
-static Value unknown_result(Extractor *ex, const KnownCall *call, Value like) {
+Value call_unknown_result(Extractor *ex, const KnownCall *call, Value like) {
     for (size_t k = 0; k < call->count; k++)
         if (call->instruction->operands[k].type->kind == IR_POINTER)
             access_unknown_write(ex, call->args[k]);
@@ -109,7 +111,7 @@ static Value leave_out(Extractor *ex, const KnownCall *call, const char *message
         if (call->args[k].source)
             operands[used++] = call->args[k];
     Operation pass_on = {OP_MOVE, call->instruction->type->precision, .lanes = 1};
-    return unknown_result(ex, call, emit_operation(ex, pass_on, operands, COUNT_OF(operands)));
+    return call_unknown_result(ex, call, emit_operation(ex, pass_on, operands, COUNT_OF(operands)));
 }
 
 static const DeclaredCost *declared_cost(const Extractor *ex, const KnownCall *call) {
@@ -126,7 +128,7 @@ static Value charge(Extractor *ex, const KnownCall *call, const DeclaredCost *co
         type = call->instruction->operands[k].type;
     Operation work = {cost->flops ? OP_ADD : OP_MOVE, type->kind == IR_FLOAT ? type->precision : PRECISION_FP64,
                       .lanes = cost->flops ? cost->flops : 1, .is_declared = cost->flops != 0, .name = call->name};
-    return unknown_result(ex, call, emit_operation(ex, work, call->args, call->count));
+    return call_unknown_result(ex, call, emit_operation(ex, work, call->args, call->count));
 }
 
 bool frame_is_running(const Extractor *ex, const IrFunction *function) {
@@ -161,11 +163,14 @@ static Value call_function(Extractor *ex, const IrFunction *function, KnownCall 
         return leave_out(ex, call,
                          arena_printf(&ex->scratch, "`%s` has no body here, so its work is left out", call->name),
                          "give the file that defines it, or write `// rafter: flops=N` above its declaration");
-    if (frame_is_running(ex, function))
-        return leave_out(ex, call, arena_printf(&ex->scratch, "the recursive call to `%s` is left out", call->name),
-                         "the figures are for one level of the recursion");
     if (ex->frame->depth >= MAX_CALL_DEPTH)
         return leave_out(ex, call, "calls nested more than 100 deep are left out", NULL);
+    if (call_recursion(ex, function, call))
+        return call->result;
+    if (frame_is_running(ex, function))
+        return leave_out(
+            ex, call, arena_printf(&ex->scratch, "the recursive calls to `%s` from here on are left out", call->name),
+            "write a long recursion as a loop");
     return call_follow(ex, function, call);
 }
 

@@ -3,6 +3,7 @@
 
 #include "models/base/budget.h"
 #include "models/nest/shape.h"
+#include "models/nest/tree.h"
 
 #include <math.h>
 
@@ -13,6 +14,7 @@ static const Node *run_function(Extractor *ex, const IrFunction *function, size_
     for (size_t k = 0; k < function->body->parameters.count; k++)
         ex->frame->values[k] = parameter_value(ex, function, k);
     ex->frame->result.is_undefined = true;
+    ex->frame->facts = ex->one;
     expr_pool_limit_work(ex->pool, most_algebra);
     run_region(ex, NULL);
     if (expr_pool_work(ex->pool) > most_algebra)
@@ -74,6 +76,9 @@ static void take_census(Node *node, void *context) {
         mentions[0] = node->access.offset;
         mentions[1] = node->access.orderly_offset;
     }
+    for (size_t k = 0; node->recursive_call && k < node->recursive_call->callee->parameter_count; k++)
+        if (node->recursive_call->arguments[k])
+            expr_each(node->recursive_call->arguments[k], EXPR_SIZE, mark_used, nest);
     for (size_t k = 0; mentions[k]; k++)
         expr_each(mentions[k], EXPR_SIZE, mark_used, nest);
 }
@@ -82,6 +87,8 @@ static void finish_nest(Extractor *ex, const Node *result) {
     Nest *nest = ex->nest;
     if (ex->limit_met)
         report_limit(ex);
+    VEC_EACH (recursion, nest->recursions) /* summaries are finished along with the rest */
+        VEC_PUSH(ex->arena, nest->body, (*recursion)->calls);
     prune_nest(ex, result);
     settle_nest(ex);
     prune_nest(ex, result);
@@ -89,6 +96,8 @@ static void finish_nest(Extractor *ex, const Node *result) {
     Census census = {.ex = ex};
     nodes_walk(&nest->body, take_census, &census);
     nodes_walk(&nest->body, forget_lost_operands, &census);
+    VEC_EACH (recursion, nest->recursions)
+        list_remove(&nest->body, (*recursion)->calls);
     nest_recover_shapes(ex->arena, nest);
 }
 

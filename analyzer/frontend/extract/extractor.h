@@ -81,6 +81,8 @@ typedef struct {
 } Write;
 typedef VEC(Write) WriteList;
 
+typedef struct RecursionState RecursionState;
+
 /* One path of calls. It is kept, so what it allocates has the same identity each time that it runs. */
 typedef struct Frame Frame;
 struct Frame {
@@ -93,6 +95,10 @@ struct Frame {
     Value *values;      /* by slot */
     const Expr **edges; /* by edge: the condition that it is taken; NULL if it never is */
     Value result;
+    /* When it was last entered: */
+    const Expr *facts;
+    int loop_depth;
+    RecursionState *recursion; /* see recursion.c */
 };
 
 typedef struct {
@@ -141,6 +147,7 @@ typedef struct {
     const Object *last_freed;
     WriteList writes;   /* since the outermost open loop began */
     NodeList variables; /* values that the code reads, though no node may use them: phis, and loads of locals */
+    NodeList results;   /* that recursive calls return */
     VEC(UnknownFacts) unknowns;
     VEC(SourceLoc) branches;
     VEC(int) size_named_at_depth;
@@ -378,6 +385,10 @@ static inline Value call_argument(const KnownCall *call, size_t index) {
 }
 /* Runs the body of `function` on the arguments of `call`. */
 Value call_follow(Extractor *ex, const IrFunction *function, const KnownCall *call);
+/* What a call that was not followed gives back: something new each time, and a pointer to memory of its own. */
+Value call_unknown_result(Extractor *ex, const KnownCall *call, Value like);
+/* recursion.c: false if `function` is not running, or if its recursion cannot be modelled. */
+bool call_recursion(Extractor *ex, const IrFunction *function, KnownCall *call);
 bool call_heap(Extractor *ex, KnownCall *call);
 bool call_openmp(Extractor *ex, KnownCall *call);
 /* Of the innermost open parallel region; 0 if there is none. */

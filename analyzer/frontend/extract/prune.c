@@ -148,6 +148,8 @@ void prune_nest(Extractor *ex, const Node *result) {
     nodes_walk(&ex->nest->body, find_roots, &p);
     VEC_EACH (variable, ex->variables) /* it may be printed, or bound another loop */
         demand(&p, *variable, USE_CONTROL);
+    VEC_EACH (returned, ex->results)
+        demand(&p, *returned, USE_DATA);
     demand(&p, result, USE_DATA);
     spread(&p);
     sweep(&p, &ex->nest->body);

@@ -149,6 +149,11 @@ static void settle_nodes(Settler *s, const NodeList *nodes) {
         Node *node = s->node = *entry;
         if (node->kind == NODE_ACCESS) {
             settle_access(s, &node->access);
+        } else if (node->recursive_call) {
+            for (size_t k = 0; k < node->recursive_call->callee->parameter_count; k++) {
+                const Expr **argument = &node->recursive_call->arguments[k];
+                *argument = *argument && is_plain(*argument) ? *argument : NULL;
+            }
         } else if (node->kind == NODE_GUARD) {
             node->guard.condition = settled_condition(s, node->guard.condition);
             settle_nodes(s, &node->guard.body);

@@ -33,16 +33,6 @@ static bool holds_once(const TeamRegion *region, const Node *node) {
     return false;
 }
 
-static int loop_height(const Node *node) {
-    int height = 0;
-    if (node_body(node))
-        VEC_EACH (inner, *node_body(node)) {
-            int own = loop_height(*inner);
-            height = own > height ? own : height;
-        }
-    return height + (node->kind == NODE_LOOP);
-}
-
 typedef struct {
     const Expr *thread;
     bool in_address, in_control;
@@ -141,10 +131,9 @@ static NodeList replicate(Extractor *ex, const TeamRegion *region, const NodeLis
 }
 
 NodeList team_replicate(Extractor *ex, const TeamRegion *region, const NodeList *nodes) {
-    VEC_EACH (node, *nodes)
-        if (ex->depth + loop_height(*node) >= NEST_MAX_DEPTH) {
-            give_up(ex, "loops nested 24 deep");
-            return (NodeList){0};
-        }
+    if (ex->depth + tree_loop_height(nodes) >= NEST_MAX_DEPTH) {
+        give_up(ex, "loops nested 24 deep");
+        return (NodeList){0};
+    }
     return replicate(ex, region, nodes, region->reach);
 }

@@ -282,6 +282,8 @@ StepList annotate_nest(Arena *arena, const Annotator *annotator, Nest *nest) {
     AnnotationPass pass = {.arena = arena, .annotator = annotator, .nest = nest};
     nodes_walk(&nest->body, list_carried, &pass);
     annotate_nodes(&pass, &nest->body, (PragmaRequest){0});
+    VEC_EACH (recursion, nest->recursions)
+        annotate_nodes(&pass, &(*recursion)->calls->loop.body, (PragmaRequest){0});
     doubts_note(arena, annotator->sources, annotator->openmp, nest);
     return pass.tilings;
 }

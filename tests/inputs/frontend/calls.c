@@ -20,7 +20,7 @@ void declared_cost(int n, double *a) {
     for (int i = 0; i < n; i++) a[i] += declared(a[i]);
 }
 
-// expect recursive: flops=100 certainty=incomplete assumptions.0.message~recursive
+// expect recursive: flops=197 certainty=derived
 void recursive(int n, double *a) {
     for (int i = 0; i < n; i++) a[i] += 1;
     if (n > 1) recursive(n / 2, a);
