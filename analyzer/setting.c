@@ -196,10 +196,12 @@ static bool parse_assignment(Arena *arena, Assignment assignment, Setting *setti
     long line = strtol(name, &end, 10);
     if (*end || line < 1 || line > INT_MAX) {
         error_set(err, setting->said_at, "`%.80s` is not a line number", name);
-        return error_remedy(err, "write LINE=VALUE or FILE:LINE=VALUE, with the line of the loop or branch");
+        return error_remedy(err, "write LINE=VALUE or FILE:LINE=VALUE, with the line of the loop, branch or call");
     }
     setting->place = (SourceLoc){.file = scope, .line = (int)line};
-    return setting_parse_value(setting->kind, assignment.value, setting->said_at, &setting->value, err);
+    setting->name = setting->kind == SETTING_CALLS ? assignment.value : NULL;
+    return setting->name ||
+           setting_parse_value(setting->kind, assignment.value, setting->said_at, &setting->value, err);
 }
 
 bool settings_parse(Arena *arena, const char *text, Setting pattern, SettingList *settings, Error *err) {
@@ -213,4 +215,27 @@ bool settings_parse(Arena *arena, const char *text, Setting pattern, SettingList
         VEC_PUSH(arena, *settings, setting);
     }
     return true;
+}
+
+const SettingSubject *setting_subject(SettingKind kind) {
+    static const SettingSubject subjects[] = {
+        [SETTING_TRIPS] = {"trips", "loop", "loop whose trip count depends on data"},
+        [SETTING_TAKEN] = {"taken", "branch", "branch that depends on data"},
+        [SETTING_CALLS] = {"calls", "call", "call through a pointer that the code leaves open"},
+    };
+    return &subjects[kind];
+}
+
+SourceLocList setting_places(Arena *arena, SettingKind kind, const Nest *nest) {
+    SourceLocList places = {0};
+    VEC_EACH (size, nest->sizes)
+        if (kind == SETTING_TRIPS && (size->kind == SIZE_TRIPS || size->kind == SIZE_TRIP_CAP))
+            VEC_PUSH(arena, places, size->loc);
+    VEC_EACH (branch, nest->branches)
+        if (kind == SETTING_TAKEN)
+            VEC_PUSH(arena, places, branch->loc);
+    VEC_EACH (call, nest->indirect_calls)
+        if (kind == SETTING_CALLS)
+            VEC_PUSH(arena, places, *call);
+    return places;
 }

@@ -28,3 +28,15 @@ bool setting_split(Arena *arena, const char *text, SourceLoc at, AssignmentList 
 /* Parses a list of `[FUNCTION:]NAME=SIZE` for SETTING_SIZE, and otherwise of `[FILE:]LINE=VALUE`. Each setting that it
  * appends starts as a copy of `pattern`, which gives the kind, the origin and the place where it was said. */
 bool settings_parse(Arena *arena, const char *text, Setting pattern, SettingList *settings, Error *err);
+
+/* How messages speak of what a setting for a line is about. */
+typedef struct {
+    const char *key;    /* "trips" */
+    const char *noun;   /* "loop" */
+    const char *phrase; /* "loop whose trip count depends on data" */
+} SettingSubject;
+const SettingSubject *setting_subject(SettingKind kind);
+
+/* The places in `nest` that a setting of this kind, which is not SETTING_SIZE, could be for. */
+typedef VEC(SourceLoc) SourceLocList;
+SourceLocList setting_places(Arena *arena, SettingKind kind, const Nest *nest);

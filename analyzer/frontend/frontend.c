@@ -123,6 +123,37 @@ static void declare_costs(Arena *arena, Load *load) {
             declare_cost(arena, load, cost, &declared);
 }
 
+/* A name that fits in full comes before one that is the end of a longer one. */
+static const IrFunction *find_function(const IrProgram *program, const char *name) {
+    const IrFunction *found = NULL;
+    VEC_EACH (function, program->functions) {
+        if (text_equal((*function)->name, name) || text_equal((*function)->symbol, name))
+            return *function;
+        if (!found && !(*function)->is_library && function_name_matches((*function)->name, name))
+            found = *function;
+    }
+    return found;
+}
+
+/* The options for extracting from `program`. A callee that it lacks is an error, if `errors` is given. */
+static ExtractOptions options_for(Arena *arena, const Load *load, const IrProgram *program, SourceErrorList *errors) {
+    ExtractOptions options = {.program = program, .declared_costs = load->options.declared_costs};
+    VEC_EACH (unit, load->units)
+        VEC_EACH (scoped, (*unit)->settings) {
+            const Setting *setting = &scoped->setting;
+            const IrFunction *function = setting->kind == SETTING_CALLS ? find_function(program, setting->name) : NULL;
+            if (function) {
+                VEC_PUSH(arena, options.callees,
+                         (NamedCallee){setting->place, unit_setting_last_line(scoped), function});
+            } else if (setting->kind == SETTING_CALLS && errors) {
+                SourceError error = {0};
+                unmatched_function(arena, &load->units, program, setting->name, &error.error);
+                VEC_PUSH(arena, *errors, error);
+            }
+        }
+    return options;
+}
+
 /* Choosing functions */
 
 /* A header's static function is compiled into each file that includes it, and is shown once. */
@@ -228,7 +259,8 @@ static double run_job(Arena *arena, size_t index, bool is_short, void *context) 
         unit_needs_own_copy(job->unit, job->function) ? compile_own_copy(arena, load, job) : load->program;
     if (!program)
         return 0;
-    Extraction extraction = extract_nest(arena, job->function, &load->options, is_short);
+    ExtractOptions options = program == load->program ? load->options : options_for(arena, load, program, NULL);
+    Extraction extraction = extract_nest(arena, job->function, &options, is_short);
     Nest *nest = extraction.nest;
     job->is_refused = extraction.is_refused;
     bool is_wanted = load->request->functions.count;
@@ -252,6 +284,8 @@ const Frontend *frontend_load(Arena *arena, const FrontendRequest *request) {
     load_units(arena, &load);
     load.program = link_units(arena, &load, NULL, NULL);
     declare_costs(arena, &load);
+    load.options = options_for(arena, &load, load.program,
+                               request->allow_unmatched || !all_compiled(&load) ? NULL : &result->errors);
     bool all_found = choose_functions(arena, &load);
     budget_for(arena, load.jobs.count, request->threads, request->files.count, run_job, &load);
     VEC_EACH (job, load.jobs) {

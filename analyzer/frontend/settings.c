@@ -92,18 +92,26 @@ bool unit_constant_value(const char *name, int64_t *value, const void *context) 
     return end > text && end + strspn(end, "uUlL)") >= limit;
 }
 
-/* The first place of a branch or loop on data that is in the head of the statement, which may span lines. */
-static SourceLoc place_in_nest(const TranslationUnit *unit, const ScopedSetting *scoped, const Nest *nest) {
-    bool is_trips = scoped->setting.kind == SETTING_TRIPS;
+/* It may span lines. */
+static Range statement_head(const ScopedSetting *scoped) {
     const char *statement = scoped->source->text + scoped->subject.start;
-    Range head = {scoped->subject.start, scoped->subject.start + strcspn(statement, "{;")};
+    return (Range){scoped->subject.start, scoped->subject.start + strcspn(statement, "{;")};
+}
+
+int unit_setting_last_line(const ScopedSetting *scoped) {
+    return scoped->source ? source_loc(scoped->source, statement_head(scoped).end).line : scoped->setting.place.line;
+}
+
+/* The first place in the head of the statement that the setting could be for. */
+static SourceLoc place_in_nest(Arena *arena, const TranslationUnit *unit, const ScopedSetting *scoped,
+                               const Nest *nest) {
+    bool is_trips = scoped->setting.kind == SETTING_TRIPS;
+    Range head = statement_head(scoped);
     SourceLoc best = NO_LOC;
-    for (size_t k = 0; k < (is_trips ? nest->sizes.count : nest->branches.count); k++) {
-        SourceLoc loc = is_trips ? nest->sizes.items[k].loc : nest->branches.items[k].loc;
-        if ((!is_trips || nest->sizes.items[k].kind != SIZE_VARIABLE) && (!best.file || loc.line < best.line) &&
-            lies_in(unit, loc, scoped->source, head))
-            best = (SourceLoc){loc.file, loc.line, 0};
-    }
+    SourceLocList places = setting_places(arena, scoped->setting.kind, nest);
+    VEC_EACH (loc, places)
+        if ((!best.file || loc->line < best.line) && lies_in(unit, *loc, scoped->source, head))
+            best = (SourceLoc){loc->file, loc->line, 0};
     bool is_other_loop = is_trips && best.line != scoped->setting.place.line;
     return best.file && !is_other_loop ? best : scoped->setting.place;
 }
@@ -113,10 +121,9 @@ static void remark_if_idle(Arena *arena, const TranslationUnit *unit, const Scop
     const FunctionSyntax *around = source_function_around(scoped->source, scoped->subject.start);
     if (!around || setting_applies(setting, nest) || !lies_in(unit, nest->loc, scoped->source, around->whole))
         return;
+    const SettingSubject *subject = setting_subject(setting->kind);
     const char *message =
-        setting->kind == SETTING_TRIPS
-            ? "`trips=` has no effect here: no loop on that line has a trip count that depends on data"
-            : "`taken=` has no effect here: no branch on that line depends on data";
+        arena_printf(arena, "`%s=` has no effect here: that line has no %s", subject->key, subject->phrase);
     annotate_note(arena, nest, &nest->body, note_new(NOTE_SETTING_UNUSED, setting->said_at, message, NULL));
 }
 
@@ -173,7 +180,7 @@ SettingList unit_settle_nest(Arena *arena, const TranslationUnit *unit, Nest *ne
         Setting setting = scoped->setting;
         setting.function = NULL;
         if (scoped->source && setting.kind != SETTING_SIZE) {
-            setting.place = place_in_nest(unit, scoped, nest);
+            setting.place = place_in_nest(arena, unit, scoped, nest);
             remark_if_idle(arena, unit, scoped, &setting, nest);
         }
         bool is_overridden = false;

@@ -48,6 +48,8 @@ bool unit_has_template(Arena *arena, const TranslationUnit *unit, const char *na
 void unit_gather_settings(Arena *arena, TranslationUnit *unit);
 /* Whether the setting holds for the function with this name and place. With a NULL name: whether it holds for all. */
 bool unit_setting_holds(const TranslationUnit *unit, const ScopedSetting *setting, const char *function, SourceLoc loc);
+/* Of a setting for a line: the last that it reaches. */
+int unit_setting_last_line(const ScopedSetting *scoped);
 /* The first size setting of that name that holds there, or NULL. */
 const Setting *unit_find_size(const TranslationUnit *unit, const char *name, const char *function, SourceLoc loc);
 /* Adds the constants that were set to the nest's sizes, and returns the settings for it. */

@@ -77,11 +77,9 @@ static void list_subjects(Arena *arena, const Nest *nest, SettingKind kind, Stri
     VEC_EACH (size, nest->sizes)
         if (kind == SETTING_SIZE && size->kind == SIZE_VARIABLE)
             VEC_PUSH(arena, *names, size->name);
-        else if (kind == SETTING_TRIPS && (size->kind == SIZE_TRIPS || size->kind == SIZE_TRIP_CAP))
-            VEC_PUSH(arena, *names, arena_printf(arena, "%d", size->loc.line));
-    VEC_EACH (branch, nest->branches)
-        if (kind == SETTING_TAKEN)
-            VEC_PUSH(arena, *names, arena_printf(arena, "%d", branch->loc.line));
+    SourceLocList places = setting_places(arena, kind, nest);
+    VEC_EACH (place, places)
+        VEC_PUSH(arena, *names, arena_printf(arena, "%d", place->line));
 }
 
 static void describe(Arena *arena, const Setting *setting, const char *function, const StringList *names, Error *err) {
@@ -95,13 +93,13 @@ static void describe(Arena *arena, const Setting *setting, const char *function,
         return;
     }
     const char *line = arena_printf(arena, "%d", setting->place.line);
-    const char *what = setting->kind == SETTING_TRIPS ? "loop whose trip count depends" : "branch that depends";
-    error_set(err, setting->said_at, "there is no %s on data at line %s%s%s", what, line,
+    error_set(err, setting->said_at, "there is no %s at line %s%s%s", setting_subject(setting->kind)->phrase, line,
               setting->place.file ? " of " : "", setting->place.file ? setting->place.file : "");
     if (names->count)
         error_remedy(err, "the lines that have one are %s", strings_nearest(arena, names, line, MOST_NAMES));
     else
-        error_remedy(err, "the analysed code has none; use --set for a loop whose bound is a size");
+        error_remedy(err, "the analysed code has none%s",
+                     setting->kind == SETTING_CALLS ? "" : "; use --set for a loop whose bound is a size");
 }
 
 /* `owner` is the unit whose comment or configuration it is; NULL for a flag. Those may be about functions that are not
@@ -122,7 +120,8 @@ static void check_setting(const NameSearch *search, const TranslationUnit *owner
         reached++;
         list_subjects(arena, nest, unscoped.kind, &names);
     }
-    if (strings_contain(&search->result->constants, unscoped.name) || (!reached && (owner || !functions.count)))
+    if ((unscoped.kind == SETTING_SIZE && strings_contain(&search->result->constants, unscoped.name)) ||
+        (!reached && (owner || !functions.count)))
         return;
     Error err;
     VEC_EACH (unit, *search->units)

@@ -271,6 +271,7 @@ typedef struct {
     VEC(Array *) arrays;
     VEC(Assumption) assumptions;
     VEC(Recursion *) recursions;
+    VEC(SourceLoc) indirect_calls; /* whose callee the code leaves open */
 } Nest;
 
 /* An empty nest with a pool of its own. */

@@ -24,9 +24,9 @@ static bool ends_with_path(const char *path, const char *tail) {
     return text_ends_with(path, tail) && (length == tail_length || path[length - tail_length - 1] == '/');
 }
 
-static bool is_place(SourceLoc wanted, SourceLoc loc) {
-    return wanted.line == loc.line && (!wanted.file || (loc.file && (ends_with_path(loc.file, wanted.file) ||
-                                                                     ends_with_path(wanted.file, loc.file))));
+bool setting_is_place(SourceLoc place, SourceLoc loc) {
+    return place.line == loc.line && (!place.file || (loc.file && (ends_with_path(loc.file, place.file) ||
+                                                                   ends_with_path(place.file, loc.file))));
 }
 
 static bool holds_for(const Setting *setting, const Nest *nest) {
@@ -35,10 +35,11 @@ static bool holds_for(const Setting *setting, const Nest *nest) {
 
 /* An alias yields to a size that has the name as its own. */
 static bool names_size(const Setting *setting, const Nest *nest, const Size *size) {
-    if (size->kind == SIZE_ROW_PITCH || setting->kind == SETTING_TAKEN || !holds_for(setting, nest))
+    if (size->kind == SIZE_ROW_PITCH || (setting->kind != SETTING_SIZE && setting->kind != SETTING_TRIPS) ||
+        !holds_for(setting, nest))
         return false;
     if (setting->kind == SETTING_TRIPS)
-        return size->kind != SIZE_VARIABLE && is_place(setting->place, size->loc);
+        return size->kind != SIZE_VARIABLE && setting_is_place(setting->place, size->loc);
     if (text_equal(size->name, setting->name))
         return true;
     if (!strings_contain(&size->aliases, setting->name))
@@ -50,7 +51,7 @@ static bool names_size(const Setting *setting, const Nest *nest, const Size *siz
 }
 
 static bool names_branch(const Setting *setting, const Nest *nest, const DataBranch *branch) {
-    return setting->kind == SETTING_TAKEN && holds_for(setting, nest) && is_place(setting->place, branch->loc);
+    return setting->kind == SETTING_TAKEN && holds_for(setting, nest) && setting_is_place(setting->place, branch->loc);
 }
 
 bool setting_applies(const Setting *setting, const Nest *nest) {
@@ -59,6 +60,9 @@ bool setting_applies(const Setting *setting, const Nest *nest) {
             return true;
     VEC_EACH (branch, nest->branches)
         if (names_branch(setting, nest, branch))
+            return true;
+    VEC_EACH (call, nest->indirect_calls)
+        if (setting->kind == SETTING_CALLS && setting_is_place(setting->place, *call))
             return true;
     return false;
 }

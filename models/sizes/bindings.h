@@ -6,15 +6,15 @@
 /* In order of precedence. */
 typedef enum { FROM_FLAG, FROM_COMMENT, FROM_CONFIG, FROM_SOURCE, FROM_ASSUMED } Origin;
 
-typedef enum { SETTING_SIZE, SETTING_TRIPS, SETTING_TAKEN } SettingKind;
+typedef enum { SETTING_SIZE, SETTING_TRIPS, SETTING_TAKEN, SETTING_CALLS } SettingKind;
 
 /* One thing that the user said: `n=4096`, `matmul:n=64`, `trips=27`, `taken=0.1`. */
 typedef struct {
     SettingKind kind;
     Origin from;
     const char *function; /* the one function that it holds for, or NULL for all */
-    const char *name;     /* of a SETTING_SIZE */
-    SourceLoc place;      /* the line of the loop or branch; a NULL file matches any */
+    const char *name;     /* of a SETTING_SIZE; the callee of a SETTING_CALLS */
+    SourceLoc place;      /* the line of the loop, branch or call; a NULL file matches any */
     double value;         /* SETTING_TRIPS and SETTING_TAKEN */
     int64_t size;         /* SETTING_SIZE; never negative */
     SourceLoc said_at;    /* the comment or the line of configuration, for errors */
@@ -47,6 +47,9 @@ Bindings bindings_given(Arena *arena, const Nest *nest, const SettingList *setti
 
 /* A copy of `bindings` in which size `index` is `value`, and the row pitches follow. */
 Bindings bindings_with(Arena *arena, const Nest *nest, const Bindings *bindings, size_t index, int64_t value);
+
+/* Whether `loc` is on the line of a setting's `place`. Either file may be the end of the other's path. */
+bool setting_is_place(SourceLoc place, SourceLoc loc);
 
 /* Whether `setting` names anything in `nest`. */
 bool setting_applies(const Setting *setting, const Nest *nest);

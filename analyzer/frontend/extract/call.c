@@ -1,6 +1,7 @@
 /* call.c: follows a call into its body, costs it by name, or reports it. */
 #include "analyzer/frontend/extract/extractor.h"
 
+#include "analyzer/frontend/ir/callees.h"
 #include "models/base/text.h"
 
 #include <ctype.h>
@@ -190,6 +191,42 @@ static Value call_assembly(Extractor *ex, KnownCall *call, const char *text) {
     return leave_out(ex, call, "inline assembly is left out", NULL);
 }
 
+static const IrFunction *named_callee(Extractor *ex) {
+    bool is_listed = false;
+    VEC_EACH (loc, ex->nest->indirect_calls)
+        is_listed |= loc_equal(*loc, ex->loc);
+    if (!is_listed)
+        VEC_PUSH(ex->arena, ex->nest->indirect_calls, ex->loc);
+    VEC_EACH (named, ex->options->callees)
+        if (named->place.line <= ex->loc.line && ex->loc.line <= named->last_line &&
+            setting_is_place(named->place, (SourceLoc){ex->loc.file, named->place.line, 0}))
+            return named->function;
+    return NULL;
+}
+
+static Value call_unknown_pointer(Extractor *ex, KnownCall *call) {
+    enum { MOST_NAMED = 4 };
+    IrFunctionList callees =
+        ir_possible_callees(&ex->scratch, ex->options->program, ex->frame->function, call->instruction);
+    const char *flag = arena_printf(ex->arena, "`--calls %d=NAME`", ex->loc.line);
+    if (callees.count == 1) {
+        emit_note(ex, NOTE_CALL_ASSUMED, callees.items[0]->name,
+                  arena_printf(ex->arena, "name it, or another, with %s", flag),
+                  "this pointer is assumed to call `%s`, the only function that the code keeps there",
+                  callees.items[0]->name);
+        return call_function(ex, callees.items[0], call);
+    }
+    StringList names = {0};
+    for (size_t k = 0; k < callees.count && k <= MOST_NAMED; k++)
+        VEC_PUSH(&ex->scratch, names,
+                 k < MOST_NAMED ? arena_printf(&ex->scratch, "`%s`", callees.items[k]->name) : "...");
+    const char *remedy = names.count
+                             ? arena_printf(&ex->scratch, "name it with %s; the code keeps %s there", flag,
+                                            strings_join(&ex->scratch, &names, ", "))
+                             : arena_printf(&ex->scratch, "name it with %s, or analyse a caller that passes it", flag);
+    return leave_out(ex, call, "the function that this pointer calls is not known, so its work is left out", remedy);
+}
+
 Value run_call(Extractor *ex, const IrInstruction *instruction) {
     Value few[FEW_ARGUMENTS];
     KnownCall call = {.instruction = instruction, .count = instruction->operand_count - 1};
@@ -205,16 +242,16 @@ Value run_call(Extractor *ex, const IrInstruction *instruction) {
 
     AddressCase targets[MAX_ADDRESS_CASES];
     size_t count = address_cases(ex, operand_value(ex, callee).expr, targets);
+    const IrFunction *named = count == 1 && targets[0].object->function ? NULL : named_callee(ex);
+    if (named)
+        return call_function(ex, named, &call);
     const Expr *reach = ex->reach;
     Value result = {.is_undefined = true};
     for (size_t k = 0; k < count; k++) {
         ex->reach = expr_and(ex->pool, reach, targets[k].condition);
         call.name = NULL;
-        Value value =
-            targets[k].object->function
-                ? call_function(ex, targets[k].object->function, &call)
-                : leave_out(ex, &call, "the function that this pointer calls is not known, so its work is left out",
-                            "analyse a caller that passes the function");
+        const IrFunction *function = targets[k].object->function;
+        Value value = function ? call_function(ex, function, &call) : call_unknown_pointer(ex, &call);
         ex->reach = reach;
         result = merge_values(ex, targets[k].condition, value, result, instruction->type);
     }

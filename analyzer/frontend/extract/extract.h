@@ -5,8 +5,17 @@
 #include "analyzer/setting.h"
 #include "models/nest/nest.h"
 
+/* The function that the user says the calls through pointers on some lines reach. */
 typedef struct {
+    SourceLoc place;
+    int last_line;
+    const IrFunction *function;
+} NamedCallee;
+
+typedef struct {
+    const IrProgram *program;
     VEC(DeclaredCost) declared_costs;
+    VEC(NamedCallee) callees; /* of two for one call, the first holds */
 } ExtractOptions;
 
 typedef struct {

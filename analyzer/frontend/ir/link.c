@@ -1,5 +1,5 @@
 /* link.c: joins units by the names of their symbols, and finds who calls whom. */
-#include "analyzer/frontend/ir/ir.h"
+#include "analyzer/frontend/ir/callees.h"
 
 #include "models/base/map.h"
 #include "models/base/text.h"
@@ -130,6 +130,7 @@ IrProgram *ir_link(Arena *arena, IrUnit *const *units, size_t count,
     VEC_EACH (function, looping)
         mark_looping(*function);
     mark_recursive(&linker.scratch, program);
+    ir_find_kept_functions(arena, program);
     arena_release(&linker.scratch);
     return program;
 }

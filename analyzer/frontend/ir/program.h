@@ -20,9 +20,12 @@ struct IrFunction {
 };
 typedef VEC(IrFunction *) IrFunctionList;
 
+typedef struct IrKeptFunction IrKeptFunction;
+
 typedef struct {
     VEC(IrUnit *) units;
-    IrFunctionList functions; /* those with a body, an inline function once, by unit and then by line */
+    VEC(IrKeptFunction) kept_functions; /* see callees.h */
+    IrFunctionList functions;           /* those with a body, an inline function once, by unit and then by line */
 } IrProgram;
 
 /* Reads the bitcode of one translation unit, compiled with debug information, `-fdebug-compilation-dir=.` and no LLVM

@@ -90,12 +90,11 @@ static bool read_cost(const CommentReader *reader, Assignment assignment, Error 
     return true;
 }
 
-static bool read_frequency(const CommentReader *reader, SettingKind kind, Assignment assignment, Error *err) {
+static bool read_for_statement(const CommentReader *reader, SettingKind kind, Assignment assignment, Error *err) {
     const Directive *comment = reader->comment;
     if (range_is_empty(comment->subject) || !source_function_around(reader->source, comment->subject.start) ||
         range_is_empty(comment->block)) {
-        error_set(err, reader->at, "no %s follows this `%s=` comment", kind == SETTING_TRIPS ? "loop" : "branch",
-                  assignment.name);
+        error_set(err, reader->at, "no %s follows this `%s=` comment", setting_subject(kind)->noun, assignment.name);
         return error_remedy(err, "put it on the line above the one that it is for, or at the end of that line");
     }
     SourceLoc place = source_loc(reader->source, comment->subject.start);
@@ -104,7 +103,8 @@ static bool read_frequency(const CommentReader *reader, SettingKind kind, Assign
         .source = reader->source,
         .subject = comment->subject,
     };
-    if (!setting_parse_value(kind, assignment.value, reader->at, &scoped.setting.value, err))
+    scoped.setting.name = kind == SETTING_CALLS ? assignment.value : NULL;
+    if (!scoped.setting.name && !setting_parse_value(kind, assignment.value, reader->at, &scoped.setting.value, err))
         return false;
     VEC_PUSH(reader->arena, reader->comments->settings, scoped);
     return true;
@@ -132,9 +132,12 @@ static bool read_size(const CommentReader *reader, Assignment assignment, Error 
 
 static bool read_assignment(const CommentReader *reader, Assignment assignment, Error *err) {
     if (text_equal(assignment.name, "trips"))
-        return read_frequency(reader, SETTING_TRIPS, assignment, err);
+        return read_for_statement(reader, SETTING_TRIPS, assignment, err);
     if (text_equal(assignment.name, "taken"))
-        return read_frequency(reader, SETTING_TAKEN, assignment, err);
+        return read_for_statement(reader, SETTING_TAKEN, assignment, err);
+    int64_t size = 0; /* a size may be named `calls` */
+    if (text_equal(assignment.name, "calls") && !setting_parse_size(assignment.value, reader->at, &size, err))
+        return read_for_statement(reader, SETTING_CALLS, assignment, err);
     if (text_equal(assignment.name, "flops") || text_ends_with(assignment.name, ":flops"))
         return read_cost(reader, assignment, err);
     return read_size(reader, assignment, err);
@@ -152,7 +155,7 @@ bool comment_read(Arena *arena, const SourceText *source, const Directive *comme
         return read_ignore(&reader, text + strlen(ignore), err);
     if (!strchr(text, '=')) {
         error_set(err, reader.at, "this `rafter:` comment says nothing that Rafter knows");
-        return error_remedy(err, "write `n=4096`, `trips=27`, `taken=0.1`, `flops=20` or `ignore RULE`");
+        return error_remedy(err, "write `n=4096`, `trips=27`, `taken=0.1`, `calls=NAME`, `flops=20` or `ignore RULE`");
     }
     AssignmentList assignments = {0};
     if (!setting_split(arena, text, reader.at, &assignments, err))

@@ -17,7 +17,7 @@ typedef struct {
     Setting setting;
     const SourceText *source;       /* that holds the comment; NULL if it is not from one */
     const FunctionSyntax *function; /* that a size is for; NULL for the whole file */
-    Range subject;                  /* the loop or branch that `trips` or `taken` is for */
+    Range subject;                  /* the statement that any other kind is for */
 } ScopedSetting;
 typedef VEC(ScopedSetting) ScopedSettingList;
 

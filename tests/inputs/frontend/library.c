@@ -96,5 +96,5 @@ double like_libm(double x) {
 // expect like_posix: certainty=incomplete
 int like_posix(int a) { return times(a, a); }
 
-// expect only_recurses: flops=99 certainty=derived
+// expect only_recurses: flops=1023 certainty=derived
 double only_recurses(int n, const double *a) { return n == 1 ? a[0] : only_recurses(n / 2, a) + only_recurses(n - n / 2, a + n / 2); }

@@ -1,0 +1,12 @@
+/* callees.h: the functions that a call through a pointer may reach, as far as the program shows them. */
+#pragma once
+
+#include "analyzer/frontend/ir/ir.h"
+
+/* Lists where the linked program keeps the addresses of its functions. */
+void ir_find_kept_functions(Arena *arena, IrProgram *program);
+
+/* Those that take the arguments of `call`, and that are kept in the global, the field or the slot of a virtual table
+ * from which `caller` loads its pointer. Fields are told apart by their offsets alone, so this is a guess. */
+IrFunctionList ir_possible_callees(Arena *arena, const IrProgram *program, const IrFunction *caller,
+                                   const IrInstruction *call);
