@@ -41,6 +41,7 @@ static void check_part(Arena *arena, size_t index, Text *out, void *context) {
     PipelineRequest request = batch->request->pipeline;
     if (batch->count > 1) {
         request.source.files = (InputFileList){.items = request.source.files.items + index, .count = 1};
+        request.source.project = (ProjectFiles){0};
         request.source.threads = 1;
         request.progress = NULL;
     }

@@ -167,7 +167,8 @@ json_t *document_from_run(Arena *arena, const Frontend *frontend, const Report *
                               .quote = quote_of(arena, sources, finding->span),
                               .code = code_of(arena, sources, finding->loop)});
     VEC_EACH (unit, frontend->units)
-        VEC_PUSH(arena, results.files, (*unit)->path);
+        if (!(*unit)->is_support)
+            VEC_PUSH(arena, results.files, (*unit)->path);
     VEC_EACH (problem, frontend->errors)
         VEC_PUSH(arena, results.errors, *problem);
     if (error_is_set(also))

@@ -37,6 +37,7 @@ bool files_find(Arena *arena, Options *options, Error *err) {
                            "%s names response files (@FILE), which are never read; give their flags after `--`",
                            database->path);
     if (database) {
+        options->build_files = database->files;
         note_files(arena, options, among_named(arena, options, &database->skipped), "skipped, as not C or C++");
         note_files(arena, options, among_named(arena, options, &database->built_twice),
                    "built in several ways, and analysed in the first");

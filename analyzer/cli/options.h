@@ -45,6 +45,7 @@ typedef struct {
     /* What to analyse */
     const char *build;   /* -p */
     InputFileList files; /* what `arguments` and `build` stand for, once files_find has run */
+    InputFileList build_files;
     StringList functions, instantiate;
     AnalysisOptions analysis; /* its settings are --set, --trips and --taken, in order */
     StringList targets, with;

@@ -5,9 +5,13 @@
 #include <stdio.h>
 #include <string.h>
 
+static InputFileList build_files(void *options) { return ((const Options *)options)->build_files; }
+
 PipelineRequest request_from_options(Arena *arena, const Options *options) {
+    enum { MOST_SUPPORTING_FILES = 64 };
     PipelineRequest request = {
         .source = {.files = options->files,
+                   .project = {options->build ? build_files : NULL, (void *)options, MOST_SUPPORTING_FILES},
                    .flags = options->compiler_flags,
                    .settings = options->analysis.settings,
                    .functions = options->functions,

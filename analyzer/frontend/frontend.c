@@ -3,7 +3,7 @@
 #include "analyzer/frontend/extract/extract.h"
 #include "analyzer/frontend/names.h"
 #include "analyzer/frontend/source/annotate.h"
-#include "analyzer/frontend/unmatched.h"
+#include "analyzer/frontend/support.h"
 #include "models/base/budget.h"
 #include "models/base/parallel.h"
 #include "models/base/text.h"
@@ -47,23 +47,47 @@ static void add_constants(Arena *arena, Frontend *result, const TranslationUnit 
 
 /* Units */
 
+typedef struct {
+    const FrontendRequest *request;
+    InputFileList files;
+    TranslationUnit **units;
+} UnitBatch;
+
 static void load_unit(Arena *arena, size_t index, void *context) {
-    Load *load = context;
-    load->units.items[index] = unit_load(arena, load->request, &load->request->files.items[index]);
+    const UnitBatch *batch = context;
+    batch->units[index] = unit_load(arena, batch->request, &batch->files.items[index]);
+}
+
+/* A supporting file that does not compile is passed over, and the calls into it are noted as any others without a body.
+ */
+static void compile_units(Arena *arena, Load *load) {
+    FrontendRequest *supporting = arena_copy(arena, load->request, sizeof *load->request);
+    supporting->driver = NULL;
+    SupportSearch search = {load->request, .units = &load->units};
+    for (UnitBatch batch = {load->request, .files = load->request->files}; batch.files.count;
+         batch = (UnitBatch){supporting, .files = support_next(arena, &search)}) {
+        batch.units = ARENA_ARRAY(arena, TranslationUnit *, batch.files.count);
+        parallel_for(arena, batch.files.count, load->request->threads, load_unit, &batch);
+        for (size_t k = 0; k < batch.files.count; k++) {
+            batch.units[k]->result.is_support = batch.request == supporting;
+            if (batch.units[k]->ir || batch.request != supporting)
+                VEC_PUSH(arena, load->units, batch.units[k]);
+        }
+    }
 }
 
 static void load_units(Arena *arena, Load *load) {
     Frontend *result = load->result;
-    for (size_t k = 0; k < load->request->files.count; k++)
-        VEC_PUSH(arena, load->units, NULL);
-    parallel_for(arena, load->units.count, load->request->threads, load_unit, load);
+    compile_units(arena, load);
     VEC_EACH (item, load->units) {
         TranslationUnit *unit = *item;
         VEC_PUSH(arena, result->units, &unit->result);
-        add_errors(arena, result, &unit->errors);
         add_constants(arena, result, unit);
-        VEC_EACH (note, unit->notes)
-            VEC_PUSH(arena, result->notes, *note);
+        if (!unit->result.is_support) {
+            add_errors(arena, result, &unit->errors);
+            VEC_EACH (note, unit->notes)
+                VEC_PUSH(arena, result->notes, *note);
+        }
         VEC_EACH (ignore, unit->comments.ignores)
             VEC_PUSH(arena, result->ignores, *ignore);
         VEC_EACH (source, unit->sources.files)
@@ -161,7 +185,7 @@ static void add_job(Arena *arena, Load *load, const IrFunction *function, Map *c
     const SourceText *source = sources_find(&load->result->sources, function->loc.file);
     const char *key = arena_printf(arena, "%p:%d:%s", (void *)source, function->loc.line, function->name);
     TranslationUnit *unit = map_get(&load->units_by_function, function);
-    if (!unit || map_get_string(chosen, key))
+    if (!unit || (unit->result.is_support && !load->request->functions.count) || map_get_string(chosen, key))
         return;
     map_put_string(arena, chosen, key, function);
     VEC_PUSH(arena, load->jobs, (Job){.chosen = function});

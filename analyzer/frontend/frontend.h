@@ -9,9 +9,17 @@
 #include "models/report/step.h"
 #include "models/sizes/bindings.h"
 
+/* The files of a build. Those that define what the analysed files call are compiled too, but are not reported. */
+typedef struct {
+    InputFileList (*list)(void *context); /* NULL if there is no build */
+    void *context;
+    size_t most_files; /* to add */
+} ProjectFiles;
+
 /* Zeroed, the fields after `files` are the defaults. */
 typedef struct {
-    InputFileList files;    /* analysed together: a call reaches a body in any of them */
+    InputFileList files; /* analysed together: a call reaches a body in any of them */
+    ProjectFiles project;
     StringList flags;       /* what the user typed after `--`, for every file */
     const Driver *driver;   /* for every file, in place of the one that its name and its build imply */
     FileTextList unsaved;   /* read in place of the sources or headers at these paths, which need not exist */
@@ -29,6 +37,7 @@ typedef struct {
     Compilation compilation; /* to compile the same text again, with the constants as they were set */
     const char *bitcode;     /* before any LLVM pass; NULL if the file did not compile */
     size_t bitcode_length;
+    bool is_support; /* it is not among the request's files */
 } SourceUnit;
 
 typedef struct {
@@ -49,7 +58,7 @@ typedef VEC(SourceError) SourceErrorList;
 typedef struct {
     FrontendRequest request;       /* that it was loaded for */
     VEC(SourceFunction) functions; /* by file, then by line */
-    VEC(SourceUnit *) units;       /* one for each of the request's files */
+    VEC(SourceUnit *) units;       /* one for each of the request's files, then those of the project that they call */
     SourceErrorList errors;        /* any of them means exit status 2; the other results stand */
     NoteList notes;                /* about loops that have no nest, as in a template that nothing instantiates */
     VEC(Ignore) ignores;

@@ -139,7 +139,7 @@ static void check_setting(const NameSearch *search, const TranslationUnit *owner
 
 /* A size for a whole header or project may well be meant for other files. */
 static bool must_match(const NameSearch *search, const TranslationUnit *unit, const ScopedSetting *scoped) {
-    if (scoped->setting.from == FROM_FLAG || scoped->setting.kind != SETTING_SIZE)
+    if (unit->result.is_support || scoped->setting.from == FROM_FLAG || scoped->setting.kind != SETTING_SIZE)
         return false;
     if (scoped->function || scoped->setting.function)
         return true;

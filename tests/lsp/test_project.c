@@ -39,6 +39,35 @@ SERVED_TEST(follows_the_database_and_the_configuration) {
     assert_int_equal(json_array_size(served_hints(served, "src/a.c")), 0);
 }
 
+/* `scale` makes 2 FLOPs for each of 100 elements, through a third file. The broken file only seems to define it. */
+SERVED_TEST(follows_calls_into_the_builds_other_files) {
+    static const char caller[] = "void scale(double *a);\nvoid step(double *a) {\n    for (int t = 0; t < 7; t++)\n"
+                                 "        scale(a);\n}\n";
+    Scratch *scratch = served->scratch;
+    scratch_write(scratch, "a.c", caller);
+    scratch_write(scratch, "broken.c", "void scale(double *a) { nonsense }\n");
+    scratch_write(scratch, "lib/b.c",
+                  "double twice(double x);\nvoid scale(double *a)\n{\n"
+                  "    for (int i = 0; i < N; i++) a[i] = twice(a[i]) + 1;\n}\n");
+    scratch_write(scratch, "lib/c.c", "double twice(double x) { return 2 * x; }\n");
+    Text database = {.arena = served->arena};
+    static const char *const files[] = {"a.c", "broken.c", "lib/b.c", "lib/c.c"};
+    for (size_t k = 0; k < COUNT_OF(files); k++)
+        text_printf(&database, "%s{\"directory\": \"%s\", \"file\": \"%s\", \"command\": \"cc -DN=100 -c %s\"}",
+                    k ? "," : "[", scratch->folder, files[k], files[k]);
+    scratch_write(scratch, "compile_commands.json", arena_printf(served->arena, "%s]", text_string(&database)));
+
+    Run run = RAFTER(scratch, "-p", ".", "a.c", "--target", "toy.yaml", "--format", "json");
+    assert_status(run, 0);
+    assert_int_equal(json_array_size(json_at(run.json, "functions")), 1);
+    assert_near(run_number(&run, "functions.0.flops"), 7 * 100 * 2, 0);
+    assert_string_equal(run_string(&run, "functions.0.certainty"), "derived");
+
+    served_start(served, NULL);
+    served_open(served, "a.c", caller);
+    assert_contains(served_hover(served, "a.c", 2, 4), "1.40 k");
+}
+
 SERVED_TEST(obeys_its_command_line) {
     write_database(served, "out/compile_commands.json", "cc -DN=77 -c src/a.c");
     served_start(served, "-pout");
@@ -152,6 +181,7 @@ SERVED_TEST(runs_nothing_of_the_repository) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         served_unit_test(follows_the_database_and_the_configuration),
+        served_unit_test(follows_calls_into_the_builds_other_files),
         served_unit_test(obeys_its_command_line),
         served_unit_test(a_source_follows_its_headers),
         served_unit_test(a_headers_loop_shows_there_and_at_its_call),

@@ -32,12 +32,18 @@ static json_t *entry_of(const InputFile *file) {
     return entry;
 }
 
+static const Database *database_of(Build *build) {
+    if (!build->database && build->path)
+        build->database = database_load(build->arena, build->path, &(Error){0});
+    return build->database;
+}
+
+InputFileList build_files(void *build) { return database_of(build) ? database_of(build)->files : (InputFileList){0}; }
+
 InputFile build_file(Build *build, const char *source_path) {
     json_t *entries = entries_of(build), *entry = json_object_get(entries, source_path);
     if (entries && !entry) {
-        if (!build->database)
-            build->database = database_load(build->arena, build->path, &(Error){0});
-        if (!build->database)
+        if (!database_of(build))
             return (InputFile){.path = source_path};
         InputFile found = database_file(build->arena, build->database, source_path);
         json_put(entries, source_path, entry_of(&found));

@@ -21,3 +21,6 @@ bool build_open(Arena *arena, const char *named, const char *source_path, const 
 
 /* As database_file. */
 InputFile build_file(Build *build, const char *source_path);
+
+/* All that a Build compiles, for ProjectFiles. */
+InputFileList build_files(void *build);

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MOST_INCLUDERS = 3 };
+enum { MOST_INCLUDERS = 3, MOST_SUPPORTING_FILES = 8 };
 
 const Error *load_failure(const Frontend *frontend) {
     VEC_EACH (problem, frontend->errors)
@@ -37,6 +37,7 @@ static const Frontend *load_file(const Loading *loading, const char *path, const
     Arena *arena = loading->arena;
     FrontendRequest *request = arena_copy(arena, &loading->request, sizeof *request);
     VEC_PUSH(arena, request->files, build_file(loading->build, path));
+    request->project = (ProjectFiles){build_files, loading->build, MOST_SUPPORTING_FILES};
     request->driver = driver;
     request->unsaved = unsaved_texts(loading);
     return frontend_load(arena, request);

@@ -1,0 +1,172 @@
+#include "analyzer/frontend/support.h"
+
+#include "analyzer/frontend/ir/ir.h"
+#include "analyzer/frontend/names.h"
+#include "models/base/text.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_FILES_READ = 2000, MOST_FILE_BYTES = 4 << 20, MOST_HEAD_BYTES = 4096 };
+
+typedef struct {
+    Arena *arena;
+    SupportSearch *search;
+    Map defined, visited;
+    VEC(const IrFunction *) pending;
+    Map wanted; /* by the last part of the name */
+    size_t wanted_count;
+} MissingFunctions;
+
+static bool is_in_user_code(const MissingFunctions *m, SourceLoc loc) {
+    VEC_EACH (unit, *m->search->units)
+        if (sources_find(&(*unit)->sources, loc.file))
+            return true;
+    return false;
+}
+
+static void want(MissingFunctions *m, const char *name) {
+    if (map_get_string(&m->search->sought, name))
+        return;
+    map_put_string(m->arena, &m->search->sought, name, name);
+    const char *bare = function_name_bare(m->arena, name);
+    map_put_string(m->arena, &m->wanted, bare + (*bare == '~'), name);
+    m->wanted_count++;
+}
+
+/* Clang gives no place for the declaration of a method, nor for that of a function that it knows itself. */
+static void want_declared(MissingFunctions *m, const IrFunction *function) {
+    bool is_method = text_starts_with(function->symbol, "_ZN") && !text_starts_with(function->name, "std::") &&
+                     !text_starts_with(function->name, "__");
+    if (function->loc.file ? is_in_user_code(m, function->loc) : is_method)
+        want(m, function->name);
+}
+
+static void reach(MissingFunctions *m, const IrFunction *function) {
+    const IrFunction *defined = function->body ? function : map_get_string(&m->defined, function->symbol);
+    if (map_get(&m->visited, defined ? defined : function))
+        return;
+    map_put(m->arena, &m->visited, defined ? defined : function, function);
+    if (defined)
+        VEC_PUSH(m->arena, m->pending, defined);
+    else
+        want_declared(m, function);
+}
+
+static bool is_asked_for(const FrontendRequest *request, const IrFunction *function) {
+    VEC_EACH (name, request->functions)
+        if (text_equal(function->symbol, *name) || function_name_matches(function->name, *name))
+            return true;
+    return !request->functions.count;
+}
+
+static void find_missing(MissingFunctions *m) {
+    const UnitList *units = m->search->units;
+    for (size_t u = 0; u < units->count; u++)
+        for (size_t k = 0; units->items[u]->ir && k < units->items[u]->ir->functions.count; k++) {
+            const IrFunction *function = units->items[u]->ir->functions.items[k];
+            if (function->body && !function->is_internal)
+                map_put_string(m->arena, &m->defined, function->symbol, function);
+            if (function->body && u < m->search->request->files.count && is_asked_for(m->search->request, function))
+                reach(m, function);
+        }
+    VEC_EACH (unit, *units)
+        VEC_EACH (scoped, (*unit)->settings)
+            if (scoped->setting.kind == SETTING_CALLS && !map_get_string(&m->defined, scoped->setting.name))
+                want(m, scoped->setting.name);
+    while (m->pending.count) {
+        const IrFunction *function = m->pending.items[--m->pending.count];
+        VEC_EACH (block, function->body->blocks)
+            VEC_EACH (instruction, (*block)->instructions)
+                for (size_t k = 0; k < instruction->operand_count; k++)
+                    if (instruction->operands[k].kind == OPERAND_FUNCTION)
+                        reach(m, instruction->operands[k].function);
+    }
+}
+
+/* After a definition's parameters come its body, a constructor's initialisers or a word such as `const`. After a call's
+ * or a declaration's comes other punctuation. */
+static bool starts_definition(const char *parameters) {
+    const char *at = parameters;
+    for (int depth = 0; *at && at - parameters < MOST_HEAD_BYTES && (depth += (*at == '(') - (*at == ')'));)
+        at++;
+    if (*at != ')')
+        return false;
+    for (at++; isspace((unsigned char)*at) || is_word_character(*at);)
+        at++;
+    return *at == '{' || *at == '/' || (*at == ':' && at[1] != ':');
+}
+
+static bool seems_to_define(const char *text, const Map *wanted) {
+    enum { LONGEST_NAME = 256 };
+    for (const char *open = text; (open = strchr(open, '(')); open++) {
+        const char *end = open;
+        while (end > text && isspace((unsigned char)end[-1]))
+            end--;
+        const char *start = end;
+        while (start > text && end - start < LONGEST_NAME - 1 && is_word_character(start[-1]))
+            start--;
+        char name[LONGEST_NAME] = "";
+        memcpy(name, start, (size_t)(end - start));
+        if (map_get_string(wanted, name) && starts_definition(open))
+            return true;
+    }
+    return false;
+}
+
+static size_t shared_length(const char *a, const char *b) {
+    size_t length = 0;
+    for (size_t k = 0; a[k] && a[k] == b[k]; k++)
+        length = a[k] == '/' ? k : length;
+    return length;
+}
+
+static int nearest_first(const void *left, const void *right, void *own) {
+    const char *a = ((const InputFile *)left)->path, *b = ((const InputFile *)right)->path;
+    size_t near_a = shared_length(a, own), near_b = shared_length(b, own);
+    return near_a != near_b ? (near_a > near_b ? -1 : 1) : strcmp(a, b);
+}
+
+static void list_candidates(Arena *arena, SupportSearch *search) {
+    const FrontendRequest *request = search->request;
+    InputFileList files = request->project.list(request->project.context);
+    Map own = {0};
+    VEC_EACH (file, request->files)
+        map_put_string(arena, &own, path_absolute(arena, file->path), file);
+    VEC_EACH (file, files) {
+        InputFile candidate = *file;
+        candidate.path = path_absolute(arena, file->path);
+        if (!map_get_string(&own, candidate.path) &&
+            !config_excludes(search->units->items[0]->result.config, candidate.path))
+            VEC_PUSH(arena, search->candidates, candidate);
+    }
+    if (search->candidates.count)
+        qsort_r(search->candidates.items, search->candidates.count, sizeof(InputFile), nearest_first,
+                (void *)path_absolute(arena, request->files.items[0].path));
+    search->has_candidates = true;
+}
+
+InputFileList support_next(Arena *arena, SupportSearch *search) {
+    InputFileList found = {0};
+    MissingFunctions missing = {arena, .search = search};
+    if (search->request->project.list)
+        find_missing(&missing);
+    if (missing.wanted_count && !search->has_candidates)
+        list_candidates(arena, search);
+    size_t room = search->request->files.count + search->request->project.most_files - search->units->count;
+    for (size_t k = 0;
+         missing.wanted_count && k < search->candidates.count && k < MOST_FILES_READ && found.count < room; k++) {
+        InputFile *file = &search->candidates.items[k];
+        Arena scratch = {0};
+        Bytes text;
+        if (file->path && file_is_ordinary(file->path) &&
+            file_read(&scratch, file->path, MOST_FILE_BYTES, &text, &(Error){0}) &&
+            seems_to_define(text.bytes, &missing.wanted)) {
+            VEC_PUSH(arena, found, *file);
+            file->path = NULL;
+        }
+        arena_release(&scratch);
+    }
+    return found;
+}
