@@ -3,6 +3,7 @@
 #include "hwdb/hwdb.h"
 #include "models/base/budget.h"
 #include "models/base/text.h"
+#include "models/report/profile.h"
 #include "models/rewrite/steps.h"
 
 /* The configuration that names a target, if any does. */
@@ -102,6 +103,10 @@ bool pipeline_analyze(Arena *arena, const PipelineRequest *request, const Fronte
                 error_remedy(err, "%s%s--function NAME applies the steps to one function only",
                              batch.outcomes[k].refusal->remedy, err->remedy[0] ? "; " : "");
             return false;
+        }
+        if (frontend->functions.items[k].is_entry) {
+            report->entry = batch.outcomes[k].report;
+            report->profile = profile_of(arena, report->entry);
         }
         bool is_short = listed > BUDGET_FILE_LISTED_LOOPS * frontend->units.count;
         listed +=

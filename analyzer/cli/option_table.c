@@ -123,6 +123,8 @@ static const Option rows[] = {
     {"build", 'p', "BUILD_DIR", READERS | COMMAND_LSP, option_text, AT(build),
      "take flags, and files if none are named, from its compile_commands.json"},
     {"function", 0, "NAME", READERS, option_list, AT(functions), "only this function; may be repeated"},
+    {"entry", 0, "NAME", COMMAND_ANALYZE | COMMAND_CHECK, option_text, AT(entry),
+     "the function whose time is broken down by nest (default: main)"},
     {"instantiate", 0, "'f<float>'", READERS, option_list, AT(instantiate),
      "instantiate a template that the files do not use"},
     {"set", 0, "[FUNCTION:]NAME=N,...", MODELLERS, parse_set, 0,

@@ -46,6 +46,7 @@ typedef struct {
     const char *build;   /* -p */
     InputFileList files; /* what `arguments` and `build` stand for, once files_find has run */
     InputFileList build_files;
+    const char *entry;
     StringList functions, instantiate;
     AnalysisOptions analysis; /* its settings are --set, --trips and --taken, in order */
     StringList targets, with;

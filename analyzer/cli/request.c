@@ -15,6 +15,7 @@ PipelineRequest request_from_options(Arena *arena, const Options *options) {
                    .flags = options->compiler_flags,
                    .settings = options->analysis.settings,
                    .functions = options->functions,
+                   .entry = options->entry,
                    .instantiate = options->instantiate,
                    .threads = options->jobs},
         .target = options->targets.count ? options->targets.items[0] : NULL,

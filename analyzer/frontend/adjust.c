@@ -22,7 +22,7 @@ static bool is_asked_for(Arena *arena, const TranslationUnit *unit, const Functi
     VEC_EACH (wanted, unit->request->functions)
         if (text_equal(function_name_bare(arena, *wanted), function->name))
             return true;
-    return false;
+    return unit->request->entry && text_equal(function_name_bare(arena, unit->request->entry), function->name);
 }
 
 /* Constants */

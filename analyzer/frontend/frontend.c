@@ -26,6 +26,7 @@ typedef struct {
     const IrProgram *program;
     ExtractOptions options;
     VEC(Job) jobs;
+    const IrFunction *entry;
 } Load;
 
 static void add_errors(Arena *arena, Frontend *result, const SourceErrorList *errors) {
@@ -185,7 +186,8 @@ static void add_job(Arena *arena, Load *load, const IrFunction *function, Map *c
     const SourceText *source = sources_find(&load->result->sources, function->loc.file);
     const char *key = arena_printf(arena, "%p:%d:%s", (void *)source, function->loc.line, function->name);
     TranslationUnit *unit = map_get(&load->units_by_function, function);
-    if (!unit || (unit->result.is_support && !load->request->functions.count) || map_get_string(chosen, key))
+    if (!unit || (unit->result.is_support && !load->request->functions.count && function != load->entry) ||
+        map_get_string(chosen, key))
         return;
     map_put_string(arena, chosen, key, function);
     VEC_PUSH(arena, load->jobs, (Job){.chosen = function});
@@ -223,6 +225,35 @@ static bool all_compiled(const Load *load) {
     return true;
 }
 
+static const IrFunction *only_main(const Load *load) {
+    const IrFunction *found = NULL;
+    VEC_EACH (job, load->jobs) {
+        if (found && text_equal(job->chosen->symbol, "main"))
+            return NULL;
+        found = text_equal(job->chosen->symbol, "main") ? job->chosen : found;
+    }
+    return found;
+}
+
+static bool choose_entry(Arena *arena, Load *load, Map *chosen) {
+    const FrontendRequest *request = load->request;
+    if (!request->entry) {
+        load->entry = request->functions.count ? NULL : only_main(load);
+        return true;
+    }
+    load->entry = find_function(load->program, request->entry);
+    if (load->entry) {
+        add_job(arena, load, load->entry, chosen);
+    } else if (!request->allow_unmatched && all_compiled(load)) {
+        SourceError error = {0};
+        unmatched_function(arena, &load->units, load->program, request->entry, &error.error);
+        VEC_PUSH(arena, load->result->errors, error);
+        load->jobs.count = 0;
+        return false;
+    }
+    return true;
+}
+
 /* Returns whether every function that was named is there. */
 static bool choose_functions(Arena *arena, Load *load) {
     Map chosen = {0};
@@ -238,7 +269,7 @@ static bool choose_functions(Arena *arena, Load *load) {
         VEC_EACH (function, load->program->functions)
             if (is_users(*function) && extract_may_loop(*function) && !is_excluded(load, *function))
                 add_job(arena, load, *function, &chosen);
-    return all_found;
+    return choose_entry(arena, load, &chosen) && all_found;
 }
 
 /* Extracting them */
@@ -287,7 +318,7 @@ static double run_job(Arena *arena, size_t index, bool is_short, void *context) 
     Extraction extraction = extract_nest(arena, job->function, &options, is_short);
     Nest *nest = extraction.nest;
     job->is_refused = extraction.is_refused;
-    bool is_wanted = load->request->functions.count;
+    bool is_wanted = load->request->functions.count || (load->request->entry && job->chosen == load->entry);
     nodes_walk(&nest->body, find_content, &is_wanted);
     if (!is_wanted)
         return extraction.file_share;
@@ -296,8 +327,12 @@ static double run_job(Arena *arena, size_t index, bool is_short, void *context) 
     StepList steps = annotate_nest(arena, &annotator, nest);
     VEC_EACH (unit, load->units)
         unit_note_flags(arena, *unit, nest, (*unit)->result.path == job->unit->result.path);
-    job->result = (SourceFunction){nest, unit_settle_nest(arena, job->unit, nest), job->function->symbol,
-                                   &job->unit->result, steps};
+    job->result = (SourceFunction){nest,
+                                   unit_settle_nest(arena, job->unit, nest),
+                                   job->function->symbol,
+                                   &job->unit->result,
+                                   steps,
+                                   job->chosen == load->entry};
     return extraction.file_share;
 }
 

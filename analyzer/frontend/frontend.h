@@ -25,6 +25,7 @@ typedef struct {
     FileTextList unsaved;   /* read in place of the sources or headers at these paths, which need not exist */
     SettingList settings;   /* from flags; a later one overrides an earlier */
     StringList functions;   /* only these (`f`, `ns::f`, `f<float>`), in this order; else all that reach a loop */
+    const char *entry;      /* one more; without it and without `functions`, the entry is `main` if there is just one */
     StringList instantiate; /* `f<float>` */
     bool allow_unmatched;   /* a function or setting that names nothing is no error: it may be meant for other files */
     int threads;            /* 0: one for each core */
@@ -46,6 +47,7 @@ typedef struct {
     const char *symbol;
     const SourceUnit *unit; /* the one whose bitcode defines `symbol` */
     StepList written_steps; /* its `#pragma omp tile`s */
+    bool is_entry;
 } SourceFunction;
 
 typedef struct {

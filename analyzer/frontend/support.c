@@ -58,7 +58,7 @@ static bool is_asked_for(const FrontendRequest *request, const IrFunction *funct
     VEC_EACH (name, request->functions)
         if (text_equal(function->symbol, *name) || function_name_matches(function->name, *name))
             return true;
-    return !request->functions.count;
+    return !request->functions.count || (request->entry && function_name_matches(function->name, request->entry));
 }
 
 static void find_missing(MissingFunctions *m) {

@@ -323,10 +323,27 @@ void json_put_measured(json_t *object, const View *view) {
     }
 }
 
+static void put_profile(json_t *object, const Report *report) {
+    json_put_text(object, "entry", report->entry ? report->entry->name : NULL);
+    json_t *profile = json_add_array(object, "profile");
+    VEC_EACH (row, report->profile) {
+        json_t *item = json_append_object(profile);
+        json_put_text(item, "function", row->function);
+        json_put_place(item, row->loc);
+        json_put_number(item, "flops", row->flops);
+        json_put_number(item, "expected_seconds", row->expected_seconds);
+        json_put_number(item, "time_share", row->time_share);
+        json_put_text(item, "bound", bound_name(row->bound));
+        json_put_text(item, "certainty", certainty_name(row->certainty));
+        json_put_texts(item, "callers", &row->callers);
+    }
+}
+
 json_t *json_report(const Report *report, const View *view) {
     json_t *object = json_object();
     json_put_number(object, "schema", JSON_SCHEMA);
     json_put(object, "target", json_target_summary(report->target));
+    put_profile(object, report);
     json_t *functions = json_add_array(object, "functions"), *findings = json_add_array(object, "findings");
     VEC_EACH (function, report->functions)
         json_array_append_new(functions, json_function(*function, view));

@@ -115,9 +115,26 @@ typedef struct {
     NoteList notes;
 } Finding;
 
+/* One source nest, an outermost loop of its own function: summed over its calls, without the nests that it calls. */
+typedef struct {
+    const char *function;
+    SourceLoc loc;
+    /* The loop with the most time of its own, and the nest in the call that it belongs to. Both are NULL in the row for
+     * the entry's time outside every loop. */
+    const LoopReport *hottest, *nest;
+    Count flops;
+    double expected_seconds, time_share;
+    Bound bound; /* of `hottest` */
+    Certainty certainty;
+    StringList callers; /* of `function` */
+} ProfileRow;
+typedef VEC(ProfileRow) Profile;
+
 typedef struct {
     const Target *target;
     VEC(FunctionReport *) functions;
+    const FunctionReport *entry; /* the one among them whose time `profile` breaks down; or NULL */
+    Profile profile;
     VEC(Finding) findings;
     StringList skipped_by_name; /* functions whose name alone kept the advice from a nest */
 } Report;

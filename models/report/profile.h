@@ -1,0 +1,7 @@
+/* profile.h: a function's time by source nest, as a sampling profiler would give it. */
+#pragma once
+
+#include "models/report/report.h"
+
+/* Costliest first; the shares add up to 1. It is empty if no time is known. */
+Profile profile_of(Arena *arena, const FunctionReport *entry);
