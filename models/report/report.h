@@ -126,7 +126,8 @@ typedef struct {
     double expected_seconds, time_share;
     Bound bound; /* of `hottest` */
     Certainty certainty;
-    StringList callers; /* of `function` */
+    StringList callers;     /* of `function` */
+    const Finding *finding; /* the remedy, once the advice has been asked for it; else NULL */
 } ProfileRow;
 typedef VEC(ProfileRow) Profile;
 
