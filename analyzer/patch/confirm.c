@@ -17,7 +17,8 @@ static Bindings comparable_bindings(Arena *arena, const Nest *nest, const Nest *
     for (size_t k = 0; k < nest->sizes.count; k++) {
         const Size *size = &nest->sizes.items[k];
         bool is_variable = size->kind == SIZE_VARIABLE;
-        bindings.sizes[k] = (SizeValue){is_variable || size->kind == SIZE_TRIPS ? SOME_TRIPS : VERY_MANY, FROM_FLAG, 0};
+        bindings.sizes[k] =
+            (SizeValue){is_variable || size->kind == SIZE_TRIPS ? SOME_TRIPS : VERY_MANY, .from = FROM_FLAG};
         for (size_t other = 0; is_variable && other < paper->sizes.count; other++)
             if (text_equal(paper->sizes.items[other].name, size->name))
                 bindings.sizes[k].value = given->sizes[other].value;

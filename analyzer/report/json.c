@@ -197,6 +197,20 @@ static void put_conditions(json_t *object, const FunctionReport *function) {
         json_put_text(item, "from", origin_name(size->value.from));
     }
     arena_release(&arena);
+    json_t *free_sizes = json_add_array(object, "free_sizes");
+    VEC_EACH (size, function->free_sizes) {
+        json_t *item = json_append_object(free_sizes);
+        json_put_text(item, "name", size->name);
+        json_put(item, "value", json_integer(size->value));
+    }
+    json_t *communication = json_add_array(object, "communication");
+    VEC_EACH (row, function->communication) {
+        json_t *item = json_append_object(communication);
+        json_put_text(item, "routine", row->routine);
+        json_put_place(item, row->loc);
+        json_put_number(item, "calls", row->calls);
+        json_put_number(item, "bytes", row->bytes);
+    }
     json_put_text(object, "schedule", schedule_name(function->schedule));
     json_put_text(object, "scheduled_with", function->scheduled_with);
     json_put_text(object, "roofs", roofs_name(function->nominal_roofs));

@@ -30,7 +30,7 @@ static void adopt_trips(Arena *arena, const uint64_t *counters, const Size *size
                             (size->kind == SIZE_TRIPS || trips < expected);
     VEC_PUSH(arena, result->measurements, measurement);
     if (!was_given)
-        *value = (SizeValue){(int64_t)ceil(trips), FROM_FLAG, trips == ceil(trips) ? 0 : trips};
+        *value = (SizeValue){(int64_t)ceil(trips), FROM_FLAG, .mean = trips == ceil(trips) ? 0 : trips};
 }
 
 /* A setting holds for every branch on its line, so they are reported together. */

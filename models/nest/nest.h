@@ -35,11 +35,15 @@ typedef struct {
     SizeKind kind;
     const char *name;   /* as the source spells it: `n`, `m->rows`, `v.size()`; `trips@LINE` for a trip count */
     StringList aliases; /* local variables that hold it */
+    StringList locals;  /* the same, in the functions that it calls */
     SourceLoc loc;
     int bits;              /* of its type; 1 for a bool */
     bool used;             /* some bound, guard or address mentions it */
     bool has_default;      /* an initialiser or the calls in the analysed files give it a value, */
     int64_t default_value; /* which is this */
+    /* What it is taken to be unless it is given; or NULL. Either a constant, or a size without such a fallback that it
+     * then follows, as the trip counts of all the loops over one `length` do. */
+    const Expr *fallback;
 } Size;
 
 /* A branch on data. An EXPR_BRANCH is true when the condition at `loc`, as written, is. */
@@ -224,6 +228,7 @@ struct Node {
     /* The loads, operations and scalars whose results it uses. NULL stands for a constant, an argument or an index. */
     const Node *operands[NODE_MAX_OPERANDS];
     const RecursiveCall *recursive_call; /* that a NODE_NOTE stands for, or NULL */
+    const Expr *message_bytes;           /* of a NOTE_COMMUNICATION, over sizes alone; NULL if not known */
     union {
         Loop loop;
         Guard guard;

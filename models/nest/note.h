@@ -29,6 +29,7 @@ typedef enum {
     NOTE_PRAGMA_IGNORED,
     NOTE_PRAGMA_ASSUMED,
     NOTE_SETTING_UNUSED,
+    NOTE_COMMUNICATION, /* the MPI routine; it is listed in the report, and not shown as a note */
 
     /* Of the values that nobody gave: */
     NOTE_SIZE_ASSUMED, /* the size */

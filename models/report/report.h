@@ -34,6 +34,20 @@ typedef struct {
     SizeValue value;
 } SizeReport;
 
+/* An assumed size that the user could give, and that follows from no other. */
+typedef struct {
+    const char *name; /* the shortest that `--set` takes for it alone */
+    int64_t value;
+} FreeSize;
+
+/* The calls of an MPI routine at one place, which the other figures leave out. */
+typedef struct {
+    const char *routine;
+    SourceLoc loc;
+    Count calls;
+    double bytes; /* over all those calls; NaN if data decides it */
+} Communication;
+
 /* A size at which the behaviour changes, the other sizes staying as they are. */
 typedef struct {
     const char *size;
@@ -81,6 +95,8 @@ struct FunctionReport {
     bool warm;
     double clock_hz;
     VEC(SizeReport) sizes;
+    VEC(FreeSize) free_sizes; /* most influential first */
+    VEC(Communication) communication;
     Cost cost;
     LoopReportList loops;
     VEC(ReuseWorking) working;

@@ -81,7 +81,7 @@ static SizeValue resolve_size(const Nest *nest, const Size *size, const SettingL
             best = setting;
     if (best && best->kind == SETTING_TRIPS) {
         double trips = fmin(best->value, most_trips);
-        return (SizeValue){(int64_t)ceil(trips), best->from, trips == ceil(trips) ? 0 : trips};
+        return (SizeValue){(int64_t)ceil(trips), best->from, .mean = trips == ceil(trips) ? 0 : trips};
     }
     if (best)
         return (SizeValue){.value = best->size, .from = best->from};

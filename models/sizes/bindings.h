@@ -24,7 +24,8 @@ typedef VEC(Setting) SettingList;
 typedef struct {
     int64_t value;
     Origin from;
-    double mean; /* a trip count that was given with a fraction, which `value` rounds up; else 0 */
+    double mean;  /* a trip count that was given with a fraction, which `value` rounds up; else 0 */
+    bool follows; /* it has the value and the origin of the size that is its fallback */
 } SizeValue;
 
 typedef struct {
