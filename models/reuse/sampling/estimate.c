@@ -121,7 +121,7 @@ static void apply_footprint(Estimator *e, CacheTier *tiers, double *array_lines)
 }
 
 static bool could_miss_unseen(const Stratum *stratum, LineFlow flow, int tier) {
-    bool near = (stratum->near[flow] | (stratum->accepted < ENOUGH_ACCEPTED ? *stratum->near_in_loop : 0)) >> tier & 1;
+    bool near = (stratum->near[flow] | (stratum->accepted < ENOUGH_ACCEPTED ? stratum->in_loop->near : 0)) >> tier & 1;
     for (; !near && stratum->accepted < FEW_ACCEPTED && stratum->outer; stratum = stratum->outer)
         near = stratum->outer->near[flow] >> tier & 1;
     return near;
@@ -243,11 +243,17 @@ static void draw_pilot(Estimator *e) {
     e->sampler->judge.hurried = false;
 }
 
-static double doubtful_units(const Stratum *stratum, int tier, bool lost_only) {
-    double weight = 0;
-    for (int flow = 0; flow < stratum_flows(stratum); flow++)
-        weight += lost_only ? stratum->tallies[flow][tier].doubtful_lost : stratum->tallies[flow][tier].doubtful;
-    return weight / (double)stratum->draws;
+/* Strata that have met no miss are drawn least, so in a loop where others have, their unseen misses err together too.
+ */
+static double doubtful_units(const Estimator *e, const Stratum *stratum, int tier) {
+    double units = 0;
+    for (int flow = 0; flow < stratum_flows(stratum); flow++) {
+        const FlowTally *tally = &stratum->tallies[flow][tier];
+        units += tally->doubtful / (double)stratum->draws;
+        if (tally->lost.sum == 0 && stratum->in_loop->lost >> tier & 1)
+            units += sqrt(stratum_variance(e, stratum, flow, tier, &e->whole, true));
+    }
+    return units;
 }
 
 /* An error in counting lines is no noise: where a working set is about as large as a cache, it sends all the doubtful
@@ -260,8 +266,9 @@ static void add_doubt(const Estimator *e, SiteEstimate *traffic) {
     for (int c = 0; c < tiers; c++) {
         double doubtful = 0, lost = 0, moved = e->whole.moved[FLOW_FILL][c] + e->whole.moved[FLOW_WRITE_BACK][c];
         VEC_EACH (stratum, e->strata) {
-            doubtful += doubtful_units(*stratum, c, false);
-            lost += doubtful_units(*stratum, c, true);
+            doubtful += doubtful_units(e, *stratum, c);
+            for (int flow = 0; flow < stratum_flows(*stratum); flow++)
+                lost += (*stratum)->tallies[flow][c].doubtful_lost / (double)(*stratum)->draws;
         }
         if (doubtful == 0 || e->sampler->judge.tiers[c].holds_all)
             continue;
@@ -269,7 +276,7 @@ static void add_doubt(const Estimator *e, SiteEstimate *traffic) {
         e->sampler->table->budget->shortcuts += !e->request->tiers[c].aside && error > moved;
         VEC_EACH (stratum, e->strata)
             traffic[((*stratum)->site - e->sampler->table->sites.items) * tiers + c].count_variance +=
-                error * error * doubtful_units(*stratum, c, false) / doubtful;
+                error * error * doubtful_units(e, *stratum, c) / doubtful;
     }
 }
 

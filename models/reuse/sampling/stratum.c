@@ -37,16 +37,16 @@ static StratumGroup *group_of(Sampler *sampler, const AccessSite *site, DrawScop
     return group;
 }
 
-static uint32_t *near_in_loop(Sampler *sampler, const AccessSite *site, DrawScope scope) {
+static LoopOutcomes *outcomes_in_loop(Sampler *sampler, const AccessSite *site, DrawScope scope) {
     intptr_t loops = scope.fixed + (scope.chunk != 0);
     const void *loop = loops ? site->block[loops - 1]->loop : NULL, *depth = (const void *)(loops + 1);
     loop = loop ? loop : sampler;
-    uint32_t *near = map_get_pair(&sampler->near_by_loop, loop, depth);
-    if (!near) {
-        near = ARENA_NEW(sampler->arena, uint32_t);
-        map_put_pair(sampler->arena, &sampler->near_by_loop, loop, depth, near);
+    LoopOutcomes *outcomes = map_get_pair(&sampler->loop_outcomes, loop, depth);
+    if (!outcomes) {
+        outcomes = ARENA_NEW(sampler->arena, LoopOutcomes);
+        map_put_pair(sampler->arena, &sampler->loop_outcomes, loop, depth, outcomes);
     }
-    return near;
+    return outcomes;
 }
 
 static void add_stratum(Sampler *sampler, Strata *strata, const AccessSite *site, DrawScope scope,
@@ -54,7 +54,7 @@ static void add_stratum(Sampler *sampler, Strata *strata, const AccessSite *site
     Stratum *stratum = ARENA_NEW(sampler->arena, Stratum);
     *stratum =
         (Stratum){.site = site, .scope = scope, .outer_scope = outer_scope, .group = group_of(sampler, site, scope)};
-    stratum->near_in_loop = near_in_loop(sampler, site, scope);
+    stratum->in_loop = outcomes_in_loop(sampler, site, scope);
     if (strata->count && VEC_LAST(*strata)->site == site) {
         stratum->outer = VEC_LAST(*strata);
         stratum->outer->inner = stratum;
@@ -152,15 +152,17 @@ static void tally(Sampler *sampler, Stratum *stratum, int block, double weight, 
         const Eviction *eviction = &outcome->eviction[flow];
         stratum->near[flow] |= cold ? UINT32_MAX : eviction->near;
         stratum->cold[flow] += cold ? weight : 0;
-        *stratum->near_in_loop |= cold ? 0 : eviction->near;
+        stratum->in_loop->near |= cold ? 0 : eviction->near;
         for (uint32_t left = outcome->guessed | (cold ? 0 : eviction->doubtful); left; left &= left - 1) {
             int c = __builtin_ctz(left);
             stratum->tallies[flow][c].doubtful += weight;
             stratum->tallies[flow][c].doubtful_lost += weight * (cold ? 1 : eviction->probability[c]);
         }
         for (int c = 0; c < tier_count; c++)
-            if (cold || eviction->probability[c] > 0)
+            if (cold || eviction->probability[c] > 0) {
                 add_draw(&stratum->tallies[flow][c].lost, block, weight, cold ? 1 : eviction->probability[c]);
+                stratum->in_loop->lost |= (uint32_t)!cold << c;
+            }
     }
     if (!outcome->has_carrier)
         return;

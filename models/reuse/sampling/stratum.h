@@ -37,6 +37,11 @@ struct Carrier {
     IterationPoint *examples; /* pairs of touches */
 };
 
+/* Over all the strata whose reuse one loop carries: the tiers in which a draw came near to a miss, and missed. */
+typedef struct {
+    uint32_t near, lost;
+} LoopOutcomes;
+
 typedef struct StratumGroup StratumGroup;
 
 typedef struct Stratum Stratum;
@@ -50,7 +55,7 @@ struct Stratum {
     DrawSum own_touches;
     double cold[FLOW_COUNT]; /* the line was never touched, or written, before */
     uint32_t near[FLOW_COUNT];
-    uint32_t *near_in_loop;         /* the same, over all the strata whose reuse the same loop carries */
+    LoopOutcomes *in_loop;
     FlowTally *tallies[FLOW_COUNT]; /* for each tier */
     Carrier *carriers;
 };
@@ -62,7 +67,7 @@ typedef struct {
     const SiteTable *table;
     Drawer drawer;
     EvictionJudge judge;
-    Map groups, near_by_loop;
+    Map groups, loop_outcomes;
     int64_t allowance;   /* the work that judging one draw may take, on average */
     int examples_wanted; /* of each carrier; with 0, no carriers are kept */
 } Sampler;
