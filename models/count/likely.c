@@ -88,17 +88,15 @@ static LikelyBytes count_likely(const LikelyCount *c, const Footprint *possible,
             if (p->kind == PLACED_NOWHERE)
                 likely.bytes[p->reference.array] =
                     fmax(likely.bytes[p->reference.array], fmin(p->span_bytes, most_bytes(c, p)));
+            likely.first_bytes[k] = of_array->any ? most_bytes(c, p) : 0;
             continue;
         }
         of_array->any = of_array->any ? expr_or(c->pool, of_array->any, p->condition) : p->condition;
-        of_array->bytes += likely.shares[k] = c->unsure_bytes[k];
+        of_array->bytes += likely.first_bytes[k] = c->unsure_bytes[k];
         of_array->real_share = fmax(of_array->real_share, placement_real_share(p));
         of_array->decisions =
             fmax(of_array->decisions, (double)p->points / p->per_decision * c->line_bytes / most_bytes(c, p));
     }
-    for (size_t k = 0; k < placements; k++)
-        if (likely.shares[k] > 0)
-            likely.shares[k] /= unsure[c->lowered->placements.items[k].reference.array].bytes;
     VEC_EACH (part, possible->arrays) {
         const UnsureAccesses *of_array = &unsure[part->array];
         double all = writes ? part->written_bytes : part->bytes, *bytes = &likely.bytes[part->array];

@@ -6,8 +6,8 @@
 #include "models/lower/lower.h"
 
 typedef struct {
-    double *bytes;  /* for each array; NULL if every line that may be touched all but surely is */
-    double *shares; /* for each placement: its part in the lines of its array that are not sure, or 0 */
+    double *bytes;       /* for each array; NULL if every line that may be touched all but surely is */
+    double *first_bytes; /* for each placement: the most that it may touch first in place of an earlier one */
 } LikelyBytes;
 
 typedef struct {

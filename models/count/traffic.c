@@ -156,31 +156,44 @@ static void charge_uncertain(Charger *c, const Placement *p, Exchange **totals) 
     }
 }
 
+/* Where the first touch of a line shows: as a fill, unless it is a store that makes none, or only `writes` count. */
+static double *first_touch_bytes(Exchange *exchange, const Reference *reference, const CacheModel *cache, bool writes) {
+    bool is_write_back = writes || (reference->write && (cache->no_write_allocate || reference->non_temporal));
+    return is_write_back ? &exchange->write_back_bytes : &exchange->fill_bytes;
+}
+
 /* In the stream, the first access to a line pays for it, however unlikely that access is, and the later ones hit. What
- * an array then lacks of its likely footprint is shared among the accesses that may have come first instead. */
-static void charge_first_touches(Charger *c, Exchange *(*totals)[CASE_COUNT], size_t cache, bool writes) {
+ * an array then lacks of its likely footprint goes to the accesses that may have come first instead, by how much more
+ * they touch than they have paid for. */
+static void charge_first_touches(Charger *c, const Nest *nest, Exchange *(*totals)[CASE_COUNT], size_t k, bool writes) {
     const TrafficInput *in = c->in;
     const LikelyBytes *likely = writes ? &in->likely->written : &in->likely->touched;
-    bool stores_fill = !in->request->caches[cache].no_write_allocate;
-    double *moved = ARENA_ARRAY(c->scratch, double, in->lowered->stream.array_count);
-    Map counted = {0};
-    VEC_EACH (p, in->lowered->placements) {
-        const Node *access = p->reference.access;
-        const Exchange *total = &totals[access->id][CASE_ESTIMATE][cache];
-        if (map_get(&counted, access))
-            continue;
-        map_put(c->scratch, &counted, access, access);
-        bool fills_nothing = !stores_fill || p->reference.non_temporal;
-        moved[p->reference.array] +=
-            (writes ? 0 : total->fill_bytes) + (writes || fills_nothing ? total->write_back_bytes : 0);
+    Arena arena = {0};
+    double *moved = ARENA_ARRAY(&arena, double, nest->arrays.count),
+           *room = ARENA_ARRAY(&arena, double, nest->arrays.count);
+    double *unpaid = ARENA_ARRAY(&arena, double, nest->node_count);
+    bool *is_listed = ARENA_ARRAY(&arena, bool, nest->node_count);
+    VEC(const Reference *) accesses = {0};
+    for (size_t p = 0; p < in->lowered->placements.count; p++) {
+        const Reference *reference = &in->lowered->placements.items[p].reference;
+        if (!is_listed[reference->access->id])
+            VEC_PUSH(&arena, accesses, reference);
+        is_listed[reference->access->id] = true;
+        unpaid[reference->access->id] += likely->first_bytes[p];
     }
-    for (size_t k = 0; k < in->lowered->placements.count; k++) {
-        const Reference *reference = &in->lowered->placements.items[k].reference;
-        Exchange *total = &totals[reference->access->id][CASE_ESTIMATE][cache];
-        bool is_write_back = writes || (reference->write && (!stores_fill || reference->non_temporal));
-        *(is_write_back ? &total->write_back_bytes : &total->fill_bytes) +=
-            likely->shares[k] * fmax(0, likely->bytes[reference->array] - moved[reference->array]);
+    VEC_EACH (each, accesses) {
+        size_t id = (*each)->access->id;
+        double paid = *first_touch_bytes(&totals[id][CASE_ESTIMATE][k], *each, &in->request->caches[k], writes);
+        moved[(*each)->array] += paid;
+        room[(*each)->array] += unpaid[id] = fmax(0, unpaid[id] - paid);
     }
+    VEC_EACH (each, accesses) {
+        size_t id = (*each)->access->id, array = (*each)->array;
+        if (unpaid[id] > 0)
+            *first_touch_bytes(&totals[id][CASE_ESTIMATE][k], *each, &in->request->caches[k], writes) +=
+                unpaid[id] * fmin(1, fmax(0, likely->bytes[array] - moved[array]) / room[array]);
+    }
+    arena_release(&arena);
 }
 
 static bool is_certain(const Placement *p) {
@@ -230,8 +243,8 @@ void traffic_charge(Arena *arena, const Nest *nest, const TrafficInput *in, Node
         }
     }
     for (size_t k = 0; in->reuse && in->likely->touched.bytes && !in->request->warm && k < caches; k++) {
-        charge_first_touches(&c, totals, k, true);
-        charge_first_touches(&c, totals, k, false);
+        charge_first_touches(&c, nest, totals, k, true);
+        charge_first_touches(&c, nest, totals, k, false);
     }
     arena_release(&scratch);
 }
