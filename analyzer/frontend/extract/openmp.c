@@ -242,7 +242,7 @@ static void replicate(Extractor *ex, Construct *construct) {
             continue;
         (*node)->access.is_private = true;
         if (object->array->kind == ARRAY_LOCAL && object->in_memory)
-            object_enter_stack(ex, object, region->loc.line);
+            object_enter_stack(ex, object, construct->loc.line);
         if (construct->is_replicated && object->array->kind == ARRAY_HEAP && !object->is_freed && !construct->doubt)
             construct->doubt = "each thread allocates blocks here and keeps them; where they lie is assumed";
     }
