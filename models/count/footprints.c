@@ -79,6 +79,25 @@ static void measure_loop(Node *node, void *context) {
         measure->footprint = footprint_with_scattered(walk, node, walk->stretches[node->id], measure->runs[CASE_MOST]);
 }
 
+/* The search for a loop's largest run can pass over the few in which an inner loop runs. It touches no less than that
+ * loop, and how much more is then not known. */
+static void cover_inner_loops(const FootprintWalk *walk, const NodeList *body, Footprint *outer) {
+    VEC_EACH (node, *body) {
+        if (!node_body(*node))
+            continue;
+        Footprint *inner = (*node)->kind == NODE_LOOP ? &walk->nodes[(*node)->id].footprint : NULL;
+        cover_inner_loops(walk, node_body(*node), inner ? inner : outer);
+        if (!inner || !outer || !(inner->bytes > outer->bytes))
+            continue;
+        outer->is_coarse |= inner->bytes > 1.02 * outer->bytes + 2 * (double)walk->line_bytes;
+        VEC_EACH (part, inner->arrays) {
+            ArrayFootprint *entry = entry_for(walk->arena, outer, part->array);
+            raise_to(&entry->bytes, &outer->bytes, part->bytes);
+            raise_to(&entry->written_bytes, &outer->written_bytes, part->written_bytes);
+        }
+    }
+}
+
 Footprint footprints_measure(Arena *arena, const Nest *nest, const Lowered *lowered, int64_t line_bytes, Budget *budget,
                              NodeMeasure *nodes) {
     FootprintWalk walk = {arena, lowered, line_bytes, budget, nodes, NULL};
@@ -90,6 +109,7 @@ Footprint footprints_measure(Arena *arena, const Nest *nest, const Lowered *lowe
     walk.stretches = ARENA_ARRAY(&scratch, LoopStretch, nest->node_count);
     find_stretches(lowered, walk.stretches);
     nodes_walk(&nest->body, measure_loop, &walk);
+    cover_inner_loops(&walk, &nest->body, NULL);
     arena_release(&scratch);
     return whole;
 }

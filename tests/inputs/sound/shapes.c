@@ -56,3 +56,14 @@ long rare_misses(int n, int m, double *a, const double *b, double *c, const int 
         }
     return total;
 }
+
+// Only a few runs of the middle loop reach the column of 32 lines.
+// want: --function few_large_runs --set n=32,m=12 --target toy.yaml => loops.0.loops.0.footprint_bytes >= 2048
+void few_large_runs(int n, int m, double *a, double *d) {
+    for (int i = 0; i < n; i++)
+        for (int j = 1; j <= i; j++) {
+            if (j >= 3 && i < m)
+                for (int k = 0; k < n; k++) a[k * m + j] += 1;
+            d[j] += 1;
+        }
+}
