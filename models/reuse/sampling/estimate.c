@@ -243,40 +243,45 @@ static void draw_pilot(Estimator *e) {
     e->sampler->judge.hurried = false;
 }
 
-/* Strata that have met no miss are drawn least, so in a loop where others have, their unseen misses err together too.
- */
-static double doubtful_units(const Estimator *e, const Stratum *stratum, int tier) {
-    double units = 0;
+/* In units: the draws that could have gone the other way, those of them that missed, and misses that no draw met. */
+typedef struct {
+    double doubtful, lost, unseen;
+} Doubt;
+
+/* Strata that have met no miss are drawn least, so in a loop where others have, their unseen misses err together. */
+static void add_stratum_doubt(const Estimator *e, const Stratum *stratum, int tier, Doubt *doubt) {
     for (int flow = 0; flow < stratum_flows(stratum); flow++) {
         const FlowTally *tally = &stratum->tallies[flow][tier];
-        units += tally->doubtful / (double)stratum->draws;
+        doubt->doubtful += tally->doubtful / (double)stratum->draws;
+        doubt->lost += tally->doubtful_lost / (double)stratum->draws;
         if (tally->lost.sum == 0 && stratum->in_loop->lost >> tier & 1)
-            units += sqrt(stratum_variance(e, stratum, flow, tier, &e->whole, true));
+            doubt->unseen += sqrt(stratum_variance(e, stratum, flow, tier, &e->whole, true));
     }
-    return units;
 }
 
 /* An error in counting lines is no noise: where a working set is about as large as a cache, it sends all the doubtful
  * draws the same way. So their weights add up before they are squared, and the sum is stated as DOUBT_ERRORS standard
  * errors, which the sites share in proportion. The error is read as a share of the traffic, so doubtful misses are set
- * against what would be left without them. An error larger than the traffic itself bounds nothing, and makes the
- * estimate coarse. */
+ * against what would be left without them. Unseen misses are hardly more than the seen ones. An error larger than the
+ * traffic itself bounds nothing, and makes the estimate coarse. */
 static void add_doubt(const Estimator *e, SiteEstimate *traffic) {
     int tiers = e->request->tier_count;
     for (int c = 0; c < tiers; c++) {
-        double doubtful = 0, lost = 0, moved = e->whole.moved[FLOW_FILL][c] + e->whole.moved[FLOW_WRITE_BACK][c];
-        VEC_EACH (stratum, e->strata) {
-            doubtful += doubtful_units(e, *stratum, c);
-            for (int flow = 0; flow < stratum_flows(*stratum); flow++)
-                lost += (*stratum)->tallies[flow][c].doubtful_lost / (double)(*stratum)->draws;
-        }
-        if (doubtful == 0 || e->sampler->judge.tiers[c].holds_all)
-            continue;
-        double error = fmax(doubtful, lost * moved / fmax(moved - lost, 1)) / DOUBT_ERRORS;
-        e->sampler->table->budget->shortcuts += !e->request->tiers[c].aside && error > moved;
+        Doubt all = {0};
         VEC_EACH (stratum, e->strata)
+            add_stratum_doubt(e, *stratum, c, &all);
+        if (all.doubtful + all.unseen == 0 || e->sampler->judge.tiers[c].holds_all)
+            continue;
+        double moved = e->whole.moved[FLOW_FILL][c] + e->whole.moved[FLOW_WRITE_BACK][c];
+        double counting = fmax(all.doubtful, all.lost * moved / fmax(moved - all.lost, 1));
+        double error = hypot(counting, fmin(all.unseen, moved)) / DOUBT_ERRORS;
+        e->sampler->table->budget->shortcuts += !e->request->tiers[c].aside && error > moved;
+        VEC_EACH (stratum, e->strata) {
+            Doubt own = {0};
+            add_stratum_doubt(e, *stratum, c, &own);
             traffic[((*stratum)->site - e->sampler->table->sites.items) * tiers + c].count_variance +=
-                error * error * doubtful_units(e, *stratum, c) / doubtful;
+                error * error * (own.doubtful + own.unseen) / (all.doubtful + all.unseen);
+        }
     }
 }
 
