@@ -17,6 +17,8 @@ static NoteKind kind_of(NoteCode code) {
         return NOTE_REMARK;
     case NOTE_UNKNOWN_POINTER:
     case NOTE_NOT_NULL:
+    case NOTE_NULL_DIVERTS:
+    case NOTE_NULL_DECIDES:
     case NOTE_BLOCK_ASSUMED:
     case NOTE_PATH_ASSUMED:
     case NOTE_CALL_ASSUMED:

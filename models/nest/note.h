@@ -20,7 +20,9 @@ typedef enum {
     NOTE_UNKNOWN_POINTER,
     NOTE_IRREDUCIBLE_LOOP,
     NOTE_NOT_EXTRACTED, /* the function that is past the extractor's limits, or has no code */
-    NOTE_NOT_NULL,      /* the array */
+    NOTE_NOT_NULL,      /* the array, if null would only skip code; */
+    NOTE_NULL_DIVERTS,  /* if it would run other code; */
+    NOTE_NULL_DECIDES,  /* if it could give an integer another value */
     NOTE_BLOCK_ASSUMED, /* whether an allocation gets memory that was used before */
     NOTE_PATH_ASSUMED,  /* a throw, or the growth of a container, is taken not to happen */
     NOTE_CALL_ASSUMED,  /* the library function whose effects are partly guessed */

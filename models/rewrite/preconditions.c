@@ -43,7 +43,7 @@ const Node *preconditions_data_loop(const Rewriter *rewriter, const NodeList *no
 
 const char *preconditions_assumed_size(const Rewriter *rewriter) {
     const Bindings *bindings = rewriter->options->bindings;
-    for (size_t k = 0; bindings && k < rewriter->nest->sizes.count; k++) {
+    for (size_t k = 0; bindings && !rewriter->options->trusts_assumptions && k < rewriter->nest->sizes.count; k++) {
         const Size *size = &rewriter->nest->sizes.items[k];
         if (size->used && size->kind == SIZE_VARIABLE && bindings->sizes[k].from == FROM_ASSUMED)
             return size->name;
@@ -51,9 +51,15 @@ const char *preconditions_assumed_size(const Rewriter *rewriter) {
     return NULL;
 }
 
-/* Of the notes that lower the certainty, only that a pointer is not null leaves the order of accesses alone. */
+/* Of the notes that lower the certainty, only that on a pointer which would merely skip code leaves the order alone. */
+static bool is_harmless(const Rewriter *rewriter, const Note *note) {
+    bool is_of_null = note->code == NOTE_NULL_DIVERTS || note->code == NOTE_NULL_DECIDES;
+    return note->kind == NOTE_REMARK || note->code == NOTE_NOT_NULL ||
+           (is_of_null && rewriter->options->trusts_assumptions);
+}
+
 static const char *reason_in(Rewriter *rewriter, const Node *node) {
-    if (node->kind == NODE_NOTE && node->note.kind != NOTE_REMARK && node->note.code != NOTE_NOT_NULL)
+    if (node->kind == NODE_NOTE && !is_harmless(rewriter, &node->note))
         return arena_printf(rewriter->arena, "it moves code whose effects are %s (%s)",
                             node->note.kind == NOTE_OMITTED ? "unknown" : "only assumed", node->note.message);
     if (node->kind == NODE_LOOP && node->loop.has_effects)
@@ -81,8 +87,17 @@ static bool bears_on(const Assumption *assumption, const NodeList *nodes) {
     return false;
 }
 
+static void find_deciding_null(Node *node, void *found) {
+    if (node->kind == NODE_NOTE && node->note.code == NOTE_NULL_DECIDES)
+        *(Node **)found = node;
+}
+
 Doubt preconditions_of_region(Rewriter *rewriter, const NodeList *context, const NodeList *region) {
     NodeList nodes = tree_flatten(rewriter->arena, region);
+    Node *deciding = NULL;
+    nodes_walk(&rewriter->original->body, find_deciding_null, (void *)&deciding);
+    if (deciding)
+        VEC_PUSH(rewriter->arena, nodes, deciding);
     VEC_EACH (node, nodes) {
         const char *reason = reason_in(rewriter, *node);
         if (reason)

@@ -61,6 +61,7 @@ typedef struct {
     const Bindings *bindings; /* for dependences that cannot be decided for all sizes at once */
     const Node *around;       /* if not NULL, only the loops around this node are rewritten, not their other copies */
     bool unchecked;           /* take legality for granted: a search checks only what it recommends */
+    bool trusts_assumptions;  /* the result is only costed, and is as `assumed` as its sizes and pointers are */
     Budget *budget; /* a search's, which is charged with the work; may be NULL. The result does not depend on it. */
 } RewriteOptions;
 

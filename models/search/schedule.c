@@ -25,7 +25,10 @@ static bool try_tiling(Scheduler *scheduler, const Kernel *kernel, const Tiling 
     Arena *arena = scheduler->arena;
     Kernel named = kernel_with_items(arena, scheduler->original, kernel);
     StepList steps = tiling_steps(arena, &named, tiling, 0);
-    RewriteOptions options = {.bindings = scheduler->bindings, .around = kernel->anchor, .budget = &scheduler->budget};
+    RewriteOptions options = {.bindings = scheduler->bindings,
+                              .around = kernel->anchor,
+                              .trusts_assumptions = true,
+                              .budget = &scheduler->budget};
     const Rewrite *rewrite = rewrite_nest(arena, scheduler->nest, steps, &options, ARENA_NEW(arena, Error));
     if (!rewrite || rewrite->legal != LEGAL_YES)
         return false;

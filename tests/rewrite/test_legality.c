@@ -53,6 +53,9 @@ static const Ruling rulings[] = {
     {"swaps_buffers", "order j,i", LEGAL_YES, "`from` being computed from the loops' variables"},
     {"counts_then_scales", "fuse i,j", LEGAL_UNPROVED, "changes `count`"},
     {"scales_then_sums", "fuse i,j", LEGAL_UNPROVED, "changes `scale`"},
+    {"optional_bias", "order j,i", LEGAL_YES, NULL},
+    {"skews_if_null", "order j,i", LEGAL_UNPROVED, "not to be null"},
+    {"shifts_if_null", "order j,i", LEGAL_UNPROVED, "not to be null"},
     {"sums_afresh", "fuse i,j", LEGAL_YES, NULL},
     {"seen_by_a_call", "fuse; drop t", LEGAL_UNPROVED, "effects are unknown"},
 };

@@ -1,6 +1,7 @@
 /* integer.c: integer instructions as mathematical integers. Index arithmetic is taken not to overflow, and an
  * Assumption records the sizes at which it would. Constants, masks and narrow counters do wrap. */
 #include "analyzer/frontend/extract/extractor.h"
+#include "analyzer/frontend/ir/null_test.h"
 
 #include "models/base/integer.h"
 
@@ -277,9 +278,12 @@ static const Expr *settle_null_test(ExprPool *pool, const Expr *test, void *cont
     if (!object || !is_fixed(tested) || (object_of(ex, tested) && object_of(ex, opposite)))
         return NULL;
     bool may_be_null = object->array->kind == ARRAY_ARGUMENT || object->array->kind == ARRAY_INDIRECT;
-    if (may_be_null && !ex->frame->function->is_library && !ex->instruction->is_safeguard)
-        emit_note(ex, NOTE_NOT_NULL, object->array->name, "analyse a caller that passes it",
-                  "`%s` is taken not to be null", object->array->name);
+    static const NoteCode codes[] = {
+        [NULL_SKIPS] = NOTE_NOT_NULL, [NULL_DIVERTS] = NOTE_NULL_DIVERTS, [NULL_DECIDES] = NOTE_NULL_DECIDES};
+    if (may_be_null && !ex->probes && !ex->frame->function->is_library && !ex->instruction->is_safeguard)
+        emit_note(ex, codes[ir_null_effect(&ex->scratch, ex->frame->function->body, ex->instruction)],
+                  object->array->name, "analyse a caller that passes it", "`%s` is taken not to be null",
+                  object->array->name);
     return ex->zero;
 }
 

@@ -208,3 +208,25 @@ double sums_afresh(int n, const double *restrict a, double *restrict r) {
     for (int j = 0; j < n; j++) sum += a[j];
     return sum;
 }
+
+void optional_bias(int n, double a[restrict][128], const double *restrict bias) {
+    for (int i = 1; i < n; i++)
+        for (int j = 0; j < 100; j++) {
+            a[i][j] *= bias ? bias[j] : 2;
+            if (bias && j > 3) a[i][j] += bias[i];
+        }
+}
+
+void skews_if_null(int n, double a[restrict][128], const double *restrict p) {
+    for (int i = 1; i < n; i++)
+        for (int j = 0; j < 100; j++)
+            if (p) a[i][j] = p[j];
+            else a[i][j] = a[i - 1][j + 1];
+}
+
+void shifts_if_null(int n, double a[restrict][128], const double *restrict p) {
+    int shift = 0;
+    if (!p) shift = 1;
+    for (int i = 1; i < n; i++)
+        for (int j = 0; j < 100; j++) a[i][j] = a[i - 1][j + shift];
+}
