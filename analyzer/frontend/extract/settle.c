@@ -56,11 +56,12 @@ static const Expr *settled_condition(Settler *s, const Expr *condition) {
 }
 
 /* The loops that a gather's index runs over, numbered as one. A short or assumed inner loop is passed over: the entries
- * of a sparse row, or the corners of a cell, come back to the same elements as their neighbours'. */
+ * of a sparse row, or the corners of a cell, come back to the same elements as their neighbours'. But where an assumed
+ * loop is longer than those around it, as over the members of a few regions, it is the sweep. */
 static const Expr *position_in_sweep(const Settler *s, const Expr *data) {
     enum { SHORT_TRIPS = 32 };
     Extractor *ex = s->ex;
-    const Expr *position = NULL;
+    const Expr *position = NULL, *length = NULL;
     VEC_EACH (entry, s->loops) {
         const Loop *loop = &(*entry)->loop;
         if (!expr_mentions(data, loop->iterator))
@@ -70,10 +71,16 @@ static const Expr *position_in_sweep(const Settler *s, const Expr *data) {
         bool is_assumed = trips->kind == EXPR_SIZE && ex->nest->sizes.items[trips->value].kind == SIZE_TRIPS;
         bool is_short = is_assumed || expr_has(trips, EXPR_ITERATOR) ||
                         (trips->kind == EXPR_CONSTANT && trips->value <= SHORT_TRIPS);
-        if (!position)
+        if (!position) {
             position = index;
-        else if (!is_short)
+            length = trips;
+        } else if (!is_short) {
             position = expr_add(ex->pool, expr_mul(ex->pool, position, trips), index);
+            length = expr_mul(ex->pool, length, trips);
+        } else if (is_assumed && !expr_has(length, EXPR_ITERATOR)) {
+            position = expr_select(ex->pool, expr_less(ex->pool, length, trips), index, position);
+            length = expr_max(ex->pool, length, trips);
+        }
     }
     return position ? position : ex->zero;
 }
