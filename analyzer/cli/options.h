@@ -72,7 +72,7 @@ typedef struct {
     bool format_given;
     const char *output, *per;
     StringList imports;
-    bool explain, curve, energy, emit_patch;
+    bool explain, full, curve, energy, emit_patch;
     ColorChoice color;
 } Options;
 

@@ -28,6 +28,7 @@ typedef struct {
     const char *entry;      /* one more; without it and without `functions`, the entry is `main` if there is just one */
     StringList instantiate; /* `f<float>` */
     bool allow_unmatched;   /* a function or setting that names nothing is no error: it may be meant for other files */
+    bool skip_covered;      /* the functions that the entry stands for (entry.h) need not be extracted */
     int threads;            /* 0: one for each core */
     double timeout_seconds; /* for each run of a compiler; 0: two minutes */
 } FrontendRequest;

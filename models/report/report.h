@@ -118,11 +118,12 @@ typedef struct {
     Severity severity;
     SourceSpan span;
     const char *function, *message;
-    const char *help; /* the remedy in words, or NULL */
-    StepList steps;   /* the remedy as a rewrite, if it is one, */
-    const Nest *nest; /* of this nest */
-    const char *with; /* the steps' text, for display; or NULL */
-    double gain;      /* the speed-up of the nest that the remedy is expected to give; NaN if there is none */
+    const char *help;  /* the remedy in words, or NULL */
+    StepList steps;    /* the remedy as a rewrite, if it is one, */
+    const Nest *nest;  /* of this nest */
+    const char *with;  /* the steps' text, for display; or NULL */
+    double gain;       /* the speed-up of the nest that the remedy is expected to give; NaN if there is none */
+    double time_share; /* of the entry's time, in that nest; 0 unless the finding was ranked by it */
     /* The nest that it is about, and what in it: an access or an array, or "". With `function` and `rule` these tell it
      * from other findings when lines move. Both are NULL for a file's summary, as is `function`. */
     const LoopReport *loop;
@@ -152,6 +153,7 @@ typedef struct {
     VEC(FunctionReport *) functions;
     const FunctionReport *entry; /* the one among them whose time `profile` breaks down; or NULL */
     Profile profile;
+    StringList unreached; /* the functions with loops that were left out, as the entry does not call them */
     VEC(Finding) findings;
     StringList skipped_by_name; /* functions whose name alone kept the advice from a nest */
 } Report;

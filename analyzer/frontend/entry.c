@@ -1,0 +1,70 @@
+#include "analyzer/frontend/entry.h"
+
+#include "models/base/text.h"
+
+typedef struct {
+    Arena *arena;
+    Map callees; /* by name */
+    const Call *last;
+    bool has_loop;
+} EntryReach;
+
+static void add_callees(Node *node, void *context) {
+    EntryReach *reach = context;
+    reach->has_loop |= node->kind == NODE_LOOP;
+    for (const Call *call = node->call; call && node->call != reach->last; call = call->caller)
+        map_put_string(reach->arena, &reach->callees, call->function, call);
+    reach->last = node->call;
+}
+
+static EntryReach reach_of(Arena *arena, const SourceFunction *entry) {
+    EntryReach reach = {.arena = arena};
+    if (entry)
+        nodes_walk(&entry->nest->body, add_callees, &reach);
+    return reach.has_loop ? reach : (EntryReach){0};
+}
+
+static bool is_typed_size(const Setting *setting) {
+    return setting->kind == SETTING_SIZE &&
+           (setting->from == FROM_FLAG || setting->from == FROM_COMMENT || setting->from == FROM_CONFIG);
+}
+
+/* Whether the entry has a setting of that size, which may be one that overrides this one. */
+static bool takes_size(const SourceFunction *entry, const Setting *setting) {
+    VEC_EACH (own, entry->settings)
+        if (own->kind == SETTING_SIZE && text_equal(own->name, setting->name))
+            return (own->size == setting->size || own->from < setting->from) && setting_applies(own, entry->nest);
+    return false;
+}
+
+static Standing standing_of(const SourceFunction *function, const SourceFunction *entry, const EntryReach *reach) {
+    if (function == entry)
+        return STANDING_ENTRY;
+    VEC_EACH (setting, function->settings)
+        if (is_typed_size(setting) && setting_applies(setting, function->nest) && !takes_size(entry, setting))
+            return STANDING_SET_APART;
+    return map_get_string(&reach->callees, function->nest->name) ? STANDING_COVERED : STANDING_UNREACHED;
+}
+
+const Standing *entry_standings(Arena *arena, const Frontend *frontend) {
+    const SourceFunction *entry = NULL;
+    VEC_EACH (function, frontend->functions)
+        entry = function->is_entry ? function : entry;
+    EntryReach reach = reach_of(arena, entry);
+    Standing *standings = ARENA_ARRAY(arena, Standing, frontend->functions.count);
+    for (size_t k = 0; k < frontend->functions.count; k++)
+        standings[k] =
+            entry && reach.has_loop ? standing_of(&frontend->functions.items[k], entry, &reach) : STANDING_UNREACHED;
+    return standings;
+}
+
+Map entry_covered(Arena *arena, const SourceFunction *entry, const UnitList *units) {
+    VEC_EACH (unit, *units)
+        VEC_EACH (scoped, (*unit)->settings) {
+            const Setting *setting = &scoped->setting;
+            if (is_typed_size(setting) ? !takes_size(entry, setting)
+                                       : setting->from == FROM_FLAG && !setting_applies(setting, entry->nest))
+                return (Map){0};
+        }
+    return reach_of(arena, entry).callees;
+}

@@ -1,0 +1,18 @@
+/* entry.h: which functions a program's entry stands for, so that they need no analysis of their own. */
+#pragma once
+
+#include "analyzer/frontend/unmatched.h"
+
+typedef enum {
+    STANDING_ENTRY,
+    STANDING_COVERED,   /* the entry's nest holds it */
+    STANDING_UNREACHED, /* it does not, or there is no entry with a loop */
+    STANDING_SET_APART, /* the user gave it a size that the entry does not take */
+} Standing;
+
+/* One for each of the front end's functions. */
+const Standing *entry_standings(Arena *arena, const Frontend *frontend);
+
+/* Before the others are extracted: the names of the functions that are sure to be covered. There are none if a setting
+ * might be meant for one of them. */
+Map entry_covered(Arena *arena, const SourceFunction *entry, const UnitList *units);
