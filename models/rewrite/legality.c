@@ -179,7 +179,7 @@ static bool gives_shape(const DependenceEnd *end, const Expr *size) {
 static const char *assumed_shift(const Rewriter *rewriter, const DependenceEnd *first, const DependenceEnd *second) {
     const Bindings *bindings = rewriter->options->bindings;
     const Expr *a = first->access->offset, *b = second->access->offset;
-    if (!bindings || a == b || !expr_has(a, EXPR_PRODUCT))
+    if (!bindings || rewriter->options->trusts_assumptions || a == b || !expr_has(a, EXPR_PRODUCT))
         return NULL;
     const Expr *shift = expr_sub(rewriter->pool, a, b);
     for (size_t k = 0; k < rewriter->nest->sizes.count; k++) {

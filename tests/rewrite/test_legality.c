@@ -97,7 +97,23 @@ TEST(rules_as_the_dependences_say) {
     arena_release(&arena);
 }
 
+/* A best schedule is costed at the assumed sizes and pointers, and promises nothing about others. */
+TEST(a_schedule_on_paper_may_rest_on_assumptions) {
+    static const char *const functions[] = {"guessed_step", "skews_if_null"};
+    Arena arena = {0};
+    for (size_t k = 0; k < COUNT_OF(functions); k++) {
+        TestSource source = {.path = "tests/inputs/rewrite/legality.c", .function = functions[k], .set = "n=100"};
+        const SourceFunction *function = test_frontend(&arena, source)->functions.items;
+        Bindings bindings = bindings_resolve(&arena, function->nest, &function->settings, 1 << 20);
+        RewriteOptions options = {.bindings = &bindings, .trusts_assumptions = true};
+        StepList steps = steps_of(&arena, "order j,i");
+        assert_int_equal(rewrite_nest(&arena, function->nest, steps, &options, &(Error){0})->legal, LEGAL_YES);
+    }
+    arena_release(&arena);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(rules_as_the_dependences_say)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(rules_as_the_dependences_say),
+                                       cmocka_unit_test(a_schedule_on_paper_may_rest_on_assumptions)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

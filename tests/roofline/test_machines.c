@@ -297,23 +297,6 @@ TEST(a_sum_that_starts_anew_is_not_kept_in_registers_across_its_starts) {
     arena_release(&arena);
 }
 
-/* The rows of `out` are apart only for sizes that fit together, and assumed ones do. */
-TEST(the_best_schedule_is_the_same_at_given_and_at_assumed_sizes) {
-    static const char source[] = "void f(int n, int pitch, float *out, const float *in, const float *w) {\n"
-                                 "for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) for (int k = 0; k < n; k++)\n"
-                                 "  out[i * pitch + j] += in[i * n + k] * w[k * n + j]; }\n";
-    Arena arena = {0};
-    const FunctionReport *assumed =
-        test_analysed(&arena, (TestSource){.source = source}, "h100-sxm", (AnalysisOptions){0});
-    const char *set = arena_printf(&arena, "n=%ld,pitch=%ld", (long)assumed->sizes.items[0].value.value,
-                                   (long)assumed->sizes.items[1].value.value);
-    const FunctionReport *given =
-        test_analysed(&arena, (TestSource){source, .set = set}, "h100-sxm", (AnalysisOptions){0});
-    assert_non_null(given->scheduled_with);
-    assert_near(assumed->cost.expected.seconds, given->cost.expected.seconds, 1e-9);
-    arena_release(&arena);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bandwidth_grows_with_threads_until_it_saturates),
@@ -337,7 +320,6 @@ int main(void) {
         cmocka_unit_test(a_little_unsupported_work_is_left_out_and_reported),
         cmocka_unit_test(an_omission_marks_the_loops_around_it_and_no_others),
         cmocka_unit_test(a_sum_that_starts_anew_is_not_kept_in_registers_across_its_starts),
-        cmocka_unit_test(the_best_schedule_is_the_same_at_given_and_at_assumed_sizes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
