@@ -123,6 +123,19 @@ static const Expr *combine(ExprPool *pool, const Expr *a, int64_t a_factor, cons
     return sum_finish(pool, &sum);
 }
 
+const Expr *polynomial_with_terms(ExprPool *pool, const Expr *e, const Expr *const *terms) {
+    Sum sum;
+    sum_start(&sum);
+    for (size_t k = 0; k < e->count; k++)
+        sum.divisor = checked(&sum, (Int128)sum.divisor *
+                                        (expr_divisor(terms[k]) / int_gcd(sum.divisor, expr_divisor(terms[k]))));
+    sum_add_term(&sum, (Int128)e->value * sum.divisor, NULL);
+    for (size_t k = 0; k < e->count; k++)
+        sum_add_scaled(&sum, terms[k], e->coefficients[k]);
+    sum.divisor = checked(&sum, (Int128)sum.divisor * e->divisor);
+    return sum_finish(pool, &sum);
+}
+
 const Expr *expr_add(ExprPool *pool, const Expr *a, const Expr *b) {
     if (a == pool->zero || b == pool->zero)
         return a == pool->zero ? b : a;

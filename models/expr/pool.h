@@ -34,3 +34,5 @@ static inline bool pool_step(ExprPool *pool) { return ++pool->work <= pool->work
 
 /* The greatest common divisor of the coefficients, without the constant term; 0 for a constant. */
 int64_t polynomial_content(const Expr *e);
+/* The sum `e`, with `terms` in place of its monomials. */
+const Expr *polynomial_with_terms(ExprPool *pool, const Expr *e, const Expr *const *terms);

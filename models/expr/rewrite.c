@@ -62,13 +62,11 @@ typedef struct {
 
 static const Expr *rewrite(ExprRewrite *r, const Expr *e);
 
-static const Expr *rebuild_list(ExprPool *pool, const Expr *e, const Expr *const *args) {
-    bool is_sum = e->kind == EXPR_SUM;
-    const Expr *result = expr_constant(pool, is_sum ? e->value : 1);
-    for (size_t k = 0; k < e->count; k++)
-        result = is_sum ? expr_add(pool, result, expr_scale(pool, args[k], e->coefficients[k]))
-                        : expr_mul(pool, result, args[k]);
-    return is_sum && e->divisor != 1 ? expr_exact_div(pool, result, e->divisor) : result;
+static const Expr *product_of(ExprPool *pool, const Expr *const *factors, size_t count) {
+    const Expr *result = pool->one;
+    for (size_t k = 0; k < count; k++)
+        result = expr_mul(pool, result, factors[k]);
+    return result;
 }
 
 /* `e` over new args. For a test, the result is a condition. */
@@ -100,8 +98,10 @@ static const Expr *rebuild(ExprPool *pool, const Expr *e, const Expr *const *arg
         return expr_at_least(pool, args[0], pool->zero);
     case EXPR_ZERO:
         return expr_equal(pool, args[0], pool->zero);
+    case EXPR_SUM:
+        return polynomial_with_terms(pool, e, args);
     default:
-        return rebuild_list(pool, e, args);
+        return product_of(pool, args, e->count);
     }
 }
 

@@ -7,18 +7,19 @@ typedef struct {
     Extractor *ex;
     AddressCase *cases;
     size_t count;
+    bool follows_data; /* the choices that data makes are few enough to be told apart */
 } Splitter;
 
-/* A condition on which `e` picks its object, or which data decides; NULL if there is none. */
-static const Expr *deciding_condition(const Expr *e) {
-    if (e->kind == EXPR_DATA || !expr_has(e, EXPR_IF))
+/* A condition on which `e` picks its object, or `with_data` one that data decides; NULL if there is none. */
+static const Expr *deciding_condition(const Expr *e, bool with_data) {
+    if (e->kind == EXPR_DATA || !expr_has(e, EXPR_IF) || !(with_data || expr_has(e, EXPR_BASE)))
         return NULL;
     if (e->kind == EXPR_IF)
-        return depends_on_data(e) ? e : NULL;
+        return with_data && depends_on_data(e) ? e : NULL;
     if (e->kind == EXPR_SELECT && (expr_has(e, EXPR_BASE) || depends_on_data(e->args[0])))
         return e->args[0];
     for (size_t k = 0; k < e->count; k++) {
-        const Expr *condition = deciding_condition(e->args[k]);
+        const Expr *condition = deciding_condition(e->args[k], with_data);
         if (condition)
             return condition;
     }
@@ -57,7 +58,7 @@ static Object *object_behind(Extractor *ex, const Expr *address) {
 
 static void split(Splitter *s, const Expr *address, const Expr *condition, int splits_left) {
     Extractor *ex = s->ex;
-    const Expr *choice = deciding_condition(address);
+    const Expr *choice = deciding_condition(address, s->follows_data);
     if (choice && splits_left && s->count + 2 <= MAX_ADDRESS_CASES) {
         const Expr *sides[] = {choice, expr_not(ex->pool, choice)};
         for (size_t k = 0; k < COUNT_OF(sides); k++) {
@@ -78,7 +79,7 @@ static void split(Splitter *s, const Expr *address, const Expr *condition, int s
     const Expr *offset = expr_sub(ex->pool, address, object->base);
     if (!expr_mentions(address, object->base))
         offset = address;
-    if (choice || expr_has(offset, EXPR_BASE) || offset->kind == EXPR_UNKNOWN) {
+    if (deciding_condition(address, true) || expr_has(offset, EXPR_BASE) || offset->kind == EXPR_UNKNOWN) {
         static const IrType word = {.kind = IR_INTEGER, .bits = 64, .lanes = 1};
         offset =
             expr_scale(ex->pool, opaque_value(ex, (Value){.varies = all_open_loops(ex)}, &word).expr, word.bits / 8);
@@ -86,9 +87,14 @@ static void split(Splitter *s, const Expr *address, const Expr *condition, int s
     add_case(s, condition, object, offset);
 }
 
+static void count_choice(const Expr *select, void *count) { *(int *)count += depends_on_data(select->args[0]); }
+
 size_t address_cases(Extractor *ex, const Expr *address, AddressCase cases[MAX_ADDRESS_CASES]) {
-    enum { MAX_SPLITS = 10 };
-    Splitter s = {ex, cases, 0};
+    enum { MAX_SPLITS = 10, MAX_DATA_CHOICES = 4 };
+    int choices = 0;
+    if (depends_on_data(address))
+        expr_each(address, EXPR_SELECT, count_choice, &choices);
+    Splitter s = {ex, cases, 0, choices <= MAX_DATA_CHOICES};
     split(&s, address, ex->one, MAX_SPLITS);
     return s.count;
 }
