@@ -158,6 +158,8 @@ static void add_mask_runs(AffineScope *scope, const Affine *x, const Piece *sum,
         VEC_PUSH(scope->arena, *pieces, *sum);
         return;
     }
+    if (!scope_spend(scope, POLYTOPE_STEPS))
+        return;
     Pieces quotients = {0};
     int64_t unit = INT64_C(1) << bit;
     piece_floor_div(scope, &(Piece){sum->where, *x}, unit, &quotients);
@@ -169,7 +171,11 @@ static void add_mask_runs(AffineScope *scope, const Affine *x, const Piece *sum,
 }
 
 void piece_bit_and(AffineScope *scope, const Piece *piece, int64_t mask, Pieces *pieces) {
-    add_mask_runs(scope, &piece->value, &(Piece){.where = piece->where}, mask, 62, pieces);
+    Int128 least = polytope_least(piece->where, &piece->value);
+    if (least == polytope_greatest(piece->where, &piece->value) && least > -UNBOUNDED && least < UNBOUNDED)
+        VEC_PUSH(scope->arena, *pieces, (Piece){piece->where, {.constant = (int64_t)least & mask}});
+    else
+        add_mask_runs(scope, &piece->value, &(Piece){.where = piece->where}, mask, 62, pieces);
 }
 
 static int64_t checked_power(AffineScope *scope, int64_t base, size_t exponent) {

@@ -2,9 +2,6 @@
 
 #include "models/lower/nonlinear.h"
 
-/* A step allocates a few hundred bytes; making a polytope costs as much as this many. */
-enum { POLYTOPE_STEPS = 4 };
-
 void scope_block(AffineScope *scope, ObstacleKind kind) {
     if (!scope->obstacle.kind)
         scope->obstacle.kind = kind;

@@ -7,6 +7,9 @@
 #include "models/lower/stream.h"
 #include "models/sizes/range.h"
 
+/* A step allocates a few hundred bytes; making a polytope costs as much as this many. */
+enum { POLYTOPE_STEPS = 4 };
+
 typedef enum {
     OBSTACLE_NONE,
     OBSTACLE_PERIOD,     /* `level` must be strip-mined by `period` */
