@@ -1,12 +1,14 @@
 #include "analyzer/setting.h"
 
 #include "models/base/text.h"
+#include "models/sizes/gathers.h"
 
 #include <ctype.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { LONGEST_NUMBER = 64 };
 static const char size_forms[] = "write a whole number such as 4096, 1e6, 1_000_000 or 2^20";
@@ -133,7 +135,22 @@ static bool parse_frequency(const char *text, SourceLoc at, double *value, Error
     return error_remedy(err, "write how often the condition holds, as 0.1, 10%% or 1/10");
 }
 
+static bool parse_pattern(const char *text, SourceLoc at, double *window, Error *err) {
+    int64_t elements = 0;
+    bool is_random = !strcasecmp(text, "random");
+    if (!is_random && strcasecmp(text, "ordered") != 0 && !setting_parse_size(text, at, &elements, err)) {
+        if (isdigit((unsigned char)*text))
+            return false;
+        error_set(err, at, "`%.80s` is not a gather's pattern", text);
+        return error_remedy(err, "write `ordered`, `random`, or N for within N elements of a moving point");
+    }
+    *window = is_random ? INFINITY : (double)elements;
+    return true;
+}
+
 bool setting_parse_value(SettingKind kind, const char *text, SourceLoc at, double *value, Error *err) {
+    if (kind == SETTING_GATHER)
+        return parse_pattern(text, at, value, err);
     if (kind == SETTING_TAKEN)
         return parse_frequency(text, at, value, err);
     long double amount = 0;
@@ -196,7 +213,8 @@ static bool parse_assignment(Arena *arena, Assignment assignment, Setting *setti
     long line = strtol(name, &end, 10);
     if (*end || line < 1 || line > INT_MAX) {
         error_set(err, setting->said_at, "`%.80s` is not a line number", name);
-        return error_remedy(err, "write LINE=VALUE or FILE:LINE=VALUE, with the line of the loop, branch or call");
+        return error_remedy(err,
+                            "write LINE=VALUE or FILE:LINE=VALUE, with the line of the loop, branch, call or gather");
     }
     setting->place = (SourceLoc){.file = scope, .line = (int)line};
     setting->name = setting->kind == SETTING_CALLS ? assignment.value : NULL;
@@ -222,6 +240,7 @@ const SettingSubject *setting_subject(SettingKind kind) {
         [SETTING_TRIPS] = {"trips", "loop", "loop whose trip count depends on data"},
         [SETTING_TAKEN] = {"taken", "branch", "branch that depends on data"},
         [SETTING_CALLS] = {"calls", "call", "call through a pointer that the code leaves open"},
+        [SETTING_GATHER] = {"gather", "statement", "gather or scatter"},
     };
     return &subjects[kind];
 }
@@ -237,5 +256,8 @@ SourceLocList setting_places(Arena *arena, SettingKind kind, const Nest *nest) {
     VEC_EACH (call, nest->indirect_calls)
         if (kind == SETTING_CALLS)
             VEC_PUSH(arena, places, *call);
+    NodeList gathers = kind == SETTING_GATHER ? gathers_of(arena, nest) : (NodeList){0};
+    VEC_EACH (gather, gathers)
+        VEC_PUSH(arena, places, (*gather)->loc);
     return places;
 }

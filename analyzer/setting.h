@@ -14,7 +14,8 @@ typedef struct {
  * (1000 or 1024?), 1.000 and 010. `at` is the place for the error. */
 bool setting_parse_size(const char *text, SourceLoc at, int64_t *size, Error *err);
 
-/* A mean trip count (27, 4.5, 2^10) for SETTING_TRIPS, or a frequency (0.1, 10%, 1/3) for SETTING_TAKEN. */
+/* A mean trip count (27, 4.5, 2^10) for SETTING_TRIPS, a frequency (0.1, 10%, 1/3) for SETTING_TAKEN, or a pattern
+ * (ordered, random, 2e4) for SETTING_GATHER. */
 bool setting_parse_value(SettingKind kind, const char *text, SourceLoc at, double *value, Error *err);
 
 typedef struct {

@@ -99,7 +99,8 @@ static void check_names(Arena *arena, const FrontendRequest *request, Results *r
             refuse_name(arena, results, "function", *wanted, &results->function_names);
     }
     VEC_EACH (setting, request->settings)
-        if (setting->kind == SETTING_SIZE && !strings_contain(&results->size_names, setting->name))
+        if (setting->kind == SETTING_SIZE && setting->from != FROM_RECORD &&
+            !strings_contain(&results->size_names, setting->name))
             refuse_name(arena, results, "size", setting->name, &results->size_names);
 }
 

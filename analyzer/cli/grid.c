@@ -285,7 +285,7 @@ static bool add_point(GridBuilder *builder, GridEntry *entry, GridPoint point, s
         bool is_swept = false;
         VEC_EACH (size, builder->sizes)
             is_swept |= text_equal(size->name, setting->name) && setting_applies(size, point.function->nest);
-        if (!is_swept)
+        if (!is_swept || setting->from == FROM_RECORD)
             VEC_PUSH(arena, settings, *setting);
     }
     point.options.settings = settings;

@@ -29,6 +29,11 @@ static bool parse_calls(Arena *arena, const Option *option, const char *value, O
     return add_settings(arena, SETTING_CALLS, value, options, err);
 }
 
+static bool parse_gather(Arena *arena, const Option *option, const char *value, Options *options, Error *err) {
+    (void)option;
+    return add_settings(arena, SETTING_GATHER, value, options, err);
+}
+
 static bool parse_compiler_flag(Arena *arena, const Option *option, const char *value, Options *options, Error *err) {
     (void)err;
     VEC_PUSH(arena, options->compiler_flags, arena_printf(arena, "-%c%s", option->letter, value));
@@ -132,6 +137,8 @@ static const Option rows[] = {
     {"trips", 0, "[FILE:]LINE=N", MODELLERS, parse_trips, 0, "the mean trip count of a loop that depends on data"},
     {"taken", 0, "[FILE:]LINE=SHARE", MODELLERS, parse_taken, 0, "how often a branch on data is taken, from 0 to 1"},
     {"calls", 0, "[FILE:]LINE=NAME", MODELLERS, parse_calls, 0, "the function that a call through a pointer reaches"},
+    {"gather", 0, "[FILE:]LINE=PATTERN", MODELLERS, parse_gather, 0,
+     "where a gather lands: ordered, random, or within N elements of a moving point"},
     {NULL, 'I', "FOLDER", READERS, parse_compiler_flag, 0, "search this folder for headers"},
     {NULL, 'D', "NAME[=VALUE]", READERS, parse_compiler_flag, 0, "define a macro; other compiler flags go after `--`"},
 

@@ -19,6 +19,7 @@ typedef enum {
     COMMAND_VERIFY = 1 << 6,
     COMMAND_TARGETS = 1 << 7,
     COMMAND_HELP = 1 << 8,
+    COMMAND_RECORD = 1 << 9,
 } CommandId;
 
 typedef enum {

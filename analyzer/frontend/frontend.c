@@ -163,6 +163,7 @@ static const IrFunction *find_function(const IrProgram *program, const char *nam
 /* The options for extracting from `program`. A callee that it lacks is an error, if `errors` is given. */
 static ExtractOptions options_for(Arena *arena, const Load *load, const IrProgram *program, SourceErrorList *errors) {
     ExtractOptions options = {.program = program, .declared_costs = load->options.declared_costs};
+    options.lists_witnesses = load->request->lists_witnesses;
     VEC_EACH (unit, load->units)
         VEC_EACH (scoped, (*unit)->settings) {
             const Setting *setting = &scoped->setting;
@@ -170,7 +171,7 @@ static ExtractOptions options_for(Arena *arena, const Load *load, const IrProgra
             if (function) {
                 VEC_PUSH(arena, options.callees,
                          (NamedCallee){setting->place, unit_setting_last_line(scoped), function});
-            } else if (setting->kind == SETTING_CALLS && errors) {
+            } else if (setting->kind == SETTING_CALLS && errors && setting->from != FROM_RECORD) {
                 SourceError error = {0};
                 unmatched_function(arena, &load->units, program, setting->name, &error.error);
                 VEC_PUSH(arena, *errors, error);

@@ -31,6 +31,7 @@ typedef struct {
     bool skip_covered;      /* the functions that the entry stands for (entry.h) need not be extracted */
     int threads;            /* 0: one for each core */
     double timeout_seconds; /* for each run of a compiler; 0: two minutes */
+    bool lists_witnesses;   /* of the nests' sizes */
 } FrontendRequest;
 
 typedef struct {

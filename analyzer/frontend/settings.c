@@ -28,7 +28,8 @@ static void add_in_order(Arena *arena, TranslationUnit *unit, const ScopedSettin
 static void add_plain(Arena *arena, TranslationUnit *unit, const SettingList *settings) {
     ScopedSettingList scoped = {0};
     VEC_EACH (setting, *settings)
-        VEC_PUSH(arena, scoped, (ScopedSetting){.setting = *setting});
+        if (setting->from != FROM_RECORD)
+            VEC_PUSH(arena, scoped, (ScopedSetting){.setting = *setting});
     add_in_order(arena, unit, &scoped);
 }
 
@@ -44,6 +45,9 @@ void unit_gather_settings(Arena *arena, TranslationUnit *unit) {
     add_plain(arena, unit, &unit->request->settings);
     add_in_order(arena, unit, &unit->comments.settings);
     add_plain(arena, unit, &unit->result.config->settings);
+    VEC_EACH (setting, unit->request->settings) /* the rest of a record changes no constant and no call */
+        if (setting->from == FROM_RECORD && setting->kind == SETTING_CALLS)
+            VEC_PUSH(arena, unit->settings, (ScopedSetting){.setting = *setting});
 }
 
 static bool lies_in(const TranslationUnit *unit, SourceLoc loc, const SourceText *source, Range range) {
@@ -188,6 +192,11 @@ SettingList unit_settle_nest(Arena *arena, const TranslationUnit *unit, Nest *ne
             is_overridden = is_overridden || same_subject(earlier, &setting);
         if (!is_overridden)
             VEC_PUSH(arena, settings, setting);
+    }
+    for (size_t k = unit->request->settings.count; k-- > 0;) {
+        const Setting *setting = &unit->request->settings.items[k];
+        if (setting->from == FROM_RECORD && (!setting->function || text_equal(setting->function, nest->name)))
+            VEC_PUSH(arena, settings, *setting);
     }
     return settings;
 }

@@ -99,7 +99,7 @@ static void describe(Arena *arena, const Setting *setting, const char *function,
         error_remedy(err, "the lines that have one are %s", strings_nearest(arena, names, line, MOST_NAMES));
     else
         error_remedy(err, "the analysed code has none%s",
-                     setting->kind == SETTING_CALLS ? "" : "; use --set for a loop whose bound is a size");
+                     setting->kind >= SETTING_CALLS ? "" : "; use --set for a loop whose bound is a size");
 }
 
 /* `owner` is the unit whose comment or configuration it is; NULL for a flag. Those may be about functions that are not
@@ -158,7 +158,8 @@ void unmatched_report(Arena *arena, const FrontendRequest *request, const UnitLi
     VEC_EACH (name, request->instantiate)
         check_template(&search, *name);
     VEC_EACH (setting, request->settings)
-        check_setting(&search, NULL, &(ScopedSetting){.setting = *setting});
+        if (setting->from != FROM_RECORD)
+            check_setting(&search, NULL, &(ScopedSetting){.setting = *setting});
     if (result->errors.count > errors)
         result->functions.count = 0;
 }

@@ -14,7 +14,7 @@ const char *certainty_name(Certainty certainty) {
 }
 const char *bound_name(Bound bound) { return (const char *[]){NULL, "memory", "cache", "compute"}[bound]; }
 const char *origin_name(Origin origin) {
-    return (const char *[]){"flag", "comment", "config", "source", "assumed"}[origin];
+    return (const char *[]){"flag", "comment", "config", "record", "source", "assumed"}[origin];
 }
 const char *note_kind_name(NoteKind kind) { return (const char *[]){"remark", "assumed", "omitted"}[kind]; }
 const char *legality_name(Legality legal) { return (const char *[]){"true", "false", NULL}[legal]; }

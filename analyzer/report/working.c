@@ -23,8 +23,8 @@ __attribute__((format(printf, 2, 3))) static void say(const Working *working, co
 }
 
 static void add_sizes(const Working *working) {
-    static const char *const origins[] = {"given on the command line", "from a comment", "from .rafter.yaml",
-                                          "from the source", "assumed"};
+    static const char *const origins[] = {
+        "given on the command line", "from a comment", "from .rafter.yaml", "recorded", "from the source", "assumed"};
     if (working->loop)
         return;
     VEC_EACH (size, working->function->sizes)

@@ -71,6 +71,7 @@ Bindings judge_adopt(Arena *arena, const Harness *harness, const Observed *obser
     Bindings bindings = {.sizes = arena_copy(arena, given->sizes, nest->sizes.count * sizeof *given->sizes),
                          .branches =
                              arena_copy(arena, given->branches, nest->branches.count * sizeof *given->branches)};
+    bindings.gathers = given->gathers;
     VEC_EACH (slot, harness->inputs.sizes) {
         int64_t value = observed->slot_values[slot->slot];
         SizeValue *size = &bindings.sizes[slot->size];

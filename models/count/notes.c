@@ -3,6 +3,7 @@
 #include "models/base/map.h"
 #include "models/base/text.h"
 #include "models/lower/assumptions.h"
+#include "models/sizes/gathers.h"
 
 #include <inttypes.h>
 
@@ -21,6 +22,8 @@ typedef struct {
     Measure *measure;
     NoteSubject *sizes, *branches, *unknowns;
     NoteSubjects found;
+    const Nest *nest;
+    const Bindings *bindings;
 } NoteWalk;
 
 static bool is_guessed(const Bindings *bindings, size_t size) {
@@ -60,7 +63,32 @@ static Note unknown_note(const Unknown *unknown) {
                               ? "this index advances with the data; it is assumed to move steadily through its array"
                               : "this index depends on the data; it is assumed to be random, and the range runs from "
                                 "each line fetched once to a miss on every access";
-    return note_new(NOTE_INDEX_ASSUMED, unknown->loc, message, "`rafter verify` measures the traffic on your own data");
+    return note_new(NOTE_INDEX_ASSUMED, unknown->loc, message,
+                    unknown->kind == UNKNOWN_CURSOR
+                        ? "`rafter verify` measures the traffic on your own data"
+                        : "give its pattern with `--gather LINE=ordered`, or measure it with `rafter verify`");
+}
+
+static Note recorded_note(const Nest *nest) {
+    return note_new(NOTE_RECORDED, nest->loc, "what depends on the data is taken from a recorded run, and scaled",
+                    "record a run that is more like the one to predict, or override it with flags");
+}
+
+/* Notes the pattern of a gather that has one. The note of its index, which other lines may share, moves on to those. */
+static bool note_pattern(NoteWalk *walk, const Node *node) {
+    const Expr *gather = walk->bindings->gathers.count ? gather_in(walk->nest, node->access.offset) : NULL;
+    const Setting *pattern = gather ? gather_pattern(walk->bindings, node->loc) : NULL;
+    Note *shared = gather ? &walk->unknowns[gather->value].note : NULL;
+    if (shared && !pattern && gather_pattern(walk->bindings, shared->loc))
+        shared->loc = node->loc;
+    if (!pattern)
+        return false;
+    Note given =
+        note_new(NOTE_INDEX_ASSUMED, node->loc, "this index depends on the data; its pattern is taken as given",
+                 "`rafter record` measures it");
+    VEC_PUSH(walk->arena, walk->measure->notes,
+             (ScopedNote){pattern->from == FROM_RECORD ? recorded_note(walk->nest) : given, node});
+    return true;
 }
 
 static void find_subject(const Expr *part, void *context) {
@@ -109,6 +137,8 @@ static void walk_body(NoteWalk *walk, const NodeList *body, const Node *loop, si
             VEC_PUSH(walk->arena, walk->measure->notes, (ScopedNote){node->note, node});
         else if (node->kind == NODE_LOOP)
             walk_loop(walk, node, first_pending);
+        else if (node->kind == NODE_ACCESS && note_pattern(walk, node))
+            continue;
         else if (node->kind == NODE_ACCESS || node->kind == NODE_GUARD)
             find_subjects(walk, node->kind == NODE_ACCESS ? node->access.offset : node->guard.condition);
         for (size_t s = start; node->kind != NODE_LOOP && s < walk->found.count; s++) {
@@ -150,7 +180,9 @@ void notes_add_assumptions(Arena *arena, Measure *measure, const Nest *nest, con
                      measure,
                      .sizes = ARENA_ARRAY(&scratch, NoteSubject, nest->sizes.count),
                      .branches = ARENA_ARRAY(&scratch, NoteSubject, nest->branches.count),
-                     .unknowns = ARENA_ARRAY(&scratch, NoteSubject, nest->unknowns.count)};
+                     .unknowns = ARENA_ARRAY(&scratch, NoteSubject, nest->unknowns.count),
+                     .nest = nest,
+                     .bindings = bindings};
     for (size_t s = 0; s < nest->sizes.count; s++)
         if (bindings->sizes[s].from == FROM_ASSUMED && nest->sizes.items[s].kind != SIZE_ROW_PITCH)
             walk.sizes[s].note =
@@ -158,6 +190,12 @@ void notes_add_assumptions(Arena *arena, Measure *measure, const Nest *nest, con
     for (size_t c = 0; c < nest->branches.count; c++)
         if (bindings->branches[c].from == FROM_ASSUMED)
             walk.branches[c].note = branch_note(arena, &nest->branches.items[c], bindings->branches[c].taken);
+    for (size_t s = 0; s < nest->sizes.count; s++)
+        if (bindings->sizes[s].from == FROM_RECORD)
+            walk.sizes[s].note = recorded_note(nest);
+    for (size_t c = 0; c < nest->branches.count; c++)
+        if (bindings->branches[c].from == FROM_RECORD)
+            walk.branches[c].note = recorded_note(nest);
     for (size_t u = 0; u < nest->unknowns.count; u++)
         walk.unknowns[u].note = unknown_note(&nest->unknowns.items[u]);
     walk_body(&walk, &nest->body, NULL, 0);

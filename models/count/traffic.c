@@ -94,15 +94,28 @@ static double table_bytes_of(const Charger *c, const Placement *p) {
     return (double)p->reference.bytes;
 }
 
+/* The share of a scattered access's transfers that miss, besides those of one orderly pass. A window that moves is a
+ * table of its own size, past which the lines that it moves over stream too. Where the stream does not hold the access,
+ * each sweep after the first fetches the table again, unless a whole sweep fits. */
+static double missed_share(const Charger *c, const Placement *p, size_t k, double most) {
+    const CacheModel *cache = &c->in->request->caches[k];
+    const double *fills = map_get(&c->loop_fills, p->loop ? (const void *)p->loop : c);
+    double unit = transfer_bytes(cache), table = ceil(table_bytes_of(c, p) / unit);
+    double accesses = most / unit, others = fills[k] / most, capacity = (double)cache->bytes / unit;
+    if (!p->has_pattern || p->window_bytes >= table * unit)
+        return random_miss_rate(accesses, table, others, capacity);
+    double window = ceil(p->window_bytes / unit), passed = fmin(1, table * p->sweeps / accesses);
+    double missed = window > 1 ? random_miss_rate(accesses, window, others + passed, capacity) : 0;
+    if (p->kind == PLACED_NOWHERE && accesses > table && table + others * accesses / p->sweeps > capacity)
+        missed += (1 - missed) * fmin(1, table * (p->sweeps - 1) / (accesses - table));
+    return missed;
+}
+
 /* Adds to `least`, the traffic of a scattered access at its best, what it costs in case `which`. */
 static Exchange scattered(Charger *c, const Placement *p, size_t k, Case which, Exchange least) {
     const CacheModel *cache = &c->in->request->caches[k];
-    double unit = transfer_bytes(cache), most = placement_missing_bytes(p, unit), missed = which == CASE_MOST;
-    if (which == CASE_ESTIMATE) {
-        const double *fills = map_get(&c->loop_fills, p->loop ? (const void *)p->loop : c);
-        missed = random_miss_rate(most / unit, ceil(table_bytes_of(c, p) / unit), fills[k] / most,
-                                  (double)cache->bytes / unit);
-    }
+    double most = placement_missing_bytes(p, transfer_bytes(cache));
+    double missed = which == CASE_ESTIMATE || p->has_pattern ? missed_share(c, p, k, most) : which == CASE_MOST;
     const Neighbours *neighbours = neighbours_of(c, p);
     if (neighbours->first == p->reference.access && !(p->reference.write && cache->no_write_allocate))
         least.fill_bytes += missed * fmax(0, most - least.fill_bytes);

@@ -1,6 +1,7 @@
 #include "models/lower/lower.h"
 
 #include "models/base/budget.h"
+#include "models/sizes/gathers.h"
 
 #include <math.h>
 
@@ -54,23 +55,6 @@ static double points_per_line(const Descent *d, const Piece *address, const Expr
     return points;
 }
 
-typedef struct {
-    const Nest *nest;
-    const Expr *gather; /* the last found */
-} GatherSearch;
-
-static void note_gather(const Expr *data, void *context) {
-    GatherSearch *search = context;
-    if (search->nest->unknowns.items[data->value].kind == UNKNOWN_GATHER)
-        search->gather = data;
-}
-
-static const Expr *gather_in(const Nest *nest, const Expr *offset) {
-    GatherSearch search = {.nest = nest};
-    expr_each(offset, EXPR_DATA, note_gather, &search);
-    return search.gather;
-}
-
 /* The offsets that a gather can reach. An index that is loaded as one or two bytes is that small. */
 static ValueRange reach_of(const Descent *d, const Node *node) {
     const Lowering *lowering = d->context;
@@ -93,6 +77,18 @@ static double span_of(const Descent *d, const Node *node) {
         declared > 0)
         return fmin(span, (double)declared);
     return isnan(span) ? INFINITY : span;
+}
+
+static void add_pattern(const Descent *d, const Node *node, const Expr *gather, Placement *placement) {
+    const RangeScope *loops = &d->scope.loops;
+    const Setting *pattern = gather_pattern(loops->bindings, node->loc);
+    if (!pattern)
+        return;
+    placement->has_pattern = true;
+    placement->window_bytes = 2 * pattern->value * (double)gather_element_bytes(&node->access);
+    placement->sweeps = 1;
+    for (int k = 0; k < loops->depth && !expr_mentions(gather, loops->iterators[k]); k++)
+        placement->sweeps *= (double)range_extent(loops->ranges[k]);
 }
 
 static void add_placement(Descent *d, const Node *node, PlacementKind kind, const Cell *cell, const Affine *address) {
@@ -125,6 +121,8 @@ static void add_placement(Descent *d, const Node *node, PlacementKind kind, cons
         placement.span_bytes = span_of(d, node);
         placement.per_datum = points_per_line(d, &piece, gather && kind == PLACED_IN_ORDER ? gather : access->offset);
     }
+    if (gather)
+        add_pattern(d, node, gather, &placement);
     VEC_PUSH(d->arena, lowering->result.placements, placement);
 }
 
@@ -195,11 +193,36 @@ static void place(Descent *d, const Node *node, PlacementKind kind, const Expr *
     }
 }
 
+/* The orderly offset passes over an inner loop whose trip count depends on data, as the entries of a sparse row come
+ * back to the elements of other rows. A few long lists, such as the regions of a mesh, cannot: where that loop is
+ * longer than the whole sweep, the lists are laid end to end. */
+static const Expr *sweep_offset(const Descent *d, const Access *access, const Expr *gather) {
+    enum { LONG_LIST = 64 };
+    const RangeScope *loops = &d->scope.loops;
+    const Expr *orderly = access->orderly_offset, *line[2];
+    for (int k = 0; k < loops->depth; k++) {
+        const Expr *iterator = loops->iterators[k];
+        long double trips = range_extent(loops->ranges[k]);
+        if (!(trips > LONG_LIST && trips < INT32_MAX) || !expr_mentions(gather, iterator) ||
+            expr_mentions(orderly, iterator) || expr_polynomial_in(d->pool, access->offset, gather, line, 1) != 1 ||
+            line[1]->kind != EXPR_CONSTANT || expr_has(line[0], EXPR_DATA))
+            continue;
+        const Expr *swept = expr_sub(d->pool, orderly, line[0]);
+        if (range_extent(range_of(loops, swept)) < trips * (long double)int_abs(line[1]->value))
+            orderly = expr_add(d->pool, expr_add(d->pool, line[0], expr_scale(d->pool, swept, (int64_t)trips)),
+                               expr_mul(d->pool, line[1], iterator));
+    }
+    return orderly;
+}
+
 static void place_access(Descent *d, const Node *node, const Cells *region) {
     const Lowering *lowering = d->context;
     const Access *access = &node->access;
-    const Expr *offset = expr_has(access->offset, EXPR_DATA) ? access->orderly_offset : access->offset;
-    PlacementKind kind = gather_in(lowering->nest, access->offset) ? PLACED_IN_ORDER : PLACED_EXACTLY;
+    const Expr *gather = gather_in(lowering->nest, access->offset);
+    const Expr *offset = gather                                ? sweep_offset(d, access, gather)
+                         : expr_has(access->offset, EXPR_DATA) ? access->orderly_offset
+                                                               : access->offset;
+    PlacementKind kind = gather ? PLACED_IN_ORDER : PLACED_EXACTLY;
     if (kind == PLACED_IN_ORDER && range_extent(range_of(&d->scope.loops, offset)) > span_of(d, node))
         kind = PLACED_NOWHERE;
     for (size_t c = 0; access->bytes > 0 && c < region->count; c++)

@@ -26,6 +26,10 @@ typedef struct {
     double span_bytes;     /* over which it scatters; infinite if not known */
     /* How many of its points share a line under one decision of the data branches, and under one value of the data. */
     double per_decision, per_datum;
+    /* Of a gather whose pattern is known: the bytes around a moving point that it stays within, which are 0 if it is
+     * ordered and infinite if it is random; and how often that point goes through the array. */
+    bool has_pattern;
+    double window_bytes, sweeps;
 } Placement;
 
 /* The bytes that it would move, in transfers of `unit` bytes, if each new value of the data missed. */

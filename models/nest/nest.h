@@ -46,6 +46,15 @@ typedef struct {
     const Expr *fallback;
 } Size;
 
+/* An instruction or parameter whose value is a size, wherever the nest reaches it. */
+typedef struct {
+    size_t size;
+    const char *symbol; /* of its function; NULL if it proved to have other values too */
+    int line;           /* on which that function starts */
+    size_t slot;        /* among that function's parameters and instructions, after SROA */
+    int call_depth;
+} SizeWitness;
+
 /* A branch on data. An EXPR_BRANCH is true when the condition at `loc`, as written, is. */
 typedef struct {
     SourceLoc loc;
@@ -277,6 +286,7 @@ typedef struct {
     VEC(Assumption) assumptions;
     VEC(Recursion *) recursions;
     VEC(SourceLoc) indirect_calls; /* whose callee the code leaves open */
+    VEC(SizeWitness) witnesses;    /* only if the front end is asked for them */
 } Nest;
 
 /* An empty nest with a pool of its own. */

@@ -30,6 +30,7 @@ static NoteKind kind_of(NoteCode code) {
     case NOTE_TRIPS_ASSUMED:
     case NOTE_BRANCH_ASSUMED:
     case NOTE_INDEX_ASSUMED:
+    case NOTE_RECORDED:
     case NOTE_VALUE_NOT_MODELLED:
     case NOTE_NOT_AFFINE:
     case NOTE_COARSE:

@@ -38,6 +38,7 @@ typedef enum {
     NOTE_TRIPS_ASSUMED,
     NOTE_BRANCH_ASSUMED,
     NOTE_INDEX_ASSUMED,
+    NOTE_RECORDED,     /* they are those of a recorded run */
     NOTE_NAME_GUESSED, /* the name that a guess was made from */
 
     /* Of counting at given sizes: */

@@ -1,6 +1,7 @@
 #include "models/sizes/bindings.h"
 
 #include "models/base/text.h"
+#include "models/sizes/gathers.h"
 #include "models/sizes/pitch.h"
 
 #include <math.h>
@@ -25,8 +26,9 @@ static bool ends_with_path(const char *path, const char *tail) {
 }
 
 bool setting_is_place(SourceLoc place, SourceLoc loc) {
-    return place.line == loc.line && (!place.file || (loc.file && (ends_with_path(loc.file, place.file) ||
-                                                                   ends_with_path(place.file, loc.file))));
+    return place.line == loc.line && (!place.column || place.column == loc.column) &&
+           (!place.file ||
+            (loc.file && (ends_with_path(loc.file, place.file) || ends_with_path(place.file, loc.file))));
 }
 
 static bool holds_for(const Setting *setting, const Nest *nest) {
@@ -54,7 +56,19 @@ static bool names_branch(const Setting *setting, const Nest *nest, const DataBra
     return setting->kind == SETTING_TAKEN && holds_for(setting, nest) && setting_is_place(setting->place, branch->loc);
 }
 
+static bool names_gather(const Setting *setting, const Nest *nest) {
+    Arena scratch = {0};
+    NodeList gathers = gathers_of(&scratch, nest);
+    bool found = false;
+    VEC_EACH (gather, gathers)
+        found = found || gather_setting_covers(setting, (*gather)->loc);
+    arena_release(&scratch);
+    return found;
+}
+
 bool setting_applies(const Setting *setting, const Nest *nest) {
+    if (setting->kind == SETTING_GATHER)
+        return names_gather(setting, nest);
     VEC_EACH (size, nest->sizes)
         if (names_size(setting, nest, size))
             return true;
@@ -109,6 +123,9 @@ Bindings bindings_given(Arena *arena, const Nest *nest, const SettingList *setti
     }
     for (size_t c = 0; c < nest->branches.count; c++)
         bindings.branches[c] = resolve_branch(nest, &nest->branches.items[c], given);
+    VEC_EACH (setting, *given)
+        if (setting->kind == SETTING_GATHER)
+            VEC_PUSH(arena, bindings.gathers, *setting);
     return bindings;
 }
 

@@ -4,9 +4,16 @@
 #include "models/sizes/roles.h"
 
 /* In order of precedence. */
-typedef enum { FROM_FLAG, FROM_COMMENT, FROM_CONFIG, FROM_SOURCE, FROM_ASSUMED } Origin;
+typedef enum { FROM_FLAG, FROM_COMMENT, FROM_CONFIG, FROM_RECORD, FROM_SOURCE, FROM_ASSUMED } Origin;
 
-typedef enum { SETTING_SIZE, SETTING_TRIPS, SETTING_TAKEN, SETTING_CALLS } SettingKind;
+typedef enum {
+    SETTING_SIZE,
+    SETTING_TRIPS,
+    SETTING_TAKEN,
+    SETTING_CALLS,
+    SETTING_GATHER, /* within `value` elements of a point that moves through the array: 0 is ordered, INFINITY random */
+    SETTING_BASIS,  /* of a recorded trip count: see recorded.h */
+} SettingKind;
 
 /* One thing that the user said: `n=4096`, `matmul:n=64`, `trips=27`, `taken=0.1`. */
 typedef struct {
@@ -14,10 +21,11 @@ typedef struct {
     Origin from;
     const char *function; /* the one function that it holds for, or NULL for all */
     const char *name;     /* of a SETTING_SIZE; the callee of a SETTING_CALLS */
-    SourceLoc place;      /* the line of the loop, branch or call; a NULL file matches any */
-    double value;         /* SETTING_TRIPS and SETTING_TAKEN */
+    SourceLoc place;      /* of the loop, branch, call or gather; a NULL file matches any, as does column 0 */
+    double value;         /* SETTING_TRIPS, SETTING_TAKEN and SETTING_GATHER */
     int64_t size;         /* SETTING_SIZE; never negative */
     SourceLoc said_at;    /* the comment or the line of configuration, for errors */
+    int last_line;        /* of a SETTING_GATHER that is for several lines; else 0 */
 } Setting;
 typedef VEC(Setting) SettingList;
 
@@ -39,6 +47,7 @@ typedef struct {
     BranchProbability *branches;
     bool has_means;
     const SizeRole *roles; /* in the nest that sizes were assumed for; NULL if none was */
+    SettingList gathers;   /* see gathers.h */
 } Bindings;
 
 /* Gives every size and data branch a value: from the first setting of highest precedence that names it or an alias,

@@ -1,6 +1,8 @@
 /* What measure_nest makes of code that is not plain affine loops, against the walker or a closed form. */
+#include "models/base/random.h"
 #include "models/count/measure.h"
 #include "models/lower/assume.h"
+#include "models/reuse/simulator.h"
 #include "tests/support/source.h"
 #include "tests/support/test.h"
 #include "tests/support/walker.h"
@@ -148,6 +150,37 @@ TEST(a_gather_spans_one_pass_to_a_miss_on_every_access) {
     arena_release(&s.arena);
 }
 
+/* Two sweeps, each of which draws 4 elements from the window around every element. */
+static double simulated_window_bytes(Arena *arena, int64_t n, int64_t window) {
+    enum { INDEX, TABLE, SUMS, DRAWS = 4 };
+    Simulator *simulator = simulator_new(arena, caches, 1, 1);
+    Random random = {1};
+    for (int64_t k = 0; k < 2 * n * DRAWS; k++) {
+        int64_t i = k / DRAWS % n, at = (i + n + random_between(&random, -window, window)) % n;
+        simulator_access(simulator, &(SimulatedAccess){0, INDEX, k % (n * DRAWS) * 4, .bytes = 4});
+        simulator_access(simulator, &(SimulatedAccess){0, TABLE, at * 8, .bytes = 8});
+        simulator_access(simulator, &(SimulatedAccess){0, SUMS, i * 8, .bytes = 8, .write = true});
+    }
+    return simulator_exchanges(simulator)->fill_bytes + simulator_exchanges(simulator)->write_back_bytes;
+}
+
+TEST(a_gather_within_a_window_moves_what_a_simulation_does) {
+    const int64_t n = 40000, fitting = caches[0].bytes / 16;
+    const int64_t windows[] = {0, fitting / 8, fitting / 2, fitting, 2 * fitting, 8 * fitting};
+    for (size_t k = 0; k < COUNT_OF(windows); k++) {
+        Study s;
+        study(&s,
+              KERNEL("for (int t = 0; t < 2; t++) for (int i = 0; i < n; i++) for (int j = 0; j < 4; j++)"
+                     "a[i] += b[index[4 * i + j]];"),
+              n, &(Setting){SETTING_GATHER, .place.line = 2, .value = (double)windows[k]}, 0);
+        double simulated = simulated_window_bytes(&s.arena, n, windows[k]);
+        print_message("window %d: %g against %g\n", (int)windows[k], s.moved[CASE_ESTIMATE], simulated);
+        assert_near(s.moved[CASE_ESTIMATE], simulated, 0.08);
+        assert_near(s.moved[CASE_MOST], s.moved[CASE_LEAST], 0);
+        arena_release(&s.arena);
+    }
+}
+
 TEST(a_small_table_stays_in_the_cache) {
     Study s;
     study(&s, "double table[256]; void f(int n, int *index) { for (int i = 0; i < n; i++) table[index[i]] += 1; }",
@@ -212,6 +245,7 @@ int main(void) {
         cmocka_unit_test(a_branch_on_data_spans_never_to_always),
         cmocka_unit_test(a_rare_access_touches_few_lines),
         cmocka_unit_test(a_gather_spans_one_pass_to_a_miss_on_every_access),
+        cmocka_unit_test(a_gather_within_a_window_moves_what_a_simulation_does),
         cmocka_unit_test(a_small_table_stays_in_the_cache),
         cmocka_unit_test(an_index_of_one_byte_reaches_256_elements),
         cmocka_unit_test(sampling_follows_a_steep_start),

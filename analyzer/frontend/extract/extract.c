@@ -11,8 +11,10 @@ static const Node *run_function(Extractor *ex, const IrFunction *function, size_
     ex->frame = new_frame(ex, function);
     new_unknown(ex, (UnknownFacts){.kind = UNKNOWN_GATHER,
                                    .loc = function->loc}); /* number 0: for addresses with no closed form */
-    for (size_t k = 0; k < function->body->parameters.count; k++)
+    for (size_t k = 0; k < function->body->parameters.count; k++) {
         ex->frame->values[k] = parameter_value(ex, function, k);
+        witness_value(ex, k, function->body->parameters.items[k].type, ex->frame->values[k]);
+    }
     ex->frame->result.is_undefined = true;
     ex->frame->facts = ex->one;
     expr_pool_limit_work(ex->pool, most_algebra);

@@ -16,6 +16,7 @@ typedef struct {
     const IrProgram *program;
     VEC(DeclaredCost) declared_costs;
     VEC(NamedCallee) callees; /* of two for one call, the first holds */
+    bool lists_witnesses;
 } ExtractOptions;
 
 typedef struct {

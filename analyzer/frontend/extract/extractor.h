@@ -166,6 +166,7 @@ typedef struct {
     Map block_pitches;           /* by (object, depth) */
     Map freed_blocks;            /* by the instruction that allocated them */
     Map read_back;               /* a load of a size that the function stored, to that size's source or to itself */
+    Map witnesses;               /* by (function, slot): its index among the nest's, plus 2; 1 if it is none */
     Map library_rows;            /* by symbol */
 
     size_t accounted; /* grows whenever an instruction becomes a node or a note, or is known to need neither */
@@ -244,6 +245,9 @@ Value name_result(Extractor *ex, const IrInstruction *instruction, Value value);
 const Expr *trips_size(Extractor *ex, const void *key, SizeKind kind, SourceLoc loc);
 bool mentions_pitch(const Extractor *ex, const Expr *e);
 Value parameter_value(Extractor *ex, const IrFunction *function, size_t index);
+
+/* witness.c: if the options ask for witnesses, takes note that a slot of the running function has this value. */
+void witness_value(Extractor *ex, size_t slot, const IrType *type, Value value);
 
 /* objects.c: the pieces of memory, and what they hold before the function writes to them. */
 

@@ -174,4 +174,5 @@ void run_instruction(Extractor *ex, const IrInstruction *instruction) {
         emit_note(ex, NOTE_UNKNOWN_INSTRUCTION, NULL, NULL,
                   "an access or call through an address that is null or cannot be followed is left out");
     ex->frame->values[instruction->slot] = name_result(ex, instruction, result);
+    witness_value(ex, instruction->slot, instruction->type, ex->frame->values[instruction->slot]);
 }

@@ -116,6 +116,8 @@ static void run_block(Extractor *ex, const IrBlock *block, bool is_header) {
         else if (!is_header)
             ex->frame->values[instruction->slot] =
                 name_result(ex, instruction, phi_value(ex, instruction, block, ENTRIES_FORWARD));
+        if (instruction->opcode == IR_PHI)
+            witness_value(ex, instruction->slot, instruction->type, ex->frame->values[instruction->slot]);
     }
     take_edges(ex, block);
 }

@@ -103,6 +103,8 @@ static bool read_for_statement(const CommentReader *reader, SettingKind kind, As
         .source = reader->source,
         .subject = comment->subject,
     };
+    if (kind == SETTING_GATHER)
+        scoped.setting.last_line = source_loc(reader->source, comment->subject.end).line;
     scoped.setting.name = kind == SETTING_CALLS ? assignment.value : NULL;
     if (!scoped.setting.name && !setting_parse_value(kind, assignment.value, reader->at, &scoped.setting.value, err))
         return false;
@@ -130,11 +132,34 @@ static bool read_size(const CommentReader *reader, Assignment assignment, Error 
     return true;
 }
 
+/* A size may be named `gather`. Inside a function, a number is for that size if the function has the word in its code.
+ */
+static bool is_pattern(const CommentReader *reader, Assignment assignment) {
+    static const char word[] = "gather";
+    const FunctionSyntax *around = source_function_around(reader->source, reader->comment->whole.start);
+    int64_t size = 0;
+    if (!setting_parse_size(assignment.value, reader->at, &size, &(Error){0}))
+        return true;
+    const char *text = reader->source->text;
+    for (size_t at = around ? around->name_at + 1 : 0; around && at < around->whole.end; at++) {
+        if (text_starts_with(text + at, "//"))
+            at += strcspn(text + at, "\n");
+        else if (text_starts_with(text + at, "/*") && strstr(text + at, "*/"))
+            at = (size_t)(strstr(text + at, "*/") - text);
+        else if (text_starts_with(text + at, word) && !is_word_character(text[at - 1]) &&
+                 !is_word_character(text[at + strlen(word)]))
+            return false;
+    }
+    return around;
+}
+
 static bool read_assignment(const CommentReader *reader, Assignment assignment, Error *err) {
     if (text_equal(assignment.name, "trips"))
         return read_for_statement(reader, SETTING_TRIPS, assignment, err);
     if (text_equal(assignment.name, "taken"))
         return read_for_statement(reader, SETTING_TAKEN, assignment, err);
+    if (text_equal(assignment.name, "gather") && is_pattern(reader, assignment))
+        return read_for_statement(reader, SETTING_GATHER, assignment, err);
     int64_t size = 0; /* a size may be named `calls` */
     if (text_equal(assignment.name, "calls") && !setting_parse_size(assignment.value, reader->at, &size, err))
         return read_for_statement(reader, SETTING_CALLS, assignment, err);
@@ -155,7 +180,9 @@ bool comment_read(Arena *arena, const SourceText *source, const Directive *comme
         return read_ignore(&reader, text + strlen(ignore), err);
     if (!strchr(text, '=')) {
         error_set(err, reader.at, "this `rafter:` comment says nothing that Rafter knows");
-        return error_remedy(err, "write `n=4096`, `trips=27`, `taken=0.1`, `calls=NAME`, `flops=20` or `ignore RULE`");
+        return error_remedy(
+            err,
+            "write `n=4096`, `trips=27`, `taken=0.1`, `gather=ordered`, `calls=NAME`, `flops=20` or `ignore RULE`");
     }
     AssignmentList assignments = {0};
     if (!setting_split(arena, text, reader.at, &assignments, err))
