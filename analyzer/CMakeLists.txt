@@ -1,6 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$|/frontend/indexer/|/verify/runtime/")
-set(assets report/html/page.html report/html/report.css report/html/report.js verify/runtime/recorder.c
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} report/html/*.js)
+set(assets report/html/page.html report/html/report.css ${scripts} verify/runtime/recorder.c
            verify/runtime/protocol.h)
 list(TRANSFORM assets PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(embed ${PROJECT_SOURCE_DIR}/cmake/EmbedText.cmake)

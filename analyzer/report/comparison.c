@@ -6,6 +6,30 @@
 #include "analyzer/report/wording.h"
 #include "models/report/per.h"
 
+static bool uses_whole_target(const FunctionReport *report) {
+    return report->target->kind != DEVICE_CPU || report->cost.roof.threads >= report->target->cores.value;
+}
+
+const char *comparison_unlike_conditions(Arena *arena, const Comparison *comparison) {
+    StringList targets = {0}, parts = {0};
+    const FunctionReport *first = NULL;
+    bool differ = false;
+    VEC_EACH (variant, comparison->variants) {
+        const FunctionReport *report = variant->report;
+        if (variant->problem + 1 != comparison->problem_count || strings_contain(&targets, report->target->name))
+            continue;
+        first = first ? first : report;
+        differ |= report->schedule != first->schedule || uses_whole_target(report) != uses_whole_target(first);
+        VEC_PUSH(arena, targets, report->target->name);
+        VEC_PUSH(arena, parts,
+                 arena_printf(arena, "`%s`: %s", report->target->name, wording_conditions(arena, report)));
+    }
+    if (!differ)
+        return NULL;
+    return arena_printf(arena, "The targets do not run alike. %s. `--schedule best --threads all` evens them out.",
+                        strings_join(arena, &parts, "; "));
+}
+
 StringList comparison_levels(Arena *arena, const Comparison *comparison) {
     StringList names = {0};
     const char *memory = NULL;

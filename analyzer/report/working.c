@@ -25,6 +25,7 @@ __attribute__((format(printf, 2, 3))) static void say(const Working *working, co
 static void add_sizes(const Working *working) {
     static const char *const origins[] = {
         "given on the command line", "from a comment", "from .rafter.yaml", "recorded", "from the source", "assumed"};
+    working->section->lists_sizes = true;
     if (working->loop)
         return;
     VEC_EACH (size, working->function->sizes)
@@ -86,6 +87,8 @@ static void add_arrays(const Working *working) {
         for (int written = 0; written < 2; written++)
             add_array_row(table, cost, array, written, table->cells.count == first_cell);
     }
+    if (table->cells.count && working->loop && working->loop->runs > 1)
+        say(working, "A footprint is that of one run; the traffic is that of all %.0Lf.", working->loop->runs);
     if (cost->traffic.error > 0)
         say(working, "The model's own standard error is %s.", wording_percent(cost->traffic.error).text);
 }

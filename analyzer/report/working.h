@@ -8,6 +8,7 @@ typedef struct {
     const char *title;
     Table table; /* with no cells if there is none */
     StringList paragraphs;
+    bool lists_sizes;
 } Section;
 typedef VEC(Section) SectionList;
 

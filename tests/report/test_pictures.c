@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char kernels[] = "void triad(int n, double *a, const double *b, const double *c) {\n"
                               "    for (int i = 0; i < n * n; i++)\n"
@@ -43,6 +44,10 @@ static void show(Scratch *scratch, Browser *browser, const char *file, const cha
     browser_open(browser, scratch_path(scratch, file));
 }
 
+static double number_of(Browser *browser, const char *expression) {
+    return strtod(browser_ask(browser, expression), NULL);
+}
+
 static const char *point_of(Browser *browser, const char *label) {
     return arena_printf(
         &browser->arena,
@@ -68,7 +73,8 @@ PAGE_TEST(a_click_on_a_point_selects_its_loop_everywhere) {
     assert_contains(browser_ask(browser, "$('#details').innerText"), "a\t7.81 KiB\tread\t156 KiB\t7.81 KiB\t7.81 KiB");
 
     browser_click(browser, "$('.line[data-line=\"2\"] button')");
-    assert_contains(browser_ask(browser, "$('.selected title').textContent"), "triad:2: 0.0625 FLOP/B, DRAM-bound");
+    assert_contains(browser_ask(browser, "$('.selected title').textContent"),
+                    "triad:2: 0.0625 FLOP/B at DRAM, DRAM-bound");
     browser_click(browser, "$$('tbody tr').at(-1)");
     assert_page("$('#details h2').textContent", "power:7");
     assert_contains(browser_ask(browser, "$('.selected title').textContent"), "power:6");
@@ -110,8 +116,7 @@ PAGE_TEST(two_thousand_loops_can_be_sorted_filtered_and_walked) {
     assert_page("$$('#loops tbody tr:not(.whole)').length", "2000");
     browser_click(browser, "$$('#loops th').find(heading => heading.textContent == 'FLOPs')");
     assert_page("$('#loops tbody td').textContent", "f1000");
-    browser_click(browser, "$('#filter')");
-    json_decref(browser_call(browser, "Input.insertText", json_pack("{ss}", "text", "f77:")));
+    browser_type(browser, "$('#filter')", "f77:");
     assert_page("$('#count').textContent", "2 of 3000");
     browser_click(browser, "$('#loops tbody td')");
     browser_press(browser, "End");
@@ -155,7 +160,7 @@ PAGE_TEST(points_lie_where_their_figures_say) {
                               "$$('text').find(text => text.textContent == '1')"};
     double x[COUNT_OF(elements)];
     for (size_t k = 0; k < COUNT_OF(elements); k++)
-        x[k] = strtod(browser_ask(browser, arena_printf(arena, middle, elements[k])), NULL);
+        x[k] = number_of(browser, arena_printf(arena, middle, elements[k]));
     assert_near(x[0], x[1], 0.005);
     assert_near(x[2] - x[1], x[4] - x[3], 0.02);
     assert_near(x[3] - x[0], 0.20412 * (x[4] - x[3]), 0.05); /* log10(0.1 / 0.0625) */
@@ -228,6 +233,211 @@ PAGE_TEST(a_file_with_nothing_to_show_still_gives_a_page) {
     assert_page("$('h1').textContent", "No loops");
 }
 
+/* `columns` takes most of the time. Each of k1, k2, k4 ... k2048 is the same loop, and so are the eight in `ragged`.
+ * Each of the 100 passes of `cached` reads 256 KiB from L2 for 32,768 FLOPs, and DRAM supplies that once. */
+static void show_program(Scratch *scratch, Browser *browser, const char *file, const char *arguments) {
+    Text source = {.arena = &scratch->arena}, calls = {.arena = &scratch->arena};
+    text_printf(&source, "#include <stdlib.h>\n"
+                         "void columns(int n, double *a) {\n"
+                         "    for (int j = 0; j < n; j++)\n"
+                         "        for (int i = 0; i < n; i++) a[i * n + j] *= 3;\n"
+                         "}\n"
+                         "void triad(int n, double *a, const double *b, const double *c) {\n"
+                         "    for (int i = 0; i < n * n; i++) a[i] = b[i] + 3 * c[i];\n"
+                         "}\n"
+                         "void again(int n, double *a, double *b, double *c) { triad(n, a, b, c); }\n"
+                         "int cached(const double *t) {\n"
+                         "    int found = 0;\n"
+                         "    for (int pass = 0; pass < 100; pass++)\n"
+                         "        for (int i = 0; i < 32768; i++) found |= t[i] * 3 > pass;\n"
+                         "    return found;\n"
+                         "}\n"
+                         "void ragged(const int *count, float *f) {\n");
+    for (int k = 0; k < 8; k++)
+        text_printf(&source, "    for (int i = 0; i < count[%d + (int)f[0]]; i++) f[i] += 1;\n", k);
+    text_printf(&source, "}\n");
+    for (int k = 1; k <= 2048; k *= 2) {
+        text_printf(&source, "void k%d(int n, double *a) { for (int i = 0; i < n * n; i++) a[i] *= 3; }\n", k);
+        text_printf(&calls, "k%d(n, a); ", k);
+    }
+    text_printf(&source,
+                "int main(int argc, char **argv) {\n"
+                "    int n = atoi(argv[1]);\n"
+                "    double *a = malloc(8L * n * n), *b = malloc(8L * n * n), *c = malloc(8L * n * n);\n"
+                "    for (int t = 0; t < 20; t++) columns(n, a);\n"
+                "    triad(n, a, b, c); again(n, a, b, c); %s\n"
+                "    ragged(malloc(4096), malloc(4096));\n"
+                "    return cached(malloc(1 << 18));\n"
+                "}\n",
+                text_string(&calls));
+    scratch_write(scratch, "program.c", text_string(&source));
+    show(scratch, browser, file, arena_printf(&scratch->arena, "program.c --target toy.yaml %s", arguments));
+}
+
+static const char names[] = "$$('#loops tbody tr').map(row => row.cells[0].textContent)";
+static const char points_shown[] = "$$('.roofline [role=button]:not([display])').length";
+
+static void press_button(Browser *browser, const char *text) {
+    browser_click(browser,
+                  arena_printf(&browser->arena, "$$('button').find(button => button.textContent == '%s')", text));
+}
+
+PAGE_TEST(a_program_opens_with_its_profile) {
+    show_program(scratch, browser, "profile.html", "");
+    assert_contains(browser_ask(browser, "$('.notice').textContent"), "assumed");
+    assert_page("$$('#loops th').map(heading => heading.textContent)", "Nest,Share,Self,Verdict,Remedy,Called from");
+    assert_page("$$('#loops tbody tr').length", "23");
+    assert_page("$('#details h2').textContent", "columns:3");
+    browser_click(browser, "$$('#loops tbody tr')[1]");
+    assert_page("[0, 5].map(column => $('[aria-selected=true]').cells[column].textContent)", "triad:7,main, again");
+
+    browser_click(browser, "$('#every-loop input')");
+    assert_page("$('[aria-selected=true] td').textContent.startsWith('i, line 7')", "true");
+    browser_type(browser, "$('#filter')", "i, line 13");
+    assert_page("[...new Set($$('#loops tbody td:first-child').map(name => name.textContent))]", "cached:13");
+    browser_click(browser, "$('#loops tbody td')");
+    assert_contains(browser_ask(browser, "$('#details').innerText"),
+                    "A footprint is that of one run; the traffic is that of all 100.");
+    browser_type(browser, "$('#filter')", "~");
+    assert_contains(browser_ask(browser, names), "ragged:17");
+    browser_click(browser, "$$('#loops tbody td').find(name => name.textContent == 'main')");
+    assert_page("$('#details .scroller').innerText.split('\\n').filter(Boolean).slice(0, 2).join().includes('trips@')",
+                "false");
+    assert_page("$$('#details h3').at(-1).textContent", "Sizes");
+
+    browser_click(browser, "$('#every-loop input')");
+    browser_type(browser, "$('#filter')", "k");
+    press_button(browser, "Nest");
+    assert_contains(browser_ask(browser, names), "k1:26,k2:27,k4:28,k8:29,k16:30,k32:31,k64:32,k128:33,");
+}
+
+PAGE_TEST(every_point_of_a_program_can_be_chosen) {
+    show_program(scratch, browser, "points.html", "--set n=2000");
+    const char *const costliest[] = {"triad:7", "columns:3", "cached:12"};
+    for (size_t k = 0; k < COUNT_OF(costliest); k++) {
+        browser_click(browser, point_of(browser, costliest[k]));
+        assert_page("$('#details h2').textContent", costliest[k]);
+    }
+    const char *tooltips = browser_ask(browser, "$$('.selected title').map(title => title.textContent)");
+    assert_contains(browser_ask(browser, "$('.selected[role=button] > title').textContent"),
+                    "0.125 FLOP/B at L2, L2-bound");
+    assert_contains(tooltips, "12.5 FLOP/B at DRAM");
+    browser_click(browser, point_of(browser, "k512:"));
+    if (!text_equal(browser_ask(browser, "$('#details h2').textContent"), "k512:35"))
+        press_button(browser, "k512:35");
+    assert_page("$('#details h2').textContent", "k512:35");
+
+    const char *first = point_of(browser, "columns:3"), *second = point_of(browser, "triad:7");
+    const char *shapes =
+        arena_printf(&scratch->arena, "[%s, %s].map(point => point.getBoundingClientRect())", first, second);
+    const char *apart = arena_printf(&scratch->arena, "(([a, b]) => b.left + b.right - a.left - a.right)(%s)", shapes);
+    const char *width = arena_printf(&scratch->arena, "%s[0].width", shapes),
+               *left = arena_printf(&scratch->arena, "%s[1].left", shapes);
+    assert_page(arena_printf(&scratch->arena, "(([a, b]) => a.width > b.width)(%s)", shapes), "true");
+    browser_click(browser, second);
+    double whole_apart = number_of(browser, apart), whole_width = number_of(browser, width);
+    press_button(browser, "Zoom in");
+    browser_press(browser, "+");
+    assert_near(number_of(browser, apart), 4 * whole_apart, 0.02);
+    assert_near(number_of(browser, width), whole_width, 0.02);
+    double before = number_of(browser, left);
+    browser_drag(browser, second, 50, 0);
+    assert_near(number_of(browser, left) - before, 50, 0.05);
+    browser_press(browser, "0");
+    assert_near(number_of(browser, apart), whole_apart, 0.02);
+
+    assert_page(points_shown, "23");
+    browser_ask(browser, "$('.roofline select').focus()");
+    browser_press(browser, "End");
+    assert_page(points_shown, "5");
+    browser_type(browser, "$('#filter')", "columns");
+    assert_page(points_shown, "2"); /* and the selected one */
+    assert_page("$$('.roofline > svg > g:last-of-type text').map(name => name.textContent)", "columns:3,triad:7");
+}
+
+/* Asks until the page, which is changing by itself, gives `expected`. */
+static void await_page(Browser *browser, const char *expression, const char *expected) {
+    for (int tries = 0; tries < 2000 && !text_equal(browser_ask(browser, expression), expected); tries++)
+        usleep(10000);
+    assert_page(expression, expected);
+}
+
+PAGE_TEST(a_view_can_be_linked_saved_and_printed) {
+    show_program(scratch, browser, "kept.html", "--set n=2000");
+    browser_click(browser, point_of(browser, "cached:12"));
+    browser_click(browser, "$$('#loops tbody tr')[1]");
+    browser_type(browser, "$('#filter')", "DRAM");
+    const char *filtered = browser_ask(browser, names), *link = browser_ask(browser, "location.hash");
+    assert_quiet_and_offline(browser);
+    browser_reload(browser);
+    assert_page("$('#details h2').textContent", "triad:7");
+    assert_page(names, filtered);
+    browser_ask(browser, "history.back()");
+    await_page(browser, "$('#details h2').textContent", "cached:12");
+    assert_page("$('#filter').value", "");
+
+    json_decref(browser_call(browser, "Emulation.setEmulatedMedia", json_pack("{ss}", "media", "print")));
+    browser_resize(browser, 720, 1000);
+    assert_page("$$('.card, .scroller, td').filter(box => box.scrollHeight > box.clientHeight + 1 || "
+                "box.scrollWidth > box.clientWidth + 1).length",
+                "0");
+    json_decref(browser_call(browser, "Emulation.setEmulatedMedia", json_pack("{ss}", "media", "")));
+    browser_resize(browser, 0, 0);
+
+    Run copied = scratch_shell(scratch, "cp kept.html shared.html");
+    assert_status(copied, 0);
+    browser_open(browser, arena_printf(&scratch->arena, "%s%s", scratch_path(scratch, "shared.html"), link));
+    assert_page("$('[aria-selected=true] td').textContent", "triad:7");
+    json_decref(browser_call(browser, "Page.setDownloadBehavior",
+                             json_pack("{ss ss}", "behavior", "allow", "downloadPath", scratch->folder)));
+    press_button(browser, "Save as SVG");
+    const char *saved = scratch_path(scratch, "roofline.svg");
+    for (int tries = 0; tries < 2000 && access(saved, R_OK) != 0; tries++)
+        usleep(10000);
+    assert_string_equal(strings_join(&browser->arena, &browser->complaints, "\n"), "");
+    browser_open(browser, saved);
+    const char *titles = browser_ask(browser, "$$('svg title').map(title => title.textContent)");
+    assert_contains(titles, "triad:7");
+    assert_null(strstr(titles, "cached:12"));
+}
+
+PAGE_TEST(the_keys_keep_the_selection_in_view_in_a_small_window) {
+    static const char name_is_seen[] = "[$('[aria-selected=true] td'), $('#loops th')].every(cell => (box => "
+                                       "cell.contains(document.elementFromPoint(box.left + 8, box.top + box.height / "
+                                       "2)))(cell.getBoundingClientRect()))";
+    static const int windows[][2] = {{1366, 657}, {640, 360}};
+    for (size_t k = 0; k < COUNT_OF(windows); k++) {
+        browser_resize(browser, windows[k][0], windows[k][1]);
+        if (k == 0)
+            show(scratch, browser, "small.html",
+                 "examples/matmul.c examples/stencil.c examples/irregular.c --target epyc-7763");
+        else
+            show_program(scratch, browser, "smaller.html", "");
+        for (int stops = 0; stops < 40 && !text_equal(browser_ask(browser, "document.activeElement.tagName"), "TR");
+             stops++)
+            browser_press(browser, "Tab");
+        for (int row = 0; row < 14; row++) {
+            browser_ask(browser, "$('#details .scroller').scrollTop = 100");
+            browser_press(browser, row < 13 ? "ArrowDown" : "End");
+            assert_page(name_is_seen, "true");
+            assert_page("$('#details .scroller').scrollTop", "0");
+        }
+    }
+    browser_resize(browser, 0, 0);
+}
+
+PAGE_TEST(a_speed_up_across_targets_says_how_each_runs) {
+    show(scratch, browser, "unlike.html",
+         "compare examples/matmul.c --target epyc-7763 --target h100-sxm --sweep n=64,128");
+    const char *notice = browser_ask(browser, "$('.notice').textContent");
+    assert_contains(notice, "h100-sxm: whole device, best schedule");
+    assert_contains(notice, "epyc-7763: 1 core, loops as written");
+    Run alike = scratch_shell(scratch, "rafter compare examples/matmul.c --target epyc-7763 --target h100-sxm "
+                                       "--set n=1024 --schedule best --threads all");
+    assert_status(alike, 0);
+    assert_null(strstr(alike.out, "do not run alike"));
+}
+
 static int start(void **state) {
     Fixture *fixture = *state = test_calloc(1, sizeof *fixture);
     if (scratch_setup((void **)&fixture->scratch) != 0)
@@ -260,6 +470,11 @@ int main(void) {
         cmocka_unit_test(a_tile_sweep_has_a_heat_map_and_a_curve),
         cmocka_unit_test(a_size_sweep_has_a_line_for_each_variant),
         cmocka_unit_test(a_search_has_a_page_too),
+        cmocka_unit_test(a_program_opens_with_its_profile),
+        cmocka_unit_test(every_point_of_a_program_can_be_chosen),
+        cmocka_unit_test(a_view_can_be_linked_saved_and_printed),
+        cmocka_unit_test(the_keys_keep_the_selection_in_view_in_a_small_window),
+        cmocka_unit_test(a_speed_up_across_targets_says_how_each_runs),
         cmocka_unit_test(a_file_with_nothing_to_show_still_gives_a_page),
     };
     return cmocka_run_group_tests(tests, start, stop);

@@ -138,16 +138,28 @@ void browser_stop(Browser *browser) {
     arena_release(&browser->arena);
 }
 
-void browser_open(Browser *browser, const char *path) {
+static void load(Browser *browser, const char *method, json_t *parameters) {
     browser->complaints = browser->requests = (StringList){0};
     browser_ask(browser, "'so that any earlier load has been heard of'");
     browser->loaded = false;
-    json_decref(browser_call(browser, "Page.navigate", json_pack("{ss+}", "url", "file://", path)));
+    json_decref(browser_call(browser, method, parameters));
     while (!browser->loaded) {
         json_t *event = receive(browser);
         note_event(browser, event);
         json_decref(event);
     }
+}
+
+void browser_open(Browser *browser, const char *path) {
+    load(browser, "Page.navigate", json_pack("{ss+}", "url", "file://", path));
+}
+
+void browser_reload(Browser *browser) { load(browser, "Page.reload", NULL); }
+
+void browser_resize(Browser *browser, int width, int height) {
+    json_decref(browser_call(
+        browser, "Emulation.setDeviceMetricsOverride",
+        json_pack("{si si si sb}", "width", width, "height", height, "deviceScaleFactor", 1, "mobile", 0)));
 }
 
 const char *browser_ask(Browser *browser, const char *expression) {
@@ -161,7 +173,13 @@ const char *browser_ask(Browser *browser, const char *expression) {
     return value;
 }
 
-void browser_click(Browser *browser, const char *expression) {
+static void use_mouse(Browser *browser, const char *type, double x, double y) {
+    json_decref(
+        browser_call(browser, "Input.dispatchMouseEvent",
+                     json_pack("{ss sf sf ss si}", "type", type, "x", x, "y", y, "button", "left", "clickCount", 1)));
+}
+
+void browser_drag(Browser *browser, const char *expression, double across, double down) {
     const char *middle =
         browser_ask(browser, arena_printf(&browser->arena,
                                           "(element => { element.scrollIntoView({block: 'center', inline: 'center'}); "
@@ -170,17 +188,28 @@ void browser_click(Browser *browser, const char *expression) {
                                           expression));
     char *comma = NULL;
     double x = strtod(middle, &comma), y = strtod(comma + 1, NULL);
-    for (int up = 0; up < 2; up++)
-        json_decref(browser_call(browser, "Input.dispatchMouseEvent",
-                                 json_pack("{ss sf sf ss si}", "type", up ? "mouseReleased" : "mousePressed", "x", x,
-                                           "y", y, "button", "left", "clickCount", 1)));
+    use_mouse(browser, "mousePressed", x, y);
+    if (across != 0 || down != 0)
+        use_mouse(browser, "mouseMoved", x + across, y + down);
+    use_mouse(browser, "mouseReleased", x + across, y + down);
+}
+
+void browser_click(Browser *browser, const char *expression) { browser_drag(browser, expression, 0, 0); }
+
+void browser_type(Browser *browser, const char *expression, const char *text) {
+    browser_click(browser, expression);
+    browser_ask(browser, "document.activeElement.select()");
+    browser_press(browser, "Backspace");
+    if (*text)
+        json_decref(browser_call(browser, "Input.insertText", json_pack("{ss}", "text", text)));
 }
 
 void browser_press(Browser *browser, const char *key) {
     static const struct {
         const char *key, *text;
         int code;
-    } keys[] = {{"Tab", "", 9}, {"Enter", "\r", 13}, {"End", "", 35}, {"ArrowDown", "", 40}};
+    } keys[] = {{"Tab", "", 9},       {"Enter", "\r", 13}, {"End", "", 35}, {"ArrowDown", "", 40},
+                {"Backspace", "", 8}, {"+", "+", 187},     {"0", "0", 48}};
     for (size_t k = 0; k < COUNT_OF(keys); k++)
         for (int up = 0; up < 2 && text_equal(keys[k].key, key); up++)
             json_decref(browser_call(browser, "Input.dispatchKeyEvent",

@@ -2,9 +2,9 @@
 
 #include "analyzer/report/html/assets.h"
 #include "analyzer/report/html/data.h"
+#include "analyzer/report/html/remarks.h"
 #include "analyzer/report/json_value.h"
 #include "analyzer/report/picture/charts.h"
-#include "analyzer/report/wording.h"
 
 #include <string.h>
 
@@ -17,28 +17,16 @@ static const char *charts_of(Arena *arena, const Scene *scene) {
     chart_energy(arena, scene, &charts);
     Text text = {.arena = arena};
     VEC_EACH (chart, charts) {
-        text_printf(&text, "<figure class=\"card %s\">\n", chart->kind);
+        text_printf(&text, "<figure class=\"card %s\"", chart->kind);
+        if (chart->zooms) {
+            Text axes = {.arena = arena};
+            json_write_compact(&axes, html_axes(&chart->canvas));
+            text_printf(&text, " data-axes=\"%s\"", markup_escape(arena, text_string(&axes)));
+        }
+        text_printf(&text, ">\n");
         canvas_write(&text, &chart->canvas, chart->description, 0);
         text_printf(&text, "</figure>\n");
     }
-    return text_string(&text);
-}
-
-static const char *remarks_of(Arena *arena, const Scene *scene) {
-    StringList remarks = {0};
-    for (size_t k = 0; scene->comparison && k < scene->comparison->conclusions.count; k++)
-        VEC_PUSH(arena, remarks, scene->comparison->conclusions.items[k]);
-    VEC_EACH (entry, scene->entries) {
-        const char *caveat = wording_target_caveat(entry->function->target);
-        if (caveat && !strings_contain(&remarks, caveat))
-            VEC_PUSH(arena, remarks, caveat);
-    }
-    if (scene->view->per)
-        VEC_PUSH(arena, remarks,
-                 arena_printf(arena, "In the table, work, traffic and time are per %s.", scene->view->per));
-    Text text = {.arena = arena};
-    VEC_EACH (remark, remarks)
-        text_printf(&text, "<p>%s</p>\n", markup_escape(arena, *remark));
     return text_string(&text);
 }
 
@@ -55,17 +43,35 @@ static const char *data_of(Arena *arena, const Scene *scene, const SourceSet *so
     return text_string(&safe);
 }
 
+/* The modules become one, each after those that it imports, and without its lines of `import`. */
+static const char *script_of(Arena *arena) {
+    const unsigned char *const modules[] = {page_js,  zoom_js,   chart_js,   roofline_js,
+                                            table_js, source_js, details_js, report_js};
+    Text script = {.arena = arena};
+    for (size_t k = 0; k < COUNT_OF(modules); k++)
+        for (const char *line = (const char *)modules[k]; *line;) {
+            size_t length = strcspn(line, "\n");
+            length += line[length] != '\0';
+            if (!text_starts_with(line, "import "))
+                text_append(&script, line, length);
+            line += length;
+        }
+    return text_string(&script);
+}
+
 /* The template is filled in one pass, so a slot's name in the user's text stays text. */
 void html_write(Text *out, const Scene *scene, const SourceSet *sources) {
     Arena *arena = out->arena;
     const char *const slots[][2] = {
         {"{{title}}", markup_escape(arena, scene->title)},
-        {"{{layout}}", scene->comparison ? "comparison" : "analysis"},
-        {"{{remarks}}", remarks_of(arena, scene)},
+        {"{{layout}}", scene->comparison   ? "comparison"
+                       : scene->is_program ? "analysis program"
+                                           : "analysis"},
+        {"{{remarks}}", html_remarks(arena, scene)},
         {"{{charts}}", charts_of(arena, scene)},
         {"{{data}}", data_of(arena, scene, sources)},
         {"{{style}}", (const char *)report_css},
-        {"{{script}}", (const char *)report_js},
+        {"{{script}}", script_of(arena)},
     };
     for (const char *rest = (const char *)page_html; *rest;) {
         size_t slot = 0;

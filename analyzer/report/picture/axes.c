@@ -8,7 +8,7 @@
 
 enum { MOST_TICKS = 11 };
 
-typedef VEC(double) TickList;
+typedef VEC(double) TickValues;
 
 void axis_include(Axis *axis, double value) {
     if (!(value > 0) || !isfinite(value))
@@ -36,13 +36,13 @@ Spot canvas_spot(const Canvas *canvas, double x, double y) {
 }
 
 /* Powers of ten, or of two for sizes. A long axis skips some; a short one adds 2 and 5. */
-static TickList ticks_of(Arena *arena, const Axis *axis) {
+static TickValues ticks_of(Arena *arena, const Axis *axis) {
     double base = axis->ticks == TICKS_BYTES || axis->ticks == TICKS_COUNTS ? 2 : 10;
     double from = log(axis->low) / log(base), to = log(axis->high) / log(base);
     int step = (int)fmax(1, ceil((to - from) / MOST_TICKS));
     static const double multiples[] = {1, 2, 5};
     size_t kinds = base == 10 && to - from < 3 ? COUNT_OF(multiples) : 1;
-    TickList ticks = {0};
+    TickValues ticks = {0};
     for (int power = (int)floor(from / step) * step; power <= to; power += step)
         for (size_t k = 0; k < kinds; k++) {
             double value = multiples[k] * pow(base, power);
@@ -71,10 +71,26 @@ static const char *tick_label(Arena *arena, TickStyle style, double value) {
     return style == TICKS_SI ? without_zeros(arena, quantity_si(value, "")) : arena_printf(arena, "%g", value);
 }
 
+TickList canvas_fine_ticks(const Canvas *canvas, bool upright) {
+    static const double multiples[] = {1, 2, 5, 3, 7, 1.5, 4, 6, 8, 9, 1.2, 2.5, 1.8, 3.5};
+    const Axis *axis = upright ? &canvas->y : &canvas->x;
+    TickList ticks = {0};
+    for (size_t k = 0; k < COUNT_OF(multiples); k++)
+        for (int power = (int)floor(log10(axis->low)); power <= log10(axis->high); power++) {
+            double value = multiples[k] * pow(10, power);
+            Spot at = canvas_spot(canvas, value, value);
+            if (value >= axis->low && value <= axis->high)
+                VEC_PUSH(canvas->arena, ticks,
+                         (Tick){upright ? at.y : at.x, tick_label(canvas->arena, axis->ticks, value)});
+        }
+    return ticks;
+}
+
 void canvas_axes(Canvas *canvas, Axis x, Axis y) {
     canvas->x = x;
     canvas->y = y;
-    TickList across = ticks_of(canvas->arena, &x), up = ticks_of(canvas->arena, &y);
+    TickValues across = ticks_of(canvas->arena, &x), up = ticks_of(canvas->arena, &y);
+    canvas_open_layers(canvas, "class=\"ticks\"");
     VEC_EACH (tick, across) {
         double at = canvas_spot(canvas, *tick, y.low).x;
         const char *label = tick_label(canvas->arena, x.ticks, *tick);
@@ -88,6 +104,7 @@ void canvas_axes(Canvas *canvas, Axis x, Axis y) {
         canvas_text(canvas, (Spot){canvas->left - 6, at}, 0, "end", TONE_MUTED,
                     tick_label(canvas->arena, y.ticks, *tick));
     }
+    canvas_close_layers(canvas);
     Spot frame[] = {{canvas->left, canvas->top}, {canvas->left, canvas->bottom}, {canvas->right, canvas->bottom}};
     canvas_path(canvas, frame, COUNT_OF(frame), (Pen){.tone = TONE_MUTED});
     canvas_text(canvas, (Spot){(canvas->left + canvas->right) / 2, canvas->bottom + 33}, 0, "middle", TONE_INK,

@@ -98,7 +98,9 @@ void canvas_arrow(Canvas *canvas, Spot from, Spot to, Pen pen) {
     Spot barbs[] = {{base.x - spread * along.y, base.y + spread * along.x},
                     tip,
                     {base.x + spread * along.y, base.y - spread * along.x}};
+    canvas_open_pinned(canvas, tip);
     canvas_path(canvas, barbs, COUNT_OF(barbs), pen);
+    canvas_close_group(canvas);
 }
 
 void canvas_symbol(Canvas *canvas, Spot at, int shape, int tone, double radius, bool filled) {
@@ -111,15 +113,15 @@ void canvas_symbol(Canvas *canvas, Spot at, int shape, int tone, double radius, 
     Text *out = &canvas->shapes;
     int corners = outlines[kind].corners, fill = filled ? tone : TONE_PAPER;
     if (!corners)
-        text_printf(out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%g\"", at.x, at.y, radius);
+        text_printf(out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%.3g\"", at.x, at.y, radius);
     for (int k = 0; k < corners; k++) {
         double angle = 2 * M_PI * (k + outlines[kind].turn) / corners;
         double reach = radius * outlines[kind].reach * (k % 2 ? outlines[kind].dent : 1);
         text_printf(out, "%s%.1f %.1f%s", k ? "L" : "<path d=\"M", at.x + reach * sin(angle), at.y - reach * cos(angle),
                     k + 1 == corners ? "Z\"" : "");
     }
-    text_printf(out, " fill=\"%s\" stroke=\"%s\" class=\"symbol fill-%s stroke-%s\"/>\n", colour_of(fill),
-                colour_of(tone), class_of(fill), class_of(tone));
+    text_printf(out, " fill=\"%s\" stroke=\"%s\" class=\"symbol fill-%s stroke-%s\" data-at=\"%.2f %.2f\"/>\n",
+                colour_of(fill), colour_of(tone), class_of(fill), class_of(tone), at.x, at.y);
 }
 
 void canvas_open_group(Canvas *canvas, size_t entry, const char *tooltip) {
@@ -128,6 +130,20 @@ void canvas_open_group(Canvas *canvas, size_t entry, const char *tooltip) {
 }
 
 void canvas_close_group(Canvas *canvas) { text_printf(&canvas->shapes, "</g>\n"); }
+
+void canvas_open_pinned(Canvas *canvas, Spot at) {
+    text_printf(&canvas->shapes, "<g data-at=\"%.2f %.2f\">\n", at.x, at.y);
+}
+
+void canvas_open_layers(Canvas *canvas, const char *attributes) {
+    text_printf(&canvas->shapes, "<g %s>\n", attributes);
+    text_printf(&canvas->labels, "<g %s>\n", attributes);
+}
+
+void canvas_close_layers(Canvas *canvas) {
+    text_printf(&canvas->shapes, "</g>\n");
+    text_printf(&canvas->labels, "</g>\n");
+}
 
 void canvas_text(Canvas *canvas, Spot at, double degrees, const char *anchor, int tone, const char *text) {
     const double middle_to_baseline = 0.35 * CANVAS_FONT;

@@ -1,7 +1,8 @@
 /* canvas.h: one chart in SVG: its axes, shapes, and labels that keep clear of each other.
  *
  * Colours are attributes, which any program that reads SVG understands. They come with a class, through which the HTML
- * report's style sheet gives them a dark theme. */
+ * report's style sheet gives them a dark theme. For its zoom, whatever keeps its size says in `data-at` where it is
+ * pinned, and the groups `plot` and `ticks` hold what moves. */
 #pragma once
 
 #include "models/base/text.h"
@@ -31,6 +32,12 @@ typedef struct {
     TickStyle ticks;
 } Axis;
 
+typedef struct {
+    double at; /* across or down the canvas */
+    const char *label;
+} Tick;
+typedef VEC(Tick) TickList;
+
 /* A rectangle turned by an angle. */
 typedef struct {
     Spot centre, direction;
@@ -58,6 +65,8 @@ void axis_include(Axis *axis, double value);
 void axis_pad(Axis *axis, double below, double above);
 /* Draws the frame, grid, ticks and titles. */
 void canvas_axes(Canvas *canvas, Axis x, Axis y);
+/* Ticks for any enlargement of one of its axes, the roundest first. */
+TickList canvas_fine_ticks(const Canvas *canvas, bool upright);
 /* Where values lie; those outside the axes lie on the frame. */
 Spot canvas_spot(const Canvas *canvas, double x, double y);
 
@@ -74,6 +83,11 @@ void canvas_reserve_disc(Canvas *canvas, Spot at, double radius);
 /* Starts a group that stands for row `entry` of the report, with a tooltip; the caller closes it. */
 void canvas_open_group(Canvas *canvas, size_t entry, const char *tooltip);
 void canvas_close_group(Canvas *canvas);
+/* Starts a group of shapes that keep their size about `at`. */
+void canvas_open_pinned(Canvas *canvas, Spot at);
+/* These two enclose the shapes and the labels in a group each, with these attributes. */
+void canvas_open_layers(Canvas *canvas, const char *attributes);
+void canvas_close_layers(Canvas *canvas);
 
 /* `anchor` is "start", "middle" or "end". `at` is on the text's middle line. */
 void canvas_text(Canvas *canvas, Spot at, double degrees, const char *anchor, int tone, const char *text);

@@ -8,6 +8,7 @@ typedef struct {
     const char *kind; /* `roofline`, `energy`, `lines`, `heat-map` or `curve` */
     const char *description;
     Canvas canvas;
+    bool zooms; /* its canvas has the group `plot` */
 } Chart;
 typedef VEC(Chart) ChartList;
 

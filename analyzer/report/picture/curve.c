@@ -73,5 +73,5 @@ void chart_traffic_curves(Arena *arena, const Scene *scene, ChartList *charts) {
     Spot at = canvas_legend(&canvas, "the least possible");
     canvas_line(&canvas, (Spot){at.x - 9, at.y}, (Spot){at.x + 9, at.y}, (Pen){TONE_INK, 1, "4 3", 0});
     draw_caches(&canvas, entries.items[0]->function);
-    VEC_PUSH(arena, *charts, (Chart){"curve", title, canvas});
+    VEC_PUSH(arena, *charts, (Chart){"curve", title, canvas, false});
 }

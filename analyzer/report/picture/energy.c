@@ -76,5 +76,6 @@ void chart_energy(Arena *arena, const Scene *scene, ChartList *charts) {
             canvas_label_spot(&canvas, spot_of(&canvas, &scene->marks.items[k]), TONE_INK, scene->marks.items[k].label);
     if (!known)
         canvas_legend(&canvas, "the target gives neither its power nor its energy per operation and per byte");
-    VEC_PUSH(arena, *charts, (Chart){"energy", arena_printf(arena, "Energy roofline of %s", scene->title), canvas});
+    VEC_PUSH(arena, *charts,
+             (Chart){"energy", arena_printf(arena, "Energy roofline of %s", scene->title), canvas, false});
 }

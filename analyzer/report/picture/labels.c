@@ -74,9 +74,10 @@ void canvas_reserve_disc(Canvas *canvas, Spot at, double radius) {
 }
 
 /* A label that crosses a line gets a box of the background colour under it. */
-static bool try_label(Canvas *canvas, LabelObstacle box, bool may_cross_lines, int tone, const char *text) {
+static bool try_label(Canvas *canvas, LabelObstacle box, Spot pin, bool may_cross_lines, int tone, const char *text) {
     if (!is_free(canvas, &box, may_cross_lines))
         return false;
+    text_printf(&canvas->labels, "<g data-at=\"%.1f %.1f\">\n", pin.x, pin.y);
     double degrees = atan(box.direction.y / box.direction.x) * 180 / M_PI;
     if (may_cross_lines)
         text_printf(&canvas->labels,
@@ -85,6 +86,7 @@ static bool try_label(Canvas *canvas, LabelObstacle box, bool may_cross_lines, i
                     box.centre.x - box.half_length, box.centre.y - box.half_height, 2 * box.half_length,
                     2 * box.half_height, degrees, box.centre.x, box.centre.y, canvas_fill(canvas->arena, TONE_PAPER));
     canvas_text(canvas, box.centre, degrees, "middle", tone, text);
+    text_printf(&canvas->labels, "</g>\n");
     VEC_PUSH(canvas->arena, canvas->obstacles, box);
     return true;
 }
@@ -106,7 +108,7 @@ bool canvas_label_spot(Canvas *canvas, Spot at, int tone, const char *text) {
             bool is_far = rings[ring].distance > rings[0].distance;
             LabelObstacle leader = along(moved(at, *way, 14), edge);
             if ((is_far && !is_free(canvas, &leader, true)) ||
-                !try_label(canvas, box, rings[ring].may_cross_lines, tone, text))
+                !try_label(canvas, box, at, rings[ring].may_cross_lines, tone, text))
                 continue;
             if (is_far) {
                 canvas_line(canvas, moved(at, *way, 6), edge, (Pen){.tone = TONE_MUTED, .width = 0.6});
@@ -128,10 +130,10 @@ bool canvas_label_line(Canvas *canvas, Spot from, Spot to, int tone, const char 
     upwards = upwards.y < 0 ? upwards : (Spot){-upwards.x, -upwards.y};
     for (int pass = 0; pass < 4; pass++)
         for (int offset = 4; offset + half_length < 2 * line.half_length; offset += STEP) {
-            Spot centre = moved(moved(from, line.direction, offset + half_length), upwards,
-                                (pass % 2 ? -1 : 1) * (label_half_height + 1.5));
+            Spot foot = moved(from, line.direction, offset + half_length);
+            Spot centre = moved(foot, upwards, (pass % 2 ? -1 : 1) * (label_half_height + 1.5));
             LabelObstacle box = {centre, line.direction, half_length, label_half_height, false};
-            if (try_label(canvas, box, pass >= 2, tone, text))
+            if (try_label(canvas, box, foot, pass >= 2, tone, text))
                 return true;
         }
     return false;

@@ -21,7 +21,7 @@ typedef struct {
     const Scene *scene;
     Canvas canvas;
     const char *rate_unit;
-    bool by_target, crowded;
+    bool by_target, crowded, sized_by_time;
     RoofList ceilings;
     VEC(Caption) captions; /* of lines; placed last, and moved to the legend if there is no room */
     size_t on_frame;
@@ -35,17 +35,9 @@ static int level_style(size_t level, size_t count) {
 
 static bool is_drawable(double value) { return value > 0 && isfinite(value); }
 
-/* The level of a mark's main point: the one that limits it, or else the furthest that moves anything. Variants are all
- * taken at the same level, so that their arrows mean something. */
-static size_t main_level(const Drawing *drawing, const Cost *cost) {
-    size_t level = drawing->scene->comparison ? cost->traffic.levels.count - 1 : cost_deciding_level(cost);
-    while (level > 0 && !is_drawable(cost->traffic.levels.items[level].intensity))
-        level--;
-    return level;
-}
-
 static bool shows_level(const Drawing *drawing, const Cost *cost, size_t level) {
-    return !drawing->by_target || level == main_level(drawing, cost) || limit_is_level(cost->roof.limit, level);
+    return !drawing->by_target || level == scene_main_level(drawing->scene, cost) ||
+           limit_is_level(cost->roof.limit, level);
 }
 
 /* In a crowd, a roof that few marks have to do with is left out. */
@@ -65,7 +57,7 @@ static int tone_of(const Drawing *drawing, const SceneMachine *machine, size_t l
 }
 
 static Spot main_spot(const Drawing *drawing, const Cost *cost) {
-    double intensity = cost->traffic.levels.items[main_level(drawing, cost)].intensity;
+    double intensity = cost->traffic.levels.items[scene_main_level(drawing->scene, cost)].intensity;
     return canvas_spot(&drawing->canvas, is_drawable(intensity) ? intensity : INFINITY, cost_expected_rate(cost));
 }
 
@@ -85,7 +77,7 @@ static void choose_ceilings(Drawing *drawing) {
 
 static void include_cost(const Drawing *drawing, const Cost *cost, Axis *x, Axis *y) {
     for (size_t k = 0; k < cost->traffic.levels.count; k++)
-        if (drawing->crowded ? k == main_level(drawing, cost) : shows_level(drawing, cost, k))
+        if (drawing->crowded ? k == scene_main_level(drawing->scene, cost) : shows_level(drawing, cost, k))
             axis_include(x, cost->traffic.levels.items[k].intensity);
     for (size_t k = 0; k < COUNT_OF(cost->traffic.intensity_range) && !drawing->crowded; k++)
         axis_include(x, cost->traffic.intensity_range[k]);
@@ -195,7 +187,9 @@ static void draw_ridge(Drawing *drawing, const SceneMachine *machine) {
 static void draw_tee(Canvas *canvas, Spot from, Spot end, Pen pen) {
     Spot half = from.x == end.x ? (Spot){4, 0} : (Spot){0, 4};
     canvas_line(canvas, from, end, pen);
+    canvas_open_pinned(canvas, end);
     canvas_line(canvas, (Spot){end.x - half.x, end.y - half.y}, (Spot){end.x + half.x, end.y + half.y}, pen);
+    canvas_close_group(canvas);
 }
 
 /* The range that assumptions span at main memory, and the way up to the roofline's bound. */
@@ -206,8 +200,9 @@ static void draw_whiskers(Drawing *drawing, const Cost *cost, int tone) {
     for (size_t k = 0; k < COUNT_OF(cost->traffic.intensity_range); k++) {
         Spot end = canvas_spot(canvas, cost->traffic.intensity_range[k], rate);
         if (is_drawable(cost->traffic.intensity_range[k]) && fabs(end.x - memory.x) > 4) {
-            draw_tee(canvas, memory, end, (Pen){tone, 1.4, NULL, drawing->crowded ? 0.25 : 0});
-            canvas_reserve_line(canvas, memory, end);
+            draw_tee(canvas, memory, end, (Pen){tone, 1.4, NULL, 0});
+            if (!drawing->crowded)
+                canvas_reserve_line(canvas, memory, end);
             drawing->has_ranges = true;
         }
     }
@@ -222,10 +217,11 @@ static void draw_whiskers(Drawing *drawing, const Cost *cost, int tone) {
 static void draw_lesser_points(Drawing *drawing, const Mark *mark) {
     Canvas *canvas = &drawing->canvas;
     const Cost *cost = mark->cost;
+    const SceneMachine *machine = &drawing->scene->machines.items[mark->machine];
     text_printf(&canvas->shapes, "<g class=\"lesser\"%s>\n", drawing->crowded ? " opacity=\"0.3\"" : "");
     for (int pass = drawing->crowded; pass < 2; pass++)
         for (size_t k = 0; k < cost->traffic.levels.count; k++) {
-            if (k == main_level(drawing, cost) || !shows_level(drawing, cost, k) ||
+            if (k == scene_main_level(drawing->scene, cost) || !shows_level(drawing, cost, k) ||
                 !is_drawable(cost->traffic.levels.items[k].intensity))
                 continue;
             Spot at = canvas_spot(canvas, cost->traffic.levels.items[k].intensity, cost_expected_rate(cost));
@@ -234,20 +230,34 @@ static void draw_lesser_points(Drawing *drawing, const Mark *mark) {
             if (pass == 0) {
                 canvas_line(canvas, at, main_spot(drawing, cost), (Pen){TONE_MUTED, 0.7, NULL, 0.6});
                 canvas_reserve_disc(canvas, at, 5);
-            } else
-                canvas_symbol(canvas, at, level_style(k, cost->traffic.levels.count),
-                              tone_of(drawing, &drawing->scene->machines.items[mark->machine], k),
-                              drawing->crowded ? 2.5 : 4, false);
+                continue;
+            }
+            const char *tooltip = scene_describe(drawing->arena, &drawing->scene->entries.items[mark->entry], k);
+            text_printf(&canvas->shapes, "<g><title>%s</title>\n", markup_escape(drawing->arena, tooltip));
+            canvas_symbol(canvas, at, level_style(k, cost->traffic.levels.count), tone_of(drawing, machine, k),
+                          drawing->crowded ? 2.5 : 4, false);
+            canvas_close_group(canvas);
         }
+    if (drawing->crowded)
+        draw_whiskers(drawing, cost, tone_of(drawing, machine, cost->traffic.levels.count - 1));
     canvas_close_group(canvas);
+}
+
+/* Where points are sized by time, the area above the least is in proportion to it. */
+static double radius_of(const Drawing *drawing, const Mark *mark) {
+    const double least = 2.8, most = 10, heaviest = drawing->scene->marks.items[0].weight;
+    if (!drawing->sized_by_time)
+        return drawing->crowded ? 3.5 : 5;
+    return sqrt(least * least + (most * most - least * least) * mark->weight / heaviest);
 }
 
 static void draw_main_point(Drawing *drawing, const Mark *mark) {
     const Cost *cost = mark->cost;
     const SceneMachine *machine = &drawing->scene->machines.items[mark->machine];
-    size_t level = main_level(drawing, cost);
-    double radius = drawing->crowded ? 3.5 : 5;
-    draw_whiskers(drawing, cost, tone_of(drawing, machine, cost->traffic.levels.count - 1));
+    size_t level = scene_main_level(drawing->scene, cost);
+    double radius = radius_of(drawing, mark);
+    if (!drawing->crowded)
+        draw_whiskers(drawing, cost, tone_of(drawing, machine, cost->traffic.levels.count - 1));
     canvas_symbol(&drawing->canvas, main_spot(drawing, cost), level_style(level, cost->traffic.levels.count),
                   mark->is_illegal ? TONE_MUTED : tone_of(drawing, machine, level), radius, true);
     canvas_reserve_disc(&drawing->canvas, main_spot(drawing, cost), radius + 1);
@@ -276,12 +286,17 @@ static void draw_arrow(Drawing *drawing, const Mark *mark) {
 static void draw_marks(Drawing *drawing) {
     const Scene *scene = drawing->scene;
     VEC_EACH (mark, scene->marks)
-        if (mark->origin)
+        if (mark->origin) {
+            text_printf(&drawing->canvas.shapes, "<g data-leads-to=\"%zu\">\n", mark->entry);
             draw_arrow(drawing, mark);
+            canvas_close_group(&drawing->canvas);
+        }
     for (int pass = 0; pass < 2; pass++)
         for (size_t k = scene->marks.count; k-- > 0;) {
             const Mark *mark = &scene->marks.items[k];
-            canvas_open_group(&drawing->canvas, mark->entry, scene_describe(drawing->arena, mark->label, mark->cost));
+            canvas_open_group(&drawing->canvas, mark->entry,
+                              scene_describe(drawing->arena, &scene->entries.items[mark->entry],
+                                             scene_main_level(scene, mark->cost)));
             (pass ? draw_main_point : draw_lesser_points)(drawing, mark);
             canvas_close_group(&drawing->canvas);
         }
@@ -313,6 +328,7 @@ static void draw_labels(Drawing *drawing) {
     for (size_t k = 0; k < scene->view->measured.count && k < MOST_LABELS; k++)
         canvas_label_spot(canvas, measured_spot(drawing, &scene->view->measured.items[k]), TONE_INK,
                           scene->view->measured.items[k].name);
+    canvas_open_layers(canvas, "class=\"names\"");
     StringList done = {0};
     for (size_t k = 0; k < scene->marks.count && done.count < MOST_LABELS; k++) {
         const Mark *mark = &scene->marks.items[k];
@@ -323,6 +339,7 @@ static void draw_labels(Drawing *drawing) {
         if (mark->origin && !scene->comparison)
             canvas_label_spot(canvas, main_spot(drawing, mark->origin), TONE_MUTED, "as written");
     }
+    canvas_close_layers(canvas);
 }
 
 static void draw_key(Drawing *drawing) {
@@ -358,6 +375,8 @@ static void draw_key(Drawing *drawing) {
         Spot at = canvas_legend(canvas, "from the original");
         canvas_arrow(canvas, (Spot){at.x - 16, at.y}, (Spot){at.x + 16, at.y}, (Pen){TONE_INK, 1.2, NULL, 0});
     }
+    if (drawing->sized_by_time)
+        canvas_symbol(canvas, canvas_legend(canvas, "larger: more time"), MEMORY_STYLE, TONE_MUTED, 7, false);
     if (drawing->has_illegal)
         canvas_symbol(canvas, canvas_legend(canvas, "not legal"), MEMORY_STYLE, TONE_MUTED, 4.5, true);
     if (scene->view->measured.count)
@@ -381,8 +400,11 @@ void chart_roofline(Arena *arena, const Scene *scene, ChartList *charts) {
                        .rate_unit = arena_printf(arena, "%s/s", scene->work_unit),
                        .by_target = scene->target_count > 1,
                        .crowded = scene->marks.count > FEW_MARKS};
+    drawing.sized_by_time = !scene->comparison && (drawing.crowded || scene->is_program) && scene->marks.count &&
+                            scene->marks.items[0].weight > 0;
     choose_ceilings(&drawing);
     draw_axes(&drawing);
+    canvas_open_layers(&drawing.canvas, "class=\"plot\"");
     VEC_EACH (machine, scene->machines) {
         draw_machine(&drawing, machine);
         draw_ridge(&drawing, machine);
@@ -392,6 +414,8 @@ void chart_roofline(Arena *arena, const Scene *scene, ChartList *charts) {
     draw_marks(&drawing);
     draw_measured(&drawing);
     draw_labels(&drawing);
+    canvas_close_layers(&drawing.canvas);
     draw_key(&drawing);
-    VEC_PUSH(arena, *charts, (Chart){"roofline", arena_printf(arena, "Roofline of %s", scene->title), drawing.canvas});
+    VEC_PUSH(arena, *charts,
+             (Chart){"roofline", arena_printf(arena, "Roofline of %s", scene->title), drawing.canvas, true});
 }

@@ -2,6 +2,7 @@
 
 #include "analyzer/report/wording.h"
 #include "analyzer/system/file.h"
+#include "models/base/map.h"
 #include "models/base/text.h"
 
 #include <stdlib.h>
@@ -9,10 +10,27 @@
 /* Beyond this many nests, the places where they were as written would only clutter the picture. */
 enum { MOST_WITH_ORIGINS = 6, MOST_NAMED_IN_TITLE = 3 };
 
-const char *scene_describe(Arena *arena, const char *label, const Cost *cost) {
-    return arena_printf(arena, "%s: %s %s/B, %s, %s", label, wording_intensity(cost, cost->traffic.intensity).text,
-                        wording_work_unit(cost), wording_verdict(arena, cost),
-                        quantity_seconds(cost->expected.seconds).text);
+size_t scene_main_level(const Scene *scene, const Cost *cost) {
+    const LevelCost *levels = cost->traffic.levels.items;
+    size_t level = scene->comparison ? cost->traffic.levels.count - 1 : cost_deciding_level(cost);
+    while (level > 0 && !(levels[level].intensity > 0 && isfinite(levels[level].intensity)))
+        level--;
+    return level;
+}
+
+const char *scene_intensity(Arena *arena, const Cost *cost, size_t level) {
+    const LevelCost *at = &cost->traffic.levels.items[level];
+    return arena_printf(arena, "%s %s/B at %s", wording_intensity(cost, at->intensity).text, wording_work_unit(cost),
+                        at->name);
+}
+
+const char *scene_describe(Arena *arena, const SceneEntry *entry, size_t level) {
+    const Cost *cost = entry->cost;
+    const char *time = entry->row ? arena_printf(arena, "%s (%s)", quantity_seconds(entry->row->expected_seconds).text,
+                                                 wording_percent(entry->row->time_share).text)
+                                  : arena_strdup(arena, quantity_seconds(cost->expected.seconds).text);
+    return arena_printf(arena, "%s: %s, %s, %s", entry->label, scene_intensity(arena, cost, level),
+                        wording_verdict(arena, cost), time);
 }
 
 static bool has_place(const Cost *cost) { return cost_expected_rate(cost) > 0 && isfinite(cost_expected_rate(cost)); }
@@ -25,8 +43,50 @@ static void add_mark(Arena *arena, Scene *scene, const Cost *origin, double weig
                     entry->function->legal == LEGAL_NO, weight});
 }
 
-/* A loop that is all of its parent shares the parent's mark, as do all the loops of a variant. */
-static void add_loops(Arena *arena, Scene *scene, size_t parent_index, const LoopReportList *loops) {
+static const char *place_key(Arena *arena, SourceLoc loc) {
+    return arena_printf(arena, "%s:%d:%d", loc.file ? loc.file : "", loc.line, loc.column);
+}
+
+static bool calls_nests(const LoopReport *loop) {
+    VEC_EACH (inner, loop->loops)
+        if ((*inner)->call != loop->call || calls_nests(*inner))
+            return true;
+    return false;
+}
+
+/* The whole nest stands for its row, if it has its hottest loop's verdict. One whose figures include other nests does
+ * so only where that loop, having no arithmetic, would leave the row's own without a point. */
+static const LoopReport *loop_of_row(const ProfileRow *row) {
+    if (!limit_equal(row->nest->cost.roof.limit, row->hottest->cost.roof.limit))
+        return row->hottest;
+    return !calls_nests(row->nest) || (row->flops > 0 && !has_place(&row->hottest->cost)) ? row->nest : row->hottest;
+}
+
+/* `marks` gets the entry that marks each nest, by its place and by the names of the functions that lead to it. */
+static void add_profile(Arena *arena, Scene *scene, Map *marks) {
+    const FunctionReport *function = scene->report->entry;
+    VEC_EACH (row, scene->report->profile) {
+        const LoopReport *loop = row->nest ? loop_of_row(row) : NULL;
+        const char *label = loop ? arena_printf(arena, "%s:%d", row->function, row->loc.line)
+                                 : arena_printf(arena, "%s, outside loops", row->function);
+        VEC_PUSH(
+            arena, scene->entries,
+            (SceneEntry){function, loop, NULL, loop ? &loop->cost : &function->cost, label, label, 0, SCENE_NONE, row});
+        if (loop && has_place(&loop->cost))
+            add_mark(arena, scene, loop->as_written, row->time_share);
+        else
+            scene->unplaced += loop != NULL;
+        const size_t *mark = arena_copy(arena, &VEC_LAST(scene->entries).shown_by, sizeof *mark);
+        map_put_string(arena, marks, place_key(arena, row->loc), mark);
+        map_put_string(arena, marks, function->name, mark);
+        for (const Call *call = loop ? loop->call : NULL; call; call = call->caller)
+            map_put_string(arena, marks, call->function, mark);
+    }
+}
+
+/* A loop that is all of its parent shares the parent's mark, as do all the loops of a variant. In a program, only a
+ * function that leads to no row has marks of its own, and they weigh nothing. */
+static void add_loops(Arena *arena, Scene *scene, const Map *marks, size_t parent_index, const LoopReportList *loops) {
     const SceneEntry parent = scene->entries.items[parent_index];
     VEC_EACH (each, *loops) {
         const LoopReport *loop = *each;
@@ -37,18 +97,23 @@ static void add_loops(Arena *arena, Scene *scene, size_t parent_index, const Loo
                                          loop->span.start.line);
         VEC_PUSH(arena, scene->entries,
                  (SceneEntry){parent.function, loop, parent.variant, &loop->cost, name, label, parent.depth + 1,
-                              SCENE_NONE});
+                              SCENE_NONE, NULL});
         size_t index = scene->entries.count - 1;
         bool is_all = loops->count == 1 && cost_work(&loop->cost) >= 0.99 * cost_work(parent.cost);
-        if (parent.variant || (parent.loop && is_all))
+        if (scene->is_program && (loop->call || map_get_string(marks, parent.function->name))) {
+            const size_t *own = map_get_string(marks, place_key(arena, loop->span.start));
+            bool continues = parent.loop && parent.loop->call == loop->call;
+            VEC_LAST(scene->entries).shown_by = own ? *own : continues ? parent.shown_by : SCENE_NONE;
+        } else if (parent.variant || (parent.loop && is_all))
             VEC_LAST(scene->entries).shown_by = parent.shown_by;
         else if (has_place(&loop->cost))
-            add_mark(arena, scene, loop->as_written, loop->cost.expected.seconds / (parent.depth + 1));
+            add_mark(arena, scene, loop->as_written,
+                     scene->is_program ? 0 : loop->cost.expected.seconds / (parent.depth + 1));
         else
             scene->unplaced += !parent.loop;
         if (is_all && !parent.loop && !parent.variant)
             scene->entries.items[parent_index].shown_by = VEC_LAST(scene->entries).shown_by;
-        add_loops(arena, scene, index, &loop->loops);
+        add_loops(arena, scene, marks, index, &loop->loops);
     }
 }
 
@@ -130,6 +195,11 @@ static const char *title_of(Arena *arena, const Scene *scene) {
     if (functions.count > MOST_NAMED_IN_TITLE && files.count)
         subject =
             arena_printf(arena, "%s in %s%s", subject, VEC_LAST(files), files.count > 1 ? " and other files" : "");
+    if (scene->is_program) {
+        const FunctionReport *entry = scene->report->entry;
+        subject =
+            entry->loc.file ? arena_printf(arena, "%s in %s", entry->name, path_name(entry->loc.file)) : entry->name;
+    }
     const char *sizes = wording_sizes(arena, scene->entries.items[0].function);
     bool one_problem = scene->comparison ? scene->comparison->problem_count == 1 : functions.count == 1;
     if (one_problem && *sizes && terminal_width(sizes) < 40)
@@ -161,14 +231,18 @@ static const Scene *finish(Arena *arena, Scene *scene) {
 
 const Scene *scene_of_report(Arena *arena, const Report *report, const View *view) {
     Scene *scene = ARENA_NEW(arena, Scene);
-    scene->view = view;
+    *scene = (Scene){.view = view, .report = report, .is_program = report->profile.count > 1};
+    Map marks = {0};
+    if (scene->is_program)
+        add_profile(arena, scene, &marks);
     VEC_EACH (each, report->functions) {
         const FunctionReport *function = *each;
-        VEC_PUSH(arena, scene->entries,
-                 (SceneEntry){function, NULL, NULL, &function->cost, function->name, function->name, 0, SCENE_NONE});
+        VEC_PUSH(
+            arena, scene->entries,
+            (SceneEntry){function, NULL, NULL, &function->cost, function->name, function->name, 0, SCENE_NONE, NULL});
         if (!function->loops.count && has_place(&function->cost))
-            add_mark(arena, scene, NULL, function->cost.expected.seconds);
-        add_loops(arena, scene, scene->entries.count - 1, &function->loops);
+            add_mark(arena, scene, NULL, scene->is_program ? 0 : function->cost.expected.seconds);
+        add_loops(arena, scene, &marks, scene->entries.count - 1, &function->loops);
     }
     return finish(arena, scene);
 }
@@ -199,12 +273,12 @@ const Scene *scene_of_comparison(Arena *arena, const Comparison *comparison, con
                 text_printf(&label, ", %s=%lld", comparison->axes.items[k].name, (long long)variant->point[k]);
         VEC_PUSH(arena, scene->entries,
                  (SceneEntry){function, NULL, variant, &function->cost, text_string(&label), text_string(&label), 0,
-                              SCENE_NONE});
+                              SCENE_NONE, NULL});
         if (has_place(&function->cost))
             add_mark(arena, scene, origin_of(comparison, variant), variant->is_winner + 2 * variant->is_baseline);
         else
             scene->unplaced++;
-        add_loops(arena, scene, scene->entries.count - 1, &function->loops);
+        add_loops(arena, scene, NULL, scene->entries.count - 1, &function->loops);
     }
     return finish(arena, scene);
 }

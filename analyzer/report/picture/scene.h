@@ -10,7 +10,8 @@
 
 #define SCENE_NONE SIZE_MAX
 
-/* A function, a variant or a loop. Entries are in the order of their trees, parents first. */
+/* A function, a variant, a loop, or a row of a program's profile. The rows come first, each with the loop that best
+ * stands for it; the other entries are in the order of their trees, parents first. */
 typedef struct {
     const FunctionReport *function;
     const LoopReport *loop; /* NULL for the function as a whole */
@@ -19,7 +20,8 @@ typedef struct {
     const char *name;  /* under its parent: "i, line 4" */
     const char *label; /* complete in itself: "matmul:4" */
     int depth;
-    size_t shown_by; /* the entry whose mark stands for it: itself, one with the same figures, or SCENE_NONE */
+    size_t shown_by;       /* the entry whose mark stands for it: itself, one with the same figures, or SCENE_NONE */
+    const ProfileRow *row; /* or NULL */
 } SceneEntry;
 
 typedef struct {
@@ -55,7 +57,9 @@ typedef struct {
     const char *work_unit;
     bool mixes_units; /* a few marks do integer work, which is shown as FLOPs */
     const View *view;
-    const Comparison *comparison; /* or NULL */
+    const Report *report; /* one of these two is NULL */
+    const Comparison *comparison;
+    bool is_program; /* it is shown by its profile, with one mark for each source nest */
     VEC(SceneEntry) entries;
     VEC(Mark) marks; /* heaviest first */
     VEC(SceneMachine) machines;
@@ -67,5 +71,10 @@ typedef struct {
 const Scene *scene_of_report(Arena *arena, const Report *report, const View *view);
 const Scene *scene_of_comparison(Arena *arena, const Comparison *comparison, const View *view);
 
-/* "matmul:4: 0.25 FLOP/B, DRAM-bound, 3.44 s" */
-const char *scene_describe(Arena *arena, const char *label, const Cost *cost);
+/* The level of a mark's main point: the one that limits it, or else the furthest that moves anything. Variants are all
+ * taken at the same level, so that their arrows mean something. */
+size_t scene_main_level(const Scene *scene, const Cost *cost);
+/* "0.25 FLOP/B at DRAM" */
+const char *scene_intensity(Arena *arena, const Cost *cost, size_t level);
+/* "matmul:4: 0.25 FLOP/B at DRAM, DRAM-bound, 3.44 s", for its point at `level`. */
+const char *scene_describe(Arena *arena, const SceneEntry *entry, size_t level);

@@ -43,7 +43,7 @@ static FamilyList find_families(Arena *arena, const Scene *scene, size_t across,
 
 static void open_entry(Canvas *canvas, const Scene *scene, const SceneEntry *entry) {
     canvas_open_group(canvas, (size_t)(entry - scene->entries.items),
-                      scene_describe(canvas->arena, entry->label, entry->cost));
+                      scene_describe(canvas->arena, entry, scene_main_level(scene, entry->cost)));
 }
 
 static int by_point(const void *a, const void *b, void *axis) {
@@ -107,7 +107,7 @@ static void add_lines(Arena *arena, const Scene *scene, size_t axis, SweepQuanti
         draw_family(&canvas, scene, &families.items[k], axis, measure, (int)k);
     if (shown < families.count)
         canvas_legend(&canvas, arena_printf(arena, "and %zu slower ones, in the table", families.count - shown));
-    VEC_PUSH(arena, *charts, (Chart){"lines", title, canvas});
+    VEC_PUSH(arena, *charts, (Chart){"lines", title, canvas, false});
 }
 
 /* The first two axes that are, or are not, sizes of the problem; SCENE_NONE where there are fewer. */
@@ -207,7 +207,7 @@ static void add_heat_map(Arena *arena, const Scene *scene, const SeriesFamily *f
                     "<rect x=\"%.1f\" y=\"%.1f\" width=\"16\" height=\"12\" fill=\"%s\" stroke=\"#888888\"/>\n",
                     at.x - 8, at.y - 6, heat_colour(arena, step / 4.0));
     }
-    VEC_PUSH(arena, *charts, (Chart){"heat-map", title, canvas});
+    VEC_PUSH(arena, *charts, (Chart){"heat-map", title, canvas, false});
 }
 
 void chart_heat_maps(Arena *arena, const Scene *scene, ChartList *charts) {

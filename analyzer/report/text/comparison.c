@@ -236,6 +236,9 @@ void comparison_write_text(Text *out, const Comparison *comparison, const View *
     write_table(&page);
     VEC_EACH (conclusion, comparison->conclusions)
         write_paragraph(&page, INK_PLAIN, 0, *conclusion);
+    const char *unlike = comparison_unlike_conditions(out->arena, comparison);
+    if (unlike)
+        write_paragraph(&page, INK_PLAIN, 0, unlike);
     write_caveats(&page);
     const Variant *winner = comparison_winner(comparison);
     if (view->explain && winner) {
