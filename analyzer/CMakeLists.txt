@@ -1,8 +1,8 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$|/frontend/indexer/|/verify/runtime/")
+list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$|/frontend/indexer/|/runtime/")
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} report/html/*.js)
 set(assets report/html/page.html report/html/report.css ${scripts} verify/runtime/recorder.c
-           verify/runtime/protocol.h)
+           verify/runtime/protocol.h record/runtime/tallier.c record/runtime/tallies.h)
 list(TRANSFORM assets PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(embed ${PROJECT_SOURCE_DIR}/cmake/EmbedText.cmake)
 add_custom_command(OUTPUT assets.c COMMAND ${CMAKE_COMMAND} "-DFILES=${assets}" -DOUTPUT=assets.c -P ${embed}
@@ -24,5 +24,6 @@ target_compile_definitions(rafter-index PRIVATE RAFTER_CLANG="${RAFTER_CLANG}")
 set_target_properties(rafter-index PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(rafter_analyzer rafter-index)
 
-# `rafter verify` compiles the recorder for each run, from its embedded text. This target is for warnings and lint.
-add_library(rafter_recorder OBJECT verify/runtime/recorder.c)
+# `verify` and `record` compile their runtimes for each run, from embedded text. This target is for warnings and lint.
+add_library(rafter_recorder OBJECT verify/runtime/recorder.c record/runtime/tallier.c)
+target_include_directories(rafter_recorder PRIVATE verify/runtime)

@@ -26,7 +26,8 @@ static StringList among_named(Arena *arena, const Options *options, const String
 }
 
 bool files_find(Arena *arena, Options *options, Error *err) {
-    const unsigned readers = COMMAND_ANALYZE | COMMAND_COMPARE | COMMAND_TUNE | COMMAND_CHECK | COMMAND_VERIFY;
+    const unsigned readers =
+        COMMAND_ANALYZE | COMMAND_COMPARE | COMMAND_TUNE | COMMAND_CHECK | COMMAND_VERIFY | COMMAND_RECORD;
     if (!(options->command->id & readers) || options->merge)
         return true;
     const Database *database = options->build ? database_load(arena, options->build, err) : NULL;

@@ -26,7 +26,8 @@ static bool check_output(Arena *arena, const Options *options, Error *err) {
     StringList sources = {0};
     VEC_EACH (file, options->files)
         VEC_PUSH(arena, sources, file->path);
-    const StringList *inputs[] = {&sources, &options->arguments, &options->imports, &options->targets};
+    const StringList *inputs[] = {&sources, &options->arguments, &options->imports, &options->targets,
+                                  &options->records};
     for (size_t k = 0; k < COUNT_OF(inputs); k++)
         VEC_EACH (input, *inputs[k])
             if (file_same(*input, options->output))

@@ -1,6 +1,7 @@
 /* Every option, in the order that help lists them. */
 #include "analyzer/cli/options.h"
 
+#include "analyzer/config/record_file.h"
 #include "analyzer/setting.h"
 #include "models/base/text.h"
 #include "models/base/units.h"
@@ -32,6 +33,12 @@ static bool parse_calls(Arena *arena, const Option *option, const char *value, O
 static bool parse_gather(Arena *arena, const Option *option, const char *value, Options *options, Error *err) {
     (void)option;
     return add_settings(arena, SETTING_GATHER, value, options, err);
+}
+
+static bool parse_sizes(Arena *arena, const Option *option, const char *value, Options *options, Error *err) {
+    (void)option;
+    VEC_PUSH(arena, options->records, value);
+    return record_file_read(arena, value, &options->analysis.settings, err);
 }
 
 static bool parse_compiler_flag(Arena *arena, const Option *option, const char *value, Options *options, Error *err) {
@@ -117,30 +124,34 @@ enum {
     VARIANTS = COMMAND_ANALYZE | COMMAND_COMPARE | COMMAND_TUNE,
     READERS = VARIANTS | COMMAND_CHECK | COMMAND_VERIFY, /* they take files */
     MODELLERS = READERS | COMMAND_CC | COMMAND_LSP,
-    WRITERS = READERS | COMMAND_CC | COMMAND_TARGETS,
-    EVERY_COMMAND = MODELLERS | COMMAND_TARGETS | COMMAND_HELP,
+    RUNNERS = COMMAND_VERIFY | COMMAND_RECORD,
+    WRITERS = READERS | COMMAND_RECORD | COMMAND_CC | COMMAND_TARGETS,
+    EVERY_COMMAND = MODELLERS | COMMAND_RECORD | COMMAND_TARGETS | COMMAND_HELP,
 };
 
 #define AT(field) offsetof(Options, field)
 
 static const Option rows[] = {
     /* The code */
-    {"build", 'p', "BUILD_DIR", READERS | COMMAND_LSP, option_text, AT(build),
+    {"build", 'p', "BUILD_DIR", READERS | COMMAND_RECORD | COMMAND_LSP, option_text, AT(build),
      "take flags, and files if none are named, from its compile_commands.json"},
     {"function", 0, "NAME", READERS, option_list, AT(functions), "only this function; may be repeated"},
     {"entry", 0, "NAME", COMMAND_ANALYZE | COMMAND_CHECK, option_text, AT(entry),
      "the function whose time is broken down by nest (default: main)"},
     {"instantiate", 0, "'f<float>'", READERS, option_list, AT(instantiate),
      "instantiate a template that the files do not use"},
-    {"set", 0, "[FUNCTION:]NAME=N,...", MODELLERS, parse_set, 0,
+    {"set", 0, "[FUNCTION:]NAME=N,...", MODELLERS | COMMAND_RECORD, parse_set, 0,
      "sizes, by their names in the source: n=4096, m=1e6, k=2^20"},
     {"trips", 0, "[FILE:]LINE=N", MODELLERS, parse_trips, 0, "the mean trip count of a loop that depends on data"},
     {"taken", 0, "[FILE:]LINE=SHARE", MODELLERS, parse_taken, 0, "how often a branch on data is taken, from 0 to 1"},
     {"calls", 0, "[FILE:]LINE=NAME", MODELLERS, parse_calls, 0, "the function that a call through a pointer reaches"},
     {"gather", 0, "[FILE:]LINE=PATTERN", MODELLERS, parse_gather, 0,
      "where a gather lands: ordered, random, or within N elements of a moving point"},
-    {NULL, 'I', "FOLDER", READERS, parse_compiler_flag, 0, "search this folder for headers"},
-    {NULL, 'D', "NAME[=VALUE]", READERS, parse_compiler_flag, 0, "define a macro; other compiler flags go after `--`"},
+    {"sizes", 0, "FILE", MODELLERS, parse_sizes, 0,
+     "take all of these from `rafter record`, scaled to what --set gives"},
+    {NULL, 'I', "FOLDER", READERS | COMMAND_RECORD, parse_compiler_flag, 0, "search this folder for headers"},
+    {NULL, 'D', "NAME[=VALUE]", READERS | COMMAND_RECORD, parse_compiler_flag, 0,
+     "define a macro; other compiler flags go after `--`"},
 
     /* The machine */
     {"target", 0, "NAME|FILE.yaml|host", MODELLERS, option_list, AT(targets),
@@ -193,12 +204,11 @@ static const Option rows[] = {
     /* Running the code */
     {"inputs", 0, "auto|generated|main", COMMAND_VERIFY, option_choice, AT(verify.inputs),
      "call the function on generated arguments, or from the files' own `main`"},
-    {"argument", 0, "WORD", COMMAND_VERIFY, option_list, AT(verify.program_arguments),
-     "pass this to `main`; may be repeated"},
-    {"link", 0, "FLAG", COMMAND_VERIFY, option_list, AT(verify.link_flags),
+    {"argument", 0, "WORD", RUNNERS, option_list, AT(verify.program_arguments), "pass this to `main`; may be repeated"},
+    {"link", 0, "FLAG", RUNNERS, option_list, AT(verify.link_flags),
      "link with this, as in --link=-lblas; may be repeated"},
-    {"time-limit", 0, "SECONDS", COMMAND_VERIFY, parse_time_limit, 0, "end the run after this long (default: 120)"},
-    {"memory-limit", 0, "SIZE", COMMAND_VERIFY, parse_memory_limit, 0,
+    {"time-limit", 0, "SECONDS", RUNNERS, parse_time_limit, 0, "end the run after this long (default: 120)"},
+    {"memory-limit", 0, "SIZE", RUNNERS, parse_memory_limit, 0,
      "the most memory that the run may take (default: 4GiB)"},
 
     /* The results */
@@ -217,7 +227,8 @@ static const Option rows[] = {
     {"output", 'o', "FILE", WRITERS, option_text, AT(output), "write the results to this file"},
     {"color", 0, "auto|always|never", WRITERS, option_choice, AT(color),
      "default: only on a terminal, and not if NO_COLOR is set"},
-    {"jobs", 'j', "N", READERS, option_count, AT(jobs), "threads for Rafter itself (default: one for each core)"},
+    {"jobs", 'j', "N", READERS | COMMAND_RECORD, option_count, AT(jobs),
+     "threads for Rafter itself (default: one for each core)"},
     {"help", 'h', NULL, EVERY_COMMAND, option_flag, AT(help), "show this help"},
     {"version", 0, NULL, EVERY_COMMAND, option_flag, AT(version), "show the version"},
 };

@@ -48,7 +48,7 @@ typedef struct {
     InputFileList files; /* what `arguments` and `build` stand for, once files_find has run */
     InputFileList build_files;
     const char *entry;
-    StringList functions, instantiate;
+    StringList functions, instantiate, records;
     AnalysisOptions analysis; /* its settings are --set, --trips and --taken, in order */
     StringList targets, with;
     StringList sweeps, variants;

@@ -115,6 +115,7 @@ bool variant_parse(Arena *arena, const char *text, const Options *common, Varian
     *own = *common;
     own->arguments = own->functions = own->targets = own->with = own->sweeps = own->variants = (StringList){0};
     UNSHARE(own->analysis.settings);
+    UNSHARE(own->records);
     UNSHARE(own->compiler_flags);
     UNSHARE(own->instantiate);
     if (!options_parse(arena, &words, own, err))

@@ -1,5 +1,6 @@
 #include "analyzer/config/config.h"
 
+#include "analyzer/config/sizes.h"
 #include "analyzer/config/words.h"
 #include "analyzer/system/file.h"
 #include "hwdb/yaml/document.h"
@@ -47,23 +48,10 @@ static bool read_threads(const ConfigReader *reader, const YamlNode *node) {
     return true;
 }
 
-static bool read_sizes_of(const ConfigReader *reader, const YamlNode *node, const char *function) {
-    if (!yaml_expect(node, YAML_MAP, "`sizes`", reader->err))
-        return false;
-    VEC_EACH (entry, node->entries) {
-        Setting setting = {.from = FROM_CONFIG, .function = function, .name = entry->key, .said_at = entry->loc};
-        if (!function && entry->value->kind == YAML_MAP) {
-            if (!read_sizes_of(reader, entry->value, entry->key))
-                return false;
-        } else if (read_number(reader, entry->value, entry->key, &setting.size))
-            VEC_PUSH(reader->arena, reader->config->settings, setting);
-        else
-            return false;
-    }
-    return true;
+static bool read_sizes(const ConfigReader *reader, const YamlNode *node) {
+    return config_read_sizes(reader->arena, node, (Setting){.from = FROM_CONFIG}, &reader->config->settings,
+                             reader->err);
 }
-
-static bool read_sizes(const ConfigReader *reader, const YamlNode *node) { return read_sizes_of(reader, node, NULL); }
 
 /* `lookup: 20` or `lookup: {flops: 20}`. */
 static bool read_costs(const ConfigReader *reader, const YamlNode *node) {

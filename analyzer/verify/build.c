@@ -1,71 +1,17 @@
 /* build.c: the counting program and the optimised one. */
 #include "analyzer/verify/harness.h"
 
-#include "analyzer/frontend/clang/clang.h"
 #include "analyzer/verify/instrument.h"
 #include "models/base/text.h"
 
-#include <string.h>
-
 extern const unsigned char recorder_c[], protocol_h[]; /* the files in runtime/ */
-
-enum { BUILD_SECONDS = 300, MOST_MISSING_NAMES = 5 };
-
-static const char *write_text(Arena *arena, const Harness *harness, const char *name, const unsigned char *text,
-                              Error *err) {
-    const char *path = path_join(arena, harness->folder, name);
-    return file_write(arena, path, (Bytes){(const char *)text, strlen((const char *)text)}, err) ? path : NULL;
-}
-
-static bool explain_failure(Arena *arena, const Harness *harness, const ProcessResult *result, Error *err) {
-    static const char marker[] = "undefined reference to `";
-    SourceLoc loc = harness->request->function->nest->loc;
-    StringList missing = {0};
-    for (const char *at = strstr(result->out.bytes, marker); at; at = strstr(at + 1, marker)) {
-        const char *start = at + strlen(marker),
-                   *name = arena_printf(arena, "`%.*s`", (int)strcspn(start, "'\n"), start);
-        if (!strings_contain(&missing, name) && missing.count < MOST_MISSING_NAMES)
-            VEC_PUSH(arena, missing, name);
-    }
-    if (missing.count) {
-        error_set(err, loc, "the code cannot be run without %s", strings_join(arena, &missing, ", "));
-        return error_remedy(err, "also name the files that define what is missing, or a library with `--link=-lNAME`");
-    }
-    error_set(err, loc, "the code could not be built for this machine: Clang %s\n%.700s",
-              process_describe_end(arena, result), result->out.bytes);
-    return error_remedy(
-        err, "`rafter verify` needs a linker, and code that this machine can run: leave out flags that cross-compile");
-}
-
-static bool may_go_on(double seconds, void *held) {
-    (void)seconds;
-    return !interrupt_is_pending(held);
-}
 
 static const char *link_program(Arena *arena, const Harness *harness, const char *bitcode, const StringList *flags,
                                 Error *err) {
-    const char *recorder = write_text(arena, harness, "recorder.c", recorder_c, err);
-    if (!recorder || !write_text(arena, harness, "protocol.h", protocol_h, err))
+    const char *recorder = runner_write(arena, &harness->runner, "recorder.c", recorder_c, err);
+    if (!recorder || !runner_write(arena, &harness->runner, "protocol.h", protocol_h, err))
         return NULL;
-    const char *program = arena_printf(arena, "%s.program", bitcode);
-    ProcessRequest request = {
-        .merge_err = true, .most_seconds = BUILD_SECONDS, .tick = may_go_on, .context = (void *)&harness->held};
-    const char *words[] = {clang_program(), "--no-default-config", "-w", bitcode, recorder, "-o", program};
-    strings_append(arena, &request.words, words, COUNT_OF(words));
-    strings_append(arena, &request.words, flags->items, flags->count);
-    const StringList *link_flags = &harness->request->options->link_flags;
-    strings_append(arena, &request.words, link_flags->items, link_flags->count);
-    VEC_PUSH(arena, request.words, "-lm");
-    VEC_EACH (unit, harness->request->frontend->units)
-        if ((*unit)->compilation.driver->runtime)
-            VEC_PUSH(arena, request.words, (*unit)->compilation.driver->runtime);
-    VEC_PUSH(arena, request.environment, "LC_ALL=C");
-    VEC_PUSH(arena, request.environment, arena_printf(arena, "TMPDIR=%s", harness->folder));
-    ProcessResult result;
-    if (!process_run(arena, &request, &result, err))
-        return NULL;
-    return (result.end == PROCESS_EXITED && !result.status) || explain_failure(arena, harness, &result, err) ? program
-                                                                                                             : NULL;
+    return runner_link(arena, &harness->runner, bitcode, recorder, flags, err);
 }
 
 /* The function's own unit first. With `flags`, each is compiled anew. */
@@ -87,7 +33,7 @@ static Bytes *bitcode_of_units(Arena *arena, const Harness *harness, const Strin
 
 static const char *write_module(Arena *arena, const Harness *harness, const Bytes *units, bool counting, Error *err) {
     const SourceFunction *function = harness->request->function;
-    const char *path = path_join(arena, harness->folder, counting ? "counting.bc" : "optimised.bc");
+    const char *path = path_join(arena, harness->runner.folder, counting ? "counting.bc" : "optimised.bc");
     Module m;
     bool ok = module_link(arena, &m, units, harness->request->frontend->units.count, function->symbol, err);
     if (ok) {

@@ -1,23 +1,20 @@
-/* harness.h: builds the program under test in a scratch folder, and runs it under limits. */
+/* harness.h: builds the programs that count and time a function, and runs them. */
 #pragma once
 
-#include "analyzer/system/process.h"
 #include "analyzer/verify/inputs.h"
-#include "analyzer/verify/interrupt.h"
 #include "analyzer/verify/rows.h"
+#include "analyzer/verify/runner.h"
 #include "analyzer/verify/verify.h"
 
 typedef struct {
     const VerifyRequest *request;
-    const char *folder;
+    Runner runner;
     bool from_main;
-    double most_seconds, most_memory_bytes;
     Inputs inputs;
     Rows rows;
     const CacheModel *caches;
     size_t cache_count;
     double expected_accesses; /* for the progress bar */
-    sigset_t held;            /* while the folder exists; one of them ends the build or the run */
 } Harness;
 
 typedef struct {

@@ -79,10 +79,7 @@ static void align_arrays(Module *m) {
 }
 
 bool inlining_run(Module *m, Error *err) {
-    for (LLVMValueRef function = LLVMGetFirstFunction(m->module); function; function = LLVMGetNextFunction(function))
-        LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                                       LLVMGetEnumAttributeKind(module_attribute(m, "optnone")));
-    if (!module_run_passes(m, "globaldce,function(sroa<preserve-cfg>)", err))
+    if (!module_promote(m, err))
         return false;
     mark_calls(m, &(Map){0}, m->function, 0);
     if (!module_run_passes(m, "always-inline,function(sroa<preserve-cfg>),globaldce", err))

@@ -26,14 +26,6 @@ typedef struct {
     bool *compared; /* for each data branch: a comparison stands at its place */
 } Instrumenter;
 
-static SourceLoc place_of(Arena *arena, LLVMMetadataRef location) {
-    LLVMMetadataRef file = LLVMDIScopeGetFile(LLVMDILocationGetScope(location));
-    unsigned length = 0;
-    const char *name = file ? LLVMDIFileGetFilename(file, &length) : "";
-    return (SourceLoc){arena_strndup(arena, name, length), (int)LLVMDILocationGetLine(location),
-                       (int)LLVMDILocationGetColumn(location)};
-}
-
 static const InstrumentedSite *site_of(Instrumenter *in, LLVMMetadataRef location) {
     static const InstrumentedSite nowhere;
     InstrumentedSite *site = location ? map_get(&in->sites, location) : NULL;
@@ -41,7 +33,7 @@ static const InstrumentedSite *site_of(Instrumenter *in, LLVMMetadataRef locatio
         return site ? site : &nowhere;
     site = ARENA_NEW(in->m->arena, InstrumentedSite);
     for (LLVMMetadataRef frame = location; frame; frame = LLVMDILocationGetInlinedAt(frame))
-        VEC_PUSH(in->m->arena, site->places, place_of(in->m->arena, frame));
+        VEC_PUSH(in->m->arena, site->places, module_place(in->m, frame));
     site->row = rows_owner(in->rows, &site->places);
     map_put(in->m->arena, &in->sites, location, site);
     return site;
@@ -53,17 +45,6 @@ static bool stands_at(const InstrumentedSite *site, SourceLoc loc) {
         if (place_is(*place, loc))
             return true;
     return false;
-}
-
-static void count(Instrumenter *in, size_t counter, LLVMValueRef amount) {
-    Module *m = in->m;
-    LLVMValueRef index = LLVMConstInt(m->int64, counter, false);
-    LLVMValueRef place =
-        LLVMBuildGEP2(m->builder, m->int64, LLVMGetNamedGlobal(m->module, "rafter_counters"), &index, 1, "");
-    LLVMValueRef before = LLVMBuildLoad2(m->builder, m->int64, place, "");
-    LLVMBuildStore(m->builder,
-                   LLVMBuildAdd(m->builder, before, LLVMBuildZExtOrBitCast(m->builder, amount, m->int64, ""), ""),
-                   place);
 }
 
 static LLVMValueRef constant(const Instrumenter *in, uint64_t value) {
@@ -145,8 +126,8 @@ static bool may_be_masked(LLVMValueRef at) {
 }
 
 static void count_flops(Instrumenter *in, const InstrumentedSite *site, LLVMValueRef at, uint64_t flops) {
-    count(in, counter_of_row(site->row) + (may_be_masked(at) ? WORK_MASKABLE_FLOPS : WORK_UNMASKED_FLOPS),
-          constant(in, flops));
+    module_count(in->m, counter_of_row(site->row) + (may_be_masked(at) ? WORK_MASKABLE_FLOPS : WORK_UNMASKED_FLOPS),
+                 constant(in, flops));
 }
 
 static void trace(Instrumenter *in, const InstrumentedSite *site, LLVMValueRef address, LLVMTypeRef type,
@@ -210,31 +191,26 @@ static void instrument_call(Instrumenter *in, const InstrumentedSite *site, LLVM
     arena_release(&scratch);
 }
 
-static LLVMValueRef metadata_of(const Module *m, LLVMValueRef instruction, const char *kind) {
-    return LLVMGetMetadata(instruction, LLVMGetMDKindIDInContext(m->context, kind, (unsigned)strlen(kind)));
-}
-
-/* The branch that closes an iteration says where its loop starts. Its first way leads back to the loop's head. */
 static void count_trips(Instrumenter *in, LLVMValueRef branch) {
-    LLVMValueRef loop = metadata_of(in->m, branch, "llvm.loop");
-    LLVMValueRef start = loop && LLVMGetMDNodeNumOperands(loop) > 1 ? LLVMGetOperand(loop, 1) : NULL;
-    if (!start || LLVMGetMetadataKind(LLVMValueAsMetadata(start)) != LLVMDILocationMetadataKind)
+    LLVMMetadataRef start = module_loop_start(in->m, branch);
+    if (!start)
         return;
-    const InstrumentedSite *site = site_of(in, LLVMValueAsMetadata(start));
+    const InstrumentedSite *site = site_of(in, start);
     for (size_t s = 0; s < in->nest->sizes.count; s++) {
         const Size *size = &in->nest->sizes.items[s];
         if ((size->kind != SIZE_TRIPS && size->kind != SIZE_TRIP_CAP) || !stands_at(site, size->loc))
             continue;
         size_t first = counter_of_size(in->rows, s);
         LLVMPositionBuilderBefore(in->m->builder, branch);
-        count(in, first + TRIPS_ITERATIONS, constant(in, 1));
-        count(in, first + TRIPS_REPEATS, LLVMIsConditional(branch) ? LLVMGetCondition(branch) : constant(in, 1));
+        module_count(in->m, first + TRIPS_ITERATIONS, constant(in, 1));
+        module_count(in->m, first + TRIPS_REPEATS,
+                     LLVMIsConditional(branch) ? LLVMGetCondition(branch) : constant(in, 1));
         LLVMBasicBlockRef header = LLVMGetSuccessor(branch, 0);
         if (map_get_pair(&in->headers, header, size))
             continue;
         map_put_pair(in->m->arena, &in->headers, header, size, in);
         LLVMPositionBuilderBefore(in->m->builder, LLVMGetBasicBlockTerminator(header));
-        count(in, first + TRIPS_HEADS, constant(in, 1));
+        module_count(in->m, first + TRIPS_HEADS, constant(in, 1));
     }
 }
 
@@ -243,8 +219,8 @@ static void count_outcomes(Instrumenter *in, const InstrumentedSite *site, LLVMV
     for (size_t c = 0; lanes_of(LLVMTypeOf(outcome)) == 1 && c < in->nest->branches.count; c++) {
         if (in->compared[c] != is_comparison || !stands_at(site, in->nest->branches.items[c].loc))
             continue;
-        count(in, counter_of_branch(in->rows, in->nest, c) + BRANCH_TESTED, constant(in, 1));
-        count(in, counter_of_branch(in->rows, in->nest, c) + BRANCH_TAKEN, outcome);
+        module_count(in->m, counter_of_branch(in->rows, in->nest, c) + BRANCH_TESTED, constant(in, 1));
+        module_count(in->m, counter_of_branch(in->rows, in->nest, c) + BRANCH_TAKEN, outcome);
     }
 }
 
@@ -254,8 +230,9 @@ static void instrument(Instrumenter *in, LLVMValueRef at) {
     LLVMPositionBuilderBefore(in->m->builder, LLVMIsACmpInst(at) ? LLVMGetNextInstruction(at) : at);
     const IntegerOps *ops = map_get(&in->integers, at);
     if (ops) {
-        count(in, counter_of_row(site->row) + WORK_LEAST_INT_OPS, constant(in, may_be_masked(at) ? 0 : ops->least));
-        count(in, counter_of_row(site->row) + WORK_MOST_INT_OPS, constant(in, ops->most));
+        module_count(in->m, counter_of_row(site->row) + WORK_LEAST_INT_OPS,
+                     constant(in, may_be_masked(at) ? 0 : ops->least));
+        module_count(in->m, counter_of_row(site->row) + WORK_MOST_INT_OPS, constant(in, ops->most));
     }
     if (opcode == LLVMFAdd || opcode == LLVMFSub || opcode == LLVMFMul || opcode == LLVMFDiv || opcode == LLVMFRem)
         count_flops(in, site, at, lanes_of(LLVMTypeOf(at)));
@@ -263,7 +240,7 @@ static void instrument(Instrumenter *in, LLVMValueRef at) {
         trace(in, site, LLVMGetOperand(at, 0), LLVMTypeOf(at), EVENT_READ);
     else if (opcode == LLVMStore)
         trace(in, site, LLVMGetOperand(at, 1), LLVMTypeOf(LLVMGetOperand(at, 0)),
-              metadata_of(in->m, at, "nontemporal") ? EVENT_STREAM : EVENT_WRITE);
+              module_metadata(in->m, at, "nontemporal") ? EVENT_STREAM : EVENT_WRITE);
     else if (opcode == LLVMAtomicRMW || opcode == LLVMAtomicCmpXchg)
         trace(in, site, LLVMGetOperand(at, 0), LLVMTypeOf(LLVMGetOperand(at, 1)), EVENT_WRITE);
     else if (opcode == LLVMCall || opcode == LLVMInvoke)

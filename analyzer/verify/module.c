@@ -49,9 +49,9 @@ bool module_link(Arena *arena, Module *m, const Bytes *units, size_t count, cons
     m->int32 = LLVMInt32TypeInContext(m->context);
     m->int64 = LLVMInt64TypeInContext(m->context);
     m->module = parse(m, units[0]);
-    m->function = m->module ? LLVMGetNamedFunction(m->module, symbol) : NULL;
-    bool ok = m->function;
-    if (ok && LLVMGetLinkage(m->function) != LLVMInternalLinkage)
+    m->function = m->module && symbol ? LLVMGetNamedFunction(m->module, symbol) : NULL;
+    bool ok = m->function || (m->module && !symbol);
+    if (m->function && LLVMGetLinkage(m->function) != LLVMInternalLinkage)
         LLVMSetLinkage(m->function, LLVMExternalLinkage);
     for (size_t u = 1; ok && u < count; u++) {
         LLVMModuleRef other = parse(m, units[u]);
@@ -60,7 +60,7 @@ bool module_link(Arena *arena, Module *m, const Bytes *units, size_t count, cons
     if (ok)
         return true;
     error_set(err, NO_LOC, "the files do not make one program: %s", m->complaint);
-    return error_remedy(err, "name only the files that the function needs");
+    return error_remedy(err, "name only the files that the %s needs", symbol ? "function" : "program");
 }
 
 void module_dispose(Module *m) {
@@ -85,14 +85,49 @@ void module_call(Module *m, const char *name, LLVMValueRef *arguments, unsigned 
     call_returning(m, LLVMVoidTypeInContext(m->context), name, arguments, count);
 }
 
-static LLVMValueRef define_global(Module *m, const char *name, LLVMValueRef value) {
+LLVMValueRef module_define(Module *m, const char *name, LLVMValueRef value) {
     LLVMValueRef global = LLVMAddGlobal(m->module, LLVMTypeOf(value), name);
     LLVMSetInitializer(global, value);
     return global;
 }
 
 void module_define_counters(Module *m, size_t count) {
-    define_global(m, "rafter_counters", LLVMConstNull(LLVMArrayType2(m->int64, count)));
+    module_define(m, "rafter_counters", LLVMConstNull(LLVMArrayType2(m->int64, count)));
+}
+
+LLVMValueRef module_counter(Module *m, size_t counter) {
+    LLVMValueRef index = LLVMConstInt(m->int64, counter, false);
+    return LLVMBuildGEP2(m->builder, m->int64, LLVMGetNamedGlobal(m->module, "rafter_counters"), &index, 1, "");
+}
+
+void module_count(Module *m, size_t counter, LLVMValueRef amount) {
+    LLVMValueRef place = module_counter(m, counter), before = LLVMBuildLoad2(m->builder, m->int64, place, "");
+    LLVMBuildStore(m->builder,
+                   LLVMBuildAdd(m->builder, before, LLVMBuildZExtOrBitCast(m->builder, amount, m->int64, ""), ""),
+                   place);
+}
+
+const char *module_file(const Module *m, LLVMMetadataRef scope) {
+    LLVMMetadataRef file = LLVMDIScopeGetFile(scope);
+    unsigned length = 0;
+    const char *name = file ? LLVMDIFileGetFilename(file, &length) : "";
+    return arena_strndup(m->arena, name, length);
+}
+
+SourceLoc module_place(const Module *m, LLVMMetadataRef location) {
+    return (SourceLoc){module_file(m, LLVMDILocationGetScope(location)), (int)LLVMDILocationGetLine(location),
+                       (int)LLVMDILocationGetColumn(location)};
+}
+
+LLVMValueRef module_metadata(const Module *m, LLVMValueRef instruction, const char *kind) {
+    return LLVMGetMetadata(instruction, LLVMGetMDKindIDInContext(m->context, kind, (unsigned)strlen(kind)));
+}
+
+LLVMMetadataRef module_loop_start(const Module *m, LLVMValueRef branch) {
+    LLVMValueRef loop = module_metadata(m, branch, "llvm.loop");
+    LLVMValueRef start = loop && LLVMGetMDNodeNumOperands(loop) > 1 ? LLVMGetOperand(loop, 1) : NULL;
+    bool is_place = start && LLVMGetMetadataKind(LLVMValueAsMetadata(start)) == LLVMDILocationMetadataKind;
+    return is_place ? LLVMValueAsMetadata(start) : NULL;
 }
 
 static LLVMValueRef argument_place(Module *m, unsigned index) {
@@ -146,7 +181,7 @@ static void add_main(Module *m) {
                        : is_real             ? LLVMConstReal(type, real_argument)
                                              : LLVMConstNull(type);
     }
-    LLVMValueRef callee = LLVMBuildLoad2(m->builder, m->pointer, define_global(m, "rafter_function", m->function), "");
+    LLVMValueRef callee = LLVMBuildLoad2(m->builder, m->pointer, module_define(m, "rafter_function", m->function), "");
     LLVMSetVolatile(callee, true);
     LLVMValueRef call = LLVMBuildCall2(m->builder, LLVMGlobalGetValueType(m->function), callee, arguments, count, "");
     LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(m->function));
@@ -173,7 +208,7 @@ static void make_internal(LLVMValueRef symbol) {
     LLVMSetComdat(symbol, NULL);
 }
 
-static void drop_unreached(Module *m) {
+void module_drop_unreached(Module *m) {
     static const char *const keepers[] = {"llvm.used", "llvm.compiler.used"};
     for (size_t k = 0; k < COUNT_OF(keepers); k++)
         if (LLVMGetNamedGlobal(m->module, keepers[k]))
@@ -189,17 +224,17 @@ void module_add_hooks(Module *m, const StringList *globals, bool from_main) {
     for (size_t k = 0; k < COUNT_OF(obstacles); k++)
         LLVMRemoveEnumAttributeAtIndex(m->function, LLVMAttributeFunctionIndex, attribute_kind(obstacles[k]));
     LLVMAddAttributeAtIndex(m->function, LLVMAttributeFunctionIndex, module_attribute(m, "noinline"));
-    define_global(m, "rafter_arguments", LLVMConstNull(LLVMArrayType2(m->int64, RUN_MAX_ARGUMENTS)));
+    module_define(m, "rafter_arguments", LLVMConstNull(LLVMArrayType2(m->int64, RUN_MAX_ARGUMENTS)));
     LLVMValueRef *addresses = ARENA_ARRAY(m->arena, LLVMValueRef, globals->count);
     for (size_t g = 0; g < globals->count; g++) {
         LLVMValueRef global = LLVMGetNamedGlobal(m->module, globals->items[g]);
         addresses[g] = global && !LLVMIsThreadLocal(global) ? global : LLVMConstNull(m->pointer);
     }
-    define_global(m, "rafter_globals", LLVMConstArray2(m->pointer, addresses, globals->count));
+    module_define(m, "rafter_globals", LLVMConstArray2(m->pointer, addresses, globals->count));
     mark_calls(m);
     if (!from_main)
         add_main(m);
-    drop_unreached(m);
+    module_drop_unreached(m);
 }
 
 bool module_run_passes(Module *m, const char *passes, Error *err) {
@@ -212,6 +247,12 @@ bool module_run_passes(Module *m, const char *passes, Error *err) {
     error_set(err, NO_LOC, "LLVM could not prepare the code: %s", message);
     LLVMDisposeErrorMessage(message);
     return false;
+}
+
+bool module_promote(Module *m, Error *err) {
+    for (LLVMValueRef function = LLVMGetFirstFunction(m->module); function; function = LLVMGetNextFunction(function))
+        LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute_kind("optnone"));
+    return module_run_passes(m, "globaldce,function(sroa<preserve-cfg>)", err);
 }
 
 bool module_write(Module *m, const char *path, Error *err) {

@@ -1,4 +1,4 @@
-/* options.h: how `rafter verify` runs the code. */
+/* options.h: how `rafter verify` and `rafter record` run the code. */
 #pragma once
 
 #include "models/base/vec.h"

@@ -18,7 +18,6 @@
 enum {
     BUFFER_EVENTS = 16384,
     PIPE_BYTES = 1 << 20,
-    MOST_OUTPUT_BYTES = 64 << 20,
     LONGEST_ACCESS = 1 << 20,
     POLL_MILLISECONDS = 100,
 };
@@ -76,7 +75,7 @@ static bool show_progress(double seconds, void *context) {
                      fmin(0.99, (double)tracer->accesses / fmax(1, harness->expected_accesses)), "counting");
     else
         progress_set(harness->request->progress, fmin(0.99, seconds / 5), "timing");
-    return !interrupt_is_pending(&harness->held);
+    return !interrupt_is_pending(&harness->runner.held);
 }
 
 static bool write_orders(Arena *arena, const Harness *harness, int descriptor, Error *err) {
@@ -89,20 +88,8 @@ static bool write_orders(Arena *arena, const Harness *harness, int descriptor, E
     Text text = {.arena = arena};
     text_append(&text, (const char *)&orders, sizeof orders);
     text_append(&text, (const char *)harness->inputs.slots.items, harness->inputs.slots.count * sizeof(Slot));
-    unlink(path_join(arena, harness->folder, "outcome"));
-    return file_write(arena, path_join(arena, harness->folder, "orders"), (Bytes){text.bytes, text.length}, err);
-}
-
-static const char *last_words(Arena *arena, const ProcessResult *result) {
-    enum { MOST_BYTES = 300 };
-    size_t end = result->err.length;
-    while (end && result->err.bytes[end - 1] == '\n')
-        end--;
-    size_t start = end;
-    while (start && end - start < MOST_BYTES && result->err.bytes[start - 1] != '\n')
-        start--;
-    return end ? arena_printf(arena, "; its last message was \"%.*s\"", (int)(end - start), result->err.bytes + start)
-               : "";
+    unlink(path_join(arena, harness->runner.folder, "outcome"));
+    return file_write(arena, path_join(arena, harness->runner.folder, "orders"), (Bytes){text.bytes, text.length}, err);
 }
 
 static bool explain_end(Arena *arena, const Harness *harness, const ProcessResult *result, Error *err) {
@@ -110,16 +97,17 @@ static bool explain_end(Arena *arena, const Harness *harness, const ProcessResul
     const char *subject = harness->from_main ? "the program" : arena_printf(arena, "`%s`", nest->name);
     const char *end = process_describe_end(arena, result);
     if (result->end == PROCESS_EXITED && !result->status) {
-        error_set(err, nest->loc, "the program ended without calling `%s`%s", nest->name, last_words(arena, result));
+        error_set(err, nest->loc, "the program ended without calling `%s`%s", nest->name,
+                  runner_last_words(arena, result));
         return error_remedy(err, "pass what it needs with `--argument`, or use `--inputs generated`");
     }
-    error_set(err, nest->loc, "%s %s%s", subject, end, last_words(arena, result));
+    error_set(err, nest->loc, "%s %s%s", subject, end, runner_last_words(arena, result));
     if (result->end == PROCESS_TIMED_OUT)
         return error_remedy(err, "if it does end, give smaller sizes with `--set`, or raise `--time-limit`%s",
                             harness->from_main ? ""
                                                : "; if it needs real data to end, call it from a `main` of your own");
     const char *limit = arena_printf(arena, "if it needs more than %s, raise `--memory-limit`",
-                                     quantity_bytes(harness->most_memory_bytes).text);
+                                     quantity_bytes(harness->runner.most_memory_bytes).text);
     if (harness->from_main)
         return error_remedy(err, "check that it runs on its own, and pass its arguments with `--argument`; %s", limit);
     return error_remedy(err, "generated arguments may not suit it: call it from a `main` of your own; %s", limit);
@@ -131,7 +119,7 @@ static bool read_outcome(Arena *arena, const Harness *harness, Observed *observe
     size_t length = sizeof(Outcome) + (slots + counters) * sizeof(int64_t);
     Bytes content;
     Error ignored;
-    if (!file_read(arena, path_join(arena, harness->folder, "outcome"), length, &content, &ignored) ||
+    if (!file_read(arena, path_join(arena, harness->runner.folder, "outcome"), length, &content, &ignored) ||
         content.length != length)
         return false;
     memcpy(&observed->outcome, content.bytes, sizeof(Outcome));
@@ -144,19 +132,9 @@ static bool read_outcome(Arena *arena, const Harness *harness, Observed *observe
 static bool run_program(Arena *arena, Tracer *tracer, const char *program, int descriptor, Observed *observed,
                         Error *err) {
     const Harness *harness = tracer->harness;
-    ProcessRequest request = {.most_seconds = harness->most_seconds,
-                              .most_output_bytes = MOST_OUTPUT_BYTES,
-                              .tick = show_progress,
-                              .context = tracer};
-    /* A limit that is set from outside may come after a quick program has allocated. */
-    const char *words[] = {"/bin/sh", "-c", "ulimit -v \"$0\" 2>/dev/null; exec \"$@\"",
-                           arena_printf(arena, "%.0f", harness->most_memory_bytes / 1024), program};
-    for (size_t k = 0; k < COUNT_OF(words); k++)
-        VEC_PUSH(arena, request.words, words[k]);
-    VEC_EACH (argument, harness->request->options->program_arguments)
-        VEC_PUSH(arena, request.words, *argument);
-    VEC_PUSH(arena, request.environment,
-             arena_printf(arena, RUN_FOLDER_VARIABLE "=%s", path_absolute(arena, harness->folder)));
+    ProcessRequest request = runner_request(arena, &harness->runner, program);
+    request.tick = show_progress;
+    request.context = tracer;
     if (descriptor >= 0)
         VEC_PUSH(arena, request.descriptors, descriptor);
     ProcessResult result;

@@ -11,7 +11,6 @@
 
 #include <math.h>
 
-static const double usual_seconds = 120, usual_memory_bytes = 4.0 * (1 << 30);
 /* Assumed sizes are made smaller until the run takes seconds. No machine simulates faster than the second figure. */
 static const double comfortable_accesses = 3e7, most_accesses_per_second = 2e8;
 
@@ -99,16 +98,16 @@ static void choose_caches(Arena *arena, Harness *harness, const AnalysisOptions 
 static bool check_size(const Harness *harness, const Nest *nest, Error *err) {
     if (harness->from_main)
         return true;
-    if (harness->expected_accesses > most_accesses_per_second * harness->most_seconds) {
+    if (harness->expected_accesses > most_accesses_per_second * harness->runner.most_seconds) {
         error_set(err, nest->loc, "`%s` makes %s at these sizes, too many to simulate in %s", nest->name,
                   quantity_si(harness->expected_accesses, " accesses").text,
-                  quantity_seconds(harness->most_seconds).text);
+                  quantity_seconds(harness->runner.most_seconds).text);
         return error_remedy(err, "give smaller sizes with `--set`, or raise `--time-limit`");
     }
-    if (harness->inputs.bytes < harness->most_memory_bytes)
+    if (harness->inputs.bytes < harness->runner.most_memory_bytes)
         return true;
     error_set(err, nest->loc, "the arguments of `%s` need %s at these sizes, and the limit is %s", nest->name,
-              quantity_bytes(harness->inputs.bytes).text, quantity_bytes(harness->most_memory_bytes).text);
+              quantity_bytes(harness->inputs.bytes).text, quantity_bytes(harness->runner.most_memory_bytes).text);
     return error_remedy(err, "give smaller sizes with `--set`, or raise `--memory-limit`");
 }
 
@@ -175,24 +174,15 @@ const Verification *verify_function(Arena *arena, const VerifyRequest *request, 
     Code code = read_code(arena, request);
     if (!check_code(request, &code, err))
         return NULL;
-    sigset_t held = interrupts_hold();
-    const char *folder = folder_make_scratch(arena, err);
-    const VerifyOptions *options = request->options;
     Harness harness = {request,
-                       folder,
-                       uses_main(request, &code),
-                       .held = held,
-                       .most_seconds = options->most_seconds > 0 ? options->most_seconds : usual_seconds,
-                       .most_memory_bytes = options->most_memory_bytes > 0 ? fmin(options->most_memory_bytes, 0x1p60)
-                                                                           : usual_memory_bytes};
+                       {request->frontend, request->options, .loc = request->function->nest->loc},
+                       .from_main = uses_main(request, &code)};
     Verification *result = ARENA_NEW(arena, Verification);
     *result = (Verification){request->function->nest, request->target, .from_main = harness.from_main};
     result->measured_seconds = result->least_seconds = result->expected_seconds = NAN;
     result->measured_rate = result->attainable_rate = result->headroom = NAN;
-    bool ok = folder && run_harness(arena, &harness, &code, result, err);
+    bool ok = runner_open(arena, &harness.runner, err) && run_harness(arena, &harness, &code, result, err);
     progress_clear(request->progress);
-    if (folder)
-        folder_remove_scratch(folder);
-    interrupts_release(&held);
+    runner_close(&harness.runner);
     return ok ? result : NULL;
 }

@@ -193,36 +193,11 @@ static void place(Descent *d, const Node *node, PlacementKind kind, const Expr *
     }
 }
 
-/* The orderly offset passes over an inner loop whose trip count depends on data, as the entries of a sparse row come
- * back to the elements of other rows. A few long lists, such as the regions of a mesh, cannot: where that loop is
- * longer than the whole sweep, the lists are laid end to end. */
-static const Expr *sweep_offset(const Descent *d, const Access *access, const Expr *gather) {
-    enum { LONG_LIST = 64 };
-    const RangeScope *loops = &d->scope.loops;
-    const Expr *orderly = access->orderly_offset, *line[2];
-    for (int k = 0; k < loops->depth; k++) {
-        const Expr *iterator = loops->iterators[k];
-        long double trips = range_extent(loops->ranges[k]);
-        if (!(trips > LONG_LIST && trips < INT32_MAX) || !expr_mentions(gather, iterator) ||
-            expr_mentions(orderly, iterator) || expr_polynomial_in(d->pool, access->offset, gather, line, 1) != 1 ||
-            line[1]->kind != EXPR_CONSTANT || expr_has(line[0], EXPR_DATA))
-            continue;
-        const Expr *swept = expr_sub(d->pool, orderly, line[0]);
-        if (range_extent(range_of(loops, swept)) < trips * (long double)int_abs(line[1]->value))
-            orderly = expr_add(d->pool, expr_add(d->pool, line[0], expr_scale(d->pool, swept, (int64_t)trips)),
-                               expr_mul(d->pool, line[1], iterator));
-    }
-    return orderly;
-}
-
 static void place_access(Descent *d, const Node *node, const Cells *region) {
     const Lowering *lowering = d->context;
     const Access *access = &node->access;
-    const Expr *gather = gather_in(lowering->nest, access->offset);
-    const Expr *offset = gather                                ? sweep_offset(d, access, gather)
-                         : expr_has(access->offset, EXPR_DATA) ? access->orderly_offset
-                                                               : access->offset;
-    PlacementKind kind = gather ? PLACED_IN_ORDER : PLACED_EXACTLY;
+    const Expr *offset = expr_has(access->offset, EXPR_DATA) ? access->orderly_offset : access->offset;
+    PlacementKind kind = gather_in(lowering->nest, access->offset) ? PLACED_IN_ORDER : PLACED_EXACTLY;
     if (kind == PLACED_IN_ORDER && range_extent(range_of(&d->scope.loops, offset)) > span_of(d, node))
         kind = PLACED_NOWHERE;
     for (size_t c = 0; access->bytes > 0 && c < region->count; c++)

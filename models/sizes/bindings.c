@@ -3,6 +3,7 @@
 #include "models/base/text.h"
 #include "models/sizes/gathers.h"
 #include "models/sizes/pitch.h"
+#include "models/sizes/recorded.h"
 
 #include <math.h>
 #include <string.h>
@@ -126,6 +127,7 @@ Bindings bindings_given(Arena *arena, const Nest *nest, const SettingList *setti
     VEC_EACH (setting, *given)
         if (setting->kind == SETTING_GATHER)
             VEC_PUSH(arena, bindings.gathers, *setting);
+    recorded_scale(nest, given, &bindings);
     return bindings;
 }
 

@@ -5,6 +5,7 @@
 
 #include "models/cost/cpu/walk.h"
 #include "models/cost/streams.h"
+#include "models/sizes/gathers.h"
 
 /* What `channel` serves itself, as opposed to passing it on from below. */
 static Flow served_by(const Study *study, const Site *site, size_t channel) {
@@ -33,7 +34,8 @@ static const CacheModel *cache_above(const Study *study, size_t channel) {
  * runs, and some way across its ends. Lines that conflict share one set, so at most its ways are in flight. */
 static double unforeseen_seconds(const Study *study, const Site *site, size_t channel, double in_flight) {
     const Level *level = study->machine.channels.items[channel].level;
-    if (!level || channel == 0 || site->scope->tuned)
+    const Setting *pattern = site->gathers ? gather_pattern(study->options->bindings, site->node->loc) : NULL;
+    if (!level || channel == 0 || site->scope->tuned || (pattern && pattern->value == 0))
         return 0;
     const Target *target = study->machine.target;
     const CacheModel *cache = cache_above(study, channel);

@@ -1,0 +1,82 @@
+/* tallier.c: linked into a program that `rafter record` runs. It uses only the C library. */
+#include "protocol.h"
+#include "tallies.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { VISIT_BITS = 22, LONGEST_PATH = 4096 };
+
+extern uint64_t rafter_counters[];
+extern const uint64_t rafter_counter_count;
+extern void *const rafter_functions[]; /* ends with a null */
+
+void rafter_callee(uint64_t *tallies, void *callee);
+void rafter_gather(uint64_t *tallies, const void *address);
+
+/* When each gather last met each line. A collision makes a line look new. */
+static struct {
+    uint32_t tag, time;
+} visits[1 << VISIT_BITS];
+static char path[LONGEST_PATH];
+static pid_t owner;
+
+void rafter_callee(uint64_t *tallies, void *callee) {
+    for (int k = 0; k < MOST_CALLEES; k++, tallies += CALLEE_TALLIES) {
+        if (!tallies[CALLEE_ADDRESS]) {
+            tallies[CALLEE_ADDRESS] = (uintptr_t)callee;
+            for (uint64_t f = 0; rafter_functions[f]; f++)
+                tallies[CALLEE_INDEX] = rafter_functions[f] == callee ? f + 1 : tallies[CALLEE_INDEX];
+        }
+        if (tallies[CALLEE_ADDRESS] == (uintptr_t)callee) {
+            tallies[CALLEE_CALLS]++;
+            return;
+        }
+    }
+}
+
+void rafter_gather(uint64_t *tallies, const void *address) {
+    uint64_t line = (uintptr_t)address / GATHER_LINE_BYTES, last = tallies[GATHER_LAST_LINE];
+    if (line == last || tallies[GATHER_CLOCK] >= (1 << (REUSE_OCTAVES - 1)))
+        return;
+    tallies[GATHER_LAST_LINE] = line;
+    uint32_t now = (uint32_t)++tallies[GATHER_CLOCK];
+    uint64_t hash = (line ^ (uint64_t)(tallies - rafter_counters) << 40) * 0x9e3779b97f4a7c15U;
+    size_t slot = hash >> (64 - VISIT_BITS);
+    uint32_t tag = (uint32_t)(hash >> 10), then = visits[slot].tag == tag ? visits[slot].time : 0;
+    visits[slot].tag = tag;
+    visits[slot].time = now;
+    tallies[GATHER_LINES] += !then;
+    uint32_t time = line == last + 1 || line + 1 == last ? 1 : then && then < now ? now - then : 0;
+    if (time) {
+        int octave = 31 - __builtin_clz(time);
+        tallies[GATHER_BINS + REUSE_BINS_PER_OCTAVE * octave + (time * REUSE_BINS_PER_OCTAVE >> octave) -
+                REUSE_BINS_PER_OCTAVE]++;
+    }
+}
+
+__attribute__((constructor(101))) static void begin(void) {
+    const char *folder = getenv(RUN_FOLDER_VARIABLE);
+    snprintf(path, sizeof path, "%s/" TALLIES_FILE, folder ? folder : ".");
+    owner = getpid();
+}
+
+__attribute__((destructor(101))) static void finish(void) {
+    FILE *file = getpid() == owner ? fopen(path, "wb") : NULL;
+    if (!file)
+        return;
+    fwrite(rafter_counters, sizeof *rafter_counters, rafter_counter_count, file);
+    fclose(file);
+}
+
+/* The program is compiled without OpenMP, so it has one thread. */
+#define SERIAL(declaration, value)                                                                                     \
+    declaration;                                                                                                       \
+    __attribute__((weak)) declaration { return value; }
+SERIAL(int omp_get_max_threads(void), 1)
+SERIAL(int omp_get_num_threads(void), 1)
+SERIAL(int omp_get_thread_num(void), 0)
+SERIAL(double omp_get_wtime(void), (double)clock() / CLOCKS_PER_SEC)

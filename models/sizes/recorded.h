@@ -1,0 +1,23 @@
+/* recorded.h: carries the counts of a recorded run over to other sizes.
+ *
+ * A count grows with the data that its loop walks or gathers from, as far as the loops around it do not already:
+ *
+ *     count = recorded x (data / recorded data) / (around / recorded around)
+ *
+ * kept between the recorded count and that times the growth of the data. So the elements of a region grow with the
+ * mesh, and the entries of a sparse row, the atoms of a cell and the steps to convergence stay as they were. */
+#pragma once
+
+#include "models/sizes/bindings.h"
+
+/* A SETTING_BASIS keeps them as `size` and `value`, as the sizes of the run may have been compiled in. */
+typedef struct {
+    double data_bytes; /* of the largest array that the loop walks or gathers from; 0 if none has a known extent */
+    double around;     /* the iterations of the loops around it that walk data */
+} CountBasis;
+
+/* For each of the nest's sizes; zero unless it is a recorded trip count that could grow. */
+CountBasis *recorded_bases(Arena *arena, const Nest *nest, const Bindings *bindings);
+
+/* Scales the recorded sizes that follow one which `settings` override, and then the trip counts that have a basis. */
+void recorded_scale(const Nest *nest, const SettingList *settings, Bindings *bindings);

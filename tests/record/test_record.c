@@ -1,0 +1,108 @@
+/* `rafter record` and `--sizes`, on programs whose counts follow from their text. */
+#include "models/base/text.h"
+#include "tests/support/run.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MESH "tests/inputs/record/mesh.c"
+#define ANALYZE(scratch, file, function, ...)                                                                          \
+    RAFTER(scratch, file, "--function", function, "--target", "toy.yaml", "--format", "json", "--sizes", __VA_ARGS__)
+
+static const char *entry(const char *record, const char *section, const char *key) {
+    const char *found = strstr(strstr(record, section), key);
+    assert_non_null(found);
+    return found + strlen(key);
+}
+
+SCRATCH_TEST(a_small_run_predicts_a_large_one) {
+    Run run = RAFTER(scratch, "record", MESH, "--argument", "40000", "-o", "sizes.yaml");
+    assert_status(run, 0);
+    const char *record = scratch_read(scratch, "sizes.yaml");
+    assert_near(strtod(entry(record, "\ntrips:", "mesh.c:14: "), NULL), 5, 0);
+    assert_near(strtod(entry(record, "\ntrips:", "mesh.c:19: "), NULL), 10000, 0);
+    assert_near(strtod(entry(record, "\ntaken:", "mesh.c:31:29: "), NULL), 0.25, 0.05);
+    assert_near(strtod(entry(record, "\ngather:", "mesh.c:29: "), NULL), 1000, 0.3);
+    assert_true(text_starts_with(entry(record, "\ngather:", "mesh.c:14: "), "ordered"));
+    assert_true(text_starts_with(entry(record, "\ngather:", "mesh.c:30: "), "random"));
+    assert_true(text_starts_with(entry(record, "\ncalls:", "mesh.c:53: "), "heat"));
+
+    /* For each cell, 7 steps of 1 + 5 FLOPs, and 2.25 at the end. Only the regions grow with the mesh. */
+    run = ANALYZE(scratch, MESH, "main", "sizes.yaml");
+    assert_near(run_number(&run, "functions.0.flops"), 44.25 * 40000, 0.001);
+    assert_string_equal(run_string(&run, "functions.0.sizes.cells.from"), "record");
+    run = ANALYZE(scratch, MESH, "main", "sizes.yaml", "--set", "cells=4e6");
+    assert_near(run_number(&run, "functions.0.flops"), 44.25 * 4e6, 0.001);
+
+    run = ANALYZE(scratch, MESH, "smooth", "sizes.yaml", "--set", "cells=1e6");
+    assert_near(run_number(&run, "functions.0.flops"), 5e6, 0);
+    run = ANALYZE(scratch, MESH, "smooth", "sizes.yaml", "--trips", "14=9");
+    assert_near(run_number(&run, "functions.0.flops"), 9 * 40000, 0);
+}
+
+SCRATCH_TEST(counts_follow_a_constant_and_an_exit_that_was_never_taken_caps_nothing) {
+    scratch_write(scratch, "list.c",
+                  "#define N 1000\n"
+                  "double a[N];\n"
+                  "int main(void) {\n"
+                  "    for (int i = 0; i < N; i++) a[i] = i < N / 2;\n"
+                  "    for (int i = 0; a[i] > 0; i++) a[i] *= 3;\n"
+                  "    for (int t = 0; t < N; t++) { if (a[1] < 0) break; a[0] += 1; }\n"
+                  "}\n");
+    Run run = RAFTER(scratch, "record", "list.c", "--set", "N=200", "-o", "sizes.yaml");
+    assert_status(run, 0);
+    run = ANALYZE(scratch, "list.c", "main", "sizes.yaml");
+    assert_near(run_number(&run, "functions.0.flops"), 500 + 1000, 0);
+}
+
+SCRATCH_TEST(what_rests_on_a_record_is_assumed_and_yields_to_comments) {
+    scratch_write(scratch, "f.c",
+                  "// rafter: m=3\n"
+                  "void f(int n, int m, double *a) { for (int i = 0; i < n * m; i++) a[i] += 1; }\n");
+    scratch_write(scratch, "sizes.yaml",
+                  "version: 1\nsizes:\n  f: {n: 1e3, m: 7}\n  gone: {k: 1}\ntrips: {f.c:9: 2}\n");
+    Run run = ANALYZE(scratch, "f.c", "f", "sizes.yaml");
+    assert_near(run_number(&run, "functions.0.flops"), 3000, 0);
+    assert_string_equal(run_string(&run, "functions.0.certainty"), "assumed");
+    run = ANALYZE(scratch, "f.c", "f", "sizes.yaml", "--set", "n=10");
+    assert_string_equal(run_string(&run, "functions.0.certainty"), "derived");
+}
+
+SCRATCH_TEST(a_bad_record_is_refused_with_its_place) {
+    static const char *const cases[][3] = {
+        {"sizes: {n: 1}\n", "no `version`", "version: 1"},
+        {"version: 2\n", "reads version 1", "record the program again"},
+        {"version: 1\ntrip: {}\n", "bad.yaml:2", "`trips`"},
+        {"version: 1\ntrips:\n  mesh.c: 3\n", "bad.yaml:3", "FILE:LINE"},
+        {"version: 1\ntrips:\n  mesh.c:14: 3,5\n", "ambiguous", "bad.yaml:3"},
+        {"version: 1\ntaken:\n  mesh.c:31: 7\n", "between 0 and 1", "bad.yaml:3"},
+        {"version: 1\ngather:\n  mesh.c:14: sorted\n", "pattern", "`ordered`"},
+        {"version: 1\nscaling:\n  main:\n    mesh.c:19: [0, 1]\n", "two positive numbers", "bad.yaml:4"},
+    };
+    for (size_t k = 0; k < COUNT_OF(cases); k++) {
+        scratch_write(scratch, "bad.yaml", cases[k][0]);
+        assert_bad_input(ANALYZE(scratch, MESH, "main", "bad.yaml"), cases[k][1], cases[k][2]);
+    }
+}
+
+SCRATCH_TEST(a_run_that_fails_leaves_no_record) {
+    assert_bad_input(RAFTER(scratch, "record", MESH, "--argument=500", "--argument=1", "-o", "sizes.yaml"),
+                     "exited with status 1", "--argument");
+    assert_bad_input(RAFTER(scratch, "record", MESH, "--set", "cells=5", "-o", "sizes.yaml"), "`cells`", "--argument");
+    assert_bad_input(RAFTER(scratch, "record", "examples/stream.c", "-o", "sizes.yaml"), "no `main`", "verify");
+    scratch_write(scratch, "spin.c", "int main(void) { for (volatile int k = 1; k;); }\n");
+    assert_bad_input(RAFTER(scratch, "record", "spin.c", "--time-limit", "0.2", "-o", "sizes.yaml"), "did not finish",
+                     "--time-limit");
+    assert_false(file_exists(scratch_path(scratch, "sizes.yaml")));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        scratch_unit_test(a_small_run_predicts_a_large_one),
+        scratch_unit_test(counts_follow_a_constant_and_an_exit_that_was_never_taken_caps_nothing),
+        scratch_unit_test(what_rests_on_a_record_is_assumed_and_yields_to_comments),
+        scratch_unit_test(a_bad_record_is_refused_with_its_place),
+        scratch_unit_test(a_run_that_fails_leaves_no_record),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
