@@ -140,11 +140,14 @@ static Pace pace_of(const Study *study, const Scope *scope) {
     Bottleneck latency = scope->node ? latency_bottleneck(study, scope) : (Bottleneck){0};
     bool innermost = scope_is_innermost(scope);
     Pace pace = body_pace(study, scope, innermost ? latency : (Bottleneck){0});
+    double in_loops = 0; /* an unrolled one keeps its bound */
     VEC_EACH (child, scope->children) {
         Pace part = pace_of(study, *child);
         if (!(*child)->unrolled)
             add_pace(study, &pace, &part);
+        in_loops += (*child)->unrolled ? study_cost(study, *child)->roof.seconds : part.seconds;
     }
+    stretch(study, &pace, in_loops, cost->roof.limit);
     if (!innermost && latency.seconds > pace.seconds) {
         add_bottleneck(&pace, CEILING_LATENCY, latency,
                        latency.seconds - cost->roof.compute_seconds - pace.extra[CEILING_LATENCY]);

@@ -271,9 +271,9 @@ static void share_array(const Router *router, const Scope *team, const ArrayFoot
     }
 }
 
-/* A local array that could stay in registers is still loaded and stored as often as it misses. */
+/* What could stay in registers is still loaded and stored as often as it misses. */
 static void load_what_misses(const Router *router, const Site *site) {
-    if (site->node->access.array->kind != ARRAY_LOCAL || passes_caches_by(router, site))
+    if (passes_caches_by(router, site))
         return;
     Flow *flows = traffic_of(router, site)->flows;
     double *own = site_is_store(site) ? &flows->write_bytes : &flows->read_bytes;

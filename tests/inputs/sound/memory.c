@@ -108,3 +108,14 @@ double seldom(int n, const double *a, const double *mode) {
     for (int i = 0; i < n / 10; i++) s *= a[i];
     return s;
 }
+
+// The sweep evicts `*last` in each round, so it cannot be stored only once: 100 doubles.
+// want: --function stored_between --set n=2000 --target toy.yaml => levels.0.write_bytes == 800 within 0.05
+double stored_between(int n, const double *a, double *last) {
+    double s = 0;
+    for (int t = 0; t < 100; t++) {
+        for (int i = 0; i < n; i++) s += a[i];
+        *last = s;
+    }
+    return s;
+}
