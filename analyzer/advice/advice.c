@@ -2,6 +2,7 @@
 #include "analyzer/advice/advice.h"
 
 #include "analyzer/advice/examine.h"
+#include "analyzer/advice/program.h"
 #include "analyzer/advice/thresholds.h"
 #include "models/base/budget.h"
 #include "models/base/text.h"
@@ -62,10 +63,17 @@ static bool is_covered(const Advisor *advisor, const Subject *subject, const Can
 /* By the file that was compiled: its headers count with it. */
 static bool in_same_file(const Subject *a, const Subject *b) { return a->source->unit == b->source->unit; }
 
+/* What a program does not reach is not among its costliest, unless a call through a pointer may lead there. */
 static bool is_among_costliest(const Advisor *advisor, const Subject *subject) {
+    if (subject->time_share > 0)
+        return true;
     size_t costlier = 0;
     VEC_EACH (other, advisor->subjects)
-        costlier += !other->is_quiet && in_same_file(other, subject) &&
+        if (other->time_share > 0 && !other->is_quiet && !subject->is_set_apart &&
+            !other->function->nest->indirect_calls.count)
+            return false;
+    VEC_EACH (other, advisor->subjects)
+        costlier += !(other->time_share > 0) && !other->is_quiet && in_same_file(other, subject) &&
                     (other->seconds > subject->seconds || (other->seconds == subject->seconds && other < subject));
     return costlier < COSTLIEST_FEW;
 }
@@ -204,12 +212,45 @@ static bool check_rule_names(Arena *arena, const Frontend *frontend, Error *err)
     return true;
 }
 
+static void examine_all(Advisor *advisor, int threads) {
+    advisor->candidates = ARENA_ARRAY(advisor->arena, CandidateList, advisor->subjects.count);
+    advisor->cut_short = ARENA_ARRAY(advisor->arena, bool, advisor->subjects.count);
+    budget_for(advisor->arena, advisor->subjects.count, threads, advisor->frontend->units.count, examine_one, advisor);
+}
+
 bool advice_find(Arena *arena, const Frontend *frontend, const AnalysisOptions *options, const RuleOptions *rules,
                  int threads, Report *report, Error *err) {
     Advisor advisor = {arena, frontend, options, rules, .subjects = subjects_find(arena, frontend, report)};
-    advisor.candidates = ARENA_ARRAY(arena, CandidateList, advisor.subjects.count);
-    advisor.cut_short = ARENA_ARRAY(arena, bool, advisor.subjects.count);
-    budget_for(arena, advisor.subjects.count, threads, frontend->units.count, examine_one, &advisor);
+    examine_all(&advisor, threads);
     select_findings(&advisor, report);
     return check_rule_names(arena, frontend, err);
+}
+
+/* Of the findings on the costliest subject that holds the row's hottest loop, the one that gains most. */
+static const Finding *finding_for(const Advisor *advisor, const ProfileRow *row) {
+    VEC_EACH (subject, advisor->subjects) {
+        if (!program_subject_holds(subject, row->hottest->span.start) && !program_subject_holds(subject, row->loc))
+            continue;
+        const Finding *best = NULL;
+        VEC_EACH (candidate, advisor->candidates[subject - advisor->subjects.items])
+            if (is_wanted(advisor, subject, candidate) && (!best || candidate->finding.gain > fmax(best->gain, 0)))
+                best = &candidate->finding;
+        return best;
+    }
+    return NULL;
+}
+
+void advice_for_profile(Arena *arena, const Frontend *frontend, const AnalysisOptions *options, int threads,
+                        Report *report) {
+    if (!program_is_ranked(report))
+        return;
+    const RuleOptions usual = {0};
+    Advisor advisor = {arena, frontend, options, .rules = &usual};
+    SubjectList subjects = subjects_find(arena, frontend, report);
+    VEC_EACH (subject, subjects)
+        if (subject->time_share > 0 && !subject->is_quiet && advisor.subjects.count < PROFILE_REMEDIES)
+            VEC_PUSH(arena, advisor.subjects, *subject);
+    examine_all(&advisor, threads);
+    VEC_EACH (row, report->profile)
+        row->finding = row->hottest ? finding_for(&advisor, row) : NULL;
 }

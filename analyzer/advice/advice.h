@@ -12,3 +12,8 @@
  * False, with `err` set, if a comment or a configuration names a rule that does not exist; the findings still stand. */
 bool advice_find(Arena *arena, const Frontend *frontend, const AnalysisOptions *options, const RuleOptions *rules,
                  int threads, Report *report, Error *err);
+
+/* Sets `finding` in the rows of the report's profile that the few costliest nests cover, and adds to no list. The
+ * arguments are as above. */
+void advice_for_profile(Arena *arena, const Frontend *frontend, const AnalysisOptions *options, int threads,
+                        Report *report);

@@ -1,6 +1,7 @@
 #include "analyzer/advice/examine.h"
 
 #include "analyzer/advice/onset.h"
+#include "analyzer/advice/program.h"
 #include "analyzer/pipeline.h"
 #include "models/target/target.h"
 
@@ -24,12 +25,13 @@ static void add_candidate(Examination *examination, const Trial *trial, const Di
         .rule = rule_info(diagnosis->rule)->name,
         .severity = SEVERITY_WARNING,
         .span = diagnosis->span.start.line ? diagnosis->span : subject->loop->span,
-        .function = subject->function->name,
+        .function = program_owner(subject, diagnosis->remedy.steps),
         .help = diagnosis->help,
         .steps = diagnosis->remedy.steps,
         .nest = trial->function,
         .with = diagnosis->remedy.steps.count ? steps_print(arena, diagnosis->remedy.steps) : NULL,
         .gain = diagnosis->remedy.gain > 0 ? diagnosis->remedy.gain : NAN,
+        .time_share = subject->time_share,
         .loop = subject->loop,
         .subject = diagnosis->subject ? diagnosis->subject : "",
         .assumed_sizes = onset_assumed_sizes(trial),
@@ -144,7 +146,7 @@ static size_t try_fusion(Examination *examination, LoopReport *const *loops, siz
         return 0;
     for (size_t count = fusable_run(loops, available); count > 1 && trial_may_go_on(examination->budget); count--) {
         Trial trial = trial_new(examination->arena, examination->budget, examination->subject->function,
-                                &examination->options, loops, count);
+                                &examination->options, loops, count, examination->subject->time_share > 0);
         Diagnosis fusion = diagnose_fusion(&trial, loops, count);
         if (is_major(&fusion)) {
             add_candidate(examination, &trial, &fusion);
@@ -165,7 +167,8 @@ CandidateList examine_subject(Arena *arena, const Subject *subject, const Analys
     for (size_t k = 0; !fused && k + 1 < inner->count; k++)
         fused = try_fusion(&examination, inner->items + k, inner->count - k);
 
-    Trial trial = trial_new(arena, budget, subject->function, &examination.options, &subject->loop, 1);
+    Trial trial =
+        trial_new(arena, budget, subject->function, &examination.options, &subject->loop, 1, subject->time_share > 0);
     Diagnosis cause = main_cause(&examination, &trial);
     Diagnosis promotion = trial.base->nest == trial.nest ? diagnose_double(&trial) : (Diagnosis){0};
     if (!(fused && cause.rule == RULE_MEMORY_BOUND) && !(is_major(&promotion) && cause.is_minor))

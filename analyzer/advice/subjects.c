@@ -1,7 +1,9 @@
 #include "analyzer/advice/subjects.h"
 
 #include "analyzer/advice/onset.h"
+#include "analyzer/advice/program.h"
 #include "analyzer/advice/thresholds.h"
+#include "analyzer/frontend/entry.h"
 #include "models/base/map.h"
 #include "models/base/text.h"
 #include "models/nest/names.h"
@@ -39,12 +41,16 @@ static bool is_quiet(const Subject *subject) {
     }
     bool only_initialises = !(read_bytes > 0) && write_bytes > 0;
     bool only_prints = !(write_bytes > 0) && !(cost_work(cost) > 0);
-    return only_initialises || only_prints || cost->certainty == CERTAINTY_INCOMPLETE ||
-           cost->expected.time_share < least_share || subject->share_in_callers < least_share_in_callers ||
+    bool is_minor = subject->time_share > 0
+                        ? subject->time_share < least_program_share
+                        : cost->expected.time_share < least_share || subject->share_in_callers < least_share_in_callers;
+    return only_initialises || only_prints || cost->certainty == CERTAINTY_INCOMPLETE || is_minor ||
            onset_is_cheap(subject->function->target, subject->seconds);
 }
 
 static bool is_better_instance(const Subject *subject, const Subject *known) {
+    if (known->time_share > 0)
+        return subject->is_set_apart;
     if (subject->is_assumed != known->is_assumed)
         return known->is_assumed;
     if (!subject->loop->call != !known->loop->call)
@@ -85,15 +91,30 @@ static void add_loops(SubjectSearch *search, Subject subject, const LoopReportLi
     }
 }
 
+static void add_function(SubjectSearch *search, const FunctionReport *function, const SourceFunction *source,
+                         Standing standing) {
+    Subject subject = {function->as_written ? function->as_written : function, source,
+                       .is_assumed = function_assumes_sizes(function), .is_set_apart = standing == STANDING_SET_APART};
+    double speed_up = subject.function->cost.expected.seconds / function->cost.expected.seconds;
+    if (standing != STANDING_ENTRY) {
+        add_loops(search, subject, &subject.function->loops, speed_up);
+        return;
+    }
+    SubjectList ranked = program_subjects(search->arena, subject, speed_up);
+    VEC_EACH (nest, ranked)
+        add(search, *nest);
+}
+
 SubjectList subjects_find(Arena *arena, const Frontend *frontend, const Report *report) {
     SubjectSearch search = {.arena = arena};
-    for (size_t k = 0; k < report->functions.count; k++) {
-        const FunctionReport *function = report->functions.items[k];
-        Subject subject = {function->as_written ? function->as_written : function, &frontend->functions.items[k],
-                           .is_assumed = function_assumes_sizes(function)};
-        add_loops(&search, subject, &subject.function->loops,
-                  subject.function->cost.expected.seconds / function->cost.expected.seconds);
-    }
+    const Standing *standings = program_is_ranked(report) ? entry_standings(arena, frontend) : NULL;
+    for (size_t k = 0; standings && k < report->functions.count; k++)
+        if (standings[k] == STANDING_ENTRY)
+            add_function(&search, report->functions.items[k], &frontend->functions.items[k], standings[k]);
+    for (size_t k = 0; k < report->functions.count; k++)
+        if (!standings || standings[k] == STANDING_UNREACHED || standings[k] == STANDING_SET_APART)
+            add_function(&search, report->functions.items[k], &frontend->functions.items[k],
+                         standings ? standings[k] : STANDING_UNREACHED);
     VEC_EACH (subject, search.subjects) {
         subject->is_quiet = is_quiet(subject);
         subject->quiet_by_name = subject->is_quiet ? NULL : initialiser_around(subject);

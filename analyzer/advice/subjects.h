@@ -11,13 +11,17 @@ typedef struct {
     size_t index;                   /* and its place among them */
     LoopReport *loop;
     double seconds;            /* expected, under the schedule that applies */
+    double time_share;         /* of a program, summed over its calls as `seconds` then is; 0 if it is not ranked so */
     double share_in_callers;   /* the most that it takes of any caller but `main`; NaN if there is none */
     bool is_assumed;           /* some size of its function is */
+    bool is_set_apart;         /* its function was given a size that the entry does not take */
     bool is_quiet;             /* it is cheap, only initialises or prints, or could not be counted in full */
     const char *quiet_by_name; /* if it is quiet only because a function around it is named like `init`, that name */
 } Subject;
 typedef VEC(Subject) SubjectList;
 
 /* Each outermost loop, looking through those that only drive calls. A loop that several functions reach is listed once:
- * where its sizes are known, else in its own function, else where it costs most. In the order of the report. */
+ * where its sizes are known, else in its own function, else where it costs most. In the order of the report.
+ * The nests of a ranked program (program.h) come first and are the entry's, unless they were given sizes of their own.
+ */
 SubjectList subjects_find(Arena *arena, const Frontend *frontend, const Report *report);

@@ -1,5 +1,6 @@
 #include "analyzer/advice/trial.h"
 
+#include "models/nest/tree.h"
 #include "models/search/tune.h"
 #include "models/search/variant.h"
 
@@ -18,22 +19,60 @@ bool trial_may_go_on(Budget *budget) {
     return !budget_is_spent(budget);
 }
 
+typedef struct {
+    const Expr *iterator;
+    bool is_used;
+} IteratorUse;
+
+static void find_use(Node *node, void *context) {
+    IteratorUse *use = context;
+    const Expr *x = use->iterator;
+    use->is_used =
+        use->is_used || (node->kind == NODE_ACCESS && expr_mentions(node->access.offset, x)) ||
+        (node->kind == NODE_GUARD && expr_mentions(node->guard.condition, x)) ||
+        (node->kind == NODE_LOOP && (expr_mentions(node->loop.lower, x) || expr_mentions(node->loop.upper, x)));
+}
+
+/* Takes off the outermost loops of `alone`, around `loops`, that are a caller's and whose iterators nothing uses. */
+static void drop_repetition(Arena *arena, Nest *alone, const NodeList *loops) {
+    NodeList path = tree_path(arena, alone, loops->items[0]->id);
+    for (size_t depth = 0; depth + 1 < path.count; depth++) {
+        const Node *around = path.items[depth];
+        if (around->kind != NODE_LOOP)
+            continue;
+        IteratorUse use = {around->loop.iterator, around->loop.parallel || around->call == loops->items[0]->call};
+        nodes_walk(&around->loop.body, find_use, &use);
+        if (use.is_used)
+            return;
+        alone->body = around->loop.body;
+    }
+}
+
+static double runs_of(const LoopReportList *loops, size_t id) {
+    double runs = 0;
+    VEC_EACH (loop, *loops)
+        runs += (*loop)->node->id == id ? (double)(*loop)->runs : runs_of(&(*loop)->loops, id);
+    return runs;
+}
+
 Trial trial_new(Arena *arena, Budget *budget, const FunctionReport *function, const AnalysisOptions *options,
-                LoopReport *const *loops, size_t count) {
+                LoopReport *const *loops, size_t count, bool one_call) {
     Trial trial = {
         .arena = arena, .target = function->target, .options = *options, .function = function->nest, .budget = budget};
     trial.options.bindings = &function->bindings;
     trial.options.ranking_only = true;
     trial.options.routines_scheduled = true;
     trial.options.formulas = trial.options.regimes = false;
-    trial.runs = (double)loops[0]->runs;
     NodeList nodes = {0};
     for (size_t k = 0; k < count; k++)
         VEC_PUSH(arena, nodes, (Node *)loops[k]->node);
     Nest *alone = variant_isolate(arena, function->nest, nodes);
     alone->assumptions.count = 0;
+    if (one_call)
+        drop_repetition(arena, alone, &nodes);
     trial.nest = alone;
     trial.base = trial_at(&trial, trial.nest, &function->bindings);
+    trial.runs = one_call ? runs_of(&trial.base->loops, loops[0]->node->id) : (double)loops[0]->runs;
     Outline *outline = outline_build(arena, trial.base->nest, &function->bindings, false);
     outline_count(outline, trial.base->measure);
     trial.outline = outline;

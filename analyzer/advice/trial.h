@@ -26,9 +26,10 @@ typedef struct {
     NoteList notes;               /* what it relies on */
 } Remedy;
 
-/* `loops` are `count` loops of `function`'s report that stand in one body. */
+/* `loops` are `count` loops of `function`'s report that stand in one body. With `one_call`, the callers' loops that
+ * only repeat them are left out. */
 Trial trial_new(Arena *arena, Budget *budget, const FunctionReport *function, const AnalysisOptions *options,
-                LoopReport *const *loops, size_t count);
+                LoopReport *const *loops, size_t count, bool one_call);
 
 /* False, which the budget then records, if it is spent. */
 bool trial_may_go_on(Budget *budget);

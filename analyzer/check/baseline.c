@@ -163,16 +163,44 @@ typedef struct {
     const Baseline *baseline;
     Results *results;
     Map remodelled; /* by nest_key: the nests that are as they were, while the model is another */
+    NestResultList remodelled_nests;
 } Gate;
 
 static const char *nest_key(Arena *arena, const char *file, const char *function, const char *code) {
     return key_of(arena, &(Item){.parts = {NULL, full_path(arena, file), function, code}}, ~0U);
 }
 
-/* Assumed sizes are the model's choice, so a change in them is none of the user's. */
-static bool is_unchanged(const NestResult *before, const NestResult *now) {
+/* Both are as wording_sizes gives them, and `before` has none that were assumed. */
+static bool keeps_sizes(Arena *arena, const char *before, const char *now) {
+    const char *known =
+        arena_printf(arena, " %.*s,", (int)strcspn(now, ";"), text_starts_with(now, "assuming ") ? "" : now);
+    char *rest = arena_printf(arena, " %s", before);
+    while (*before && rest)
+        if (!strstr(known, arena_printf(arena, "%s,", strsep(&rest, ","))))
+            return false;
+    return true;
+}
+
+/* Assumed sizes are the model's choice, and so are the further ones that it finds by following more calls: a change in
+ * them is none of the user's. */
+static bool is_unchanged(Arena *arena, const NestResult *before, const NestResult *now) {
     return *now->code && text_equal(before->code, now->code) &&
-           (before->sizes_assumed || text_equal(before->sizes, now->sizes));
+           (before->sizes_assumed || keeps_sizes(arena, before->sizes, now->sizes));
+}
+
+static void mark_remodelled(Gate *gate, const NestResult *nest) {
+    Arena *arena = gate->arena;
+    map_put_string(arena, &gate->remodelled, nest_key(arena, nest->loc.file, nest->function, nest->code), nest);
+    VEC_PUSH(arena, gate->remodelled_nests, *nest);
+}
+
+/* A program's finding may be about an inner loop, and go by the entry's name. */
+static bool lies_in_remodelled(const Gate *gate, const Finding *finding) {
+    VEC_EACH (nest, gate->remodelled_nests)
+        if (finding->time_share > 0 && text_equal(nest->loc.file, finding->span.start.file) &&
+            nest->loc.line <= finding->span.start.line && finding->span.start.line <= nest->last_line)
+            return true;
+    return false;
 }
 
 /* Makes an error of what the baseline lacks, unless its writer could not have found it. */
@@ -183,7 +211,7 @@ static void judge_new(const Gate *gate, Diagnostic *diagnostic) {
     if (!strings_contain(&gate->baseline->release.rules, finding->rule)) {
         excuse = "this does not fail the gate: the baseline was written by a release without this rule";
         remedy = "adopt the rule with --write-baseline";
-    } else if (map_get_string(&gate->remodelled, key)) {
+    } else if (map_get_string(&gate->remodelled, key) || lies_in_remodelled(gate, finding)) {
         excuse = "this does not fail the gate: the loop's text is the same, and the baseline's figures are another "
                  "release's";
         remedy = "renew them with --write-baseline";
@@ -232,7 +260,7 @@ static void judge_nest(const Gate *gate, const NestResult *before, const NestRes
                           arena_printf(arena, "the sizes were %s, and are now %s%s", before->sizes, now->sizes,
                                        per_iteration ? "; the earlier figure is scaled to as many iterations" : ""),
                           NULL));
-    VEC_PUSH(arena, results->diagnostics, (Diagnostic){finding, now->quote, now->code, BASELINE_NEW});
+    VEC_PUSH(arena, results->diagnostics, (Diagnostic){finding, now->quote, now->code, .state = BASELINE_NEW});
     judge_new(gate, &VEC_LAST(results->diagnostics));
 }
 
@@ -245,12 +273,12 @@ bool baseline_apply(Arena *arena, const Baseline *baseline, double tolerance, Re
     }
     ItemList before = nest_items(arena, &baseline->nests), nests = nest_items(arena, &results->nests);
     pair_up(arena, &before, &nests);
-    Gate gate = {arena, baseline, results, {0}};
+    Gate gate = {arena, baseline, .results = results};
     VEC_EACH (item, nests) {
         const NestResult *nest = item->thing;
         if (!release_same_model(&baseline->release, &results->release) && item->partner &&
-            is_unchanged(item->partner->thing, nest))
-            map_put_string(arena, &gate.remodelled, nest_key(arena, nest->loc.file, nest->function, nest->code), nest);
+            is_unchanged(arena, item->partner->thing, nest))
+            mark_remodelled(&gate, nest);
     }
     ItemList accepted = finding_items(arena, &baseline->diagnostics, true);
     ItemList findings = finding_items(arena, &results->diagnostics, false);

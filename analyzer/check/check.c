@@ -1,7 +1,10 @@
 #include "analyzer/check/check.h"
 
 #include "analyzer/advice/advice.h"
+#include "analyzer/advice/program.h"
+#include "analyzer/frontend/entry.h"
 #include "analyzer/frontend/names.h"
+#include "analyzer/frontend/support.h"
 #include "analyzer/project/inputs.h"
 #include "analyzer/report/json_value.h"
 #include "analyzer/system/isolate.h"
@@ -10,7 +13,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { DEFAULT_SECONDS = 300, MOST_NAMES = 12 };
+enum { DEFAULT_SECONDS = 300, MOST_NAMES = 12, MOST_PROGRAM_FILES = 64, MOST_FILE_BYTES = 16 << 20 };
 
 static const char results_ending[] = ".rafter.json";
 
@@ -24,6 +27,7 @@ typedef struct {
     Results *results;
     size_t count, added;
     json_t **documents;
+    bool is_attempt, has_failed; /* an attempt that fails leaves no error */
 } CheckBatch;
 
 const char *check_named_target(Arena *arena, const PipelineRequest *request) {
@@ -36,6 +40,31 @@ const char *check_named_target(Arena *arena, const PipelineRequest *request) {
     return text_equal(target, "host") ? NULL : target;
 }
 
+/* A program's entry stands for the functions that it covers, so they are analysed only if the results are to hold them.
+ * Returns the part of the front end that the report is on; NULL, with `err` set, if there is none. */
+static const Frontend *analyze_needed(Arena *arena, const PipelineRequest *request, const Frontend *whole,
+                                      bool keeps_all, Report *report, Error *err) {
+    const Frontend *part = keeps_all || request->source.functions.count
+                               ? whole
+                               : entry_part(arena, whole, entry_standings(arena, whole), ~(1U << STANDING_COVERED));
+    if (!pipeline_analyze(arena, request, part, report, err))
+        return NULL;
+    if (part->functions.count == whole->functions.count || program_is_ranked(report))
+        return part;
+    *report = (Report){.target = report->target};
+    return pipeline_analyze(arena, request, whole, report, err) ? whole : NULL;
+}
+
+/* As the flags spell them, which may be short forms. */
+static StringList taken_sizes(Arena *arena, const Frontend *frontend) {
+    StringList names = {0};
+    VEC_EACH (function, frontend->functions)
+        VEC_EACH (setting, function->settings)
+            if (setting->kind == SETTING_SIZE && setting->from == FROM_FLAG && setting_applies(setting, function->nest))
+                strings_add_once(arena, &names, setting->name);
+    return names;
+}
+
 static void check_part(Arena *arena, size_t index, Text *out, void *context) {
     const CheckBatch *batch = context;
     PipelineRequest request = batch->request->pipeline;
@@ -46,13 +75,19 @@ static void check_part(Arena *arena, size_t index, Text *out, void *context) {
         request.progress = NULL;
     }
     request.source.allow_unmatched = request.source.allow_unmatched || batch->count > 1;
-    request.source.timeout_seconds = batch->seconds / 2; /* Clang is stopped before the process that waits for it */
+    /* Clang is stopped before the process that waits for it. */
+    request.source.timeout_seconds = batch->seconds / 2 / (batch->is_attempt ? (double)request.source.files.count : 1);
     const Frontend *frontend = frontend_load(arena, &request.source);
     Report report = {.target = batch->target};
     Error err = {0};
-    if (pipeline_analyze(arena, &request, frontend, &report, &err))
-        advice_find(arena, frontend, &request.analysis, &batch->request->rules, request.source.threads, &report, &err);
-    json_t *document = document_from_run(arena, frontend, &report, &err);
+    bool in_full = batch->results->functions != NULL;
+    const Frontend *part =
+        analyze_needed(arena, &request, frontend, in_full || batch->request->keeps_nests, &report, &err);
+    if (part)
+        advice_find(arena, part, &request.analysis, &batch->request->rules, request.source.threads, &report, &err);
+    json_t *document = document_from_run(arena, frontend, &report, in_full, &err);
+    StringList sizes = taken_sizes(arena, frontend);
+    json_put_texts(document, "taken_sizes", &sizes);
     json_put_text(json_object_get(document, "target"), "file", batch->target_file);
     json_write_compact(out, document);
 }
@@ -63,7 +98,10 @@ static void take_part(size_t index, Bytes out, const char *failure, void *contex
     const char *path = request->source.files.items[index].path;
     Error err;
     batch->documents[index] = failure ? NULL : json_loadb(out.bytes, out.length, 0, NULL);
-    if (!batch->documents[index]) {
+    batch->has_failed = !batch->documents[index];
+    if (batch->has_failed && batch->is_attempt)
+        return;
+    if (batch->has_failed) {
         bool is_group = batch->count < request->source.files.count;
         error_set(&err, (SourceLoc){.file = path}, "the analysis%s %s", is_group ? " of this and the other files" : "",
                   failure ? failure : "gave no result");
@@ -104,29 +142,56 @@ static void check_names(Arena *arena, const FrontendRequest *request, Results *r
             refuse_name(arena, results, "size", setting->name, &results->size_names);
 }
 
+/* The text decides, so that no file is compiled twice. If it misleads, the files are merely analysed together. */
+static bool seems_one_program(Arena *arena, const FrontendRequest *source) {
+    if (source->files.count < 2 || source->files.count > MOST_PROGRAM_FILES)
+        return false;
+    Map wanted = {0};
+    map_put_string(arena, &wanted, "main", "main");
+    size_t mains = 0;
+    VEC_EACH (file, source->files) {
+        Arena scratch = {0};
+        Bytes text;
+        mains += file_is_ordinary(file->path) && file_read(&scratch, file->path, MOST_FILE_BYTES, &text, &(Error){0}) &&
+                 support_seems_to_define(text.bytes, &wanted);
+        arena_release(&scratch);
+    }
+    return mains == 1 || (mains == 0 && source->entry);
+}
+
+/* `batch` has its request, target and results. Returns whether its last part gave a document. */
+static bool run_batch(CheckBatch batch, bool one_by_one) {
+    Arena *arena = batch.arena;
+    const FrontendRequest *source = &batch.request->pipeline.source;
+    double seconds = batch.request->most_seconds > 0 ? batch.request->most_seconds : DEFAULT_SECONDS;
+    batch.seconds = one_by_one ? seconds : seconds * (double)source->files.count;
+    batch.count = one_by_one ? source->files.count : 1;
+    batch.is_attempt = !one_by_one && batch.request->one_by_one;
+    batch.documents = ARENA_ARRAY(arena, json_t *, batch.count);
+    isolate_run(&(IsolatedJobs){.count = batch.count,
+                                .at_once = source->threads,
+                                .most_seconds = batch.seconds,
+                                .run = check_part,
+                                .take = take_part,
+                                .context = &batch});
+    progress_clear(batch.request->pipeline.progress);
+    if (batch.count > 1 && !source->allow_unmatched && !batch.results->errors.count)
+        check_names(arena, source, batch.results);
+    return !batch.has_failed;
+}
+
+/* If a program crashes the analysis or takes too long, each file still gets its own. */
 void check_run(Arena *arena, const CheckRequest *request, const Target *target, Results *results) {
-    const FrontendRequest *source = &request->pipeline.source;
-    size_t count = request->one_by_one ? source->files.count : 1;
-    double seconds = request->most_seconds > 0 ? request->most_seconds : DEFAULT_SECONDS;
     const char *named = check_named_target(arena, &request->pipeline);
     CheckBatch batch = {
         .arena = arena,
         .request = request,
         .target = target,
         .target_file = named && strpbrk(named, "./") && file_is_ordinary(named) ? path_absolute(arena, named) : NULL,
-        .seconds = request->one_by_one ? seconds : seconds * (double)source->files.count,
-        .results = results,
-        .count = count,
-        .documents = ARENA_ARRAY(arena, json_t *, count)};
-    isolate_run(&(IsolatedJobs){.count = count,
-                                .at_once = source->threads,
-                                .most_seconds = batch.seconds,
-                                .run = check_part,
-                                .take = take_part,
-                                .context = &batch});
-    progress_clear(request->pipeline.progress);
-    if (count > 1 && !source->allow_unmatched && !results->errors.count)
-        check_names(arena, source, results);
+        .results = results};
+    bool is_program = request->may_be_program && seems_one_program(arena, &request->pipeline.source);
+    if (!is_program || !run_batch(batch, false))
+        run_batch(batch, request->one_by_one);
     results_sort(results);
 }
 

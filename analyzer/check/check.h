@@ -9,6 +9,8 @@ typedef struct {
     PipelineRequest pipeline;
     RuleOptions rules;
     bool one_by_one;     /* each file is analysed by itself, as a compiler sees it */
+    bool may_be_program; /* but a few files with one `main` between them are analysed together */
+    bool keeps_nests;    /* the results need every function's nests, as a baseline does */
     double most_seconds; /* for one of those, or else for each file of the group; 0: five minutes */
 } CheckRequest;
 

@@ -58,6 +58,8 @@ static void write_diagnostic(Text *out, const Terminal *terminal, const Diagnost
     bool is_summary = !finding->function;
     const char *message =
         is_summary && finding->help ? arena_printf(arena, "%s; %s", finding->message, finding->help) : finding->message;
+    if (finding->time_share > 0)
+        message = arena_printf(arena, "%s of the time: %s", wording_percent(finding->time_share).text, message);
     write_line(out, terminal, loc, finding->severity,
                arena_printf(arena, "%s [%s]", message, tag_of(arena, diagnostic)));
     if (is_summary)
@@ -87,9 +89,32 @@ static int costlier_first(const void *a, const void *b) {
     return first < second ? -1 : first > second;
 }
 
+static void write_profile(Text *out, const Results *results, const Terminal *terminal) {
+    const double noticeable_share = 0.01;
+    Table table = {.arena = out->arena, .terminal = terminal, .indent = 2};
+    for (int k = 0; k < 4; k++)
+        table_column(&table, NULL, k < 2 ? ALIGN_RIGHT : ALIGN_LEFT);
+    for (size_t k = 0; k < results->profile.count && k < COSTLIEST_SHOWN; k++) {
+        const ProfileRow *row = &results->profile.items[k];
+        if (k && row->time_share < noticeable_share)
+            break;
+        table_cell(&table, INK_BOLD, "%s", wording_percent(row->time_share).text);
+        table_cell(&table, INK_PLAIN, "%s", quantity_seconds(row->expected_seconds).text);
+        table_cell(&table, INK_PLAIN, "%s", wording_place(out->arena, row->loc, NULL));
+        table_cell(&table, INK_PLAIN, "%s%s", row->function, wording_certainty_sign(row->certainty));
+    }
+    text_printf(out, "%sCostliest loops of `%s`:\n", out->length ? "\n" : "",
+                terminal_safe(out->arena, results->entry));
+    table_write(out, &table);
+}
+
 /* A loop that several functions reach is listed once. */
 void diagnostics_write_costliest(Text *out, const Results *results, const Terminal *terminal) {
     const double noticeable_seconds = 1e-5;
+    if (results->entry && results->profile.count > 1) {
+        write_profile(out, results, terminal);
+        return;
+    }
     Arena *arena = out->arena;
     VEC(const NestResult *) nests = {0};
     VEC_EACH (nest, results->nests)

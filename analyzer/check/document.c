@@ -1,6 +1,7 @@
 /* Writes the JSON document of a check: a report, with the source lines, nests and errors that merging needs. */
 #include "analyzer/check/results.h"
 
+#include "analyzer/advice/program.h"
 #include "analyzer/report/json.h"
 #include "analyzer/report/wording.h"
 #include "analyzer/system/utf8.h"
@@ -53,6 +54,7 @@ static NestResult nest_of(Arena *arena, const SourceSet *sources, const Function
                           const LoopReport *loop) {
     NestResult nest = {
         .loc = loop->span.start,
+        .last_line = loop->span.end.line,
         .quote = quote_of(arena, sources, loop->span),
         .function = function->name,
         .code = code_of(arena, sources, loop),
@@ -84,6 +86,7 @@ static void put_quote(json_t *object, Quote quote) {
 json_t *document_nest(const NestResult *nest) {
     json_t *object = json_object();
     json_put_place(object, nest->loc);
+    json_put_number(object, "end_line", nest->last_line ? nest->last_line : NAN);
     json_put_text(object, "function", nest->function);
     json_put_text(object, "code", nest->code);
     json_put_text(object, "arrays", nest->arrays);
@@ -116,6 +119,8 @@ json_t *document_from_results(Arena *arena, const Results *results) {
     if (results->target && !release_is_first(&results->release))
         release_put(document, &results->release);
     json_put(document, "target", results->target ? json_incref(results->target) : json_null());
+    if (results->entry)
+        json_put_profile(document, results->entry, &results->profile);
     json_put(document, "functions", results->functions ? json_incref(results->functions) : json_array());
     json_t *findings = json_add_array(document, "findings"), *nests = json_add_array(document, "nests");
     VEC_EACH (diagnostic, results->diagnostics) {
@@ -147,14 +152,28 @@ json_t *document_from_failure(Arena *arena, const char *path, const Error *err) 
     return document_from_results(arena, &results);
 }
 
-json_t *document_from_run(Arena *arena, const Frontend *frontend, const Report *report, const Error *also) {
+static json_t *name_of(const FunctionReport *function) {
+    json_t *object = json_object();
+    json_put_text(object, "name", function->name);
+    json_t *sizes = json_add_object(object, "sizes");
+    VEC_EACH (size, function->sizes)
+        json_put(sizes, size->name, json_null());
+    return object;
+}
+
+json_t *document_from_run(Arena *arena, const Frontend *frontend, const Report *report, bool in_full,
+                          const Error *also) {
     const SourceSet *sources = &frontend->sources;
     Results results = {.target = json_target_summary(report->target),
                        .release = release_current(arena),
                        .functions = json_array(),
                        .skipped_by_name = report->skipped_by_name};
+    if (program_is_ranked(report)) {
+        results.entry = report->entry->name;
+        results.profile = report->profile;
+    }
     VEC_EACH (function, report->functions) {
-        json_array_append_new(results.functions, json_function(*function, &(View){0}));
+        json_array_append_new(results.functions, in_full ? json_function(*function, &(View){0}) : name_of(*function));
         VEC_EACH (note, (*function)->cost.notes)
             if (note->code == NOTE_FLAG_DROPPED)
                 strings_add_once(arena, &results.dropped_flags, note->message);

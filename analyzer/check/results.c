@@ -62,6 +62,7 @@ Diagnostic results_read_diagnostic(Arena *arena, const json_t *object, const cha
         .help = text_at(arena, object, "help", NULL),
         .with = text_at(arena, object, "with", NULL),
         .gain = number_at(object, "gain"),
+        .time_share = fmax(number_at(object, "time_share"), 0),
         .subject = text_at(arena, object, "subject", NULL),
     };
     for (Severity severity = SEVERITY_NOTE; severity <= SEVERITY_ERROR; severity++)
@@ -81,6 +82,7 @@ Diagnostic results_read_diagnostic(Arena *arena, const json_t *object, const cha
 NestResult results_read_nest(Arena *arena, const json_t *object, const char *folder) {
     NestResult nest = {
         .loc = place_of(arena, object, folder),
+        .last_line = int_at(object, "end_line"),
         .quote = quote_of(arena, object),
         .function = text_at(arena, object, "function", ""),
         .code = text_at(arena, object, "code", ""),
@@ -119,6 +121,7 @@ static size_t first_seen(Arena *arena, Results *results, SourceLoc loc, const ch
 /* Of the reports on one loop, the most severe is kept; among equals, one whose sizes are known. */
 static void add_diagnostic(Arena *arena, Results *results, Diagnostic diagnostic) {
     const Finding *finding = &diagnostic.finding;
+    diagnostic.program = results->programs;
     const char *what = arena_printf(arena, "finding %s %s", finding->rule, finding->subject ? finding->subject : "");
     size_t seen = first_seen(arena, results, finding->span.start, what, results->diagnostics.count);
     if (!seen) {
@@ -142,6 +145,39 @@ static void add_nests(Arena *arena, Results *results, const json_t *nests, const
         if (nest.loc.file && (!seen || seen > known))
             VEC_PUSH(arena, results->nests, nest);
     }
+}
+
+static ProfileRow row_of(Arena *arena, const json_t *object, const char *folder) {
+    ProfileRow row = {.function = text_at(arena, object, "function", ""),
+                      .loc = place_of(arena, object, folder),
+                      .flops = fmax(number_at(object, "flops"), 0),
+                      .expected_seconds = number_at(object, "expected_seconds"),
+                      .time_share = number_at(object, "time_share")};
+    for (Bound bound = BOUND_MEMORY; bound <= BOUND_COMPUTE; bound++)
+        if (text_equal(json_string_value(json_object_get(object, "bound")), bound_name(bound)))
+            row.bound = bound;
+    for (Certainty certainty = CERTAINTY_DERIVED; certainty <= CERTAINTY_INCOMPLETE; certainty++)
+        if (text_equal(json_string_value(json_object_get(object, "certainty")), certainty_name(certainty)))
+            row.certainty = certainty;
+    size_t index;
+    const json_t *caller;
+    json_array_foreach (json_object_get(object, "callers"), index, caller)
+        if (json_is_string(caller))
+            VEC_PUSH(arena, row.callers, arena_strdup(arena, json_string_value(caller)));
+    return row;
+}
+
+static void add_profile(Arena *arena, Results *results, const json_t *document, const char *folder) {
+    const char *entry = text_at(arena, document, "entry", NULL);
+    if (!entry)
+        return;
+    results->entry = results->programs++ ? NULL : entry;
+    results->profile = (Profile){0};
+    size_t index;
+    const json_t *item;
+    json_array_foreach (json_object_get(document, "profile"), index, item)
+        if (results->entry)
+            VEC_PUSH(arena, results->profile, row_of(arena, item, folder));
 }
 
 static void add_name(Arena *arena, Results *results, StringList *names, const char *kind, const char *name) {
@@ -209,6 +245,10 @@ bool results_add(Arena *arena, Results *results, const json_t *document, const c
     json_t *item;
     json_array_foreach (json_object_get(document, "functions"), index, item)
         add_function(arena, results, item, folder);
+    json_array_foreach (json_object_get(document, "taken_sizes"), index, item)
+        if (json_is_string(item))
+            add_name(arena, results, &results->size_names, "size", json_string_value(item));
+    add_profile(arena, results, document, folder);
     json_array_foreach (json_object_get(document, "findings"), index, item)
         add_diagnostic(arena, results, results_read_diagnostic(arena, item, folder));
     add_nests(arena, results, json_object_get(document, "nests"), folder);
@@ -233,6 +273,8 @@ bool results_add(Arena *arena, Results *results, const json_t *document, const c
 /* A file's summary, which has no function, comes after its findings. */
 static int compare_diagnostics(const void *a, const void *b) {
     const Finding *first = &((const Diagnostic *)a)->finding, *second = &((const Diagnostic *)b)->finding;
+    if (first->time_share != second->time_share)
+        return first->time_share > second->time_share ? -1 : 1;
     if (text_equal(first->span.start.file, second->span.start.file) && !first->function != !second->function)
         return first->function ? -1 : 1;
     int places = loc_compare(first->span.start, second->span.start);

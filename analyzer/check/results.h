@@ -25,6 +25,7 @@ typedef struct {
     Quote quote;
     const char *code; /* a hash of the text of its loop nest that white space does not change */
     BaselineState state;
+    size_t program; /* those with a share of one program's time have the same */
 } Diagnostic;
 typedef VEC(Diagnostic) DiagnosticList;
 
@@ -36,6 +37,7 @@ typedef struct {
 /* An outermost loop of a function. */
 typedef struct {
     SourceLoc loc;
+    int last_line; /* 0 if it is not known */
     Quote quote;
     const char *function, *code;
     const char *arrays; /* their names, sorted */
@@ -54,6 +56,9 @@ typedef struct {
     json_t *functions; /* set it to an array to keep the functions' full reports */
     DiagnosticList diagnostics;
     NestResultList nests;
+    size_t programs;   /* the documents that had a profile */
+    const char *entry; /* NULL unless just one did */
+    Profile profile;   /* of that one; its rows have no loops and no findings */
     SourceErrorList errors;
     StringList files;
     StringList function_names, size_names;
@@ -62,8 +67,10 @@ typedef struct {
     Map seen;
 } Results;
 
-/* document.c: these return a new reference. `report` has its findings. */
-json_t *document_from_run(Arena *arena, const Frontend *frontend, const Report *report, const Error *also);
+/* document.c: these return a new reference. `report` has its findings. Unless `in_full`, a function is only its name.
+ */
+json_t *document_from_run(Arena *arena, const Frontend *frontend, const Report *report, bool in_full,
+                          const Error *also);
 json_t *document_from_failure(Arena *arena, const char *path, const Error *err);
 json_t *document_from_results(Arena *arena, const Results *results);
 json_t *document_nest(const NestResult *nest);
@@ -72,8 +79,11 @@ json_t *document_nest(const NestResult *nest);
  * for another target. `origin` names it in errors. */
 bool results_add(Arena *arena, Results *results, const json_t *document, const char *origin, Error *err);
 
-/* Sorts by file and line, after the last results_add. */
+/* Sorts by share of a program's time, then by file and line, after the last results_add. */
 void results_sort(Results *results);
+/* fold.c: sorted results as they are shown, in which a program's many `memory-bound` warnings are one, at the
+ * costliest. Gates and saved results need them all. The copy borrows from `results`, and is not released. */
+Results results_folded(Arena *arena, const Results *results);
 void results_release(Results *results);
 
 const char *results_target_name(const Results *results);

@@ -47,7 +47,8 @@ static void show(Arena *arena, const Options *options, const Results *results) {
     Terminal terminal = terminal_for(to_file ? -1 : fileno(stderr), options->color);
     Text out = {.arena = arena};
     Error err;
-    check_write_results(&out, options->format, results, &terminal);
+    Results shown = options->rules.all ? *results : results_folded(arena, results);
+    check_write_results(&out, options->format, &shown, &terminal);
     if (!to_file)
         fputs(text_string(&out), stderr);
     else if (command_write(arena, options, &out, &err) != STATUS_DONE)
@@ -63,7 +64,7 @@ static void analyze_file(Arena *arena, const Options *options, InputFile file) {
     VEC_PUSH(arena, source->files, file);
     request.rules.werror = false;
     request.most_seconds = request.most_seconds > 0 ? request.most_seconds : DEFAULT_SECONDS;
-    Results results = {.functions = json_array()};
+    Results results = {.functions = options->results || options->format == FORMAT_JSON ? json_array() : NULL};
     SourceError problem = {.is_fatal = true};
     const Target *target = pipeline_target(arena, &request.pipeline, &problem.error);
     if (target)

@@ -12,6 +12,8 @@ CheckRequest check_request_from_options(Arena *arena, const Options *options) {
     CheckRequest request = {.pipeline = request_from_options(arena, options),
                             .rules = options->rules,
                             .one_by_one = options->build,
+                            .may_be_program = options->build,
+                            .keeps_nests = options->baseline || options->write_baseline,
                             .most_seconds = options->timeout_seconds};
     VEC_EACH (name, options->arguments)
         request.one_by_one = request.one_by_one || file_is_folder(*name);
@@ -83,10 +85,11 @@ static bool check_options(Arena *arena, const Options *options, Error *err) {
 static int report(Arena *arena, const Options *options, const Results *results, Error *err) {
     Terminal terminal = command_terminal(options);
     Text out = {.arena = arena};
-    check_write_results(&out, options->format, results, &terminal);
+    Results shown = options->rules.all ? *results : results_folded(arena, results);
+    check_write_results(&out, options->format, &shown, &terminal);
     if (options->format == FORMAT_TEXT && (results->nests.count || !results->errors.count)) {
         diagnostics_write_costliest(&out, results, &terminal);
-        diagnostics_write_totals(&out, results);
+        diagnostics_write_totals(&out, &shown);
     }
     Status written = command_write(arena, options, &out, err);
     Status read = request_print_errors(arena, options, &(Frontend){.errors = results->errors});
@@ -117,7 +120,9 @@ const Command check_command = {
     .usage = "FILE... | -p BUILD_DIR [OPTIONS] [-- COMPILER FLAGS]",
     .summary = "compiler-style warnings",
     .details = "Warns of the loops that will wait on memory, with the cause and a remedy. Files that are named are "
-               "analysed together; those of a folder or of -p are analysed one by one, side by side. The exit status "
+               "analysed together; those of a folder or of -p are analysed one by one, side by side, unless -p has one "
+               "program. "
+               "A program's nests are ranked by their shares of its time. The exit status "
                "is 1 if --werror or --baseline fails, and 2 if any file could not be analysed.",
     .examples = "rafter check solver.c --set n=4096\n"
                 "rafter check -p build --target epyc-7763 -o rafter.sarif\n"

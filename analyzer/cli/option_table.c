@@ -215,6 +215,7 @@ static const Option rows[] = {
     {"emit-patch", 0, NULL, VARIANTS, option_flag, AT(emit_patch),
      "in place of a report, the tiling or interchange as a unified diff of the source"},
     {"explain", 0, NULL, VARIANTS, option_flag, AT(explain), "show the working"},
+    {"full", 0, NULL, COMMAND_ANALYZE, option_flag, AT(full), "after a program's profile, show every function"},
     {"curve", 0, NULL, COMMAND_ANALYZE, option_flag, AT(curve),
      "traffic against cache size, beside the least possible"},
     {"per", 0, "SIZE", VARIANTS, option_text, AT(per),

@@ -58,6 +58,15 @@ const Standing *entry_standings(Arena *arena, const Frontend *frontend) {
     return standings;
 }
 
+const Frontend *entry_part(Arena *arena, const Frontend *frontend, const Standing *standings, unsigned kept) {
+    Frontend *part = arena_copy(arena, frontend, sizeof *frontend);
+    part->functions = (__typeof__(part->functions)){0};
+    for (size_t k = 0; k < frontend->functions.count; k++)
+        if (kept & 1U << standings[k])
+            VEC_PUSH(arena, part->functions, frontend->functions.items[k]);
+    return part;
+}
+
 Map entry_covered(Arena *arena, const SourceFunction *entry, const UnitList *units) {
     VEC_EACH (unit, *units)
         VEC_EACH (scoped, (*unit)->settings) {

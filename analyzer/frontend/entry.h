@@ -13,6 +13,9 @@ typedef enum {
 /* One for each of the front end's functions. */
 const Standing *entry_standings(Arena *arena, const Frontend *frontend);
 
+/* A copy of the front end with only the functions whose standing is among `kept`, which has a bit for each. */
+const Frontend *entry_part(Arena *arena, const Frontend *frontend, const Standing *standings, unsigned kept);
+
 /* Before the others are extracted: the names of the functions that are sure to be covered. There are none if a setting
  * might be meant for one of them. */
 Map entry_covered(Arena *arena, const SourceFunction *entry, const UnitList *units);

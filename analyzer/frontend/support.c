@@ -98,7 +98,7 @@ static bool starts_definition(const char *parameters) {
     return *at == '{' || *at == '/' || (*at == ':' && at[1] != ':');
 }
 
-static bool seems_to_define(const char *text, const Map *wanted) {
+bool support_seems_to_define(const char *text, const Map *wanted) {
     enum { LONGEST_NAME = 256 };
     for (const char *open = text; (open = strchr(open, '(')); open++) {
         const char *end = open;
@@ -162,7 +162,7 @@ InputFileList support_next(Arena *arena, SupportSearch *search) {
         Bytes text;
         if (file->path && file_is_ordinary(file->path) &&
             file_read(&scratch, file->path, MOST_FILE_BYTES, &text, &(Error){0}) &&
-            seems_to_define(text.bytes, &missing.wanted)) {
+            support_seems_to_define(text.bytes, &missing.wanted)) {
             VEC_PUSH(arena, found, *file);
             file->path = NULL;
         }

@@ -310,6 +310,8 @@ json_t *json_finding(const Finding *finding) {
     json_put_text(object, "help", finding->help);
     json_put_text(object, "with", finding->with);
     json_put_number(object, "gain", finding->gain > 0 ? finding->gain : NAN);
+    if (finding->time_share > 0)
+        json_put_number(object, "time_share", finding->time_share);
     json_put_text(object, "subject", finding->subject);
     json_put_texts(object, "assumed_sizes", &finding->assumed_sizes);
     put_notes(object, "notes", &finding->notes);
@@ -337,10 +339,10 @@ void json_put_measured(json_t *object, const View *view) {
     }
 }
 
-static void put_profile(json_t *object, const Report *report) {
-    json_put_text(object, "entry", report->entry ? report->entry->name : NULL);
+void json_put_profile(json_t *object, const char *entry, const Profile *rows) {
+    json_put_text(object, "entry", entry);
     json_t *profile = json_add_array(object, "profile");
-    VEC_EACH (row, report->profile) {
+    VEC_EACH (row, *rows) {
         json_t *item = json_append_object(profile);
         json_put_text(item, "function", row->function);
         json_put_place(item, row->loc);
@@ -357,7 +359,7 @@ json_t *json_report(const Report *report, const View *view) {
     json_t *object = json_object();
     json_put_number(object, "schema", JSON_SCHEMA);
     json_put(object, "target", json_target_summary(report->target));
-    put_profile(object, report);
+    json_put_profile(object, report->entry ? report->entry->name : NULL, &report->profile);
     json_t *functions = json_add_array(object, "functions"), *findings = json_add_array(object, "findings");
     VEC_EACH (function, report->functions)
         json_array_append_new(functions, json_function(*function, view));

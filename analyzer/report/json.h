@@ -15,5 +15,7 @@ json_t *json_target_summary(const Target *target);
 
 /* Appends { "name", "read_bytes", "write_bytes" }, and returns it, borrowed. */
 json_t *json_append_level(json_t *levels, const char *name, double read_bytes, double write_bytes);
+/* Adds "entry", which may be NULL, and "profile". */
+void json_put_profile(json_t *object, const char *entry, const Profile *rows);
 /* Adds the view's imported points, if it has any. */
 void json_put_measured(json_t *object, const View *view);

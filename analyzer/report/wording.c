@@ -71,6 +71,11 @@ const char *wording_sizes(Arena *arena, const FunctionReport *function) {
     return arena_printf(arena, "%s%sassuming %s", given, known.count ? "; " : "", strings_join(arena, &assumed, ", "));
 }
 
+const char *wording_set(Arena *arena, const StringList *settings) {
+    const char *list = strings_join(arena, settings, ","), *quote = strpbrk(list, "<>()[]*&$ ") ? "'" : "";
+    return arena_printf(arena, "--set %s%s%s", quote, list, quote);
+}
+
 const char *wording_conditions(Arena *arena, const FunctionReport *function) {
     return wording_loop_conditions(arena, function, NULL);
 }
@@ -113,6 +118,66 @@ const char *wording_verdict(Arena *arena, const Cost *cost) {
     return cost_is_idle(cost) && !may_hide_work(cost) ? "no work" : "no verdict";
 }
 
+const char *wording_holder(Arena *arena, const Cost *cost) {
+    if (cost->roof.bound == BOUND_NONE)
+        return wording_verdict(arena, cost);
+    return cost_is_under_roof(cost) ? cost_held_by_name(cost) : cost_limit_name(cost);
+}
+
+const char *wording_headline(Arena *arena, const Cost *cost) {
+    if (cost->roof.bound == BOUND_NONE)
+        return wording_verdict(arena, cost);
+    return arena_printf(arena, cost_holder(cost).kind == LIMIT_CEILING ? "under the %s ceiling" : "%s-bound",
+                        wording_holder(arena, cost));
+}
+
+/* "1.25 GFLOP/s, 3% of the fp64 vector peak" */
+static const char *rate_words(Arena *arena, const Cost *cost, double rate, double peak_share) {
+    Quantity speed = quantity_si(rate, arena_printf(arena, "%s/s", wording_work_unit(cost)));
+    if (!(cost->roof.peak > 0) || !cost->roof.has_arithmetic)
+        return arena_strdup(arena, speed.text);
+    return arena_printf(arena, "%s, %s of the %s %s peak", speed.text, wording_percent(peak_share).text,
+                        precision_name(cost->roof.precision), cost_unit_name(cost));
+}
+
+static const char *expected_words(Arena *arena, const Cost *cost) {
+    return rate_words(arena, cost, cost_expected_rate(cost), cost_expected_peak_share(cost));
+}
+
+static const char *roof_words(Arena *arena, const Cost *cost) {
+    return arena_printf(arena, "%s limits it to %s",
+                        cost->roof.bound == BOUND_COMPUTE ? "arithmetic" : cost_limit_name(cost),
+                        rate_words(arena, cost, cost->roof.attainable_flops, cost->roof.peak_share));
+}
+
+const char *wording_cause(Arena *arena, const Cost *cost) {
+    Limit holder = cost_holder(cost);
+    const Ceiling *ceiling = holder.kind == LIMIT_CEILING ? cost_holding_ceiling(cost) : NULL;
+    if (ceiling)
+        return arena_printf(arena, "%s; %sx under its roof", ceiling->reason,
+                            quantity_plain(cost->expected.headroom).text);
+    if (holder.kind != LIMIT_LEVEL)
+        return arena_printf(arena, "its arithmetic, at %s", expected_words(arena, cost));
+    const LevelCost *level = &cost->traffic.levels.items[holder.level];
+    if (cost_work(cost) == 0)
+        return arena_printf(arena, "it waits on %s, and does no arithmetic", level->name);
+    return arena_printf(arena, "it waits on %s, with %s %s/B there: %s", level->name,
+                        quantity_plain(level->intensity).text, wording_work_unit(cost), expected_words(arena, cost));
+}
+
+static VerdictWords under_roof_words(Arena *arena, const Cost *cost, const char *lead) {
+    const Ceiling *ceiling = cost_holding_ceiling(cost);
+    if (!ceiling)
+        return (VerdictWords){
+            lead, arena_printf(arena, " %s holds it to %s.",
+                               cost->expected.held_by.kind == LIMIT_LEVEL ? cost_held_by_name(cost) : "arithmetic",
+                               expected_words(arena, cost))};
+    lead = arena_printf(arena, "Held by the %s ceiling:", ceiling_name(ceiling->kind));
+    if (cost_work(cost) == 0)
+        return (VerdictWords){lead, arena_printf(arena, " %s.", ceiling->reason)};
+    return (VerdictWords){lead, arena_printf(arena, " %s. Expect %s.", ceiling->reason, expected_words(arena, cost))};
+}
+
 VerdictWords wording_verdict_words(Arena *arena, const Cost *cost) {
     if (cost->roof.bound == BOUND_NONE && cost_is_idle(cost) && may_hide_work(cost))
         return (VerdictWords){"No verdict:", " all its work is in what could not be counted."};
@@ -122,35 +187,39 @@ VerdictWords wording_verdict_words(Arena *arena, const Cost *cost) {
         return (VerdictWords){
             "No verdict:", arena_printf(arena, " the target gives no rate for %s.",
                                         cost->roof.has_unsupported ? cost_unsupported_name(cost) : "what this does")};
-    const char *lead = (const char *[]){NULL, "Memory-bound:", "Cache-bound:", "Compute-bound:"}[cost->roof.bound];
+    const char *lead =
+        (const char *[]){NULL, "Memory-bound:", "Cache-bound:", "Compute-bound:"}[cost_holding_bound(cost)];
+    if (cost_is_under_roof(cost) && (cost_work(cost) > 0 || cost_holding_ceiling(cost)))
+        return under_roof_words(arena, cost, lead);
     if (cost_work(cost) == 0)
         return (VerdictWords){
             lead, arena_printf(arena, " %s no arithmetic, and %s sets its time.",
                                cost->certainty == CERTAINTY_INCOMPLETE ? "what was counted does" : "it does",
-                               cost_limit_name(cost))};
-    Text text = {.arena = arena};
-    text_printf(&text, " %s limits it to %s", cost->roof.bound == BOUND_COMPUTE ? "arithmetic" : cost_limit_name(cost),
-                quantity_si(cost->roof.attainable_flops, arena_printf(arena, "%s/s", wording_work_unit(cost))).text);
-    if (cost->roof.peak > 0 && cost->roof.has_arithmetic)
-        text_printf(&text, ", %s of the %s %s peak", wording_percent(cost->roof.peak_share).text,
-                    precision_name(cost->roof.precision), cost_unit_name(cost));
-    text_printf(&text, ".");
-    return (VerdictWords){lead, text_string(&text)};
+                               wording_holder(arena, cost))};
+    return (VerdictWords){lead, arena_printf(arena, " %s.", roof_words(arena, cost))};
+}
+
+static void add_roof(Arena *arena, const Cost *cost, StringList *sentences) {
+    if (cost_is_under_roof(cost) && cost_work(cost) > 0)
+        VEC_PUSH(arena, *sentences,
+                 arena_printf(arena, "Its roof is %sx as high: %s.", quantity_plain(cost->expected.headroom).text,
+                              roof_words(arena, cost)));
 }
 
 static void add_traffic(Arena *arena, const Cost *cost, StringList *sentences) {
     if (!cost->traffic.levels.count)
         return;
-    const LevelCost *level = &cost->traffic.levels.items[cost_deciding_level(cost)];
+    size_t k = cost_holding_level(cost);
+    const LevelCost *level = &cost->traffic.levels.items[k];
     if (!(level_bytes(level) > 0))
         return;
     Text text = {.arena = arena};
     text_printf(&text, "%s moves %s", level->name, quantity_bytes(level_bytes(level)).text);
     if (cost->traffic.error >= notable_error)
         text_printf(&text, " (+-%s)", wording_percent(fmin(cost->traffic.error, 1)).text);
-    if (cost->traffic.arrays.count)
-        text_printf(&text, ", %s of it for `%s`", wording_percent(cost->traffic.arrays.items[0].share).text,
-                    cost->traffic.arrays.items[0].name);
+    const ArrayCost *array = cost_heaviest_array(cost, k);
+    if (array)
+        text_printf(&text, ", %s of it for `%s`", wording_percent(array_share_at(cost, array, k)).text, array->name);
     if (level_conflict_share(level) > notable_share)
         text_printf(&text, "; %s is due to set conflicts", wording_percent(level_conflict_share(level)).text);
     VEC_PUSH(arena, *sentences, arena_printf(arena, "%s.", text_string(&text)));
@@ -184,11 +253,6 @@ static void add_time(Arena *arena, const Cost *cost, StringList *sentences) {
         text_printf(&text, " (%s)",
                     quantity_si(cost->expected.cycles, cost->expected.cycles < 999.5 ? "cycles" : " cycles").text);
     VEC_PUSH(arena, *sentences, arena_printf(arena, "%s.", text_string(&text)));
-    const Ceiling *ceiling = cost_holding_ceiling(cost);
-    if (ceiling && cost->expected.headroom >= notable_ratio)
-        VEC_PUSH(arena, *sentences,
-                 arena_printf(arena, "Held %sx under its roof (%s): %s.", quantity_plain(cost->expected.headroom).text,
-                              ceiling_name(ceiling->kind), ceiling->reason));
 }
 
 static void add_formula(Arena *arena, StringList *parts, const char *name, Formula formula, const char *unit) {
@@ -218,6 +282,7 @@ StringList wording_summary(Arena *arena, const Cost *cost) {
     StringList sentences = {0};
     VerdictWords verdict = wording_verdict_words(arena, cost);
     VEC_PUSH(arena, sentences, arena_printf(arena, "%s%s", verdict.lead, verdict.rest));
+    add_roof(arena, cost, &sentences);
     add_traffic(arena, cost, &sentences);
     add_intensity(arena, cost, &sentences);
     add_time(arena, cost, &sentences);

@@ -26,6 +26,8 @@ Quantity wording_intensity(const Cost *cost, double intensity);
 const char *wording_place(Arena *arena, SourceLoc loc, const char *current_file);
 /* What a loop goes by: "i", "memcpy", "loop". */
 const char *wording_loop(const LoopReport *loop);
+/* "--set n=1,m=2", from "n=1" and "m=2"; quoted if a shell needs it. */
+const char *wording_set(Arena *arena, const StringList *settings);
 /* "n=2048; assuming m=64"; empty if it has no sizes. */
 const char *wording_sizes(Arena *arena, const FunctionReport *function);
 /* How it is taken to run: "1 core, loops as written, measured roofs". */
@@ -36,6 +38,11 @@ StringList wording_formulas(Arena *arena, const Cost *cost);
 
 /* "DRAM-bound", "compute-bound", "no verdict". */
 const char *wording_verdict(Arena *arena, const Cost *cost);
+/* That names the roof. These name what holds it, which may be far under the roof: "DRAM" or "latency"; "DRAM-bound" or
+ * "under the latency ceiling"; and a clause that says how, for a cost that has a bound. */
+const char *wording_holder(Arena *arena, const Cost *cost);
+const char *wording_headline(Arena *arena, const Cost *cost);
+const char *wording_cause(Arena *arena, const Cost *cost);
 /* The verdict as a sentence in two parts: "Memory-bound:" and " DRAM limits it to ...". */
 typedef struct {
     const char *lead, *rest;

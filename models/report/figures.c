@@ -30,6 +30,14 @@ const Ceiling *cost_holding_ceiling(const Cost *cost) {
     return NULL;
 }
 
+const ArrayCost *cost_heaviest_array(const Cost *cost, size_t level) {
+    const ArrayCost *most = NULL;
+    VEC_EACH (array, cost->traffic.arrays)
+        if (level_bytes(&array->levels[level]) > (most ? level_bytes(&most->levels[level]) : 0))
+            most = array;
+    return most;
+}
+
 bool cost_is_limited_by(const Cost *cost, const LevelCost *level) {
     return level && limit_is_level(cost->roof.limit, (size_t)(level - cost->traffic.levels.items));
 }

@@ -27,8 +27,29 @@ static inline bool cost_is_idle(const Cost *cost) {
 }
 /* Operations per second in the expected time; NaN without work or a time. */
 double cost_expected_rate(const Cost *cost);
+static inline double cost_expected_peak_share(const Cost *cost) { return cost_expected_rate(cost) / cost->roof.peak; }
 /* The ceiling that sets the expected time, or NULL if a roof does. */
 const Ceiling *cost_holding_ceiling(const Cost *cost);
+/* Whether the expected time is so far over the roofline's that `held_by`, and not the roof, tells what holds it. */
+static inline bool cost_is_under_roof(const Cost *cost) {
+    return cost->roof.bound != BOUND_NONE && cost->expected.headroom >= 1.1;
+}
+/* What holds it, by that rule; and the same as a kind. */
+static inline Limit cost_holder(const Cost *cost) {
+    return cost_is_under_roof(cost) ? cost->expected.held_by : cost->roof.limit;
+}
+static inline Bound cost_holding_bound(const Cost *cost) {
+    return cost_is_under_roof(cost) ? cost->expected.bound : cost->roof.bound;
+}
+/* The level that holds it, or else the one that sets its roof. */
+static inline size_t cost_holding_level(const Cost *cost) {
+    return cost_holder(cost).kind == LIMIT_LEVEL ? cost_holder(cost).level : cost_deciding_level(cost);
+}
+/* The array with most traffic at a level, or NULL if none has any; and an array's share of that traffic. */
+const ArrayCost *cost_heaviest_array(const Cost *cost, size_t level);
+static inline double array_share_at(const Cost *cost, const ArrayCost *array, size_t level) {
+    return level_bytes(&array->levels[level]) / level_bytes(&cost->traffic.levels.items[level]);
+}
 /* NULL if the cost has no level by that name. */
 const LevelCost *cost_level(const Cost *cost, const char *name);
 /* Whether `level`, which is one of the cost's or NULL, sets the roofline's bound. */

@@ -136,6 +136,9 @@ static void add_name(LoopRows *rows, const LoopReport *loop, const LoopReport *p
     table_cell(rows->table, depth ? INK_PLAIN : INK_BOLD, "%*s%s", depth, "", name);
 }
 
+/* A library chooses among its loops by the sizes, and those that it passes over say nothing of the user's line. */
+static bool is_passed_over(const LoopReport *loop) { return loop->label && loop->runs == 0; }
+
 static bool is_hidden(const LoopRows *rows, const LoopReport *loop) {
     return !rows->page->view->explain && loop->call && !(loop->cost.expected.time_share >= minor_share) &&
            (rows->is_long || map_get_string(&rows->shared->own_loops, key_of(rows->page->arena, loop)));
@@ -144,6 +147,8 @@ static bool is_hidden(const LoopRows *rows, const LoopReport *loop) {
 static void add_loops(LoopRows *rows, const LoopReportList *loops, const LoopReport *parent, int depth) {
     VEC_EACH (each, *loops) {
         const LoopReport *loop = *each;
+        if (is_passed_over(loop))
+            continue;
         if (is_hidden(rows, loop)) {
             rows->hidden += 1 + count_loops(&loop->loops);
             continue;

@@ -34,3 +34,28 @@ const char *page_note(const Page *page, const Note *note, const char *current_fi
     return page_paragraph(page, PAGE_INDENT, page_ink(page, ink, wording_note_lead(note->kind)),
                           wording_note(page->arena, note, current_file));
 }
+
+const char *page_title(const Page *page, const FunctionReport *function, const char *sizes) {
+    const char *lead =
+        arena_printf(page->arena, "%s  %s%s", page_ink(page, INK_BOLD, function->name),
+                     page_ink(page, INK_FAINT, wording_place(page->arena, function->loc, NULL)), *sizes ? "  " : "");
+    return page_paragraph(page, 0, lead, sizes);
+}
+
+const char *page_rewrite(const Page *page, const FunctionReport *function) {
+    Text text = {.arena = page->arena};
+    StringList sentences = wording_rewrite(page->arena, function);
+    VEC_EACH (sentence, sentences)
+        text_printf(&text, "%s", page_paragraph(page, PAGE_INDENT, "", *sentence));
+    return text_string(&text);
+}
+
+const char *page_misfits(const Page *page, const FunctionReport *function) {
+    Text text = {.arena = page->arena};
+    VEC_EACH (note, function->cost.notes)
+        if (note->code == NOTE_DOES_NOT_FIT)
+            text_printf(&text, "%s",
+                        page_paragraph(page, PAGE_INDENT, page_ink(page, INK_RED, "Cannot run as it is: "),
+                                       wording_note(page->arena, note, function->loc.file)));
+    return text_string(&text);
+}

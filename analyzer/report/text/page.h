@@ -26,6 +26,18 @@ Table page_table(const Page *page, int indent);
 /* "assumed: line 7: MESSAGE; REMEDY", as a paragraph. */
 const char *page_note(const Page *page, const Note *note, const char *current_file);
 
+/* A function's name and place, then `sizes`, as a paragraph. */
+const char *page_title(const Page *page, const FunctionReport *function, const char *sizes);
+/* Paragraphs, or "": on the steps that were applied to it; on the data that does not fit its target. */
+const char *page_rewrite(const Page *page, const FunctionReport *function);
+const char *page_misfits(const Page *page, const FunctionReport *function);
+
+/* profile.c: a program's costliest nests, its communication and the sizes to give; and the lines that end a report
+ * which shows no functions. */
+void profile_write(const Page *page, const Report *report);
+void profile_write_closing(const Page *page, const Report *report);
+void profile_write_communication(const Page *page, const FunctionReport *function);
+
 /* loops.c: the table of loops, which several functions of one target may share. */
 typedef struct {
     Table table;

@@ -11,22 +11,14 @@
 #include <string.h>
 
 enum { MOST_SECTIONS = 3, MOST_RANKED = 8, MOST_NOTES = 12, MOST_NOTES_IN_TABLE = 4, LONGEST_NAME = 48 };
-enum { ROWS_BETWEEN_HEADINGS = 24, LONGEST_SIZES = 120 };
+enum { ROWS_BETWEEN_HEADINGS = 24, LONGEST_SIZES = 120, SCREEN_LINES = 45, CAVEAT_LINES = 2 };
+
+/* The main nest of a program has this share of its time, and one call of it has all that but this error. */
+static const double main_nest_share = 0.75, main_nest_error = 0.01;
 
 static const char *title_of(const Page *page, const FunctionReport *function, int longest_sizes) {
-    const char *sizes = terminal_shorten(page->arena, wording_sizes(page->arena, function), longest_sizes);
-    const char *lead =
-        arena_printf(page->arena, "%s  %s%s", page_ink(page, INK_BOLD, function->name),
-                     page_ink(page, INK_FAINT, wording_place(page->arena, function->loc, NULL)), *sizes ? "  " : "");
-    return page_paragraph(page, 0, lead, sizes);
-}
-
-static const char *rewrite_of(const Page *page, const FunctionReport *function) {
-    Text text = {.arena = page->arena};
-    StringList sentences = wording_rewrite(page->arena, function);
-    VEC_EACH (sentence, sentences)
-        text_printf(&text, "%s", page_paragraph(page, PAGE_INDENT, "", *sentence));
-    return text_string(&text);
+    return page_title(page, function,
+                      terminal_shorten(page->arena, wording_sizes(page->arena, function), longest_sizes));
 }
 
 /* The title shows the assumed sizes, so their notes are folded into one, or in a table of many functions into none. */
@@ -47,9 +39,8 @@ static NoteList fold_sizes(const Page *page, const FunctionReport *function, boo
         return notes;
     if (page->view->explain || settings.count == 1)
         return function->cost.notes;
-    const char *list = strings_join(arena, &settings, ","), *quote = strpbrk(list, "<>()[]* ") ? "'" : "";
     const char *remedy =
-        arena_printf(arena, "give them with `--set %s%s%s`, or in a `// rafter:` comment", quote, list, quote);
+        arena_printf(arena, "give them with `%s`, or in a `// rafter:` comment", wording_set(arena, &settings));
     VEC_PUSH(arena, notes,
              note_new(NOTE_SIZE_ASSUMED, function->loc, arena_printf(arena, "%zu sizes are assumed", settings.count),
                       remedy));
@@ -63,7 +54,7 @@ static const char *notes_of(const Page *page, const FunctionReport *function, si
     size_t count = 0;
     for (int kind = NOTE_OMITTED; kind >= NOTE_REMARK; kind--)
         VEC_EACH (note, notes) {
-            if ((int)note->kind != kind)
+            if ((int)note->kind != kind || note->code == NOTE_DOES_NOT_FIT)
                 continue;
             const char *key = wording_note(page->arena, note, NULL);
             if ((seen && map_get_string(seen, key)) || ++count > most)
@@ -81,13 +72,13 @@ static void write_summary(const Page *page, const FunctionReport *function) {
     const Cost *cost = &function->cost;
     StringList sentences = wording_summary(page->arena, cost);
     VerdictWords verdict = wording_verdict_words(page->arena, cost);
-    const char *lead = page_ink(page, page_bound_ink(cost->roof.bound), verdict.lead);
+    const char *lead = page_ink(page, page_bound_ink(cost_holding_bound(cost)), verdict.lead);
     text_printf(page->out, "%s", page_paragraph(page, PAGE_INDENT, lead, verdict.rest));
     for (size_t k = 1; k < sentences.count; k++)
         page_print(page, PAGE_INDENT, "%s", sentences.items[k]);
     if (function->as_written)
         page_print(page, PAGE_INDENT, "As written it is %s; expect %s.",
-                   wording_verdict(page->arena, &function->as_written->cost),
+                   wording_headline(page->arena, &function->as_written->cost),
                    quantity_seconds(function->as_written->cost.expected.seconds).text);
 }
 
@@ -140,19 +131,24 @@ static const char *per_caveat(const Page *page, const FunctionReport *function) 
                           arena_printf(page->arena, "it has no `%s`, so these are totals", page->view->per));
 }
 
+static void write_loops(const Page *page, const FunctionReport *function) {
+    text_printf(page->out, "\n");
+    LoopTable loops = loops_table(page, &function, 1);
+    loops_add(page, &loops, function);
+    table_write(page->out, &loops.table);
+}
+
 void text_write_function(Text *out, const FunctionReport *function, const View *view) {
     Page page = {out->arena, out, view};
     text_printf(out, "%s", title_of(&page, function, INT_MAX));
     page_print(&page, PAGE_INDENT, "on %s: %s", function->target->name, wording_conditions(page.arena, function));
-    text_printf(out, "%s\n", rewrite_of(&page, function));
+    text_printf(out, "%s\n%s", page_rewrite(&page, function), page_misfits(&page, function));
     write_summary(&page, function);
-    text_printf(out, "\n");
-    LoopTable loops = loops_table(&page, &function, 1);
-    loops_add(&page, &loops, function);
-    table_write(out, &loops.table);
+    write_loops(&page, function);
     loops_write_legend(&page, &function, 1);
     text_printf(out, "%s", per_caveat(&page, function));
     write_hotspots(&page, function);
+    profile_write_communication(&page, function);
     plot_write(&page, &function, 1);
     if (view->explain)
         write_working(&page, function);
@@ -187,7 +183,7 @@ static void write_closing(const Page *page, const FunctionReport *const *functio
         table_cell(&table, INK_PLAIN, "%s", quantity_seconds(cost->expected.seconds).text);
         table_cell(&table, INK_PLAIN, "%s", terminal_shorten(page->arena, ranked[k]->name, LONGEST_NAME));
         table_cell(&table, INK_FAINT, "%s", wording_place(page->arena, ranked[k]->loc, NULL));
-        table_cell(&table, page_bound_ink(cost->roof.bound), "%s", wording_verdict(page->arena, cost));
+        table_cell(&table, page_bound_ink(cost_holding_bound(cost)), "%s", wording_headline(page->arena, cost));
     }
     table_write(page->out, &table);
     text_printf(page->out, "\n");
@@ -207,6 +203,9 @@ static void write_overview(const Page *page, const FunctionReport *const *functi
         usual++;
     page_print(page, 0, "On %s: %s", (*usual)->target->name, wording_conditions(page->arena, *usual));
     text_printf(page->out, "\n");
+    for (size_t k = 0; k < count; k++)
+        if (*page_misfits(page, functions[k]))
+            text_printf(page->out, "%s%s\n", page_title(page, functions[k], ""), page_misfits(page, functions[k]));
     Table *table = &loops.table;
     Map seen = {0};
     size_t heading_at = 0;
@@ -220,7 +219,7 @@ static void write_overview(const Page *page, const FunctionReport *const *functi
         table_line(table, title_of(page, function, LONGEST_SIZES));
         if (function->schedule != (*usual)->schedule || function->nominal_roofs != (*usual)->nominal_roofs)
             table_line(table, page_paragraph(page, PAGE_INDENT, "", wording_conditions(page->arena, function)));
-        table_line(table, rewrite_of(page, function));
+        table_line(table, page_rewrite(page, function));
         loops_add(page, &loops, function);
         table_line(table, per_caveat(page, function));
         table_line(table, notes_of(page, function, MOST_NOTES_IN_TABLE, &seen));
@@ -252,19 +251,72 @@ void text_write_measured(Text *out, const View *view) {
     table_write(out, &table);
 }
 
-void text_write_report(Text *out, const Report *report, const View *view) {
-    Page page = {out->arena, out, view};
+static size_t count_lines(const Text *text) {
+    size_t count = 0;
+    for (size_t at = 0; at < text->length; at++)
+        count += text->bytes[at] == '\n';
+    return count;
+}
+
+/* A program that drives one kernel gets that kernel's verdict and loops too, and its roofline, as far as they fit in
+ * `room` lines. */
+static void write_main_nest(const Page *page, const Report *report, size_t room) {
+    const ProfileRow *row = report->profile.items;
+    if (!row->nest || report->profile.count > MOST_RANKED || row->time_share < main_nest_share ||
+        !(fabs(row->nest->cost.expected.seconds / row->expected_seconds - 1) < main_nest_error))
+        return;
+    LoopReport nest = *row->nest, *loops = &nest;
+    nest.cost.expected.time_share = 1;
+    FunctionReport alone = *report->entry;
+    const FunctionReport *functions = &alone;
+    alone.cost = nest.cost;
+    alone.loops = (LoopReportList){.items = &loops, .count = 1};
+    alone.as_written = NULL;
+    Text text = {.arena = page->arena};
+    Page draft = {page->arena, &text, page->view};
+    page_heading(&draft, arena_printf(page->arena, "%s, %s", row->function,
+                                      wording_place(page->arena, row->loc, report->entry->loc.file)));
+    write_summary(&draft, &alone);
+    write_loops(&draft, &alone);
+    size_t length = count_lines(&text) <= room ? text.length : 0;
+    plot_write(&draft, &functions, 1);
+    text_append(page->out, text.bytes, count_lines(&text) <= room ? text.length : length);
+}
+
+static void write_program(const Page *page, const Report *report) {
+    Text opening = {.arena = page->arena}, closing = {.arena = page->arena};
+    profile_write(&(Page){page->arena, &opening, page->view}, report);
+    profile_write_closing(&(Page){page->arena, &closing, page->view}, report);
+    size_t used = count_lines(&opening) + count_lines(&closing) + CAVEAT_LINES;
+    text_printf(page->out, "%s", text_string(&opening));
+    write_main_nest(page, report, used < SCREEN_LINES ? SCREEN_LINES - used : 0);
+    text_printf(page->out, "%s", text_string(&closing));
+}
+
+static void write_functions(const Page *page, const Report *report) {
     const FunctionReport *const *functions = (const FunctionReport *const *)report->functions.items;
     size_t count = report->functions.count;
-    if (count > MOST_SECTIONS && !view->in_full && !view->explain)
-        write_overview(&page, functions, count);
+    if (count > MOST_SECTIONS && !page->view->in_full && !page->view->explain)
+        write_overview(page, functions, count);
     else
         for (size_t k = 0; k < count; k++) {
-            text_printf(out, "%s", k ? "\n" : "");
-            text_write_function(out, functions[k], view);
+            text_printf(page->out, "%s", k ? "\n" : "");
+            text_write_function(page->out, functions[k], page->view);
         }
+}
+
+void text_write_report(Text *out, const Report *report, const View *view) {
+    Page page = {out->arena, out, view};
+    if (view->profile == PROFILE_FIRST) {
+        profile_write(&page, report);
+        text_printf(out, "\n");
+    }
+    if (view->profile == PROFILE_ALONE)
+        write_program(&page, report);
+    else
+        write_functions(&page, report);
     text_write_measured(out, view);
     const char *caveat = wording_target_caveat(report->target);
-    if (caveat && count)
+    if (caveat && report->functions.count)
         text_printf(out, "\n%s", page_paragraph(&page, 0, "", caveat));
 }

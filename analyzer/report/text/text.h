@@ -1,5 +1,5 @@
 /* text.h: a report for a person at a terminal. A few functions each get a section with a verdict in words, their loops
- * and a roofline; many get one table. */
+ * and a roofline; many get one table. A program gets its profile, alone or before those. */
 #pragma once
 
 #include "analyzer/report/view.h"

@@ -1,0 +1,155 @@
+#include "analyzer/advice/program.h"
+
+#include "analyzer/advice/onset.h"
+#include "analyzer/advice/thresholds.h"
+#include "models/base/map.h"
+#include "models/report/figures.h"
+
+#include <stdlib.h>
+
+static const char *place_key(Arena *arena, const LoopReport *loop) {
+    SourceLoc loc = loop->span.start;
+    return arena_printf(arena, "%s:%d:%d", loc.file ? loc.file : "", loc.line, loc.column);
+}
+
+typedef struct {
+    Arena arena;
+    Map all, running; /* by place */
+    size_t all_count, running_count;
+} LoopCensus;
+
+static void count_places(LoopCensus *census, const LoopReportList *loops) {
+    VEC_EACH (loop, *loops) {
+        const char *key = place_key(&census->arena, *loop);
+        census->all_count += !map_get_string(&census->all, key);
+        map_put_string(&census->arena, &census->all, key, key);
+        if ((*loop)->iterations > 0) {
+            census->running_count += !map_get_string(&census->running, key);
+            map_put_string(&census->arena, &census->running, key, key);
+        }
+        count_places(census, &(*loop)->loops);
+    }
+}
+
+bool program_is_ranked(const Report *report) {
+    if (!report->entry || !report->entry->loops.count || !report->profile.count)
+        return false;
+    if (!function_assumes_sizes(report->entry))
+        return true;
+    LoopCensus census = {0};
+    count_places(&census, &report->entry->loops);
+    arena_release(&census.arena);
+    return (double)census.running_count >= least_running_share * (double)census.all_count;
+}
+
+typedef struct {
+    Subject subject; /* its costliest call */
+    double seconds;  /* of all its calls */
+    size_t order;
+} RankedNest;
+
+typedef struct {
+    Arena *arena;
+    VEC(RankedNest *) nests;
+    Map by_place;
+    double speed_up;
+} Ranking;
+
+/* A loop that is worth a look by itself, as against a helper's loop over a row or over the corners of an element. */
+static bool is_kernel(const Target *target, const LoopReport *loop) {
+    double runs = (double)loop->runs;
+    return loop->node->loop.origin != LOOP_BULK && runs > 0 &&
+           (!onset_is_cheap(target, loop->cost.expected.seconds / runs) ||
+            (loop->loops.count && loop_innermost_iterations(loop) >= KERNEL_ITERATIONS * runs));
+}
+
+static bool calls_kernel(const Target *target, const LoopReport *loop) {
+    VEC_EACH (inner, loop->loops)
+        if (((*inner)->call != loop->call && is_kernel(target, *inner)) || calls_kernel(target, *inner))
+            return true;
+    return false;
+}
+
+static double own_seconds(const LoopReport *loop) {
+    double seconds = loop->cost.expected.seconds;
+    VEC_EACH (inner, loop->loops)
+        seconds -= (*inner)->cost.expected.seconds;
+    return seconds;
+}
+
+static bool is_looked_through(const Target *target, const LoopReport *loop) {
+    bool is_recursion = loop->node->loop.is_unfolded && loop->node->loop.origin == LOOP_ADDED && loop->loops.count;
+    return (is_recursion || calls_kernel(target, loop)) && own_seconds(loop) < loop->cost.expected.seconds / 2;
+}
+
+static void add_call(Ranking *ranking, Subject subject) {
+    const char *key = place_key(ranking->arena, subject.loop);
+    RankedNest *nest = map_get_string(&ranking->by_place, key);
+    if (!nest) {
+        nest = arena_copy(ranking->arena, &(RankedNest){subject, 0, ranking->nests.count}, sizeof *nest);
+        map_put_string(ranking->arena, &ranking->by_place, key, nest);
+        VEC_PUSH(ranking->arena, ranking->nests, nest);
+    }
+    nest->seconds += subject.seconds;
+    if (subject.seconds > nest->subject.seconds)
+        nest->subject = subject;
+}
+
+static void add_calls(Ranking *ranking, Subject subject, const LoopReportList *loops) {
+    subject.siblings = loops;
+    for (subject.index = 0; subject.index < loops->count; subject.index++) {
+        subject.loop = loops->items[subject.index];
+        subject.seconds = subject.loop->cost.expected.seconds / ranking->speed_up;
+        if (is_looked_through(subject.function->target, subject.loop))
+            add_calls(ranking, subject, &subject.loop->loops);
+        else if (subject.seconds > 0)
+            add_call(ranking, subject);
+    }
+}
+
+static int costliest_first(const void *left, const void *right) {
+    const RankedNest *a = *(const RankedNest *const *)left, *b = *(const RankedNest *const *)right;
+    if (a->seconds != b->seconds)
+        return a->seconds > b->seconds ? -1 : 1;
+    return a->order < b->order ? -1 : 1;
+}
+
+SubjectList program_subjects(Arena *arena, Subject entry, double speed_up) {
+    Ranking ranking = {arena, .speed_up = speed_up};
+    add_calls(&ranking, entry, &entry.function->loops);
+    if (ranking.nests.count)
+        qsort(ranking.nests.items, ranking.nests.count, sizeof *ranking.nests.items, costliest_first);
+    SubjectList subjects = {0};
+    VEC_EACH (nest, ranking.nests) {
+        Subject subject = (*nest)->subject;
+        subject.seconds = (*nest)->seconds;
+        subject.time_share = subject.seconds * speed_up / entry.function->cost.expected.seconds;
+        VEC_PUSH(arena, subjects, subject);
+    }
+    return subjects;
+}
+
+static bool holds_place(const LoopReport *loop, SourceLoc place) {
+    bool found = loc_equal(loop->span.start, place);
+    VEC_EACH (inner, loop->loops)
+        found = found || holds_place(*inner, place);
+    return found;
+}
+
+bool program_subject_holds(const Subject *subject, SourceLoc loop) { return holds_place(subject->loop, loop); }
+
+static bool holds_id(const LoopReport *loop, size_t id) {
+    bool found = loop->node->id == id;
+    VEC_EACH (inner, loop->loops)
+        found = found || holds_id(*inner, id);
+    return found;
+}
+
+const char *program_owner(const Subject *subject, StepList steps) {
+    bool is_own = subject->time_share > 0 && subject->loop->call;
+    VEC_EACH (step, steps)
+        VEC_EACH (item, step->items)
+            is_own = is_own && (step->kind == STEP_FUSE || ((step->kind == STEP_TILE || step->kind == STEP_ORDER) &&
+                                                            item->has_id && holds_id(subject->loop, item->id)));
+    return is_own ? subject->loop->call->function : subject->function->name;
+}

@@ -1,0 +1,159 @@
+/* A program's report in one screen, its ranked warnings, and headlines that name what holds a loop. */
+#include "tests/support/run.h"
+
+#include "models/base/text.h"
+
+#include <string.h>
+
+#define ON_TOY(...) RAFTER(scratch, __VA_ARGS__, "--target", "toy.yaml")
+
+static const char forces[] = "tests/inputs/programs/forces.c";
+
+#define COLUMNS(name)                                                                                                  \
+    "void " name "(int n, double a[n][n]) {\n"                                                                         \
+    "    for (int j = 0; j < n; j++)\n"                                                                                \
+    "        for (int i = 0; i < n; i++) a[i][j] *= 2;\n"                                                              \
+    "}\n"
+#define DRIVER(calls) "double grid[1000][1000];\nint main(void) {\n" calls "}\n"
+#define STEPS(call) "for (int t = 0; t < 500; t++) " call ";\n"
+
+static size_t times_in(const char *text, const char *part) {
+    size_t count = 0;
+    while ((text = strstr(text, part)) && text++)
+        count++;
+    return count;
+}
+
+static void assert_before(const char *text, const char *first, const char *second) {
+    assert_contains(text, first);
+    assert_contains(text, second);
+    assert_true(strstr(text, first) < strstr(text, second));
+}
+
+SCRATCH_TEST(a_program_gets_its_profile_in_one_screen) {
+    Run run = RAFTER(scratch, forces, "--target", "xeon-8480");
+    assert_status(run, 0);
+    assert_in_range(times_in(run.out, "\n"), 10, 45);
+    assert_before(run.out, "pairs       forces.c:15  divide", "add_scaled  forces.c:11");
+    assert_before(run.out, "why: divides", "remedy: ");
+    assert_null(strstr(run.out, "4 functions:"));
+    assert_before(RAFTER(scratch, forces, "--target", "xeon-8480", "--full").out, "remedy: ", "4 functions:");
+    assert_null(strstr(ON_TOY(forces, "--function", "pairs").out, "held by\n"));
+
+    run = RAFTER(scratch, forces, "--target", "xeon-8480", "--format", "json");
+    assert_int_equal(json_array_size(json_at(run.json, "functions")), 4);
+    assert_int_equal(json_array_size(json_at(run.json, "findings")), 0);
+    assert_string_equal(run_string(&run, "profile.0.function"), "pairs");
+    assert_near(run_number(&run, "profile.1.flops"), 50.0 * 3 * 2 * 4000000, 0);
+}
+
+SCRATCH_TEST(the_remedy_of_a_profile_can_be_pasted) {
+    scratch_write(scratch, "p.c", COLUMNS("hot") COLUMNS("unused") DRIVER(STEPS("hot(1000, grid)")));
+    Run run = ON_TOY("p.c");
+    assert_contains(run.out, "remedy: make `j` the inner loop (--with 'order i,j')");
+    assert_contains(run.out, "Not reached from `main`: `unused`.");
+    assert_contains(ON_TOY("p.c", "--with", "order i,j").out, "With `order i,j`: legal.");
+}
+
+SCRATCH_TEST(a_size_that_the_entry_does_not_take_still_holds) {
+    scratch_write(scratch, "p.c", COLUMNS("hot") DRIVER("hot(8, (void *)grid);\n"));
+    Run run = ON_TOY("p.c", "--set", "hot:n=2000");
+    assert_status(run, 0);
+    assert_contains(run.out, "hot  p.c:1  n=2000");
+    assert_contains(run.err, "`hot` was given a size that `main` does not take");
+    assert_contains(ON_TOY("check", "p.c").out, "No warnings");
+    run = ON_TOY("check", "p.c", "--set", "hot:n=2000", "--werror");
+    assert_status(run, 1);
+}
+
+SCRATCH_TEST(the_headline_names_what_holds_a_loop) {
+    Run run = RAFTER(scratch, "examples/dense.c", "--function", "matvec", "--set", "n=8000", "--target", "epyc-7763");
+    assert_before(run.out, "\n\n  Held by the latency ceiling:", "DRAM limits it");
+    assert_null(strstr(run.out, "Memory-bound"));
+    run = RAFTER(scratch, "examples/dense.c", "--function", "matvec", "--set", "n=8000", "--target", "stm32f407");
+    assert_contains(run.out, "\n\n  Cannot run as it is: ");
+    assert_int_equal(times_in(run.out, "does not fit"), 1);
+}
+
+SCRATCH_TEST(warnings_go_by_their_shares_of_the_program) {
+    scratch_write(scratch, "p.c",
+                  COLUMNS("prepare") COLUMNS("warm") COLUMNS("hot") DRIVER(
+                      "prepare(1000, grid);\n" STEPS("{ warm(1000, grid); hot(1000, grid); hot(1000, grid); }")));
+    Run run = ON_TOY("check", "p.c", "--format", "json");
+    assert_int_equal(json_array_size(json_at(run.json, "findings")), 2);
+    assert_string_equal(run_string(&run, "findings.0.function"), "hot");
+    assert_near(run_number(&run, "findings.0.time_share"), 2.0 / 3, 0.01);
+    assert_string_equal(run_string(&run, "findings.1.function"), "warm");
+    assert_before(ON_TOY("check", "p.c").out, "p.c:11:", "p.c:7:");
+    assert_int_equal(times_in(ON_TOY("check", "p.c", "-Wall").out, "[-Wstrided-access]"), 3);
+}
+
+static void write_streams(Scratch *scratch, int count) {
+    Text source = {.arena = &scratch->arena}, calls = source;
+    for (int k = 0; k < count; k++) {
+        text_printf(&source,
+                    "double a%d[1000000];\nvoid f%d(void) { for (int i = 0; i < 1000000; i++) a%d[i] *= 3; }\n", k, k,
+                    k);
+        text_printf(&calls, "f%d(); ", k);
+    }
+    text_printf(&source, "int main(void) { for (int t = 0; t < 10; t++) { %s} }\n", text_string(&calls));
+    scratch_write(scratch, "p.c", text_string(&source));
+}
+
+SCRATCH_TEST(many_plain_nests_make_one_warning_but_the_gate_knows_each) {
+    write_streams(scratch, 4);
+    Run run = ON_TOY("check", "p.c", "--write-baseline", "base.json");
+    assert_int_equal(times_in(run.out, "warning:"), 1);
+    assert_contains(run.out, "so do 3 more, with 75% of the program's time");
+    assert_int_equal(times_in(ON_TOY("check", "p.c", "-Wall").out, "warning:"), 4);
+    assert_contains(ON_TOY("check", "p.c", "--baseline", "base.json").out, "4 warnings in the baseline");
+    write_streams(scratch, 5);
+    run = ON_TOY("check", "p.c", "--baseline", "base.json");
+    assert_status(run, 1);
+    assert_contains(run.out, "p.c:10:");
+}
+
+static void write_build(Scratch *scratch) {
+    scratch_write(scratch, "kernels.c", COLUMNS("prepare") COLUMNS("hot"));
+    scratch_write(scratch, "main.c",
+                  "void prepare(int n, double a[n][n]), hot(int n, double a[n][n]);\n" DRIVER(
+                      "prepare(1000, grid);\n" STEPS("hot(1000, grid)")));
+    const char *entry = "{\"directory\": \"%s\", \"file\": \"%s\", \"command\": \"cc -c %s\"}";
+    scratch_write(scratch, "compile_commands.json",
+                  arena_printf(&scratch->arena, "[%s, %s]",
+                               arena_printf(&scratch->arena, entry, scratch->folder, "kernels.c", "kernels.c"),
+                               arena_printf(&scratch->arena, entry, scratch->folder, "main.c", "main.c")));
+}
+
+SCRATCH_TEST(a_build_with_one_main_is_checked_as_one_program) {
+    write_build(scratch);
+    Run run = ON_TOY("check", "-p", ".", "--werror");
+    assert_status(run, 1);
+    assert_contains(run.out, "kernels.c:7:");
+    assert_contains(run.out, "1 error in 2 files");
+}
+
+/* The first release checked each file alone, and found nothing at the sizes that it assumed. */
+SCRATCH_TEST(following_calls_fails_no_gate_of_an_earlier_release) {
+    write_build(scratch);
+    ON_TOY("check", ".", "-Wno-strided-access", "--write-baseline", "base.json");
+    Run run = scratch_shell(scratch, "sed -i '/\"model\"/s/[0-9]\\+/1/' base.json");
+    assert_status(run, 0);
+    run = ON_TOY("check", "-p", ".", "--baseline", "base.json");
+    assert_status(run, 0);
+    assert_contains(run.out, "this does not fail the gate");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        scratch_unit_test(a_program_gets_its_profile_in_one_screen),
+        scratch_unit_test(the_remedy_of_a_profile_can_be_pasted),
+        scratch_unit_test(a_size_that_the_entry_does_not_take_still_holds),
+        scratch_unit_test(the_headline_names_what_holds_a_loop),
+        scratch_unit_test(warnings_go_by_their_shares_of_the_program),
+        scratch_unit_test(many_plain_nests_make_one_warning_but_the_gate_knows_each),
+        scratch_unit_test(a_build_with_one_main_is_checked_as_one_program),
+        scratch_unit_test(following_calls_fails_no_gate_of_an_earlier_release),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
