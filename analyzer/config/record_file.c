@@ -19,7 +19,8 @@ static const struct {
     [SETTING_TAKEN] = {"taken", "how often the comparison held"},
     [SETTING_CALLS] = {"calls", "the most frequent callee"},
     [SETTING_GATHER] = {"gather", "ordered, random, or within so many elements of a moving point"},
-    [SETTING_BASIS] = {"scaling", "[bytes that the loop walks, iterations around it]; without a line, a count stays"},
+    [SETTING_BASIS] = {"scaling",
+                       "[steps that the loop's data holds, iterations around it]; without a line, a count stays"},
 };
 
 /* Reading */
@@ -53,7 +54,7 @@ static bool read_basis(const YamlNode *node, Setting *setting, Error *err) {
     if (is_pair && setting->size > 0 && setting->value > 0)
         return true;
     error_set(err, node->loc, "a line of `scaling` needs two positive numbers");
-    return error_remedy(err, "write `[BYTES, ITERATIONS]`, or remove the line to keep the count as it is");
+    return error_remedy(err, "write `[STEPS, ITERATIONS]`, or remove the line to keep the count as it is");
 }
 
 static bool read_places(Arena *arena, const YamlNode *node, Setting pattern, SettingList *settings, Error *err) {

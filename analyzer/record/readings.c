@@ -197,7 +197,7 @@ static void read_bases(const Readings *r, const Nest *nest, const SettingList *p
                              NULL,
                              trips->place,
                              bases[k].around,
-                             .size = (int64_t)fmin(bases[k].data_bytes, 0x1p62)};
+                             .size = (int64_t)fmin(bases[k].room, 0x1p62)};
             if (basis.size && trips->kind == SETTING_TRIPS &&
                 setting_is_place(trips->place, nest->sizes.items[k].loc) && !find_own(own, &basis))
                 VEC_PUSH(r->arena, *own, basis);

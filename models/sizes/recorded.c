@@ -6,8 +6,8 @@
 
 #include <math.h>
 
-/* A loop that passes over less than one element in so many bytes of its data does not cover it. */
-enum { SPARSEST_BYTES = 1024, PASSES = 3, NO_SIZE = -1 };
+/* A loop that takes fewer than 1 in SPARSEST_PART of the steps that its data has room for does not cover it. */
+enum { SPARSEST_PART = 128, PASSES = 3, NO_SIZE = -1 };
 
 typedef struct {
     const Nest *nest;
@@ -34,7 +34,7 @@ static int64_t open_size(const Scaler *s, const Expr *e) {
     if (e->kind == EXPR_SIZE) {
         SizeKind kind = s->nest->sizes.items[e->value].kind;
         bool is_open = is_count(s, (size_t)e->value)
-                           ? s->now[e->value].data_bytes == 0
+                           ? s->now[e->value].room == 0
                            : (s->bindings.sizes[e->value].from == FROM_ASSUMED && kind != SIZE_TRIP_CAP) ||
                                  (kind == SIZE_TRIPS && !s->of_trips);
         return is_open ? e->value : NO_SIZE;
@@ -56,6 +56,23 @@ static bool steps_through(const Expr *e, const Expr *iterator) {
     return found;
 }
 
+/* How far `e` moves in one step of the iterator; 0 if the iterator is no factor of its terms. */
+static double rate_in(const Scaler *s, const Expr *e, const Expr *iterator) {
+    double rate = 0;
+    for (size_t k = 0; k < expr_term_count(e); k++) {
+        ExprTerm term = expr_term(e, k);
+        bool is_product = term.monomial->kind == EXPR_PRODUCT, has_iterator = term.monomial == iterator;
+        double part = (double)term.coefficient;
+        for (size_t f = 0; is_product && f < term.monomial->count; f++) {
+            int64_t value = 1;
+            has_iterator = has_iterator || term.monomial->args[f] == iterator;
+            part *= bindings_evaluate(&s->bindings, term.monomial->args[f], &value) ? (double)value : 1;
+        }
+        rate += has_iterator ? part : 0;
+    }
+    return fabs(rate);
+}
+
 static bool is_orderly(const Scaler *s, const Node *gather) {
     const Setting *pattern = gather_pattern(&s->bindings, gather->loc);
     return pattern && isfinite(pattern->value);
@@ -65,16 +82,18 @@ typedef struct {
     const Scaler *scaler;
     const Expr *iterator;
     int64_t count; /* the size that bounds the loop, or NO_SIZE */
+    double rate;   /* at which `iterator` moves with the loop: it may be that of an inner one, which starts there */
     bool walks;
-    double data_bytes;
+    double room;
 } WalkedData;
 
 static double extent_of(const Scaler *s, const Array *array) {
+    double walked = s->array_bytes[array->index];
     int64_t declared = 0;
-    if (s->array_bytes[array->index] > 0 || !array->bytes || open_size(s, array->bytes) != NO_SIZE ||
+    if (!array->bytes || open_size(s, array->bytes) != NO_SIZE ||
         !bindings_evaluate(&s->bindings, array->bytes, &declared))
-        return s->array_bytes[array->index];
-    return (double)declared;
+        return walked;
+    return walked > 0 ? fmin(walked, (double)declared) : (double)declared;
 }
 
 static bool mentions_size(const Expr *e, int64_t size) {
@@ -90,10 +109,13 @@ static void note_walked(Node *node, void *context) {
     WalkedData *walked = context;
     const Scaler *s = walked->scaler;
     if (node->kind == NODE_LOOP && steps_through(node->loop.lower, walked->iterator)) {
-        const Expr *own = walked->iterator;
-        walked->iterator = node->loop.iterator;
-        nodes_walk(&node->loop.body, note_walked, walked);
-        walked->iterator = own;
+        WalkedData inner = *walked;
+        inner.iterator = node->loop.iterator;
+        inner.rate *= fmax(1, rate_in(s, node->loop.lower, walked->iterator));
+        nodes_walk(&node->loop.body, note_walked, &inner);
+        inner.iterator = walked->iterator;
+        inner.rate = walked->rate;
+        *walked = inner;
     }
     if (node->kind != NODE_ACCESS || !steps_through(node->access.offset, walked->iterator))
         return;
@@ -102,18 +124,19 @@ static void note_walked(Node *node, void *context) {
     if ((gather && !steps_through(gather, walked->iterator)) ||
         (!s->of_trips && ((gather && !is_orderly(s, node)) || mentions_size(node->access.offset, walked->count))))
         return;
-    walked->data_bytes = fmax(walked->data_bytes, extent_of(s, node->access.array));
+    double step = fmax(rate_in(s, node->access.offset, gather ? gather : walked->iterator), (double)node->access.bytes);
+    walked->room = fmax(walked->room, ceil(extent_of(s, node->access.array) / step / walked->rate));
 }
 
 static WalkedData walked_by(const Scaler *s, const Node *loop, int64_t count) {
-    WalkedData walked = {s, loop->loop.iterator, .count = count};
+    WalkedData walked = {s, loop->loop.iterator, count, .rate = 1};
     nodes_walk(&loop->loop.body, note_walked, &walked);
     return walked;
 }
 
 static void rescale(Scaler *s, size_t count) {
     CountBasis then = s->then[count], now = s->now[count];
-    double growth = now.data_bytes / then.data_bytes, factor = growth * then.around / now.around;
+    double growth = now.room / then.room, factor = growth * then.around / now.around;
     factor = fmin(fmax(factor, fmin(growth, 1)), fmax(growth, 1));
     SizeValue *value = &s->bindings.sizes[count];
     double mean = fmin(mean_of(*value) * factor, 0x1p50);
@@ -123,13 +146,13 @@ static void rescale(Scaler *s, size_t count) {
 }
 
 static void settle_count(Scaler *s, const Node *loop, size_t count) {
-    CountBasis basis = {walked_by(s, loop, (int64_t)count).data_bytes, 1};
-    for (int k = 0; k < s->scope.depth && basis.data_bytes > 0; k++)
+    CountBasis basis = {walked_by(s, loop, (int64_t)count).room, 1};
+    for (int k = 0; k < s->scope.depth && basis.room > 0; k++)
         if (walked_by(s, s->loops[k], NO_SIZE).walks)
             basis.around *= (double)range_extent(s->scope.ranges[k]);
-    if (!isfinite(basis.around) || !(basis.data_bytes > 0) ||
-        (s->then ? s->then[count].data_bytes == 0
-                 : mean_of(s->bindings.sizes[count]) * basis.around * SPARSEST_BYTES < basis.data_bytes))
+    if (!isfinite(basis.around) || !(basis.room > 0) ||
+        (s->then ? s->then[count].room == 0
+                 : mean_of(s->bindings.sizes[count]) * basis.around * SPARSEST_PART < basis.room))
         return;
     s->now[count] = basis;
     if (s->then)

@@ -2,9 +2,9 @@
  *
  * A count grows with the data that its loop walks or gathers from, as far as the loops around it do not already:
  *
- *     count = recorded x (data / recorded data) / (around / recorded around)
+ *     count = recorded x (room / recorded room) / (around / recorded around)
  *
- * kept between the recorded count and that times the growth of the data. So the elements of a region grow with the
+ * kept between the recorded count and that times the growth of the room. So the elements of a region grow with the
  * mesh, and the entries of a sparse row, the atoms of a cell and the steps to convergence stay as they were. */
 #pragma once
 
@@ -12,8 +12,8 @@
 
 /* A SETTING_BASIS keeps them as `size` and `value`, as the sizes of the run may have been compiled in. */
 typedef struct {
-    double data_bytes; /* of the largest array that the loop walks or gathers from; 0 if none has a known extent */
-    double around;     /* the iterations of the loops around it that walk data */
+    double room;   /* the most of the loop's steps that an array which it walks or gathers from holds; 0 if not known */
+    double around; /* the iterations of the loops around it that walk data */
 } CountBasis;
 
 /* For each of the nest's sizes; zero unless it is a recorded trip count that could grow. */

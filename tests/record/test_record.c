@@ -55,6 +55,21 @@ SCRATCH_TEST(counts_follow_a_constant_and_an_exit_that_was_never_taken_caps_noth
     assert_near(run_number(&run, "functions.0.flops"), 500 + 1000, 0);
 }
 
+SCRATCH_TEST(each_dimension_of_an_array_grows_by_its_own_factor) {
+    scratch_write(scratch, "box.c",
+                  "#define X 8\n#define Y 8\n#define Z 8\n"
+                  "double a[Z][Y][X], ends[] = {Z, Y, X};\n"
+                  "int main(void) {\n"
+                  "    for (int z = 0; z < ends[0]; z++)\n"
+                  "        for (int y = 0; y < ends[1]; y++)\n"
+                  "            for (int x = 0; x < ends[2]; x++) a[z][y][x] += 1;\n"
+                  "}\n");
+    Run run = RAFTER(scratch, "record", "box.c", "-o", "sizes.yaml");
+    assert_status(run, 0);
+    run = ANALYZE(scratch, "box.c", "main", "sizes.yaml", "--set", "X=16,Y=32,Z=64");
+    assert_near(run_number(&run, "functions.0.flops"), 16 * 32 * 64, 0.01);
+}
+
 SCRATCH_TEST(what_rests_on_a_record_is_assumed_and_yields_to_comments) {
     scratch_write(scratch, "f.c",
                   "// rafter: m=3\n"
@@ -100,6 +115,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_unit_test(a_small_run_predicts_a_large_one),
         scratch_unit_test(counts_follow_a_constant_and_an_exit_that_was_never_taken_caps_nothing),
+        scratch_unit_test(each_dimension_of_an_array_grows_by_its_own_factor),
         scratch_unit_test(what_rests_on_a_record_is_assumed_and_yields_to_comments),
         scratch_unit_test(a_bad_record_is_refused_with_its_place),
         scratch_unit_test(a_run_that_fails_leaves_no_record),
