@@ -1,6 +1,7 @@
 #include "analyzer/frontend/frontend.h"
 
 #include "analyzer/frontend/extract/extract.h"
+#include "analyzer/frontend/libraries.h"
 #include "analyzer/frontend/names.h"
 #include "analyzer/frontend/source/annotate.h"
 #include "analyzer/frontend/support.h"
@@ -101,13 +102,9 @@ static void load_units(Arena *arena, Load *load) {
     }
 }
 
-/* A file that the index does not know is named by a #line, or there is no index. */
 static bool is_library_file(const char *path, void *context) {
     const Load *load = context;
-    if (map_get_string(&load->system_headers, path))
-        return true;
-    return !sources_find(&load->result->sources, path) && text_starts_with(path, "/usr/") &&
-           !text_starts_with(path, "/usr/src/");
+    return libraries_hold(&load->system_headers, &load->result->sources, path);
 }
 
 /* Linking changes the units, so a second program, with `changed` in place of `original`, imports them anew. */

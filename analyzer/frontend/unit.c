@@ -3,6 +3,7 @@
 #include "analyzer/frontend/driver/arguments.h"
 #include "analyzer/frontend/drivers.h"
 #include "analyzer/frontend/foresight.h"
+#include "analyzer/frontend/libraries.h"
 #include "analyzer/frontend/markers.h"
 #include "analyzer/frontend/source/annotate.h"
 #include "models/base/parallel.h"
@@ -196,6 +197,7 @@ TranslationUnit *unit_load(Arena *arena, const FrontendRequest *request, const I
     }
     Attempt *attempt = compile_and_index(arena, unit, plain);
     take_index(arena, unit, attempt, plain);
+    libraries_find(arena, unit, file);
     if (!attempt->compiled) {
         unit_add_error(arena, unit, &attempt->result.error, attempt->result.details, true);
         return unit;
