@@ -3,6 +3,8 @@ list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$|/frontend/indexer/|/runtime/")
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} report/html/*.js)
 set(assets report/html/page.html report/html/report.css ${scripts} verify/runtime/recorder.c
            verify/runtime/protocol.h record/runtime/tallier.c record/runtime/tallies.h)
+list(APPEND assets frontend/clang/stand_ins/rafter_prelude.hpp frontend/clang/stand_ins/rafter_markers.hpp
+     frontend/clang/stand_ins/execution frontend/clang/stand_ins/Kokkos_Core.hpp)
 list(TRANSFORM assets PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(embed ${PROJECT_SOURCE_DIR}/cmake/EmbedText.cmake)
 add_custom_command(OUTPUT assets.c COMMAND ${CMAKE_COMMAND} "-DFILES=${assets}" -DOUTPUT=assets.c -P ${embed}

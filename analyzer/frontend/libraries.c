@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const root_marks[] = {".git", ".hg", "LICENSE",     "LICENSE.txt",
-                                         "LICENSE.md", "LICENCE", "COPYING",      "COPYING.txt", "COPYING.README"};
+static const char *const root_marks[] = {".git",    ".hg",     "LICENSE",     "LICENSE.txt",   "LICENSE.md",
+                                         "LICENCE", "COPYING", "COPYING.txt", "COPYING.README"};
 
 static const char common_folders[] = "/ /usr /usr/local /usr/src /opt /home /tmp /var /var/tmp /mnt /nix /nix/store";
 

@@ -2,6 +2,7 @@
 
 #include "analyzer/frontend/clang/compile.h"
 #include "analyzer/frontend/clang/diagnosis.h"
+#include "analyzer/frontend/clang/stand_ins.h"
 #include "analyzer/frontend/clang/toolchain.h"
 #include "analyzer/frontend/driver/arguments.h"
 #include "models/base/text.h"
@@ -48,6 +49,7 @@ static void configure(Arena *arena, const GivenFlags *given, Compilation *compil
     compilation->dropped = flags.dropped;
     compilation->openmp = flags.openmp;
     compilation->reorder = flags.reorder;
+    compilation->has_stand_ins = is_cpp;
 }
 
 static bool amend_c(Arena *arena, const char *messages, Compilation *compilation) {
@@ -58,12 +60,13 @@ static bool amend_c(Arena *arena, const char *messages, Compilation *compilation
 static bool amend_cpp(Arena *arena, const char *messages, Compilation *compilation) {
     if (amend_c(arena, messages, compilation))
         return true;
-    VEC_EACH (flag, compilation->flags)
-        if (text_starts_with(*flag, "-std="))
-            return false;
-    if (strstr(messages, "file not found"))
+    if (!flags_value(&(Flags){.kept = compilation->flags}, "-std=") && !strstr(messages, "file not found")) {
+        VEC_PUSH(arena, compilation->flags, "-std=gnu++20");
+        return true;
+    }
+    if (!compilation->has_stand_ins || !stand_ins_may_explain(messages))
         return false;
-    VEC_PUSH(arena, compilation->flags, "-std=gnu++20");
+    compilation->has_stand_ins = false;
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "analyzer/frontend/clang/clang.h"
 #include "analyzer/frontend/clang/diagnosis.h"
+#include "analyzer/frontend/clang/stand_ins.h"
 #include "analyzer/frontend/source/index_format.h"
 #include "models/base/text.h"
 
@@ -137,7 +138,8 @@ bool clang_compile(Arena *arena, const Compilation *compilation, const StringLis
     strings_append(arena, &more, to_bitcode, COUNT_OF(to_bitcode));
     ProcessResult process;
     *result = (Compiled){0};
-    if (!run(arena, clang_program(), compilation, &more, &process, &result->error))
+    Compilation read = compilation->has_stand_ins && !optimisation ? stand_ins_add(arena, compilation) : *compilation;
+    if (!run(arena, clang_program(), &read, &more, &process, &result->error))
         return false;
     if (succeeded(&process)) {
         result->bitcode = process.out;
@@ -154,7 +156,8 @@ bool clang_index(Arena *arena, const Compilation *compilation, SourceSet *source
     ProcessResult result;
     const char *program = indexer_program(arena);
     SourceLoc file = {.file = compilation->path};
-    if (!run(arena, program, compilation, &more, &result, err))
+    Compilation read = compilation->has_stand_ins ? stand_ins_add(arena, compilation) : *compilation;
+    if (!run(arena, program, &read, &more, &result, err))
         return false;
     if (!succeeded(&result))
         return error_set(err, file, "rafter-index %s", process_describe_end(arena, &result));

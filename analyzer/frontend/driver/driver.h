@@ -24,6 +24,7 @@ typedef struct {
     StringList dropped; /* the given flags that could change what the code means, and are not obeyed */
     OpenMP openmp;
     bool reorder;          /* floating-point sums may be reordered */
+    bool has_stand_ins;    /* it is analysed with Rafter's headers in place of some libraries' */
     FileTextList replaced; /* one entry for a file at most */
     double timeout_seconds;
 } Compilation;

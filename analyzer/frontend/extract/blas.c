@@ -1,12 +1,12 @@
 /* blas.c: the common BLAS routines, by their C and Fortran names, as the loop nests that define them. Their counts are
  * the customary ones, which leave out the scaling by alpha and beta: 2mnk for a matrix product. */
-#include "analyzer/frontend/extract/library.h"
+#include "analyzer/frontend/extract/blas.h"
 
+#include "analyzer/frontend/extract/library.h"
 #include "models/base/text.h"
 
 #include <string.h>
 
-enum { ROW_MAJOR = 101, COLUMN_MAJOR = 102, NO_TRANSPOSE = 111, UPPER = 121 };
 enum { MAX_RANK = 3, MAX_ARGUMENTS = 14, NONE = -1 };
 
 /* Arguments are numbered as in CBLAS. Fortran has no order, and passes the rest by reference. */
@@ -70,16 +70,17 @@ static Value element_address(const Nesting *n, Operand operand) {
     ExprPool *pool = n->ex->pool;
     const Expr *stride = n->args[operand.pointer + 1], *row = n->iterators[operand.rows], *index;
     if (operand.columns != NONE) {
-        const Expr *column = n->iterators[operand.columns], *by_rows = argument_is(n, 0, ROW_MAJOR);
+        const Expr *column = n->iterators[operand.columns], *by_rows = argument_is(n, 0, BLAS_ROW_MAJOR);
         if (operand.transpose != NONE)
-            by_rows = expr_if(pool, argument_is(n, operand.transpose, NO_TRANSPOSE), by_rows, expr_not(pool, by_rows));
+            by_rows =
+                expr_if(pool, argument_is(n, operand.transpose, BLAS_NO_TRANSPOSE), by_rows, expr_not(pool, by_rows));
         else if (n->routine->arguments[1] == BLAS_TRIANGLE) /* the loops run over the lower one */
-            by_rows = expr_if(pool, argument_is(n, 1, UPPER), expr_not(pool, by_rows), by_rows);
+            by_rows = expr_if(pool, argument_is(n, 1, BLAS_UPPER), expr_not(pool, by_rows), by_rows);
         index = expr_select(pool, by_rows, expr_add(pool, expr_mul(pool, row, stride), column),
                             expr_add(pool, expr_mul(pool, column, stride), row));
     } else {
         if (strcmp(n->routine->name, "gemv") == 0) /* transposing the matrix swaps the vectors' loops */
-            row = expr_select(pool, argument_is(n, 1, NO_TRANSPOSE), row, n->iterators[!operand.rows]);
+            row = expr_select(pool, argument_is(n, 1, BLAS_NO_TRANSPOSE), row, n->iterators[!operand.rows]);
         index = expr_mul(pool, row, expr_max(pool, stride, expr_scale(pool, stride, -1)));
     }
     return (Value){.expr = expr_add(pool, n->args[operand.pointer], expr_scale(pool, index, n->element->bytes))};
@@ -90,7 +91,7 @@ static Value load_output(const Nesting *n) {
     Extractor *ex = n->ex;
     const Expr *reach = ex->reach, *term = n->iterators[1];
     if (strcmp(n->routine->name, "gemv") == 0)
-        term = expr_select(ex->pool, argument_is(n, 1, NO_TRANSPOSE), term, n->iterators[0]);
+        term = expr_select(ex->pool, argument_is(n, 1, BLAS_NO_TRANSPOSE), term, n->iterators[0]);
     if (n->overwrites)
         ex->reach = expr_and(ex->pool, reach, expr_less(ex->pool, ex->zero, term));
     Value sum = access_load(ex, element_address(n, n->routine->output), n->element, (AccessFlags){0});
@@ -218,7 +219,7 @@ static bool take_fortran_arguments(Nesting *n) {
     const char *roles = n->routine->arguments + skipped;
     if (n->call->count < strlen(roles))
         return false;
-    n->args[0] = expr_constant(ex->pool, COLUMN_MAJOR);
+    n->args[0] = expr_constant(ex->pool, BLAS_COLUMN_MAJOR);
     for (size_t k = 0; k < n->call->count; k++)
         if ((n->call->instruction->operands[k].type->kind == IR_POINTER) != (k < strlen(roles)))
             return false;
@@ -230,8 +231,8 @@ static bool take_fortran_arguments(Nesting *n) {
             const SourceType *declared = object ? object_place(ex, object, expr_constant_term(value)).type : NULL;
             value = read_integer(ex, address, declared && declared->bytes == wide.bytes ? &wide : &integer);
         } else if (roles[k] == BLAS_TRANSPOSE || roles[k] == BLAS_TRIANGLE) {
-            value = roles[k] == BLAS_TRIANGLE ? read_option(ex, address, 'U', UPPER)
-                                              : read_option(ex, address, 'N', NO_TRANSPOSE);
+            value = roles[k] == BLAS_TRIANGLE ? read_option(ex, address, 'U', BLAS_UPPER)
+                                              : read_option(ex, address, 'N', BLAS_NO_TRANSPOSE);
         } else if (roles[k] != BLAS_ARRAY) {
             take_factor(n, roles[k], factor_behind(ex, &n->call->instruction->operands[k]));
         }
@@ -242,9 +243,24 @@ static bool take_fortran_arguments(Nesting *n) {
     return true;
 }
 
+static const IrType single = {.kind = IR_FLOAT, .precision = PRECISION_FP32, .bits = 32, .lanes = 1, .bytes = 4};
+static const IrType twice = {.kind = IR_FLOAT, .precision = PRECISION_FP64, .bits = 64, .lanes = 1, .bytes = 8};
+
+bool blas_emit(Extractor *ex, KnownCall *call, const char *name, Precision precision, const Expr *const *args,
+               size_t count) {
+    Nesting nesting = {ex, call, routines, .element = precision == PRECISION_FP32 ? &single : &twice};
+    while (!text_equal(nesting.routine->name, name))
+        nesting.routine++;
+    for (size_t k = 0; k < count; k++)
+        if (!(nesting.args[k] = args[k]))
+            return false;
+    if (ex->depth + MAX_RANK > NEST_MAX_DEPTH)
+        return false;
+    call->result = emit_loops(&nesting, 0);
+    return true;
+}
+
 bool call_blas(Extractor *ex, KnownCall *call) {
-    static const IrType single = {.kind = IR_FLOAT, .precision = PRECISION_FP32, .bits = 32, .lanes = 1, .bytes = 4};
-    static const IrType twice = {.kind = IR_FLOAT, .precision = PRECISION_FP64, .bits = 64, .lanes = 1, .bytes = 8};
     bool is_c = text_starts_with(call->symbol, "cblas_");
     const char *type = call->symbol + (is_c ? strlen("cblas_") : 0);
     if ((*type != 's' && *type != 'd') || ex->depth + MAX_RANK > NEST_MAX_DEPTH)

@@ -1,6 +1,8 @@
 /* bulk.c: a short copy or fill of fixed length is one access, and moves a structure. Any other is a loop. */
 #include "analyzer/frontend/extract/extractor.h"
 
+#include "models/base/text.h"
+
 enum { LONGEST_STRUCTURE_BYTES = 512 };
 
 static const IrType steps[] = {
@@ -18,6 +20,14 @@ static const IrType *step_for(Extractor *ex, const Expr *bytes) {
     return &steps[k];
 }
 
+/* The pointer and the extents of a library's array stay in registers, as they do when they are read one by one. */
+static bool is_descriptor(Extractor *ex, const AddressCase *place) {
+    if (!ex->frame->function->is_library || place->offset->kind != EXPR_CONSTANT)
+        return false;
+    SourcePlace first = object_place(ex, place->object, place->offset->value);
+    return source_type_points(first.type) && !text_equal(first.path, first.declared);
+}
+
 static void move_structure(Extractor *ex, const AddressCase *to, const AddressCase *from, bool zeros,
                            const Expr *bytes) {
     IrType whole = *step_for(ex, bytes);
@@ -25,7 +35,7 @@ static void move_structure(Extractor *ex, const AddressCase *to, const AddressCa
     whole.bytes = bytes->value;
     /* An initialiser that is copied from a constant is part of the code. */
     bool is_initialiser = from && from->object->array->is_constant && to->object->array->kind == ARRAY_LOCAL;
-    Node *load = from && !is_initialiser ? emit_access(ex, from, &whole, false) : NULL;
+    Node *load = from && !is_initialiser && !is_descriptor(ex, from) ? emit_access(ex, from, &whole, false) : NULL;
     if (load && from->object->array->kind == ARRAY_LOCAL && from->offset->kind == EXPR_CONSTANT)
         load->operands[0] =
             memory_read(ex, from->object, from->offset, &(IrType){.kind = IR_FLOAT, .lanes = 1, .bytes = whole.bytes})

@@ -1,6 +1,7 @@
 /* call.c: follows a call into its body, costs it by name, or reports it. */
 #include "analyzer/frontend/extract/extractor.h"
 
+#include "analyzer/frontend/extract/dispatch.h"
 #include "analyzer/frontend/ir/callees.h"
 #include "models/base/text.h"
 
@@ -13,14 +14,16 @@ enum { MAX_CALL_DEPTH = 100, FEW_ARGUMENTS = 8 };
 static const char *routine_name(Extractor *ex, const char *name) {
     Text plain = {.arena = ex->arena};
     int depth = 0;
-    for (const char *c = name; *c && !(depth == 0 && text_starts_with(c, "operator")); c++) {
+    const char *c = name;
+    for (; *c && !(depth == 0 && text_starts_with(c, "operator")); c++) {
         depth += *c == '<';
         if (depth == 0)
             text_append(&plain, c, 1);
         depth -= *c == '>';
     }
-    const char *symbol = strstr(name, "operator");
-    text_printf(&plain, "%s", symbol ? symbol : "");
+    size_t length = text_starts_with(c, "operator<") ? strlen("operator<") : 0;
+    length += length && c[length] == '<' && strchr("<= ", c[length + 1]); /* `operator<<`, and not `operator<<T>` */
+    text_append(&plain, c, length + strcspn(c + length, "<"));
     return text_string(&plain);
 }
 
@@ -158,7 +161,7 @@ static Value call_function(Extractor *ex, const IrFunction *function, KnownCall 
     if (call_openmp(ex, call) ||
         ((!function->body || (function->is_library && text_starts_with(call->symbol, "_mm_"))) && call_heap(ex, call)))
         return call->result;
-    if ((!function->body || function->is_library) && call_library(ex, call))
+    if ((!function->body || function->is_library) && (call_dispatch(ex, function, call) || call_library(ex, call)))
         return call->result;
     if (!function->body)
         return leave_out(ex, call,

@@ -113,9 +113,7 @@ static void note_kept_blocks(Extractor *ex, const Object *freed, int depth) {
 }
 
 /* The loops that were open when the block was allocated, and still are, get the same block in every iteration. */
-static void release(Extractor *ex, KnownCall *call) {
-    const Expr *address = call_argument(call, 0).expr;
-    Object *object = address ? object_of(ex, address) : NULL;
+static void release_block(Extractor *ex, const Expr *address, Object *object) {
     int depth = 0;
     while (object && depth < ex->depth && ex->began[depth] < object->born)
         depth++;
@@ -138,6 +136,20 @@ static void release(Extractor *ex, KnownCall *call) {
         object->reused_depth = depth;
         ex->revisions++;
     }
+}
+
+/* A pointer that is null at some sizes, as that of an empty matrix is, frees its block at the others. */
+static void release(Extractor *ex, KnownCall *call) {
+    const Expr *address = call_argument(call, 0).expr, *reach = ex->reach;
+    Object *object = address ? object_of(ex, address) : NULL;
+    AddressCase cases[MAX_ADDRESS_CASES];
+    if (!object && address && expr_has(address, EXPR_BASE) && !depends_on_data(address) &&
+        address_cases(ex, address, cases) == 1 && cases[0].offset == cases[0].object->block) {
+        object = cases[0].object;
+        ex->reach = expr_and(ex->pool, reach, cases[0].condition);
+    }
+    release_block(ex, address, object);
+    ex->reach = reach;
 }
 
 static const struct {

@@ -2,6 +2,7 @@
  * the probe is run, so the work grows with the square of the depth. */
 #include "analyzer/frontend/extract/loop.h"
 
+#include "analyzer/frontend/extract/dispatch.h"
 #include "models/base/text.h"
 
 typedef struct {
@@ -448,6 +449,40 @@ static void end_loop(Extractor *ex, const LoopRun *run, const Trips *trips) {
     take_exits(ex, &end);
 }
 
+/* Clang's own loop that clears the rest of an array, as in `long sizes[2] = {}`: one block, with no place and no call.
+ */
+static bool clears_array(const IrLoop *loop) {
+    VEC_EACH (instruction, loop->header->instructions)
+        if (instruction->opcode == IR_CALL || instruction->opcode == IR_LOAD || instruction->type->kind == IR_FLOAT)
+            return false;
+    return loop->region.count == 1 && !loop->header->loop_span.start.line && loop->header->instructions.count &&
+           loop->header->instructions.items[0].type->kind == IR_POINTER;
+}
+
+static bool is_short_and_constant(Extractor *ex, const LoopRun *run) {
+    enum { MOST_PASSES = 8 };
+    const Expr *goes_on = with_closed_forms(ex, &run->carried, run->goes_on);
+    for (int64_t pass = 0; pass <= MOST_PASSES; pass++) {
+        const Expr *again = expr_substitute(ex->pool, goes_on, run->counter, expr_constant(ex->pool, pass));
+        if (again != ex->one)
+            return again == ex->zero;
+    }
+    return false;
+}
+
+static void run_unrolled(Extractor *ex, const LoopRun *run) {
+    const IrBlock *header = run->loop->header;
+    for (Entries entries = ENTRIES_FORWARD; entry_condition(ex, header, entries) != ex->zero; entries = ENTRIES_BACK) {
+        VEC_EACH (carried, run->carried)
+            if (carried->phi)
+                carried->next = phi_value(ex, carried->phi, header, entries);
+        VEC_EACH (carried, run->carried)
+            if (carried->phi)
+                set_carried(ex, carried, carried->next);
+        run_region(ex, run->loop);
+    }
+}
+
 void run_loop(Extractor *ex, const IrLoop *loop) {
     if (ex->depth == NEST_MAX_DEPTH) {
         give_up(ex, "loops nested 24 deep");
@@ -464,6 +499,10 @@ void run_loop(Extractor *ex, const IrLoop *loop) {
         map_put_pair(&ex->scratch, &ex->loop_writes, ex->frame, loop, run.writes);
     }
     probe(ex, &run);
+    if (!ex->limit_met && (dispatch_unrolls(ex) || clears_array(loop)) && is_short_and_constant(ex, &run)) {
+        run_unrolled(ex, &run);
+        return;
+    }
     if (!ex->probes && !ex->limit_met) {
         Node *node = emit_node(ex, NODE_LOOP);
         while (!run_for_real(ex, &run, node))

@@ -182,6 +182,12 @@ static const Expr *initial_integer(Extractor *ex, Object *object, const Expr *of
     size.name = place_name(ex, object, offset->value);
     if (place.role == ROLE_CONTAINER_SIZE)
         size.name = arena_printf(ex->arena, "%s.size()", size.name);
+    if (!text_equal(place.declared, place.path) && object->naming != NAMED_AS_THIS)
+        VEC_PUSH(ex->arena, size.aliases,
+                 arena_printf(ex->arena, "%s%s%s", object->array->name, object->naming == NAMED_BY_POINTER ? "->" : ".",
+                              place.declared + 1));
+    else if (!text_equal(place.declared, place.path))
+        VEC_PUSH(ex->arena, size.aliases, arena_strdup(ex->arena, place.declared + 1));
     if (place.type && place.type->is_bool)
         size.bits = 1;
     if (object->naming == NAMED_AS_THIS)

@@ -100,6 +100,10 @@ static const SourceType *source_type(Importer *in, LLVMMetadataRef node, int dep
 
 static void read_members(Importer *in, LLVMMetadataRef node, SourceType *record, int depth) {
     Operands elements = operands_of(in, operand_node(in, node, TYPE_ELEMENTS));
+    LLVMMetadataRef parent = operand_node(in, node, SCOPE_PARENT);
+    bool in_namespace = parent && LLVMGetMetadataKind(parent) == LLVMDINamespaceMetadataKind;
+    const char *scope = in_namespace ? operand_string(in, parent, SCOPE_NAME) : NULL;
+    const char *name = scope ? operand_string(in, node, SCOPE_NAME) : NULL;
     VEC_EACH (element, elements) {
         LLVMMetadataRef member = *element ? LLVMValueAsMetadata(*element) : NULL;
         if (!member || LLVMGetMetadataKind(member) != LLVMDIDerivedTypeMetadataKind)
@@ -108,7 +112,8 @@ static void read_members(Importer *in, LLVMMetadataRef node, SourceType *record,
         if ((tag != TAG_MEMBER && tag != TAG_INHERITANCE) || LLVMDITypeGetFlags(member) & LLVMDIFlagStaticMember)
             continue;
         SourceMember read = {operand_string(in, member, SCOPE_NAME), (int64_t)LLVMDITypeGetOffsetInBits(member) / 8,
-                             source_type(in, operand_node(in, member, TYPE_BASE), depth + 1)};
+                             .type = source_type(in, operand_node(in, member, TYPE_BASE), depth + 1)};
+        read.shown = source_member_shown(scope, name, read.name);
         VEC_PUSH(in->arena, record->members, read);
     }
 }

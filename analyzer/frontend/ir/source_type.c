@@ -2,6 +2,7 @@
 
 #include "models/base/text.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 
 enum { MAX_NESTING = 64 };
@@ -23,6 +24,41 @@ static const struct {
     {"_M_string_length", ROLE_CONTAINER_SIZE, 0},
     {"_M_len", ROLE_CONTAINER_SIZE, 0},
 };
+
+/* Members of Eigen's matrices and Kokkos's Views. The last three fields are patterns; the first row that fits counts.
+ */
+static const struct {
+    const char *shown, *scope, *record, *member;
+} library_members[] = {
+    {"size()", "Eigen", "DenseStorage<*, -1, -1, 1, ?>", "m_rows"},
+    {"size()", "Eigen", "DenseStorage<*, -1, 1, -1, ?>", "m_cols"},
+    {"rows()", "Eigen", "@(DenseStorage|MapBase)<*", "m_rows"},
+    {"cols()", "Eigen", "@(DenseStorage|MapBase)<*", "m_cols"},
+    {"outerStride()", "Eigen", "Stride<*", "m_outer"},
+    {"innerStride()", "Eigen", "Stride<*", "m_inner"},
+    {"", "Eigen", "@(PlainObjectBase|DenseStorage|MapBase|Map|RefBase)<*", "m_@(storage|data|stride)"},
+    {"", "internal", "variable_if_dynamic<*", "m_value"},
+    {"", "internal", "plain_array<*", "array"},
+    {"", "Kokkos", "View<*", "m_map"},
+    {"", "Impl", "View@(Mapping|Offset)<*", "m_@(impl_handle|impl_offset|dim)"},
+    {"stride()", "Impl", "ViewOffset<*Layout@(Left|Right)*", "m_stride"},
+    {"extent(0)", "Impl", "ViewDimension0<*", "N0"},
+    {"extent(1)", "Impl", "ViewDimension1<*", "N1"},
+    {"extent(2)", "Impl", "ViewDimension2<*", "N2"},
+    {"extent(3)", "Impl", "ViewDimension3<*", "N3"},
+    {"extent(4)", "Impl", "ViewDimension4<*", "N4"},
+    {"extent(5)", "Impl", "ViewDimension5<*", "N5"},
+    {"extent(6)", "Impl", "ViewDimension6<*", "N6"},
+    {"extent(7)", "Impl", "ViewDimension7<*", "N7"},
+};
+
+const char *source_member_shown(const char *scope, const char *record, const char *member) {
+    for (size_t k = 0; k < COUNT_OF(library_members) && scope && record && member; k++)
+        if (text_equal(scope, library_members[k].scope) && !fnmatch(library_members[k].member, member, FNM_EXTMATCH) &&
+            !fnmatch(library_members[k].record, record, FNM_EXTMATCH))
+            return library_members[k].shown;
+    return NULL;
+}
 
 bool source_member_is_public(const SourceMember *member) {
     return member->name && !text_starts_with(member->name, "_M_") && !text_starts_with(member->name, "__");
@@ -49,11 +85,12 @@ const SourceMember *source_member_at(const SourceType *record, int64_t offset) {
 
 SourcePlace source_place_at(Arena *arena, const SourceType *type, int64_t offset) {
     SourcePlace place = {0};
-    Text path = {.arena = arena};
+    Text path = {.arena = arena}, declared = {.arena = arena};
     int64_t rest = offset;
     for (int depth = 0; type && depth < MAX_NESTING; depth++) {
         if (type->kind == SOURCE_ARRAY && type->element && type->element->bytes) {
             text_printf(&path, "[%" PRId64 "]", rest / type->element->bytes);
+            text_printf(&declared, "[%" PRId64 "]", rest / type->element->bytes);
             rest %= type->element->bytes;
             type = type->element;
             place.in_array = true;
@@ -63,7 +100,9 @@ SourcePlace source_place_at(Arena *arena, const SourceType *type, int64_t offset
         if (!member)
             break;
         if (source_member_is_public(member))
-            text_printf(&path, ".%s", member->name);
+            text_printf(&declared, ".%s", member->name);
+        if (source_member_is_public(member) && !text_equal(member->shown, ""))
+            text_printf(&path, ".%s", member->shown ? member->shown : member->name);
         for (size_t k = 0; k < COUNT_OF(container_members); k++)
             if (text_equal(member->name, container_members[k].name)) {
                 place.role = container_members[k].role;
@@ -77,5 +116,6 @@ SourcePlace source_place_at(Arena *arena, const SourceType *type, int64_t offset
     else if (rest)
         text_printf(&path, "+%" PRId64, rest);
     place.path = text_string(&path);
+    place.declared = place.type ? text_string(&declared) : place.path;
     return place;
 }

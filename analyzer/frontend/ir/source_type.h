@@ -14,6 +14,7 @@ typedef struct {
     const char *name; /* NULL for a base class or an anonymous member */
     int64_t offset;
     const SourceType *type;
+    const char *shown; /* of a library's private member: the accessor that stands for it in paths, or ""; else NULL */
 } SourceMember;
 
 /* Typedefs and qualifiers are looked through. NULL is void, or not known. */
@@ -32,6 +33,7 @@ typedef enum { ROLE_PLAIN, ROLE_CONTAINER_SIZE, ROLE_CONTAINER_END } PlaceRole;
 /* The scalar at some offset in an object. */
 typedef struct {
     const char *path;       /* from the object: `.rows`, `.dims[1]`, or "" */
+    const char *declared;   /* the path with a library's members as they are declared */
     const SourceType *type; /* NULL if there is no scalar there */
     PlaceRole role;
     int64_t container_offset; /* for ROLE_CONTAINER_END: where the container's first pointer is */
@@ -40,6 +42,9 @@ typedef struct {
 
 /* The path leaves out the standard library's private members, so a vector's data goes by the vector's name. */
 SourcePlace source_place_at(Arena *arena, const SourceType *type, int64_t offset);
+
+/* For SourceMember's `shown`. `scope` is the namespace around the record. */
+const char *source_member_shown(const char *scope, const char *record, const char *member);
 
 /* The member that covers `offset`, or NULL. */
 const SourceMember *source_member_at(const SourceType *record, int64_t offset);
