@@ -8,8 +8,10 @@
 #include "models/formula/regimes.h"
 #include "models/lower/assume.h"
 #include "models/lower/unfold.h"
+#include "models/report/inputs.h"
 #include "models/search/schedule.h"
 #include "models/search/variant.h"
+#include "models/sizes/fit.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,7 +19,8 @@
 Bindings analysis_bindings(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options) {
     if (options->bindings)
         return *options->bindings;
-    return bindings_resolve(arena, nest, &options->settings, caches_largest_bytes(target));
+    SettingList settings = fit_ranks(arena, &options->settings, options->ranks);
+    return bindings_resolve(arena, nest, &settings, caches_largest_bytes(target));
 }
 
 static void take_loop_formulas(const LoopReportList *loops, const LoopReportList *written) {
@@ -53,6 +56,7 @@ FunctionReport *analyze_with(Arena *arena, const Nest *nest, StepList steps, con
         return NULL;
     FunctionReport *report = variant_cost(arena, rewrite, target, &settled);
     variant_set_steps(arena, report, steps);
+    inputs_fill(arena, report);
     if (unfolded != nest) /* it holds at no other sizes */
         return report;
     if (options->short_budget || report->measure->steps > BUDGET_OTHER_SIZES ||

@@ -331,6 +331,9 @@ static double run_job(Arena *arena, size_t index, bool is_short, void *context) 
                                    &job->unit->result,
                                    steps,
                                    job->chosen == load->entry};
+    VEC_EACH (unit, load->units)
+        if ((*unit)->result.path != job->unit->result.path)
+            unit_add_line_settings(arena, *unit, nest, &job->result.settings);
     return extraction.file_share;
 }
 

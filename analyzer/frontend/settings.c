@@ -200,3 +200,15 @@ SettingList unit_settle_nest(Arena *arena, const TranslationUnit *unit, Nest *ne
     }
     return settings;
 }
+
+void unit_add_line_settings(Arena *arena, const TranslationUnit *unit, const Nest *nest, SettingList *settings) {
+    VEC_EACH (scoped, unit->settings) {
+        if (!scoped->source || scoped->setting.kind == SETTING_SIZE)
+            continue;
+        Setting setting = scoped->setting;
+        setting.function = NULL;
+        setting.place = place_in_nest(arena, unit, scoped, nest);
+        if (setting_applies(&setting, nest))
+            VEC_PUSH(arena, *settings, setting);
+    }
+}

@@ -54,5 +54,7 @@ int unit_setting_last_line(const ScopedSetting *scoped);
 const Setting *unit_find_size(const TranslationUnit *unit, const char *name, const char *function, SourceLoc loc);
 /* Adds the constants that were set to the nest's sizes, and returns the settings for it. */
 SettingList unit_settle_nest(Arena *arena, const TranslationUnit *unit, Nest *nest);
+/* Appends what the comments of `unit` say about its loops and branches, for a nest of another unit that calls them. */
+void unit_add_line_settings(Arena *arena, const TranslationUnit *unit, const Nest *nest, SettingList *settings);
 /* For Annotator, with the unit for a context. */
 bool unit_constant_value(const char *name, int64_t *value, const void *unit);

@@ -2,6 +2,7 @@
 
 #include "analyzer/frontend/names.h"
 #include "models/base/text.h"
+#include "models/nest/short_names.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -82,6 +83,15 @@ static void list_subjects(Arena *arena, const Nest *nest, SettingKind kind, Stri
         VEC_PUSH(arena, *names, arena_printf(arena, "%d", place->line));
 }
 
+static void list_candidates(Arena *arena, const Nest *nest, const Setting *setting, StringList *names) {
+    if (setting->kind != SETTING_SIZE)
+        return;
+    SizeMeaning meaning = size_meaning(nest, setting->name);
+    VEC_EACH (size, nest->sizes)
+        if (size_is_candidate(size, setting->name, meaning))
+            VEC_PUSH(arena, *names, size->name);
+}
+
 static void describe(Arena *arena, const Setting *setting, const char *function, const StringList *names, Error *err) {
     const char *where = function ? arena_printf(arena, " in `%s`", function) : "";
     if (setting->kind == SETTING_SIZE) {
@@ -108,7 +118,7 @@ static void check_setting(const NameSearch *search, const TranslationUnit *owner
     Arena *arena = search->arena;
     Setting unscoped = scoped->setting;
     unscoped.function = NULL;
-    StringList names = {0}, functions = {0};
+    StringList names = {0}, functions = {0}, candidates = {0};
     size_t reached = 0;
     VEC_EACH (function, search->result->functions) {
         const Nest *nest = function->nest;
@@ -119,6 +129,7 @@ static void check_setting(const NameSearch *search, const TranslationUnit *owner
             return;
         reached++;
         list_subjects(arena, nest, unscoped.kind, &names);
+        list_candidates(arena, nest, &unscoped, &candidates);
     }
     if ((unscoped.kind == SETTING_SIZE && strings_contain(&search->result->constants, unscoped.name)) ||
         (!reached && (owner || !functions.count)))
@@ -127,9 +138,12 @@ static void check_setting(const NameSearch *search, const TranslationUnit *owner
     VEC_EACH (unit, *search->units)
         if (unscoped.kind == SETTING_SIZE)
             list_constants(arena, *unit, &names);
-    if (reached)
+    if (candidates.count) {
+        error_set(&err, unscoped.said_at, "`%s` is ambiguous: it fits more than one size", unscoped.name);
+        error_remedy(&err, "say which: %s", strings_nearest(arena, &candidates, unscoped.name, MOST_NAMES));
+    } else if (reached) {
         describe(arena, &unscoped, scoped->function ? scoped->function->name : scoped->setting.function, &names, &err);
-    else {
+    } else {
         const char *wanted = scoped->setting.function;
         error_set(&err, NO_LOC, "`%s:%s` names a function that is not analysed", wanted, unscoped.name);
         error_remedy(&err, "the nearest are %s", strings_nearest(arena, &functions, wanted, MOST_NAMES / 2));

@@ -96,8 +96,10 @@ static void find_subject(const Expr *part, void *context) {
     NoteSubject *table = part->kind == EXPR_SIZE     ? walk->sizes
                          : part->kind == EXPR_BRANCH ? walk->branches
                                                      : walk->unknowns;
-    if (table[part->value].note.message && !table[part->value].covered)
-        VEC_PUSH(walk->scratch, walk->found, &table[part->value]);
+    bool follows = part->kind == EXPR_SIZE && walk->bindings->sizes[part->value].follows;
+    NoteSubject *subject = &table[follows ? size_followed(&walk->nest->sizes.items[part->value]) : (size_t)part->value];
+    if (subject->note.message && !subject->covered)
+        VEC_PUSH(walk->scratch, walk->found, subject);
 }
 
 static void find_subjects(NoteWalk *walk, const Expr *e) {
@@ -109,6 +111,16 @@ static void find_subjects(NoteWalk *walk, const Expr *e) {
 
 static bool is_reached(const Measure *measure, const Node *node) {
     return measure->nodes[node->id].runs[CASE_ESTIMATE] > 0 || measure->nodes[node->id].runs[CASE_MOST] > 0;
+}
+
+/* A short message moves too little to count. One note, at the function, stands for all the others. */
+static void note_message(NoteWalk *walk, const Node *node) {
+    enum { SHORT_BYTES = 1024 };
+    if (node->message_bytes && node->message_bytes->kind == EXPR_CONSTANT && node->message_bytes->value <= SHORT_BYTES)
+        return;
+    Note note = note_about(NOTE_CALL_ASSUMED, "MPI", walk->nest->loc,
+                           "MPI's messages are assumed to take no time and to leave the caches as they are", NULL);
+    VEC_PUSH(walk->arena, walk->measure->notes, (ScopedNote){note, node});
 }
 
 static void walk_body(NoteWalk *walk, const NodeList *body, const Node *loop, size_t first_pending);
@@ -133,7 +145,9 @@ static void walk_body(NoteWalk *walk, const NodeList *body, const Node *loop, si
     for (size_t n = 0; n < body->count && is_reached(walk->measure, body->items[n]); n++) {
         const Node *node = body->items[n];
         size_t start = walk->found.count;
-        if (node->kind == NODE_NOTE)
+        if (node->kind == NODE_NOTE && node->note.code == NOTE_COMMUNICATION)
+            note_message(walk, node);
+        else if (node->kind == NODE_NOTE)
             VEC_PUSH(walk->arena, walk->measure->notes, (ScopedNote){node->note, node});
         else if (node->kind == NODE_LOOP)
             walk_loop(walk, node, first_pending);
@@ -178,11 +192,11 @@ void notes_add_assumptions(Arena *arena, Measure *measure, const Nest *nest, con
     NoteWalk walk = {arena,
                      &scratch,
                      measure,
+                     .nest = nest,
+                     .bindings = bindings,
                      .sizes = ARENA_ARRAY(&scratch, NoteSubject, nest->sizes.count),
                      .branches = ARENA_ARRAY(&scratch, NoteSubject, nest->branches.count),
-                     .unknowns = ARENA_ARRAY(&scratch, NoteSubject, nest->unknowns.count),
-                     .nest = nest,
-                     .bindings = bindings};
+                     .unknowns = ARENA_ARRAY(&scratch, NoteSubject, nest->unknowns.count)};
     for (size_t s = 0; s < nest->sizes.count; s++)
         if (bindings->sizes[s].from == FROM_ASSUMED && nest->sizes.items[s].kind != SIZE_ROW_PITCH)
             walk.sizes[s].note =

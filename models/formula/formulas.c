@@ -153,7 +153,7 @@ void formulas_fill(Arena *arena, FunctionReport *report, int64_t line_bytes) {
     const SizeProbe *large = &f.probes.at[PROBE_LARGE];
     f.smoother = (Smoother){pool, nest, f.probes.growth, .whole = {.bindings = &large->bindings},
                             .middle = {.bindings = &large->bindings}};
-    f.speller = (Speller){&scratch, pool, .nest = nest};
+    f.speller = (Speller){&scratch, pool, .nest = nest, .bindings = &report->bindings};
     guess(&f, ROUNDED_UP, nest->node_count, FIGURE_FLOPS);
     f.volumes = volumes_guess(&scratch, &f.smoother, large->footprints);
     fill_cost(&f, &report->cost, nest->node_count);

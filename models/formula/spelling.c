@@ -148,12 +148,29 @@ static const char *shortest_text(const Speller *speller, const Expr *f) {
     return best;
 }
 
+static const Expr *followed_size(ExprPool *pool, const Expr *size, void *context) {
+    (void)pool;
+    const Speller *speller = context;
+    bool follows = (size_t)size->value < speller->nest->sizes.count && speller->bindings->sizes[size->value].follows;
+    return follows ? speller->nest->sizes.items[size->value].fallback : NULL;
+}
+
+static const Expr *in_free_sizes(const Speller *speller, const Expr *f) {
+    for (size_t s = 0; speller->bindings && s < speller->nest->sizes.count; s++)
+        if (speller->bindings->sizes[s].follows)
+            return expr_rewrite(speller->pool, f, EXPR_KIND_BIT(EXPR_SIZE), followed_size, (void *)speller);
+    return f;
+}
+
 Formula spell_formula(const Speller *speller, const Expr *f) {
+    f = in_free_sizes(speller, f);
     return (Formula){.text = shortest_text(speller, f), .is_number = !expr_has(f, EXPR_SIZE)};
 }
 
 Formula spell_ratio(const Speller *speller, const Expr *numerator, const Expr *denominator) {
     ExprPool *pool = speller->pool;
+    numerator = in_free_sizes(speller, numerator);
+    denominator = in_free_sizes(speller, denominator);
     if (expr_is(numerator, 0))
         return (Formula){.text = "0", .is_number = true};
     if (!expr_has(numerator, EXPR_SIZE) && !expr_has(denominator, EXPR_SIZE))

@@ -10,7 +10,8 @@ typedef struct {
     Arena *arena;
     ExprPool *pool;
     const Nest *nest;
-    Formulas factors; /* sums worth taking out, as n - 2 is of 8*(n - 2)^3 */
+    const Bindings *bindings; /* if not NULL, a size that follows another is spelt as that one */
+    Formulas factors;         /* sums worth taking out, as n - 2 is of 8*(n - 2)^3 */
 } Speller;
 
 /* Neither has a text if it would be too long to be of use. */

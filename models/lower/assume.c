@@ -4,6 +4,7 @@
 #include "models/base/integer.h"
 #include "models/lower/assumptions.h"
 #include "models/lower/unfold.h"
+#include "models/sizes/fit.h"
 #include "models/sizes/pitch.h"
 
 #include <math.h>
@@ -55,18 +56,27 @@ typedef struct {
     VEC(size_t) bounding; /* the growing sizes in its loops' bounds */
     double *data_bytes;   /* for each size, the most data in an outermost loop that it bounds */
     double reach;         /* how much of the nest can run: loops count for more than accesses */
-    int faults;           /* accesses that may pass their array's end */
+    int faults;           /* accesses that may pass their array's end; twice if by far */
     size_t last_broken;   /* the assumption to try first */
     Arena *arena;
 } Chooser;
 
-static bool is_assumed(const Chooser *c, size_t s) { return c->bindings->sizes[s].from == FROM_ASSUMED; }
+/* Whether its value is to be chosen here. */
+static bool is_assumed(const Chooser *c, size_t s) {
+    return c->bindings->sizes[s].from == FROM_ASSUMED && !c->nest->sizes.items[s].fallback;
+}
+
+static bool is_switched_off(const Chooser *c, size_t s) {
+    return c->roles[s].role == ROLE_FLAG && c->roles[s].is_by_name;
+}
 
 static void note_bounding(const Expr *size, void *context) {
     Chooser *c = context;
-    c->in_extent = c->in_extent || c->roles[size->value].role <= ROLE_EXPONENT;
-    if (c->growing[size->value])
-        VEC_PUSH(c->arena, c->bounding, (size_t)size->value);
+    size_t s = (size_t)size->value;
+    s = c->bindings->sizes[s].follows ? size_followed(&c->nest->sizes.items[s]) : s;
+    c->in_extent = c->in_extent || c->roles[s].role <= ROLE_EXPONENT;
+    if (c->growing[s])
+        VEC_PUSH(c->arena, c->bounding, s);
 }
 
 static void appraise_access(Chooser *c, const Access *access, long double points) {
@@ -75,7 +85,8 @@ static void appraise_access(Chooser *c, const Access *access, long double points
     long double bytes = fminl(range.high - range.low + access->bytes, points * int_max(access->bytes, LINE_BYTES));
     int64_t declared;
     if (access->array->bytes && bindings_evaluate(c->bindings, access->array->bytes, &declared) && declared > 0) {
-        c->faults += !gathers && isfinite(range.high) && range.high + access->bytes > declared;
+        long double excess = gathers || !isfinite(range.high) ? 0 : range.high + access->bytes - declared;
+        c->faults += (excess > 0) + (excess > declared / 8.0L + LINE_BYTES);
         bytes = fminl(bytes, declared);
     }
     size_t array = access->array->index;
@@ -125,6 +136,7 @@ static void appraise_body(Chooser *c, const NodeList *body, long double points) 
 /* Pitches follow the extents, those of the innermost rows first. */
 static void set_pitches(Chooser *c) {
     int deepest = -1;
+    fit_followers(c->nest, c->bindings);
     for (size_t s = 0; s < c->nest->sizes.count; s++) {
         if (is_assumed(c, s) && c->roles[s].role == ROLE_PITCH) {
             c->bindings->sizes[s].value = 0;
@@ -135,7 +147,7 @@ static void set_pitches(Chooser *c) {
         for (size_t s = 0; s < c->nest->sizes.count; s++)
             if (is_assumed(c, s) && c->roles[s].role == ROLE_PITCH && c->roles[s].depth == depth)
                 c->bindings->sizes[s].value = pitch_needed(c->pitches, c->bindings, s);
-    pitch_set_rows(c->nest, c->bindings);
+    pitch_set_indexed_rows(c->pitches, c->bindings);
 }
 
 static void appraise(Chooser *c) {
@@ -330,8 +342,8 @@ static void open_guards(Chooser *c, bool extents) {
     appraise(c);
     double best = c->reach;
     for (size_t s = 0; s < c->nest->sizes.count && !budget_is_spent(&c->budget); s++) {
-        if (!is_assumed(c, s) || !c->roles[s].is_tested || c->roles[s].role >= ROLE_INNER_TRIPS ||
-            (c->roles[s].role <= ROLE_EXPONENT) != extents)
+        if (!is_assumed(c, s) || is_switched_off(c, s) || !c->roles[s].is_tested ||
+            c->roles[s].role >= ROLE_INNER_TRIPS || (c->roles[s].role <= ROLE_EXPONENT) != extents)
             continue;
         int64_t *value = &c->bindings->sizes[s].value, chosen = *value;
         SizeCandidates candidates = {.chooser = c, .size = s};
@@ -373,7 +385,7 @@ void assume_sizes(const Nest *nest, Bindings *bindings, double largest_cache_byt
         if (!is_assumed(&c, s))
             continue;
         c.growing[s] = c.roles[s].role <= ROLE_EXPONENT;
-        bindings->sizes[s].value = typical[c.roles[s].role];
+        bindings->sizes[s].value = is_switched_off(&c, s) ? 0 : typical[c.roles[s].role];
         if (c.growing[s])
             set_extent(&c, s, 120);
     }
@@ -384,6 +396,8 @@ void assume_sizes(const Nest *nest, Bindings *bindings, double largest_cache_byt
     open_guards(&c, true);
     unfold_assume_sizes(nest, bindings, c.wanted_bytes);
     set_pitches(&c);
+    if (fit_to_extents(nest, bindings, c.roles))
+        set_pitches(&c);
     arena_release(&arena);
 }
 

@@ -27,6 +27,9 @@ static const struct {
     [NAMED_TAPS] = {AS_LAST_WORDS, {"taps "}},
     [NAMED_RADIUS] = {AS_LAST_WORDS, {" radius ", " halo ", " ghost", " nghost", " pad ", " padding "}},
     [NAMED_TILE] = {AS_LAST_WORDS, {" tile"}},
+    [NAMED_WINDOW] = {AS_LAST_WORDS, {" kh ", " kw ", " kd ", " ksize ", " kernel ", " fh ", " fw "}},
+    [NAMED_STEP] = {AS_LAST_WORDS, {" stride", " step ", " dilation"}},
+    [NAMED_DIAGNOSTIC] = {AS_LAST_WORDS, {" debug", " dbg ", " verbos", " tracing ", " timeron ", " viz ", " dump "}},
     [NAMED_WEIGHTS] = {AS_ONE_WORD, {" w ", " w_", "weight", "filter", "kernel"}},
     [NAMED_INITIALISER] = {AS_ALL_WORDS, {" init ", " initialize ", " initialise "}},
 };

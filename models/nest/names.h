@@ -12,6 +12,9 @@ typedef enum {
     NAMED_TAPS,
     NAMED_RADIUS,
     NAMED_TILE,
+    NAMED_WINDOW,
+    NAMED_STEP,
+    NAMED_DIAGNOSTIC, /* a switch for debugging or for more output */
     /* Of an array: */
     NAMED_WEIGHTS,
     /* Of a function: */

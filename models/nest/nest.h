@@ -41,8 +41,8 @@ typedef struct {
     bool used;             /* some bound, guard or address mentions it */
     bool has_default;      /* an initialiser or the calls in the analysed files give it a value, */
     int64_t default_value; /* which is this */
-    /* What it is taken to be unless it is given; or NULL. Either a constant, or a size without such a fallback that it
-     * then follows, as the trip counts of all the loops over one `length` do. */
+    /* What it is taken to be unless it is given; or NULL. It is a constant, plus perhaps one size that has no fallback.
+     * It then follows that size, as the trip counts of all the loops over one `length` do. */
     const Expr *fallback;
 } Size;
 
@@ -54,6 +54,16 @@ typedef struct {
     size_t slot;        /* among that function's parameters and instructions, after SROA */
     int call_depth;
 } SizeWitness;
+
+/* The index of the size in its fallback; SIZE_MAX if there is none. */
+static inline size_t size_followed(const Size *size) {
+    return size->fallback && expr_has(size->fallback, EXPR_SIZE) ? (size_t)expr_term(size->fallback, 0).monomial->value
+                                                                 : SIZE_MAX;
+}
+
+/* Aliases of the two sizes that MPI gives. */
+#define SIZE_NAME_RANKS "MPI_Comm_size()"
+#define SIZE_NAME_RANK "MPI_Comm_rank()"
 
 /* A branch on data. An EXPR_BRANCH is true when the condition at `loc`, as written, is. */
 typedef struct {

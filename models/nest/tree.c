@@ -141,3 +141,11 @@ int tree_loop_height(const NodeList *nodes) {
     }
     return height;
 }
+
+bool nodes_move_with(const NodeList *nodes, const Expr *iterator) {
+    VEC_EACH (node, *nodes)
+        if (node_body(*node) ? nodes_move_with(node_body(*node), iterator)
+                             : (*node)->kind == NODE_ACCESS && expr_mentions((*node)->access.offset, iterator))
+            return true;
+    return false;
+}

@@ -45,3 +45,6 @@ bool loop_declares(const Node *loop, const Array *array);
 
 /* How many loops lie inside each other in and under `nodes`. */
 int tree_loop_height(const NodeList *nodes);
+
+/* Whether the address of some access in or under `nodes` holds `iterator`. */
+bool nodes_move_with(const NodeList *nodes, const Expr *iterator);

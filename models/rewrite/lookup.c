@@ -1,6 +1,7 @@
 #include "models/rewrite/lookup.h"
 
 #include "models/base/text.h"
+#include "models/nest/short_names.h"
 
 #include <string.h>
 
@@ -235,22 +236,44 @@ bool lookup_chains(Rewriter *rewriter, LoopChainList *chains) {
 }
 
 /* `a` also names `a[]`, the rows that it points to; and then only those, since they hold the data. */
+static void add_accesses(Arena *arena, const NodeList *nodes, const char *name, NodeList *accesses) {
+    const char *spellings[] = {arena_printf(arena, "%s[][]", name), arena_printf(arena, "%s[]", name), name};
+    size_t before = accesses->count;
+    for (size_t k = 0; k < COUNT_OF(spellings) && accesses->count == before; k++)
+        VEC_EACH (node, *nodes)
+            if ((*node)->kind == NODE_ACCESS && text_equal((*node)->access.array->name, spellings[k]))
+                VEC_PUSH(arena, *accesses, *node);
+}
+
+static const char *without_rows(Arena *arena, const char *name) {
+    size_t length = strlen(name);
+    while (length > 2 && !strncmp(name + length - 2, "[]", 2))
+        length -= 2;
+    return arena_strndup(arena, name, length);
+}
+
 bool lookup_accesses(Rewriter *rewriter, const StepItem *item, NodeList *accesses) {
     Arena *arena = rewriter->arena;
     const char *name = item->has_id ? rewriter->nest->arrays.items[item->id]->name : item->name;
     if (!step_can_spell(name, true))
         return rewriter_fail(rewriter, rewriter->nest->loc, "one of the arrays has no name that a step can use");
     NodeList nodes = tree_flatten(arena, &rewriter->nest->body);
-    const char *spellings[] = {arena_printf(arena, "%s[][]", name), arena_printf(arena, "%s[]", name), name};
-    StringList names = {0};
-    for (size_t k = 0; k < COUNT_OF(spellings) && !accesses->count; k++)
-        VEC_EACH (node, nodes) {
-            if ((*node)->kind != NODE_ACCESS || !(*node)->access.array->name)
-                continue;
-            VEC_PUSH(arena, names, (*node)->access.array->name);
-            if (strcmp(VEC_LAST(names), spellings[k]) == 0)
-                VEC_PUSH(arena, *accesses, *node);
-        }
+    add_accesses(arena, &nodes, name, accesses);
+    if (accesses->count)
+        return true;
+    StringList names = {0}, fitting = {0};
+    VEC_EACH (node, nodes)
+        if ((*node)->kind == NODE_ACCESS && (*node)->access.array->name)
+            strings_add_once(arena, &names, (*node)->access.array->name);
+    VEC_EACH (full, names)
+        if (path_ends_like(without_rows(arena, *full), name))
+            strings_add_once(arena, &fitting, without_rows(arena, *full));
+    if (fitting.count > 1 && !strchr(name, '*')) {
+        rewriter_fail(rewriter, rewriter->nest->loc, "`%s` is ambiguous: it fits more than one array", name);
+        return error_remedy(rewriter->err, "say which: %s", strings_nearest(arena, &fitting, name, 12));
+    }
+    VEC_EACH (full, fitting)
+        add_accesses(arena, &nodes, *full, accesses);
     if (accesses->count)
         return true;
     rewriter_fail(rewriter, rewriter->nest->loc, "`%s` uses no array `%s`", rewriter->nest->name, name);

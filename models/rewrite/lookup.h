@@ -19,5 +19,6 @@ bool lookup_loops(Rewriter *rewriter);
 /* After that: whether the item with this index may mean `loop`. */
 bool lookup_means(const Rewriter *rewriter, size_t item, const Node *loop);
 
-/* The loads and stores of the item's arrays; there may be several, as in a helper that is inlined twice. */
+/* The loads and stores of the item's arrays; there may be several, as in a helper that is inlined twice. A name that
+ * no array has in full may be the end of one's path, or a pattern with `*`. */
 bool lookup_accesses(Rewriter *rewriter, const StepItem *item, NodeList *accesses);

@@ -54,7 +54,7 @@ const char *preconditions_assumed_size(const Rewriter *rewriter) {
 /* Of the notes that lower the certainty, only that on a pointer which would merely skip code leaves the order alone. */
 static bool is_harmless(const Rewriter *rewriter, const Note *note) {
     bool is_of_null = note->code == NOTE_NULL_DIVERTS || note->code == NOTE_NULL_DECIDES;
-    return note->kind == NOTE_REMARK || note->code == NOTE_NOT_NULL ||
+    return (note->kind == NOTE_REMARK && note->code != NOTE_COMMUNICATION) || note->code == NOTE_NOT_NULL ||
            (is_of_null && rewriter->options->trusts_assumptions);
 }
 

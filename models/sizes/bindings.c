@@ -1,6 +1,8 @@
 #include "models/sizes/bindings.h"
 
 #include "models/base/text.h"
+#include "models/nest/short_names.h"
+#include "models/sizes/fit.h"
 #include "models/sizes/gathers.h"
 #include "models/sizes/pitch.h"
 #include "models/sizes/recorded.h"
@@ -36,21 +38,14 @@ static bool holds_for(const Setting *setting, const Nest *nest) {
     return !setting->function || names_function(setting->function, nest->name);
 }
 
-/* An alias yields to a size that has the name as its own. */
 static bool names_size(const Setting *setting, const Nest *nest, const Size *size) {
-    if (size->kind == SIZE_ROW_PITCH || (setting->kind != SETTING_SIZE && setting->kind != SETTING_TRIPS) ||
-        !holds_for(setting, nest))
-        return false;
     if (setting->kind == SETTING_TRIPS)
-        return size->kind != SIZE_VARIABLE && setting_is_place(setting->place, size->loc);
-    if (text_equal(size->name, setting->name))
-        return true;
-    if (!strings_contain(&size->aliases, setting->name))
+        return size->kind != SIZE_VARIABLE && size->kind != SIZE_ROW_PITCH && holds_for(setting, nest) &&
+               setting_is_place(setting->place, size->loc);
+    if (setting->kind != SETTING_SIZE || size_name_fit(size, setting->name) == FIT_NONE || !holds_for(setting, nest))
         return false;
-    VEC_EACH (other, nest->sizes)
-        if (text_equal(other->name, setting->name))
-            return false;
-    return true;
+    SizeMeaning meaning = size_meaning(nest, setting->name);
+    return !meaning.is_ambiguous && size_is_candidate(size, setting->name, meaning);
 }
 
 static bool names_branch(const Setting *setting, const Nest *nest, const DataBranch *branch) {
@@ -89,17 +84,27 @@ static bool overrides(const Setting *later, const Setting *earlier) {
     return later->function && !earlier->function;
 }
 
+static bool is_short_form(const Setting *setting, const Size *size) {
+    return setting->kind == SETTING_SIZE && size_name_fit(size, setting->name) > FIT_ALIAS;
+}
+
 static SizeValue resolve_size(const Nest *nest, const Size *size, const SettingList *settings) {
     const Setting *best = NULL;
-    VEC_EACH (setting, *settings)
-        if (overrides(setting, best) && names_size(setting, nest, size))
+    VEC_EACH (setting, *settings) {
+        bool is_fuller =
+            best && best->from == setting->from && is_short_form(best, size) && !is_short_form(setting, size);
+        if ((is_fuller || overrides(setting, best)) && names_size(setting, nest, size))
             best = setting;
+    }
     if (best && best->kind == SETTING_TRIPS) {
         double trips = fmin(best->value, most_trips);
         return (SizeValue){(int64_t)ceil(trips), best->from, .mean = trips == ceil(trips) ? 0 : trips};
     }
     if (best)
         return (SizeValue){.value = best->size, .from = best->from};
+    if (size->fallback)
+        return (SizeValue){expr_constant_term(size->fallback), FROM_ASSUMED,
+                           .follows = size_followed(size) != SIZE_MAX};
     bool is_known = size->has_default || size->kind == SIZE_ROW_PITCH;
     return (SizeValue){.value = size->default_value, .from = is_known ? FROM_SOURCE : FROM_ASSUMED};
 }
@@ -122,6 +127,12 @@ Bindings bindings_given(Arena *arena, const Nest *nest, const SettingList *setti
         if (bindings.sizes[s].from == FROM_ASSUMED && !bindings.roles)
             bindings.roles = roles_of(arena, nest);
     }
+    for (size_t s = 0; s < nest->sizes.count; s++) {
+        size_t followed = size_followed(&nest->sizes.items[s]);
+        if (followed != SIZE_MAX && bindings.sizes[followed].from < bindings.sizes[s].from)
+            bindings.sizes[s] = (SizeValue){.from = bindings.sizes[followed].from, .follows = true};
+    }
+    fit_followers(nest, &bindings);
     for (size_t c = 0; c < nest->branches.count; c++)
         bindings.branches[c] = resolve_branch(nest, &nest->branches.items[c], given);
     VEC_EACH (setting, *given)
@@ -135,6 +146,7 @@ Bindings bindings_with(Arena *arena, const Nest *nest, const Bindings *bindings,
     Bindings result = *bindings;
     result.sizes = arena_copy(arena, bindings->sizes, nest->sizes.count * sizeof *bindings->sizes);
     result.sizes[index] = (SizeValue){.value = value, .from = bindings->sizes[index].from};
+    fit_followers(nest, &result);
     pitch_set_rows(nest, &result);
     return result;
 }

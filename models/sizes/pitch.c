@@ -28,8 +28,10 @@ static long double unit_bytes(const PitchSearch *search, const Expr *offset) {
         for (size_t f = 0; f < (is_product ? term.monomial->count : 1); f++) {
             const Expr *factor = is_product ? term.monomial->args[f] : term.monomial;
             found = found || is_size(factor, search->index);
-            if (factor->kind == EXPR_SIZE && !is_size(factor, search->index))
-                bytes *= search->scope.bindings->sizes[factor->value].value;
+            int64_t value = 0;
+            if (!is_size(factor, search->index) && !expr_has(factor, EXPR_ITERATOR) &&
+                bindings_evaluate(search->scope.bindings, factor, &value))
+                bytes *= value;
         }
         if (found && bytes > 0 && (unit == 0 || bytes < unit))
             unit = bytes;
@@ -107,17 +109,22 @@ int64_t pitch_needed(const PitchIndex *index, Bindings *bindings, size_t size) {
     return (int64_t)fminl(search.needed, longest_row);
 }
 
-void pitch_set_rows(const Nest *nest, Bindings *bindings) {
-    Arena scratch = {0};
-    const PitchIndex *index = NULL;
+void pitch_set_indexed_rows(const PitchIndex *index, Bindings *bindings) {
+    const Nest *nest = index->nest;
     for (size_t s = 0; s < nest->sizes.count; s++)
         if (nest->sizes.items[s].kind == SIZE_ROW_PITCH)
             bindings->sizes[s].value = 0;
-    for (size_t s = 0; s < nest->sizes.count; s++) {
-        if (nest->sizes.items[s].kind != SIZE_ROW_PITCH)
-            continue;
-        index = index ? index : pitch_index(&scratch, nest);
-        bindings->sizes[s].value = int_ceil_div(pitch_needed(index, bindings, s), LINE_BYTES) * LINE_BYTES;
-    }
+    for (size_t s = 0; s < nest->sizes.count; s++)
+        if (nest->sizes.items[s].kind == SIZE_ROW_PITCH)
+            bindings->sizes[s].value = int_ceil_div(pitch_needed(index, bindings, s), LINE_BYTES) * LINE_BYTES;
+}
+
+void pitch_set_rows(const Nest *nest, Bindings *bindings) {
+    bool has_rows = false;
+    VEC_EACH (size, nest->sizes)
+        has_rows = has_rows || size->kind == SIZE_ROW_PITCH;
+    Arena scratch = {0};
+    if (has_rows)
+        pitch_set_indexed_rows(pitch_index(&scratch, nest), bindings);
     arena_release(&scratch);
 }

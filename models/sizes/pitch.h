@@ -13,3 +13,4 @@ int64_t pitch_needed(const PitchIndex *index, Bindings *bindings, size_t size);
 
 /* Sets each SIZE_ROW_PITCH to its longest row, in whole lines. */
 void pitch_set_rows(const Nest *nest, Bindings *bindings);
+void pitch_set_indexed_rows(const PitchIndex *index, Bindings *bindings);

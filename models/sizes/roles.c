@@ -1,6 +1,8 @@
 #include "models/sizes/roles.h"
 
+#include "models/base/text.h"
 #include "models/nest/names.h"
+#include "models/nest/tree.h"
 
 /* The ways in which a size is used. */
 enum {
@@ -23,18 +25,21 @@ enum {
     BOUNDS_BOX = 1 << 16,       /* raises the trips of a loop whose bounds hold no iterator */
     DIVIDES_ROW = 1 << 17,      /* a quotient of sizes alone, with it as divisor, is in an address */
     STEPS_OVER_TILES = 1 << 18, /* is in what another size divides */
+    SCALES_TESTED = 1 << 19,    /* multiplies an iterator in a test */
+    BOUNDS_PEERS = 1 << 20,     /* raises the trips of a loop that sends or receives a message in each */
 };
 
 typedef struct {
     bool moves;       /* some address, or the bound of a loop that moves, depends on its iterator */
     bool slides;      /* some address adds it to an outer iterator */
     bool has_sliding; /* a loop inside it slides */
-    bool has_access;
+    bool has_access, has_loop, communicates;
 } LoopUse;
 
 typedef struct {
     unsigned *uses;
     SizeRole *roles;
+    const bool *is_step; /* for each size, once a first survey has found any; else NULL */
     int depth;
     const Node *loops[NEST_MAX_DEPTH];
     LoopUse loop_uses[NEST_MAX_DEPTH];
@@ -61,7 +66,7 @@ static void mark_trend(UseSurvey *survey, const Expr *e, unsigned rising, unsign
     for (size_t k = e->kind == EXPR_SELECT; expr_has(e, EXPR_SIZE) && k < (is_quotient ? 1 : e->count); k++) {
         bool flips = e->kind == EXPR_SUM && e->coefficients[k] < 0;
         if (e->kind == EXPR_PRODUCT && e->args[k]->kind == EXPR_SIZE && expr_has(e, EXPR_ITERATOR))
-            mark(survey, e->args[k], SCALES_BOUND);
+            mark(survey, e->args[k], SCALES_BOUND | (rising == IN_TEST ? SCALES_TESTED : 0));
         else
             mark_trend(survey, e->args[k], flips ? falling : rising, flips ? rising : falling);
     }
@@ -75,16 +80,29 @@ static int deepest_loop(const UseSurvey *survey, const Expr *e) {
     return k;
 }
 
-/* Whether two terms are iterators with the same factors, but for the sign. */
-static bool move_alike(ExprTerm a, ExprTerm b) {
-    if ((a.coefficient != b.coefficient && a.coefficient != -b.coefficient) || a.monomial->kind != b.monomial->kind)
+/* The factors of `monomial` other than one iterator and any steps; -1 if one is no size, or is not in `other`. */
+static int shared_factors(const UseSurvey *survey, const Expr *monomial, const Expr *other) {
+    int shared = 0, iterators = 0;
+    for (size_t f = 0; monomial->kind == EXPR_PRODUCT && f < monomial->count; f++) {
+        const Expr *factor = monomial->args[f];
+        if (factor->kind != EXPR_SIZE)
+            iterators++;
+        else if (survey->is_step && survey->is_step[factor->value])
+            continue;
+        else if (expr_mentions(other, factor))
+            shared++;
+        else
+            return -1;
+    }
+    return iterators == 1 || monomial->kind == EXPR_ITERATOR ? shared : -1;
+}
+
+/* Whether two terms are iterators with the same factors, but for the sign and for steps. */
+static bool move_alike(const UseSurvey *survey, ExprTerm a, ExprTerm b) {
+    if (a.coefficient != b.coefficient && a.coefficient != -b.coefficient)
         return false;
-    if (a.monomial->kind != EXPR_PRODUCT)
-        return a.monomial->kind == EXPR_ITERATOR;
-    size_t shared = 0;
-    for (size_t f = 0; f < a.monomial->count; f++)
-        shared += a.monomial->args[f]->kind == EXPR_SIZE && expr_mentions(b.monomial, a.monomial->args[f]);
-    return shared + 1 == a.monomial->count && shared + 1 == b.monomial->count;
+    int shared = shared_factors(survey, a.monomial, b.monomial);
+    return shared >= 0 && shared == shared_factors(survey, b.monomial, a.monomial);
 }
 
 static void survey_address(UseSurvey *survey, const Expr *offset) {
@@ -105,7 +123,7 @@ static void survey_address(UseSurvey *survey, const Expr *offset) {
         }
         for (size_t other = 0; level > 0 && other < expr_term_count(offset); other++) {
             int other_level = deepest_loop(survey, expr_term(offset, other).monomial);
-            if (other_level >= 0 && other_level < level && move_alike(term, expr_term(offset, other)))
+            if (other_level >= 0 && other_level < level && move_alike(survey, term, expr_term(offset, other)))
                 survey->loop_uses[level].slides = true;
         }
     }
@@ -123,6 +141,20 @@ static void mark_symmetric(UseSurvey *survey, const Loop *loop) {
             if (expr_term(loop->upper, u).monomial == low.monomial &&
                 expr_term(loop->upper, u).coefficient == -low.coefficient)
                 mark(survey, low.monomial, IS_SYMMETRIC);
+    }
+}
+
+/* A size that both ends of a loop move with, as `first` in `first <= i < first + n`, only shifts it. */
+static void mark_upper(UseSurvey *survey, const Loop *loop, unsigned raises) {
+    if (loop->lower->kind != EXPR_SIZE || loop->upper->kind != EXPR_SUM) {
+        mark_trend(survey, loop->upper, raises, LOWERS_TRIPS);
+        return;
+    }
+    for (size_t t = 0; t < expr_term_count(loop->upper); t++) {
+        ExprTerm term = expr_term(loop->upper, t);
+        if (term.monomial != loop->lower || term.coefficient != expr_divisor(loop->upper))
+            mark_trend(survey, term.monomial, term.coefficient > 0 ? raises : LOWERS_TRIPS,
+                       term.coefficient > 0 ? LOWERS_TRIPS : raises);
     }
 }
 
@@ -144,11 +176,13 @@ static void survey_loop(UseSurvey *survey, const Node *node) {
         raises |= BOUNDS_WINDOW | (use.has_sliding ? BOUNDS_NESTED_WINDOW : 0);
     else if (use.moves || (!use.has_access && !survey->depth))
         raises |= BOUNDS_DATA;
+    raises |= use.communicates && use.moves && !use.has_loop ? BOUNDS_PEERS : 0;
+    around->has_loop = true;
     around->has_sliding = around->has_sliding || use.slides;
     around->has_access = around->has_access || use.has_access;
     int moving_ends = expr_has(loop->lower, EXPR_ITERATOR) + expr_has(loop->upper, EXPR_ITERATOR);
     raises |= moving_ends ? 0 : BOUNDS_BOX;
-    mark_trend(survey, loop->upper, raises, LOWERS_TRIPS);
+    mark_upper(survey, loop, raises);
     mark_trend(survey, loop->lower, LOWERS_TRIPS, raises | (moving_ends == 2 ? WIDENS_BAND : 0));
     mark_symmetric(survey, loop);
 }
@@ -167,16 +201,16 @@ static void survey_body(UseSurvey *survey, const NodeList *body) {
             note_movement(survey, access->offset);
             if (survey->depth)
                 survey->loop_uses[survey->depth - 1].has_access = true;
+        } else if (node->kind == NODE_NOTE && node->note.code == NOTE_COMMUNICATION && survey->depth) {
+            survey->loop_uses[survey->depth - 1].communicates = true;
         }
     }
 }
 
 static Role role_by_name(const char *name) {
-    static const Role roles[] = {[NAMED_FEW] = ROLE_FEW,
-                                 [NAMED_CHANNELS] = ROLE_CHANNELS,
-                                 [NAMED_TAPS] = ROLE_TAPS,
-                                 [NAMED_RADIUS] = ROLE_RADIUS,
-                                 [NAMED_TILE] = ROLE_TILE};
+    static const Role roles[] = {
+        [NAMED_FEW] = ROLE_FEW,       [NAMED_CHANNELS] = ROLE_CHANNELS, [NAMED_TAPS] = ROLE_TAPS,
+        [NAMED_RADIUS] = ROLE_RADIUS, [NAMED_TILE] = ROLE_TILE,         [NAMED_WINDOW] = ROLE_WINDOW};
     for (NameGuess guess = 0; guess < COUNT_OF(roles); guess++)
         if (name_suggests(name, guess))
             return roles[guess];
@@ -222,8 +256,12 @@ static Role role_of_trips(unsigned uses) {
 }
 
 static Role role_of_size(const Size *size, unsigned uses, Role named) {
-    if (size->kind == SIZE_VARIABLE)
+    if (uses & BOUNDS_PEERS && size->kind != SIZE_TRIP_CAP)
+        return ROLE_FEW;
+    if (size->kind == SIZE_VARIABLE && size->used)
         return role_of_variable(size, uses, named);
+    if (size->kind == SIZE_VARIABLE) /* it has uses only if it is the bound that trip counts follow */
+        return uses ? role_of_trips(uses) : ROLE_FLAG;
     return size->kind == SIZE_TRIP_CAP ? ROLE_TRIP_CAP : role_of_trips(uses);
 }
 
@@ -253,26 +291,133 @@ static void find_groups(Grouping around, const NodeList *body) {
     }
 }
 
-SizeRole *roles_of(Arena *arena, const Nest *nest) {
-    UseSurvey survey = {.uses = ARENA_ARRAY(arena, unsigned, nest->sizes.count),
-                        .roles = ARENA_ARRAY(arena, SizeRole, nest->sizes.count)};
-    survey_body(&survey, &nest->body);
-    for (size_t s = 0; s < nest->sizes.count; s++) {
-        const Size *size = &nest->sizes.items[s];
-        survey.roles[s].is_tested = survey.uses[s] & IN_TEST;
-        survey.roles[s].role =
-            role_of_size(size, survey.uses[s], size->kind == SIZE_VARIABLE ? role_by_name(size->name) : ROLE_EXTENT);
+/* The loops around a place in the nest. */
+typedef struct {
+    const SizeRole *roles;
+    bool *is_weighty; /* for each size */
+    size_t widths[NEST_MAX_DEPTH];
+    const Expr *extents[NEST_MAX_DEPTH]; /* iterators */
+    int width_count, extent_count;
+    bool is_extent; /* the loop being entered */
+} Widths;
+
+static void regard_width(const Expr *size, void *context) {
+    Widths *around = context;
+    Role role = around->roles[size->value].role;
+    if (role == ROLE_CHANNELS && around->width_count < NEST_MAX_DEPTH)
+        around->widths[around->width_count++] = (size_t)size->value;
+    around->is_extent |= role <= ROLE_EXPONENT || role == ROLE_WINDOW;
+}
+
+/* False if what the loop does moves through an extent. */
+static bool enter_widths(Widths *around, const Loop *loop) {
+    int widths = around->width_count;
+    around->is_extent = false;
+    expr_each(loop->upper, EXPR_SIZE, regard_width, around);
+    if (around->is_extent && (around->width_count || around->extent_count == NEST_MAX_DEPTH))
+        return false;
+    if (around->is_extent)
+        around->extents[around->extent_count++] = loop->iterator;
+    for (int k = 0; !widths && around->width_count && k < around->extent_count; k++)
+        if (nodes_move_with(&loop->body, around->extents[k]))
+            return false;
+    return true;
+}
+
+/* Where a product runs over two widths and through no extent, as a layer does for one token, the weights are the data.
+ */
+static void find_weights(const Widths *around, const NodeList *body) {
+    VEC_EACH (item, *body) {
+        const Node *node = *item;
+        if (node_body(node)) {
+            Widths inside = *around;
+            if (node->kind != NODE_LOOP || enter_widths(&inside, &node->loop))
+                find_weights(&inside, node_body(node));
+        }
+        bool multiplies =
+            node->kind == NODE_OPERATION && (node->operation.op_class == OP_MUL || node->operation.op_class == OP_FMA);
+        for (int k = 0; multiplies && around->width_count > 1 && k < around->width_count; k++)
+            around->is_weighty[around->widths[k]] = true;
     }
-    find_groups((Grouping){.survey = &survey}, &nest->body);
+}
+
+/* A program has sizes for what it allocates, and a loop that its data ends is not what makes it large. */
+static void demote_trips(const Nest *nest, SizeRole *roles) {
     bool has_extent = false;
     for (size_t s = 0; s < nest->sizes.count; s++)
-        has_extent = has_extent || survey.roles[s].role <= ROLE_EXPONENT;
-    /* Whatever its name, the only count of things in memory is a large one. */
-    for (size_t s = 0; !has_extent && s < nest->sizes.count; s++)
-        if (survey.roles[s].role == ROLE_FEW || survey.roles[s].role == ROLE_CHANNELS)
-            survey.roles[s].role = ROLE_EXTENT;
+        has_extent |= nest->sizes.items[s].kind == SIZE_VARIABLE && roles[s].role == ROLE_EXTENT;
+    for (size_t s = 0; has_extent && s < nest->sizes.count; s++)
+        if (nest->sizes.items[s].kind == SIZE_TRIPS && roles[s].role == ROLE_EXTENT && !roles[s].is_by_name)
+            roles[s].role = ROLE_INNER_TRIPS;
+}
+
+/* In `y * stride + r` and `i * pitch + j` the sizes have the same use. A step is named like one, and the sum is held
+ * against a limit or there is a window beside it. */
+static const bool *find_steps(Arena *arena, const Nest *nest, const unsigned *uses) {
+    bool *is_step = NULL, has_window = false;
     for (size_t s = 0; s < nest->sizes.count; s++)
-        survey.roles[s].is_by_name =
-            survey.roles[s].role != role_of_size(&nest->sizes.items[s], survey.uses[s], ROLE_EXTENT);
+        has_window = has_window || (uses[s] & RAISES_TRIPS && name_suggests(nest->sizes.items[s].name, NAMED_WINDOW));
+    for (size_t s = 0; s < nest->sizes.count; s++) {
+        if (!(uses[s] & SCALES_ITERATOR) || uses[s] & RAISES_TRIPS || !(has_window || uses[s] & SCALES_TESTED) ||
+            !name_suggests(nest->sizes.items[s].name, NAMED_STEP))
+            continue;
+        is_step = is_step ? is_step : ARENA_ARRAY(arena, bool, nest->sizes.count);
+        is_step[s] = true;
+    }
+    return is_step;
+}
+
+static UseSurvey survey_nest(Arena *arena, const Nest *nest, const bool *is_step) {
+    UseSurvey survey = {.uses = ARENA_ARRAY(arena, unsigned, nest->sizes.count),
+                        .roles = ARENA_ARRAY(arena, SizeRole, nest->sizes.count),
+                        .is_step = is_step};
+    survey_body(&survey, &nest->body);
+    for (size_t s = 0; s < nest->sizes.count; s++)
+        if (size_followed(&nest->sizes.items[s]) != SIZE_MAX)
+            survey.uses[size_followed(&nest->sizes.items[s])] |= survey.uses[s];
+    return survey;
+}
+
+static bool is_argument_count(const Nest *nest, size_t s) {
+    return s == 0 && text_equal(nest->name, "main") && nest->sizes.items[s].loc.line == nest->loc.line;
+}
+
+SizeRole *roles_of(Arena *arena, const Nest *nest) {
+    UseSurvey survey = survey_nest(arena, nest, NULL);
+    const bool *is_step = find_steps(arena, nest, survey.uses);
+    if (is_step)
+        survey = survey_nest(arena, nest, is_step);
+    for (size_t s = 0; s < nest->sizes.count; s++) {
+        const Size *size = &nest->sizes.items[s];
+        if (is_argument_count(nest, s))
+            survey.uses[s] &= IN_TEST;
+        Role named = size->kind == SIZE_VARIABLE ? role_by_name(size->name) : ROLE_EXTENT;
+        survey.roles[s].is_tested = survey.uses[s] & IN_TEST;
+        survey.roles[s].role = is_step && is_step[s] ? ROLE_STEP : role_of_size(size, survey.uses[s], named);
+    }
+    find_groups((Grouping){.survey = &survey}, &nest->body);
+    Widths widths = {survey.roles, .is_weighty = ARENA_ARRAY(arena, bool, nest->sizes.count)};
+    bool has_extent = false, has_widths = false;
+    for (size_t s = 0; s < nest->sizes.count; s++) {
+        if (size_followed(&nest->sizes.items[s]) != SIZE_MAX && survey.roles[s].role == ROLE_EXTENT)
+            survey.roles[size_followed(&nest->sizes.items[s])].role = ROLE_EXTENT;
+        has_extent = has_extent || survey.roles[s].role <= ROLE_EXPONENT;
+        has_widths = has_widths || survey.roles[s].role == ROLE_CHANNELS;
+    }
+    if (has_widths)
+        find_weights(&widths, &nest->body);
+    for (size_t s = 0; s < nest->sizes.count; s++) {
+        const Size *size = &nest->sizes.items[s];
+        SizeRole *role = &survey.roles[s];
+        /* Whatever its name, the only count of things in memory is a large one. */
+        if (!has_extent && !(survey.uses[s] & BOUNDS_PEERS) && (role->role == ROLE_FEW || role->role == ROLE_CHANNELS))
+            role->role = ROLE_EXTENT;
+        role->role = widths.is_weighty[s] ? ROLE_EXTENT : role->role;
+        bool is_off = role->role == ROLE_FLAG && role->is_tested && name_suggests(size->name, NAMED_DIAGNOSTIC);
+        role->is_by_name = (!size->fallback || size_followed(size) != SIZE_MAX) &&
+                           (is_off || role->role != role_of_size(size, survey.uses[s], ROLE_EXTENT));
+    }
+    if (text_equal(nest->name, "main"))
+        demote_trips(nest, survey.roles);
     return survey.roles;
 }

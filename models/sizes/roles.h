@@ -19,7 +19,7 @@ typedef enum {
     ROLE_STEP,    /* between the elements visited */
     ROLE_PITCH,   /* from row to row */
     ROLE_START,   /* of a range or in an array */
-    ROLE_FLAG,    /* only ever tested */
+    ROLE_FLAG,    /* only ever tested; if it is so by name, it is off */
     ROLE_INNER_TRIPS,
     ROLE_TRIP_CAP,
     ROLE_COUNT,

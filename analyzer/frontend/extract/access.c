@@ -227,6 +227,24 @@ void access_store(Extractor *ex, Value address, const IrType *type, Value value,
         ex->statement++;
 }
 
+/* The length of the member array of characters that starts at `offset`, other than a first member; else 0. */
+static int64_t text_member_bytes(const Object *object, const Expr *offset) {
+    const SourceType *type = object->type;
+    int64_t rest = offset->kind == EXPR_CONSTANT ? offset->value : 0;
+    if (rest <= 0 || !type || type->has_union)
+        return 0;
+    while (type->kind == SOURCE_RECORD) {
+        const SourceMember *member = source_member_at(type, rest);
+        if (!member)
+            return 0;
+        rest -= member->offset;
+        type = member->type;
+        if (type->kind == SOURCE_ARRAY && !member->offset) /* it may stand for the structure that starts with it */
+            return 0;
+    }
+    return !rest && type->kind == SOURCE_ARRAY && type->element && type->element->bytes == 1 ? type->bytes : 0;
+}
+
 void access_unknown_write(Extractor *ex, Value address) {
     AddressCase cases[MAX_ADDRESS_CASES];
     size_t count = address.expr && address.expr->kind != EXPR_CONSTANT ? address_cases(ex, address.expr, cases) : 0;
@@ -237,8 +255,12 @@ void access_unknown_write(Extractor *ex, Value address) {
         SourcePlace place = object_place(ex, object, expr_constant_term(offset));
         bool is_one_field = offset->kind == EXPR_CONSTANT && offset->value && place.type && !place.in_array &&
                             object_holds_fields(object);
+        if (is_one_field && !ex->depth && memory_open_default(ex, object, offset->value))
+            continue;
         if (is_one_field)
             memory_fill(ex, object, offset->value, place.type->bytes, false);
+        else if (text_member_bytes(object, offset))
+            memory_fill(ex, object, offset->value, text_member_bytes(object, offset), false);
         else if (!object->array->is_constant && !object->function)
             memory_clobber(ex, object, CLOBBERED_BY_CALL, 0);
     }

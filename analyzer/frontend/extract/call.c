@@ -156,7 +156,8 @@ static Value call_function(Extractor *ex, const IrFunction *function, KnownCall 
     const DeclaredCost *cost = function->body ? NULL : declared_cost(ex, call);
     if (cost)
         return charge(ex, call, cost);
-    if (!function->body && (call_math(ex, call) || call_blas(ex, call)))
+    if (!function->body &&
+        (call_math(ex, call) || call_blas(ex, call) || call_mpi(ex, call) || call_optional_file(ex, call)))
         return call->result;
     if (call_openmp(ex, call) ||
         ((!function->body || (function->is_library && text_starts_with(call->symbol, "_mm_"))) && call_heap(ex, call)))

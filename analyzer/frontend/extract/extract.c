@@ -98,6 +98,8 @@ static void finish_nest(Extractor *ex, const Node *result) {
     Census census = {.ex = ex};
     nodes_walk(&nest->body, take_census, &census);
     nodes_walk(&nest->body, forget_lost_operands, &census);
+    bounds_share(ex);
+    input_drop_zeros(ex);
     VEC_EACH (recursion, nest->recursions)
         list_remove(&nest->body, (*recursion)->calls);
     nest_recover_shapes(ex->arena, nest);

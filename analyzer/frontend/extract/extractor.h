@@ -106,6 +106,8 @@ typedef struct {
     SourceLoc loc;
     const Expr *scale; /* a cursor stands near scale * args[0] / unit */
     int64_t unit;
+    const Object *loaded_from; /* or NULL */
+    bool is_input;             /* it comes from parsing text */
 } UnknownFacts;
 
 /* Where a test of data is written, and whether it holds when the written condition does. */
@@ -168,6 +170,14 @@ typedef struct {
     Map read_back;               /* a load of a size that the function stored, to that size's source or to itself */
     Map witnesses;               /* by (function, slot): its index among the nest's, plus 2; 1 if it is none */
     Map library_rows;            /* by symbol */
+
+    Map data_bounds; /* see bounds.c */
+    Map presets;     /* by address: the constant that was there when a call may have changed it */
+    bool has_input;  /* some unknown is input */
+    struct {
+        const Expr *rank, *ranks; /* NULL until they are asked for */
+        bool has_split;
+    } mpi;
 
     size_t accounted; /* grows whenever an instruction becomes a node or a note, or is known to need neither */
     size_t steps, most_steps, most_nodes;
@@ -249,6 +259,27 @@ Value parameter_value(Extractor *ex, const IrFunction *function, size_t index);
 /* witness.c: if the options ask for witnesses, takes note that a slot of the running function has this value. */
 void witness_value(Extractor *ex, size_t slot, const IrType *type, Value value);
 
+/* bounds.c: loops that run to one bound of data. */
+
+void bounds_name(Extractor *ex, const Expr *data, const IrVariable *variable);
+/* A loop with the size `trips` has run `count` times; that is NULL if it has no bound. */
+void bounds_record(Extractor *ex, const Expr *trips, const Expr *count);
+/* Once the used sizes are known, makes a size of each bound that several loops share. */
+void bounds_share(Extractor *ex);
+
+/* input.c: the command line, and its defaults. */
+
+bool input_is_program(const Extractor *ex);
+/* `address` is stored in `table`. A parser that keeps the address of a default means to set it. */
+void input_register_option(Extractor *ex, const Object *table, const Expr *address);
+bool input_is_read_by(const IrInstruction *instruction);
+/* Whether storing `value` here takes over what the user typed. */
+bool input_sets(Extractor *ex, Value value);
+/* The fallback for the variable that `instruction` is assigned to, or NULL. */
+const Expr *input_default(Extractor *ex, const IrInstruction *instruction);
+/* A variable that starts as 0 is waiting to be set, so in the finished nest only a flag keeps that default. */
+void input_drop_zeros(Extractor *ex);
+
 /* objects.c: the pieces of memory, and what they hold before the function writes to them. */
 
 Object *new_object(Extractor *ex, const char *name, ArrayKind kind, const SourceType *type, Naming naming);
@@ -267,6 +298,8 @@ const char *place_name(Extractor *ex, const Object *object, int64_t offset);
 bool object_holds_fields(const Object *object);
 /* The integer or pointer that is at a fixed offset on entry. */
 const Expr *initial_value(Extractor *ex, Object *object, const Expr *offset, const IrType *type);
+/* A new size that is named after a fixed place. */
+const Expr *place_size(Extractor *ex, Object *object, int64_t offset, const IrType *type, const Expr *fallback);
 /* The pointer that is at a changing offset: a row of the array of rows that `table` points to. */
 const Expr *row_pointer(Extractor *ex, Object *table, const Expr *offset, const IrType *type);
 /* `e` with each difference between two objects' addresses, as in `end - begin`, made a size. */
@@ -286,6 +319,8 @@ void memory_fill(Extractor *ex, Object *object, int64_t offset, int64_t bytes, b
 void memory_clobber(Extractor *ex, Object *object, unsigned clobbered, uint32_t in_loops);
 /* Call it before changing the contents of `object`, so that a loop can learn of the change and take it back. */
 void memory_record(Extractor *ex, Object *object, Write write);
+/* The user may set the integer at this place. If it holds a default, it holds a size from now on. */
+bool memory_open_default(Extractor *ex, Object *object, int64_t offset);
 /* Takes back the writes after the first `count`. */
 void memory_undo(Extractor *ex, size_t count);
 
@@ -398,6 +433,8 @@ bool call_openmp(Extractor *ex, KnownCall *call);
 /* Of the innermost open parallel region; 0 if there is none. */
 int openmp_region_line(const Extractor *ex);
 bool call_library(Extractor *ex, KnownCall *call);
+bool call_mpi(Extractor *ex, KnownCall *call);
+bool call_optional_file(Extractor *ex, KnownCall *call);
 bool call_math(Extractor *ex, KnownCall *call);
 bool call_intrinsic(Extractor *ex, KnownCall *call);
 bool call_target_intrinsic(Extractor *ex, KnownCall *call);

@@ -20,6 +20,9 @@ struct MemoryCell {
     Value value;                  /* for a CELL_COPY, the address that it was copied from */
     const Expr *when;             /* the condition under which it was written, */
     Value previous;               /* and what a CELL_VALUE holds otherwise */
+    /* Of a constant that may be a default: the size that takes its place once input is stored there, or NULL until
+     * then. All copies of the cell share it, so that it outlasts the parser's loop. */
+    const Expr **setting;
 };
 
 static const IrType half_word = {.kind = IR_INTEGER, .precision = PRECISION_INT32, .bits = 32, .lanes = 1, .bytes = 4};
@@ -70,6 +73,9 @@ void memory_clobber(Extractor *ex, Object *object, unsigned clobbered, uint32_t 
     for (size_t k = 0; k < contents->count; k++)
         if (!clobbers(ex, object, clobbered, contents->cells[k].offset, contents->cells[k].type))
             kept[count++] = contents->cells[k];
+        else if (contents->cells[k].setting && clobbered == CLOBBERED_BY_CALL)
+            map_put(&ex->scratch, &ex->presets, expr_offset(ex->pool, object->base, contents->cells[k].offset),
+                    contents->cells[k].value.expr);
     memory_record(ex, object, (Write){.clobbered = clobbered});
     /* What a call fills in is read afresh, as sizes. */
     unsigned now = clobbered == CLOBBERED_BY_CALL && !in_loops ? clobbered : contents->clobbered | clobbered;
@@ -107,7 +113,10 @@ static Value unknown_content(Extractor *ex, const Object *object, const Expr *of
         return value;
     size_t number = (size_t)map_get_pair(&ex->load_unknowns, object, type);
     if (!number) {
-        number = 1 + new_unknown(ex, (UnknownFacts){.kind = UNKNOWN_GATHER, .loc = ex->loc, .unit = type->bytes});
+        number =
+            1 +
+            new_unknown(
+                ex, (UnknownFacts){.kind = UNKNOWN_GATHER, .loc = ex->loc, .unit = type->bytes, .loaded_from = object});
         map_put_pair(&ex->scratch, &ex->load_unknowns, object, type, (void *)number);
     }
     const Expr *args[NEST_MAX_DEPTH + 2] = {offset, expr_constant(ex->pool, object->version)};
@@ -117,7 +126,8 @@ static Value unknown_content(Extractor *ex, const Object *object, const Expr *of
 
 static Value cell_value(Extractor *ex, const MemoryCell *cell) {
     const Expr *when = cell->when == ex->reach ? ex->one : expr_assuming(ex->pool, cell->when, facts_here(ex));
-    return merge_values(ex, when, cell->value, cell->previous, cell->type);
+    Value value = cell->setting && *cell->setting ? (Value){.expr = *cell->setting} : cell->value;
+    return merge_values(ex, when, value, cell->previous, cell->type);
 }
 
 static Value read_halves(Extractor *ex, Object *object, const Expr *offset) {
@@ -248,7 +258,9 @@ static void write_changing(Extractor *ex, Object *object, const Expr *offset, co
 /* A block from the heap takes the name of the place that keeps its address. */
 static void name_block(Extractor *ex, const Object *holder, int64_t offset, const Expr *address) {
     Object *block = address && address->kind == EXPR_BASE ? object_of(ex, address) : NULL;
-    if (!block || block->named_at_depth != INT_MAX || !holder->type || holder->array->kind == ARRAY_HEAP)
+    if (!block || block->named_at_depth != INT_MAX || !holder->type ||
+        (holder->array->kind == ARRAY_HEAP &&
+         (!input_is_program(ex) || holder->in_container || !object_holds_fields(holder))))
         return;
     SourcePlace place = object_place(ex, holder, offset);
     if (holder->array->kind == ARRAY_LOCAL && text_starts_with(holder->array->name, "__"))
@@ -256,6 +268,44 @@ static void name_block(Extractor *ex, const Object *holder, int64_t offset, cons
     block->array->name = place_name(ex, holder, offset);
     block->type = source_type_points(place.type) ? place.type->element : NULL;
     block->named_at_depth = ex->frame->depth;
+}
+
+bool memory_open_default(Extractor *ex, Object *object, int64_t offset) {
+    const MemoryCell *cell = newest_cell(object, offset, 1);
+    if (!cell || !cell->setting || cell->offset != offset)
+        return false;
+    if (!*cell->setting) {
+        *cell->setting = place_size(ex, object, offset, cell->type, cell->value.expr);
+        ex->revisions++;
+    }
+    return true;
+}
+
+/* Whether the place holds a size that stands for the input, so that nothing need be stored. */
+static bool take_input(Extractor *ex, Object *object, const Expr *offset, const IrType *type, Value *value) {
+    if (memory_open_default(ex, object, offset->value))
+        return true;
+    if (value->expr->kind == EXPR_CONSTANT || !object_holds_fields(object))
+        return false;
+    if (object->array->kind == ARRAY_GLOBAL && !newest_cell(object, offset->value, type->bytes)) {
+        const Expr *held = memory_read(ex, object, offset, type).expr;
+        Size *size = held->kind == EXPR_SIZE ? &ex->nest->sizes.items[held->value] : NULL;
+        if (size && size->has_default)
+            size->fallback = expr_constant(ex->pool, size->default_value);
+        if (size)
+            size->has_default = false;
+        return size;
+    }
+    if (!ex->depth)
+        value->expr = place_size(ex, object, offset->value, type, NULL);
+    return false;
+}
+
+/* What a program works out from data before its loops, and keeps in a field, is a size, as it would be in a variable.
+ */
+static bool is_program_size(Extractor *ex, const Object *object, Value value) {
+    return !ex->depth && value.expr && expr_has(value.expr, EXPR_DATA) && !expr_has(value.expr, EXPR_BASE) &&
+           !ex->frame->function->is_library && object->type && object_holds_fields(object) && input_is_program(ex);
 }
 
 void memory_write(Extractor *ex, Object *object, const Expr *offset, const IrType *type, Value value) {
@@ -271,10 +321,19 @@ void memory_write(Extractor *ex, Object *object, const Expr *offset, const IrTyp
     bool is_followed = ir_is_scalar_integer(type) || object->array->kind == ARRAY_LOCAL;
     if (!is_followed && !newest_cell(object, offset->value, type->bytes))
         return;
+    bool is_number = type->kind == IR_INTEGER && type->lanes == 1;
+    if (is_number && input_sets(ex, value) && take_input(ex, object, offset, type, &value))
+        return;
+    if (is_number && type->bits >= 32 && is_program_size(ex, object, value))
+        value.expr = place_size(ex, object, offset->value, type, NULL);
+    if (type->kind == IR_POINTER)
+        input_register_option(ex, object, value.expr);
     value.is_literal = false;
     value.numerator = value.denominator = NULL;
     MemoryCell cell = {.kind = CELL_VALUE, .offset = offset->value, .bytes = type->bytes, .type = type, .value = value};
     cell.previous.is_undefined = true;
+    if (is_number && !ex->depth && value.expr && value.expr->kind == EXPR_CONSTANT && value.expr->value >= 0)
+        cell.setting = ARENA_NEW(&ex->scratch, const Expr *);
     if (ex->reach != ex->one) {
         const Expr *reach = ex->reach;
         ex->reach = expr_not(ex->pool, reach);

@@ -198,7 +198,16 @@ static const Expr *initial_integer(Extractor *ex, Object *object, const Expr *of
     const IrOperand *initial = initialiser_at(object, offset, type);
     size.has_default = initial && initial->kind == OPERAND_INTEGER && initial->integer > 0;
     size.default_value = size.has_default ? initial->integer : 0;
+    size.fallback = map_get(&ex->presets, expr_add(ex->pool, object->base, offset));
     return new_size(ex, size);
+}
+
+const Expr *place_size(Extractor *ex, Object *object, int64_t offset, const IrType *type, const Expr *fallback) {
+    const Expr *e = initial_integer(ex, object, expr_constant(ex->pool, offset), type);
+    Size *size = &ex->nest->sizes.items[e->value];
+    size->fallback = fallback ? fallback : size->has_default ? expr_constant(ex->pool, size->default_value) : NULL;
+    size->has_default = false;
+    return e;
 }
 
 static const Expr *initial_pointer(Extractor *ex, Object *object, const Expr *offset, const IrType *type) {

@@ -227,7 +227,7 @@ static void give_up_on(const Solver *s, Carried *carried) {
     Recurrence rule = rule_of(s, carried);
     const Expr *advance = advance_of(s, carried, rule);
     carried->has_no_closed_form = true;
-    UnknownFacts facts = {advance ? UNKNOWN_CURSOR : UNKNOWN_GATHER, ex->loc, ex->one, 1};
+    UnknownFacts facts = {advance ? UNKNOWN_CURSOR : UNKNOWN_GATHER, ex->loc, ex->one, .unit = 1};
     const Expr *data = expr_data(s->pool, new_unknown(ex, facts), (const Expr *[]){advance ? advance : s->t, s->t}, 2);
     if (advance)
         carried->closed = expr_add(s->pool, rule.first, data);

@@ -4,11 +4,23 @@
 
 #include <limits.h>
 
-enum { MAX_CALLER_DEPTH = 6, MAX_CALL_SITES = 16 };
+enum { MAX_CALLER_DEPTH = 6, MAX_CALL_SITES = 16, RECURSION_LEVELS = 3 };
 
 const Expr *new_size(Extractor *ex, Size size) {
     VEC_PUSH(&ex->scratch, ex->size_named_at_depth, -1);
     return nest_add_size(ex->arena, ex->nest, size);
+}
+
+/* Whether the current instruction is the one call that a function makes of itself. */
+static bool is_only_recursive_call(const Extractor *ex) {
+    const IrInstruction *call = ex->instruction;
+    int calls = 0;
+    bool is_among = false;
+    VEC_EACH (site, ex->frame->function->body->callers) {
+        calls += site->caller == ex->frame->function;
+        is_among |= site->call == call;
+    }
+    return is_among && calls == 1 && !call->is_in_loop;
 }
 
 const Expr *trips_size(Extractor *ex, const void *key, SizeKind kind, SourceLoc loc) {
@@ -16,7 +28,11 @@ const Expr *trips_size(Extractor *ex, const void *key, SizeKind kind, SourceLoc 
     const void *owner = ex->frame->function->is_library ? (const void *)ex->frame : ex->frame->function;
     const Expr *size = map_get_pair(&ex->loop_sizes, owner, key);
     if (!size) {
-        size = new_size(ex, (Size){.name = arena_printf(ex->arena, "trips@%d", loc.line), .loc = loc, .bits = 64});
+        const Expr *levels =
+            key == ex->instruction && is_only_recursive_call(ex) ? expr_constant(ex->pool, RECURSION_LEVELS) : NULL;
+        size = new_size(
+            ex,
+            (Size){.name = arena_printf(ex->arena, "trips@%d", loc.line), .loc = loc, .bits = 64, .fallback = levels});
         map_put_pair(&ex->scratch, &ex->loop_sizes, owner, key, size);
     }
     ex->nest->sizes.items[size->value].kind = kind;
@@ -54,7 +70,10 @@ static const Expr *size_for_variable(Extractor *ex, const IrInstruction *instruc
         const char *name = is_shadowing(ex, variable)
                                ? arena_printf(ex->arena, "%s@%d", variable->name, variable->loc.line)
                                : variable->name;
-        size = new_size(ex, (Size){.name = name, .loc = variable->loc, .bits = instruction->type->bits});
+        size = new_size(ex, (Size){.name = name,
+                                   .loc = variable->loc,
+                                   .bits = instruction->type->bits,
+                                   .fallback = input_default(ex, instruction)});
         ex->size_named_at_depth.items[size->value] = ex->frame->depth;
         map_put_pair(&ex->scratch, &ex->named_sizes, ex->frame, instruction, size);
     }
@@ -72,6 +91,8 @@ static void name_size(Extractor *ex, const Expr *expr, const IrVariable *variabl
         size->loc = variable->loc;
     } else if (ex->frame->depth == 0 && !strings_contain(&size->aliases, variable->name)) {
         VEC_PUSH(ex->arena, size->aliases, variable->name);
+    } else if (ex->frame->depth) {
+        strings_add_once(ex->arena, &size->locals, variable->name);
     }
 }
 
@@ -97,6 +118,8 @@ Value name_result(Extractor *ex, const IrInstruction *instruction, Value value) 
     if (instruction->type->kind == IR_INTEGER && instruction->type->bits > 1 && expr_has(e, EXPR_DATA) &&
         !depends_on_loops(e) && !expr_has(e, EXPR_BASE) && !value_varies(ex, value))
         value.expr = size_for_variable(ex, instruction);
+    else if (e->kind == EXPR_DATA && instruction->type->kind == IR_INTEGER && instruction->opcode != IR_PHI)
+        bounds_name(ex, e, instruction->variable);
     else if (e->kind == EXPR_SIZE && instruction->opcode != IR_PHI)
         name_size(ex, e, instruction->variable);
     else if (object && (e == object->base || (object->block && e == expr_add(ex->pool, object->base, object->block))))

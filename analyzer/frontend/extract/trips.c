@@ -241,6 +241,7 @@ Trips solve_trips(Extractor *ex, const IrLoop *loop, const Expr *goes_on, const 
                    .leaves_early = in_range != goes_on};
     if (bounds.data || !bounds.count || bounds.count->kind == EXPR_UNKNOWN) {
         const Expr *assumed = trips_size(ex, loop, SIZE_TRIPS, ex->loc);
+        bounds_record(ex, assumed, trips.leaves_early ? NULL : bounds.data);
         if (bounds.data)
             note_running_offsets(&s, bounds.data, assumed);
         trips = (Trips){least_of(&s, bounds.data ? bounds.count : NULL, assumed), goes_on, ex->one, .is_assumed = true,

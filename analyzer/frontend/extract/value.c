@@ -47,7 +47,9 @@ Value opaque_value(Extractor *ex, Value like, const IrType *type) {
     }
     size_t number = (size_t)map_get_pair(&ex->opaque_unknowns, ex->frame, ex->instruction);
     if (!number) {
-        number = 1 + new_unknown(ex, (UnknownFacts){.kind = UNKNOWN_GATHER, .loc = ex->loc});
+        bool is_input = input_is_read_by(ex->instruction);
+        ex->has_input |= is_input;
+        number = 1 + new_unknown(ex, (UnknownFacts){.kind = UNKNOWN_GATHER, .loc = ex->loc, .is_input = is_input});
         map_put_pair(&ex->scratch, &ex->opaque_unknowns, ex->frame, ex->instruction, (void *)number);
     }
     const Expr *args[NEST_MAX_DEPTH];

@@ -23,9 +23,24 @@ static void define_symbols(Linker *linker, const IrUnit *unit) {
     }
 }
 
-static void resolve_symbols(const Linker *linker, const IrUnit *unit) {
+/* Where a class's complete constructor or destructor is the same as its base one, Clang makes it an alias of that. */
+static IrFunction *find_definition(Linker *linker, const IrFunction *function) {
+    const char *symbol = function->symbol, *name = function->name;
+    IrFunction *defined = map_get_string(&linker->functions, symbol);
+    for (size_t k = 1; !defined && !function->body && text_starts_with(symbol, "_ZN") && symbol[k]; k++) {
+        if (symbol[k] != '1' || !strchr("CD", symbol[k - 1]))
+            continue;
+        char *base = arena_strdup(&linker->scratch, symbol);
+        base[k] = '2';
+        defined = map_get_string(&linker->functions, base);
+        defined = defined && text_equal(defined->name, name) ? defined : NULL;
+    }
+    return defined;
+}
+
+static void resolve_symbols(Linker *linker, const IrUnit *unit) {
     VEC_EACH (entry, unit->functions) {
-        IrFunction *function = *entry, *defined = map_get_string(&linker->functions, function->symbol);
+        IrFunction *function = *entry, *defined = find_definition(linker, function);
         function->resolved = defined && (!function->body || function->body->is_mergeable) ? defined : function;
     }
     VEC_EACH (entry, unit->globals) {

@@ -5,6 +5,7 @@
 #include "models/cost/io_bound.h"
 #include "models/cost/study.h"
 #include "models/cost/threads.h"
+#include "models/sizes/fit.h"
 
 static const MachineModel *const models[DEVICE_KIND_COUNT] = {
     [DEVICE_CPU] = &cpu_model,
@@ -51,7 +52,8 @@ static void add_loop_reports(Study *study, const Scope *scope, LoopReportList *l
 
 /* A row pitch follows from the other sizes, and an early exit that is assumed not to happen has no value to show. */
 static bool is_listed(const Size *size, SizeValue value) {
-    return size->used && size->kind != SIZE_ROW_PITCH && (size->kind != SIZE_TRIP_CAP || value.from != FROM_ASSUMED);
+    return size->used && !value.follows && size->kind != SIZE_ROW_PITCH &&
+           (size->kind != SIZE_TRIP_CAP || value.from != FROM_ASSUMED);
 }
 
 /* A report with its settings and its loops, and no costs yet. */
@@ -75,7 +77,8 @@ static FunctionReport *blank_report(Study *study, const Bindings *bindings) {
         .with = "",
     };
     for (size_t k = 0; k < nest->sizes.count; k++)
-        if (is_listed(&nest->sizes.items[k], bindings->sizes[k]))
+        if (is_listed(&nest->sizes.items[k], bindings->sizes[k]) ||
+            (!nest->sizes.items[k].used && fit_is_followed(nest, bindings, k)))
             VEC_PUSH(study->arena, report->sizes, (SizeReport){nest->sizes.items[k].name, bindings->sizes[k]});
     study->costs = ARENA_ARRAY(study->arena, Cost *, study->outline->scopes.count);
     study->costs[0] = &report->cost;

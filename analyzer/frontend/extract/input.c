@@ -1,0 +1,163 @@
+/* input.c: what a program reads from its command line, its environment and its files, and the defaults that it has
+ * for them. Such a value is a size, which falls back on its default. */
+#include "analyzer/frontend/extract/extractor.h"
+
+#include "models/base/text.h"
+
+enum { MOST_FOLLOWED = 64, TEXT_LENGTH = 20, FEWEST_DEFAULTS = 2 };
+
+static bool calls(const IrInstruction *instruction, const char *symbols) {
+    if (!instruction || instruction->opcode != IR_CALL)
+        return false;
+    const IrOperand *callee = &instruction->operands[instruction->operand_count - 1];
+    return callee->kind == OPERAND_FUNCTION && symbol_matches(symbols, callee->function->symbol);
+}
+
+static bool parses_number(const IrInstruction *instruction) {
+    return calls(instruction, "atoi atol atoll strtol* strtoul* __isoc23_strto*l _ZNSt7__cxx11?sto*");
+}
+
+bool input_is_program(const Extractor *ex) { return text_equal(ex->nest->name, "main"); }
+
+bool input_is_read_by(const IrInstruction *instruction) {
+    return parses_number(instruction) || calls(instruction, "getopt getopt_long strcmp strncmp strcasecmp");
+}
+
+typedef struct {
+    const Extractor *ex;
+    bool found;
+} InputSearch;
+
+static void find_input(const Expr *data, void *context) {
+    InputSearch *search = context;
+    search->found |= search->ex->unknowns.items[data->value].is_input;
+}
+
+static bool mentions_input(const Extractor *ex, const Expr *e) {
+    InputSearch search = {ex, false};
+    if (expr_has(e, EXPR_DATA))
+        expr_each(e, EXPR_DATA, find_input, &search);
+    return search.found;
+}
+
+bool input_sets(Extractor *ex, Value value) {
+    if (!ex->has_input || !value.expr)
+        return false;
+    if (value.expr->kind == EXPR_CONSTANT) /* as in a parser's `case 'v': verbose = 1` */
+        return ex->depth && value.expr->value == 1 && mentions_input(ex, ex->reach);
+    return value.expr->kind == EXPR_DATA && mentions_input(ex, value.expr);
+}
+
+/* Whether a function that has the command line, other than `main` itself, is running. */
+static bool is_parsing(const Extractor *ex) {
+    const Frame *top = ex->frame;
+    while (top->caller)
+        top = top->caller;
+    if (!input_is_program(ex) || top->function->body->parameters.count < 2)
+        return false;
+    for (const Frame *frame = ex->frame; frame != top; frame = frame->caller)
+        for (size_t k = 0; k < frame->function->body->parameters.count; k++)
+            if (frame->values[k].expr == top->values[1].expr)
+                return true;
+    return false;
+}
+
+void input_register_option(Extractor *ex, const Object *table, const Expr *address) {
+    Object *object = address && table->array->kind == ARRAY_HEAP ? object_of(ex, address) : NULL;
+    if (!object || object->array->kind > ARRAY_LOCAL || ex->frame->function->is_library || !is_parsing(ex))
+        return;
+    const Expr *offset = expr_sub(ex->pool, address, object->base);
+    if (offset->kind == EXPR_CONSTANT)
+        memory_open_default(ex, object, offset->value);
+}
+
+/* The values that a variable may have been assigned. */
+typedef struct {
+    const IrBody *body;
+    const IrInstruction *followed[MOST_FOLLOWED];
+    size_t count;
+    const IrOperand *constant; /* the first that is not negative */
+    bool is_parsed, is_length;
+} Assignments;
+
+static void follow_assignments(Assignments *found, const IrInstruction *instruction) {
+    for (size_t k = 0; k < found->count; k++)
+        if (found->followed[k] == instruction)
+            return;
+    if (!instruction || found->count == MOST_FOLLOWED)
+        return;
+    found->followed[found->count++] = instruction;
+    found->is_parsed |= parses_number(instruction);
+    found->is_length |= calls(instruction, "strlen strnlen");
+    IrOpcode opcode = instruction->opcode;
+    if (opcode != IR_PHI && opcode != IR_SELECT && opcode != IR_TRUNC && opcode != IR_SEXT && opcode != IR_ZEXT)
+        return;
+    for (size_t k = opcode == IR_SELECT; k < instruction->operand_count; k++) {
+        const IrOperand *operand = &instruction->operands[k];
+        if (operand->kind == OPERAND_SLOT)
+            follow_assignments(found, found->body->definitions[operand->slot]);
+        else if (operand->kind == OPERAND_INTEGER && operand->integer > 0 && !found->constant)
+            found->constant = operand;
+    }
+}
+
+/* In a function alone, a text is the data to work on. In a whole program it is a name or a message. */
+const Expr *input_default(Extractor *ex, const IrInstruction *instruction) {
+    Assignments found = {.body = ex->frame->function->body};
+    follow_assignments(&found, instruction);
+    if (found.is_parsed && found.constant)
+        return expr_constant(ex->pool, found.constant->integer);
+    return found.is_length && input_is_program(ex) ? expr_constant(ex->pool, TEXT_LENGTH) : NULL;
+}
+
+void input_drop_zeros(Extractor *ex) {
+    const SizeRole *roles = NULL;
+    for (size_t s = 0; s < ex->nest->sizes.count; s++) {
+        Size *size = &ex->nest->sizes.items[s];
+        if (size->fallback != ex->zero || expr_size(ex->pool, s) == ex->mpi.rank)
+            continue;
+        roles = roles ? roles : roles_of(&ex->scratch, ex->nest);
+        size->fallback = roles[s].role == ROLE_FLAG && size->used ? ex->zero : NULL;
+    }
+}
+
+static bool is_positive(const IrOperand *operand) { return operand->kind == OPERAND_INTEGER && operand->integer > 0; }
+
+/* How many positive constants `block` stores, or hands to the block after it. */
+static int count_defaults(const IrBlock *block) {
+    int count = 0;
+    VEC_EACH (instruction, block->instructions)
+        count += instruction->opcode == IR_STORE && is_positive(&instruction->operands[0]);
+    VEC_EACH (edge, block->edges)
+        VEC_EACH (phi, (*edge)->to->instructions)
+            for (size_t k = 0; phi->opcode == IR_PHI && k < phi->operand_count; k++)
+                count += phi->incoming[k] == block && is_positive(&phi->operands[k]);
+    return count;
+}
+
+/* Whether the code tests the result of `open` at once, and sets several defaults if it is null. */
+static bool has_defaults(const IrBody *body, const IrInstruction *open) {
+    VEC_EACH (block, body->blocks) {
+        const IrOperand *selector = &(*block)->selector;
+        const IrInstruction *test =
+            (*block)->edges.count == 2 && selector->kind == OPERAND_SLOT ? body->definitions[selector->slot] : NULL;
+        if (!test || test->opcode != IR_ICMP || test->predicate > IR_NOT_EQUAL ||
+            test->operands[0].kind != OPERAND_SLOT || test->operands[0].slot != open->slot ||
+            test->operands[1].kind != OPERAND_INTEGER)
+            continue;
+        IrEdge *const *edges = (*block)->edges.items;
+        bool first_holds = edges[0]->is_otherwise ? !edges[1]->value : edges[0]->value;
+        const IrEdge *if_null = edges[first_holds != (test->predicate == IR_EQUAL)];
+        return !if_null->is_pruned && if_null->to->entries.count == 1 && count_defaults(if_null->to) >= FEWEST_DEFAULTS;
+    }
+    return false;
+}
+
+bool call_optional_file(Extractor *ex, KnownCall *call) {
+    if (!text_equal(call->symbol, "fopen") || !has_defaults(ex->frame->function->body, call->instruction))
+        return false;
+    emit_note(ex, NOTE_CALL_ASSUMED, "fopen", NULL,
+              "this file is assumed not to exist, so that the program takes its defaults");
+    call->result = (Value){.expr = ex->zero};
+    return true;
+}

@@ -1,0 +1,171 @@
+/* mpi.c: MPI. The figures are those of one rank, and a message is a note that carries its bytes. */
+#include "analyzer/frontend/extract/library.h"
+
+#include "models/base/text.h"
+
+#include <string.h>
+
+/* A row has one of these for each argument. A buffer is followed by its count, at once or later, and then its type. */
+typedef enum {
+    MPI_ROLE_OTHER = '-',
+    MPI_ROLE_READ = 'r',    /* a buffer */
+    MPI_ROLE_WRITTEN = 'w', /* a buffer, or a result */
+    MPI_ROLE_COUNT = 'n',
+    MPI_ROLE_COUNTS = 'v', /* one for each rank, in an array */
+    MPI_ROLE_TYPE = 't',
+} MpiRole;
+
+static const struct {
+    bool communicates;
+    const char *roles, *symbols;
+} routines[] = {
+    {true, "rnt---", "MPI_Send MPI_?send"},
+    {true, "rnt---w", "MPI_Isend MPI_I?send"},
+    {true, "wnt---w", "MPI_Recv MPI_Irecv"},
+    {true, "rnt--wnt---w", "MPI_Sendrecv"},
+    {true, "wnt-----w", "MPI_Sendrecv_replace"},
+    {true, "wnt--", "MPI_Bcast"},
+    {true, "wnt--w", "MPI_Ibcast"},
+    {true, "rwnt--", "MPI_Allreduce MPI_Scan MPI_Exscan"},
+    {true, "rwnt--w", "MPI_Iallreduce"},
+    {true, "rwnt---", "MPI_Reduce"},
+    {true, "rntw---", "MPI_Allgather MPI_Alltoall"},
+    {true, "rntw----", "MPI_Gather MPI_Allgatherv"},
+    {true, "rntw-----", "MPI_Gatherv"},
+    {true, "r--wnt--", "MPI_Scatter"},
+    {true, "r---wnt--", "MPI_Scatterv"},
+    {true, "rv-tw----", "MPI_Alltoallv"},
+    {true, "-", "MPI_Barrier"},
+    {false, "ww", "MPI_Wait MPI_Get_processor_name"},
+    {false, "www", "MPI_Test"},
+    {false, "-ww", "MPI_Waitall"},
+    {false, "-www", "MPI_Waitany MPI_Testall"},
+    {false, "---w", "MPI_Probe MPI_Init_thread MPI_Comm_split"},
+    {false, "--w", "MPI_Get_count MPI_Type_contiguous MPI_Dims_create"},
+    {false, "----w", "MPI_Type_vector"},
+    {false, "-----w", "MPI_Cart_create"},
+    {false, "---w", "MPI_Cart_coords"},
+    {false, "---ww", "MPI_Cart_shift"},
+    {false, "-w", "MPI_Comm_dup MPI_Type_size"},
+    {false, "w", "MPI_Initialized MPI_Finalized MPI_Comm_free MPI_Type_commit MPI_Type_free MPI_Request_free"},
+    {false, "--", "MPI_Init MPI_Abort"},
+    {false, "", "MPI_Finalize MPI_Wtick"},
+};
+
+/* Open MPI's types are the addresses of globals. MPICH's are numbers, with the size in their second byte. */
+static int64_t type_bytes(const Extractor *ex, const Expr *type) {
+    static const struct {
+        int64_t bytes;
+        const char *names;
+    } types[] = {
+        {1, "byte packed *char c_bool *int8_t"},
+        {2, "*short *int16_t"},
+        {4, "int unsigned float *int32_t"},
+        {8, "double long unsigned_long *long_long* *int64_t 2int float_int c_float_complex"},
+        {12, "double_int long_int"},
+        {16, "long_double c_double_complex"},
+    };
+    const char *prefix = "ompi_mpi_";
+    if (type && type->kind == EXPR_CONSTANT)
+        return type->value >> 24 == 0x4c ? type->value >> 8 & 0xff : 0;
+    const Object *object = type && type->kind == EXPR_BASE ? object_of(ex, type) : NULL;
+    if (!object || !object->global || !text_starts_with(object->global->symbol, prefix))
+        return 0;
+    for (size_t k = 0; k < COUNT_OF(types); k++)
+        if (symbol_matches(types[k].names, object->global->symbol + strlen(prefix)))
+            return types[k].bytes;
+    return 0;
+}
+
+static const Expr *message_bytes(Extractor *ex, const KnownCall *call, const char *roles) {
+    const Expr *bytes = ex->zero, *count = NULL;
+    for (size_t k = 0; roles[k]; k++) {
+        if (roles[k] == MPI_ROLE_COUNT)
+            count = call->args[k].expr;
+        if (roles[k] != MPI_ROLE_TYPE)
+            continue;
+        int64_t item = type_bytes(ex, call->args[k].expr);
+        if (!item || !count || !is_fixed(count) || expr_has(count, EXPR_BASE))
+            return NULL;
+        bytes = expr_add(ex->pool, bytes, expr_scale(ex->pool, count, item));
+    }
+    return bytes;
+}
+
+static void mark_size_used(const Expr *size, void *nest) { ((Nest *)nest)->sizes.items[size->value].used = true; }
+
+static void communicate(Extractor *ex, const KnownCall *call, const char *roles) {
+    if (ex->probes)
+        return;
+    const char *routine = arena_strdup(ex->arena, call->symbol);
+    Node *node = emit_node(ex, NODE_NOTE);
+    node->note = note_about(NOTE_COMMUNICATION, routine, ex->loc,
+                            arena_printf(ex->arena, "`%s` communicates with other ranks", routine), NULL);
+    node->message_bytes = message_bytes(ex, call, roles);
+    if (node->message_bytes)
+        expr_each(node->message_bytes, EXPR_SIZE, mark_size_used, ex->nest);
+}
+
+/* `--ranks` counts all the ranks. Once the function has split a communicator, one that it holds may have fewer. */
+static void tell_place(Extractor *ex, const KnownCall *call) {
+    static const IrType word = {.kind = IR_INTEGER, .precision = PRECISION_INT32, .bits = 32, .lanes = 1, .bytes = 4};
+    bool is_rank = text_ends_with(call->symbol, "rank");
+    const Expr *communicator = call->args[0].expr, **size = is_rank ? &ex->mpi.rank : &ex->mpi.ranks;
+    const Object *handle = communicator ? object_of(ex, communicator) : NULL;
+    bool is_self = handle && handle->global ? text_equal(handle->global->symbol, "ompi_mpi_comm_self")
+                                            : communicator && expr_is(communicator, 0x44000001);
+    bool is_world =
+        !ex->mpi.has_split || (handle && handle->global) || (communicator && communicator->kind == EXPR_CONSTANT);
+    AddressCase places[MAX_ADDRESS_CASES];
+    if ((!is_world && !is_self) || !call->args[1].expr || address_cases(ex, call->args[1].expr, places) != 1) {
+        access_unknown_write(ex, call->args[1]);
+        return;
+    }
+    const char *own = is_rank ? SIZE_NAME_RANK : SIZE_NAME_RANKS;
+    if (!*size && !is_self) {
+        *size = new_size(ex, (Size){.name = own,
+                                    .loc = ex->loc,
+                                    .bits = word.bits,
+                                    .has_default = !is_rank,
+                                    .default_value = !is_rank,
+                                    .fallback = is_rank ? ex->zero : NULL});
+        VEC_PUSH(ex->arena, ex->nest->sizes.items[(*size)->value].aliases, own);
+    }
+    if (!is_self && places[0].offset->kind == EXPR_CONSTANT) {
+        Size *named = &ex->nest->sizes.items[(*size)->value];
+        const char *name = place_name(ex, places[0].object, places[0].offset->value);
+        if (text_equal(named->name, own))
+            named->name = name;
+        else
+            strings_add_once(ex->arena, &named->aliases, name);
+    }
+    const Expr *value = is_self ? expr_constant(ex->pool, !is_rank) : *size;
+    access_store(ex, call->args[1], &word, (Value){.expr = value}, (AccessFlags){0});
+}
+
+bool call_mpi(Extractor *ex, KnownCall *call) {
+    if (!text_starts_with(call->symbol, "MPI_"))
+        return false;
+    size_t row = 0;
+    while (row < COUNT_OF(routines) && !symbol_matches(routines[row].symbols, call->symbol))
+        row++;
+    if (symbol_matches("MPI_Comm_size MPI_Comm_rank", call->symbol) && call->count == 2) {
+        tell_place(ex, call);
+    } else if (row < COUNT_OF(routines) && strlen(routines[row].roles) == call->count) {
+        library_keep_order(ex);
+        ex->mpi.has_split |= symbol_matches("MPI_Comm_split MPI_Cart_create", call->symbol);
+        if (routines[row].communicates)
+            communicate(ex, call, routines[row].roles);
+        if (text_equal(call->symbol, "MPI_Abort") && !depends_on_data(facts_here(ex)))
+            emit_note(ex, NOTE_PATH_ASSUMED, "MPI_Abort", NULL,
+                      "`MPI_Abort` does not return, but what follows is assumed to run");
+        for (size_t k = 0; k < call->count; k++)
+            if (routines[row].roles[k] == MPI_ROLE_WRITTEN)
+                access_unknown_write(ex, call->args[k]);
+    } else {
+        return false;
+    }
+    const IrType *type = call->instruction->type;
+    call->result = ir_is_scalar_integer(type) ? (Value){.expr = ex->zero} : opaque_value(ex, (Value){0}, type);
+    return true;
+}

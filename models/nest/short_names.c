@@ -1,0 +1,84 @@
+#include "models/nest/short_names.h"
+
+#include "models/base/text.h"
+
+#include <string.h>
+
+/* The part of `path` after its first separator outside brackets; NULL if there is none. */
+static const char *next_part(const char *path) {
+    for (int depth = 0; *path; path++) {
+        depth += (*path == '[') - (*path == ']');
+        if (!depth && *path == '.')
+            return path + 1;
+        if (!depth && (text_starts_with(path, "->") || text_starts_with(path, "::")))
+            return path + 2;
+    }
+    return NULL;
+}
+
+static bool matches(const char *text, const char *pattern) {
+    const char *star = NULL, *resume = NULL;
+    while (*text) {
+        if (*pattern == '*') {
+            star = ++pattern;
+            resume = text;
+        } else if (*pattern == *text) {
+            pattern++;
+            text++;
+        } else if (star) {
+            pattern = star;
+            text = ++resume;
+        } else {
+            return false;
+        }
+    }
+    return !pattern[strspn(pattern, "*")];
+}
+
+bool path_ends_like(const char *path, const char *pattern) {
+    while (path && !matches(path, pattern))
+        path = next_part(path);
+    return path;
+}
+
+NameFit size_name_fit(const Size *size, const char *name) {
+    if (size->kind == SIZE_ROW_PITCH)
+        return FIT_NONE;
+    if (text_equal(size->name, name))
+        return FIT_OWN_NAME;
+    if (strings_contain(&size->aliases, name))
+        return FIT_ALIAS;
+    if (size->name && !strchr(name, '*') && path_ends_like(size->name, name))
+        return FIT_END_OF_PATH;
+    return strings_contain(&size->locals, name) ? FIT_CALLEES_LOCAL : FIT_NONE;
+}
+
+bool size_is_candidate(const Size *size, const char *name, SizeMeaning meaning) {
+    return meaning.fit != FIT_NONE && size_name_fit(size, name) == meaning.fit && (size->used || !meaning.only_used);
+}
+
+SizeMeaning size_meaning(const Nest *nest, const char *name) {
+    SizeMeaning meaning = {.fit = FIT_NONE};
+    const char *first = NULL;
+    VEC_EACH (size, nest->sizes) {
+        NameFit fit = size_name_fit(size, name);
+        bool is_short = fit > FIT_ALIAS;
+        if (fit < meaning.fit || (fit == meaning.fit && is_short && size->used && !meaning.only_used)) {
+            meaning = (SizeMeaning){fit, .only_used = is_short && size->used};
+            first = size->name;
+        } else if (is_short && size_is_candidate(size, name, meaning)) {
+            meaning.is_ambiguous |= !text_equal(first, size->name);
+        }
+    }
+    return meaning;
+}
+
+const char *size_short_name(const Nest *nest, const Size *size) {
+    const char *shortest = size->name;
+    for (const char *part = next_part(size->name); part && !text_equal(part, "size()"); part = next_part(part)) {
+        SizeMeaning meaning = size_meaning(nest, part);
+        if (!meaning.is_ambiguous && size_is_candidate(size, part, meaning))
+            shortest = part;
+    }
+    return shortest;
+}

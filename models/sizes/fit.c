@@ -1,0 +1,164 @@
+#include "models/sizes/fit.h"
+
+#include "models/base/integer.h"
+#include "models/nest/tree.h"
+#include "models/sizes/range.h"
+
+#include <math.h>
+
+enum { MOST_GROUPS = 100 };
+
+void fit_followers(const Nest *nest, Bindings *bindings) {
+    for (size_t s = 0; s < nest->sizes.count; s++) {
+        int64_t value = 0;
+        if (bindings->sizes[s].follows && bindings_evaluate(bindings, nest->sizes.items[s].fallback, &value))
+            bindings->sizes[s].value = int_max(value, 0);
+    }
+}
+
+bool fit_is_followed(const Nest *nest, const Bindings *bindings, size_t index) {
+    for (size_t s = 0; s < nest->sizes.count; s++)
+        if (bindings->sizes[s].follows && size_followed(&nest->sizes.items[s]) == index)
+            return true;
+    return false;
+}
+
+SettingList fit_ranks(Arena *arena, const SettingList *settings, int ranks) {
+    SettingList all = *settings;
+    all.capacity = all.count;
+    if (ranks > 0)
+        VEC_PUSH(arena, all, (Setting){SETTING_SIZE, FROM_FLAG, .name = SIZE_NAME_RANKS, .size = ranks});
+    if (ranks <= 1)
+        VEC_PUSH(arena, all, (Setting){SETTING_SIZE, FROM_SOURCE, .name = SIZE_NAME_RANK, .size = 0});
+    return all;
+}
+
+typedef enum { FIT_AS_IT_IS, FIT_AS_LIMIT, FIT_AS_GROUP } FitKind;
+
+typedef struct {
+    FitKind kind;
+    long double value, most; /* 0 until they are known */
+} FittedSize;
+
+typedef struct {
+    const Nest *nest;
+    RangeScope scope;
+    FittedSize *sizes;
+    long double *elements; /* of each array; 0 if that is not known */
+    bool has_elements;     /* they have all been found, which takes a first walk */
+    /* For each open loop: */
+    FittedSize *lengths[NEST_MAX_DEPTH]; /* the group's length that bounds it, or NULL */
+    const Loop *loops[NEST_MAX_DEPTH];
+    long double groups[NEST_MAX_DEPTH]; /* if it has such a length, the number of groups; 0 if they are many */
+} Fitter;
+
+/* Each test that the guard needs is `e >= 0`. Where `e` rises with a limit, the limit must make up for its least. */
+static void cover_subscripts(Fitter *f, const Expr *condition) {
+    while (condition->kind == EXPR_IF && (expr_is(condition->args[1], 0) || expr_is(condition->args[2], 0))) {
+        bool holds = expr_is(condition->args[2], 0);
+        const Expr *test = condition->args[0], *e = test->kind == EXPR_NONNEGATIVE ? test->args[0] : NULL;
+        for (size_t t = 0; e && expr_has(e, EXPR_ITERATOR) && t < expr_term_count(e); t++) {
+            ExprTerm term = expr_term(e, t);
+            FittedSize *limit = term.monomial->kind == EXPR_SIZE ? &f->sizes[term.monomial->value] : NULL;
+            if (!limit || limit->kind != FIT_AS_LIMIT || term.coefficient != (holds ? 1 : -1))
+                continue;
+            ValueRange range = range_of(&f->scope, e);
+            long double now = f->scope.bindings->sizes[term.monomial->value].value;
+            limit->value = fmaxl(limit->value, now + (holds ? -range.low : range.high + 1));
+        }
+        condition = condition->args[holds ? 1 : 2];
+    }
+}
+
+static void fit_access(Fitter *f, const Access *access) {
+    long double *elements = &f->elements[access->array->index];
+    bool gathers = expr_has(access->offset, EXPR_DATA), is_grouped = false;
+    for (int k = 0; k < f->scope.depth; k++) {
+        FittedSize *length = f->lengths[k];
+        if (!length || !expr_mentions(access->offset, f->loops[k]->iterator))
+            continue;
+        is_grouped = true;
+        if (!f->has_elements || !*elements || !f->groups[k])
+            continue;
+        length->value = fmaxl(length->value, *elements / f->groups[k]);
+        if (!gathers)
+            length->most = length->most ? fminl(length->most, *elements) : *elements;
+    }
+    if (f->has_elements)
+        return;
+    int64_t bytes = 0;
+    if (access->array->bytes && bindings_evaluate(f->scope.bindings, access->array->bytes, &bytes) && bytes > 0)
+        *elements = (long double)bytes / access->bytes;
+    else if (!is_grouped && !gathers && expr_has(access->offset, EXPR_ITERATOR))
+        *elements = fmaxl(*elements, range_of(&f->scope, access->offset).high / access->bytes + 1);
+}
+
+/* The groups are counted by the loops around that do more than repeat. 0 if there are none, or many. */
+static long double count_groups(const Fitter *f, int depth) {
+    long double groups = 0;
+    while (depth-- > 0)
+        if (nodes_move_with(&f->loops[depth]->body, f->loops[depth]->iterator))
+            groups = fmaxl(groups, 1) * range_extent(f->scope.ranges[depth]);
+    return groups <= MOST_GROUPS ? groups : 0;
+}
+
+static FittedSize *length_of(const Fitter *f, const Loop *loop) {
+    if (loop->upper->kind != EXPR_SIZE || !f->scope.bindings->sizes[loop->upper->value].follows)
+        return NULL;
+    FittedSize *length = &f->sizes[size_followed(&f->nest->sizes.items[loop->upper->value])];
+    return length->kind == FIT_AS_GROUP ? length : NULL;
+}
+
+static void fit_body(Fitter *f, const NodeList *body) {
+    VEC_EACH (item, *body) {
+        const Node *node = *item;
+        int depth = f->scope.depth;
+        if (node->kind == NODE_ACCESS) {
+            fit_access(f, &node->access);
+        } else if (node->kind == NODE_GUARD) {
+            cover_subscripts(f, node->guard.condition);
+            if (expr_has(node->guard.condition, EXPR_ITERATOR) || range_of(&f->scope, node->guard.condition).high > 0)
+                fit_body(f, &node->guard.body);
+        } else if (node->kind == NODE_LOOP && range_enter(&f->scope, &node->loop)) {
+            f->loops[depth] = &node->loop;
+            f->lengths[depth] = length_of(f, &node->loop);
+            f->groups[depth] = f->lengths[depth] && f->has_elements ? count_groups(f, depth) : 0;
+            fit_body(f, &node->loop.body);
+            f->scope.depth--;
+        }
+    }
+}
+
+bool fit_to_extents(const Nest *nest, Bindings *bindings, const SizeRole *roles) {
+    Arena arena = {0};
+    Fitter f = {nest, .scope = {.bindings = bindings}, .sizes = ARENA_ARRAY(&arena, FittedSize, nest->sizes.count),
+                .elements = ARENA_ARRAY(&arena, long double, nest->arrays.count)};
+    bool has_limits = false, has_groups = false, has_changed = false;
+    for (size_t s = 0; s < nest->sizes.count; s++) {
+        const Size *size = &nest->sizes.items[s];
+        if (bindings->sizes[s].from != FROM_ASSUMED)
+            continue;
+        if (bindings->sizes[s].follows) {
+            f.sizes[size_followed(size)].kind = FIT_AS_GROUP;
+            has_groups = true;
+        } else if (roles[s].role == ROLE_FLAG && !roles[s].is_by_name && !size->fallback && size->bits >= 32) {
+            f.sizes[s].kind = FIT_AS_LIMIT;
+            has_limits |= roles[s].is_tested;
+        }
+    }
+    if (has_limits || has_groups)
+        fit_body(&f, &nest->body);
+    f.has_elements = true;
+    if (has_groups)
+        fit_body(&f, &nest->body);
+    for (size_t s = 0; s < nest->sizes.count; s++) {
+        long double value = f.sizes[s].most ? fminl(f.sizes[s].value, f.sizes[s].most) : f.sizes[s].value;
+        if (value <= INT32_MAX && value >= (f.sizes[s].kind == FIT_AS_LIMIT ? bindings->sizes[s].value : 1)) {
+            has_changed |= bindings->sizes[s].value != (int64_t)value;
+            bindings->sizes[s].value = (int64_t)value;
+        }
+    }
+    fit_followers(nest, bindings);
+    arena_release(&arena);
+    return has_changed;
+}
