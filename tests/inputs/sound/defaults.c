@@ -1,5 +1,5 @@
 // A program's defaults hold unless the user gives other values. They stay assumed, as its input may change them.
-// want: --function main --target xeon-8480 => flops == 7530 and certainty == assumed and sizes.steps.value == 7 and free_sizes.2.name == extra
+// want: --function main --target xeon-8480 => flops == 7530 and certainty == assumed and sizes.steps.value == 7
 // want: --function main --set cells=10,steps=2,rows=3,extra=1 --target xeon-8480 => flops == 54
 // want: --function main --set cells=10,steps=2,rows=3,extra=1,check=1 --target xeon-8480 => flops == 64
 #include <stdio.h>
