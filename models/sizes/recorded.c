@@ -84,7 +84,7 @@ typedef struct {
     int64_t count; /* the size that bounds the loop, or NO_SIZE */
     double rate;   /* at which `iterator` moves with the loop: it may be that of an inner one, which starts there */
     bool walks;
-    double room;
+    double room, sure_room; /* the second leaves out gathers, and arrays that are only declared so large */
 } WalkedData;
 
 static double extent_of(const Scaler *s, const Array *array) {
@@ -125,7 +125,10 @@ static void note_walked(Node *node, void *context) {
         (!s->of_trips && ((gather && !is_orderly(s, node)) || mentions_size(node->access.offset, walked->count))))
         return;
     double step = fmax(rate_in(s, node->access.offset, gather ? gather : walked->iterator), (double)node->access.bytes);
-    walked->room = fmax(walked->room, ceil(extent_of(s, node->access.array) / step / walked->rate));
+    double room = ceil(extent_of(s, node->access.array) / step / walked->rate);
+    walked->room = fmax(walked->room, room);
+    if (!gather && s->array_bytes[node->access.array->index] > 0)
+        walked->sure_room = fmax(walked->sure_room, room);
 }
 
 static WalkedData walked_by(const Scaler *s, const Node *loop, int64_t count) {
@@ -146,7 +149,8 @@ static void rescale(Scaler *s, size_t count) {
 }
 
 static void settle_count(Scaler *s, const Node *loop, size_t count) {
-    CountBasis basis = {walked_by(s, loop, (int64_t)count).room, 1};
+    WalkedData walked = walked_by(s, loop, (int64_t)count);
+    CountBasis basis = {walked.sure_room > 0 ? walked.sure_room : walked.room, 1};
     for (int k = 0; k < s->scope.depth && basis.room > 0; k++)
         if (walked_by(s, s->loops[k], NO_SIZE).walks)
             basis.around *= (double)range_extent(s->scope.ranges[k]);
