@@ -19,8 +19,7 @@ static const struct {
     [SETTING_TAKEN] = {"taken", "how often the comparison held"},
     [SETTING_CALLS] = {"calls", "the most frequent callee"},
     [SETTING_GATHER] = {"gather", "ordered, random, or within so many elements of a moving point"},
-    [SETTING_BASIS] = {"scaling",
-                       "[steps that the loop's data holds, iterations around it]; without a line, a count stays"},
+    [SETTING_BASIS] = {"scaling", "a size's default, or [steps that a loop's data holds, iterations around it]"},
 };
 
 /* Reading */
@@ -73,12 +72,16 @@ static bool read_places(Arena *arena, const YamlNode *node, Setting pattern, Set
         }
         const YamlNode *value = entry->value;
         setting.name = pattern.kind == SETTING_CALLS ? value->text : NULL;
-        if (!read_place(arena, entry, &setting, err) ||
-            !(pattern.kind == SETTING_BASIS
-                  ? read_basis(value, &setting, err)
-                  : yaml_expect(value, YAML_TEXT, arena_printf(arena, "`%s`", entry->key), err) &&
-                        (setting.name ||
-                         setting_parse_value(pattern.kind, value->text, value->loc, &setting.value, err))))
+        if (pattern.kind == SETTING_BASIS && value->kind == YAML_TEXT && !cut_number(arena_strdup(arena, entry->key))) {
+            setting.name = entry->key;
+            if (!setting_parse_size(value->text, value->loc, &setting.size, err))
+                return false;
+        } else if (!read_place(arena, entry, &setting, err) ||
+                   !(pattern.kind == SETTING_BASIS
+                         ? read_basis(value, &setting, err)
+                         : yaml_expect(value, YAML_TEXT, arena_printf(arena, "`%s`", entry->key), err) &&
+                               (setting.name ||
+                                setting_parse_value(pattern.kind, value->text, value->loc, &setting.value, err))))
             return false;
         VEC_PUSH(arena, *settings, setting);
     }
@@ -134,7 +137,7 @@ static void write_setting(Text *out, const Setting *setting) {
     text_printf(out, "%s", setting->function ? "    " : "  ");
     write_word(out, place.file ? arena_printf(out->arena, "%s:%d%s", place.file, place.line, column) : setting->name);
     text_printf(out, ": ");
-    if (setting->kind == SETTING_SIZE)
+    if (!place.file)
         text_printf(out, "%" PRId64, setting->size);
     else if (setting->kind == SETTING_CALLS)
         write_word(out, setting->name);

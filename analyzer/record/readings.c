@@ -158,24 +158,26 @@ static int64_t witnessed_value(const Readings *r, const Nest *nest, size_t size)
 
 static Setting *find_own(SettingList *own, const Setting *like) {
     VEC_EACH (setting, *own)
-        if (setting->kind == like->kind &&
-            (like->kind == SETTING_SIZE ? text_equal(setting->name, like->name) : !by_place(setting, like)))
+        if (setting->kind == like->kind && text_equal(setting->name, like->name) &&
+            (like->name || !by_place(setting, like)))
             return setting;
     return NULL;
 }
 
-/* A value that the source gives is left to the source, which may be built with another. */
 static void read_sizes(const Readings *r, const Nest *nest, SettingList *own) {
     for (size_t k = 0; k < nest->sizes.count; k++) {
         const Size *size = &nest->sizes.items[k];
         Setting setting = {SETTING_SIZE, FROM_RECORD, nest->name, size->name, .size = witnessed_value(r, nest, k)};
-        if (!size->used || setting.size < 0 || (size->has_default && size->default_value == setting.size))
+        if (!size->used || setting.size < 0)
             continue;
         Setting *known = find_own(own, &setting);
         if (!known)
             VEC_PUSH(r->arena, *own, setting);
         else if (setting.size > known->size)
             known->size = setting.size;
+        setting.kind = SETTING_BASIS;
+        if (recorded_default(size) == setting.size && !find_own(own, &setting))
+            VEC_PUSH(r->arena, *own, setting);
     }
 }
 

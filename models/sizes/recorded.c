@@ -1,6 +1,7 @@
 #include "models/sizes/recorded.h"
 
 #include "models/base/text.h"
+#include "models/sizes/fit.h"
 #include "models/sizes/gathers.h"
 #include "models/sizes/range.h"
 
@@ -225,6 +226,13 @@ static void scale_from(Arena *arena, const Nest *nest, const CountBasis *then, b
         bindings->sizes[k] = is_count(&s, k) ? s.bindings.sizes[k] : bindings->sizes[k];
         bindings->has_means = bindings->has_means || bindings->sizes[k].mean > 0;
     }
+    fit_followers(nest, bindings);
+}
+
+int64_t recorded_default(const Size *size) {
+    if (size->fallback)
+        return size->fallback->kind == EXPR_CONSTANT ? size->fallback->value : -1;
+    return size->has_default ? size->default_value : -1;
 }
 
 void recorded_scale(const Nest *nest, const SettingList *settings, Bindings *bindings) {
@@ -240,7 +248,11 @@ void recorded_scale(const Nest *nest, const SettingList *settings, Bindings *bin
     VEC_EACH (setting, *settings)
         for (size_t k = 0; setting->from == FROM_RECORD && k < nest->sizes.count; k++) {
             const Size *size = &nest->sizes.items[k];
-            if (setting->kind == SETTING_BASIS && size->kind != SIZE_VARIABLE &&
+            if (setting->kind == SETTING_BASIS && text_equal(setting->name, size->name) &&
+                as_run.sizes[k].from == FROM_RECORD && as_run.sizes[k].value == setting->size &&
+                recorded_default(size) >= 0)
+                bindings->sizes[k].value = recorded_default(size);
+            if (setting->kind == SETTING_BASIS && !setting->name && size->kind != SIZE_VARIABLE &&
                 setting_is_place(setting->place, size->loc))
                 bases[k] = (CountBasis){(double)setting->size, setting->value};
             if (setting->kind == SETTING_SIZE && as_run.sizes[k].from < FROM_RECORD &&

@@ -19,5 +19,10 @@ typedef struct {
 /* For each of the nest's sizes; zero unless it is a recorded trip count that could grow. */
 CountBasis *recorded_bases(Arena *arena, const Nest *nest, const Bindings *bindings);
 
-/* Scales the recorded sizes that follow one which `settings` override, and then the trip counts that have a basis. */
+/* The value that the source gives a size unless its input does; -1 if there is none. A SETTING_BASIS with a `name` says
+ * what that was when the record was made. */
+int64_t recorded_default(const Size *size);
+
+/* Moves the sizes that were recorded at their defaults to the present ones. Then scales those that follow a size which
+ * `settings` override, and the trip counts that have a basis. */
 void recorded_scale(const Nest *nest, const SettingList *settings, Bindings *bindings);

@@ -70,6 +70,18 @@ SCRATCH_TEST(each_dimension_of_an_array_grows_by_its_own_factor) {
     assert_near(run_number(&run, "functions.0.flops"), 16 * 32 * 64, 0.01);
 }
 
+SCRATCH_TEST(a_size_that_was_recorded_at_its_default_takes_the_present_one) {
+    scratch_write(scratch, "f.c",
+                  "#define N 100\n"
+                  "double a[N];\n"
+                  "void f(int n) { for (int i = 0; i < n; i++) a[i] += 1; }\n"
+                  "int main(void) { f(N); }\n");
+    Run run = RAFTER(scratch, "record", "f.c", "-o", "sizes.yaml");
+    assert_status(run, 0);
+    run = ANALYZE(scratch, "f.c", "f", "sizes.yaml", "--set", "N=900");
+    assert_near(run_number(&run, "functions.0.flops"), 900, 0);
+}
+
 SCRATCH_TEST(what_rests_on_a_record_is_assumed_and_yields_to_comments) {
     scratch_write(scratch, "f.c",
                   "// rafter: m=3\n"
@@ -116,6 +128,7 @@ int main(void) {
         scratch_unit_test(a_small_run_predicts_a_large_one),
         scratch_unit_test(counts_follow_a_constant_and_an_exit_that_was_never_taken_caps_nothing),
         scratch_unit_test(each_dimension_of_an_array_grows_by_its_own_factor),
+        scratch_unit_test(a_size_that_was_recorded_at_its_default_takes_the_present_one),
         scratch_unit_test(what_rests_on_a_record_is_assumed_and_yields_to_comments),
         scratch_unit_test(a_bad_record_is_refused_with_its_place),
         scratch_unit_test(a_run_that_fails_leaves_no_record),
