@@ -8,6 +8,10 @@ import { pinOf, Zoom } from "./zoom.js";
 const clickSlack = 3;
 const pointerPrecision = 1.6;
 const mostNames = 16;
+/** An outline in the colour of the background keeps a name legible where it crosses a line. */
+const nameStyle = {
+  fill: "#1a1a1a", stroke: "#ffffff", "stroke-width": 3, "paint-order": "stroke", class: "fill-ink stroke-paper",
+};
 
 /** @type {(a: DOMRect, b: DOMRect) => boolean} */
 const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
@@ -147,7 +151,7 @@ export class Roofline extends Chart {
       !taken.some((other) => meet(box, other));
     for (const { id, x, y, radius } of inView.slice(0, mostNames)) {
       const label = entryById.get(id)?.label ?? "";
-      const text = this.names.appendChild(draw("text", { fill: "#1a1a1a", class: "fill-ink" }, label));
+      const text = this.names.appendChild(draw("text", nameStyle, label));
       const { width, height } = text.getBBox();
       const gap = radius + 4;
       const lefts = [x + gap, x - gap - width, x - width / 2];
