@@ -4,7 +4,7 @@
 #include "analyzer/import/measured.h"
 #include "analyzer/system/terminal.h"
 
-/* In the text format. Any but the first needs a report with a profile. */
+/* Pictures take the last two alike. Any but the first needs a report with a profile. */
 typedef enum { PROFILE_HIDDEN, PROFILE_FIRST, PROFILE_ALONE } ProfileView;
 
 typedef struct {

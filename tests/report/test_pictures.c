@@ -283,11 +283,15 @@ static void press_button(Browser *browser, const char *text) {
 }
 
 PAGE_TEST(a_program_opens_with_its_profile) {
-    show_program(scratch, browser, "profile.html", "");
-    assert_contains(browser_ask(browser, "$('.notice').textContent"), "assumed");
-    assert_page("$$('#loops th').map(heading => heading.textContent)", "Nest,Share,Self,Verdict,Remedy,Called from");
+    show_program(scratch, browser, "assumed.html", "");
+    assert_contains(browser_ask(browser, "$('.notice code').textContent"), "--set n=");
+    assert_quiet_and_offline(browser);
+    show_program(scratch, browser, "profile.html", "--set n=20000");
+    assert_page("$$('#loops th').map(heading => heading.textContent)", "Nest,Share,Self,Held by,Remedy,Called from");
     assert_page("$$('#loops tbody tr').length", "23");
     assert_page("$('#details h2').textContent", "columns:3");
+    assert_contains(browser_ask(browser, "$('#loops tbody tr').cells[4].textContent"), "\u00d7: order i");
+    assert_contains(browser_ask(browser, "$('#details h3').textContent"), "Remedy");
     browser_click(browser, "$$('#loops tbody tr')[1]");
     assert_page("[0, 5].map(column => $('[aria-selected=true]').cells[column].textContent)", "triad:7,main, again");
 
@@ -320,7 +324,7 @@ PAGE_TEST(every_point_of_a_program_can_be_chosen) {
     }
     const char *tooltips = browser_ask(browser, "$$('.selected title').map(title => title.textContent)");
     assert_contains(browser_ask(browser, "$('.selected[role=button] > title').textContent"),
-                    "0.125 FLOP/B at L2, L2-bound");
+                    "0.125 FLOP/B at L2,");
     assert_contains(tooltips, "12.5 FLOP/B at DRAM");
     browser_click(browser, point_of(browser, "k512:"));
     if (!text_equal(browser_ask(browser, "$('#details h2').textContent"), "k512:35"))

@@ -43,19 +43,17 @@ static const char *remedy_in_brief(Arena *arena, const Finding *finding) {
     const char *remedy = !finding ? NULL : finding->with ? finding->with : finding->help;
     if (!remedy)
         return "";
-    return isnan(finding->gain) ? remedy
+    return !(finding->gain > 0) ? remedy
                                 : arena_printf(arena, "%s\u00d7: %s", quantity_plain(finding->gain).text, remedy);
 }
 
 static void add_profile_cells(Arena *arena, HtmlRow *row, const SceneEntry *entry) {
     const ProfileRow *nest = entry->row;
-    const Ceiling *ceiling = entry->loop ? cost_holding_ceiling(entry->cost) : NULL;
     add_text(row, "Nest", entry->label);
     add_number(row, "Share", wording_percent(nest->time_share), nest->time_share);
     add_number(row, "Self", quantity_seconds(nest->expected_seconds), nest->expected_seconds);
-    add_text(row, "Verdict",
-             arena_printf(arena, "%s%s%s%s", entry->loop ? wording_verdict(arena, entry->cost) : "",
-                          ceiling ? ", " : "", ceiling ? ceiling_name(ceiling->kind) : "",
+    add_text(row, "Held by",
+             arena_printf(arena, "%s%s", nest->hottest ? wording_holder(arena, &nest->hottest->cost) : "",
                           wording_certainty_sign(nest->certainty)));
     add_text(row, "Remedy", remedy_in_brief(arena, nest->finding));
     add_text(row, "Called from", strings_join(arena, &nest->callers, ", "));
@@ -73,7 +71,7 @@ static void add_loop_cells(Arena *arena, const Scene *scene, const StringList *l
         add_cell(row, "Speed-up", isnan(speedup) ? "" : arena_printf(arena, "%s\u00d7", quantity_plain(speedup).text),
                  json_from_number(speedup));
     }
-    const char *verdict = entry->function->legal == LEGAL_NO ? "not legal" : wording_verdict(arena, cost);
+    const char *verdict = entry->function->legal == LEGAL_NO ? "not legal" : wording_headline(arena, cost);
     add_text(row, "Verdict", arena_printf(arena, "%s%s", verdict, wording_certainty_sign(cost->certainty)));
     add_number(row, arena_printf(arena, "%s %s/B", VEC_LAST(*level_names), scene->work_unit),
                wording_intensity(cost, cost->traffic.intensity), cost->traffic.intensity);

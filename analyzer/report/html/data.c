@@ -41,13 +41,13 @@ static void put_entry(HtmlPage *page, json_t *object, const SceneEntry *entry, j
     json_put_number(object, "mark", entry->shown_by == SCENE_NONE ? NAN : (double)entry->shown_by);
     json_put_number(object, "depth", entry->depth);
     json_put_text(object, "label", entry->label);
-    json_put_text(object, "bound", bound_name(cost->roof.bound));
+    json_put_text(object, "bound", bound_name(cost_holding_bound(cost)));
     json_put(object, "file", file_index(page, start.file));
     json_put_number(object, "line", start.line);
     json_put_number(object, "endLine", shown && shown->span.end.line ? shown->span.end.line : start.line);
     json_put(object, "inProfile", json_boolean(entry->row));
     json_put(object, "inlined", json_boolean(entry->loop && entry->loop->call));
-    const char *verdict = wording_verdict(page->arena, cost);
+    const char *verdict = wording_headline(page->arena, cost);
     if (entry->row)
         verdict = arena_printf(page->arena, "%s \u00b7 %s", wording_percent(entry->row->time_share).text, verdict);
     else if (cost_work(cost) > 0)

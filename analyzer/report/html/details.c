@@ -23,10 +23,10 @@ static void add_section(json_t *sections, const Section *section) {
 }
 
 static void add_remedy(Arena *arena, json_t *sections, const Finding *finding) {
-    Section remedy = {.title = arena_printf(arena, "Remedy (%s)", finding->rule)};
-    VEC_PUSH(arena, remedy.paragraphs, finding->message);
+    Section remedy = {.title = arena_printf(arena, "%s (%s)", finding->gain > 0 ? "Remedy" : "Advice", finding->rule)};
     if (finding->help)
-        VEC_PUSH(arena, remedy.paragraphs, arena_printf(arena, "help: %s", finding->help));
+        VEC_PUSH(arena, remedy.paragraphs, finding->help);
+    VEC_PUSH(arena, remedy.paragraphs, finding->message);
     VEC_EACH (note, finding->notes)
         VEC_PUSH(arena, remedy.paragraphs,
                  arena_printf(arena, "%s%s", wording_note_lead(note->kind),
@@ -45,6 +45,8 @@ static void add_profile_row(Arena *arena, json_t *sections, const SceneEntry *en
     if (row->callers.count)
         VEC_PUSH(arena, share.paragraphs,
                  arena_printf(arena, "Called from `%s`.", strings_join(arena, &row->callers, "`, `")));
+    if (row->hottest && row->hottest->cost.roof.bound != BOUND_NONE)
+        VEC_PUSH(arena, share.paragraphs, arena_printf(arena, "Why: %s.", wording_cause(arena, &row->hottest->cost)));
     add_section(sections, &share);
     if (row->finding)
         add_remedy(arena, sections, row->finding);

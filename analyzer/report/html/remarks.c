@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_SIZES_NAMED = 5 };
+enum { MOST_SIZES_NAMED = 6 };
 
 /* The functions that the top of the page speaks for: a program's entry, or all. */
 static bool speaks_for(const Scene *scene, const SceneEntry *entry) {
@@ -30,8 +30,8 @@ static const char *assumed_sizes(Arena *arena, const Scene *scene) {
         return assumes ? "Sizes or trip counts are assumed. The working of each loop marked ~ says which." : NULL;
     const char *more =
         names.count > settings.count ? arena_printf(arena, ", and %zu more", names.count - settings.count) : "";
-    return arena_printf(arena, "Sizes are assumed. Give the real ones in place of these: `--set %s`%s.",
-                        strings_join(arena, &settings, ","), more);
+    return arena_printf(arena, "Sizes are assumed. Give the real ones in place of these: `%s`%s.",
+                        wording_set(arena, &settings), more);
 }
 
 static void write_remark(Text *out, bool is_notice, const char *remark) {

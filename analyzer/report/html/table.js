@@ -55,7 +55,7 @@ export class LoopTable {
     const made = this.rows.get(entry);
     if (made) return made;
     const cells = entry.cells.map(([text, key], column) => {
-      const tone = this.headings[column] === "Verdict" ? entry.bound : null;
+      const tone = ["Verdict", "Held by"].includes(this.headings[column]) ? entry.bound : null;
       const cell = make("td", typeof key === "string" ? (tone ?? "") : "number", text);
       if (typeof key === "string") cell.title = key;
       return cell;

@@ -30,7 +30,7 @@ const char *scene_describe(Arena *arena, const SceneEntry *entry, size_t level) 
                                                  wording_percent(entry->row->time_share).text)
                                   : arena_strdup(arena, quantity_seconds(cost->expected.seconds).text);
     return arena_printf(arena, "%s: %s, %s, %s", entry->label, scene_intensity(arena, cost, level),
-                        wording_verdict(arena, cost), time);
+                        wording_headline(arena, cost), time);
 }
 
 static bool has_place(const Cost *cost) { return cost_expected_rate(cost) > 0 && isfinite(cost_expected_rate(cost)); }
@@ -57,7 +57,7 @@ static bool calls_nests(const LoopReport *loop) {
 /* The whole nest stands for its row, if it has its hottest loop's verdict. One whose figures include other nests does
  * so only where that loop, having no arithmetic, would leave the row's own without a point. */
 static const LoopReport *loop_of_row(const ProfileRow *row) {
-    if (!limit_equal(row->nest->cost.roof.limit, row->hottest->cost.roof.limit))
+    if (!limit_equal(cost_holder(&row->nest->cost), cost_holder(&row->hottest->cost)))
         return row->hottest;
     return !calls_nests(row->nest) || (row->flops > 0 && !has_place(&row->hottest->cost)) ? row->nest : row->hottest;
 }
@@ -72,7 +72,7 @@ static void add_profile(Arena *arena, Scene *scene, Map *marks) {
         VEC_PUSH(
             arena, scene->entries,
             (SceneEntry){function, loop, NULL, loop ? &loop->cost : &function->cost, label, label, 0, SCENE_NONE, row});
-        if (loop && has_place(&loop->cost))
+        if (loop && has_place(&loop->cost) && (row->flops > 0 || !calls_nests(loop)))
             add_mark(arena, scene, loop->as_written, row->time_share);
         else
             scene->unplaced += loop != NULL;
@@ -231,7 +231,8 @@ static const Scene *finish(Arena *arena, Scene *scene) {
 
 const Scene *scene_of_report(Arena *arena, const Report *report, const View *view) {
     Scene *scene = ARENA_NEW(arena, Scene);
-    *scene = (Scene){.view = view, .report = report, .is_program = report->profile.count > 1};
+    *scene = (Scene){
+        .view = view, .report = report, .is_program = view->profile != PROFILE_HIDDEN && report->profile.count > 1};
     Map marks = {0};
     if (scene->is_program)
         add_profile(arena, scene, &marks);
