@@ -323,8 +323,7 @@ PAGE_TEST(every_point_of_a_program_can_be_chosen) {
         assert_page("$('#details h2').textContent", costliest[k]);
     }
     const char *tooltips = browser_ask(browser, "$$('.selected title').map(title => title.textContent)");
-    assert_contains(browser_ask(browser, "$('.selected[role=button] > title').textContent"),
-                    "0.125 FLOP/B at L2,");
+    assert_contains(browser_ask(browser, "$('.selected[role=button] > title').textContent"), "0.125 FLOP/B at L2,");
     assert_contains(tooltips, "12.5 FLOP/B at DRAM");
     browser_click(browser, point_of(browser, "k512:"));
     if (!text_equal(browser_ask(browser, "$('#details h2').textContent"), "k512:35"))

@@ -62,11 +62,10 @@ export class Roofline extends Chart {
     return this.points.find(({ id }) => id === selection.entry?.mark);
   }
 
-  /** @param {number} factor About the selected point if that is in view; 0 for the whole plot. */
+  /** @param {number} factor About the selected or else the heaviest point in view; 0 for the whole plot. */
   enlarge(factor) {
-    const at = this.selectedPoint()?.at;
-    const middle = at && this.zoom.holds(this.zoom.shown(at)) ? at : this.zoom.middle();
-    this.zoom.centre(Math.max(1, this.zoom.scale * factor), middle);
+    const point = [this.selectedPoint(), ...this.shown].find((it) => it && this.zoom.holds(this.zoom.shown(it.at)));
+    this.zoom.centre(Math.max(1, this.zoom.scale * factor), point?.at ?? this.zoom.middle());
   }
 
   /**
