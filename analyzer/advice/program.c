@@ -78,7 +78,7 @@ static double own_seconds(const LoopReport *loop) {
 }
 
 static bool is_looked_through(const Target *target, const LoopReport *loop) {
-    bool is_recursion = loop->node->loop.is_unfolded && loop->node->loop.origin == LOOP_ADDED && loop->loops.count;
+    bool is_recursion = loop->node->loop.recurs && loop->node->loop.origin == LOOP_ADDED && loop->loops.count;
     return (is_recursion || calls_kernel(target, loop)) && own_seconds(loop) < loop->cost.expected.seconds / 2;
 }
 

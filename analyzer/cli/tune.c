@@ -1,5 +1,6 @@
 /* rafter tune: the search for loop orders, tile sizes and padding. */
 #include "models/search/tune.h"
+#include "models/lower/unfold.h"
 
 #include "analyzer/cli/variants.h"
 #include "models/rewrite/steps.h"
@@ -69,7 +70,8 @@ static int run_tune(Arena *arena, const Options *options, Error *err) {
     if (!steps_parse(arena, request.with, &tune.with, err))
         return STATUS_BAD_INPUT;
     Progress *progress = tune.context = progress_start(arena, "searching");
-    const Comparison *comparison = tune_nest(arena, function->nest, target, &analysis, &tune, err);
+    const Comparison *comparison =
+        tune_nest(arena, unfold_recursion(arena, function->nest, &bindings), target, &analysis, &tune, err);
     progress_clear(progress);
     if (!comparison)
         return STATUS_BAD_INPUT;

@@ -1,15 +1,16 @@
 #include "analyzer/patch/confirm.h"
 
 #include "analyzer/patch/distribute.h"
+#include "analyzer/patch/trace.h"
 #include "models/base/text.h"
 #include "models/count/runs.h"
+#include "models/lower/assumptions.h"
 #include "models/nest/tree.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-enum { SAMPLED_ITERATIONS = 2, MOST_SAMPLED_NODES = 1 << 20, SOME_TRIPS = 3, VERY_MANY = 1 << 24 };
+enum { SOME_TRIPS = 3, VERY_MANY = 1 << 24 };
 
 /* Sizes that are known by their line, which a patch moves, get one value in both nests, as do branches. */
 static Bindings comparable_bindings(Arena *arena, const Nest *nest, const Nest *paper, const Bindings *given) {
@@ -30,58 +31,8 @@ static Bindings comparable_bindings(Arena *arena, const Nest *nest, const Nest *
 typedef struct {
     Count flops, stored_bytes, unknown_runs;
     bool is_exact;
-    StringList places; /* "load of byte 8 of `a` (sample 2)", sorted */
-    bool has_all_places;
+    Trace trace;
 } NestOutcome;
-
-typedef struct {
-    Arena *arena;
-    Bindings bindings;
-    Map iterators; /* to their values */
-    Map seen;
-    StringList places;
-    size_t visited;
-} PlaceSampler;
-
-static bool leaf_value(const Expr *leaf, int64_t *value, void *context) {
-    const PlaceSampler *sampler = context;
-    const int64_t *known =
-        leaf->kind == EXPR_SIZE ? &sampler->bindings.sizes[leaf->value].value : map_get(&sampler->iterators, leaf);
-    *value = known ? *known : 0;
-    return known;
-}
-
-static void sample_access(PlaceSampler *sampler, const Access *access, int64_t number) {
-    int64_t offset = 0;
-    if (access->array->kind == ARRAY_LOCAL || !expr_evaluate(access->offset, leaf_value, sampler, &offset))
-        return;
-    const char *place = arena_printf(sampler->arena, "%s of byte %" PRId64 " of `%s` (sample %" PRId64 ")",
-                                     access->write ? "store" : "load", offset, access->array->name, number);
-    if (!map_get_string(&sampler->seen, place))
-        VEC_PUSH(sampler->arena, sampler->places, place);
-    map_put_string(sampler->arena, &sampler->seen, place, place);
-}
-
-/* `number` has a digit for each loop around `nodes`, which tells its iteration; `weight` is that of the next. */
-static void sample(PlaceSampler *sampler, const NodeList *nodes, int64_t number, int64_t weight) {
-    VEC_EACH (item, *nodes) {
-        const Node *node = *item;
-        int64_t holds = 1, lower = 0, upper = 0;
-        if (++sampler->visited > MOST_SAMPLED_NODES)
-            return;
-        if (node->kind == NODE_ACCESS)
-            sample_access(sampler, &node->access, number);
-        if (node->kind == NODE_GUARD && (!expr_evaluate(node->guard.condition, leaf_value, sampler, &holds) || holds))
-            sample(sampler, &node->guard.body, number, weight);
-        if (node->kind != NODE_LOOP || !expr_evaluate(node->loop.lower, leaf_value, sampler, &lower) ||
-            !expr_evaluate(node->loop.upper, leaf_value, sampler, &upper))
-            continue;
-        int64_t *at = ARENA_NEW(sampler->arena, int64_t);
-        map_put(sampler->arena, &sampler->iterators, node->loop.iterator, at);
-        for (*at = lower; *at < upper && *at - lower < SAMPLED_ITERATIONS; ++*at)
-            sample(sampler, &node->loop.body, number + (*at - lower) * weight, weight * SAMPLED_ITERATIONS);
-    }
-}
 
 /* An accumulator that moves to memory may be updated there less often on paper than in the text, or more often. */
 static bool moves_accumulators(const Rewrite *rewrite) {
@@ -92,14 +43,12 @@ static bool moves_accumulators(const Rewrite *rewrite) {
 }
 
 static NestOutcome outcome_of(Arena *arena, const Nest *nest, const Rewrite *rewrite, const Bindings *given) {
-    PlaceSampler sampler = {.arena = arena, .bindings = comparable_bindings(arena, nest, rewrite->nest, given)};
-    sample(&sampler, &nest->body, 0, moves_accumulators(rewrite) ? 0 : 1);
-    strings_sort(&sampler.places);
-    NestOutcome outcome = {.places = sampler.places, .has_all_places = sampler.visited <= MOST_SAMPLED_NODES};
+    Bindings bindings = comparable_bindings(arena, nest, rewrite->nest, given);
+    NestOutcome outcome = {.trace = trace_nest(arena, nest, &bindings, !moves_accumulators(rewrite))};
     NodeMeasure *measures = ARENA_ARRAY(arena, NodeMeasure, nest->node_count);
-    BranchProbabilities probabilities = branch_probabilities(arena, nest, &sampler.bindings);
+    BranchProbabilities probabilities = branch_probabilities(arena, nest, &bindings);
     outcome.is_exact =
-        !runs_count(arena, expr_pool_new(arena, nest->pool), nest, &sampler.bindings, &probabilities, measures).count;
+        !runs_count(arena, expr_pool_new(arena, nest->pool), nest, &bindings, &probabilities, measures).count;
     NodeList nodes = tree_flatten(arena, &nest->body);
     VEC_EACH (item, nodes) {
         const Node *node = *item;
@@ -139,9 +88,40 @@ bool patch_matches(Arena *arena, const Rewrite *rewrite, const Bindings *binding
         if (fabsl(counts[k].got - counts[k].promised) > tolerance * counts[k].promised)
             return patch_refuse(err, paper->loc, "the patched text would have %.0Lf %s, where the rewrite has %.0Lf",
                                 counts[k].got, counts[k].what, counts[k].promised);
-    const char *place =
-        promised.has_all_places && got.has_all_places ? first_difference(&promised.places, &got.places) : NULL;
+    if (!promised.trace.is_whole || !got.trace.is_whole)
+        return patch_refuse(err, paper->loc, "the function is too large for the patched text to be checked");
+    const char *place = first_difference(&promised.trace.events, &got.trace.events);
     return !place || patch_refuse(err, paper->loc, "the patched text and the rewrite would differ in the %s", place);
+}
+
+static bool breaks_assumption(const Nest *nest, const Bindings *bindings) {
+    VEC_EACH (assumption, nest->assumptions)
+        if (assumption_is_broken(nest, assumption, bindings))
+            return true;
+    return false;
+}
+
+static bool misbehaves_at(Arena *arena, const Nest *nest, Bindings bindings, const char *name) {
+    for (size_t k = 0; k < nest->sizes.count; k++)
+        if (text_equal(nest->sizes.items[k].name, name))
+            bindings.sizes[k].value = 0;
+    return trace_nest(arena, nest, &bindings, false).has_undefined_bound || breaks_assumption(nest, &bindings);
+}
+
+/* A bound that moves outwards is now worked out even where the loop that was around it is empty. */
+static bool check_empty_loops(Arena *arena, const Nest *original, const Bindings *given, const Nest *patched,
+                              Error *err) {
+    enum { MOST_SIZES = 12 };
+    size_t tried = 0;
+    VEC_EACH (size, original->sizes)
+        if (size->used && size->kind == SIZE_VARIABLE && ++tried <= MOST_SIZES &&
+            misbehaves_at(arena, patched, comparable_bindings(arena, patched, original, given), size->name) &&
+            !misbehaves_at(arena, original, comparable_bindings(arena, original, original, given), size->name)) {
+            patch_refuse(err, original->loc, "a bound of the patched loops would trap or wrap when `%s` is 0",
+                         size->name);
+            return error_remedy(err, "return early in that case");
+        }
+    return true;
 }
 
 static FileTextList patched_texts(Arena *arena, const Frontend *frontend, const PatchEditList *edits) {
@@ -173,7 +153,8 @@ bool patch_confirm(Arena *arena, const Frontend *frontend, const SourceFunction 
                                 problem->error.message);
     VEC_EACH (other, patched->functions)
         if (text_equal(other->symbol, function->symbol) && text_equal(other->unit->path, function->unit->path))
-            return patch_matches(arena, rewrite, bindings, other->nest, err);
+            return patch_matches(arena, rewrite, bindings, other->nest, err) &&
+                   check_empty_loops(arena, function->nest, bindings, other->nest, err);
     return patch_refuse(err, function->nest->loc, "`%s` could not be extracted from the patched text",
                         function->nest->name);
 }

@@ -46,7 +46,8 @@ static void add_rows(Arena *arena, Rows *rows, size_t parent, const NodeList *bo
 Rows rows_of(Arena *arena, const Nest *nest) {
     Rows rows = {0};
     VEC_PUSH(arena, rows, (Row){0});
-    add_rows(arena, &rows, 0, &nest->body);
+    if (!nest->recurses) /* a run cannot tell the levels of a recursion apart */
+        add_rows(arena, &rows, 0, &nest->body);
     return rows;
 }
 

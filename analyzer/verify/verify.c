@@ -7,6 +7,7 @@
 #include "models/cost/driver/cost.h"
 #include "models/count/runs.h"
 #include "models/lower/assume.h"
+#include "models/lower/unfold.h"
 #include "models/report/figures.h"
 
 #include <math.h>
@@ -140,8 +141,8 @@ static void time_optimised(Arena *arena, const Harness *harness, const AnalysisO
 
 static bool run_harness(Arena *arena, Harness *harness, const Code *code, Verification *result, Error *err) {
     const VerifyRequest *request = harness->request;
-    const Nest *nest = result->nest;
     Bindings bindings = runnable_bindings(arena, request);
+    const Nest *nest = result->nest = unfold_recursion(arena, result->nest, &bindings);
     AnalysisOptions options = {.bindings = &bindings, .threads = 1, .schedule = SCHEDULE_WRITTEN, .warm = true};
     harness->inputs = inputs_of(arena, nest, &bindings, code->function, code->units, request->frontend->units.count);
     harness->rows = rows_of(arena, nest);

@@ -35,6 +35,7 @@ static const Expr *filled_in(Instance *instance, const Expr *e, bool at_sizes) {
 static Node *shell_of(Instance *instance, const Node *node) {
     Node *copy = nest_copy_shell(instance->maker->arena, instance->maker->nest, node);
     map_put(instance->maker->arena, &instance->copies, node, copy);
+    copy->immediates = NULL; /* no rewrite of it is proved */
     for (int k = 0; k < NODE_MAX_OPERANDS; k++)
         copy->operands[k] = node->operands[k] ? map_get(&instance->copies, node->operands[k]) : NULL;
     return copy;
@@ -80,7 +81,7 @@ static Node *copy_loop(Instance *instance, const Node *node) {
     if (instance->is_callee) {
         loop->iterator = expr_fresh(instance->maker->nest->pool, EXPR_ITERATOR, loop->iterator->nonnegative);
         map_put(arena, &instance->symbols, node->loop.iterator, loop->iterator);
-        loop->is_unfolded = true;
+        loop->recurs = true;
     }
     loop->lower = filled_in(instance, loop->lower, false);
     loop->upper = filled_in(instance, loop->upper, false);

@@ -48,7 +48,7 @@ static Node *call_loop(const Unfolder *u, const Node *call, CallLoop loop) {
                         .label = "recursion",
                         .end = call->loc,
                         .origin = LOOP_ADDED,
-                        .is_unfolded = true};
+                        .recurs = true};
     return node;
 }
 
@@ -171,7 +171,8 @@ static NodeList take_calls(const Unfolder *u, const NodeList *nodes, size_t *at,
             list_append(u->maker.arena, between, list_slice(nodes, *at + (calls.count > 0), k));
             VEC_PUSH(u->maker.arena, calls, node);
             *at = k;
-        } else if (instance_first_call(node) || !(node->kind == NODE_OPERATION || u->plan.merged_levels)) {
+        } else if (instance_first_call(node) ||
+                   !(node->kind == NODE_OPERATION || node->kind == NODE_NOTE || u->plan.merged_levels)) {
             break;
         }
     }
@@ -219,7 +220,7 @@ static bool fits(const Unfolder *u) { return !u->has_failed && u->depth <= STREA
 /* A note holds for the loops around it, so each innermost one gets its own. */
 static void note_approximation(Node *node, void *context) {
     const Unfolder *u = context;
-    if (node->kind != NODE_LOOP || !node->loop.is_unfolded || tree_loop_height(&node->loop.body))
+    if (node->kind != NODE_LOOP || !node->loop.recurs || tree_loop_height(&node->loop.body))
         return;
     Node *note = nest_new_node(u->maker.arena, u->maker.nest, NODE_NOTE, u->loc);
     note->note = note_new(NOTE_COARSE, u->loc,

@@ -77,7 +77,10 @@ static void substitute(const Substitution *substitution, const Expr **e) {
 
 static void substitute_in_node(Node *node, void *context) {
     const Substitution *substitution = context;
+    substitute(substitution, &node->immediates);
     if (node->kind == NODE_LOOP) {
+        VEC_EACH (scalar, node->loop.scalars)
+            substitute(substitution, &(*scalar)->immediates);
         substitute(substitution, &node->loop.lower);
         substitute(substitution, &node->loop.upper);
         substitute(substitution, &node->loop.variable_value);

@@ -116,8 +116,8 @@ typedef enum {
 /* A variable of the source, other than its counter, that a loop hands from one iteration to the next. */
 typedef struct {
     const char *name;
-    SourceLoc declared;
-    bool is_computed; /* it has no NODE_SCALAR: the nest has its closed form wherever it is used */
+    SourceLoc declared; /* NO_LOC if it is no local */
+    bool is_computed;   /* it has no NODE_SCALAR: the nest has its closed form wherever it is used */
 } CarriedVariable;
 
 /* Runs `body` with `iterator` = lower, lower + 1, ... while it is below `upper`; not at all if upper <= lower. The
@@ -127,7 +127,8 @@ typedef struct {
     NodeList body;
     NodeList scalars; /* the NODE_SCALARs that it carries */
     VEC(CarriedVariable) carried;
-    StringList mentioned;       /* the variables that any loop of the nest carries, and that this one's text names */
+    StringList
+        mentioned; /* of the variables that loops carry, at least those that its text names or its callees read */
     const char *variable;       /* the source's loop variable, or NULL */
     const Expr *variable_value; /* that variable in terms of the iterator, or NULL */
     const char *label;          /* the routine behind a loop that is not LOOP_SOURCE: `memcpy`, `std::transform` */
@@ -138,7 +139,7 @@ typedef struct {
     bool simd;         /* the source asks for SIMD, whatever the dependences */
     bool reorder;      /* floating-point reductions in it may be reordered */
     bool leaves_early; /* it has an exit that depends on data */
-    bool is_unfolded;  /* it stands for calls of a recursion, or lies in one, at some sizes only */
+    bool recurs;       /* it stands for calls of a recursion, or also runs in calls that are known at some sizes only */
     bool has_effects;  /* it prints, reads input, draws random numbers or the like, which has no nodes */
 } Loop;
 
@@ -246,6 +247,9 @@ struct Node {
     int statement;    /* nodes of one source statement share this number */
     /* The loads, operations and scalars whose results it uses. NULL stands for a constant, an argument or an index. */
     const Node *operands[NODE_MAX_OPERANDS];
+    /* A checksum of the constants and indices among the operands, as far as they are known; or NULL. Nodes that compute
+     * the same have the same, which is how a patch is held against its rewrite. */
+    const Expr *immediates;
     const RecursiveCall *recursive_call; /* that a NODE_NOTE stands for, or NULL */
     const Expr *message_bytes;           /* of a NOTE_COMMUNICATION, over sizes alone; NULL if not known */
     union {
@@ -294,6 +298,7 @@ typedef struct {
     VEC(Unknown) unknowns;
     VEC(Array *) arrays;
     VEC(Assumption) assumptions;
+    bool recurses;
     VEC(Recursion *) recursions;
     VEC(SourceLoc) indirect_calls; /* whose callee the code leaves open */
     VEC(SizeWitness) witnesses;    /* only if the front end is asked for them */

@@ -86,7 +86,7 @@ static const char *shared_variable(const Node *first, const Node *second) {
     const Node *loops[] = {first, second};
     for (int k = 0; k < 2 && first->call == second->call; k++)
         VEC_EACH (variable, loops[k]->loop.carried)
-            if (loc_compare(variable->declared, first->loc) < 0 &&
+            if ((!variable->declared.file || loc_compare(variable->declared, first->loc) < 0) &&
                 strings_contain(&loops[!k]->loop.mentioned, variable->name))
                 return variable->name;
     return NULL;

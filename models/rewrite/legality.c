@@ -1,4 +1,5 @@
 #include "models/rewrite/legality.h"
+#include "models/sizes/range.h"
 
 #include "models/base/text.h"
 #include "models/dependence/pair.h"
@@ -192,6 +193,23 @@ static const char *assumed_shift(const Rewriter *rewriter, const DependenceEnd *
     return NULL;
 }
 
+static void find_size_test(const Expr *select, void *found) {
+    *(bool *)found |= !expr_has(select->args[0], EXPR_ITERATOR) && expr_has(select->args[0], EXPR_SIZE);
+}
+
+/* Whether the sizes choose its address, or keep it from running at all. What it would do otherwise is then unseen. */
+static bool is_switched_by_sizes(const Check *check, const DependenceEnd *end) {
+    RangeScope scope = {.bindings = check->rewriter->options->bindings};
+    bool found = false;
+    expr_each(end->access->offset, EXPR_SELECT, find_size_test, &found);
+    for (size_t k = 0; scope.bindings && k < end->path.count && !found; k++) {
+        const Node *node = end->path.items[k];
+        found = node->kind == NODE_LOOP ? !range_enter(&scope, &node->loop)
+                                        : range_of(&scope, node->guard.condition).high == 0;
+    }
+    return found;
+}
+
 /* Floating-point minima and maxima count as rounding: their order decides between zeros of either sign, and NaNs. */
 static void check_pair(Check *check, PairTest *test, DependenceEnd *first, DependenceEnd *second) {
     const Node *node = second->store ? second->store : second->load;
@@ -210,7 +228,12 @@ static void check_pair(Check *check, PairTest *test, DependenceEnd *first, Depen
             object(check, LEGAL_UNPROVED, node->loc, "the proof needs the value of `%s`, which is only assumed", shift);
         return;
     }
-    if (result.kind == PAIR_KEEPS_ORDER_HERE)
+    if (result.kind == PAIR_KEEPS_ORDER_HERE && !check->rewriter->options->trusts_assumptions &&
+        !preconditions_assumed_size(check->rewriter) &&
+        (is_switched_by_sizes(check, first) || is_switched_by_sizes(check, second)))
+        object(check, LEGAL_UNPROVED, node->loc, "whether `%s` has a dependence turns on a test of the sizes",
+               spelling(node));
+    else if (result.kind == PAIR_KEEPS_ORDER_HERE)
         check->verdict.at_these_sizes = true;
     else if (may_steer)
         object(check, LEGAL_UNPROVED, node->loc, "the partial results in `%s` may decide how long a loop runs",

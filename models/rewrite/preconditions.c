@@ -64,7 +64,7 @@ static const char *reason_in(Rewriter *rewriter, const Node *node) {
                             node->note.kind == NOTE_OMITTED ? "unknown" : "only assumed", node->note.message);
     if (node->kind == NODE_LOOP && node->loop.has_effects)
         return "the loop prints, reads input, draws random numbers or asks for its thread, and their order may matter";
-    if (node->kind == NODE_LOOP && node->loop.is_unfolded)
+    if (node->kind == NODE_LOOP && node->loop.recurs)
         return "it is part of a recursion, which is known only at these sizes";
     if (node->kind != NODE_ACCESS)
         return NULL;

@@ -156,7 +156,8 @@ static void demote(Rewriter *rewriter, const Band *band, size_t depth, Node *sca
     Node *loop = band->path.items[depth];
     NodeList *body = &loop->loop.body, *siblings = siblings_at(band, depth);
     const Node *near = scalar->operands[1] ? scalar->operands[1] : scalar;
-    slot_store(rewriter, slot, scalar, siblings, list_index(siblings, loop), scalar->operands[0]);
+    slot_store(rewriter, slot, scalar, siblings, list_index(siblings, loop), scalar->operands[0])->immediates =
+        scalar->immediates;
     slot->update = slot_store(rewriter, slot, near, body, body->count, scalar->operands[1]);
     Node *current = slot_access(rewriter, slot, near, body, 0);
     Node *final = slot_access(rewriter, slot, scalar, siblings, list_index(siblings, loop) + 1);

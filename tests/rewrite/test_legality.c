@@ -56,6 +56,7 @@ static const Ruling rulings[] = {
     {"optional_bias", "order j,i", LEGAL_YES, NULL},
     {"skews_if_null", "order j,i", LEGAL_UNPROVED, "not to be null"},
     {"shifts_if_null", "order j,i", LEGAL_UNPROVED, "not to be null"},
+    {"counts_in_a_helper", "fuse i,j", LEGAL_UNPROVED, "changes `ticks`"},
     {"sums_afresh", "fuse i,j", LEGAL_YES, NULL},
     {"seen_by_a_call", "fuse; drop t", LEGAL_UNPROVED, "effects are unknown"},
 };

@@ -85,6 +85,12 @@ SCRATCH_TEST(what_text_cannot_follow_is_refused) {
 
 SCRATCH_TEST(what_would_change_its_meaning_is_refused) {
     static const char *const refused[][2] = {
+        {"flips_in_a_macro", "value left in"},
+        {"clamps_in_a_macro", "value left in"},
+        {"tells_a_helper", "value left in"},
+        {"divides_in_brackets", "when `n` is 0"},
+        {"counts_below_zero", "when `n` is 0"},
+        {"shifts_when_small", "a test of the sizes"},
         {"counter_read_later", "`i` may be read after"},
         {"read_next_time", "`j` may be read after"},
         {"captured", "`j` is also used outside"},

@@ -1,5 +1,7 @@
 #include "analyzer/frontend/extract/extractor.h"
 
+#include "models/base/text.h"
+
 /* A constant address below this is a null pointer, and no register of a device. */
 enum { FIRST_DEVICE_ADDRESS = 4096 };
 
@@ -164,6 +166,11 @@ static Value load_case(Extractor *ex, Value address, const AddressCase *place, c
     Value value = memory_read(ex, object, place->offset, type);
     if (flags.is_volatile && object->array->kind != ARRAY_LOCAL)
         value = opaque_value(ex, (Value){.varies = all_open_loops(ex)}, type);
+    /* It may be read in a helper or a lambda, where the loop's text does not show it. */
+    if (!ex->probes && ex->frame->depth && place->offset->kind == EXPR_CONSTANT &&
+        (object->contents.count || object->global))
+        for (int k = 0; k < ex->depth; k++)
+            strings_add_once(ex->arena, &ex->loops[k]->loop.mentioned, object->array->name);
     bool is_data = !value.expr || value.source || depends_on_data(value.expr);
     bool is_element = type->kind != IR_POINTER && !object_holds_fields(object);
     ex->accounted++;
@@ -219,6 +226,7 @@ void access_store(Extractor *ex, Value address, const IrType *type, Value value,
         Node *node = emit_access(ex, &cases[k], type, true);
         node->access.is_volatile = flags.is_volatile;
         node->access.non_temporal = flags.non_temporal;
+        node->immediates = emit_immediates(ex, &value, 1);
         node->operands[0] = value.source;
         node->operands[1] = address.source;
     }

@@ -67,7 +67,7 @@ static Value passed_value(Extractor *ex, const Frame *frame, const IrParameter *
     return address;
 }
 
-Value call_follow(Extractor *ex, const IrFunction *function, const KnownCall *call) {
+Value call_follow(Extractor *ex, const IrFunction *function, const KnownCall *call, bool stands_for_many) {
     /* An indirect call may reach several functions, so its key tells them apart. */
     const void *site = map_get_pair(&ex->frames, call->instruction, function);
     if (!site) {
@@ -85,6 +85,7 @@ Value call_follow(Extractor *ex, const IrFunction *function, const KnownCall *ca
     frame->facts = facts_here(ex);
     frame->loop_depth = ex->depth;
     frame->recursion = NULL;
+    frame->stands_for_many = stands_for_many;
     SourceLoc loc = ex->loc;
     ex->frame = frame;
     run_region(ex, NULL);
@@ -104,8 +105,7 @@ Value call_unknown_result(Extractor *ex, const KnownCall *call, Value like) {
     return opaque_value(ex, like, call->instruction->type);
 }
 
-/* The note stands for the call among the nodes, so its arguments flow into it and its result out of it. */
-static Value leave_out(Extractor *ex, const KnownCall *call, const char *message, const char *remedy) {
+Value call_leave_out(Extractor *ex, const KnownCall *call, const char *message, const char *remedy) {
     Node *node = emit_node(ex, NODE_NOTE);
     if (!ex->probes)
         node->note = note_about(NOTE_UNKNOWN_CALL, call->name ? arena_strdup(ex->arena, call->name) : NULL, ex->loc,
@@ -149,9 +149,9 @@ static Value call_function(Extractor *ex, const IrFunction *function, KnownCall 
     if (text_starts_with(call->symbol, "llvm.")) {
         if (call_intrinsic(ex, call) || call_math(ex, call) || call_target_intrinsic(ex, call))
             return call->result;
-        return leave_out(ex, call,
-                         arena_printf(&ex->scratch, "the intrinsic `%s` is not known, and is left out", call->symbol),
-                         NULL);
+        return call_leave_out(
+            ex, call, arena_printf(&ex->scratch, "the intrinsic `%s` is not known, and is left out", call->symbol),
+            NULL);
     }
     const DeclaredCost *cost = function->body ? NULL : declared_cost(ex, call);
     if (cost)
@@ -165,18 +165,14 @@ static Value call_function(Extractor *ex, const IrFunction *function, KnownCall 
     if ((!function->body || function->is_library) && (call_dispatch(ex, function, call) || call_library(ex, call)))
         return call->result;
     if (!function->body)
-        return leave_out(ex, call,
-                         arena_printf(&ex->scratch, "`%s` has no body here, so its work is left out", call->name),
-                         "give the file that defines it, or write `// rafter: flops=N` above its declaration");
+        return call_leave_out(ex, call,
+                              arena_printf(&ex->scratch, "`%s` has no body here, so its work is left out", call->name),
+                              "give the file that defines it, or write `// rafter: flops=N` above its declaration");
     if (ex->frame->depth >= MAX_CALL_DEPTH)
-        return leave_out(ex, call, "calls nested more than 100 deep are left out", NULL);
+        return call_leave_out(ex, call, "calls nested more than 100 deep are left out", NULL);
     if (call_recursion(ex, function, call))
         return call->result;
-    if (frame_is_running(ex, function))
-        return leave_out(
-            ex, call, arena_printf(&ex->scratch, "the recursive calls to `%s` from here on are left out", call->name),
-            "write a long recursion as a loop");
-    return call_follow(ex, function, call);
+    return call_follow(ex, function, call, false);
 }
 
 /* Assembly of one instruction is looked up like the intrinsic of that name. */
@@ -192,7 +188,7 @@ static Value call_assembly(Extractor *ex, KnownCall *call, const char *text) {
     const char *rest = text + strcspn(text, "\n;");
     if (!rest[strspn(rest, " \t\n;")] && call_target_intrinsic(ex, call))
         return call->result;
-    return leave_out(ex, call, "inline assembly is left out", NULL);
+    return call_leave_out(ex, call, "inline assembly is left out", NULL);
 }
 
 static const IrFunction *named_callee(Extractor *ex) {
@@ -228,7 +224,8 @@ static Value call_unknown_pointer(Extractor *ex, KnownCall *call) {
                              ? arena_printf(&ex->scratch, "name it with %s; the code keeps %s there", flag,
                                             strings_join(&ex->scratch, &names, ", "))
                              : arena_printf(&ex->scratch, "name it with %s, or analyse a caller that passes it", flag);
-    return leave_out(ex, call, "the function that this pointer calls is not known, so its work is left out", remedy);
+    return call_leave_out(ex, call, "the function that this pointer calls is not known, so its work is left out",
+                          remedy);
 }
 
 Value run_call(Extractor *ex, const IrInstruction *instruction) {

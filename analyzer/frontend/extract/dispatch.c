@@ -54,7 +54,7 @@ bool dispatch_follow(Extractor *ex, const IrFunction *function, KnownCall *call,
         marking.doubt = note_about(NOTE_CALL_ASSUMED, routine, ex->loc, message, NULL);
         emit_node(ex, NODE_NOTE)->note = marking.doubt;
     }
-    call->result = call_follow(ex, function, call);
+    call->result = call_follow(ex, function, call, false);
     if (!ex->probes)
         mark_loops(&marking, ex->out, levels);
     return true;

@@ -2,6 +2,8 @@
 
 #include "models/base/text.h"
 
+#include <string.h>
+
 void give_up(Extractor *ex, const char *limit) {
     if (ex->limit_met)
         return;
@@ -63,6 +65,21 @@ Node *emitted_before_branch(Extractor *ex, const Node *like) {
     return NULL;
 }
 
+const Expr *emit_immediates(Extractor *ex, const Value *operands, size_t count) {
+    enum { WEIGHT = 31, LITERAL_BITS = 20 };
+    const Expr *sum = NULL;
+    for (size_t k = 0; k < count && k < NODE_MAX_OPERANDS && !ex->probes; k++) {
+        const Expr *own = operands[k].source ? NULL : operands[k].expr;
+        uint64_t bits = 0;
+        memcpy(&bits, &operands[k].literal, sizeof bits);
+        if (operands[k].is_literal && bits)
+            own = expr_constant(ex->pool, (int64_t)(hash_mix(1, bits) >> (64 - LITERAL_BITS)));
+        if (own && !depends_on_data(own) && !expr_has(own, EXPR_BASE) && !expr_has(own, EXPR_VARIABLE))
+            sum = expr_add(ex->pool, sum ? sum : ex->zero, expr_scale(ex->pool, own, 1 + WEIGHT * (int64_t)k));
+    }
+    return sum;
+}
+
 Value emit_operation(Extractor *ex, Operation operation, const Value *operands, size_t count) {
     bool may_repeat = operation.op_class == OP_ABS && count == 1 && operands[0].source;
     Node *node =
@@ -71,6 +88,7 @@ Value emit_operation(Extractor *ex, Operation operation, const Value *operands, 
                    : NULL;
     node = node ? node : emit_node(ex, NODE_OPERATION);
     node->operation = operation;
+    node->immediates = emit_immediates(ex, operands, count);
     Value result = {.source = node};
     for (size_t k = 0; k < count; k++) {
         if (k < NODE_MAX_OPERANDS)

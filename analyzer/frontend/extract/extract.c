@@ -89,6 +89,7 @@ static void finish_nest(Extractor *ex, const Node *result) {
     Nest *nest = ex->nest;
     if (ex->limit_met)
         report_limit(ex);
+    recursion_mark_loops(ex);
     VEC_EACH (recursion, nest->recursions) /* summaries are finished along with the rest */
         VEC_PUSH(ex->arena, nest->body, (*recursion)->calls);
     prune_nest(ex, result);

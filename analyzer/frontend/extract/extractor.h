@@ -98,6 +98,7 @@ struct Frame {
     /* When it was last entered: */
     const Expr *facts;
     int loop_depth;
+    bool stands_for_many;
     RecursionState *recursion; /* see recursion.c */
 };
 
@@ -147,9 +148,11 @@ typedef struct {
     const Object *region_array;       /* the last array of a helper or a parallel region, of any size, */
     int region_line;                  /* and the line of the region that it was in, or 0 */
     const Object *last_freed;
-    WriteList writes;   /* since the outermost open loop began */
-    NodeList variables; /* values that the code reads, though no node may use them: phis, and loads of locals */
-    NodeList results;   /* that recursive calls return */
+    WriteList writes;           /* since the outermost open loop began */
+    NodeList variables;         /* values that the code reads, though no node may use them: phis, and loads of locals */
+    NodeList standing_for_many; /* loops around a body that stands for many calls of a recursion */
+    Map recurring_loops;        /* by place: the loops in those bodies */
+    NodeList results;           /* that recursive calls return */
     VEC(UnknownFacts) unknowns;
     VEC(SourceLoc) branches;
     VEC(int) size_named_at_depth;
@@ -192,6 +195,8 @@ Node *emit_node(Extractor *ex, NodeKind kind);
 /* Under a branch on data, the load or operation like this one that came just before the branch; or NULL. Using it
  * again keeps `if (fabs(a[i]) > top) top = fabs(a[i])` from making any figure depend on the data. */
 Node *emitted_before_branch(Extractor *ex, const Node *like);
+/* For Node.immediates. */
+const Expr *emit_immediates(Extractor *ex, const Value *operands, size_t count);
 /* Emits an operation on the data in up to three `operands`, and returns its result. */
 Value emit_operation(Extractor *ex, Operation operation, const Value *operands, size_t count);
 /* `subject` and `remedy` are borrowed, and may be NULL. */
@@ -422,12 +427,16 @@ bool symbol_matches(const char *patterns, const char *symbol);
 static inline Value call_argument(const KnownCall *call, size_t index) {
     return index < call->count ? call->args[index] : (Value){0};
 }
-/* Runs the body of `function` on the arguments of `call`. */
-Value call_follow(Extractor *ex, const IrFunction *function, const KnownCall *call);
+/* Runs the body of `function` on the arguments of `call`, which may stand for many calls of a recursion. */
+Value call_follow(Extractor *ex, const IrFunction *function, const KnownCall *call, bool stands_for_many);
+/* A note stands for the call among the nodes, so its arguments flow into it and its result out of it. */
+Value call_leave_out(Extractor *ex, const KnownCall *call, const char *message, const char *remedy);
 /* What a call that was not followed gives back: something new each time, and a pointer to memory of its own. */
 Value call_unknown_result(Extractor *ex, const KnownCall *call, Value like);
-/* recursion.c: false if `function` is not running, or if its recursion cannot be modelled. */
+/* recursion.c: false if `function` is not running. */
 bool call_recursion(Extractor *ex, const IrFunction *function, KnownCall *call);
+/* Sets `recurs` in every copy of a loop that also runs in calls which the nest does not show one by one. */
+void recursion_mark_loops(Extractor *ex);
 bool call_heap(Extractor *ex, KnownCall *call);
 bool call_openmp(Extractor *ex, KnownCall *call);
 /* Of the innermost open parallel region; 0 if there is none. */

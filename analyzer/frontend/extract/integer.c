@@ -253,6 +253,10 @@ Value integer_binary(Extractor *ex, IrOpcode opcode, const IrType *type, Value a
         integer_watch(ex, b, type, is_signed);
     }
     result.expr = compute(ex, opcode, type->bits, a.expr, b.expr);
+    /* `n * m / n` has become `m`, so nothing else shows that it fails at n = 0. */
+    if (opcode >= IR_SDIV && opcode <= IR_UREM && b.expr->kind != EXPR_CONSTANT &&
+        !expr_has(result.expr, EXPR_TRUNC_DIV) && !expr_has(result.expr, EXPR_FLOOR_DIV))
+        emit_assumption(ex, ASSUMPTION_MODELLED, expr_equal(ex->pool, b.expr, ex->zero), "this divides by zero");
     result.may_wrap = a.may_wrap || b.may_wrap;
     bool is_masked =
         opcode == IR_AND && ((!b.is_modular && b.expr->nonnegative) || (!a.is_modular && a.expr->nonnegative));

@@ -274,6 +274,7 @@ static void add_scalars(Extractor *ex, LoopRun *run) {
         scalar->call = ex->frame->call;
         scalar->scalar = (Scalar){carried_name(carried), carried->type->precision, run->node};
         scalar->operands[0] = carried->first.source;
+        scalar->immediates = emit_immediates(ex, &carried->first, 1);
         carried->scalar = scalar;
         if (carried->phi)
             VEC_PUSH(&ex->scratch, ex->variables, scalar);
@@ -283,12 +284,13 @@ static void add_scalars(Extractor *ex, LoopRun *run) {
 
 static void list_variables(Extractor *ex, const LoopRun *run, Loop *loop) {
     VEC_EACH (carried, run->carried) {
-        const char *name = carried_name(carried);
+        bool is_elsewhere = !carried->phi && carried->object->array->kind != ARRAY_LOCAL;
+        const char *name = is_elsewhere ? carried->object->array->name : carried_name(carried);
         if (!name || ex->frame->function->is_library || text_equal(name, loop->variable) ||
             !(carried->scalar || expr_mentions(carried->closed, run->counter)))
             continue;
         SourceLoc declared = carried->phi ? carried->phi->variable->loc : carried->object->array->loc;
-        VEC_PUSH(ex->arena, loop->carried, (CarriedVariable){name, declared, !carried->scalar});
+        VEC_PUSH(ex->arena, loop->carried, (CarriedVariable){name, is_elsewhere ? NO_LOC : declared, !carried->scalar});
     }
 }
 

@@ -113,7 +113,7 @@ bool call_masked(Extractor *ex, KnownCall *call) {
     if (mask.bits == ex->zero && symbol_matches("*load* *store*", call->name))
         return true;
     size_t last = ex->out->count ? ex->out->count - 1 : 0; /* it may be a guard that gains nodes */
-    call->result = call_follow(ex, callee, call);
+    call->result = call_follow(ex, callee, call, false);
     if (ex->probes || strstr(call->name, "_reduce_") || !ex->out->count)
         return true;
     nodes_walk(&(NodeList){ex->out->items + last, ex->out->count - last, 0}, narrow, &mask);

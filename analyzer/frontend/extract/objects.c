@@ -64,6 +64,8 @@ Object *allocate_object(Extractor *ex, ArrayKind kind, const Expr *bytes) {
     /* A helper's array lies in the same place at each call. */
     bool on_stack = kind == ARRAY_LOCAL && ex->frame->depth && !ex->frame->function->is_library &&
                     (bytes->kind != EXPR_CONSTANT || bytes->value > SMALL_BYTES);
+    for (const Frame *frame = ex->frame->caller; on_stack && frame; frame = frame->caller)
+        on_stack = frame->function != ex->frame->function; /* each level of a recursion has its own */
     const Frame *owner = on_stack ? NULL : ex->frame;
     Object *object = map_get_pair(&ex->allocations, ex->instruction, owner);
     if (!object) {

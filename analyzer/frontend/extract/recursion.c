@@ -90,7 +90,9 @@ static Value repeat(Extractor *ex, RecursionState *state, const IrFunction *func
         const Expr *iterator = NULL;
         SavedContext scope = enter_implied_loop(ex, LOOP_ADDED, "recursion", expr_unknown(ex->pool), &iterator);
         state->is_repeating = true;
-        call_follow(ex, function, call);
+        if (!ex->probes)
+            VEC_PUSH(&ex->scratch, ex->standing_for_many, ex->loops[ex->depth - 1]);
+        call_follow(ex, function, call, true);
         state->is_repeating = false;
         leave_loop(ex, scope);
     }
@@ -117,9 +119,11 @@ static void learn_effect(Extractor *ex, RecursionState *state, const Write *writ
     }
     bool is_real = write->type && write->type->kind == IR_FLOAT;
     unsigned clobbered = write->clobbered ? write->clobbered : CLOBBERED_REALS | (is_real ? 0 : CLOBBERED_INTEGERS);
-    state->lessons += (clobbered & ~effect->clobbered) || write->is_pointer > effect->holds_pointers;
+    bool is_pointer = write->is_pointer || (write->type && write->type->kind == IR_POINTER) ||
+                      (write->bytes && !write->type); /* a copy may hold one */
+    state->lessons += (clobbered & ~effect->clobbered) || is_pointer > effect->holds_pointers;
     effect->clobbered |= clobbered;
-    effect->holds_pointers |= write->is_pointer;
+    effect->holds_pointers |= is_pointer;
 }
 
 /* NULL if the parameter keeps its value, or is not followed. */
@@ -129,7 +133,8 @@ static const Expr *parameter_symbol(Extractor *ex, const IrFunction *function, s
         return NULL;
     const SourceType *declared = parameter->variable ? parameter->variable->type : NULL;
     return expr_fresh(ex->pool, EXPR_ITERATOR,
-                      parameter->type->kind == IR_INTEGER && declared && declared->is_unsigned);
+                      parameter->type->kind == IR_INTEGER && parameter->type->bits >= 32 && declared &&
+                          declared->is_unsigned);
 }
 
 static KnownCall call_on_symbols(Extractor *ex, const IrFunction *function, const Summary *summary, KnownCall call) {
@@ -140,7 +145,9 @@ static KnownCall call_on_symbols(Extractor *ex, const IrFunction *function, cons
         if (symbol && summary->objects[k])
             args[k] = (Value){.expr = expr_add(ex->pool, summary->objects[k]->base, symbol)};
         else if (symbol)
-            args[k] = (Value){.expr = type->bits == 1 ? expr_at_least(ex->pool, symbol, ex->one) : symbol};
+            args[k] = (Value){.expr = type->bits == 1 ? expr_at_least(ex->pool, symbol, ex->one) : symbol,
+                              .is_modular = symbol->nonnegative,
+                              .may_wrap = type->bits > 1 && type->bits < 32};
         else if (!is_passed_on(function, k))
             args[k] = opaque_value(ex, (Value){.varies = all_open_loops(ex)}, type);
     }
@@ -161,6 +168,14 @@ static void doubt_own_arrays(Extractor *ex, const NodeList *body, size_t began) 
     }
 }
 
+static void doubt_stored_pointers(Extractor *ex, const RecursionState *state) {
+    VEC_EACH (effect, state->effects)
+        if (effect->holds_pointers && !(effect->object->type && effect->object->type->kind == SOURCE_SCALAR))
+            emit_note(ex, NOTE_UNKNOWN_POINTER, effect->object->array->name, "pass the pointer as an argument",
+                      "the recursion changes a pointer in `%s`; where it leads in each call is assumed",
+                      effect->object->array->name);
+}
+
 /* The body runs as an iteration of a loop over the calls, just inside the loops around the outermost one. */
 static void run_summary(Extractor *ex, const Frame *root, Summary summary, const KnownCall *call) {
     RecursionState *state = root->recursion;
@@ -173,12 +188,14 @@ static void run_summary(Extractor *ex, const Frame *root, Summary summary, const
     *calls = (Loop){expr_fresh(ex->pool, EXPR_ITERATOR, true), ex->zero, ex->one, .origin = LOOP_ADDED};
     size_t writes = ex->writes.count, assumptions = ex->nest->assumptions.count, began = ex->steps++;
     SavedContext scope = enter_loop(ex, ex->probes ? NULL : recursion->calls, calls->iterator);
+    VEC_PUSH(&ex->scratch, ex->standing_for_many, recursion->calls);
     apply_effects(ex, state);
     KnownCall symbolic = call_on_symbols(ex, root->function, &summary, *call);
-    const Node *result = call_follow(ex, root->function, &symbolic).source;
+    const Node *result = call_follow(ex, root->function, &symbolic, true).source;
     if (result && !ex->probes)
         VEC_PUSH(&ex->scratch, ex->results, (Node *)result);
     doubt_own_arrays(ex, &calls->body, began);
+    doubt_stored_pointers(ex, state);
     for (size_t k = writes; k < ex->writes.count; k++)
         if (ex->writes.items[k].object->born <= began)
             learn_effect(ex, state, &ex->writes.items[k]);
@@ -237,7 +254,12 @@ static bool summarise(Extractor *ex, const Frame *root, KnownCall *call) {
     Object **objects = ARENA_ARRAY(&ex->scratch, Object *, count);
     const Expr **arguments = ARENA_ARRAY(ex->arena, const Expr *, count);
     for (size_t k = 0; k < count; k++) {
-        arguments[k] = is_passed_on(function, k) ? NULL : call->args[k].expr;
+        bool stays = is_passed_on(function, k);
+        /* A call by way of another function may change it after all. */
+        if (stays &&
+            (call->args[k].expr != root->values[k].expr || call->args[k].numerator != root->values[k].numerator))
+            return false;
+        arguments[k] = stays ? NULL : call->args[k].expr;
         if (!arguments[k] || function->body->parameters.items[k].type->kind != IR_POINTER)
             continue;
         objects[k] = pointed_into(ex, arguments[k]);
@@ -264,24 +286,61 @@ static bool summarise(Extractor *ex, const Frame *root, KnownCall *call) {
     return true;
 }
 
-bool call_recursion(Extractor *ex, const IrFunction *function, KnownCall *call) {
-    Frame *root = NULL, *nearest = NULL;
-    int levels = 0;
-    for (Frame *frame = ex->frame; frame; frame = frame->caller)
-        if (frame->function == function) {
-            nearest = nearest ? nearest : frame;
+/* A helper that is running outside a summary starts afresh inside it: the cycle is the summarised function's. */
+static Frame *running_frames(const Extractor *ex, const IrFunction *function, Frame **nearest, int *levels) {
+    Frame *root = NULL;
+    bool is_outside = false;
+    for (Frame *frame = ex->frame; frame; frame = frame->caller) {
+        if (frame->function == function && (!is_outside || frame->recursion)) {
+            *nearest = root ? *nearest : frame;
             root = frame;
-            levels++;
+            ++*levels;
         }
-    if (!root || ex->depth == NEST_MAX_DEPTH)
+        is_outside |= frame->stands_for_many;
+    }
+    return root;
+}
+
+bool call_recursion(Extractor *ex, const IrFunction *function, KnownCall *call) {
+    Frame *nearest = NULL;
+    int levels = 0;
+    Frame *root = running_frames(ex, function, &nearest, &levels);
+    if (!root)
         return false;
+    ex->nest->recurses = true;
     root->recursion = root->recursion ? root->recursion : ARENA_NEW(&ex->scratch, RecursionState);
-    bool is_single = calls_itself_once(function) && ex->frame == nearest;
-    if (root->recursion->is_repeating || is_on_data(ex, nearest, call))
+    bool is_single = calls_itself_once(function) && ex->frame == nearest && !nearest->stands_for_many;
+    bool has_room = ex->depth < NEST_MAX_DEPTH;
+    if (has_room && (root->recursion->is_repeating || is_on_data(ex, nearest, call)))
         call->result = repeat(ex, root->recursion, function, call);
     else if (is_single && levels < MOST_LEVELS)
-        call->result = call_follow(ex, function, call);
-    else
-        return !is_single && summarise(ex, root, call);
+        call->result = call_follow(ex, function, call, false);
+    else if (is_single || !has_room || !summarise(ex, root, call))
+        call->result = call_leave_out(
+            ex, call, arena_printf(&ex->scratch, "the recursive calls to `%s` from here on are left out", call->name),
+            "write this recursion as a loop");
     return true;
+}
+
+static const char *place_key(Extractor *ex, SourceLoc loc) {
+    return arena_printf(&ex->scratch, "%s:%d:%d", loc.file ? loc.file : "", loc.line, loc.column);
+}
+
+static void list_loop(Node *node, void *context) {
+    Extractor *ex = context;
+    if (node->kind == NODE_LOOP)
+        map_put_string(&ex->scratch, &ex->recurring_loops, place_key(ex, node->loc), node);
+}
+
+static void mark_loop(Node *node, void *context) {
+    Extractor *ex = context;
+    if (node->kind == NODE_LOOP && map_get_string(&ex->recurring_loops, place_key(ex, node->loc)))
+        node->loop.recurs = true;
+}
+
+void recursion_mark_loops(Extractor *ex) {
+    VEC_EACH (standing, ex->standing_for_many)
+        nodes_walk(&(*standing)->loop.body, list_loop, ex);
+    if (ex->recurring_loops.count)
+        nodes_walk(&ex->nest->body, mark_loop, ex);
 }

@@ -230,3 +230,13 @@ void shifts_if_null(int n, double a[restrict][128], const double *restrict p) {
     for (int i = 1; i < n; i++)
         for (int j = 0; j < 100; j++) a[i][j] = a[i - 1][j + shift];
 }
+
+static int ticks;
+static void tick(void) { ticks++; }
+static int ticks_so_far(void) { return ticks; }
+
+void counts_in_a_helper(int n, double *r) {
+    ticks = 0;
+    for (int i = 0; i < n; i++, tick()) r[i] += 1;
+    for (int j = 0; j < n; j++) r[j] /= ticks_so_far();
+}

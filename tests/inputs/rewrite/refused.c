@@ -200,3 +200,50 @@ void declaration_left_behind(int n, const double *a, double *restrict r) {
         r[i] = 2 * sum + other;
     }
 }
+
+#define FLIP(x) ((x) = -(x))
+#define AT_MOST(x, most) ((x) = (x) > (most) ? (most) : (x))
+static int current_row;
+static int row_weight(void) { return current_row; }
+
+void flips_in_a_macro(int n, double *restrict a) {
+    for (int i = 0; i < n; i++) {
+        int sign = 1;
+        for (int j = 0; j < n; j++) {
+            a[j * n + i] *= sign;
+            FLIP(sign);
+        }
+    }
+}
+
+void clamps_in_a_macro(int n, double *restrict a) {
+    for (int i = 0; i < n; i++) {
+        int weight = i;
+        AT_MOST(weight, 9);
+        for (int j = 0; j < n; j++) a[j * n + i] *= weight;
+    }
+}
+
+void tells_a_helper(int n, double *restrict a) {
+    for (int i = 0; i < n; i++) {
+        current_row = i;
+        for (int j = 0; j < n; j++) a[j * n + i] *= row_weight();
+    }
+}
+
+void divides_in_brackets(int n, double *restrict a) {
+    int total = 2 * n * n;
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < total / (2 * n); j++) a[j * n + i] += 1;
+}
+
+void counts_below_zero(unsigned long n, double *restrict a) {
+    for (unsigned long i = 0; i < n; i++)
+        for (unsigned long j = 0; j < n - 1; j++) a[j * n + i] += 1;
+}
+
+void shifts_when_small(int n, double *restrict a) {
+    for (int i = 1; i < n; i++)
+        for (int j = 0; j < n - 1; j++)
+            if (n < 5) a[i * n + j] += a[i * n + j + 1 - n / 2 * 2];
+}

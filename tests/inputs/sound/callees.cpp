@@ -53,3 +53,16 @@ void a_size_named_calls(int calls, double *a) {
     // rafter: calls=7
     for (int i = 0; i < calls; i++) a[i] += 1;
 }
+
+template <class F> static void spawn(F f) { f(); }
+static void spawning(double *a, int m) {
+    if (m <= 8) {
+        a[0] += 1;
+        return;
+    }
+    spawn([=] { spawning(a + m / 2, m / 2); });
+    spawning(a, m / 2);
+}
+
+// want: --function through_a_lambda --set n=64 --target toy.yaml => certainty != derived or flops == 8
+void through_a_lambda(int n, double *a) { spawning(a, n); }

@@ -236,3 +236,67 @@ struct Tree {
 
 // want: --function walk --target toy.yaml => certainty == assumed
 double walk(const struct Tree *t) { return t ? t->value + walk(t->left) + walk(t->right) : 0; }
+
+static void shifted(double *a, int m, int shift) {
+    for (int i = 1; i < 8; i++)
+        for (int j = 1; j < 8; j++) a[i * 64 + j] = a[(i - 1) * 64 + j + shift] * 2 + 1;
+    if (m > 1) {
+        shifted(a + 1024, m / 2, shift + 1);
+        shifted(a + 2048, m / 2, shift + 1);
+    }
+}
+
+// The interchange is legal at the top level alone.
+// want: --function legal_at_the_top --set n=4 --target toy.yaml --with 'order j,i' --emit-patch => status == 2
+void legal_at_the_top(int n, double *a) { shifted(a, n, 0); }
+
+static double *cursor;
+static void emit_leaves(int m) {
+    if (m <= 1) {
+        *cursor++ = 1;
+        return;
+    }
+    emit_leaves(m / 2);
+    emit_leaves(m / 2);
+}
+
+// want: --function moving_cursor --set n=64 --target toy.yaml => certainty != derived
+void moving_cursor(int n, double *a) {
+    cursor = a;
+    emit_leaves(n);
+}
+
+static void by_way_of(double *a, int depth, int m);
+static void keeps_its_size(double *a, int depth, int m) {
+    for (int i = 0; i < m; i++) a[i] += 1;
+    if (depth == 0) return;
+    keeps_its_size(a, depth - 1, m);
+    by_way_of(a, depth - 1, m);
+}
+static void by_way_of(double *a, int depth, int m) { keeps_its_size(a, depth, m / 2); }
+
+// Three levels of 64, 64 + 32, and 64 + 2 * 32 + 16.
+// want: --function changed_elsewhere --set n=64 --target toy.yaml => certainty != derived or flops == 304
+void changed_elsewhere(int n, double *a) { keeps_its_size(a, 2, n); }
+
+static void narrow_index(double *a, int depth, unsigned char c) {
+    for (int i = 0; i < c; i++) a[i] += 1;
+    if (depth == 0) return;
+    narrow_index(a, depth - 1, c * 2);
+    narrow_index(a, depth - 1, c * 2 + 1);
+}
+
+// 100; then 200 and 201; then 144, 145, 146 and 147.
+// want: --function wraps_on_the_way --target toy.yaml => flops == 1083
+void wraps_on_the_way(double *a) { narrow_index(a, 2, 100); }
+
+static void own_copy(double *a, int m) {
+    double t[m];
+    for (int i = 0; i < m; i++) t[i] = a[i] * 2;
+    if (m > 256) own_copy(a, m / 2);
+    for (int i = 0; i < m; i++) a[i] += t[i];
+}
+
+// `a`, and copies of 1024, 512 and 256 elements that are all live at once.
+// want: --function copy_at_each_level --target toy.yaml => footprint_bytes == 22528
+void copy_at_each_level(double *a) { own_copy(a, 1024); }
