@@ -13,13 +13,13 @@ typedef struct {
     ProfileRow row;
     double hottest_seconds;
     size_t order;
-} Tally;
+} ProfileTally;
 
 typedef struct {
     Arena *arena;
     const FunctionReport *entry;
     Map by_place;
-    VEC(Tally *) tallies;
+    VEC(ProfileTally *) tallies;
 } Profiler;
 
 static double seconds_of(const Cost *cost) { return fmax(cost->expected.seconds, 0); }
@@ -34,16 +34,16 @@ static const LoopReport *source_loop(const LoopReport *loop) {
     return costliest ? source_loop(costliest) : loop;
 }
 
-static Tally *add_tally(Profiler *p, ProfileRow row) {
-    Tally *tally = arena_copy(p->arena, &(Tally){row, -1, p->tallies.count}, sizeof *tally);
+static ProfileTally *add_tally(Profiler *p, ProfileRow row) {
+    ProfileTally *tally = arena_copy(p->arena, &(ProfileTally){row, -1, p->tallies.count}, sizeof *tally);
     VEC_PUSH(p->arena, p->tallies, tally);
     return tally;
 }
 
-static Tally *tally_for(Profiler *p, const LoopReport *nest) {
+static ProfileTally *tally_for(Profiler *p, const LoopReport *nest) {
     SourceLoc loc = nest->span.start;
     const char *key = arena_printf(p->arena, "%s:%d:%d", loc.file ? loc.file : "", loc.line, loc.column);
-    Tally *tally = map_get_string(&p->by_place, key);
+    ProfileTally *tally = map_get_string(&p->by_place, key);
     if (!tally) {
         tally = add_tally(p, (ProfileRow){.function = nest->call ? nest->call->function : p->entry->name, .loc = loc});
         map_put_string(p->arena, &p->by_place, key, tally);
@@ -68,7 +68,7 @@ static double add_own(ProfileRow *row, const Cost *cost, const LoopReportList *l
 }
 
 /* `nest` is the source nest that is open around `loop`, with its tally; or NULL. */
-static void add_loop(Profiler *p, const LoopReport *loop, const LoopReport *nest, Tally *tally) {
+static void add_loop(Profiler *p, const LoopReport *loop, const LoopReport *nest, ProfileTally *tally) {
     bool starts_nest = !nest || loop->call != nest->call;
     if (starts_nest) {
         nest = source_loop(loop);
@@ -86,7 +86,7 @@ static void add_loop(Profiler *p, const LoopReport *loop, const LoopReport *nest
 }
 
 static int costliest_first(const void *left, const void *right) {
-    const Tally *a = *(const Tally *const *)left, *b = *(const Tally *const *)right;
+    const ProfileTally *a = *(const ProfileTally *const *)left, *b = *(const ProfileTally *const *)right;
     if (a->row.expected_seconds != b->row.expected_seconds)
         return a->row.expected_seconds > b->row.expected_seconds ? -1 : 1;
     return a->order < b->order ? -1 : 1;
