@@ -24,35 +24,37 @@ typedef struct {
     uint64_t *values; /* by node id */
     size_t visits;
     Trace trace;
-} Tracer;
+} NestTracer;
 
 static bool leaf_value(const Expr *leaf, int64_t *value, void *context) {
-    const Tracer *t = context;
+    const NestTracer *t = context;
     const int64_t *known =
         leaf->kind == EXPR_SIZE ? &t->bindings->sizes[leaf->value].value : map_get(&t->iterators, leaf);
     *value = known ? *known : 0;
     return known;
 }
 
-static void add_event(Tracer *t, const char *event) {
+static void add_event(NestTracer *t, const char *event) {
     if (!map_get_string(&t->seen, event))
         VEC_PUSH(t->arena, t->trace.events, event);
     map_put_string(t->arena, &t->seen, event, event);
 }
 
-static uint64_t operand_of(const Tracer *t, const Node *node, int k) {
+static uint64_t operand_of(const NestTracer *t, const Node *node, int k) {
     return node->operands[k] ? t->values[node->operands[k]->id] : 0;
 }
 
-static uint64_t immediates_of(Tracer *t, const Node *node) {
+static uint64_t immediates_of(NestTracer *t, const Node *node) {
     int64_t value = 0;
     return node->immediates && expr_evaluate(node->immediates, leaf_value, t, &value) ? (uint64_t)value : 0;
 }
 
 /* What a store or a scalar starts from. */
-static uint64_t first_operand(Tracer *t, const Node *node) { return operand_of(t, node, 0) + immediates_of(t, node); }
+static uint64_t first_operand(NestTracer *t, const Node *node) {
+    return operand_of(t, node, 0) + immediates_of(t, node);
+}
 
-static TraceCell *cell_at(Tracer *t, const Array *array, int64_t offset) {
+static TraceCell *cell_at(NestTracer *t, const Array *array, int64_t offset) {
     const void *key = (const void *)(uintptr_t)offset;
     TraceCell *cell = map_get_pair(&t->memory, array, key);
     if (!cell) {
@@ -67,7 +69,7 @@ static TraceCell *cell_at(Tracer *t, const Array *array, int64_t offset) {
 }
 
 /* All that a gather or scatter reaches is one cell, at offset -1. */
-static void run_access(Tracer *t, const Node *node, int64_t sample) {
+static void run_access(NestTracer *t, const Node *node, int64_t sample) {
     const Access *access = &node->access;
     int64_t offset = 0;
     bool is_placed = expr_evaluate(access->offset, leaf_value, t, &offset);
@@ -84,7 +86,7 @@ static void run_access(Tracer *t, const Node *node, int64_t sample) {
 
 /* A choice stands for the operand that was made last, since both sides of a branch on data are run. A comparison is an
  * event of its own, as its result goes only to such a branch. */
-static void run_operation(Tracer *t, const Node *node, const size_t *made_at) {
+static void run_operation(NestTracer *t, const Node *node, const size_t *made_at) {
     const Operation *operation = &node->operation;
     uint64_t value = hash_mix(hash_mix(1, operation->op_class), immediates_of(t, node));
     for (int k = 0; k < NODE_MAX_OPERANDS; k++)
@@ -107,9 +109,9 @@ typedef struct {
     size_t *made_at; /* by node id: the visit that last gave it a value */
 } TracePlace;
 
-static void run_nodes(Tracer *t, const NodeList *nodes, TracePlace place);
+static void run_nodes(NestTracer *t, const NodeList *nodes, TracePlace place);
 
-static void run_loop(Tracer *t, const Node *node, TracePlace place) {
+static void run_loop(NestTracer *t, const Node *node, TracePlace place) {
     const Loop *loop = &node->loop;
     int64_t lower = 0, upper = 0;
     VEC_EACH (scalar, loop->scalars) {
@@ -137,7 +139,7 @@ static void run_loop(Tracer *t, const Node *node, TracePlace place) {
     }
 }
 
-static void run_nodes(Tracer *t, const NodeList *nodes, TracePlace place) {
+static void run_nodes(NestTracer *t, const NodeList *nodes, TracePlace place) {
     VEC_EACH (item, *nodes) {
         const Node *node = *item;
         int64_t holds = 1;
@@ -156,7 +158,7 @@ static void run_nodes(Tracer *t, const NodeList *nodes, TracePlace place) {
 }
 
 Trace trace_nest(Arena *arena, const Nest *nest, const Bindings *bindings, bool tells_iterations) {
-    Tracer t = {arena, bindings, .values = ARENA_ARRAY(arena, uint64_t, nest->node_count)};
+    NestTracer t = {arena, bindings, .values = ARENA_ARRAY(arena, uint64_t, nest->node_count)};
     int64_t samples = tree_loop_height(&nest->body) <= SHALLOW_DEPTH ? MOST_SAMPLES : LEAST_SAMPLES;
     run_nodes(&t, &nest->body,
               (TracePlace){0, tells_iterations, samples, ARENA_ARRAY(arena, size_t, nest->node_count)});

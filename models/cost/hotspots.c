@@ -15,7 +15,7 @@ typedef struct {
     const Study *study;
     VEC(HotspotEntry *) entries;
     Map by_call;
-} Ranking;
+} HotspotRanking;
 
 static const Call *outermost_call(const Scope *scope) {
     const Call *call = scope->node->call;
@@ -43,7 +43,7 @@ static const char *loop_name(Arena *arena, const Scope *scope) {
     return loop->variable ? arena_printf(arena, "loop over %s", loop->variable) : "loop";
 }
 
-static void add(Ranking *ranking, const Scope *scope, double seconds) {
+static void add(HotspotRanking *ranking, const Scope *scope, double seconds) {
     Arena *arena = ranking->study->arena;
     const Call *call = outermost_call(scope);
     HotspotEntry *entry = call ? map_get(&ranking->by_call, call) : NULL;
@@ -64,7 +64,7 @@ static void add(Ranking *ranking, const Scope *scope, double seconds) {
 }
 
 /* Returns the seconds that it has accounted for. */
-static double add_children(Ranking *ranking, const Scope *scope) {
+static double add_children(HotspotRanking *ranking, const Scope *scope) {
     double total = 0;
     VEC_EACH (child, scope->children) {
         double seconds = study_cost(ranking->study, *child)->expected.seconds;
@@ -86,7 +86,7 @@ static int costliest_first(const void *left, const void *right) {
 }
 
 void hotspots_fill(const Study *study, FunctionReport *report) {
-    Ranking ranking = {.study = study};
+    HotspotRanking ranking = {.study = study};
     add_children(&ranking, study->outline->scopes.items[0]);
     if (ranking.entries.count > 1)
         qsort(ranking.entries.items, ranking.entries.count, sizeof *ranking.entries.items, costliest_first);

@@ -246,10 +246,10 @@ static void draw_pilot(Estimator *e) {
 /* In units: the draws that could have gone the other way, those of them that missed, and misses that no draw met. */
 typedef struct {
     double doubtful, lost, unseen;
-} Doubt;
+} SampleDoubt;
 
 /* Strata that have met no miss are drawn least, so in a loop where others have, their unseen misses err together. */
-static void add_stratum_doubt(const Estimator *e, const Stratum *stratum, int tier, Doubt *doubt) {
+static void add_stratum_doubt(const Estimator *e, const Stratum *stratum, int tier, SampleDoubt *doubt) {
     for (int flow = 0; flow < stratum_flows(stratum); flow++) {
         const FlowTally *tally = &stratum->tallies[flow][tier];
         doubt->doubtful += tally->doubtful / (double)stratum->draws;
@@ -267,7 +267,7 @@ static void add_stratum_doubt(const Estimator *e, const Stratum *stratum, int ti
 static void add_doubt(const Estimator *e, SiteEstimate *traffic) {
     int tiers = e->request->tier_count;
     for (int c = 0; c < tiers; c++) {
-        Doubt all = {0};
+        SampleDoubt all = {0};
         VEC_EACH (stratum, e->strata)
             add_stratum_doubt(e, *stratum, c, &all);
         if (all.doubtful + all.unseen == 0 || e->sampler->judge.tiers[c].holds_all)
@@ -277,7 +277,7 @@ static void add_doubt(const Estimator *e, SiteEstimate *traffic) {
         double error = hypot(counting, fmin(all.unseen, moved)) / DOUBT_ERRORS;
         e->sampler->table->budget->shortcuts += !e->request->tiers[c].aside && error > moved;
         VEC_EACH (stratum, e->strata) {
-            Doubt own = {0};
+            SampleDoubt own = {0};
             add_stratum_doubt(e, *stratum, c, &own);
             traffic[((*stratum)->site - e->sampler->table->sites.items) * tiers + c].count_variance +=
                 error * error * (own.doubtful + own.unseen) / (all.doubtful + all.unseen);
