@@ -127,6 +127,12 @@ Bindings bindings_given(Arena *arena, const Nest *nest, const SettingList *setti
         if (bindings.sizes[s].from == FROM_ASSUMED && !bindings.roles)
             bindings.roles = roles_of(arena, nest);
     }
+    for (size_t s = 0; s < nest->sizes.count; s++) { /* a size that bears its follower's name equals it */
+        size_t followed = size_followed(&nest->sizes.items[s]);
+        if (followed != SIZE_MAX && bindings.sizes[s].from < bindings.sizes[followed].from &&
+            strings_contain(&nest->sizes.items[followed].aliases, nest->sizes.items[s].name))
+            bindings.sizes[followed] = bindings.sizes[s];
+    }
     for (size_t s = 0; s < nest->sizes.count; s++) {
         size_t followed = size_followed(&nest->sizes.items[s]);
         if (followed != SIZE_MAX && bindings.sizes[followed].from < bindings.sizes[s].from)

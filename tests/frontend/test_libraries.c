@@ -68,6 +68,7 @@ SCRATCH_TEST(kokkos_policies_are_their_loops) {
         {"counted", "derived", N, 9 * N},
         {"main", "derived", 4 * 4096, 16 * 4096},
         {"temporary", "assumed", 0, ANY},
+        {"too_wide", "assumed", ANY, ANY},
         {"into_array", "incomplete", ANY, ANY},
     };
     Run run = RAFTER(scratch, (INPUTS "kokkos.cpp"), "--set", "n=64,a.stride()=64,b.stride()=64", "--target",
@@ -103,8 +104,7 @@ SCRATCH_TEST(eigen_is_reported_at_the_users_lines) {
         {"iterate", "derived", 10 * (2 * SQUARE + N), 8 * SQUARE + 24 * N},
         {"integers", "assumed", 0, ANY},
     };
-    static const char sizes[] = "n=64,x.size()=64,y.size()=64,z.size()=64,a.rows()=64,a.cols()=64,b.rows()=64,"
-                                "b.cols()=64,c.rows()=64,c.m_storage.m_cols=64";
+    static const char sizes[] = "n=64,y.size()=64,z.size()=64,a.rows()=64,a.cols()=64,b.m_storage.m_cols=64";
     Run run = RAFTER(scratch, (INPUTS "eigen.cpp"), "--set", sizes, "--target", "toy.yaml", "--format", "json", "--",
                      "-I/usr/include/eigen3");
     assert_costs(&run, expected, COUNT_OF(expected));
@@ -139,6 +139,14 @@ SCRATCH_TEST(a_header_of_another_project_is_a_library) {
     function_of(&run, "foreign");
 }
 
+SCRATCH_TEST(a_header_whose_name_starts_like_a_stand_in_is_the_users) {
+    scratch_write(scratch, "execution_plan.h",
+                  "inline void g(double *a) { for (int i = 0; i < 64; i++) a[i] *= 2; }\n");
+    scratch_write(scratch, "f.cpp", "#include \"execution_plan.h\"\nvoid f(double *a) { g(a); }\n");
+    Run run = RAFTER(scratch, "f.cpp", "--target", "toy.yaml", "--format", "json");
+    assert_costs(&run, (ExpectedCost[]){{"f", "derived", N, 8 * N}, {"g", "derived", N, 8 * N}}, 2);
+}
+
 /* The stand-in makes `__has_include` true, and then finds no Kokkos behind it. */
 SCRATCH_TEST(a_file_that_fails_with_the_stand_ins_is_read_without) {
     scratch_write(scratch, "f.cpp",
@@ -155,6 +163,7 @@ int main(void) {
         scratch_unit_test(the_stand_in_visits_the_points_in_the_order_of_a_run_of_kokkos),
         scratch_unit_test(eigen_is_reported_at_the_users_lines),
         scratch_unit_test(a_header_of_another_project_is_a_library),
+        scratch_unit_test(a_header_whose_name_starts_like_a_stand_in_is_the_users),
         scratch_unit_test(a_file_that_fails_with_the_stand_ins_is_read_without),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

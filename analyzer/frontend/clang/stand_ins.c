@@ -7,6 +7,7 @@
 /* It exists only for Clang, which is handed the texts. */
 #define FOLDER "/usr/include/rafter-stand-ins"
 
+// NOLINTNEXTLINE(readability-identifier-naming): each is named after its file
 extern const unsigned char rafter_prelude_hpp[], rafter_markers_hpp[], execution[], Kokkos_Core_hpp[];
 
 static const struct {
@@ -28,7 +29,8 @@ Compilation stand_ins_add(Arena *arena, const Compilation *compilation) {
     for (size_t k = 0; k < COUNT_OF(headers); k++) {
         const char *text = (const char *)headers[k].text;
         VEC_PUSH(arena, with.replaced, (FileText){path_join(arena, FOLDER, headers[k].name), text, strlen(text)});
-        VEC_PUSH(arena, with.flags, arena_printf(arena, "--system-header-prefix=%s", headers[k].name));
+        if (strchr(headers[k].name, '.')) /* a bare word could start the name of one of the user's headers */
+            VEC_PUSH(arena, with.flags, arena_printf(arena, "--system-header-prefix=%s", headers[k].name));
     }
     strings_append(arena, &with.flags, compilation->flags.items, compilation->flags.count);
     return with;

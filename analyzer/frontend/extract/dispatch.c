@@ -76,7 +76,7 @@ bool dispatch_doubt(Extractor *ex, const IrFunction *function, KnownCall *call) 
                            "is not modelled in this form; how it divides its work is assumed");
 }
 
-bool dispatch_unroll(Extractor *ex, const IrFunction *function, KnownCall *call) {
+bool dispatch_set_up(Extractor *ex, const IrFunction *function, KnownCall *call) {
     return dispatch_follow(ex, function, call, 0, 0, NULL);
 }
 
@@ -131,9 +131,9 @@ static const DispatchRow *find_row(Extractor *ex, const IrFunction *function) {
     return NULL;
 }
 
-bool dispatch_unrolls(Extractor *ex) {
+bool dispatch_is_setting_up(Extractor *ex) {
     const DispatchRow *row = ex->frame->function->is_library ? find_row(ex, ex->frame->function) : NULL;
-    return row && row->handler == dispatch_unroll;
+    return row && row->handler == dispatch_set_up;
 }
 
 /* The strings that Kokkos handles are labels. */

@@ -27,11 +27,15 @@ void dispatch_share(Extractor *ex, size_t first_node);
 bool dispatch_skip(Extractor *ex, const IrFunction *function, KnownCall *call);
 bool dispatch_doubt(Extractor *ex, const IrFunction *function, KnownCall *call);
 
-/* The handler for a function whose loops run over a few sizes, such as a policy's bounds. They are unrolled, since what
- * a loop stores under a changing subscript is not followed. It must not allocate, or handle data. */
-bool dispatch_unroll(Extractor *ex, const IrFunction *function, KnownCall *call);
+/* The handler for a function that checks and stores a few sizes, such as a policy's bounds. Its failures are watched as
+ * the user's are. Its loops are unrolled, since what a loop stores under a changing subscript is not followed; so it
+ * must not allocate, or handle data. */
+bool dispatch_set_up(Extractor *ex, const IrFunction *function, KnownCall *call);
 /* Whether the running function is one. */
-bool dispatch_unrolls(Extractor *ex);
+bool dispatch_is_setting_up(Extractor *ex);
+
+/* eigen.c: `condition` holds, or the program fails. If it equates the sizes of two matrices, one follows the other. */
+void eigen_take_assertion(Extractor *ex, const Expr *condition);
 
 /* For a library's function, or one with no body. Returns whether it dealt with the call. */
 bool call_dispatch(Extractor *ex, const IrFunction *function, KnownCall *call);

@@ -112,6 +112,55 @@ static bool keep_shape(Extractor *ex, const IrFunction *function, KnownCall *cal
     return differs;
 }
 
+typedef struct {
+    const Expr *items[8];
+    size_t count;
+} FewSizes;
+
+static void list_size(const Expr *size, void *context) {
+    FewSizes *sizes = context;
+    if (sizes->count < COUNT_OF(sizes->items))
+        sizes->items[sizes->count++] = size;
+}
+
+/* The one that was met later follows, with all that follows it. The first takes their names as aliases,
+ * so that a value for any is one for all. */
+static void equate(Extractor *ex, const Expr *a, const Expr *b) {
+    Size *sizes = ex->nest->sizes.items;
+    a = sizes[a->value].fallback ? sizes[a->value].fallback : a;
+    b = sizes[b->value].fallback ? sizes[b->value].fallback : b;
+    if (a == b || a->kind != EXPR_SIZE || b->kind != EXPR_SIZE)
+        return;
+    const Expr *first = a->value < b->value ? a : b, *later = first == a ? b : a;
+    if (sizes[later->value].kind != SIZE_VARIABLE || sizes[later->value].has_default)
+        return;
+    VEC_EACH (size, ex->nest->sizes)
+        if (size->fallback)
+            size->fallback = expr_substitute(ex->pool, size->fallback, later, first);
+    sizes[later->value].fallback = first;
+    strings_add_once(ex->arena, &sizes[first->value].aliases, sizes[later->value].name);
+    VEC_EACH (size, ex->nest->sizes)
+        if (size->fallback == first && strings_contain(&sizes[later->value].aliases, size->name))
+            strings_add_once(ex->arena, &sizes[first->value].aliases, size->name);
+}
+
+/* A statement that runs only at some sizes says nothing of the others. */
+void eigen_take_assertion(Extractor *ex, const Expr *condition) {
+    const Frame *outermost = ex->frame;
+    while (outermost->caller && outermost->caller->function->is_library)
+        outermost = outermost->caller;
+    if (!is_fixed(condition) || expr_has(outermost->facts, EXPR_SIZE) || depends_on_data(outermost->facts))
+        return;
+    FewSizes sizes = {0};
+    expr_each(condition, EXPR_SIZE, list_size, &sizes);
+    for (size_t i = 0; i < sizes.count; i++)
+        for (size_t j = 0; j < i; j++) {
+            const Expr *equal = expr_equal(ex->pool, sizes.items[i], sizes.items[j]);
+            if (condition != ex->zero && expr_and(ex->pool, condition, expr_not(ex->pool, equal)) == ex->zero)
+                equate(ex, sizes.items[i], sizes.items[j]);
+        }
+}
+
 /* The blocks' sizes come from the caches of the machine that runs it. Skipping that leaves one block, which is doubted
  * wherever the kernel that would use it is reached. */
 const DispatchRow eigen_rows[] = {

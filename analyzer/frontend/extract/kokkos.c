@@ -114,7 +114,8 @@ const DispatchRow kokkos_rows[] = {
      "Kokkos::team_policy_check_valid_storage_level_argument Kokkos::memory_fence Kokkos::Profiling::* "
      "Kokkos::Tools::* Kokkos::Serial::Serial "
      "Kokkos::OpenMP::OpenMP Kokkos::Impl::HostSharedPtr<* Kokkos::*>::set_auto_chunk_size"},
-    {dispatch_unroll, "Kokkos::MDRangePolicy<* Kokkos::Impl::to_array_potentially_narrowing<*"},
+    {dispatch_set_up, "Kokkos::Impl::TeamPolicyInternal<*>::TeamPolicyInternal Kokkos::MDRangePolicy<* "
+                      "Kokkos::Impl::to_array_potentially_narrowing<*"},
     {dispatch_doubt, "Kokkos::Impl::Parallel*>::execute"},
     {0},
 };

@@ -175,7 +175,9 @@ static void use_string(Extractor *ex, KnownCall *call) {
 
 /* One that is made from a literal is a name or a message. */
 static void make_string(Extractor *ex, KnownCall *call) {
-    if (!constant_text(ex, call_argument(call, 1)))
+    const Expr *text = call_argument(call, 1).expr;
+    const Object *object = text ? object_of(ex, text) : NULL;
+    if (!object || !object->array->is_constant)
         assume_no_traffic(ex, call);
 }
 

@@ -501,7 +501,7 @@ void run_loop(Extractor *ex, const IrLoop *loop) {
         map_put_pair(&ex->scratch, &ex->loop_writes, ex->frame, loop, run.writes);
     }
     probe(ex, &run);
-    if (!ex->limit_met && (dispatch_unrolls(ex) || clears_array(loop)) && is_short_and_constant(ex, &run)) {
+    if (!ex->limit_met && (dispatch_is_setting_up(ex) || clears_array(loop)) && is_short_and_constant(ex, &run)) {
         run_unrolled(ex, &run);
         return;
     }

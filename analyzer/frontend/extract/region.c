@@ -1,5 +1,7 @@
 /* region.c: runs blocks in order, and works out the condition under which each is reached. */
-#include "analyzer/frontend/extract/extractor.h"
+#include "analyzer/frontend/extract/dispatch.h"
+
+#include "models/base/text.h"
 
 static const Expr *taken(const Extractor *ex, const IrEdge *edge, Entries entries) {
     const IrLoop *loop = edge->to->loop;
@@ -64,17 +66,21 @@ static void watch_pruned_edge(Extractor *ex, const IrEdge *edge, const Expr *con
 static void watch_pruned_edges(Extractor *ex, const IrBlock *block) {
     bool is_watched = false;
     VEC_EACH (edge, block->edges)
-        is_watched |=
-            (*edge)->is_pruned && ((*edge)->to->is_rare || ex->frame->catches || !ex->frame->function->is_library);
-    if (!is_watched || ex->probes || ex->reach == ex->zero || block->edges.count < 2)
+        is_watched |= (*edge)->is_pruned && ((*edge)->to->is_rare || ex->frame->catches ||
+                                             !ex->frame->function->is_library || dispatch_is_setting_up(ex));
+    bool is_eigen = block->edges.count == 2 && (block->edges.items[0]->is_pruned || block->edges.items[1]->is_pruned) &&
+                    text_starts_with(ex->frame->function->name, "Eigen::");
+    if (!(is_watched || is_eigen) || ex->probes || ex->reach == ex->zero || block->edges.count < 2)
         return;
     const Expr *rest = ex->one;
     VEC_EACH (edge, block->edges) {
         const Expr *condition =
             (*edge)->is_otherwise ? rest : case_condition(ex, block, operand_value(ex, &block->selector), *edge);
         rest = expr_and(ex->pool, rest, expr_not(ex->pool, condition));
-        if ((*edge)->is_pruned)
+        if ((*edge)->is_pruned && is_watched)
             watch_pruned_edge(ex, *edge, condition);
+        if ((*edge)->is_pruned && is_eigen)
+            eigen_take_assertion(ex, expr_not(ex->pool, condition));
     }
 }
 

@@ -115,6 +115,10 @@ void temporary(int n) {
         Vector x("x", n);
 }
 
+void too_wide(int n, Vector x) {
+    Kokkos::parallel_for(Kokkos::TeamPolicy<>(n, 4), KOKKOS_LAMBDA(const Team &team) { x(team.team_rank()) += 1; });
+}
+
 struct Moments {
     using value_type = double[];
     int value_count = 2;

@@ -157,10 +157,11 @@ template <class F, class T> auto finish(Prefer<1>, const F &f, T &value) -> decl
 template <class F, class T> void finish(Prefer<0>, const F &, T &) {}
 
 template <class Policy, class F, class... R>
-void reduce_into(const Policy &policy, const F &f, R &...results, Reduced<R>... values) {
-    (void)std::initializer_list<int>{(start(Prefer<2>(), f, results, values), 0)...};
-    iterate(policy, 0, f, values...);
-    (void)std::initializer_list<int>{(finish(Prefer<1>(), f, values), result_of(Prefer<2>(), results) = values, 0)...};
+void reduce_into(const Policy &policy, const F &f, R &...results, Reduced<R>... accumulator) {
+    (void)std::initializer_list<int>{(start(Prefer<2>(), f, results, accumulator), 0)...};
+    iterate(policy, 0, f, accumulator...);
+    (void)std::initializer_list<int>{
+        (finish(Prefer<1>(), f, accumulator), result_of(Prefer<2>(), results) = accumulator, 0)...};
 }
 
 // The patterns
