@@ -1,6 +1,8 @@
 /* witness.c: finds the values in the user's code that a run could read each size from. */
 #include "analyzer/frontend/extract/extractor.h"
 
+#include "models/base/text.h"
+
 enum { NO_WITNESS = 1, FIRST_WITNESS };
 
 /* A bool is the condition that its size is at least 1. */
@@ -13,7 +15,8 @@ static const Expr *size_in(Extractor *ex, const Expr *e) {
     return e && e->kind == EXPR_SIZE && ex->nest->sizes.items[e->value].kind == SIZE_VARIABLE ? e : NULL;
 }
 
-/* One that has another value in some other call is withdrawn, by clearing its symbol. */
+/* One that has another value in some other call is withdrawn, by clearing its symbol. Sizes of one name are given
+ * together, so they count as one. */
 void witness_value(Extractor *ex, size_t slot, const IrType *type, Value value) {
     const IrFunction *function = ex->frame->function;
     if (!ex->options->lists_witnesses || ex->probes || function->is_library || type->kind != IR_INTEGER)
@@ -23,7 +26,9 @@ void witness_value(Extractor *ex, size_t slot, const IrType *type, Value value) 
     size_t known = (size_t)map_get_pair(&ex->witnesses, function, key);
     if (known >= FIRST_WITNESS) {
         SizeWitness *witness = &ex->nest->witnesses.items[known - FIRST_WITNESS];
-        witness->symbol = size && (size_t)size->value == witness->size ? witness->symbol : NULL;
+        const Size *sizes = ex->nest->sizes.items;
+        if (!size || !text_equal(sizes[size->value].name, sizes[witness->size].name))
+            witness->symbol = NULL;
     } else if (!known) {
         known = size ? ex->nest->witnesses.count + FIRST_WITNESS : NO_WITNESS;
         map_put_pair(&ex->scratch, &ex->witnesses, function, key, (const void *)known);
