@@ -114,9 +114,11 @@ static double window_elements(const uint64_t *tallies, const Access *access) {
     if (!tallies || !tallies[GATHER_CLOCK])
         return NAN;
     int bin = 0;
-    for (uint64_t below = 0; GATHER_BINS + bin < GATHER_TALLIES; bin++)
-        if (2 * (below += tallies[GATHER_BINS + bin]) >= tallies[GATHER_CLOCK])
+    for (uint64_t below = 0; GATHER_BINS + bin < GATHER_TALLIES; bin++) {
+        below += tallies[GATHER_BINS + bin];
+        if (2 * below >= tallies[GATHER_CLOCK])
             break;
+    }
     double lines =
         ldexp(1 + (bin % REUSE_BINS_PER_OCTAVE + 0.5) / REUSE_BINS_PER_OCTAVE, bin / REUSE_BINS_PER_OCTAVE) / M_LN2;
     if (lines * RANDOM_PART >= (double)tallies[GATHER_LINES])

@@ -10,6 +10,7 @@
 
 enum { VISIT_BITS = 22, LONGEST_PATH = 4096 };
 
+// NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): the state of the program that is run
 extern uint64_t rafter_counters[];
 extern const uint64_t rafter_counter_count;
 extern void *const rafter_functions[]; /* ends with a null */
@@ -23,6 +24,7 @@ static struct {
 } visits[1 << VISIT_BITS];
 static char path[LONGEST_PATH];
 static pid_t owner;
+// NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
 void rafter_callee(uint64_t *tallies, void *callee) {
     for (int k = 0; k < MOST_CALLEES; k++, tallies += CALLEE_TALLIES) {
@@ -73,10 +75,12 @@ __attribute__((destructor(101))) static void finish(void) {
 }
 
 /* The program is compiled without OpenMP, so it has one thread. */
-#define SERIAL(declaration, value)                                                                                     \
-    declaration;                                                                                                       \
-    __attribute__((weak)) declaration { return value; }
-SERIAL(int omp_get_max_threads(void), 1)
-SERIAL(int omp_get_num_threads(void), 1)
-SERIAL(int omp_get_thread_num(void), 0)
-SERIAL(double omp_get_wtime(void), (double)clock() / CLOCKS_PER_SEC)
+__attribute__((weak)) int omp_get_max_threads(void);
+__attribute__((weak)) int omp_get_num_threads(void);
+__attribute__((weak)) int omp_get_thread_num(void);
+__attribute__((weak)) double omp_get_wtime(void);
+
+int omp_get_max_threads(void) { return 1; }
+int omp_get_num_threads(void) { return 1; }
+int omp_get_thread_num(void) { return 0; }
+double omp_get_wtime(void) { return (double)clock() / CLOCKS_PER_SEC; }
