@@ -63,17 +63,13 @@ static bool is_covered(const Advisor *advisor, const Subject *subject, const Can
 /* By the file that was compiled: its headers count with it. */
 static bool in_same_file(const Subject *a, const Subject *b) { return a->source->unit == b->source->unit; }
 
-/* What a program does not reach is not among its costliest, unless a call through a pointer may lead there. */
 static bool is_among_costliest(const Advisor *advisor, const Subject *subject) {
     if (subject->time_share > 0)
         return true;
     size_t costlier = 0;
     VEC_EACH (other, advisor->subjects)
-        if (other->time_share > 0 && !other->is_quiet && !subject->is_set_apart &&
-            !other->function->nest->indirect_calls.count)
-            return false;
-    VEC_EACH (other, advisor->subjects)
-        costlier += !(other->time_share > 0) && !other->is_quiet && in_same_file(other, subject) &&
+        costlier += !(other->time_share > 0) && !other->is_doubtful && !other->is_quiet &&
+                    in_same_file(other, subject) &&
                     (other->seconds > subject->seconds || (other->seconds == subject->seconds && other < subject));
     return costlier < COSTLIEST_FEW;
 }
@@ -88,6 +84,7 @@ static double examine_one(Arena *arena, size_t index, bool is_too_late, void *co
     if (is_too_late)
         return 0;
     Scrutiny scrutiny = advisor->rules->all                    ? SCRUTINY_ALL
+                        : subject->is_doubtful                 ? SCRUTINY_DOUBTFUL
                         : is_among_costliest(advisor, subject) ? SCRUTINY_COSTLY
                                                                : SCRUTINY_PLAIN;
     Budget budget = {.left = BUDGET_ADVICE};
@@ -96,10 +93,12 @@ static double examine_one(Arena *arena, size_t index, bool is_too_late, void *co
     return (double)(BUDGET_ADVICE - budget.left) / BUDGET_FILE_ADVICE;
 }
 
-static void hold_back(Arena *arena, HeldBackList *files, const Subject *subject, const Finding *finding) {
+/* A program gets one summary, however many files it has. */
+static void hold_back(Arena *arena, const Report *report, HeldBackList *files, const Subject *subject,
+                      const Finding *finding) {
     HeldBack *held = NULL;
     VEC_EACH (file, *files)
-        held = in_same_file(file->first, subject) ? file : held;
+        held = report->entry || in_same_file(file->first, subject) ? file : held;
     if (!held) {
         VEC_PUSH(arena, *files, (HeldBack){.first = subject});
         held = &VEC_LAST(*files);
@@ -124,7 +123,7 @@ static Finding over_budget(Arena *arena, const HeldBack *held) {
         .message = arena_printf(
             arena,
             "%zu loop%s not examined in full, as that takes more work than the budget allows; the first is in `%s`",
-            held->count, held->count == 1 ? " was" : "s were", held->first->function->name),
+            held->count, held->count == 1 ? " was" : "s were", program_owner(held->first, (StepList){0})),
         .gain = NAN,
     };
 }
@@ -175,14 +174,14 @@ static void select_findings(const Advisor *advisor, Report *report) {
             !strings_contain(&report->skipped_by_name, subject->quiet_by_name))
             VEC_PUSH(arena, report->skipped_by_name, subject->quiet_by_name);
         if (advisor->cut_short[subject - advisor->subjects.items])
-            hold_back(arena, &unfinished, subject, &(Finding){0});
+            hold_back(arena, report, &unfinished, subject, &(Finding){0});
         VEC_EACH (candidate, advisor->candidates[subject - advisor->subjects.items]) {
             Finding finding = candidate->finding;
             if (!is_wanted(advisor, subject, candidate) || is_covered(advisor, subject, candidate) ||
                 is_said(report, &finding))
                 continue;
             if (candidate->is_held_back) {
-                hold_back(arena, &held, subject, &finding);
+                hold_back(arena, report, &held, subject, &finding);
                 continue;
             }
             if (advisor->rules->werror && !finding.assumed_sizes.count)
@@ -233,7 +232,8 @@ static const Finding *finding_for(const Advisor *advisor, const ProfileRow *row)
             continue;
         const Finding *best = NULL;
         VEC_EACH (candidate, advisor->candidates[subject - advisor->subjects.items])
-            if (is_wanted(advisor, subject, candidate) && (!best || candidate->finding.gain > fmax(best->gain, 0)))
+            if (is_wanted(advisor, subject, candidate) && !candidate->is_held_back &&
+                (!best || candidate->finding.gain > fmax(best->gain, 0)))
                 best = &candidate->finding;
         return best;
     }
@@ -242,7 +242,7 @@ static const Finding *finding_for(const Advisor *advisor, const ProfileRow *row)
 
 void advice_for_profile(Arena *arena, const Frontend *frontend, const AnalysisOptions *options, int threads,
                         Report *report) {
-    if (!program_is_ranked(report))
+    if (!program_is_ranked(arena, frontend, report))
         return;
     const RuleOptions usual = {0};
     Advisor advisor = {arena, frontend, options, .rules = &usual};

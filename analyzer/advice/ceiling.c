@@ -19,12 +19,21 @@ static Remedy reordered(const Trial *trial) {
     return trial_changed(trial, copy);
 }
 
-/* Whether a hot loop stores to a place that does not move. A compiler seldom dares to keep that in a register. */
+static bool was_loaded(const Trial *trial, const Scope *loop, const Site *store) {
+    SITES_EACH (site, trial->outline, loop)
+        if (site < store && site_is_access(site) && !site_is_store(site) &&
+            site->node->access.array == store->node->access.array &&
+            site->node->access.offset == store->node->access.offset)
+            return true;
+    return false;
+}
+
+/* Whether a hot loop updates a place that does not move. A compiler seldom dares to keep that in a register. */
 static bool sums_in_memory(const Trial *trial) {
     ScopeList hot = trial_hot_loops(trial);
     VEC_EACH (loop, hot)
         SITES_EACH (site, trial->outline, *loop)
-            if (site_is_store(site) && !(site->moves & scope_bit(*loop)))
+            if (site_is_store(site) && !(site->moves & scope_bit(*loop)) && was_loaded(trial, *loop, site))
                 return true;
     return false;
 }
@@ -78,6 +87,29 @@ static Diagnosis held_by(const Trial *trial, const Ceiling *ceiling, const char 
     };
 }
 
+/* The function that keeps a hot loop from SIMD: the one that the ceiling names, or any in a loop with no sum. */
+static const char *scalar_function(const Trial *trial, const Ceiling *ceiling) {
+    ScopeList hot = trial_hot_loops(trial);
+    bool may_sum = ceiling->kind == CEILING_LATENCY || sums_in_memory(trial);
+    VEC_EACH (loop, hot)
+        SITES_EACH (site, trial->outline, *loop)
+            if (site_is_class(site, OP_SPECIAL) &&
+                ((ceiling->kind == CEILING_NO_SIMD && loc_equal(site->node->loc, ceiling->loc)) ||
+                 (!may_sum && !(*loop)->node->loop.scalars.count)))
+                return site->node->operation.name;
+    return NULL;
+}
+
+/* Reordering also frees the compiler to call a function on whole vectors. */
+static const char *reordering_action(const Trial *trial, const Ceiling *ceiling) {
+    const char *function = scalar_function(trial, ceiling);
+    if (function)
+        return arena_printf(trial->arena, "let the compiler vectorise `%s`, with -ffast-math", function);
+    return sums_in_memory(trial) ? "sum into a local variable, and allow reordering with "
+                                   "`#pragma omp simd reduction(...)` or -ffast-math"
+                                 : "allow reordering, with `#pragma omp simd reduction(...)` or -ffast-math";
+}
+
 Diagnosis diagnose_ceiling(const Trial *trial) {
     const Cost *cost = &trial->base->cost;
     const Ceiling *ceiling = cost_holding_ceiling(cost);
@@ -94,12 +126,7 @@ Diagnosis diagnose_ceiling(const Trial *trial) {
         return found;
     }
     if (reorder.gain >= worthwhile_gain)
-        return held_by(trial, ceiling,
-                       sums_in_memory(trial)
-                           ? "sum into a local variable, and allow reordering with `#pragma omp simd reduction(...)` "
-                             "or -ffast-math"
-                           : "allow reordering, with `#pragma omp simd reduction(...)` or -ffast-math",
-                       reorder, inexact_gain);
+        return held_by(trial, ceiling, reordering_action(trial, ceiling), reorder, inexact_gain);
     /* A recurrence in integers is a hash or a generator, and is meant to be one. */
     if (ceiling->kind == CEILING_LATENCY && cost->work.flops > cost->work.int_ops)
         return held_by(trial, ceiling, "work on several independent chains at once, such as rows or colours",

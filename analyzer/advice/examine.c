@@ -3,6 +3,7 @@
 #include "analyzer/advice/onset.h"
 #include "analyzer/advice/program.h"
 #include "analyzer/pipeline.h"
+#include "models/base/text.h"
 #include "models/target/target.h"
 
 typedef struct {
@@ -16,10 +17,29 @@ typedef struct {
 
 static bool is_major(const Diagnosis *diagnosis) { return diagnosis->message && !diagnosis->is_minor; }
 
+/* Whether it points into a helper that the nest calls, such as a wrapper of `sqrt`, which many nests may share. */
+static bool points_into_helper(const Subject *subject, const Diagnosis *diagnosis) {
+    SourceLoc loc = diagnosis->span.start;
+    SourceSpan nest = subject->loop->span;
+    return diagnosis->rule == RULE_LOW_CEILING && loc.line && nest.end.line &&
+           (!text_equal(loc.file, nest.start.file) || loc.line < nest.start.line || loc.line > nest.end.line);
+}
+
+/* In a program a remedy has to show in the whole. A chain whose state a helper keeps is a generator, and is meant to be
+ * one. Fusion also speeds up other nests than this one, so it is not judged by this one's share. */
+static bool is_lost_in_program(const Subject *subject, const Diagnosis *diagnosis) {
+    double gain = diagnosis->remedy.gain;
+    if (!(subject->time_share > 0) || !(gain > 0) || diagnosis->rule == RULE_FUSABLE_LOOPS)
+        return false;
+    return subject->weight * (1 - 1 / gain) < least_program_saving ||
+           (!diagnosis->remedy.nest && points_into_helper(subject, diagnosis));
+}
+
 static void add_candidate(Examination *examination, const Trial *trial, const Diagnosis *diagnosis) {
     Arena *arena = examination->arena;
     const Subject *subject = examination->subject;
-    if (!diagnosis->message || (diagnosis->is_minor && examination->scrutiny != SCRUTINY_ALL))
+    bool is_minor = diagnosis->is_minor || is_lost_in_program(subject, diagnosis);
+    if (!diagnosis->message || (is_minor && examination->scrutiny != SCRUTINY_ALL))
         return;
     Finding finding = {
         .rule = rule_info(diagnosis->rule)->name,
@@ -38,8 +58,13 @@ static void add_candidate(Examination *examination, const Trial *trial, const Di
         .notes = diagnosis->notes,
     };
     finding.message = arena_printf(arena, "on %s, %s", trial->target->name, diagnosis->message);
+    if (subject->time_share > 0 && points_into_helper(subject, diagnosis)) {
+        VEC_PUSH(arena, finding.notes, note_new(NOTE_EVIDENCE, finding.span.start, "the cause is here", NULL));
+        finding.span = subject->loop->span;
+    }
     bool has_remedy = diagnosis->remedy.gain >= worthwhile_gain && !diagnosis->changes_results;
-    bool is_held_back = finding.assumed_sizes.count && !has_remedy && examination->scrutiny == SCRUTINY_PLAIN;
+    bool is_held_back = finding.assumed_sizes.count && (examination->scrutiny == SCRUTINY_DOUBTFUL ||
+                                                        (!has_remedy && examination->scrutiny == SCRUTINY_PLAIN));
     if (finding.assumed_sizes.count && !is_held_back)
         finding.message = arena_printf(arena, "%s (%s)", finding.message, onset_describe(trial, diagnosis));
     VEC_EACH (note, diagnosis->remedy.notes)
@@ -156,6 +181,15 @@ static size_t try_fusion(Examination *examination, LoopReport *const *loops, siz
     return 0;
 }
 
+/* A program's nests share one budget for the search, by their times. Proofs grow with the square of a nest. */
+static void limit_search(Trial *trial, const Subject *subject) {
+    if (rewrite_node_count(trial->nest) > MOST_TILED_NODES ||
+        (subject->is_doubtful && onset_assumed_sizes(trial).count))
+        trial->search_steps = 0;
+    else if (subject->time_share > 0)
+        trial->search_steps = (int64_t)(subject->weight * BUDGET_ADVICE);
+}
+
 CandidateList examine_subject(Arena *arena, const Subject *subject, const AnalysisOptions *options, Scrutiny scrutiny,
                               Budget *budget) {
     Examination examination = {arena, subject, pipeline_options(options, subject->source), scrutiny, budget, {0}};
@@ -169,6 +203,8 @@ CandidateList examine_subject(Arena *arena, const Subject *subject, const Analys
 
     Trial trial =
         trial_new(arena, budget, subject->function, &examination.options, &subject->loop, 1, subject->time_share > 0);
+    if (scrutiny != SCRUTINY_ALL)
+        limit_search(&trial, subject);
     Diagnosis cause = main_cause(&examination, &trial);
     Diagnosis promotion = trial.base->nest == trial.nest ? diagnose_double(&trial) : (Diagnosis){0};
     if (!(fused && cause.rule == RULE_MEMORY_BOUND) && !(is_major(&promotion) && cause.is_minor))

@@ -14,9 +14,10 @@ typedef struct {
 typedef VEC(Candidate) CandidateList;
 
 typedef enum {
-    SCRUTINY_PLAIN,  /* on assumed sizes, only what has a worthwhile remedy that keeps the results is said */
-    SCRUTINY_COSTLY, /* the nest is among the costliest of its file, so nothing is held back */
-    SCRUTINY_ALL,    /* what is true but minor is said too */
+    SCRUTINY_DOUBTFUL, /* on assumed sizes, nothing is said */
+    SCRUTINY_PLAIN,    /* on assumed sizes, only what has a worthwhile remedy that keeps the results is said */
+    SCRUTINY_COSTLY,   /* the nest is among the costliest of its file, so nothing is held back */
+    SCRUTINY_ALL,      /* what is true but minor is said too */
 } Scrutiny;
 
 /* Draws on `budget`, whose `given_up` then says whether some remedy was not tried. */

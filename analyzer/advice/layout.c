@@ -1,6 +1,7 @@
 /* The rules about how a loop meets its arrays' layout: strided-access and cache-conflict. */
 #include "analyzer/advice/diagnosis.h"
 #include "analyzer/report/wording.h"
+#include "models/base/integer.h"
 #include "models/target/target.h"
 
 static double line_bytes(const Trial *trial) { return figure_or(trial->target->levels.items[0].line_bytes, 64); }
@@ -19,6 +20,29 @@ static double wasted_bytes(const ArrayCost *array) {
 
 static double inner_stride(const Site *site) { return fabs(site->stride_bytes[scope_host(site->scope)->depth]); }
 
+/* Whether the inner loop steps from one struct to the next. */
+static bool walks_structs(const Site *site) {
+    const StructField *field = site->node->access.field;
+    return field && (double)field->struct_bytes == inner_stride(site);
+}
+
+/* Whether the loop's other accesses use the rest of each struct, so that this one skips nothing. */
+static bool uses_whole_structs(const Trial *trial, const Scope *loop, const Site *site) {
+    if (!walks_structs(site))
+        return false;
+    const Access *own = &site->node->access;
+    int64_t covered = 0;
+    for (int64_t before = -1; covered > before;) {
+        before = covered;
+        SITES_EACH (other, trial->outline, loop) {
+            const Access *access = site_is_access(other) ? &other->node->access : NULL;
+            if (access && access->array == own->array && access->field && access->field->offset_bytes <= covered)
+                covered = int_max(covered, access->field->offset_bytes + access->bytes);
+        }
+    }
+    return covered >= own->field->struct_bytes;
+}
+
 /* The access that wastes most in `loop`, if that is a good part of what the loop moves. */
 static const Site *worst_stride(const Trial *trial, const Scope *loop) {
     const Cost *cost = trial_cost(trial, loop);
@@ -29,7 +53,7 @@ static const Site *worst_stride(const Trial *trial, const Scope *loop) {
             !(inner_stride(site) >= stride_elements * (double)site->node->access.bytes))
             continue;
         const ArrayCost *array = array_cost(cost, site);
-        if (array && wasted_bytes(array) > most) {
+        if (array && wasted_bytes(array) > most && !uses_whole_structs(trial, loop, site)) {
             most = wasted_bytes(array);
             worst = site;
         }
@@ -62,12 +86,6 @@ static Step order_step(const Trial *trial, const Scope *dense, const Scope *inne
     }
     VEC_PUSH(trial->arena, step.items, rewrite_loop_item(trial->arena, trial->function, dense->node));
     return step;
-}
-
-/* Whether the inner loop steps from one struct to the next. */
-static bool walks_structs(const Site *site) {
-    const StructField *field = site->node->access.field;
-    return field && (double)field->struct_bytes == inner_stride(site);
 }
 
 /* With each field in an array of its own, the lines fetched hold only what is used. The loop then takes the time of the

@@ -163,8 +163,8 @@ static bool has_narrower_type(const Trial *trial, const Cost *cost, Precision *n
 }
 
 static void offer(const Trial *trial, const char *way, Step step, StringList *ways) {
-    Remedy remedy = trial_steps(trial, (StepList){&step, 1, 1}, worthwhile_gain);
-    if (remedy.nest)
+    Remedy remedy = trial_estimate(trial, (StepList){&step, 1, 1});
+    if (remedy.gain >= worthwhile_gain)
         VEC_PUSH(trial->arena, *ways,
                  arena_printf(trial->arena, "%s: about %s", way, diagnosis_gain(trial->arena, remedy.gain)));
 }
@@ -196,10 +196,17 @@ static bool rests_on_gathers(const Cost *cost) {
     return cost->traffic.intensity_range[1] > about_equal * cost->traffic.intensity && at_best < core;
 }
 
+/* A gather's misses are charged to the caches on the way, but do not make the nest need main memory any less. */
+static bool waits_on_memory(const Cost *cost) {
+    return cost->expected.bound == BOUND_MEMORY ||
+           (cost->expected.bound == BOUND_CACHE && cost->roof.bound == BOUND_MEMORY &&
+            cost->traffic.intensity_range[1] > about_equal * cost->traffic.intensity);
+}
+
 Diagnosis diagnose_memory_bound(const Trial *trial, const Cost *cost) {
     Arena *arena = trial->arena;
     const Cost *alone = &trial->base->cost;
-    if (alone->expected.bound != BOUND_MEMORY)
+    if (!waits_on_memory(alone))
         return (Diagnosis){0};
     const LevelCost *memory = &VEC_LAST(alone->traffic.levels);
     bool once = memory->read_bytes <= about_equal * cost->traffic.footprint_bytes * trial->runs;

@@ -92,6 +92,11 @@ static const char *describe_sizes(const Trial *trial, const Bindings *bindings) 
 
 const char *onset_describe(const Trial *trial, const Diagnosis *diagnosis) {
     int holds = 0, fails = 1;
+    bool has_large = false;
+    for (size_t k = 0; k < trial->nest->sizes.count; k++)
+        has_large |= trial->options.bindings->sizes[k].value > SMALL_SIZE && is_assumed(trial, k);
+    if (!has_large)
+        return arena_printf(trial->arena, "assuming %s", describe_sizes(trial, trial->options.bindings));
     for (size_t k = 0; k < trial->nest->sizes.count; k++)
         while (is_assumed(trial, k) && trial->options.bindings->sizes[k].value >> fails >= SMALL_SIZE / 2)
             fails++;

@@ -2,6 +2,7 @@
 
 #include "analyzer/advice/onset.h"
 #include "analyzer/advice/thresholds.h"
+#include "analyzer/frontend/entry.h"
 #include "models/base/map.h"
 #include "models/report/figures.h"
 
@@ -31,9 +32,13 @@ static void count_places(LoopCensus *census, const LoopReportList *loops) {
     }
 }
 
-bool program_is_ranked(const Report *report) {
+bool program_is_ranked(Arena *arena, const Frontend *frontend, const Report *report) {
     if (!report->entry || !report->entry->loops.count || !report->profile.count)
         return false;
+    const Standing *standings = entry_standings(arena, frontend);
+    for (size_t k = 0; k < frontend->functions.count; k++)
+        if (frontend->functions.items[k].is_entry && standings[k] != STANDING_ENTRY)
+            return false;
     if (!function_assumes_sizes(report->entry))
         return true;
     LoopCensus census = {0};
@@ -114,16 +119,24 @@ static int costliest_first(const void *left, const void *right) {
     return a->order < b->order ? -1 : 1;
 }
 
+/* Guesses inflate book-keeping on integers most, with its searches and its branches on data. So at assumed sizes such
+ * nests do not get to hide the arithmetic. */
 SubjectList program_subjects(Arena *arena, Subject entry, double speed_up) {
     Ranking ranking = {arena, .speed_up = speed_up};
     add_calls(&ranking, entry, &entry.function->loops);
     if (ranking.nests.count)
         qsort(ranking.nests.items, ranking.nests.count, sizeof *ranking.nests.items, costliest_first);
     SubjectList subjects = {0};
+    double on_reals = 0;
+    VEC_EACH (nest, ranking.nests)
+        on_reals += (*nest)->subject.loop->cost.work.flops > 0 ? (*nest)->seconds : 0;
     VEC_EACH (nest, ranking.nests) {
         Subject subject = (*nest)->subject;
         subject.seconds = (*nest)->seconds;
         subject.time_share = subject.seconds * speed_up / entry.function->cost.expected.seconds;
+        bool is_on_reals = subject.loop->cost.work.flops > 0;
+        subject.weight = subject.is_assumed && is_on_reals ? subject.seconds / on_reals : subject.time_share;
+        subject.is_doubtful = subject.is_assumed && !is_on_reals && !onset_is_cheap(entry.function->target, on_reals);
         VEC_PUSH(arena, subjects, subject);
     }
     return subjects;

@@ -3,9 +3,9 @@
 
 #include "analyzer/advice/subjects.h"
 
-/* Whether the shares can be gone by. They cannot without an entry that takes time, or where assumed sizes keep most of
- * its loops from running. */
-bool program_is_ranked(const Report *report);
+/* Whether the shares can be gone by. They cannot without an entry that stands for the program, or where assumed sizes
+ * keep most of its loops from running. */
+bool program_is_ranked(Arena *arena, const Frontend *frontend, const Report *report);
 
 /* Each nest that the entry runs, once, in its costliest call and with the time of all; costliest first. Loops that only
  * repeat or drive kernels are looked through. `entry` has its function, its source and `is_assumed`. */

@@ -42,7 +42,7 @@ static bool is_quiet(const Subject *subject) {
     bool only_initialises = !(read_bytes > 0) && write_bytes > 0;
     bool only_prints = !(write_bytes > 0) && !(cost_work(cost) > 0);
     bool is_minor = subject->time_share > 0
-                        ? subject->time_share < least_program_share
+                        ? subject->weight < least_program_share
                         : cost->expected.time_share < least_share || subject->share_in_callers < least_share_in_callers;
     return only_initialises || only_prints || cost->certainty == CERTAINTY_INCOMPLETE || is_minor ||
            onset_is_cheap(subject->function->target, subject->seconds);
@@ -68,6 +68,7 @@ static void add(SubjectSearch *search, Subject subject) {
     if (known && search->subjects.items) {
         Subject *listed = &search->subjects.items[*known];
         subject.share_in_callers = listed->share_in_callers = fmax(listed->share_in_callers, subject.share_in_callers);
+        subject.share_repeated = listed->share_repeated = fmax(listed->share_repeated, subject.share_repeated);
         if (is_better_instance(&subject, listed))
             *listed = subject;
         return;
@@ -78,6 +79,7 @@ static void add(SubjectSearch *search, Subject subject) {
 }
 
 static void add_loops(SubjectSearch *search, Subject subject, const LoopReportList *loops, double speed_up) {
+    const LoopReport *driver = subject.loop;
     subject.siblings = loops;
     for (subject.index = 0; subject.index < loops->count; subject.index++) {
         subject.loop = loops->items[subject.index];
@@ -86,6 +88,7 @@ static void add_loops(SubjectSearch *search, Subject subject, const LoopReportLi
             continue;
         }
         subject.seconds = subject.loop->cost.expected.seconds / speed_up;
+        subject.share_repeated = driver ? subject.loop->cost.expected.time_share : 0;
         if (subject.seconds > 0)
             add(search, subject);
     }
@@ -105,9 +108,30 @@ static void add_function(SubjectSearch *search, const FunctionReport *function, 
         add(search, *nest);
 }
 
+static bool calls_the_unknown(const FunctionReport *entry) {
+    VEC_EACH (note, entry->cost.notes)
+        if ((note->code == NOTE_UNKNOWN_CALL && !note->subject) || note->code == NOTE_NOT_EXTRACTED)
+            return true;
+    return false;
+}
+
+/* What a program does not reach is dead code, unless a call that was not followed may lead there. Where the entry ranks
+ * nothing, the kernels are still what some caller runs again and again. */
+static void mark_doubtful(const SubjectList *subjects, const FunctionReport *entry, bool is_ranked) {
+    bool is_whole =
+        is_ranked && !calls_the_unknown(entry) && !onset_is_cheap(entry->target, entry->cost.expected.seconds);
+    bool has_kernels = false;
+    VEC_EACH (subject, *subjects)
+        has_kernels |=
+            !subject->is_quiet && (subject->time_share > 0 || subject->share_repeated >= least_program_share);
+    VEC_EACH (subject, *subjects)
+        if (!(subject->time_share > 0) && !subject->is_set_apart)
+            subject->is_doubtful = is_whole || (has_kernels && !(subject->share_repeated >= least_program_share));
+}
+
 SubjectList subjects_find(Arena *arena, const Frontend *frontend, const Report *report) {
     SubjectSearch search = {.arena = arena};
-    const Standing *standings = program_is_ranked(report) ? entry_standings(arena, frontend) : NULL;
+    const Standing *standings = program_is_ranked(arena, frontend, report) ? entry_standings(arena, frontend) : NULL;
     for (size_t k = 0; standings && k < report->functions.count; k++)
         if (standings[k] == STANDING_ENTRY)
             add_function(&search, report->functions.items[k], &frontend->functions.items[k], standings[k]);
@@ -120,5 +144,7 @@ SubjectList subjects_find(Arena *arena, const Frontend *frontend, const Report *
         subject->quiet_by_name = subject->is_quiet ? NULL : initialiser_around(subject);
         subject->is_quiet |= subject->quiet_by_name != NULL;
     }
+    if (report->entry)
+        mark_doubtful(&search.subjects, report->entry, standings != NULL);
     return search.subjects;
 }

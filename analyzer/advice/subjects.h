@@ -12,9 +12,12 @@ typedef struct {
     LoopReport *loop;
     double seconds;            /* expected, under the schedule that applies */
     double time_share;         /* of a program, summed over its calls as `seconds` then is; 0 if it is not ranked so */
+    double weight;             /* the share by which a ranked one is judged */
+    double share_repeated;     /* the most that it takes of a caller that runs it in a loop; 0 if there is none */
     double share_in_callers;   /* the most that it takes of any caller but `main`; NaN if there is none */
     bool is_assumed;           /* some size of its function is */
     bool is_set_apart;         /* its function was given a size that the entry does not take */
+    bool is_doubtful;          /* on assumed sizes, nothing shows that it matters to the program that it is part of */
     bool is_quiet;             /* it is cheap, only initialises or prints, or could not be counted in full */
     const char *quiet_by_name; /* if it is quiet only because a function around it is named like `init`, that name */
 } Subject;

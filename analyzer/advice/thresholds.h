@@ -47,14 +47,16 @@ static const double least_share = 0.05;            /* of its function's */
 static const double least_share_in_callers = 0.01; /* of each caller's */
 
 /* Programs */
-static const double least_program_share = 0.02; /* of the entry's time: with less, no remedy of a nest would show */
-static const double least_running_share = 0.3;  /* of its loops: if fewer run, assumed sizes have led it astray */
+static const double least_program_share = 0.02;   /* of the entry's time: with less, no remedy of a nest would show */
+static const double least_program_saving = 0.015; /* of that time, by one remedy: less is lost in the noise of a run */
+static const double least_running_share = 0.3;    /* of its loops: if fewer run, assumed sizes have led it astray */
 
 /* Counts */
 enum {
     MOST_HOT_LOOPS = 3,      /* each costs an analysis and a proof */
     MOST_FUSED_LOOPS = 8,    /* likewise each length of run that is tried */
     MOST_SIBLINGS = 4,       /* a loop among more cannot usefully be distributed from them, so is not tiled */
+    MOST_TILED_NODES = 500,  /* for a larger nest, the search for tiles is left to -Wall */
     COSTLIEST_FEW = 3,       /* with assumed sizes and no remedy, only so many nests of a file get a warning */
     PROFILE_REMEDIES = 4,    /* the nests of a profile for which one is sought */
     KERNEL_ITERATIONS = 256, /* a callee's nest with fewer in a call is a detail of the caller's loop */

@@ -1,5 +1,6 @@
 #include "analyzer/advice/trial.h"
 
+#include "models/base/integer.h"
 #include "models/nest/tree.h"
 #include "models/search/tune.h"
 #include "models/search/variant.h"
@@ -57,8 +58,12 @@ static double runs_of(const LoopReportList *loops, size_t id) {
 
 Trial trial_new(Arena *arena, Budget *budget, const FunctionReport *function, const AnalysisOptions *options,
                 LoopReport *const *loops, size_t count, bool one_call) {
-    Trial trial = {
-        .arena = arena, .target = function->target, .options = *options, .function = function->nest, .budget = budget};
+    Trial trial = {.arena = arena,
+                   .target = function->target,
+                   .options = *options,
+                   .function = function->nest,
+                   .budget = budget,
+                   .search_steps = INT64_MAX};
     trial.options.bindings = &function->bindings;
     trial.options.ranking_only = true;
     trial.options.routines_scheduled = true;
@@ -103,8 +108,7 @@ static Remedy if_legal(const Trial *trial, Remedy remedy) {
     return remedy;
 }
 
-/* Legality takes longest, so it is checked last. */
-Remedy trial_steps(const Trial *trial, StepList steps, double least_gain) {
+Remedy trial_estimate(const Trial *trial, StepList steps) {
     if (!trial_may_go_on(trial->budget))
         return (Remedy){0};
     Error err = {0};
@@ -112,16 +116,25 @@ Remedy trial_steps(const Trial *trial, StepList steps, double least_gain) {
     const Rewrite *rewrite = rewrite_nest(trial->arena, trial->nest, steps, &options, &err);
     Remedy remedy = rewrite ? trial_changed(trial, rewrite->nest) : (Remedy){0};
     remedy.steps = steps;
-    return remedy.gain < least_gain ? (Remedy){0} : if_legal(trial, remedy);
+    return remedy;
+}
+
+/* Legality takes longest, so it is checked last. */
+Remedy trial_steps(const Trial *trial, StepList steps, double least_gain) {
+    Remedy remedy = trial_estimate(trial, steps);
+    return !remedy.nest || remedy.gain < least_gain ? (Remedy){0} : if_legal(trial, remedy);
 }
 
 Remedy trial_search(const Trial *trial) {
-    if (!trial_may_go_on(trial->budget))
+    if (!trial->search_steps || !trial_may_go_on(trial->budget))
         return (Remedy){0};
     Error err = {0};
-    TuneOptions tune = {.quick = true, .no_padding = true, .shown = 1, .threads = 1, .budget = trial->budget};
+    int64_t allowed = int_min(trial->search_steps, trial->budget->left);
+    Budget part = {.left = allowed};
+    TuneOptions tune = {.quick = true, .no_padding = true, .shown = 1, .threads = 1, .budget = &part};
     const Comparison *found = tune_nest(trial->arena, trial->nest, trial->target, &trial->options, &tune, &err);
-    trial->budget->given_up += budget_is_spent(trial->budget);
+    trial->budget->left -= allowed - part.left;
+    trial->budget->given_up += part.given_up + budget_is_spent(trial->budget);
     const FunctionReport *best = found && found->variants.count ? found->variants.items[0].report : NULL;
     if (!best || !best->steps.count || best->legal != LEGAL_YES)
         return (Remedy){0};

@@ -16,6 +16,7 @@ typedef struct {
     const Outline *outline;     /* of `nest`, with its counts */
     double runs;                /* of its loops, in one call */
     Budget *budget;             /* once it is spent, no remedy is found, and `given_up` counts those not tried */
+    int64_t search_steps;       /* the most of it that the search for tiles is worth */
 } Trial;
 
 typedef struct {
@@ -34,6 +35,8 @@ Trial trial_new(Arena *arena, Budget *budget, const FunctionReport *function, co
 /* False, which the budget then records, if it is spent. */
 bool trial_may_go_on(Budget *budget);
 
+/* The gain of steps that move no code, and that no finding proposes as a rewrite: nothing is proved. */
+Remedy trial_estimate(const Trial *trial, StepList steps);
 /* No remedy unless the steps are proved legal and gain at least `least_gain`. */
 Remedy trial_steps(const Trial *trial, StepList steps, double least_gain);
 /* The fastest order and tiling that a quick search finds, if it is worthwhile. */

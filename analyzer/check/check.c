@@ -49,7 +49,7 @@ static const Frontend *analyze_needed(Arena *arena, const PipelineRequest *reque
                                : entry_part(arena, whole, entry_standings(arena, whole), ~(1U << STANDING_COVERED));
     if (!pipeline_analyze(arena, request, part, report, err))
         return NULL;
-    if (part->functions.count == whole->functions.count || program_is_ranked(report))
+    if (part->functions.count == whole->functions.count || program_is_ranked(arena, part, report))
         return part;
     *report = (Report){.target = report->target};
     return pipeline_analyze(arena, request, whole, report, err) ? whole : NULL;

@@ -168,7 +168,7 @@ json_t *document_from_run(Arena *arena, const Frontend *frontend, const Report *
                        .release = release_current(arena),
                        .functions = json_array(),
                        .skipped_by_name = report->skipped_by_name};
-    if (program_is_ranked(report)) {
+    if (program_is_ranked(arena, frontend, report)) {
         results.entry = report->entry->name;
         results.profile = report->profile;
     }

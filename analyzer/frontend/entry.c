@@ -6,12 +6,16 @@ typedef struct {
     Arena *arena;
     Map callees; /* by name */
     const Call *last;
-    bool has_loop;
+    bool has_loop, stops;  /* at a limit, before its end */
+    StringList with_loops; /* the callees that have loops of their own */
 } EntryReach;
 
 static void add_callees(Node *node, void *context) {
     EntryReach *reach = context;
     reach->has_loop |= node->kind == NODE_LOOP;
+    reach->stops |= node->kind == NODE_NOTE && node->note.code == NOTE_NOT_EXTRACTED;
+    if (node->kind == NODE_LOOP && node->call && node->loop.origin == LOOP_SOURCE)
+        strings_add_once(reach->arena, &reach->with_loops, node->call->function);
     for (const Call *call = node->call; call && node->call != reach->last; call = call->caller)
         map_put_string(reach->arena, &reach->callees, call->function, call);
     reach->last = node->call;
@@ -52,9 +56,14 @@ const Standing *entry_standings(Arena *arena, const Frontend *frontend) {
         entry = function->is_entry ? function : entry;
     EntryReach reach = reach_of(arena, entry);
     Standing *standings = ARENA_ARRAY(arena, Standing, frontend->functions.count);
-    for (size_t k = 0; k < frontend->functions.count; k++)
+    size_t unreached = 0;
+    for (size_t k = 0; k < frontend->functions.count; k++) {
         standings[k] =
             entry && reach.has_loop ? standing_of(&frontend->functions.items[k], entry, &reach) : STANDING_UNREACHED;
+        unreached += standings[k] == STANDING_UNREACHED;
+    }
+    for (size_t k = 0; reach.stops && unreached > reach.with_loops.count && k < frontend->functions.count; k++)
+        standings[k] = STANDING_UNREACHED;
     return standings;
 }
 
@@ -75,5 +84,6 @@ Map entry_covered(Arena *arena, const SourceFunction *entry, const UnitList *uni
                                        : setting->from == FROM_FLAG && !setting_applies(setting, entry->nest))
                 return (Map){0};
         }
-    return reach_of(arena, entry).callees;
+    EntryReach reach = reach_of(arena, entry);
+    return reach.stops ? (Map){0} : reach.callees;
 }

@@ -6,11 +6,12 @@
 typedef enum {
     STANDING_ENTRY,
     STANDING_COVERED,   /* the entry's nest holds it */
-    STANDING_UNREACHED, /* it does not, or there is no entry with a loop */
+    STANDING_UNREACHED, /* it does not */
     STANDING_SET_APART, /* the user gave it a size that the entry does not take */
 } Standing;
 
-/* One for each of the front end's functions. */
+/* One for each of the front end's functions. All are unreached if there is no entry with a loop, or if its extraction
+ * stopped at a limit before it met most of them. */
 const Standing *entry_standings(Arena *arena, const Frontend *frontend);
 
 /* A copy of the front end with only the functions whose standing is among `kept`, which has a bit for each. */

@@ -88,6 +88,31 @@ SCRATCH_TEST(warnings_go_by_their_shares_of_the_program) {
     assert_int_equal(times_in(ON_TOY("check", "p.c", "-Wall").out, "[-Wstrided-access]"), 3);
 }
 
+SCRATCH_TEST(dead_code_on_assumed_sizes_is_only_counted) {
+    scratch_write(scratch, "p.c", COLUMNS("hot") COLUMNS("unused") DRIVER(STEPS("hot(1000, grid)")));
+    Run run = ON_TOY("check", "p.c");
+    assert_int_equal(times_in(run.out, "warning:"), 1);
+    assert_contains(run.out, "1 more loop is slow");
+}
+
+SCRATCH_TEST(a_remedy_fits_its_cause) {
+    scratch_write(scratch, "k.c",
+                  "#include <math.h>\n"
+                  "void roots(double *restrict y, const double *restrict x) {\n"
+                  "    for (int t = 0; t < 1000; t++) for (int i = 0; i < 1000; i++) y[i] = pow(x[i], y[i]) / x[i];\n"
+                  "}\n"
+                  "void sweep(int n, const int *first, const int *column, const double *a, double *x) {\n"
+                  "    for (int i = 0; i < n; i++) {\n"
+                  "        double sum = 0;\n"
+                  "        for (int k = first[i]; k < first[i + 1]; k++) sum += a[k] * x[column[k]];\n"
+                  "        x[i] = sum;\n"
+                  "    }\n"
+                  "}\n");
+    Run run = RAFTER(scratch, "check", "k.c", "--target", "epyc-7763", "--set", "n=3000000", "-Wall");
+    assert_null(strstr(run.out, "sum into a local variable"));
+    assert_contains(run.out, "k.c:6:5: warning: on epyc-7763, this loop waits on DRAM");
+}
+
 static void write_streams(Scratch *scratch, int count) {
     Text source = {.arena = &scratch->arena}, calls = source;
     for (int k = 0; k < count; k++) {
@@ -151,6 +176,8 @@ int main(void) {
         scratch_unit_test(a_size_that_the_entry_does_not_take_still_holds),
         scratch_unit_test(the_headline_names_what_holds_a_loop),
         scratch_unit_test(warnings_go_by_their_shares_of_the_program),
+        scratch_unit_test(dead_code_on_assumed_sizes_is_only_counted),
+        scratch_unit_test(a_remedy_fits_its_cause),
         scratch_unit_test(many_plain_nests_make_one_warning_but_the_gate_knows_each),
         scratch_unit_test(a_build_with_one_main_is_checked_as_one_program),
         scratch_unit_test(following_calls_fails_no_gate_of_an_earlier_release),

@@ -29,6 +29,9 @@ static void write_title(const Page *page, const Report *report) {
     page_print(page, PAGE_INDENT, "on %s: %s", entry->target->name, wording_conditions(arena, entry));
     text_printf(page->out, "%s\n%s", page_rewrite(page, entry), page_misfits(page, entry));
     const Cost *cost = &entry->cost;
+    VEC_EACH (note, cost->notes)
+        if (note->code == NOTE_NOT_EXTRACTED)
+            text_printf(page->out, "%s", page_note(page, note, NULL));
     const char *unit = wording_work_unit(cost);
     bool is_assumed = entry->free_sizes.count && report->profile.items[0].certainty != CERTAINTY_DERIVED;
     page_print(page, PAGE_INDENT, "Expect %s%s, for %s and %s at %s.", quantity_seconds(cost->expected.seconds).text,
@@ -140,7 +143,8 @@ static void write_doubts(const Page *page, const FunctionReport *entry) {
     size_t counts[NOTE_OMITTED + 1] = {0};
     Text text = {.arena = page->arena};
     VEC_EACH (note, entry->cost.notes) {
-        if (note->code == NOTE_DOES_NOT_FIT || counts[note->kind]++ >= MOST_OMISSIONS || note->kind != NOTE_OMITTED)
+        if (note->code == NOTE_DOES_NOT_FIT || note->code == NOTE_NOT_EXTRACTED ||
+            counts[note->kind]++ >= MOST_OMISSIONS || note->kind != NOTE_OMITTED)
             continue;
         Note brief = *note;
         brief.loc.file = note->loc.file ? path_name(note->loc.file) : NULL;
