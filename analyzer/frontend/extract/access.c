@@ -138,7 +138,9 @@ static void check_bounds(Extractor *ex, Value address, const AddressCase *place,
 }
 
 Node *emit_access(Extractor *ex, const AddressCase *place, const IrType *type, bool write) {
-    if (place->offset->kind != EXPR_CONSTANT && !ex->probes)
+    enum { SMALL_BLOCK_BYTES = 128 };
+    if (!ex->probes && (place->offset->kind != EXPR_CONSTANT ||
+                        (place->object->allocation && place->offset->value >= SMALL_BLOCK_BYTES)))
         place->object->in_memory = true;
     bool is_unnamed = place->object == map_get(&ex->symbols, ex);
     if (is_unnamed && (place->offset->kind != EXPR_CONSTANT || place->offset->value < FIRST_DEVICE_ADDRESS))

@@ -67,8 +67,13 @@ typedef struct {
     bool is_freed, is_reuse_guessed;
     const Expr *lies_at; /* of the end of a range: its address in the array that the range starts in */
     bool in_container;   /* a block that library code allocated */
-    bool in_memory;      /* a local that is indexed, and so cannot live in registers */
+    bool in_memory;      /* indexed, so that it cannot live in registers; or a block used past its first lines */
 } Object;
+
+typedef struct {
+    const Object *object;
+    const IrFunction *helper;
+} StackArray;
 
 /* One write to an object, with what it replaced. */
 typedef struct {
@@ -143,12 +148,12 @@ typedef struct {
     struct Team *team;            /* see openmp.c */
 
     VEC(Object *) objects;
-    const Object *stack_array;        /* the last large array of a helper, */
-    const IrFunction *stack_function; /* and that helper */
-    const Object *region_array;       /* the last array of a helper or a parallel region, of any size, */
-    int region_line;                  /* and the line of the region that it was in, or 0 */
-    const Object *last_freed;
-    WriteList writes;           /* since the outermost open loop began */
+    /* These two only grow, so that a pass over a loop that is thrown away hides nothing from the next: */
+    VEC(StackArray) stack_arrays; /* the large arrays of helpers */
+    VEC(const Object *) freed;    /* the blocks that were used and freed */
+    const Object *region_array;   /* the last array of a helper or a parallel region, of any size, */
+    int region_line;              /* and the line of the region that it was in, or 0 */
+    WriteList writes;             /* since the outermost open loop began */
     NodeList variables;         /* values that the code reads, though no node may use them: phis, and loads of locals */
     NodeList standing_for_many; /* loops around a body that stands for many calls of a recursion */
     Map recurring_loops;        /* by place: the loops in those bodies */

@@ -22,8 +22,10 @@ static const Expr *block_offset(Extractor *ex, Object *object) {
 
 /* Whether it gets the memory of another block is the allocator's choice. */
 static void note_reuse(Extractor *ex, const Object *object) {
-    const Object *freed = ex->last_freed;
-    if (freed && freed != object && freed->is_freed)
+    const Object *freed = object;
+    for (size_t k = ex->freed.count; k-- && freed == object;)
+        freed = ex->freed.items[k];
+    if (freed != object)
         emit_note(ex, NOTE_BLOCK_ASSUMED, freed->array->name, "allocate the work space once",
                   "this block is assumed not to get the memory that `%s` had", freed->array->name);
 }
@@ -127,8 +129,8 @@ static void release_block(Extractor *ex, const Expr *address, Object *object) {
     else if (ex->depth || ex->frame->depth)
         watch_release(ex, object, depth);
     object->is_freed = true;
-    if (object->in_memory && !ex->probes)
-        ex->last_freed = object;
+    if (object->in_memory && !ex->probes && (!ex->freed.count || VEC_LAST(ex->freed) != object))
+        VEC_PUSH(&ex->scratch, ex->freed, object);
     if (object->in_memory && !ex->probes && depth)
         note_kept_blocks(ex, object, depth);
     map_put(&ex->scratch, &ex->freed_blocks, object->allocation, object);

@@ -51,12 +51,18 @@ void object_enter_stack(Extractor *ex, const Object *object, int region_line) {
 
 /* The arrays of two helpers that run one after the other overlap on the stack, by as much as the compiler chooses. */
 static void note_shared_stack(Extractor *ex, Object *object) {
-    const Object *last = ex->stack_array;
-    if (last && last != object && last->in_memory && !frame_is_running(ex, ex->stack_function))
+    const Object *last = NULL;
+    bool is_listed = false;
+    VEC_EACH (other, ex->stack_arrays) {
+        is_listed |= other->object == object;
+        if (other->object != object && other->object->in_memory && !frame_is_running(ex, other->helper))
+            last = other->object;
+    }
+    if (last)
         emit_note(ex, NOTE_BLOCK_ASSUMED, object->array->name, "pass the helpers their work space",
                   "`%s` is assumed not to reuse the stack memory of `%s`", object->array->name, last->array->name);
-    ex->stack_array = object;
-    ex->stack_function = ex->frame->function;
+    if (!is_listed)
+        VEC_PUSH(&ex->scratch, ex->stack_arrays, (StackArray){object, ex->frame->function});
 }
 
 Object *allocate_object(Extractor *ex, ArrayKind kind, const Expr *bytes) {

@@ -119,3 +119,64 @@ double stored_between(int n, const double *a, double *last) {
     }
     return s;
 }
+
+// The swap makes the extractor go over the outer loop twice. `second` still gets the memory of `first`.
+// want: --function freed_before_swaps --set n=100 --target toy.yaml => certainty != derived or footprint_bytes == 2496 within 0.02
+void freed_before_swaps(int n, double *a, double *b) {
+    struct { double *from, *to; } two = {a, b};
+    double *first = malloc(n * sizeof *first);
+    for (int j = 0; j < n; j++) first[j] = a[j];
+    for (int j = 0; j < n; j++) a[j] += first[j];
+    free(first);
+    for (int i = 0; i < 4; i++) {
+        double *second = malloc(n * sizeof *second);
+        for (int j = 0; j < n; j++) second[j] = a[j];
+        for (int r = 0; r < 3; r++) {
+            double *from = two.to;
+            two.to = two.from;
+            two.from = from;
+            for (int j = 0; j < n; j++) two.to[j] = two.from[j];
+        }
+        for (int j = 0; j < n; j++) a[j] += second[j];
+        free(second);
+    }
+}
+
+// Likewise on the stack.
+// want: --function stack_before_swaps --set n=100 --target toy.yaml => certainty != derived or footprint_bytes == 2496 within 0.02
+static void mirror_once(int n, double *a) {
+    double first[256];
+    for (int j = 0; j < n; j++) first[j] = a[j];
+    for (int j = 0; j < n; j++) a[j] += first[n - 1 - j];
+}
+static void mirror_again(int n, double *a) {
+    double second[256];
+    for (int j = 0; j < n; j++) second[j] = a[j];
+    for (int j = 0; j < n; j++) a[j] += second[n - 1 - j];
+}
+void stack_before_swaps(int n, double *a, double *b) {
+    struct { double *from, *to; } two = {a, b};
+    mirror_once(n, a);
+    for (int i = 0; i < 4; i++) {
+        mirror_again(n, a);
+        for (int r = 0; r < 3; r++) {
+            double *from = two.to;
+            two.to = two.from;
+            two.from = from;
+            for (int j = 0; j < n; j++) two.to[j] = two.from[j];
+        }
+    }
+}
+
+// The first block has only constant subscripts.
+// want: --function freed_unindexed --set n=100 --target toy.yaml => certainty != derived or footprint_bytes == 1664 within 0.02
+void freed_unindexed(int n, double *a) {
+    double *first = malloc(n * sizeof *first);
+    first[0] = first[9] = first[18] = first[27] = a[0];
+    a[1] = first[0] + first[9] + first[18] + first[27];
+    free(first);
+    double *second = malloc(n * sizeof *second);
+    for (int j = 0; j < n; j++) second[j] = a[j];
+    for (int j = 0; j < n; j++) a[j] += second[j];
+    free(second);
+}
