@@ -63,7 +63,8 @@ static void repeat_roughly(Grid *grid, int64_t stride, int64_t count, int64_t li
 static void add_grids(CoverWalk *walk, Grid grid, int next, int64_t copies);
 
 /* A stride that is a little off a multiple of the rows' pitch shears the rows into a parallelogram, as `a[i + j][j]`
- * does. It is cut into upright slabs, each at its middle. False if the grid and the stride are not of that kind. */
+ * does. It is cut into upright slabs, each at its middle. One that drops by more than its height is made as narrow as a
+ * row really is, and so much taller. False if the grid and the stride are not of that kind. */
 static bool add_sheared(CoverWalk *walk, const Grid *grid, int next, int64_t copies) {
     const SparseTerm *term = &walk->site->strides.terms[next];
     int64_t stride = int_abs(term->coefficient), count = interval_length(walk->addressed[term->level]);
@@ -74,9 +75,13 @@ static bool add_sheared(CoverWalk *walk, const Grid *grid, int next, int64_t cop
         return false;
     for (int64_t first = 0; first < count; first += width) {
         int64_t last = int_min(count, first + width) - 1;
-        Grid slab = {.base = grid->base + drop * ((first + last) / 2) + shift * (shift > 0 ? first : last),
-                     .run = grid->run + int_abs(shift) * (last - first)};
-        grid_repeat(&slab, pitch, grid->count[0], walk->cover->line_bytes);
+        int64_t steps = last - first + 1,
+                columns = int_min(steps, int_max(1, grid->count[0] * pitch / int_max(drop, 1)));
+        int64_t rows = grid->count[0] * steps / columns, inset = (steps - columns) / 2;
+        Grid slab = {.base = grid->base + drop * ((first + last) / 2) - pitch * ((rows - grid->count[0]) / 2) +
+                             shift * (shift > 0 ? first + inset : last - inset),
+                     .run = grid->run + int_abs(shift) * (columns - 1)};
+        grid_repeat(&slab, pitch, rows, walk->cover->line_bytes);
         add_grids(walk, slab, next + 1, copies / slabs);
     }
     return true;

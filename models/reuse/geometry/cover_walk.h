@@ -1,4 +1,5 @@
-/* cover_walk.h: what the two halves of covering share: boxes in cover.c, and sloping edges in stairs.c. */
+/* cover_walk.h: what the parts of covering share: boxes in cover.c, sloping edges in stairs.c, thin bands in
+ * thin_band.c. */
 #pragma once
 
 #include "models/reuse/geometry/cover.h"
@@ -29,3 +30,13 @@ void cover_level(CoverWalk *walk, int level, Interval wanted, int slabs);
 
 /* The same for an iterator that slants the site. False, with nothing covered, if in this range it turns out not to. */
 bool cover_slant(CoverWalk *walk, int level, Interval range, int slabs);
+
+/* Inner iterators whose ranges slide past their own length within one slab, so that stairs would fall apart. */
+typedef struct {
+    uint32_t thin;  /* bit k: iterator k is one; 0 if there is no band */
+    int64_t period; /* the steps after which they have all moved by whole numbers */
+} ThinBand;
+
+/* For slabs of iterator `level` that are `width` wide, which is less than `range` is. */
+ThinBand thin_band_find(CoverWalk *walk, int level, Interval range, int64_t width);
+void thin_band_cover(CoverWalk *walk, int level, ThinBand band, Interval slab, int slabs);

@@ -61,16 +61,18 @@ static bool drafts_close(Arena *arena, SiteDrafts *drafts) {
     return true;
 }
 
-static void sort_strides(Arena *arena, AccessSite *site) {
-    site->strides = affine_sparse(arena, &site->address, site->depth);
-    SparseTerm *terms = site->strides.terms;
-    for (int next = 0; next < site->strides.count; next++) {
-        SparseTerm term = terms[next];
-        int at = next;
-        for (; at > 0 && int_abs(terms[at - 1].coefficient) > int_abs(term.coefficient); at--)
+void site_sort_strides(AccessSite *site, SparseTerm *terms) {
+    site->strides = (SparseAffine){.constant = site->address.constant, .terms = terms};
+    site->stride_unit = 0;
+    for (int level = 0; level < site->depth; level++) {
+        int64_t stride = site->address.coefficient[level];
+        if (!stride)
+            continue;
+        int at = site->strides.count++;
+        for (; at > 0 && int_abs(terms[at - 1].coefficient) > int_abs(stride); at--)
             terms[at] = terms[at - 1];
-        terms[at] = term;
-        site->stride_unit = int_gcd(site->stride_unit, term.coefficient);
+        terms[at] = (SparseTerm){.level = level, .coefficient = stride};
+        site->stride_unit = int_gcd(site->stride_unit, stride);
     }
 }
 
@@ -123,7 +125,7 @@ static void build_table(Arena *arena, const SiteDrafts *drafts, SiteTable *table
             extend_block(open[k], table, site, k);
             site->block[k] = open[k];
         }
-        sort_strides(arena, site);
+        site_sort_strides(site, ARENA_ARRAY(arena, SparseTerm, site->depth));
         find_slants(site);
         site->rank = table->of_array[site->array].count;
         VEC_PUSH(arena, table->of_array[site->array], site);

@@ -35,6 +35,9 @@ typedef struct {
     Budget *budget;                         /* that all queries draw on; once it is spent, they find nothing */
 } AccessSite;
 
+/* Sets `strides` and `stride_unit` from the address. `terms` has room for `depth` of them, and is kept. */
+void site_sort_strides(AccessSite *site, SparseTerm *terms);
+
 typedef VEC(const AccessSite *) SiteList;
 
 typedef struct {

@@ -185,7 +185,8 @@ static void cover_stairs(CoverWalk *walk, int level, Interval range, int slabs, 
         cover_worsen(walk->cover, addressed && slope * (double)width * GENTLE_SLOPE < 1 ? COVER_STAIRS : COVER_ROUGH);
     int inner_slabs = (int)int_max(addressed ? 2 : int_min(slabs, 6), slabs / ((length + width - 1) / width));
     EdgeTrim outer_trim = walk->trim;
-    if (addressed && width > 1)
+    ThinBand band = width > 1 ? thin_band_find(walk, level, range, int_min(width, length - 1)) : (ThinBand){0};
+    if (addressed && width > 1 && !band.thin)
         walk->trim = find_steady_trim(walk, level, range);
     for (int64_t low = floor_quotient(range.low, width) * width; low <= range.high; low += width) {
         Interval slab = interval_meet(range, (Interval){low, low + width - 1});
@@ -193,7 +194,10 @@ static void cover_stairs(CoverWalk *walk, int level, Interval range, int slabs, 
             continue;
         if (sliding)
             cover_worsen(walk->cover, COVER_ROUGH);
-        cover_slab(walk, level, slab, inner_slabs);
+        if (band.thin)
+            thin_band_cover(walk, level, band, slab, inner_slabs);
+        else
+            cover_slab(walk, level, slab, inner_slabs);
     }
     walk->trim = outer_trim;
 }

@@ -24,6 +24,7 @@ enum {
 #define COARSE_SHARE 0.1 /* of the count of many sites, that may come from the probes of a union */
 #define FULL_SHARE 0.99
 #define TOLERANCE 0.0025
+#define COARSE_ERROR 0.015 /* a sampled count that is left with a larger standard error is coarse */
 
 void line_counter_init(LineCounter *counter, Arena *arena, const SiteTable *table, int64_t line_bytes) {
     *counter = (LineCounter){.table = table,
@@ -85,8 +86,10 @@ static double sample_lines(LineCounter *counter) {
                 worst = s;
         }
         if (sqrt(variance) <= TOLERANCE * lines || counter->drawer.work > limit || sites[worst].draws >= MOST_DRAWS ||
-            budget_is_spent(counter->table->budget))
+            budget_is_spent(counter->table->budget)) {
+            counter->table->budget->shortcuts += sqrt(variance) > COARSE_ERROR * lines;
             return lines;
+        }
         double_draws(counter, worst, &sites[worst]);
     }
 }

@@ -94,7 +94,8 @@ bool draw_first_touch(Drawer *drawer, const AccessSite *site, DrawScope scope, u
     Interval chunk = scope.chunk ? box[scope.fixed] : WHOLE_RANGE;
     bool sloping = false;
     for (int k = scope.fixed; k < site->depth; k++)
-        sloping |= site->slanted >> k & 1 && site->address.coefficient[k];
+        sloping |=
+            site->slanted >> k & 1 && (site->address.coefficient[k] || site->domain->closure->trend[k] == TREND_MIXED);
     Hull hull = cover_hull(site, box, drawer->unit_bytes, sloping);
     Interval run = pick_run(&picker, site, &hull, box);
     if (hull.grid.rank && site->slanted >> scope.fixed && !shrink_run(drawer, site, box, &run))

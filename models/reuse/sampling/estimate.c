@@ -17,6 +17,7 @@ enum {
     PILOT_DRAWS = 32,
     ALL_PILOT_DRAWS = 4096,
     MOST_DRAWS = 1 << 20,
+    MOST_EMPTY_DRAWS = 1024,
     FEW_ACCEPTED = 4,
     ENOUGH_ACCEPTED = 32, /* to trust that a stratum never misses, though others in its loop come close */
     SHALLOW_DEPTH = 5,    /* deeper nests get half the OVERTIME_TOLERANCE: Sobol points gain little there */
@@ -241,6 +242,11 @@ static void draw_pilot(Estimator *e) {
             break;
     }
     e->sampler->judge.hurried = false;
+    /* Draws that all fell beside a thin shape show no variance, so refining would never return to them. */
+    VEC_EACH (stratum, e->strata)
+        while ((*stratum)->first_touches.sum == 0 && (*stratum)->draws < MOST_EMPTY_DRAWS &&
+               2 * sampler_work(e->sampler) < e->budget)
+            stratum_draw(e->sampler, *stratum, 2 * (*stratum)->draws);
 }
 
 /* In units: the draws that could have gone the other way, those of them that missed, and misses that no draw met. */

@@ -67,3 +67,37 @@ void few_large_runs(int n, int m, double *a, double *d) {
             d[j] += 1;
         }
 }
+
+// A band is thinner than the steps of a staircase, and each of its rows has a line of its own.
+// want: --function band_by_columns --set n=100 --target toy.yaml => certainty == derived and agrees 1200 7232 43392 43392 7232 7232
+void band_by_columns(int n, double *c) {
+    for (int t = 0; t < 6; t++)
+        for (int j = 0; j < n; j++)
+            for (int k = j; k < j + 2; k++) c[k * n + j] += 1;
+}
+
+// The quotient splits the diagonal in two, each of which skips every other step.
+// want: --function split_diagonal --set n=100 --target toy.yaml => certainty == derived and agrees 0 6848 216576 206080 6848 6400
+void split_diagonal(int n, const double *a, double *c) {
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j <= i; j++)
+            for (int k = j; k < j + 1; k++) c[k * n + j] = a[k / 2];
+}
+
+// The loop that moves the block is not in the subscript, and the blocks fill little of the square around them.
+// want: --function sliding_block --set n=300 --target toy.yaml => certainty == derived and agrees 7200 24064 144384 144384 24064 24064
+void sliding_block(int n, double *c) {
+    for (int t = 0; t < 6; t++)
+        for (int j = 0; j < n; j++)
+            for (int k = j; k < j + 2; k++)
+                for (int l = j; l < j + 2; l++) c[k * n + l] += 1;
+}
+
+// Its footprint is sampled, and few samples meet it.
+// want: --function sliding_back --set n=1000 --target toy.yaml => certainty != derived or footprint_bytes == 88064 within 0.02
+void sliding_back(int n, double *c) {
+    for (int t = 0; t < 6; t++)
+        for (int j = 0; j < n; j++)
+            for (int k = j; k < j + 2; k++)
+                for (int l = n - j; l < n - j + 3; l++) c[k * n + l] += 1;
+}
