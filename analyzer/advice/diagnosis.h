@@ -23,8 +23,9 @@ Diagnosis diagnose_stride(const Trial *trial);
 Diagnosis diagnose_conflict(const Trial *trial);
 /* Reuse that a cache loses, and the tiling that keeps it. `cost` is the nest's, with its footprint. */
 Diagnosis diagnose_lost_reuse(const Trial *trial, const Cost *cost);
-/* What is left to say of a nest that waits on main memory and that no rewrite helps. */
-Diagnosis diagnose_memory_bound(const Trial *trial, const Cost *cost);
+/* What is left to say of a nest that waits on main memory and that no rewrite helps. With less headroom than
+ * `near_roof` under that roof, it counts as waiting whatever holds it. */
+Diagnosis diagnose_memory_bound(const Trial *trial, const Cost *cost, double near_roof);
 /* The trial's loops are neighbours: whether to fuse them all. */
 Diagnosis diagnose_fusion(const Trial *trial, LoopReport *const *loops, size_t count);
 /* A chain or a divide that holds the nest under its roof. */

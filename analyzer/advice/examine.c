@@ -125,8 +125,10 @@ static Diagnosis main_cause(const Examination *examination, const Trial *trial) 
             note_alternative(trial, causes[k], causes[other]);
         return *causes[k];
     }
-    memory = diagnose_memory_bound(trial, cost);
-    memory.is_minor |= !outgrows_caches(examination, cost);
+    memory = diagnose_memory_bound(trial, cost, examination->subject->time_share > 0 ? inexact_gain : 0);
+    /* A program shows what stays in cache between calls; for a function alone, its footprint has to tell. */
+    memory.is_minor |= !outgrows_caches(examination, cost) &&
+                       !(examination->subject->time_share > 0 && cost->roof.bound == BOUND_MEMORY);
     if (outgrows_caches(examination, cost) && cost->expected.headroom >= costly_stride_slowdown &&
         limit_is_ceiling(cost->expected.held_by, CEILING_STRIDED) && !onset_assumed_sizes(trial).count) {
         stride.is_minor = false;
@@ -195,7 +197,7 @@ CandidateList examine_subject(Arena *arena, const Subject *subject, const Analys
     Examination examination = {arena, subject, pipeline_options(options, subject->source), scrutiny, budget, {0}};
     size_t fused =
         try_fusion(&examination, subject->siblings->items + subject->index, subject->siblings->count - subject->index);
-    if (fused)
+    if (fused && examination.found.count)
         VEC_LAST(examination.found).fused_loops = fused;
     const LoopReportList *inner = &subject->loop->loops;
     for (size_t k = 0; !fused && k + 1 < inner->count; k++)

@@ -197,16 +197,17 @@ static bool rests_on_gathers(const Cost *cost) {
 }
 
 /* A gather's misses are charged to the caches on the way, but do not make the nest need main memory any less. */
-static bool waits_on_memory(const Cost *cost) {
+static bool waits_on_memory(const Cost *cost, double near_roof) {
     return cost->expected.bound == BOUND_MEMORY ||
+           (cost->roof.bound == BOUND_MEMORY && cost->expected.headroom < near_roof) ||
            (cost->expected.bound == BOUND_CACHE && cost->roof.bound == BOUND_MEMORY &&
             cost->traffic.intensity_range[1] > about_equal * cost->traffic.intensity);
 }
 
-Diagnosis diagnose_memory_bound(const Trial *trial, const Cost *cost) {
+Diagnosis diagnose_memory_bound(const Trial *trial, const Cost *cost, double near_roof) {
     Arena *arena = trial->arena;
     const Cost *alone = &trial->base->cost;
-    if (!waits_on_memory(alone))
+    if (!waits_on_memory(alone, near_roof))
         return (Diagnosis){0};
     const LevelCost *memory = &VEC_LAST(alone->traffic.levels);
     bool once = memory->read_bytes <= about_equal * cost->traffic.footprint_bytes * trial->runs;

@@ -35,7 +35,7 @@ static void count_places(LoopCensus *census, const LoopReportList *loops) {
 bool program_is_ranked(Arena *arena, const Frontend *frontend, const Report *report) {
     if (!report->entry || !report->entry->loops.count || !report->profile.count)
         return false;
-    const Standing *standings = entry_standings(arena, frontend);
+    const EntryStanding *standings = entry_standings(arena, frontend);
     for (size_t k = 0; k < frontend->functions.count; k++)
         if (frontend->functions.items[k].is_entry && standings[k] != STANDING_ENTRY)
             return false;
@@ -65,7 +65,7 @@ static bool is_kernel(const Target *target, const LoopReport *loop) {
     double runs = (double)loop->runs;
     return loop->node->loop.origin != LOOP_BULK && runs > 0 &&
            (!onset_is_cheap(target, loop->cost.expected.seconds / runs) ||
-            (loop->loops.count && loop_innermost_iterations(loop) >= KERNEL_ITERATIONS * runs));
+            loop_innermost_iterations(loop) >= (loop->loops.count ? KERNEL_ITERATIONS : FLAT_KERNEL_ITERATIONS) * runs);
 }
 
 static bool calls_kernel(const Target *target, const LoopReport *loop) {

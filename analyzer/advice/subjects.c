@@ -95,7 +95,7 @@ static void add_loops(SubjectSearch *search, Subject subject, const LoopReportLi
 }
 
 static void add_function(SubjectSearch *search, const FunctionReport *function, const SourceFunction *source,
-                         Standing standing) {
+                         EntryStanding standing) {
     Subject subject = {function->as_written ? function->as_written : function, source,
                        .is_assumed = function_assumes_sizes(function), .is_set_apart = standing == STANDING_SET_APART};
     double speed_up = subject.function->cost.expected.seconds / function->cost.expected.seconds;
@@ -131,7 +131,8 @@ static void mark_doubtful(const SubjectList *subjects, const FunctionReport *ent
 
 SubjectList subjects_find(Arena *arena, const Frontend *frontend, const Report *report) {
     SubjectSearch search = {.arena = arena};
-    const Standing *standings = program_is_ranked(arena, frontend, report) ? entry_standings(arena, frontend) : NULL;
+    const EntryStanding *standings =
+        program_is_ranked(arena, frontend, report) ? entry_standings(arena, frontend) : NULL;
     for (size_t k = 0; standings && k < report->functions.count; k++)
         if (standings[k] == STANDING_ENTRY)
             add_function(&search, report->functions.items[k], &frontend->functions.items[k], standings[k]);

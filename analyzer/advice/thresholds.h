@@ -53,12 +53,13 @@ static const double least_running_share = 0.3;    /* of its loops: if fewer run,
 
 /* Counts */
 enum {
-    MOST_HOT_LOOPS = 3,      /* each costs an analysis and a proof */
-    MOST_FUSED_LOOPS = 8,    /* likewise each length of run that is tried */
-    MOST_SIBLINGS = 4,       /* a loop among more cannot usefully be distributed from them, so is not tiled */
-    MOST_TILED_NODES = 500,  /* for a larger nest, the search for tiles is left to -Wall */
-    COSTLIEST_FEW = 3,       /* with assumed sizes and no remedy, only so many nests of a file get a warning */
-    PROFILE_REMEDIES = 4,    /* the nests of a profile for which one is sought */
-    KERNEL_ITERATIONS = 256, /* a callee's nest with fewer in a call is a detail of the caller's loop */
-    SMALL_SIZE = 64,         /* assumed sizes up to this are tile sizes, radii and the like, and are not scaled */
+    MOST_HOT_LOOPS = 3,             /* each costs an analysis and a proof */
+    MOST_FUSED_LOOPS = 8,           /* likewise each length of run that is tried */
+    MOST_SIBLINGS = 4,              /* a loop among more cannot usefully be distributed from them, so is not tiled */
+    MOST_TILED_NODES = 500,         /* for a larger nest, the search for tiles is left to -Wall */
+    COSTLIEST_FEW = 3,              /* with assumed sizes and no remedy, only so many nests of a file get a warning */
+    PROFILE_REMEDIES = 4,           /* the nests of a profile for which one is sought */
+    KERNEL_ITERATIONS = 256,        /* a callee's nest with fewer in a call is a detail of the caller's loop */
+    FLAT_KERNEL_ITERATIONS = 32768, /* likewise a single loop, which may be over one long row */
+    SMALL_SIZE = 64, /* assumed sizes up to this are tile sizes, radii and the like, and are not scaled */
 };

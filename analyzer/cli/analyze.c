@@ -53,7 +53,7 @@ static bool profile_suffices(const Options *options) {
 }
 
 /* A profile would mislead where the entry does not take a size that the user gave. */
-static bool is_program(const Options *options, const Frontend *frontend, const Standing *standings) {
+static bool is_program(const Options *options, const Frontend *frontend, const EntryStanding *standings) {
     bool has_entry = false;
     for (size_t k = 0; k < frontend->functions.count; k++) {
         has_entry |= standings[k] == STANDING_ENTRY;
@@ -70,7 +70,7 @@ static bool is_program(const Options *options, const Frontend *frontend, const S
 }
 
 /* Analyses the entry alone. False, with the report as it was, if that gives no profile. */
-static bool analyze_entry(Arena *arena, PipelineRequest request, const Standing *standings, PipelineResult *result,
+static bool analyze_entry(Arena *arena, PipelineRequest request, const EntryStanding *standings, PipelineResult *result,
                           Error *err) {
     const Frontend *whole = result->frontend, *part = entry_part(arena, whole, standings, 1U << STANDING_ENTRY);
     Report report = result->report;
@@ -92,7 +92,7 @@ static bool analyze_files(Arena *arena, const Options *options, PipelineRequest 
         return false;
     request->source.skip_covered = profile_suffices(options);
     result->frontend = frontend_load(arena, &request->source);
-    const Standing *standings = entry_standings(arena, result->frontend);
+    const EntryStanding *standings = entry_standings(arena, result->frontend);
     bool has_profile = is_program(options, result->frontend, standings);
     if (has_profile && profile_suffices(options) && analyze_entry(arena, *request, standings, result, err))
         view->profile = PROFILE_ALONE;

@@ -41,7 +41,7 @@ static bool takes_size(const SourceFunction *entry, const Setting *setting) {
     return false;
 }
 
-static Standing standing_of(const SourceFunction *function, const SourceFunction *entry, const EntryReach *reach) {
+static EntryStanding standing_of(const SourceFunction *function, const SourceFunction *entry, const EntryReach *reach) {
     if (function == entry)
         return STANDING_ENTRY;
     VEC_EACH (setting, function->settings)
@@ -50,12 +50,12 @@ static Standing standing_of(const SourceFunction *function, const SourceFunction
     return map_get_string(&reach->callees, function->nest->name) ? STANDING_COVERED : STANDING_UNREACHED;
 }
 
-const Standing *entry_standings(Arena *arena, const Frontend *frontend) {
+const EntryStanding *entry_standings(Arena *arena, const Frontend *frontend) {
     const SourceFunction *entry = NULL;
     VEC_EACH (function, frontend->functions)
         entry = function->is_entry ? function : entry;
     EntryReach reach = reach_of(arena, entry);
-    Standing *standings = ARENA_ARRAY(arena, Standing, frontend->functions.count);
+    EntryStanding *standings = ARENA_ARRAY(arena, EntryStanding, frontend->functions.count);
     size_t unreached = 0;
     for (size_t k = 0; k < frontend->functions.count; k++) {
         standings[k] =
@@ -67,7 +67,7 @@ const Standing *entry_standings(Arena *arena, const Frontend *frontend) {
     return standings;
 }
 
-const Frontend *entry_part(Arena *arena, const Frontend *frontend, const Standing *standings, unsigned kept) {
+const Frontend *entry_part(Arena *arena, const Frontend *frontend, const EntryStanding *standings, unsigned kept) {
     Frontend *part = arena_copy(arena, frontend, sizeof *frontend);
     part->functions = (__typeof__(part->functions)){0};
     for (size_t k = 0; k < frontend->functions.count; k++)

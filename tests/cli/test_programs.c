@@ -138,6 +138,16 @@ SCRATCH_TEST(many_plain_nests_make_one_warning_but_the_gate_knows_each) {
     assert_contains(run.out, "p.c:10:");
 }
 
+/* Each half of the data fits the toy's 1 MiB cache, and evicts the other. */
+SCRATCH_TEST(a_nest_waits_on_memory_if_the_rest_of_the_program_evicts_its_data) {
+    scratch_write(scratch, "p.c",
+                  "double a[100000], b[100000];\n"
+                  "void scale(double *x) { for (int i = 0; i < 100000; i++) x[i] *= 3; }\n"
+                  "int main(void) {\n" STEPS("{ scale(a); scale(b); }") "}\n");
+    assert_contains(ON_TOY("check", "p.c").out, "[-Wmemory-bound]");
+    assert_contains(ON_TOY("check", "p.c", "--function", "scale").out, "No warnings");
+}
+
 static void write_build(Scratch *scratch) {
     scratch_write(scratch, "kernels.c", COLUMNS("prepare") COLUMNS("hot"));
     scratch_write(scratch, "main.c",
@@ -179,6 +189,7 @@ int main(void) {
         scratch_unit_test(dead_code_on_assumed_sizes_is_only_counted),
         scratch_unit_test(a_remedy_fits_its_cause),
         scratch_unit_test(many_plain_nests_make_one_warning_but_the_gate_knows_each),
+        scratch_unit_test(a_nest_waits_on_memory_if_the_rest_of_the_program_evicts_its_data),
         scratch_unit_test(a_build_with_one_main_is_checked_as_one_program),
         scratch_unit_test(following_calls_fails_no_gate_of_an_earlier_release),
     };

@@ -164,14 +164,15 @@ static void write_doubts(const Page *page, const FunctionReport *entry) {
 }
 
 static void write_unreached(const Page *page, const Report *report) {
-    StringList names = report->unreached;
+    StringList names = {0};
+    VEC_EACH (name, report->unreached)
+        if (names.count < MOST_UNREACHED)
+            VEC_PUSH(page->arena, names, terminal_shorten(page->arena, *name, LONGEST_NAME));
     if (!names.count)
         return;
-    names.count = names.count < MOST_UNREACHED ? names.count : MOST_UNREACHED;
     size_t more = report->unreached.count - names.count;
     page_print(page, PAGE_INDENT, "Not reached from `%s`: `%s`%s.", report->entry->name,
-               terminal_shorten(page->arena, strings_join(page->arena, &names, "`, `"), LONGEST_SIZES),
-               more ? arena_printf(page->arena, " and %zu more", more) : "");
+               strings_join(page->arena, &names, "`, `"), more ? arena_printf(page->arena, " and %zu more", more) : "");
 }
 
 void profile_write(const Page *page, const Report *report) {
