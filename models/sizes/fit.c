@@ -93,12 +93,36 @@ static void fit_access(Fitter *f, const Access *access) {
         *elements = fmaxl(*elements, range_of(&f->scope, access->offset).high / access->bytes + 1);
 }
 
-/* The groups are counted by the loops around that do more than repeat. 0 if there are none, or many. */
+static bool is_data_loop(const Nest *nest, const Loop *loop) {
+    for (size_t t = 0; t < expr_term_count(loop->upper); t++) {
+        const Expr *term = expr_term(loop->upper, t).monomial;
+        if (term->kind == EXPR_SIZE && nest->sizes.items[term->value].kind == SIZE_TRIPS)
+            return true;
+    }
+    return false;
+}
+
+static bool holds_data_loop(const Nest *nest, const NodeList *body) {
+    VEC_EACH (node, *body)
+        if (((*node)->kind == NODE_LOOP && is_data_loop(nest, &(*node)->loop)) ||
+            (node_body(*node) && holds_data_loop(nest, node_body(*node))))
+            return true;
+    return false;
+}
+
+/* The groups are counted by the loops around that do more than repeat. 0 if there are none, or many, or if the
+ * loop is but one dimension of what data bounds. */
 static long double count_groups(const Fitter *f, int depth) {
     long double groups = 0;
-    while (depth-- > 0)
-        if (nodes_move_with(&f->loops[depth]->body, f->loops[depth]->iterator))
-            groups = fmaxl(groups, 1) * range_extent(f->scope.ranges[depth]);
+    if (holds_data_loop(f->nest, &f->loops[depth]->body))
+        return 0;
+    while (depth-- > 0) {
+        if (!nodes_move_with(&f->loops[depth]->body, f->loops[depth]->iterator))
+            continue;
+        if (is_data_loop(f->nest, f->loops[depth]))
+            return 0;
+        groups = fmaxl(groups, 1) * range_extent(f->scope.ranges[depth]);
+    }
     return groups <= MOST_GROUPS ? groups : 0;
 }
 

@@ -27,6 +27,7 @@ enum {
     STEPS_OVER_TILES = 1 << 18, /* is in what another size divides */
     SCALES_TESTED = 1 << 19,    /* multiplies an iterator in a test */
     BOUNDS_PEERS = 1 << 20,     /* raises the trips of a loop that sends or receives a message in each */
+    SHORTENS_LOOP = 1 << 21,    /* is subtracted in an upper bound */
 };
 
 typedef struct {
@@ -147,7 +148,8 @@ static void mark_symmetric(UseSurvey *survey, const Loop *loop) {
 /* A size that both ends of a loop move with, as `first` in `first <= i < first + n`, only shifts it. */
 static void mark_upper(UseSurvey *survey, const Loop *loop, unsigned raises) {
     if (loop->lower->kind != EXPR_SIZE || loop->upper->kind != EXPR_SUM) {
-        mark_trend(survey, loop->upper, raises, LOWERS_TRIPS);
+        mark_trend(survey, loop->upper, raises,
+                   LOWERS_TRIPS | (expr_has(loop->upper, EXPR_ITERATOR) ? 0 : SHORTENS_LOOP));
         return;
     }
     for (size_t t = 0; t < expr_term_count(loop->upper); t++) {
@@ -241,7 +243,7 @@ static Role role_of_variable(const Size *size, unsigned uses, Role named) {
         return named == ROLE_RADIUS ? named : uses & BOUNDS_NESTED_WINDOW ? ROLE_WINDOW : ROLE_TAPS;
     if (uses & RAISES_TRIPS)
         return uses & IN_LOG ? ROLE_POWER_OF_2 : uses & LOWERS_TRIPS ? ROLE_START : ROLE_REPEATS;
-    if (uses & SCALES_ITERATOR)
+    if (uses & SCALES_ITERATOR && !(uses & SHORTENS_LOOP))
         return ROLE_PITCH;
     if (uses & (LOWERS_TRIPS | IN_ADDRESS))
         return named == ROLE_RADIUS ? named : ROLE_START;

@@ -5,6 +5,7 @@
 #include "analyzer/frontend/extract/extractor.h"
 
 #include "models/base/text.h"
+#include "models/nest/short_names.h"
 
 /* One value of data; or the entries of one array, or of one field in it, between two stores. */
 typedef struct {
@@ -65,7 +66,8 @@ static const BoundUse *use_of(Extractor *ex, size_t index) {
     return use && use->bound ? use : NULL;
 }
 
-static const Expr *size_of_bound(Extractor *ex, DataBound *bound) {
+/* `own_sizes` counts those that the nest had before any bound became one. */
+static const Expr *size_of_bound(Extractor *ex, DataBound *bound, size_t own_sizes) {
     const UnknownFacts *facts = &ex->unknowns.items[bound->unknown];
     if (bound->size || (!bound->variable && !facts->loaded_from))
         return bound->size;
@@ -73,9 +75,11 @@ static const Expr *size_of_bound(Extractor *ex, DataBound *bound) {
                                          : arena_printf(ex->arena, "%s[]", facts->loaded_from->array->name),
                  .loc = bound->variable ? bound->variable->loc : facts->loc,
                  .bits = 64};
-    VEC_EACH (other, ex->nest->sizes)
-        if (text_equal(other->name, size.name) || strings_contain(&other->aliases, size.name))
-            size.name = arena_printf(ex->arena, "%s@%d", size.name, size.loc.line);
+    bool is_taken = false;
+    for (size_t s = 0; s < own_sizes; s++)
+        is_taken = is_taken || size_name_fit(&ex->nest->sizes.items[s], size.name) <= FIT_ALIAS;
+    if (is_taken)
+        size.name = arena_printf(ex->arena, "%s@%d", size.name, size.loc.line);
     strings_append(ex->arena, &size.locals, bound->names.items, bound->names.count);
     return bound->size = new_size(ex, size);
 }
@@ -87,7 +91,7 @@ void bounds_share(Extractor *ex) {
             use_of(ex, s)->bound->loops++;
     for (size_t s = 0; s < count; s++) {
         const BoundUse *use = use_of(ex, s);
-        const Expr *shared = use && use->bound->loops > 1 ? size_of_bound(ex, use->bound) : NULL;
+        const Expr *shared = use && use->bound->loops > 1 ? size_of_bound(ex, use->bound, count) : NULL;
         if (shared)
             ex->nest->sizes.items[s].fallback = expr_offset(ex->pool, shared, use->offset);
         else if (use && !use->offset)

@@ -68,6 +68,7 @@ typedef struct {
     const Expr *lies_at; /* of the end of a range: its address in the array that the range starts in */
     bool in_container;   /* a block that library code allocated */
     bool in_memory;      /* indexed, so that it cannot live in registers; or a block used past its first lines */
+    bool holds_data;     /* an integer that depends on data was stored at a changing offset */
 } Object;
 
 typedef struct {
@@ -282,6 +283,8 @@ void bounds_share(Extractor *ex);
 bool input_is_program(const Extractor *ex);
 /* `address` is stored in `table`. A parser that keeps the address of a default means to set it. */
 void input_register_option(Extractor *ex, const Object *table, const Expr *address);
+/* Whether a program sets up a short table of sizes in this loop, such as the sides of its grids. */
+bool input_fills_table(const Extractor *ex, const IrLoop *loop, const WriteList *writes);
 bool input_is_read_by(const IrInstruction *instruction);
 /* Whether storing `value` here takes over what the user typed. */
 bool input_sets(Extractor *ex, Value value);

@@ -19,6 +19,42 @@ static bool parses_number(const IrInstruction *instruction) {
 
 bool input_is_program(const Extractor *ex) { return text_equal(ex->nest->name, "main"); }
 
+/* Whether it calls a short function that touches no memory and calls no other. */
+static bool calls_arithmetic(const IrInstruction *call) {
+    enum { MOST_SLOTS = 64 };
+    const IrOperand *callee = &call->operands[call->operand_count - 1];
+    const IrBody *body = callee->kind == OPERAND_FUNCTION ? callee->function->resolved->body : NULL;
+    if (!body || body->slot_count > MOST_SLOTS)
+        return false;
+    VEC_EACH (block, body->blocks)
+        VEC_EACH (instruction, (*block)->instructions)
+            if (instruction->opcode >= IR_LOAD && instruction->opcode <= IR_CALL)
+                return false;
+    return true;
+}
+
+bool input_fills_table(const Extractor *ex, const IrLoop *loop, const WriteList *writes) {
+    enum { MOST_TABLE_BYTES = 256 };
+    bool fills = false;
+    for (size_t k = 0; k < writes->count; k++) {
+        const Write *write = &writes->items[k];
+        const Expr *bytes = write->object->array->bytes;
+        if (write->is_pointer)
+            return false;
+        bool is_set_up = !ex->depth || (write->object->array->kind == ARRAY_LOCAL && !write->object->holds_data);
+        fills |= is_set_up && write->clobbered == CLOBBERED_INTEGERS && bytes && bytes->kind == EXPR_CONSTANT &&
+                 bytes->value <= MOST_TABLE_BYTES;
+    }
+    if (!fills || ex->frame->function->is_library || !input_is_program(ex))
+        return false;
+    VEC_EACH (block, loop->region) {
+        fills = fills && (*block)->loop == loop;
+        VEC_EACH (instruction, (*block)->instructions)
+            fills = fills && (instruction->opcode != IR_CALL || calls_arithmetic(instruction));
+    }
+    return fills;
+}
+
 bool input_is_read_by(const IrInstruction *instruction) {
     return parses_number(instruction) || calls(instruction, "getopt getopt_long strcmp strncmp strcasecmp");
 }

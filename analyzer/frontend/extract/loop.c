@@ -461,10 +461,9 @@ static bool clears_array(const IrLoop *loop) {
            loop->header->instructions.items[0].type->kind == IR_POINTER;
 }
 
-static bool is_short_and_constant(Extractor *ex, const LoopRun *run) {
-    enum { MOST_PASSES = 8 };
+static bool is_short_and_constant(Extractor *ex, const LoopRun *run, int most_passes) {
     const Expr *goes_on = with_closed_forms(ex, &run->carried, run->goes_on);
-    for (int64_t pass = 0; pass <= MOST_PASSES; pass++) {
+    for (int64_t pass = 0; pass <= most_passes; pass++) {
         const Expr *again = expr_substitute(ex->pool, goes_on, run->counter, expr_constant(ex->pool, pass));
         if (again != ex->one)
             return again == ex->zero;
@@ -501,7 +500,10 @@ void run_loop(Extractor *ex, const IrLoop *loop) {
         map_put_pair(&ex->scratch, &ex->loop_writes, ex->frame, loop, run.writes);
     }
     probe(ex, &run);
-    if (!ex->limit_met && (dispatch_is_setting_up(ex) || clears_array(loop)) && is_short_and_constant(ex, &run)) {
+    enum { MOST_PASSES = 8, MOST_TABLE_PASSES = 16 };
+    bool fills_table = input_fills_table(ex, loop, run.writes);
+    if (!ex->limit_met && (fills_table || dispatch_is_setting_up(ex) || clears_array(loop)) &&
+        is_short_and_constant(ex, &run, fills_table ? MOST_TABLE_PASSES : MOST_PASSES)) {
         run_unrolled(ex, &run);
         return;
     }

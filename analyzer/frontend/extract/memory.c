@@ -202,14 +202,27 @@ static Value read_changing(Extractor *ex, Object *object, const Expr *offset, co
     int64_t entries = bytes && bytes->kind == EXPR_CONSTANT ? bytes->value / type->bytes : 0;
     bool is_table = ir_is_scalar_integer(type) && entries && entries <= MAX_TABLE_ENTRIES && !depends_on_data(offset) &&
                     !(object->contents.clobbered & ~CLOBBERED_REALS);
-    for (int64_t k = 0; k < entries && is_table; k++)
+    int64_t first = 0, end = entries;
+    if (is_table && type->kind == IR_INTEGER && input_is_program(ex)) { /* its tables have room to spare */
+        while (first < end && !entry_is_known(object, first * type->bytes, type))
+            first++;
+        while (first < end && !entry_is_known(object, (end - 1) * type->bytes, type))
+            end--;
+        is_table = end - first > 1 || entries == 1;
+    }
+    for (int64_t k = first; k < end && is_table; k++)
         is_table = entry_is_known(object, k * type->bytes, type);
     const Expr *chosen = NULL;
-    for (int64_t k = entries; k-- > 0 && is_table;) {
+    for (int64_t k = end; k-- > first && is_table;) {
         const Expr *at = expr_constant(ex->pool, k * type->bytes), *entry = memory_read(ex, object, at, type).expr;
         is_table = !depends_on_data(entry);
         chosen = chosen ? expr_select(ex->pool, expr_less(ex->pool, at, offset), chosen, entry) : entry;
     }
+    if (is_table && chosen && end - first < entries)
+        emit_assumption(ex, ASSUMPTION_MODELLED,
+                        expr_or(ex->pool, expr_less(ex->pool, offset, expr_constant(ex->pool, first * type->bytes)),
+                                expr_at_least(ex->pool, offset, expr_constant(ex->pool, end * type->bytes))),
+                        "this reads an entry that the program has not set; it is taken to be the nearest that is set");
     if (is_table && chosen)
         return (Value){.expr = chosen};
     if (type->kind != IR_POINTER && (object->contents.count || object->array->kind == ARRAY_LOCAL))
@@ -249,6 +262,7 @@ static void write_changing(Extractor *ex, Object *object, const Expr *offset, co
         !expr_quotient(ex->pool, moving, expr_constant(ex->pool, record->bytes)) &&
         object_place(ex, object, expr_constant_term(offset)).in_array)
         clobbered = CLOBBERED_ARRAYS;
+    object->holds_data |= !value.expr || depends_on_data(value.expr);
     memory_clobber(ex, object, clobbered, 0);
     if (type->kind == IR_POINTER ||
         (type->kind == IR_INTEGER && object->contents.pointers && (!record || record->has_union)))

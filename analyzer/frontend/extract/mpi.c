@@ -147,11 +147,12 @@ bool call_mpi(Extractor *ex, KnownCall *call) {
     if (!text_starts_with(call->symbol, "MPI_"))
         return false;
     size_t row = 0;
-    while (row < COUNT_OF(routines) && !symbol_matches(routines[row].symbols, call->symbol))
+    while (row < COUNT_OF(routines) &&
+           (strlen(routines[row].roles) != call->count || !symbol_matches(routines[row].symbols, call->symbol)))
         row++;
     if (symbol_matches("MPI_Comm_size MPI_Comm_rank", call->symbol) && call->count == 2) {
         tell_place(ex, call);
-    } else if (row < COUNT_OF(routines) && strlen(routines[row].roles) == call->count) {
+    } else if (row < COUNT_OF(routines)) {
         library_keep_order(ex);
         ex->mpi.has_split |= symbol_matches("MPI_Comm_split MPI_Cart_create", call->symbol);
         if (routines[row].communicates)
