@@ -5,6 +5,7 @@
 #include "models/lower/assumptions.h"
 #include "models/lower/unfold.h"
 #include "models/sizes/fit.h"
+#include "models/sizes/lengths.h"
 #include "models/sizes/pitch.h"
 
 #include <math.h>
@@ -394,6 +395,7 @@ void assume_sizes(const Nest *nest, Bindings *bindings, double largest_cache_byt
     c.budget.left = int_max(c.budget.left, 0) + BUDGET_SIZES / 2;
     grow(&c);
     open_guards(&c, true);
+    lengths_fit(nest, bindings, c.roles);
     unfold_assume_sizes(nest, bindings, c.wanted_bytes);
     set_pitches(&c);
     if (fit_to_extents(nest, bindings, c.roles))

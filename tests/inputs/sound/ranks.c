@@ -63,3 +63,11 @@ void between(int n, double *a) {
     pass_on(n, a);
     for (int j = 0; j < n; j++) a[j] *= 2;
 }
+
+// The surface of a cube of 100^3.
+// want: --function halo --set n=1e6 --target xeon-8480 => sizes.sent.value == 60000
+void halo(int n, int sent, const int *border, double *x, double *buffer) {
+    for (int i = 0; i < n; i++) x[i] *= 2;
+    for (int i = 0; i < sent; i++) buffer[i] = x[border[i]];
+    MPI_Send(buffer, sent, MPI_DOUBLE, 1, 0, MPI_COMM_WORLD);
+}

@@ -103,3 +103,12 @@ void cycle(struct Level *level, int n) {
     twice(n, level->x);
     if (level->coarser) cycle(level->coarser, n);
 }
+
+// Both are the length of `x`.
+// want: --function clear_and_add --set rows=5000 --target xeon-8480 => sizes.length.value == 5000
+// want: --function clear_and_add --target xeon-8480 => sizes.length.value/sizes.rows.value == 1
+void clear_and_add(int length, int rows, double *x, const double *matrix) {
+    for (int i = 0; i < length; i++) x[i] = 0;
+    for (int i = 0; i < rows; i++)
+        for (int j = 0; j < 27; j++) x[i] += matrix[27 * i + j];
+}
