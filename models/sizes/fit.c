@@ -1,12 +1,13 @@
 #include "models/sizes/fit.h"
 
 #include "models/base/integer.h"
+#include "models/base/text.h"
 #include "models/nest/tree.h"
 #include "models/sizes/range.h"
 
 #include <math.h>
 
-enum { MOST_GROUPS = 100 };
+enum { MOST_GROUPS = 100, LONGEST_ROW = 500 };
 
 void fit_followers(const Nest *nest, Bindings *bindings) {
     for (size_t s = 0; s < nest->sizes.count; s++) {
@@ -33,7 +34,7 @@ SettingList fit_ranks(Arena *arena, const SettingList *settings, int ranks) {
     return all;
 }
 
-typedef enum { FIT_AS_IT_IS, FIT_AS_LIMIT, FIT_AS_GROUP } FitKind;
+typedef enum { FIT_AS_IT_IS, FIT_AS_LIMIT, FIT_AS_GROUP, FIT_AS_ROW } FitKind;
 
 typedef struct {
     FitKind kind;
@@ -68,6 +69,29 @@ static void cover_subscripts(Fitter *f, const Expr *condition) {
         }
         condition = condition->args[holds ? 1 : 2];
     }
+}
+
+static bool has_cursor(const Nest *nest, const Expr *offset) {
+    for (size_t t = 0; t < expr_term_count(offset); t++) {
+        const Expr *term = expr_term(offset, t).monomial;
+        if (term->kind == EXPR_DATA && nest->unknowns.items[term->value].kind == UNKNOWN_CURSOR)
+            return true;
+    }
+    return false;
+}
+
+/* A sparse row starts where the one before ended, so all that the rows cover grows with their length. */
+static void fit_row(Fitter *f, const Access *access) {
+    const Expr *trips = f->scope.depth ? f->loops[f->scope.depth - 1]->upper : NULL;
+    FittedSize *row = trips && trips->kind == EXPR_SIZE ? &f->sizes[trips->value] : NULL;
+    int64_t bytes = 0;
+    if (!row || row->kind != FIT_AS_ROW || !has_cursor(f->nest, access->offset) ||
+        !expr_mentions(access->orderly_offset, trips) || !access->array->bytes ||
+        !bindings_evaluate(f->scope.bindings, access->array->bytes, &bytes))
+        return;
+    long double covered = range_of(&f->scope, access->orderly_offset).high + access->bytes;
+    long double length = (long double)bytes / covered * f->scope.bindings->sizes[trips->value].value;
+    row->value = fminl(row->value ? row->value : LONGEST_ROW, length);
 }
 
 static void fit_access(Fitter *f, const Access *access) {
@@ -139,6 +163,7 @@ static void fit_body(Fitter *f, const NodeList *body) {
         int depth = f->scope.depth;
         if (node->kind == NODE_ACCESS) {
             fit_access(f, &node->access);
+            fit_row(f, &node->access);
         } else if (node->kind == NODE_GUARD) {
             cover_subscripts(f, node->guard.condition);
             if (expr_has(node->guard.condition, EXPR_ITERATOR) || range_of(&f->scope, node->guard.condition).high > 0)
@@ -157,7 +182,7 @@ bool fit_to_extents(const Nest *nest, Bindings *bindings, const SizeRole *roles)
     Arena arena = {0};
     Fitter f = {nest, .scope = {.bindings = bindings}, .sizes = ARENA_ARRAY(&arena, FittedSize, nest->sizes.count),
                 .elements = ARENA_ARRAY(&arena, long double, nest->arrays.count)};
-    bool has_limits = false, has_groups = false, has_changed = false;
+    bool needs_walk = false, has_groups = false, has_changed = false;
     for (size_t s = 0; s < nest->sizes.count; s++) {
         const Size *size = &nest->sizes.items[s];
         if (bindings->sizes[s].from != FROM_ASSUMED)
@@ -165,12 +190,16 @@ bool fit_to_extents(const Nest *nest, Bindings *bindings, const SizeRole *roles)
         if (bindings->sizes[s].follows) {
             f.sizes[size_followed(size)].kind = FIT_AS_GROUP;
             has_groups = true;
+        } else if (size->kind == SIZE_TRIPS && roles[s].role == ROLE_INNER_TRIPS && !size->fallback &&
+                   text_equal(nest->name, "main")) {
+            f.sizes[s].kind = FIT_AS_ROW;
+            needs_walk = true;
         } else if (roles[s].role == ROLE_FLAG && !roles[s].is_by_name && !size->fallback && size->bits >= 32) {
             f.sizes[s].kind = FIT_AS_LIMIT;
-            has_limits |= roles[s].is_tested;
+            needs_walk |= roles[s].is_tested;
         }
     }
-    if (has_limits || has_groups)
+    if (needs_walk || has_groups)
         fit_body(&f, &nest->body);
     f.has_elements = true;
     if (has_groups)

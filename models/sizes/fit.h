@@ -12,9 +12,10 @@ bool fit_is_followed(const Nest *nest, const Bindings *bindings, size_t index);
 /* `settings`, with what follows for MPI's sizes from `ranks`, which is 0 if it was not given. */
 SettingList fit_ranks(Arena *arena, const SettingList *settings, int ranks);
 
-/* Sets two kinds of assumed size, once the extents have their values.
+/* Sets three kinds of assumed size, once the extents have their values.
  * - A limit is only ever tested against a subscript, as `h` is in `if (y * stride + r < h)`. It covers that subscript.
  * - A group's length bounds loops inside a short loop over the groups, such as the regions of a mesh. The groups
  *   together cover the largest array that those loops use, and each stays within the arrays that they walk.
+ * - The rows of a sparse matrix fill the array that a program has for them.
  * Returns whether any value changed. */
 bool fit_to_extents(const Nest *nest, Bindings *bindings, const SizeRole *roles);
