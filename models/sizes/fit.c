@@ -80,13 +80,21 @@ static bool has_cursor(const Nest *nest, const Expr *offset) {
     return false;
 }
 
+/* Of several loops over the same rows, any one's size may stand for their length; they are all equal so far. */
+static bool scales_with_rows(const Fitter *f, const Expr *e) {
+    bool scales = e->kind == EXPR_SIZE && f->sizes[e->value].kind == FIT_AS_ROW;
+    for (size_t k = 0; !scales && (e->kind == EXPR_SUM || e->kind == EXPR_PRODUCT) && k < e->count; k++)
+        scales = scales_with_rows(f, e->args[k]);
+    return scales;
+}
+
 /* A sparse row starts where the one before ended, so all that the rows cover grows with their length. */
 static void fit_row(Fitter *f, const Access *access) {
     const Expr *trips = f->scope.depth ? f->loops[f->scope.depth - 1]->upper : NULL;
     FittedSize *row = trips && trips->kind == EXPR_SIZE ? &f->sizes[trips->value] : NULL;
     int64_t bytes = 0;
     if (!row || row->kind != FIT_AS_ROW || !has_cursor(f->nest, access->offset) ||
-        !expr_mentions(access->orderly_offset, trips) || !access->array->bytes ||
+        !scales_with_rows(f, access->orderly_offset) || !access->array->bytes ||
         !bindings_evaluate(f->scope.bindings, access->array->bytes, &bytes))
         return;
     long double covered = range_of(&f->scope, access->orderly_offset).high + access->bytes;

@@ -39,8 +39,11 @@ bool input_fills_table(const Extractor *ex, const IrLoop *loop, const WriteList 
     for (size_t k = 0; k < writes->count; k++) {
         const Write *write = &writes->items[k];
         const Expr *bytes = write->object->array->bytes;
-        if (write->is_pointer)
+        bool is_record = write->object->array->kind != ARRAY_HEAP && write->object->type &&
+                         write->object->type->kind == SOURCE_RECORD;
+        if (write->is_pointer && !is_record)
             return false;
+        fills |= is_record && write->clobbered == CLOBBERED_INTEGERS;
         bool is_set_up = !ex->depth || (write->object->array->kind == ARRAY_LOCAL && !write->object->holds_data);
         fills |= is_set_up && write->clobbered == CLOBBERED_INTEGERS && bytes && bytes->kind == EXPR_CONSTANT &&
                  bytes->value <= MOST_TABLE_BYTES;

@@ -500,7 +500,7 @@ void run_loop(Extractor *ex, const IrLoop *loop) {
         map_put_pair(&ex->scratch, &ex->loop_writes, ex->frame, loop, run.writes);
     }
     probe(ex, &run);
-    enum { MOST_PASSES = 8, MOST_TABLE_PASSES = 16 };
+    enum { MOST_PASSES = 8, MOST_TABLE_PASSES = 24 };
     bool fills_table = input_fills_table(ex, loop, run.writes);
     if (!ex->limit_met && (fills_table || dispatch_is_setting_up(ex) || clears_array(loop)) &&
         is_short_and_constant(ex, &run, fills_table ? MOST_TABLE_PASSES : MOST_PASSES)) {
