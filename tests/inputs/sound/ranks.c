@@ -71,3 +71,13 @@ void halo(int n, int sent, const int *border, double *x, double *buffer) {
     for (int i = 0; i < sent; i++) buffer[i] = x[border[i]];
     MPI_Send(buffer, sent, MPI_DOUBLE, 1, 0, MPI_COMM_WORLD);
 }
+
+int MPI_Wait(int *, void *);
+
+// The second loop needs what has arrived by then.
+// want: --function overlap --set n=100 --target xeon-8480 --with 'fuse i, j' => legal != true and status == 0
+void overlap(int n, int *request, double *restrict a, double *restrict received) {
+    for (int i = 0; i < n; i++) a[i] += 1;
+    MPI_Wait(request, 0);
+    for (int j = 0; j < n; j++) received[j] *= 2;
+}
