@@ -3,6 +3,7 @@
 #include "models/base/map.h"
 #include "models/base/text.h"
 #include "models/lower/assumptions.h"
+#include "models/nest/short_names.h"
 #include "models/sizes/gathers.h"
 
 #include <inttypes.h>
@@ -113,6 +114,13 @@ static bool is_reached(const Measure *measure, const Node *node) {
     return measure->nodes[node->id].runs[CASE_ESTIMATE] > 0 || measure->nodes[node->id].runs[CASE_MOST] > 0;
 }
 
+static void find_named_size(NoteWalk *walk, const char *name) {
+    for (size_t s = 0; s < walk->nest->sizes.count; s++)
+        if (walk->sizes[s].note.message && !walk->sizes[s].covered && walk->nest->sizes.items[s].used &&
+            size_name_fit(&walk->nest->sizes.items[s], name) != FIT_NONE)
+            VEC_PUSH(walk->scratch, walk->found, &walk->sizes[s]);
+}
+
 /* A short message moves too little to count. One note, at the function, stands for all the others. */
 static void note_message(NoteWalk *walk, const Node *node) {
     enum { SHORT_BYTES = 1024 };
@@ -147,6 +155,8 @@ static void walk_body(NoteWalk *walk, const NodeList *body, const Node *loop, si
         size_t start = walk->found.count;
         if (node->kind == NODE_NOTE && node->note.code == NOTE_COMMUNICATION)
             note_message(walk, node);
+        else if (node->kind == NODE_NOTE && node->note.code == NOTE_SIZE_DECIDES)
+            find_named_size(walk, node->note.subject);
         else if (node->kind == NODE_NOTE)
             VEC_PUSH(walk->arena, walk->measure->notes, (ScopedNote){node->note, node});
         else if (node->kind == NODE_LOOP)

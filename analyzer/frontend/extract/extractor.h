@@ -181,6 +181,7 @@ typedef struct {
     Map library_rows;            /* by symbol */
 
     Map data_bounds; /* see bounds.c */
+    Map data_sizes;  /* the sizes that stand for data */
     Map presets;     /* by address: the constant that was there when a call may have changed it */
     bool has_input;  /* some unknown is input */
     struct {
@@ -264,6 +265,7 @@ const Expr *new_size(Extractor *ex, Size size);
 Value name_result(Extractor *ex, const IrInstruction *instruction, Value value);
 /* The assumed trip count of the loop at `loc`. `key` tells that loop from the frame's others. */
 const Expr *trips_size(Extractor *ex, const void *key, SizeKind kind, SourceLoc loc);
+void size_stands_for_data(Extractor *ex, const Expr *size);
 bool mentions_pitch(const Extractor *ex, const Expr *e);
 Value parameter_value(Extractor *ex, const IrFunction *function, size_t index);
 

@@ -215,6 +215,7 @@ const Expr *place_size(Extractor *ex, Object *object, int64_t offset, const IrTy
     Size *size = &ex->nest->sizes.items[e->value];
     size->fallback = fallback ? fallback : size->has_default ? expr_constant(ex->pool, size->default_value) : NULL;
     size->has_default = false;
+    size_stands_for_data(ex, e);
     return e;
 }
 

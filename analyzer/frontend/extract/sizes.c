@@ -62,6 +62,28 @@ static bool is_shadowing(const Extractor *ex, const IrVariable *variable) {
     return false;
 }
 
+void size_stands_for_data(Extractor *ex, const Expr *size) { map_put(&ex->scratch, &ex->data_sizes, size, size); }
+
+static void rely_on_size(const Expr *e, void *context) {
+    Extractor *ex = context;
+    if (!map_get(&ex->data_sizes, e))
+        return;
+    Size *size = &ex->nest->sizes.items[e->value];
+    size->used = true;
+    emit_node(ex, NODE_NOTE)->note = note_about(NOTE_SIZE_DECIDES, size->name, ex->loc, "a size is not negative", NULL);
+}
+
+/* No size is negative, but data may be. A test that this settles leaves no trace of the size, so a note stands for it.
+ */
+static void watch_settled_test(Extractor *ex, const IrInstruction *test) {
+    for (size_t k = 0; k < test->operand_count; k++) {
+        const IrOperand *operand = &test->operands[k];
+        const Expr *e = operand->kind == OPERAND_SLOT ? ex->frame->values[operand->slot].expr : NULL;
+        if (e && operand->type->kind == IR_INTEGER && expr_has(e, EXPR_SIZE))
+            expr_each(e, EXPR_SIZE, rely_on_size, ex);
+    }
+}
+
 /* An integer that comes from data or from a call, but stays the same while the loops run, is a size. */
 static const Expr *size_for_variable(Extractor *ex, const IrInstruction *instruction) {
     const Expr *size = map_get_pair(&ex->named_sizes, ex->frame, instruction);
@@ -76,6 +98,7 @@ static const Expr *size_for_variable(Extractor *ex, const IrInstruction *instruc
                                    .fallback = input_default(ex, instruction)});
         ex->size_named_at_depth.items[size->value] = ex->frame->depth;
         map_put_pair(&ex->scratch, &ex->named_sizes, ex->frame, instruction, size);
+        size_stands_for_data(ex, size);
     }
     return size;
 }
@@ -87,6 +110,7 @@ static void name_size(Extractor *ex, const Expr *expr, const IrVariable *variabl
         return;
     if (ex->frame->depth < *named_at_depth) {
         *named_at_depth = ex->frame->depth;
+        strings_add_once(ex->arena, &size->locals, size->name);
         size->name = variable->name;
         size->loc = variable->loc;
     } else if (ex->frame->depth == 0 && !strings_contain(&size->aliases, variable->name)) {
@@ -112,6 +136,9 @@ static void name_object(Extractor *ex, Object *object, const IrVariable *variabl
 
 Value name_result(Extractor *ex, const IrInstruction *instruction, Value value) {
     const Expr *e = value.expr;
+    if (instruction->opcode == IR_ICMP && e && e->kind == EXPR_CONSTANT && !instruction->is_unsigned &&
+        !instruction->is_safeguard && !ex->probes)
+        watch_settled_test(ex, instruction);
     if (!instruction->variable || !e || ex->frame->function->is_library || instruction->opcode == IR_ALLOCA)
         return value;
     Object *object = object_of(ex, e);

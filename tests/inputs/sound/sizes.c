@@ -112,3 +112,12 @@ void clear_and_add(int length, int rows, double *x, const double *matrix) {
     for (int i = 0; i < rows; i++)
         for (int j = 0; j < 27; j++) x[i] += matrix[27 * i + j];
 }
+
+// Data may be negative, though no size is.
+// want: --function if_negative --target xeon-8480 => certainty == assumed
+// want: --function if_negative --set sum=3 --target xeon-8480 => certainty == derived and flops == 0
+void if_negative(int *v, double *a) {
+    for (int i = 0; i < 100; i++) v[i % 10] += i;
+    int sum = v[3];
+    if (sum < 0) twice(1000, a);
+}
