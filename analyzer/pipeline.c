@@ -72,7 +72,7 @@ static double analyze_one(Arena *arena, size_t index, bool is_short, void *conte
     const PipelineRequest *request = batch->request;
     const SourceFunction *function = &batch->frontend->functions.items[index];
     AnalysisOptions options = pipeline_options(&request->analysis, function);
-    options.short_budget = is_short;
+    options.short_budget = is_short && !function->is_entry;
     Error err = {0};
     FunctionOutcome *outcome = &batch->outcomes[index];
     bool is_repeat = outcome->report || outcome->refusal;

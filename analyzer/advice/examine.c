@@ -185,8 +185,9 @@ static size_t try_fusion(Examination *examination, LoopReport *const *loops, siz
 
 /* A program's nests share one budget for the search, by their times. Proofs grow with the square of a nest. */
 static void limit_search(Trial *trial, const Subject *subject) {
-    if (rewrite_node_count(trial->nest) > MOST_TILED_NODES ||
-        (subject->is_doubtful && onset_assumed_sizes(trial).count))
+    bool is_large = rewrite_node_count(trial->nest) > MOST_TILED_NODES;
+    trial->budget->given_up += is_large;
+    if (is_large || (subject->is_doubtful && onset_assumed_sizes(trial).count))
         trial->search_steps = 0;
     else if (subject->time_share > 0)
         trial->search_steps = (int64_t)(subject->weight * BUDGET_ADVICE);

@@ -1,5 +1,6 @@
 #include "analyzer/frontend/frontend.h"
 
+#include "analyzer/frontend/entry.h"
 #include "analyzer/frontend/extract/extract.h"
 #include "analyzer/frontend/libraries.h"
 #include "analyzer/frontend/names.h"
@@ -28,6 +29,7 @@ typedef struct {
     ExtractOptions options;
     VEC(Job) jobs;
     const IrFunction *entry;
+    Map covered; /* the names of the functions that the entry stands for, if they are to be skipped */
 } Load;
 
 static void add_errors(Arena *arena, Frontend *result, const SourceErrorList *errors) {
@@ -337,6 +339,25 @@ static double run_job(Arena *arena, size_t index, bool is_short, void *context) 
     return extraction.file_share;
 }
 
+/* The entry goes first, with a whole budget. */
+static void run_entry(Arena *arena, Load *load) {
+    VEC_EACH (job, load->jobs)
+        if (job->chosen == load->entry) {
+            run_job(arena, (size_t)(job - load->jobs.items), false, load);
+            if (job->result.nest && load->request->skip_covered && !load->request->functions.count)
+                load->covered = entry_covered(arena, &job->result, &load->units);
+        }
+}
+
+static double run_other(Arena *arena, size_t index, bool is_short, void *context) {
+    Load *load = context;
+    Job *job = &load->jobs.items[index];
+    if (job->chosen != load->entry && !map_get_string(&load->covered, job->chosen->name))
+        return run_job(arena, index, is_short, load);
+    job->unit = job->unit ? job->unit : map_get(&load->units_by_function, job->chosen);
+    return 0;
+}
+
 const Frontend *frontend_load(Arena *arena, const FrontendRequest *request) {
     Frontend *result = ARENA_NEW(arena, Frontend);
     result->request = *request;
@@ -347,7 +368,8 @@ const Frontend *frontend_load(Arena *arena, const FrontendRequest *request) {
     load.options = options_for(arena, &load, load.program,
                                request->allow_unmatched || !all_compiled(&load) ? NULL : &result->errors);
     bool all_found = choose_functions(arena, &load);
-    budget_for(arena, load.jobs.count, request->threads, request->files.count, run_job, &load);
+    run_entry(arena, &load);
+    budget_for(arena, load.jobs.count, request->threads, request->files.count, run_other, &load);
     VEC_EACH (job, load.jobs) {
         add_errors(arena, result, &job->unit->errors);
         add_constants(arena, result, job->unit);

@@ -87,12 +87,19 @@ Value call_follow(Extractor *ex, const IrFunction *function, const KnownCall *ca
     frame->recursion = NULL;
     frame->stands_for_many = stands_for_many;
     SourceLoc loc = ex->loc;
+    int region_line = openmp_region_line(ex);
     ex->frame = frame;
     run_region(ex, NULL);
     ex->frame = frame->caller;
     ex->instruction = call->instruction;
     ex->loc = loc;
-    return frame->result;
+    if (!ex->limit_is_local || function->is_library || openmp_region_line(ex) != region_line)
+        return frame->result;
+    const char *message = arena_printf(&ex->scratch, "`%s` is left out from line %d on: it passes the limit on %s",
+                                       function->name, ex->limit_loc.line, ex->limit_met);
+    ex->limit_met = NULL;
+    ex->limit_is_local = false;
+    return call_leave_out(ex, call, message, NULL);
 }
 
 Value call_unknown_result(Extractor *ex, const KnownCall *call, Value like) {

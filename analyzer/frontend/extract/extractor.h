@@ -193,6 +193,7 @@ typedef struct {
     size_t steps, most_steps, most_nodes;
     const char *limit_met; /* once set, nothing more is run */
     SourceLoc limit_loc;
+    bool limit_is_local; /* it ends only the callee that met it */
 } Extractor;
 
 /* emit.c: adding to the nest. */

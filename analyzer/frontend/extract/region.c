@@ -14,8 +14,10 @@ const Expr *entry_condition(Extractor *ex, const IrBlock *block, Entries entries
     const Expr *condition = ex->zero;
     VEC_EACH (edge, block->entries)
         condition = expr_or(ex->pool, condition, taken(ex, *edge, entries));
-    if (!expr_is_condition(condition))
+    if (!expr_is_condition(condition) && !ex->limit_met) {
         give_up(ex, "the branches that can be told apart");
+        ex->limit_is_local = true;
+    }
     return ex->limit_met ? ex->zero : condition;
 }
 
