@@ -36,12 +36,13 @@ const char *wording_loop_conditions(Arena *arena, const FunctionReport *function
 /* "FLOPs = 2*n^3", and the like for footprint and best intensity: all but plain numbers. */
 StringList wording_formulas(Arena *arena, const Cost *cost);
 
-/* "DRAM-bound", "compute-bound", "no verdict". */
+/* The roof: "DRAM-bound", "compute-bound", "no verdict". */
 const char *wording_verdict(Arena *arena, const Cost *cost);
-/* That names the roof. These name what holds it, which may be far under the roof: "DRAM" or "latency"; "DRAM-bound" or
- * "under the latency ceiling"; and a clause that says how, for a cost that has a bound. */
+/* What holds it, which may be far under the roof: "DRAM", "latency". */
 const char *wording_holder(Arena *arena, const Cost *cost);
+/* The same as a verdict: "DRAM-bound", "under the latency ceiling". */
 const char *wording_headline(Arena *arena, const Cost *cost);
+/* A clause on how that holds it: "it waits on DRAM, ...". The cost must have a bound. */
 const char *wording_cause(Arena *arena, const Cost *cost);
 /* The verdict as a sentence in two parts: "Memory-bound:" and " DRAM limits it to ...". */
 typedef struct {

@@ -9,7 +9,7 @@
 
 #define DOT " \u00b7 "
 
-/* A ceiling that costs less than this factor is left to the hover. */
+/* A loop that is nearer its roof than this factor has that left to the hover. */
 static const double notable_headroom = 1.5;
 enum { MOST_NOTES = 8, WORKING_INDENT = 4, WORKING_COLUMNS = 90 };
 
@@ -22,16 +22,16 @@ static const char *label_of(Arena *arena, const Cost *cost) {
                     wording_work_unit(cost));
     else if (cost->roof.bound != BOUND_NONE)
         text_printf(&label, "moves %s" DOT,
-                    quantity_bytes(level_bytes(&cost->traffic.levels.items[cost_deciding_level(cost)])).text);
-    text_printf(&label, "%s", wording_verdict(arena, cost));
+                    quantity_bytes(level_bytes(&cost->traffic.levels.items[cost_holding_level(cost)])).text);
+    text_printf(&label, "%s", wording_headline(arena, cost));
     if (has_work && cost->roof.bound != BOUND_NONE && cost->roof.peak_share > 0)
-        text_printf(&label, DOT "%s of peak", wording_percent(cost->roof.peak_share).text);
+        text_printf(
+            &label, DOT "%s of peak",
+            wording_percent(cost_is_under_roof(cost) ? cost_expected_peak_share(cost) : cost->roof.peak_share).text);
     if (cost->certainty != CERTAINTY_DERIVED)
         text_printf(&label, DOT "%s", certainty_name(cost->certainty));
-    const Ceiling *ceiling = cost_holding_ceiling(cost);
-    if (ceiling && cost->expected.headroom >= notable_headroom)
-        text_printf(&label, DOT "%sx slower: %s", quantity_plain(cost->expected.headroom).text,
-                    ceiling_name(ceiling->kind));
+    if (cost_is_under_roof(cost) && cost->expected.headroom >= notable_headroom)
+        text_printf(&label, DOT "roof %sx as high", quantity_plain(cost->expected.headroom).text);
     return text_string(&label);
 }
 
