@@ -33,6 +33,10 @@ SCRATCH_TEST(a_small_run_predicts_a_large_one) {
     assert_string_equal(run_string(&run, "functions.0.sizes.cells.from"), "record");
     run = ANALYZE(scratch, MESH, "main", "sizes.yaml", "--set", "cells=4e6");
     assert_near(run_number(&run, "functions.0.flops"), 44.25 * 4e6, 0.001);
+    run = RAFTER(scratch, "compare", MESH, "--function", "main", "--target", "toy.yaml", "--sizes", "sizes.yaml",
+                 "--sweep", "cells=1e5,1e6");
+    assert_contains(run.out, "trips@14=5");
+    assert_null(strstr(run.out, "trips@19"));
 
     run = ANALYZE(scratch, MESH, "smooth", "sizes.yaml", "--set", "cells=1e6");
     assert_near(run_number(&run, "functions.0.flops"), 5e6, 0);

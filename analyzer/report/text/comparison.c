@@ -37,6 +37,16 @@ static bool is_swept(const Comparison *comparison, const char *name) {
     return false;
 }
 
+/* Whether a record gave it, and another variant has it scaled to another value. */
+static bool is_rescaled(const ComparisonPage *page, const SizeReport *size) {
+    VEC_EACH (row, page->rows)
+        VEC_EACH (other, (*row)->report->sizes)
+            if (size->value.from == FROM_RECORD && text_equal(other->name, size->name) &&
+                other->value.value != size->value.value)
+                return true;
+    return false;
+}
+
 /* What all variants share: the function, the target and its conditions, and the sizes that are not swept. */
 static void write_heading(const ComparisonPage *page) {
     Arena *arena = page->out->arena;
@@ -52,7 +62,8 @@ static void write_heading(const ComparisonPage *page) {
             report.sizes.items = size;
             report.sizes.count = 1;
             const char *text = wording_sizes(arena, &report);
-            if (*text && !is_swept(page->comparison, size->name) && !strings_contain(&sizes, text))
+            if (*text && !is_swept(page->comparison, size->name) && !strings_contain(&sizes, text) &&
+                !is_rescaled(page, size))
                 VEC_PUSH(arena, sizes, text);
         }
     }
