@@ -56,6 +56,29 @@ static bool read_basis(const YamlNode *node, Setting *setting, Error *err) {
     return error_remedy(err, "write `[STEPS, ITERATIONS]`, or remove the line to keep the count as it is");
 }
 
+/* In `scaling`, a size's default has a name where a loop has its place. */
+static bool is_default(Arena *arena, const YamlEntry *entry, SettingKind kind) {
+    return kind == SETTING_BASIS && entry->value->kind == YAML_TEXT && !cut_number(arena_strdup(arena, entry->key));
+}
+
+static bool read_entry(Arena *arena, const YamlEntry *entry, Setting *setting, Error *err) {
+    const YamlNode *value = entry->value;
+    if (is_default(arena, entry, setting->kind)) {
+        setting->name = entry->key;
+        return setting_parse_size(value->text, value->loc, &setting->size, err);
+    }
+    if (!read_place(arena, entry, setting, err))
+        return false;
+    if (setting->kind == SETTING_BASIS)
+        return read_basis(value, setting, err);
+    if (!yaml_expect(value, YAML_TEXT, arena_printf(arena, "`%s`", entry->key), err))
+        return false;
+    if (setting->kind != SETTING_CALLS)
+        return setting_parse_value(setting->kind, value->text, value->loc, &setting->value, err);
+    setting->name = value->text;
+    return true;
+}
+
 static bool read_places(Arena *arena, const YamlNode *node, Setting pattern, SettingList *settings, Error *err) {
     if (node->kind == YAML_NULL)
         return true;
@@ -68,22 +91,10 @@ static bool read_places(Arena *arena, const YamlNode *node, Setting pattern, Set
             setting.function = entry->key;
             if (!read_places(arena, entry->value, setting, settings, err))
                 return false;
-            continue;
-        }
-        const YamlNode *value = entry->value;
-        setting.name = pattern.kind == SETTING_CALLS ? value->text : NULL;
-        if (pattern.kind == SETTING_BASIS && value->kind == YAML_TEXT && !cut_number(arena_strdup(arena, entry->key))) {
-            setting.name = entry->key;
-            if (!setting_parse_size(value->text, value->loc, &setting.size, err))
-                return false;
-        } else if (!read_place(arena, entry, &setting, err) ||
-                   !(pattern.kind == SETTING_BASIS
-                         ? read_basis(value, &setting, err)
-                         : yaml_expect(value, YAML_TEXT, arena_printf(arena, "`%s`", entry->key), err) &&
-                               (setting.name ||
-                                setting_parse_value(pattern.kind, value->text, value->loc, &setting.value, err))))
+        } else if (read_entry(arena, entry, &setting, err))
+            VEC_PUSH(arena, *settings, setting);
+        else
             return false;
-        VEC_PUSH(arena, *settings, setting);
     }
     return true;
 }
@@ -125,10 +136,14 @@ static void write_word(Text *out, const char *word) {
     bool is_plain = is_word_character(*word) && !text_ends_with(word, ":");
     for (const char *c = word; *c; c++)
         is_plain = is_plain && (is_word_character(*c) || strchr("./:->()[]@", *c));
-    text_printf(out, is_plain ? "%s" : "'", word);
-    for (const char *c = word; *c && !is_plain; c++)
-        text_printf(out, *c == '\'' ? "'%c" : "%c", *c);
-    text_printf(out, "%s", is_plain ? "" : "'");
+    if (is_plain) {
+        text_printf(out, "%s", word);
+        return;
+    }
+    text_printf(out, "'");
+    for (const char *c = word; *c; c++)
+        text_printf(out, "%s%c", *c == '\'' ? "'" : "", *c);
+    text_printf(out, "'");
 }
 
 static void write_setting(Text *out, const Setting *setting) {

@@ -81,7 +81,8 @@ static void count_size(CounterInserter *p, LLVMValueRef value, const SizeWitness
 static LLVMValueRef bound_test(LLVMBasicBlockRef header) {
     LLVMValueRef branch = LLVMGetBasicBlockTerminator(header);
     LLVMValueRef test = LLVMIsABranchInst(branch) && LLVMIsConditional(branch) ? LLVMGetCondition(branch) : NULL;
-    if (!test || !LLVMIsAICmpInst(test) || LLVMGetICmpPredicate(test) <= LLVMIntNE)
+    if (!test || !LLVMIsAICmpInst(test) || LLVMGetICmpPredicate(test) == LLVMIntEQ ||
+        LLVMGetICmpPredicate(test) == LLVMIntNE)
         return NULL;
     LLVMValueRef counter = LLVMGetOperand(test, 0);
     counter = LLVMIsACastInst(counter) ? LLVMGetOperand(counter, 0) : counter;

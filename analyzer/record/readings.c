@@ -46,8 +46,7 @@ static int by_place(const void *left, const void *right) {
     return by_line(a, b) ? by_line(a, b) : a->place.column - b->place.column;
 }
 
-/* In the order of the source. A line keeps its columns only if they differ, and a NAN, which was not seen, is dropped.
- */
+/* In the order of the source. A line keeps its columns only if their values differ. NaN means that it never ran. */
 static void append_places(Readings *r, SettingList *settings) {
     Setting *items = r->places.items;
     if (r->places.count)
