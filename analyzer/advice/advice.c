@@ -64,11 +64,11 @@ static bool is_covered(const Advisor *advisor, const Subject *subject, const Can
 static bool in_same_file(const Subject *a, const Subject *b) { return a->source->unit == b->source->unit; }
 
 static bool is_among_costliest(const Advisor *advisor, const Subject *subject) {
-    if (subject->time_share > 0)
+    if (subject_is_ranked(subject))
         return true;
     size_t costlier = 0;
     VEC_EACH (other, advisor->subjects)
-        costlier += !(other->time_share > 0) && !other->is_doubtful && !other->is_quiet &&
+        costlier += !subject_is_ranked(other) && !other->is_doubtful && !other->is_quiet &&
                     in_same_file(other, subject) &&
                     (other->seconds > subject->seconds || (other->seconds == subject->seconds && other < subject));
     return costlier < COSTLIEST_FEW;
@@ -248,7 +248,7 @@ void advice_for_profile(Arena *arena, const Frontend *frontend, const AnalysisOp
     Advisor advisor = {arena, frontend, options, .rules = &usual};
     SubjectList subjects = subjects_find(arena, frontend, report);
     VEC_EACH (subject, subjects)
-        if (subject->time_share > 0 && !subject->is_quiet && advisor.subjects.count < PROFILE_REMEDIES)
+        if (subject_is_ranked(subject) && !subject->is_quiet && advisor.subjects.count < PROFILE_REMEDIES)
             VEC_PUSH(arena, advisor.subjects, *subject);
     examine_all(&advisor, threads);
     VEC_EACH (row, report->profile)

@@ -29,7 +29,7 @@ static bool points_into_helper(const Subject *subject, const Diagnosis *diagnosi
  * one. Fusion also speeds up other nests than this one, so it is not judged by this one's share. */
 static bool is_lost_in_program(const Subject *subject, const Diagnosis *diagnosis) {
     double gain = diagnosis->remedy.gain;
-    if (!(subject->time_share > 0) || !(gain > 0) || diagnosis->rule == RULE_FUSABLE_LOOPS)
+    if (!subject_is_ranked(subject) || !(gain > 0) || diagnosis->rule == RULE_FUSABLE_LOOPS)
         return false;
     return subject->weight * (1 - 1 / gain) < least_program_saving ||
            (!diagnosis->remedy.nest && points_into_helper(subject, diagnosis));
@@ -58,7 +58,7 @@ static void add_candidate(Examination *examination, const Trial *trial, const Di
         .notes = diagnosis->notes,
     };
     finding.message = arena_printf(arena, "on %s, %s", trial->target->name, diagnosis->message);
-    if (subject->time_share > 0 && points_into_helper(subject, diagnosis)) {
+    if (subject_is_ranked(subject) && points_into_helper(subject, diagnosis)) {
         VEC_PUSH(arena, finding.notes, note_new(NOTE_EVIDENCE, finding.span.start, "the cause is here", NULL));
         finding.span = subject->loop->span;
     }
@@ -125,10 +125,10 @@ static Diagnosis main_cause(const Examination *examination, const Trial *trial) 
             note_alternative(trial, causes[k], causes[other]);
         return *causes[k];
     }
-    memory = diagnose_memory_bound(trial, cost, examination->subject->time_share > 0 ? inexact_gain : 0);
+    memory = diagnose_memory_bound(trial, cost, subject_is_ranked(examination->subject) ? inexact_gain : 0);
     /* A program shows what stays in cache between calls; for a function alone, its footprint has to tell. */
     memory.is_minor |= !outgrows_caches(examination, cost) &&
-                       !(examination->subject->time_share > 0 && cost->roof.bound == BOUND_MEMORY);
+                       !(subject_is_ranked(examination->subject) && cost->roof.bound == BOUND_MEMORY);
     if (outgrows_caches(examination, cost) && cost->expected.headroom >= costly_stride_slowdown &&
         limit_is_ceiling(cost->expected.held_by, CEILING_STRIDED) && !onset_assumed_sizes(trial).count) {
         stride.is_minor = false;
@@ -173,7 +173,7 @@ static size_t try_fusion(Examination *examination, LoopReport *const *loops, siz
         return 0;
     for (size_t count = fusable_run(loops, available); count > 1 && trial_may_go_on(examination->budget); count--) {
         Trial trial = trial_new(examination->arena, examination->budget, examination->subject->function,
-                                &examination->options, loops, count, examination->subject->time_share > 0);
+                                &examination->options, loops, count, subject_is_ranked(examination->subject));
         Diagnosis fusion = diagnose_fusion(&trial, loops, count);
         if (is_major(&fusion)) {
             add_candidate(examination, &trial, &fusion);
@@ -183,13 +183,14 @@ static size_t try_fusion(Examination *examination, LoopReport *const *loops, siz
     return 0;
 }
 
-/* A program's nests share one budget for the search, by their times. Proofs grow with the square of a nest. */
+/* A large nest gets no search, since its proofs grow with the square of its size. A program's nests share one budget
+ * for it, by their times. */
 static void limit_search(Trial *trial, const Subject *subject) {
     bool is_large = rewrite_node_count(trial->nest) > MOST_TILED_NODES;
     trial->budget->given_up += is_large;
     if (is_large || (subject->is_doubtful && onset_assumed_sizes(trial).count))
         trial->search_steps = 0;
-    else if (subject->time_share > 0)
+    else if (subject_is_ranked(subject))
         trial->search_steps = (int64_t)(subject->weight * BUDGET_ADVICE);
 }
 
@@ -204,8 +205,8 @@ CandidateList examine_subject(Arena *arena, const Subject *subject, const Analys
     for (size_t k = 0; !fused && k + 1 < inner->count; k++)
         fused = try_fusion(&examination, inner->items + k, inner->count - k);
 
-    Trial trial =
-        trial_new(arena, budget, subject->function, &examination.options, &subject->loop, 1, subject->time_share > 0);
+    Trial trial = trial_new(arena, budget, subject->function, &examination.options, &subject->loop, 1,
+                            subject_is_ranked(subject));
     if (scrutiny != SCRUTINY_ALL)
         limit_search(&trial, subject);
     Diagnosis cause = main_cause(&examination, &trial);

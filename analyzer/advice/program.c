@@ -159,7 +159,7 @@ static bool holds_id(const LoopReport *loop, size_t id) {
 }
 
 const char *program_owner(const Subject *subject, StepList steps) {
-    bool is_own = subject->time_share > 0 && subject->loop->call;
+    bool is_own = subject_is_ranked(subject) && subject->loop->call;
     VEC_EACH (step, steps)
         VEC_EACH (item, step->items)
             is_own = is_own && (step->kind == STEP_FUSE || ((step->kind == STEP_TILE || step->kind == STEP_ORDER) &&

@@ -8,7 +8,9 @@
 bool program_is_ranked(Arena *arena, const Frontend *frontend, const Report *report);
 
 /* Each nest that the entry runs, once, in its costliest call and with the time of all; costliest first. Loops that only
- * repeat or drive kernels are looked through. `entry` has its function, its source and `is_assumed`. */
+ * repeat or drive kernels are looked through. `entry` has its function, its source and `is_assumed`.
+ * A nest's `weight` is its `time_share`; at assumed sizes, one with FLOPs has its share of those nests' time instead.
+ */
 SubjectList program_subjects(Arena *arena, Subject entry, double speed_up);
 
 /* Whether a loop of the source at this place is the subject's, or lies in it. */

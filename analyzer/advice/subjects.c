@@ -41,7 +41,7 @@ static bool is_quiet(const Subject *subject) {
     }
     bool only_initialises = !(read_bytes > 0) && write_bytes > 0;
     bool only_prints = !(write_bytes > 0) && !(cost_work(cost) > 0);
-    bool is_minor = subject->time_share > 0
+    bool is_minor = subject_is_ranked(subject)
                         ? subject->weight < least_program_share
                         : cost->expected.time_share < least_share || subject->share_in_callers < least_share_in_callers;
     return only_initialises || only_prints || cost->certainty == CERTAINTY_INCOMPLETE || is_minor ||
@@ -49,7 +49,7 @@ static bool is_quiet(const Subject *subject) {
 }
 
 static bool is_better_instance(const Subject *subject, const Subject *known) {
-    if (known->time_share > 0)
+    if (subject_is_ranked(known))
         return subject->is_set_apart;
     if (subject->is_assumed != known->is_assumed)
         return known->is_assumed;
@@ -123,9 +123,9 @@ static void mark_doubtful(const SubjectList *subjects, const FunctionReport *ent
     bool has_kernels = false;
     VEC_EACH (subject, *subjects)
         has_kernels |=
-            !subject->is_quiet && (subject->time_share > 0 || subject->share_repeated >= least_program_share);
+            !subject->is_quiet && (subject_is_ranked(subject) || subject->share_repeated >= least_program_share);
     VEC_EACH (subject, *subjects)
-        if (!(subject->time_share > 0) && !subject->is_set_apart)
+        if (!subject_is_ranked(subject) && !subject->is_set_apart)
             subject->is_doubtful = is_whole || (has_kernels && !(subject->share_repeated >= least_program_share));
 }
 

@@ -12,7 +12,7 @@ typedef struct {
     LoopReport *loop;
     double seconds;            /* expected, under the schedule that applies */
     double time_share;         /* of a program, summed over its calls as `seconds` then is; 0 if it is not ranked so */
-    double weight;             /* the share by which a ranked one is judged */
+    double weight;             /* the share by which a ranked one is judged: see program_subjects */
     double share_repeated;     /* the most that it takes of a caller that runs it in a loop; 0 if there is none */
     double share_in_callers;   /* the most that it takes of any caller but `main`; NaN if there is none */
     bool is_assumed;           /* some size of its function is */
@@ -23,8 +23,10 @@ typedef struct {
 } Subject;
 typedef VEC(Subject) SubjectList;
 
+/* Whether it is judged by its share of a program's time: see program.h. */
+static inline bool subject_is_ranked(const Subject *subject) { return subject->time_share > 0; }
+
 /* Each outermost loop, looking through those that only drive calls. A loop that several functions reach is listed once:
  * where its sizes are known, else in its own function, else where it costs most. In the order of the report.
- * The nests of a ranked program (program.h) come first and are the entry's, unless they were given sizes of their own.
- */
+ * A ranked program's nests come first, as its entry calls them, unless they were given sizes of their own. */
 SubjectList subjects_find(Arena *arena, const Frontend *frontend, const Report *report);
