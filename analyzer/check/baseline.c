@@ -170,7 +170,8 @@ static const char *nest_key(Arena *arena, const char *file, const char *function
     return key_of(arena, &(Item){.parts = {NULL, full_path(arena, file), function, code}}, ~0U);
 }
 
-/* Both are as wording_sizes gives them, and `before` has none that were assumed. */
+/* Whether each size of `before` is among those of `now` that are not assumed. Both are as wording_sizes gives them,
+ * which is how baselines store them, and `before` has none that were assumed. */
 static bool keeps_sizes(Arena *arena, const char *before, const char *now) {
     const char *known =
         arena_printf(arena, " %.*s,", (int)strcspn(now, ";"), text_starts_with(now, "assuming ") ? "" : now);

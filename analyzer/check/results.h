@@ -25,7 +25,7 @@ typedef struct {
     Quote quote;
     const char *code; /* a hash of the text of its loop nest that white space does not change */
     BaselineState state;
-    size_t program; /* those with a share of one program's time have the same */
+    size_t program; /* which of the merged programs its `time_share` is a share of */
 } Diagnostic;
 typedef VEC(Diagnostic) DiagnosticList;
 
@@ -67,8 +67,8 @@ typedef struct {
     Map seen;
 } Results;
 
-/* document.c: these return a new reference. `report` has its findings. Unless `in_full`, a function is only its name.
- */
+/* document.c: these return a new reference. `report` has its findings. Unless `in_full`, a function has only its own
+ * name and those of its sizes. */
 json_t *document_from_run(Arena *arena, const Frontend *frontend, const Report *report, bool in_full,
                           const Error *also);
 json_t *document_from_failure(Arena *arena, const char *path, const Error *err);

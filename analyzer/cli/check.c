@@ -121,9 +121,8 @@ const Command check_command = {
     .summary = "compiler-style warnings",
     .details = "Warns of the loops that will wait on memory, with the cause and a remedy. Files that are named are "
                "analysed together; those of a folder or of -p are analysed one by one, side by side, unless -p has one "
-               "program. "
-               "A program's nests are ranked by their shares of its time. The exit status "
-               "is 1 if --werror or --baseline fails, and 2 if any file could not be analysed.",
+               "program. A program's nests are ranked by their shares of its time. The exit status is 1 if --werror "
+               "or --baseline fails, and 2 if any file could not be analysed.",
     .examples = "rafter check solver.c --set n=4096\n"
                 "rafter check -p build --target epyc-7763 -o rafter.sarif\n"
                 "rafter check -p build --target epyc-7763 --write-baseline rafter-baseline.json\n"

@@ -44,12 +44,12 @@ typedef struct {
     bool help, version;
 
     /* What to analyse */
-    const char *build;   /* -p */
-    InputFileList files; /* what `arguments` and `build` stand for, once files_find has run */
-    InputFileList build_files;
+    const char *build;         /* -p */
+    InputFileList files;       /* what `arguments` and `build` stand for, once files_find has run */
+    InputFileList build_files; /* all that `build` compiles, likewise */
     const char *entry;
     StringList functions, instantiate, records;
-    AnalysisOptions analysis; /* its settings are --set, --trips and --taken, in order */
+    AnalysisOptions analysis; /* its settings are --set and its kin, and the records', in order */
     StringList targets, with;
     StringList sweeps, variants;
     int jobs, top;

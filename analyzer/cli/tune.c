@@ -1,8 +1,8 @@
 /* rafter tune: the search for loop orders, tile sizes and padding. */
 #include "models/search/tune.h"
-#include "models/lower/unfold.h"
 
 #include "analyzer/cli/variants.h"
+#include "models/lower/unfold.h"
 #include "models/rewrite/steps.h"
 
 static void show_progress(double share, void *progress) { progress_set(progress, share, NULL); }

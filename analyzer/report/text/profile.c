@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum { LEAST_ROWS = 3, MOST_ROWS = 10, MOST_EXPLAINED = 4, MOST_MESSAGES = 4, MOST_OMISSIONS = 2 };
-enum { MOST_SIZES = 8, MOST_UNREACHED = 4, LONGEST_NAME = 36, LONGEST_ARRAY = 24, LONGEST_SIZES = 80 };
+enum { MOST_UNREACHED = 4, LONGEST_NAME = 36, LONGEST_ARRAY = 24, LONGEST_SIZES = 80 };
 static const double least_row_share = 0.01, least_explained_share = 0.05;
 
 /* Files are told by their names alone, since their folders would fill the line. */
@@ -127,15 +127,12 @@ void profile_write_communication(const Page *page, const FunctionReport *functio
 /* The flag stands on a line of its own and is not wrapped, so that it can be pasted. */
 static void write_sizes(const Page *page, const FunctionReport *entry) {
     Arena *arena = page->arena;
-    size_t count = entry->free_sizes.count;
-    if (!count)
+    if (!entry->free_sizes.count)
         return;
     StringList settings = {0};
-    for (const FreeSize *size = entry->free_sizes.items; settings.count < count && settings.count < MOST_SIZES; size++)
+    VEC_EACH (size, entry->free_sizes)
         VEC_PUSH(arena, settings, arena_printf(arena, "%s=%" PRId64, size->name, size->value));
-    page_heading(page, settings.count < count
-                           ? arena_printf(arena, "Sizes to give: the %d most influential of %zu", MOST_SIZES, count)
-                           : "Sizes to give, most influential first");
+    page_heading(page, "Sizes to give, most influential first");
     text_printf(page->out, "%*s%s\n", 2 * PAGE_INDENT, "", page_ink(page, INK_PLAIN, wording_set(arena, &settings)));
 }
 
