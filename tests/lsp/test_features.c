@@ -40,6 +40,14 @@ SERVED_TEST(shows_the_unsaved_buffer) {
     assert_int_equal(integer_at(hints, "0.position.character"), strlen("    for (int i = 0; i < n; i++)"));
 }
 
+SERVED_TEST(a_hint_names_what_holds_a_loop_under_its_roof) {
+    served_start(served, NULL);
+    served_open(served, "a.c", "void f(double *x) { for (int i = 0; i < 1000000; i++) x[i % 64] = 3 / x[i % 64]; }\n");
+    const char *label = string_at(served_hints(served, "a.c"), "0.label");
+    assert_contains(label, "under the divide ceiling");
+    assert_null(strstr(label, "-bound"));
+}
+
 SERVED_TEST(hovers_show_the_working) {
     served_start(served, NULL);
     served_open(served, "a.c", sum_by_rows);
@@ -184,11 +192,17 @@ SERVED_TEST(analyses_buffers_that_have_no_file) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        served_unit_test(shows_the_unsaved_buffer),           served_unit_test(hovers_show_the_working),
-        served_unit_test(the_users_text_stays_text),          served_unit_test(places_are_in_utf16),
-        served_unit_test(the_last_good_result_stays),         served_unit_test(says_why_there_is_no_result),
-        served_unit_test(takes_changes_to_a_range),           served_unit_test(applies_a_legal_rewrite),
-        served_unit_test(offers_no_illegal_rewrite),          served_unit_test(comments_replace_every_assumption),
+        served_unit_test(shows_the_unsaved_buffer),
+        served_unit_test(a_hint_names_what_holds_a_loop_under_its_roof),
+        served_unit_test(hovers_show_the_working),
+        served_unit_test(the_users_text_stays_text),
+        served_unit_test(places_are_in_utf16),
+        served_unit_test(the_last_good_result_stays),
+        served_unit_test(says_why_there_is_no_result),
+        served_unit_test(takes_changes_to_a_range),
+        served_unit_test(applies_a_legal_rewrite),
+        served_unit_test(offers_no_illegal_rewrite),
+        served_unit_test(comments_replace_every_assumption),
         served_unit_test(analyses_buffers_that_have_no_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
