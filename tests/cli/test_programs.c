@@ -98,8 +98,8 @@ SCRATCH_TEST(dead_code_on_assumed_sizes_is_only_counted) {
 SCRATCH_TEST(a_remedy_fits_its_cause) {
     scratch_write(scratch, "k.c",
                   "#include <math.h>\n"
-                  "void roots(double *restrict y, const double *restrict x) {\n"
-                  "    for (int t = 0; t < 1000; t++) for (int i = 0; i < 1000; i++) y[i] = pow(x[i], y[i]) / x[i];\n"
+                  "void roots(float *restrict y, const float *restrict x) {\n"
+                  "    for (int t = 0; t < 1000; t++) for (int i = 0; i < 1000; i++) y[i] = sqrtf(x[i] + y[i]);\n"
                   "}\n"
                   "void sweep(int n, const int *first, const int *column, const double *a, double *x) {\n"
                   "    for (int i = 0; i < n; i++) {\n"
@@ -109,6 +109,7 @@ SCRATCH_TEST(a_remedy_fits_its_cause) {
                   "    }\n"
                   "}\n");
     Run run = RAFTER(scratch, "check", "k.c", "--target", "epyc-7763", "--set", "n=3000000", "-Wall");
+    assert_contains(run.out, "let the compiler vectorise `sqrt`");
     assert_null(strstr(run.out, "sum into a local variable"));
     assert_contains(run.out, "k.c:6:5: warning: on epyc-7763, this loop waits on DRAM");
 }
