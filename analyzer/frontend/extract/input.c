@@ -7,10 +7,8 @@
 enum { MOST_FOLLOWED = 64, TEXT_LENGTH = 20, FEWEST_DEFAULTS = 2 };
 
 static bool calls(const IrInstruction *instruction, const char *symbols) {
-    if (!instruction || instruction->opcode != IR_CALL)
-        return false;
-    const IrOperand *callee = &instruction->operands[instruction->operand_count - 1];
-    return callee->kind == OPERAND_FUNCTION && symbol_matches(symbols, callee->function->symbol);
+    const IrFunction *callee = ir_callee(instruction);
+    return callee && symbol_matches(symbols, callee->symbol);
 }
 
 static bool parses_number(const IrInstruction *instruction) {
@@ -22,8 +20,8 @@ bool input_is_program(const Extractor *ex) { return text_equal(ex->nest->name, "
 /* Whether it calls a short function that touches no memory and calls no other. */
 static bool calls_arithmetic(const IrInstruction *call) {
     enum { MOST_SLOTS = 64 };
-    const IrOperand *callee = &call->operands[call->operand_count - 1];
-    const IrBody *body = callee->kind == OPERAND_FUNCTION ? callee->function->resolved->body : NULL;
+    const IrFunction *callee = ir_callee(call);
+    const IrBody *body = callee ? callee->body : NULL;
     if (!body || body->slot_count > MOST_SLOTS)
         return false;
     VEC_EACH (block, body->blocks)
@@ -177,9 +175,7 @@ static int count_defaults(const IrBlock *block) {
 /* Whether the code tests the result of `open` at once, and sets several defaults if it is null. */
 static bool has_defaults(const IrBody *body, const IrInstruction *open) {
     VEC_EACH (block, body->blocks) {
-        const IrOperand *selector = &(*block)->selector;
-        const IrInstruction *test =
-            (*block)->edges.count == 2 && selector->kind == OPERAND_SLOT ? body->definitions[selector->slot] : NULL;
+        const IrInstruction *test = (*block)->edges.count == 2 ? ir_definition(body, &(*block)->selector) : NULL;
         if (!test || test->opcode != IR_ICMP || test->predicate > IR_NOT_EQUAL ||
             test->operands[0].kind != OPERAND_SLOT || test->operands[0].slot != open->slot ||
             test->operands[1].kind != OPERAND_INTEGER)

@@ -12,15 +12,6 @@ static void assume_full(Extractor *ex, const KnownCall *call) {
     library_assume(ex, call, NULL, "is assumed to work on all its lanes, since its mask is not known");
 }
 
-static const IrInstruction *definition_of(const Extractor *ex, const IrOperand *operand) {
-    return operand->kind == OPERAND_SLOT ? ex->frame->function->body->definitions[operand->slot] : NULL;
-}
-
-static const IrFunction *callee_of(const IrInstruction *call) {
-    const IrOperand *callee = call && call->opcode == IR_CALL ? &call->operands[call->operand_count - 1] : NULL;
-    return callee && callee->kind == OPERAND_FUNCTION ? callee->function->resolved : NULL;
-}
-
 /* x86 */
 
 typedef struct {
@@ -34,8 +25,8 @@ typedef struct {
 
 /* The signs of the arguments of `_mm256_set_epi32` or one of its kind, if that made the mask. */
 static const Expr *sign_bits(Extractor *ex, const IrOperand *mask, int64_t lanes) {
-    const IrInstruction *maker = definition_of(ex, mask);
-    const IrFunction *callee = callee_of(maker);
+    const IrInstruction *maker = ir_definition(ex->frame->function->body, mask);
+    const IrFunction *callee = ir_callee(maker);
     if (!callee || !symbol_matches("_mm*_set_epi* _mm*_setr_epi* _mm*_set1_epi*", callee->name))
         return NULL;
     size_t count = maker->operand_count - 1;
@@ -105,7 +96,7 @@ static void narrow(Node *node, void *context) {
 }
 
 bool call_masked(Extractor *ex, KnownCall *call) {
-    const IrFunction *callee = text_starts_with(call->name, "_mm") ? callee_of(call->instruction) : NULL;
+    const IrFunction *callee = text_starts_with(call->name, "_mm") ? ir_callee(call->instruction) : NULL;
     if (!callee || !callee->body || call->count < 2 ||
         !symbol_matches("*_mask_* *_mask?_* *_maskload_* *_maskstore_*", call->name))
         return false;
@@ -144,8 +135,8 @@ static bool is_masked_by_macro(const Extractor *ex, const KnownCall *call) {
     VEC_EACH (block, ex->frame->function->body->blocks)
         VEC_EACH (choice, (*block)->instructions)
             if (choice->opcode == IR_SELECT && choice->operands[0].type->lanes > 1 &&
-                definition_of(ex, &choice->operands[1]) == instruction && choice->loc.line == instruction->loc.line &&
-                choice->loc.column == instruction->loc.column)
+                ir_definition(ex->frame->function->body, &choice->operands[1]) == instruction &&
+                choice->loc.line == instruction->loc.line && choice->loc.column == instruction->loc.column)
                 return true;
     return false;
 }
@@ -153,15 +144,15 @@ static bool is_masked_by_macro(const Extractor *ex, const KnownCall *call) {
 /* SVE and Helium */
 
 static bool is_call_to(const IrInstruction *instruction, const char *patterns) {
-    const IrFunction *callee = callee_of(instruction);
+    const IrFunction *callee = ir_callee(instruction);
     return callee && symbol_matches(patterns, callee->symbol);
 }
 
 static const IrInstruction *predicate_maker(const Extractor *ex, const IrOperand *predicate) {
-    const IrInstruction *maker = definition_of(ex, predicate);
+    const IrInstruction *maker = ir_definition(ex->frame->function->body, predicate);
     while (is_call_to(maker, "*.sve.convert.*.svbool.* *.mve.pred.?2?.*") ||
            (maker && (maker->opcode == IR_ZEXT || maker->opcode == IR_TRUNC)))
-        maker = definition_of(ex, &maker->operands[0]);
+        maker = ir_definition(ex->frame->function->body, &maker->operands[0]);
     return maker;
 }
 

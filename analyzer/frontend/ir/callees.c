@@ -11,14 +11,10 @@ struct IrKeptFunction {
     int64_t offset;
 };
 
-static const IrInstruction *definition_of(const IrFunction *function, const IrOperand *operand) {
-    return operand->kind == OPERAND_SLOT ? function->body->definitions[operand->slot] : NULL;
-}
-
 static IrKeptFunction place_of(const IrFunction *function, const IrOperand *address) {
     if (address->kind == OPERAND_GLOBAL)
         return (IrKeptFunction){NULL, address->global->resolved, address->integer};
-    const IrInstruction *from = definition_of(function, address);
+    const IrInstruction *from = ir_definition(function->body, address);
     return (IrKeptFunction){.offset = from && from->opcode == IR_ADDRESS ? from->bytes : 0};
 }
 
@@ -30,7 +26,7 @@ static void keep(Arena *arena, IrProgram *program, IrKeptFunction place, const I
 
 static void keep_stored(Arena *arena, IrProgram *program, const IrFunction *function, const IrInstruction *store) {
     IrKeptFunction place = place_of(function, &store->operands[1]);
-    const IrInstruction *choice = definition_of(function, &store->operands[0]);
+    const IrInstruction *choice = ir_definition(function->body, &store->operands[0]);
     keep(arena, program, place, &store->operands[0]);
     for (size_t k = 0; choice && (choice->opcode == IR_SELECT || choice->opcode == IR_PHI) && k < choice->operand_count;
          k++)
@@ -65,7 +61,7 @@ static bool takes_arguments(const IrFunction *function, const IrInstruction *cal
 IrFunctionList ir_possible_callees(Arena *arena, const IrProgram *program, const IrFunction *caller,
                                    const IrInstruction *call) {
     IrFunctionList callees = {0};
-    const IrInstruction *load = definition_of(caller, &call->operands[call->operand_count - 1]);
+    const IrInstruction *load = ir_definition(caller->body, &call->operands[call->operand_count - 1]);
     if (!load || load->opcode != IR_LOAD)
         return callees;
     IrKeptFunction place = place_of(caller, &load->operands[0]);

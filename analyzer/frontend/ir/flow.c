@@ -173,8 +173,7 @@ static IrRegion *region_of(const ControlFlow *flow, IrLoop *loop) { return loop 
 
 /* Follows a branch's condition back through `!`, and through the phi and the earlier branches of `&&` and `||`. */
 static void mark_deciding(const IrBody *body, const IrOperand *condition, int depth) {
-    IrInstruction *source =
-        condition->kind == OPERAND_SLOT ? (IrInstruction *)body->definitions[condition->slot] : NULL;
+    IrInstruction *source = (IrInstruction *)ir_definition(body, condition);
     if (!source || source->decides_exit || depth == 0)
         return;
     source->decides_exit = true;
@@ -193,9 +192,8 @@ static void place_block(ControlFlow *flow, IrBlock *block) {
     if (block->loop && block->loop->header == block)
         VEC_PUSH(flow->arena, *region_of(flow, block->loop->parent), block);
     VEC_EACH (edge, block->edges) {
-        IrInstruction *test = block->edges.count == 2 && block->selector.kind == OPERAND_SLOT
-                                  ? (IrInstruction *)flow->body->definitions[block->selector.slot]
-                                  : NULL;
+        IrInstruction *test =
+            block->edges.count == 2 ? (IrInstruction *)ir_definition(flow->body, &block->selector) : NULL;
         if (test && ((*edge)->is_pruned || ((*edge)->to->frees && (*edge)->to->entries.count == 1)))
             test->is_safeguard = true;
     }

@@ -236,6 +236,17 @@ struct IrUnit {
     VEC(IrGlobal *) globals;
 };
 
+/* The instruction that computes `operand`; NULL for a parameter or a constant. */
+static inline const IrInstruction *ir_definition(const IrBody *body, const IrOperand *operand) {
+    return operand->kind == OPERAND_SLOT ? body->definitions[operand->slot] : NULL;
+}
+
+/* The function that `call` names, as it was linked; NULL if it calls through a pointer, is no call, or is NULL. */
+static inline const IrFunction *ir_callee(const IrInstruction *call) {
+    const IrOperand *callee = call && call->opcode == IR_CALL ? &call->operands[call->operand_count - 1] : NULL;
+    return callee && callee->kind == OPERAND_FUNCTION ? callee->function->resolved : NULL;
+}
+
 bool ir_loop_contains(const IrLoop *loop, const IrBlock *block);
 
 /* Fills in a body's entries, pruning, loops and regions from its blocks and edges. */
