@@ -4,6 +4,7 @@
 #include "models/base/text.h"
 #include "models/lower/assumptions.h"
 #include "models/nest/short_names.h"
+#include "models/sizes/fit.h"
 #include "models/sizes/gathers.h"
 
 #include <inttypes.h>
@@ -97,8 +98,8 @@ static void find_subject(const Expr *part, void *context) {
     NoteSubject *table = part->kind == EXPR_SIZE     ? walk->sizes
                          : part->kind == EXPR_BRANCH ? walk->branches
                                                      : walk->unknowns;
-    bool follows = part->kind == EXPR_SIZE && walk->bindings->sizes[part->value].follows;
-    NoteSubject *subject = &table[follows ? size_followed(&walk->nest->sizes.items[part->value]) : (size_t)part->value];
+    size_t index = (size_t)part->value;
+    NoteSubject *subject = &table[part->kind == EXPR_SIZE ? fit_leader(walk->nest, walk->bindings, index) : index];
     if (subject->note.message && !subject->covered)
         VEC_PUSH(walk->scratch, walk->found, subject);
 }

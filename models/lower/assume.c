@@ -62,10 +62,7 @@ typedef struct {
     Arena *arena;
 } Chooser;
 
-/* Whether its value is to be chosen here. */
-static bool is_assumed(const Chooser *c, size_t s) {
-    return c->bindings->sizes[s].from == FROM_ASSUMED && !c->nest->sizes.items[s].fallback;
-}
+static bool is_assumed(const Chooser *c, size_t s) { return fit_is_open(c->nest, c->bindings, s); }
 
 static bool is_switched_off(const Chooser *c, size_t s) {
     return c->roles[s].role == ROLE_FLAG && c->roles[s].is_by_name;
@@ -73,8 +70,7 @@ static bool is_switched_off(const Chooser *c, size_t s) {
 
 static void note_bounding(const Expr *size, void *context) {
     Chooser *c = context;
-    size_t s = (size_t)size->value;
-    s = c->bindings->sizes[s].follows ? size_followed(&c->nest->sizes.items[s]) : s;
+    size_t s = fit_leader(c->nest, c->bindings, (size_t)size->value);
     c->in_extent = c->in_extent || c->roles[s].role <= ROLE_EXPONENT;
     if (c->growing[s])
         VEC_PUSH(c->arena, c->bounding, s);

@@ -2,6 +2,7 @@
 
 #include "models/base/text.h"
 #include "models/nest/short_names.h"
+#include "models/sizes/fit.h"
 
 #include <math.h>
 
@@ -28,11 +29,12 @@ static void take_seconds(const InputWalk *walk, const LoopReportList *loops) {
 
 static void credit(const Expr *leaf, void *context) {
     InputWalk *walk = context;
-    const Size *size = &walk->report->nest->sizes.items[leaf->value];
-    bool follows = walk->report->bindings.sizes[leaf->value].follows;
-    const SizeRole *roles = walk->report->bindings.roles;
-    if (size->kind != SIZE_TRIP_CAP && size->kind != SIZE_ROW_PITCH && roles && roles[leaf->value].role != ROLE_START)
-        walk->influence[follows ? size_followed(size) : (size_t)leaf->value] += walk->weight;
+    const Nest *nest = walk->report->nest;
+    const Bindings *bindings = &walk->report->bindings;
+    size_t s = (size_t)leaf->value;
+    SizeKind kind = nest->sizes.items[s].kind;
+    if (kind != SIZE_TRIP_CAP && kind != SIZE_ROW_PITCH && bindings->roles && bindings->roles[s].role != ROLE_START)
+        walk->influence[fit_leader(nest, bindings, s)] += walk->weight;
 }
 
 static void add_communication(const InputWalk *walk, const Node *node) {
@@ -61,7 +63,8 @@ static double walk_inputs(InputWalk *walk, const NodeList *body) {
         const Node *node = *item;
         double inside = node_body(node) ? walk_inputs(walk, node_body(node)) : 0;
         if (node->kind == NODE_LOOP) {
-            total += walk->weight = walk->seconds[node->id];
+            walk->weight = walk->seconds[node->id];
+            total += walk->weight;
             expr_each(node->loop.upper, EXPR_SIZE, credit, walk);
         } else if (node->kind == NODE_GUARD && inside > 0) {
             total += inside;

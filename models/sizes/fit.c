@@ -1,7 +1,7 @@
 #include "models/sizes/fit.h"
 
 #include "models/base/integer.h"
-#include "models/base/text.h"
+#include "models/nest/names.h"
 #include "models/nest/tree.h"
 #include "models/sizes/range.h"
 
@@ -22,6 +22,14 @@ bool fit_is_followed(const Nest *nest, const Bindings *bindings, size_t index) {
         if (bindings->sizes[s].follows && size_followed(&nest->sizes.items[s]) == index)
             return true;
     return false;
+}
+
+size_t fit_leader(const Nest *nest, const Bindings *bindings, size_t index) {
+    return bindings->sizes[index].follows ? size_followed(&nest->sizes.items[index]) : index;
+}
+
+bool fit_is_open(const Nest *nest, const Bindings *bindings, size_t index) {
+    return bindings->sizes[index].from == FROM_ASSUMED && !nest->sizes.items[index].fallback;
 }
 
 SettingList fit_ranks(Arena *arena, const SettingList *settings, int ranks) {
@@ -199,7 +207,7 @@ bool fit_to_extents(const Nest *nest, Bindings *bindings, const SizeRole *roles)
             f.sizes[size_followed(size)].kind = FIT_AS_GROUP;
             has_groups = true;
         } else if (size->kind == SIZE_TRIPS && roles[s].role == ROLE_INNER_TRIPS && !size->fallback &&
-                   text_equal(nest->name, "main")) {
+                   name_is_program(nest->name)) {
             f.sizes[s].kind = FIT_AS_ROW;
             needs_walk = true;
         } else if (roles[s].role == ROLE_FLAG && !roles[s].is_by_name && !size->fallback && size->bits >= 32) {

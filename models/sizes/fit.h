@@ -9,6 +9,12 @@ void fit_followers(const Nest *nest, Bindings *bindings);
 /* Whether the size with this index is the fallback of one that follows it. */
 bool fit_is_followed(const Nest *nest, const Bindings *bindings, size_t index);
 
+/* The size that the one with this index follows, or else that one itself. */
+size_t fit_leader(const Nest *nest, const Bindings *bindings, size_t index);
+
+/* Whether its value is left to be chosen: nobody gave it, and it has no fallback. */
+bool fit_is_open(const Nest *nest, const Bindings *bindings, size_t index);
+
 /* `settings`, with what follows for MPI's sizes from `ranks`, which is 0 if it was not given. */
 SettingList fit_ranks(Arena *arena, const SettingList *settings, int ranks);
 

@@ -2,6 +2,7 @@
 
 #include "models/base/integer.h"
 #include "models/base/map.h"
+#include "models/sizes/fit.h"
 
 #include <math.h>
 
@@ -74,10 +75,6 @@ static void survey_loop(Node *node, void *context) {
     length->does_more |= !gathered || !map_get(&survey->communicating, call_key(survey, node));
 }
 
-static bool is_open(const LengthSurvey *survey, const Bindings *bindings, size_t s) {
-    return bindings->sizes[s].from == FROM_ASSUMED && !survey->nest->sizes.items[s].fallback;
-}
-
 static int64_t value_of_class(const LengthSurvey *survey, size_t s) {
     const Length *length = &survey->lengths[class_of(survey, s)];
     return length->given >= LEAST_GIVEN ? length->given : length->least;
@@ -108,13 +105,13 @@ void lengths_fit(const Nest *nest, Bindings *bindings, const SizeRole *roles) {
     for (size_t s = 0; s < count; s++) {
         Length *shared = &survey.lengths[class_of(&survey, s)];
         int64_t value = bindings->sizes[s].value;
-        if (!is_open(&survey, bindings, s))
+        if (!fit_is_open(nest, bindings, s))
             shared->given = int_max(shared->given, value);
         else if (!shared->least || value < shared->least)
             shared->least = value;
     }
     for (size_t s = 0; s < count; s++)
-        if (is_open(&survey, bindings, s))
+        if (fit_is_open(nest, bindings, s))
             bindings->sizes[s].value = fitted_value(&survey, s);
     arena_release(&survey.arena);
 }

@@ -381,7 +381,7 @@ static UseSurvey survey_nest(Arena *arena, const Nest *nest, const bool *is_step
 }
 
 static bool is_argument_count(const Nest *nest, size_t s) {
-    return s == 0 && text_equal(nest->name, "main") && nest->sizes.items[s].loc.line == nest->loc.line;
+    return s == 0 && name_is_program(nest->name) && nest->sizes.items[s].loc.line == nest->loc.line;
 }
 
 SizeRole *roles_of(Arena *arena, const Nest *nest) {
@@ -419,7 +419,7 @@ SizeRole *roles_of(Arena *arena, const Nest *nest) {
         role->is_by_name = (!size->fallback || size_followed(size) != SIZE_MAX) &&
                            (is_off || role->role != role_of_size(size, survey.uses[s], ROLE_EXTENT));
     }
-    if (text_equal(nest->name, "main"))
+    if (name_is_program(nest->name))
         demote_trips(nest, survey.roles);
     return survey.roles;
 }

@@ -3,6 +3,7 @@
 #include "analyzer/frontend/extract/extractor.h"
 
 #include "models/base/text.h"
+#include "models/nest/names.h"
 
 enum { MOST_FOLLOWED = 64, TEXT_LENGTH = 20, FEWEST_DEFAULTS = 2 };
 
@@ -15,7 +16,7 @@ static bool parses_number(const IrInstruction *instruction) {
     return calls(instruction, "atoi atol atoll strtol* strtoul* __isoc23_strto*l _ZNSt7__cxx11?sto*");
 }
 
-bool input_is_program(const Extractor *ex) { return text_equal(ex->nest->name, "main"); }
+bool input_is_program(const Extractor *ex) { return name_is_program(ex->nest->name); }
 
 /* Whether it calls a short function that touches no memory and calls no other. */
 static bool calls_arithmetic(const IrInstruction *call) {
