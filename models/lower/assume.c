@@ -3,10 +3,10 @@
 #include "models/base/budget.h"
 #include "models/base/integer.h"
 #include "models/lower/assumptions.h"
-#include "models/lower/unfold.h"
 #include "models/sizes/fit.h"
 #include "models/sizes/lengths.h"
 #include "models/sizes/pitch.h"
+#include "models/sizes/splits.h"
 
 #include <math.h>
 
@@ -392,7 +392,7 @@ void assume_sizes(const Nest *nest, Bindings *bindings, double largest_cache_byt
     grow(&c);
     open_guards(&c, true);
     lengths_fit(nest, bindings, c.roles);
-    unfold_assume_sizes(nest, bindings, c.wanted_bytes);
+    splits_assume(nest, bindings, c.wanted_bytes);
     set_pitches(&c);
     if (fit_to_extents(nest, bindings, c.roles))
         set_pitches(&c);

@@ -8,9 +8,6 @@
 
 #include "models/sizes/bindings.h"
 
-/* Gives the assumed sizes that a recursion splits a power of two, at which its data is about `wanted_bytes`. */
-void unfold_assume_sizes(const Nest *nest, Bindings *bindings, double wanted_bytes);
-
 /* A nest with the same sizes, which holds at `bindings` only. It is `nest` itself if that has no recursive calls, or if
  * they cannot be unfolded; each then stays a note. */
 const Nest *unfold_recursion(Arena *arena, const Nest *nest, const Bindings *bindings);
