@@ -62,8 +62,7 @@ static void load_unit(Arena *arena, size_t index, void *context) {
     batch->units[index] = unit_load(arena, batch->request, &batch->files.items[index]);
 }
 
-/* A supporting file that does not compile is passed over, and the calls into it are noted as any others without a body.
- */
+/* A supporting file that does not compile is passed over, so the functions that it defines have no body. */
 static void compile_units(Arena *arena, Load *load) {
     FrontendRequest *supporting = arena_copy(arena, load->request, sizeof *load->request);
     supporting->driver = NULL;

@@ -79,8 +79,8 @@ static void measure_loop(Node *node, void *context) {
         measure->footprint = footprint_with_scattered(walk, node, walk->stretches[node->id], measure->runs[CASE_MOST]);
 }
 
-/* The search for a loop's largest run can pass over the few in which an inner loop runs. It touches no less than that
- * loop, and how much more is then not known. */
+/* Raises each loop's footprint to those of the loops inside it. The search for its largest run can miss the few runs in
+ * which an inner loop is entered; how much more it then touches is not known, so the result is coarse. */
 static void cover_inner_loops(const FootprintWalk *walk, const NodeList *body, Footprint *outer) {
     VEC_EACH (node, *body) {
         if (!node_body(*node))

@@ -21,10 +21,11 @@ typedef struct {
     const Lowered *lowered;
     const BranchProbabilities *probabilities;
     double line_bytes;
-    double *possible, *unsure_bytes; /* for each array; and each placement, 0 if it is sure */
+    double *possible;     /* for each array: its bytes if every access happens */
+    double *unsure_bytes; /* for each placement: what it touches on average; 0 if it is sure */
 } LikelyCount;
 
-/* No fewer than it touches if it always happens. */
+/* An upper bound on the bytes of the lines that the access touches if it always happens. */
 static double most_bytes(const LikelyCount *c, const Placement *p) {
     const Reference *reference = &p->reference;
     double line = c->line_bytes, span = (double)reference->bytes, places = 1;
@@ -40,7 +41,7 @@ static double most_bytes(const LikelyCount *c, const Placement *p) {
                 line * fmin(lines, p->kind == PLACED_NOWHERE ? INFINITY : ceil(span / line) + 1));
 }
 
-/* Returns whether there are any. */
+/* Fills `unsure_bytes`, and returns whether any access is not sure. */
 static bool find_unsure(const LikelyCount *c) {
     bool found = false;
     const Expr *condition = NULL;
@@ -59,7 +60,7 @@ static bool find_unsure(const LikelyCount *c) {
     return found;
 }
 
-/* Of the arrays that also have accesses that are not sure. A scattered access may touch all that it can reach. */
+/* The footprint of the sure accesses, in those arrays that have others too. count_likely adds the scattered ones. */
 static Footprint sure_footprint(const LikelyCount *c, Budget *budget) {
     Stream sure = {.array_count = c->lowered->stream.array_count};
     bool *is_mixed = ARENA_ARRAY(c->arena, bool, sure.array_count);
@@ -92,7 +93,8 @@ static LikelyBytes count_likely(const LikelyCount *c, const Footprint *possible,
             continue;
         }
         of_array->any = of_array->any ? expr_or(c->pool, of_array->any, p->condition) : p->condition;
-        of_array->bytes += likely.first_bytes[k] = c->unsure_bytes[k];
+        likely.first_bytes[k] = c->unsure_bytes[k];
+        of_array->bytes += c->unsure_bytes[k];
         of_array->real_share = fmax(of_array->real_share, placement_real_share(p));
         of_array->decisions =
             fmax(of_array->decisions, (double)p->points / p->per_decision * c->line_bytes / most_bytes(c, p));
@@ -135,7 +137,8 @@ static void lower_footprint(const Likely *likely, Footprint *footprint) {
         return;
     footprint->bytes = footprint->written_bytes = 0;
     VEC_EACH (part, footprint->arrays) {
-        footprint->bytes += part->bytes = fmin(part->bytes, likely->touched.bytes[part->array]);
+        part->bytes = fmin(part->bytes, likely->touched.bytes[part->array]);
+        footprint->bytes += part->bytes;
         part->written_bytes = fmin(part->bytes, fmin(part->written_bytes, likely->written.bytes[part->array]));
         footprint->written_bytes += part->written_bytes;
     }

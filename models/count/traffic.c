@@ -198,7 +198,8 @@ static void charge_first_touches(Charger *c, const Nest *nest, Exchange *(*total
         size_t id = (*each)->access->id;
         double paid = *first_touch_bytes(&totals[id][CASE_ESTIMATE][k], *each, &in->request->caches[k], writes);
         moved[(*each)->array] += paid;
-        room[(*each)->array] += unpaid[id] = fmax(0, unpaid[id] - paid);
+        unpaid[id] = fmax(0, unpaid[id] - paid);
+        room[(*each)->array] += unpaid[id];
     }
     VEC_EACH (each, accesses) {
         size_t id = (*each)->access->id, array = (*each)->array;

@@ -7,8 +7,8 @@
 
 /* isl counts allocations and pivots. This is about half a second's worth. */
 enum { MOST_ISL_OPERATIONS = 4000000 };
-/* isl does not say how many it has used. These are the budget's steps for all of them, and for one search in a space of
- * n dimensions, over n squared. */
+/* isl does not say how many operations it has used. So a search in n dimensions is charged SEARCH_STEPS * n * n steps
+ * of the budget, and using them all up is charged SPENT_STEPS. */
 enum { SPENT_STEPS = 100000000, SEARCH_STEPS = 300 };
 /* The loops around two accesses. Each operation costs far more in more dimensions. */
 enum { MOST_DIMENSIONS = 28 };

@@ -37,7 +37,8 @@ double placement_missing_bytes(const Placement *placement, double unit);
 /* The part of `bytes`, in transfers of `unit`, that still moves if each decision goes for the access with probability
  * `taken`: a line that k decisions could touch is touched with probability 1 - (1 - taken)^k. */
 double placement_thinned(const Placement *placement, double unit, double bytes, double taken);
-/* Of its lines. The iterations that rounding up a mean added touch nothing, unless they go over the same lines. */
+/* The share of its lines that it really touches, where a mean trip count was rounded up. That is all of them if every
+ * iteration goes over the same lines. */
 double placement_real_share(const Placement *placement);
 
 typedef struct {

@@ -1,5 +1,4 @@
 #include "models/rewrite/legality.h"
-#include "models/sizes/range.h"
 
 #include "models/base/text.h"
 #include "models/dependence/pair.h"

@@ -18,7 +18,7 @@ typedef struct {
     double fill;                   /* the share of a cache that a tile may take */
     double cycle_seconds;          /* of one core; 0 where the innermost loop does not matter, as on a GPU */
     double vector_bytes;
-    Budget *budget; /* that estimate_best draws on; once it is spent, that settles for what it has */
+    Budget *budget; /* the caller sets it for estimate_best, which stops looking once it is spent */
 } Hierarchy;
 
 /* Unless the policy is POLICY_WRITTEN, registers and the choice of the innermost loop are taken to be ideal. */

@@ -188,9 +188,8 @@ static void cost_finalists(Tuner *tuner) {
     tuner->reports = ARENA_ARRAY(tuner->arena, FunctionReport *, count);
     tuner->expenses = ARENA_ARRAY(tuner->arena, int64_t, count);
     budget_for(tuner->arena, count, tuner->tune->threads, 1, cost_finalist, tuner);
-    for (size_t k = 0; k < count; k++) {
+    for (size_t k = 0; k < count; k++)
         tuner->finals.left -= tuner->expenses[k];
-    }
     tuner->was_cut_short |= budget_is_spent(&tuner->finals);
     tuner->budget->left -= BUDGET_FINALISTS - tuner->finals.left;
 }

@@ -13,4 +13,5 @@ int64_t pitch_needed(const PitchIndex *index, Bindings *bindings, size_t size);
 
 /* Sets each SIZE_ROW_PITCH to its longest row, in whole lines. */
 void pitch_set_rows(const Nest *nest, Bindings *bindings);
+/* The same, for a caller that has the index. */
 void pitch_set_indexed_rows(const PitchIndex *index, Bindings *bindings);

@@ -315,8 +315,7 @@ static bool take_input(Extractor *ex, Object *object, const Expr *offset, const 
     return false;
 }
 
-/* What a program works out from data before its loops, and keeps in a field, is a size, as it would be in a variable.
- */
+/* What a program works out from data before its loops is a size in a field, as it would be in a variable. */
 static bool is_program_size(Extractor *ex, const Object *object, Value value) {
     return !ex->depth && value.expr && expr_has(value.expr, EXPR_DATA) && !expr_has(value.expr, EXPR_BASE) &&
            !ex->frame->function->is_library && object->type && object_holds_fields(object) && input_is_program(ex);

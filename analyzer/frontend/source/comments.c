@@ -132,13 +132,17 @@ static bool read_size(const CommentReader *reader, Assignment assignment, Error 
     return true;
 }
 
-/* A size may be named `gather`. Inside a function, a number is for that size if the function has the word in its code.
- */
+/* A size may be named `calls` or `gather`, so the value must tell which is meant. */
+static bool is_size_value(const CommentReader *reader, Assignment assignment) {
+    int64_t size = 0;
+    return setting_parse_size(assignment.value, reader->at, &size, &(Error){0});
+}
+
+/* `gather=NUMBER` is a pattern only inside a function whose code does not have the word `gather`. */
 static bool is_pattern(const CommentReader *reader, Assignment assignment) {
     static const char word[] = "gather";
     const FunctionSyntax *around = source_function_around(reader->source, reader->comment->whole.start);
-    int64_t size = 0;
-    if (!setting_parse_size(assignment.value, reader->at, &size, &(Error){0}))
+    if (!is_size_value(reader, assignment))
         return true;
     const char *text = reader->source->text;
     for (size_t at = around ? around->name_at + 1 : 0; around && at < around->whole.end; at++) {
@@ -160,8 +164,7 @@ static bool read_assignment(const CommentReader *reader, Assignment assignment, 
         return read_for_statement(reader, SETTING_TAKEN, assignment, err);
     if (text_equal(assignment.name, "gather") && is_pattern(reader, assignment))
         return read_for_statement(reader, SETTING_GATHER, assignment, err);
-    int64_t size = 0; /* a size may be named `calls` */
-    if (text_equal(assignment.name, "calls") && !setting_parse_size(assignment.value, reader->at, &size, err))
+    if (text_equal(assignment.name, "calls") && !is_size_value(reader, assignment))
         return read_for_statement(reader, SETTING_CALLS, assignment, err);
     if (text_equal(assignment.name, "flops") || text_ends_with(assignment.name, ":flops"))
         return read_cost(reader, assignment, err);

@@ -77,8 +77,7 @@ static int64_t stride_along(const CoverWalk *walk, int level, ThinBand band, int
     return stride;
 }
 
-/* Each phase of the period is covered as a site of its own, in which iterator `level` counts periods from the middle.
- */
+/* Each phase of the period is covered as its own site, in which iterator `level` counts periods from the middle. */
 void thin_band_cover(CoverWalk *walk, int level, ThinBand band, Interval slab, int slabs) {
     const AccessSite *site = walk->site;
     AccessSite skewed = *site;
