@@ -27,3 +27,7 @@ int loc_compare(SourceLoc a, SourceLoc b) {
     int files = strcmp(a.file ? a.file : "", b.file ? b.file : "");
     return files ? files : a.line != b.line ? a.line - b.line : a.column - b.column;
 }
+
+const char *loc_key(Arena *arena, SourceLoc loc) {
+    return arena_printf(arena, "%s:%d:%d", loc.file ? loc.file : "", loc.line, loc.column);
+}

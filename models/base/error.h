@@ -1,6 +1,8 @@
 /* error.h: places in users' files, and failures that know their place and remedy. */
 #pragma once
 
+#include "models/base/arena.h"
+
 #include <stdbool.h>
 
 /* Lines and byte columns count from 1. 0, or a NULL file, means that this part is not known. */
@@ -19,6 +21,8 @@ typedef struct {
 /* As strcmp: by file, then line, then column. */
 int loc_compare(SourceLoc a, SourceLoc b);
 static inline bool loc_equal(SourceLoc a, SourceLoc b) { return loc_compare(a, b) == 0; }
+/* A text that equal places share, as a key for a Map. */
+const char *loc_key(Arena *arena, SourceLoc loc);
 
 /* Holds its own text, so it outlives every arena. A zeroed Error is unset. */
 typedef struct {

@@ -42,7 +42,7 @@ static ProfileTally *add_tally(Profiler *p, ProfileRow row) {
 
 static ProfileTally *tally_for(Profiler *p, const LoopReport *nest) {
     SourceLoc loc = nest->span.start;
-    const char *key = arena_printf(p->arena, "%s:%d:%d", loc.file ? loc.file : "", loc.line, loc.column);
+    const char *key = loc_key(p->arena, loc);
     ProfileTally *tally = map_get_string(&p->by_place, key);
     if (!tally) {
         tally = add_tally(p, (ProfileRow){.function = nest->call ? nest->call->function : p->entry->name, .loc = loc});

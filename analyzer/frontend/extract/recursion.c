@@ -322,19 +322,15 @@ bool call_recursion(Extractor *ex, const IrFunction *function, KnownCall *call) 
     return true;
 }
 
-static const char *place_key(Extractor *ex, SourceLoc loc) {
-    return arena_printf(&ex->scratch, "%s:%d:%d", loc.file ? loc.file : "", loc.line, loc.column);
-}
-
 static void list_loop(Node *node, void *context) {
     Extractor *ex = context;
     if (node->kind == NODE_LOOP)
-        map_put_string(&ex->scratch, &ex->recurring_loops, place_key(ex, node->loc), node);
+        map_put_string(&ex->scratch, &ex->recurring_loops, loc_key(&ex->scratch, node->loc), node);
 }
 
 static void mark_loop(Node *node, void *context) {
     Extractor *ex = context;
-    if (node->kind == NODE_LOOP && map_get_string(&ex->recurring_loops, place_key(ex, node->loc)))
+    if (node->kind == NODE_LOOP && map_get_string(&ex->recurring_loops, loc_key(&ex->scratch, node->loc)))
         node->loop.recurs = true;
 }
 
