@@ -166,7 +166,10 @@ static ExtractOptions options_for(Arena *arena, const Load *load, const IrProgra
         VEC_EACH (scoped, (*unit)->settings) {
             const Setting *setting = &scoped->setting;
             const IrFunction *function = setting->kind == SETTING_CALLS ? find_function(program, setting->name) : NULL;
-            if (function) {
+            if (setting->kind <= SETTING_TAKEN) {
+                VEC_PUSH(arena, options.given, *setting);
+                VEC_LAST(options.given).last_line = setting->kind == SETTING_TAKEN ? unit_setting_last_line(scoped) : 0;
+            } else if (function) {
                 VEC_PUSH(arena, options.callees,
                          (NamedCallee){setting->place, unit_setting_last_line(scoped), function});
             } else if (setting->kind == SETTING_CALLS && errors && setting->from != FROM_RECORD) {

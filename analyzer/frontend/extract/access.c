@@ -168,6 +168,8 @@ static Value load_case(Extractor *ex, Value address, const AddressCase *place, c
     Value value = memory_read(ex, object, place->offset, type);
     if (flags.is_volatile && object->array->kind != ARRAY_LOCAL)
         value = opaque_value(ex, (Value){.varies = all_open_loops(ex)}, type);
+    value.is_set_up |= object->is_set_up && type->kind == IR_INTEGER;
+    input_note_load(ex, object, place->offset, value);
     /* It may be read in a helper or a lambda, where the loop's text does not show it. */
     if (!ex->probes && ex->frame->depth && place->offset->kind == EXPR_CONSTANT &&
         (object->contents.count || object->global))

@@ -4,6 +4,7 @@
 #include "analyzer/frontend/ir/program.h"
 #include "analyzer/setting.h"
 #include "models/nest/nest.h"
+#include "models/sizes/bindings.h"
 
 /* The function that the user says the calls through pointers on some lines reach. */
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
     const IrProgram *program;
     VEC(DeclaredCost) declared_costs;
     VEC(NamedCallee) callees; /* of two for one call, the first holds */
+    SettingList given; /* sizes, trip counts and probabilities that were typed; each line's has its `last_line` */
     bool lists_witnesses;
 } ExtractOptions;
 

@@ -26,6 +26,7 @@ struct Value {
     bool is_rounded; /* a ratio that the real may not hold exactly */
     bool is_single;  /* a ratio that has been a `float` */
     bool may_wrap;   /* a narrow integer, which is `expr` modulo its range */
+    bool is_set_up;  /* it follows from a program's input or tables, so that settings may still treat it as data */
 };
 
 typedef struct MemoryCell MemoryCell;
@@ -69,6 +70,7 @@ typedef struct {
     bool in_container;   /* a block that library code allocated */
     bool in_memory;      /* indexed, so that it cannot live in registers; or a block used past its first lines */
     bool holds_data;     /* an integer that depends on data was stored at a changing offset */
+    bool is_set_up;      /* it holds a program's input, or a table that was filled pass by pass */
 } Object;
 
 typedef struct {
@@ -180,10 +182,14 @@ typedef struct {
     Map witnesses;               /* by (function, slot): its index among the nest's, plus 2; 1 if it is none */
     Map library_rows;            /* by symbol */
 
-    Map data_bounds; /* see bounds.c */
-    Map data_sizes;  /* the sizes that stand for data */
-    Map presets;     /* by address: the constant that was there when a call may have changed it */
-    bool has_input;  /* some unknown is input */
+    Map data_bounds;    /* see bounds.c */
+    Map signed_sizes;   /* those that stand for an integer which may be negative */
+    Map parsed_when;    /* by size: the condition under which its variable takes it from the input */
+    Map first_loads;    /* by (object, offset): 1 more than `loops_ended` when a size was first loaded from there */
+    Map inputs_stored;  /* by (address, unknown): see input_is_another */
+    size_t loops_ended; /* of the user's */
+    Map presets;        /* by address: the constant that was there when a call may have changed it */
+    bool has_input;     /* some unknown is input */
     struct {
         const Expr *rank, *ranks; /* NULL until they are asked for */
         bool has_split;
@@ -266,12 +272,24 @@ const Expr *new_size(Extractor *ex, Size size);
 Value name_result(Extractor *ex, const IrInstruction *instruction, Value value);
 /* The assumed trip count of the loop at `loc`. `key` tells that loop from the frame's others. */
 const Expr *trips_size(Extractor *ex, const void *key, SizeKind kind, SourceLoc loc);
-void size_stands_for_data(Extractor *ex, const Expr *size);
+void size_may_be_negative(Extractor *ex, const Expr *size);
+/* A test of `difference` against 0 came out constant. That may be only because no size is negative. */
+void size_watch_settled(Extractor *ex, const Expr *difference);
+/* The size that is named after the variable which `instruction` is assigned to. `fallback` may be NULL. */
+const Expr *variable_size(Extractor *ex, const IrInstruction *instruction, const Expr *fallback);
 bool mentions_pitch(const Extractor *ex, const Expr *e);
 Value parameter_value(Extractor *ex, const IrFunction *function, size_t index);
 
 /* witness.c: if the options ask for witnesses, takes note that a slot of the running function has this value. */
 void witness_value(Extractor *ex, size_t slot, const IrType *type, Value value);
+/* An instruction assigns what turns out, after it has run, to be this size. */
+void witness_assignment(Extractor *ex, const IrInstruction *instruction, const Expr *size);
+
+/* given.c: what the user's settings say of values that a program sets up. They hold, as they would for data. */
+
+bool given_trips(const Extractor *ex, const IrLoop *loop);
+/* `value`, or else the branch on data or the size that a setting asks for in its place. */
+Value given_result(Extractor *ex, const IrInstruction *instruction, Value value);
 
 /* bounds.c: loops that run to one bound of data. */
 
@@ -291,8 +309,19 @@ bool input_fills_table(const Extractor *ex, const IrLoop *loop, const WriteList 
 bool input_is_read_by(const IrInstruction *instruction);
 /* Whether storing `value` here takes over what the user typed. */
 bool input_sets(Extractor *ex, Value value);
-/* The fallback for the variable that `instruction` is assigned to, or NULL. */
-const Expr *input_default(Extractor *ex, const IrInstruction *instruction);
+void input_note_load(Extractor *ex, const Object *object, const Expr *offset, Value value);
+/* Whether a loop has run since a size was loaded from this place, so that a new value there is another size. */
+bool input_place_is_spent(const Extractor *ex, const Object *object, const Expr *offset);
+/* The same for storing `input` there, but with one answer in all passes over a loop. */
+bool input_is_another(Extractor *ex, const Object *object, const Expr *offset, const Expr *input);
+/* The size for the variable that `instruction` assigns `data` to, with its default if it has one. */
+const Expr *input_variable(Extractor *ex, const IrInstruction *instruction, const Expr *data);
+/* If the variable that `instruction` assigns holds input or else a constant: one size, with that for its default.
+ * Otherwise `value`. */
+const Expr *input_with_default(Extractor *ex, const IrInstruction *instruction, const Expr *value);
+/* What a loop leaves in the variable of `phi`. If it parses options into it, that is a size whose default is `first`.
+ */
+Value input_after_loop(Extractor *ex, const IrInstruction *phi, Value first, Value next, Value last);
 /* A variable that starts as 0 is waiting to be set, so in the finished nest only a flag keeps that default. */
 void input_drop_zeros(Extractor *ex);
 

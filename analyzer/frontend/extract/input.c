@@ -86,6 +86,28 @@ bool input_sets(Extractor *ex, Value value) {
     return value.expr->kind == EXPR_DATA && mentions_input(ex, value.expr);
 }
 
+void input_note_load(Extractor *ex, const Object *object, const Expr *offset, Value value) {
+    if (offset->kind == EXPR_CONSTANT && value.expr && expr_has(value.expr, EXPR_SIZE) &&
+        !map_get_pair(&ex->first_loads, object, offset))
+        map_put_pair(&ex->scratch, &ex->first_loads, object, offset, (const void *)(ex->loops_ended + 1));
+}
+
+bool input_place_is_spent(const Extractor *ex, const Object *object, const Expr *offset) {
+    size_t first_load = (size_t)map_get_pair(&ex->first_loads, object, offset);
+    return first_load && ex->loops_ended >= first_load;
+}
+
+bool input_is_another(Extractor *ex, const Object *object, const Expr *offset, const Expr *input) {
+    const Expr *address = expr_add(ex->pool, object->base, offset);
+    const void *origin = input->kind == EXPR_DATA ? (const void *)(size_t)input->value : ex->instruction;
+    const Expr *answer = map_get_pair(&ex->inputs_stored, address, origin);
+    if (!answer) {
+        answer = input_place_is_spent(ex, object, offset) ? ex->one : ex->zero;
+        map_put_pair(&ex->scratch, &ex->inputs_stored, address, origin, answer);
+    }
+    return answer == ex->one;
+}
+
 /* Whether a function that has the command line, other than `main` itself, is running. */
 static bool is_parsing(const Extractor *ex) {
     const Frame *top = ex->frame;
@@ -140,12 +162,96 @@ static void follow_assignments(Assignments *found, const IrInstruction *instruct
 }
 
 /* In a function alone, a text is the data to work on. In a whole program it is a name or a message. */
-const Expr *input_default(Extractor *ex, const IrInstruction *instruction) {
+static const Expr *default_of(Extractor *ex, const IrInstruction *instruction) {
     Assignments found = {.body = ex->frame->function->body};
     follow_assignments(&found, instruction);
     if (found.is_parsed && found.constant)
         return expr_constant(ex->pool, found.constant->integer);
     return found.is_length && input_is_program(ex) ? expr_constant(ex->pool, TEXT_LENGTH) : NULL;
+}
+
+/* Of a choice between input and a positive constant, as a helper that looks for an option returns it. */
+static const Expr *constant_choice(const Expr *e) {
+    if (e->kind != EXPR_SELECT)
+        return e->kind == EXPR_CONSTANT && e->value > 0 ? e : NULL;
+    const Expr *first = constant_choice(e->args[1]);
+    return first ? first : constant_choice(e->args[2]);
+}
+
+const Expr *input_variable(Extractor *ex, const IrInstruction *instruction, const Expr *data) {
+    bool is_input = mentions_input(ex, data);
+    const Expr *fallback = default_of(ex, instruction);
+    const Expr *size = variable_size(ex, instruction, fallback || !is_input ? fallback : constant_choice(data));
+    if (is_input && !ex->depth)
+        map_put(&ex->scratch, &ex->parsed_when, size, ex->reach);
+    return size;
+}
+
+typedef struct {
+    Extractor *ex;
+    const Expr *merged;
+} DefaultMerge;
+
+/* The parser's arm may clamp what it read, so long as that leaves the default as it is. */
+static void merge_default(const Expr *size, void *context) {
+    DefaultMerge *merge = context;
+    Extractor *ex = merge->ex;
+    const Expr *when = map_get(&ex->parsed_when, size);
+    const Expr *skipped = when ? expr_and(ex->pool, ex->reach, expr_not(ex->pool, when)) : ex->zero;
+    if (skipped == ex->zero)
+        return;
+    const Expr *preset = expr_assuming(ex->pool, merge->merged, skipped);
+    const Expr *parsed = expr_assuming(ex->pool, merge->merged, when);
+    if (preset->kind != EXPR_CONSTANT || !expr_mentions(parsed, size) ||
+        (parsed != size && expr_substitute(ex->pool, parsed, size, preset) != preset))
+        return;
+    ex->nest->sizes.items[size->value].fallback = preset->nonnegative ? preset : NULL;
+    map_put(&ex->scratch, &ex->parsed_when, size, ex->reach);
+    merge->merged = parsed;
+}
+
+static bool may_return_input(const IrFunction *function) {
+    if (!function || !function->body || function->is_library)
+        return false;
+    Assignments found = {.body = function->body};
+    VEC_EACH (block, function->body->blocks)
+        VEC_EACH (instruction, (*block)->instructions)
+            if (instruction->opcode == IR_RETURN && instruction->operand_count)
+                follow_assignments(&found, ir_definition(function->body, &instruction->operands[0]));
+    return found.is_parsed;
+}
+
+/* A helper that searches the options is taken to find none, and a variable of the environment to be set. Either way
+ * only one arm is left. */
+const Expr *input_with_default(Extractor *ex, const IrInstruction *instruction, const Expr *value) {
+    if (ex->depth || !ex->has_input || ex->frame->function->is_library || instruction->type->kind != IR_INTEGER)
+        return value;
+    if (value->kind == EXPR_CONSTANT && value->value > 0 && may_return_input(ir_callee(instruction)))
+        return variable_size(ex, instruction, value);
+    if (instruction->opcode != IR_PHI || !expr_has(value, EXPR_SIZE))
+        return value;
+    if (map_get(&ex->parsed_when, value) && !ex->nest->sizes.items[value->value].fallback)
+        ex->nest->sizes.items[value->value].fallback = default_of(ex, instruction);
+    DefaultMerge merge = {ex, value};
+    expr_each(value, EXPR_SIZE, merge_default, &merge);
+    return merge.merged;
+}
+
+Value input_after_loop(Extractor *ex, const IrInstruction *phi, Value first, Value next, Value last) {
+    if (ex->depth || !ex->has_input || !phi->variable || phi->type->kind != IR_INTEGER || !first.expr || !next.expr ||
+        ex->frame->function->is_library || !mentions_input(ex, next.expr))
+        return last;
+    const Expr *preset = first.expr->kind == EXPR_SIZE ? ex->nest->sizes.items[first.expr->value].fallback : first.expr;
+    const Expr *size =
+        variable_size(ex, phi, preset && preset->kind == EXPR_CONSTANT && preset->nonnegative ? preset : NULL);
+    map_put(&ex->scratch, &ex->parsed_when, size, ex->reach);
+    Assignments found = {.body = ex->frame->function->body};
+    follow_assignments(&found, phi);
+    for (size_t k = 0; k < found.count; k++)
+        if (found.followed[k]->opcode != IR_PHI && found.followed[k]->is_in_loop &&
+            found.followed[k]->variable == phi->variable)
+            witness_assignment(ex, found.followed[k], size);
+    return (Value){.expr = size, .source = last.source, .is_set_up = true};
 }
 
 void input_drop_zeros(Extractor *ex) {

@@ -169,6 +169,7 @@ void run_instruction(Extractor *ex, const IrInstruction *instruction) {
         for (size_t k = 0; k < instruction->operand_count && k < COUNT_OF(in); k++)
             in[k] = operand_value(ex, &instruction->operands[k]);
         result = compute(ex, instruction, in);
+        result.is_set_up |= in[0].is_set_up || in[1].is_set_up || in[2].is_set_up;
     }
     if (accounted == ex->accounted && must_be_accounted(instruction->opcode))
         emit_note(ex, NOTE_UNKNOWN_INSTRUCTION, NULL, NULL,

@@ -109,7 +109,8 @@ static bool learn_writes(Extractor *ex, const LoopRun *run, size_t from) {
 }
 
 static Value value_in_iteration(Extractor *ex, const LoopRun *run, const Carried *carried) {
-    Value value = {.source = carried->scalar, .data_bits = carried->next.data_bits};
+    Value value = {
+        .source = carried->scalar, .data_bits = carried->next.data_bits, .is_set_up = carried->first.is_set_up};
     if (!carried->variable)
         value.varies = carried->first.varies | 1U << (ex->depth - 1);
     else if (!run->node)
@@ -446,8 +447,11 @@ static void end_loop(Extractor *ex, const LoopRun *run, const Trips *trips) {
             last.source = &ex->probe_node;
         if (carried->clamped && carried->type->kind != IR_FLOAT)
             last.expr = expr_substitute(ex->pool, carried->clamped, run->counter, end.passes);
+        if (carried->phi && carried->has_no_closed_form && !expr_mentions(run->goes_on, carried->closed))
+            last = input_after_loop(ex, carried->phi, carried->first, carried->next, last);
         set_carried(ex, carried, last);
     }
+    ex->loops_ended += !ex->frame->function->is_library;
     take_exits(ex, &end);
 }
 
@@ -504,6 +508,8 @@ void run_loop(Extractor *ex, const IrLoop *loop) {
     bool fills_table = input_fills_table(ex, loop, run.writes);
     if (!ex->limit_met && (fills_table || dispatch_is_setting_up(ex) || clears_array(loop)) &&
         is_short_and_constant(ex, &run, fills_table ? MOST_TABLE_PASSES : MOST_PASSES)) {
+        VEC_EACH (write, *run.writes)
+            write->object->is_set_up |= fills_table;
         run_unrolled(ex, &run);
         return;
     }

@@ -297,17 +297,19 @@ bool memory_open_default(Extractor *ex, Object *object, int64_t offset) {
 
 /* Whether the place holds a size that stands for the input, so that nothing need be stored. */
 static bool take_input(Extractor *ex, Object *object, const Expr *offset, const IrType *type, Value *value) {
-    if (memory_open_default(ex, object, offset->value))
+    bool is_another = input_is_another(ex, object, offset, value->expr);
+    if (!is_another && memory_open_default(ex, object, offset->value))
         return true;
     if (value->expr->kind == EXPR_CONSTANT || !object_holds_fields(object))
         return false;
-    if (object->array->kind == ARRAY_GLOBAL && !newest_cell(object, offset->value, type->bytes)) {
+    if (!is_another && object->array->kind == ARRAY_GLOBAL && !newest_cell(object, offset->value, type->bytes)) {
         const Expr *held = memory_read(ex, object, offset, type).expr;
         Size *size = held->kind == EXPR_SIZE ? &ex->nest->sizes.items[held->value] : NULL;
         if (size && size->has_default)
             size->fallback = expr_constant(ex->pool, size->default_value);
         if (size)
             size->has_default = false;
+        object->is_set_up = true;
         return size;
     }
     if (!ex->depth)

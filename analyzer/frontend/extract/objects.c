@@ -178,13 +178,20 @@ static const char *leaf_name(const Expr *leaf, void *context) {
     return leaf->kind == EXPR_SIZE ? ex->nest->sizes.items[leaf->value].name : "?";
 }
 
+static const Expr *declared_size(Extractor *ex, Size size, const SourceType *type) {
+    const Expr *e = new_size(ex, size);
+    if (size.bits > 1 && !(type && type->is_unsigned))
+        size_may_be_negative(ex, e);
+    return e;
+}
+
 static const Expr *initial_integer(Extractor *ex, Object *object, const Expr *offset, const IrType *type) {
     Size size = {.loc = object->global ? object->array->loc : ex->loc, .bits = type->bits};
     if (offset->kind != EXPR_CONSTANT) {
         const Expr *index = expr_floor_div(ex->pool, offset, expr_constant(ex->pool, type->bytes));
         size.name =
             arena_printf(ex->arena, "%s[%s]", object->array->name, expr_format(&ex->scratch, index, leaf_name, ex));
-        return new_size(ex, size);
+        return declared_size(ex, size, object_place(ex, object, expr_constant_term(offset)).type);
     }
     SourcePlace place = object_place(ex, object, offset->value);
     size.name = place_name(ex, object, offset->value);
@@ -207,7 +214,7 @@ static const Expr *initial_integer(Extractor *ex, Object *object, const Expr *of
     size.has_default = initial && initial->kind == OPERAND_INTEGER && initial->integer > 0;
     size.default_value = size.has_default ? initial->integer : 0;
     size.fallback = map_get(&ex->presets, expr_add(ex->pool, object->base, offset));
-    return new_size(ex, size);
+    return declared_size(ex, size, place.type);
 }
 
 const Expr *place_size(Extractor *ex, Object *object, int64_t offset, const IrType *type, const Expr *fallback) {
@@ -215,7 +222,12 @@ const Expr *place_size(Extractor *ex, Object *object, int64_t offset, const IrTy
     Size *size = &ex->nest->sizes.items[e->value];
     size->fallback = fallback ? fallback : size->has_default ? expr_constant(ex->pool, size->default_value) : NULL;
     size->has_default = false;
-    size_stands_for_data(ex, e);
+    object->is_set_up = true;
+    if (input_place_is_spent(ex, object, expr_constant(ex->pool, offset)))
+        *size = (Size){.name = arena_printf(ex->arena, "%s@%d", size->name, ex->loc.line),
+                       .loc = ex->loc,
+                       .bits = size->bits,
+                       .fallback = fallback};
     return e;
 }
 

@@ -50,6 +50,8 @@ static const Expr *case_condition(Extractor *ex, const IrBlock *block, Value sel
         return expr_is_condition(selector.expr) ? selector.expr : new_branch(ex, all_open_loops(ex), selector.source);
     integer_watch(ex, selector, block->selector.type, true);
     const Expr *condition = expr_equal(ex->pool, selector.expr, expr_constant(ex->pool, edge->value));
+    if (condition == ex->zero && edge->value < 0 && !edge->is_pruned)
+        size_watch_settled(ex, selector.expr);
     return expr_is_condition(condition) ? condition : new_branch(ex, all_open_loops(ex), selector.source);
 }
 

@@ -62,43 +62,49 @@ static bool is_shadowing(const Extractor *ex, const IrVariable *variable) {
     return false;
 }
 
-void size_stands_for_data(Extractor *ex, const Expr *size) { map_put(&ex->scratch, &ex->data_sizes, size, size); }
+void size_may_be_negative(Extractor *ex, const Expr *size) { map_put(&ex->scratch, &ex->signed_sizes, size, size); }
 
 static void rely_on_size(const Expr *e, void *context) {
     Extractor *ex = context;
-    if (!map_get(&ex->data_sizes, e))
+    if (!map_get(&ex->signed_sizes, e))
         return;
     Size *size = &ex->nest->sizes.items[e->value];
     size->used = true;
     emit_node(ex, NODE_NOTE)->note = note_about(NOTE_SIZE_DECIDES, size->name, ex->loc, "a size is not negative", NULL);
 }
 
-/* No size is negative, but data may be. A test that this settles leaves no trace of the size, so a note stands for it.
- */
-static void watch_settled_test(Extractor *ex, const IrInstruction *test) {
-    for (size_t k = 0; k < test->operand_count; k++) {
-        const IrOperand *operand = &test->operands[k];
-        const Expr *e = operand->kind == OPERAND_SLOT ? ex->frame->values[operand->slot].expr : NULL;
-        if (e && operand->type->kind == IR_INTEGER && expr_has(e, EXPR_SIZE))
-            expr_each(e, EXPR_SIZE, rely_on_size, ex);
-    }
+/* The test leaves no trace of the size, so a note stands for it. */
+void size_watch_settled(Extractor *ex, const Expr *difference) {
+    if (!ex->probes && expr_has(difference, EXPR_SIZE) && !expr_has(difference, EXPR_BASE))
+        expr_each(difference, EXPR_SIZE, rely_on_size, ex);
 }
 
-/* An integer that comes from data or from a call, but stays the same while the loops run, is a size. */
-static const Expr *size_for_variable(Extractor *ex, const IrInstruction *instruction) {
+static const Expr *tested_value(const Extractor *ex, const IrOperand *operand) {
+    const Value *value = operand->kind == OPERAND_SLOT ? &ex->frame->values[operand->slot] : NULL;
+    const Expr *e = !value ? NULL : operand->type->kind == IR_FLOAT ? value->numerator : value->expr;
+    return e ? e : ex->zero;
+}
+
+static void watch_settled_test(Extractor *ex, const IrInstruction *test) {
+    if (test->is_safeguard || ex->probes || (test->is_unsigned && ex->frame->function->is_library))
+        return;
+    const Expr *a = tested_value(ex, &test->operands[0]), *b = tested_value(ex, &test->operands[1]);
+    if (expr_has(a, EXPR_SIZE) || expr_has(b, EXPR_SIZE))
+        size_watch_settled(ex, expr_sub(ex->pool, a, b));
+}
+
+const Expr *variable_size(Extractor *ex, const IrInstruction *instruction, const Expr *fallback) {
     const Expr *size = map_get_pair(&ex->named_sizes, ex->frame, instruction);
     if (!size) {
         const IrVariable *variable = instruction->variable;
         const char *name = is_shadowing(ex, variable)
                                ? arena_printf(ex->arena, "%s@%d", variable->name, variable->loc.line)
                                : variable->name;
-        size = new_size(ex, (Size){.name = name,
-                                   .loc = variable->loc,
-                                   .bits = instruction->type->bits,
-                                   .fallback = input_default(ex, instruction)});
+        size = new_size(
+            ex, (Size){.name = name, .loc = variable->loc, .bits = instruction->type->bits, .fallback = fallback});
         ex->size_named_at_depth.items[size->value] = ex->frame->depth;
         map_put_pair(&ex->scratch, &ex->named_sizes, ex->frame, instruction, size);
-        size_stands_for_data(ex, size);
+        size_may_be_negative(ex, size);
     }
     return size;
 }
@@ -135,16 +141,19 @@ static void name_object(Extractor *ex, Object *object, const IrVariable *variabl
 }
 
 Value name_result(Extractor *ex, const IrInstruction *instruction, Value value) {
+    value = given_result(ex, instruction, value);
+    if (instruction->variable && value.expr)
+        value.expr = input_with_default(ex, instruction, value.expr);
     const Expr *e = value.expr;
-    if (instruction->opcode == IR_ICMP && e && e->kind == EXPR_CONSTANT && !instruction->is_unsigned &&
-        !instruction->is_safeguard && !ex->probes)
+    if ((instruction->opcode == IR_ICMP || instruction->opcode == IR_FCMP) && e && e->kind == EXPR_CONSTANT)
         watch_settled_test(ex, instruction);
     if (!instruction->variable || !e || ex->frame->function->is_library || instruction->opcode == IR_ALLOCA)
         return value;
     Object *object = object_of(ex, e);
+    /* An integer that comes from data or from a call, but stays the same while the loops run, is a size. */
     if (instruction->type->kind == IR_INTEGER && instruction->type->bits > 1 && expr_has(e, EXPR_DATA) &&
         !depends_on_loops(e) && !expr_has(e, EXPR_BASE) && !value_varies(ex, value))
-        value.expr = size_for_variable(ex, instruction);
+        value.expr = input_variable(ex, instruction, e);
     else if (e->kind == EXPR_DATA && instruction->type->kind == IR_INTEGER && instruction->opcode != IR_PHI)
         bounds_name(ex, e, instruction->variable);
     else if (e->kind == EXPR_SIZE && instruction->opcode != IR_PHI)
@@ -204,7 +213,10 @@ static const Expr *parameter_size(Extractor *ex, const IrParameter *parameter, i
                            parameter_size(ex, parameter, offset + 4, 32));
     const char *name = arena_printf(ex->arena, "%s%s%s", variable->name, place.path,
                                     place.role == ROLE_CONTAINER_SIZE ? ".size()" : "");
-    return new_size(ex, (Size){.name = name, .loc = variable->loc, .bits = bits});
+    const Expr *size = new_size(ex, (Size){.name = name, .loc = variable->loc, .bits = bits});
+    if (bits > 1 && !(place.type && (place.type->is_unsigned || place.type->is_bool)))
+        size_may_be_negative(ex, size);
+    return size;
 }
 
 static const Expr *parameter_pointer(Extractor *ex, const IrParameter *parameter) {

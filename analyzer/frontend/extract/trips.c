@@ -239,7 +239,7 @@ Trips solve_trips(Extractor *ex, const IrLoop *loop, const Expr *goes_on, const 
     TripBounds bounds = find_bounds(&s, &in_range);
     Trips trips = {bounds.count, in_range, expr_assuming(s.pool, goes_on, in_range),
                    .leaves_early = in_range != goes_on};
-    if (bounds.data || !bounds.count || bounds.count->kind == EXPR_UNKNOWN) {
+    if (bounds.data || !bounds.count || bounds.count->kind == EXPR_UNKNOWN || given_trips(ex, loop)) {
         const Expr *assumed = trips_size(ex, loop, SIZE_TRIPS, ex->loc);
         bounds_record(ex, assumed, trips.leaves_early ? NULL : bounds.data);
         if (bounds.data)

@@ -122,6 +122,7 @@ Value merge_values(Extractor *ex, const Expr *condition, Value yes, Value no, co
                     .data_bits = yes.data_bits > no.data_bits ? yes.data_bits : no.data_bits,
                     .is_modular = yes.is_modular || no.is_modular,
                     .is_users = yes.is_users || no.is_users,
+                    .is_set_up = yes.is_set_up || no.is_set_up,
                     .may_wrap = yes.may_wrap || no.may_wrap};
     if (yes.expr && no.expr)
         merged.expr = choose(ex, condition, yes.expr, no.expr);

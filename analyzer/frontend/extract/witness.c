@@ -37,3 +37,10 @@ void witness_value(Extractor *ex, size_t slot, const IrType *type, Value value) 
                      (SizeWitness){(size_t)size->value, function->symbol, function->loc.line, slot, ex->frame->depth});
     }
 }
+
+void witness_assignment(Extractor *ex, const IrInstruction *instruction, const Expr *size) {
+    if (!ex->options->lists_witnesses)
+        return;
+    map_put_pair(&ex->scratch, &ex->witnesses, ex->frame->function, (const void *)(instruction->slot + 1), NULL);
+    witness_value(ex, instruction->slot, instruction->type, (Value){.expr = size});
+}

@@ -121,3 +121,27 @@ void if_negative(int *v, double *a) {
     int sum = v[3];
     if (sum < 0) twice(1000, a);
 }
+
+// Nor need an argument, a field or a global be, unless it is given.
+// want: --function by_argument --set n=10 --target xeon-8480 => certainty == assumed
+// want: --function by_argument --set n=10,d=0 --target xeon-8480 => certainty == derived and flops == 0
+void by_argument(int n, int d, double *a) {
+    if (d < 0) twice(n, a);
+}
+
+// want: --function by_case --target xeon-8480 => certainty == assumed
+void by_case(const struct Vector *v) {
+    switch (v->rows) {
+    case -1: twice(1000, v->data);
+    }
+}
+
+// want: --function by_real --target xeon-8480 => certainty == assumed
+void by_real(int d, double *a) {
+    if ((double)d < 0) twice(1000, a);
+}
+
+// want: --function by_unsigned --target xeon-8480 => certainty == derived and flops == 1000
+void by_unsigned(unsigned d, double *a) {
+    if ((long)d >= 0) twice(1000, a);
+}
