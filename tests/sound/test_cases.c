@@ -82,8 +82,8 @@ static bool comparison_holds(Case *test, const StringList *words) {
     double right = strtod(wanted, &end);
     if (*end) {
         json_t *value = value_at(test, name);
-        const char *got = json_is_false(value) ? "false" : json_string_value(value);
-        print_message("%s is %s\n", name, got ? got : "neither false nor a word");
+        const char *got = json_is_boolean(value) ? (json_is_true(value) ? "true" : "false") : json_string_value(value);
+        print_message("%s is %s\n", name, got ? got : "neither a truth value nor a word");
         return text_equal(got, wanted) == text_equal(relation, "==");
     }
     double got = measure(test, name), share = words->count == 5 ? strtod(words->items[4], NULL) : 0;
