@@ -1,6 +1,7 @@
 /* input.c: what a program reads from its command line, its environment and its files, and the defaults that it has
  * for them. Such a value is a size, which falls back on its default. */
 #include "analyzer/frontend/extract/extractor.h"
+#include "analyzer/frontend/ir/null_test.h"
 
 #include "models/base/text.h"
 #include "models/nest/names.h"
@@ -287,9 +288,7 @@ static bool has_defaults(const IrBody *body, const IrInstruction *open) {
             test->operands[0].kind != OPERAND_SLOT || test->operands[0].slot != open->slot ||
             test->operands[1].kind != OPERAND_INTEGER)
             continue;
-        IrEdge *const *edges = (*block)->edges.items;
-        bool first_holds = edges[0]->is_otherwise ? !edges[1]->value : edges[0]->value;
-        const IrEdge *if_null = edges[first_holds != (test->predicate == IR_EQUAL)];
+        const IrEdge *if_null = ir_null_edge(*block, test);
         return !if_null->is_pruned && if_null->to->entries.count == 1 && count_defaults(if_null->to) >= FEWEST_DEFAULTS;
     }
     return false;

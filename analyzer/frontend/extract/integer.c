@@ -285,7 +285,8 @@ static const Expr *settle_null_test(ExprPool *pool, const Expr *test, void *cont
     static const NoteCode codes[] = {
         [NULL_SKIPS] = NOTE_NOT_NULL, [NULL_DIVERTS] = NOTE_NULL_DIVERTS, [NULL_DECIDES] = NOTE_NULL_DECIDES};
     if (may_be_null && !ex->probes && !ex->frame->function->is_library && !ex->instruction->is_safeguard)
-        emit_note(ex, codes[ir_null_effect(&ex->scratch, ex->frame->function->body, ex->instruction)],
+        emit_note(ex,
+                  codes[ir_null_effect(&ex->scratch, ex->frame->function->body, ex->instruction, !ex->frame->caller)],
                   object->array->name, "analyse a caller that passes it", "`%s` is taken not to be null",
                   object->array->name);
     return ex->zero;

@@ -4,10 +4,13 @@
 #include "analyzer/frontend/ir/ir.h"
 
 typedef enum {
-    NULL_SKIPS,   /* it only leaves code out, or picks another real: `if (bias) sum += bias[i]` */
-    NULL_DIVERTS, /* it runs other code there */
-    NULL_DECIDES, /* it may give an integer another value, which any later code may use */
+    NULL_SKIPS,   /* it only leaves out work on reals that are data: `if (bias) sum += bias[i]` */
+    NULL_DIVERTS, /* it runs other code there, which changes nothing that later code is known to rest on */
+    NULL_DECIDES, /* anything else: later code may get another address, bound or path */
 } NullEffect;
 
-/* `test` compares a pointer with null. */
-NullEffect ir_null_effect(Arena *scratch, const IrBody *body, const IrInstruction *test);
+/* The edge that `branch` takes if the pointer is null. Its selector is `test`, which compares the pointer with null. */
+const IrEdge *ir_null_edge(const IrBlock *branch, const IrInstruction *test);
+
+/* `is_outermost`: nothing runs after `body` returns. */
+NullEffect ir_null_effect(Arena *scratch, const IrBody *body, const IrInstruction *test, bool is_outermost);
