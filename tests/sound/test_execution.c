@@ -44,12 +44,12 @@ static void judge(Arena *arena, RandomProgram program, json_t *functions, json_t
         printf("WRONG: %s\n%s\n", fault, program.text);
 }
 
-SCRATCH_TEST(derived_programs_agree_with_their_own_count) {
+static Tally judge_all(Scratch *scratch, Seeds rest) {
     Arena *arena = &scratch->arena;
     Run built = scratch_shell(scratch, "'%s' -O2 -fopenmp -c tests/inputs/generated/counter.c", RAFTER_TEST_CLANG);
     assert_status(built, 0);
     Tally tally = {0};
-    for (Seeds rest = seeds_of_test(100); rest.count;) {
+    while (rest.count) {
         Seeds seeds = seeds_take(&rest);
         json_t *counts = run_programs(scratch, seeds);
         scratch_write(scratch, "programs.c", random_programs(arena, seeds, SPELLING_PLAIN));
@@ -61,12 +61,25 @@ SCRATCH_TEST(derived_programs_agree_with_their_own_count) {
         reported_forget(scratch);
         fflush(stdout);
     }
+    return tally;
+}
+
+SCRATCH_TEST(derived_programs_agree_with_their_own_count) {
+    Tally tally = judge_all(scratch, seeds_of_test(100));
     printf("%d programs, %d derived, %d of those wrong\n", tally.programs, tally.derived, tally.wrong);
     assert_int_equal(tally.wrong, 0);
     assert_true(100 * tally.derived >= 85 * tally.programs);
 }
 
+/* Its merged stores come back to a line within a few lines of what L1 holds. */
+SCRATCH_TEST(the_stated_error_covers_the_order_that_merging_loses) {
+    Tally tally = judge_all(scratch, (Seeds){207887, 1});
+    assert_int_equal(tally.derived, 1);
+    assert_int_equal(tally.wrong, 0);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {scratch_unit_test(derived_programs_agree_with_their_own_count)};
+    const struct CMUnitTest tests[] = {scratch_unit_test(derived_programs_agree_with_their_own_count),
+                                       scratch_unit_test(the_stated_error_covers_the_order_that_merging_loses)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

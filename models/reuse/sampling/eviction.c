@@ -274,6 +274,18 @@ static bool has_merged_site(const SiteTable *table, Interval sites) {
     return false;
 }
 
+/* A site that merging widened is taken to touch all its bytes from its first reference to its last, though a line may
+ * get only some of them. So a window that ends at it may be longer, by a line of each site that runs in between. */
+static double lines_at_merged_end(const SiteTable *table, const AccessSite *end) {
+    const SiteBlock *stretch = end->block[end->depth];
+    double lines = 0;
+    for (size_t index = stretch->first_site; end->bytes != end->unmerged_bytes && index < stretch->end_site; index++) {
+        const AccessSite *site = &table->sites.items[index];
+        lines += site != end && site->first < end->last && site->last > end->first;
+    }
+    return lines;
+}
+
 static uint32_t open_tiers(const EvictionJudge *judge, uint32_t asked, LineBounds lines, double margin, double share) {
     uint32_t open = 0;
     for (int c = 0; c < judge->tier_count; c++)
@@ -284,14 +296,18 @@ static uint32_t open_tiers(const EvictionJudge *judge, uint32_t asked, LineBound
 
 /* The tiers whose answer the error in the open window's count could change. In a cache with sets, the error would have
  * to fall in the line's own set, and that has to be nearly full. */
-static uint32_t tiers_in_doubt(const EvictionJudge *judge, Interval sites, uint32_t asked, uint32_t at_last_way) {
+static uint32_t tiers_in_doubt(const EvictionJudge *judge, const IterationPoint *from, const IterationPoint *to,
+                               uint32_t asked, uint32_t at_last_way) {
     const Window *window = &judge->window;
     CoverQuality quality = window->cover.quality;
     double share = quality == COVER_EXACT ? 0 : quality == COVER_STAIRS ? STAIRS_ERROR : ROUGH_ERROR;
-    double order_error =
-        has_merged_site(window->table, sites) ? fmin(ALIGNMENT_ERROR, ORDER_ERROR * window->lines.most) : 0;
+    double order_error = has_merged_site(window->table, window_sites(from, to))
+                             ? fmin(ALIGNMENT_ERROR, ORDER_ERROR * window->lines.most)
+                             : 0;
     double margin = (quality == COVER_EXACT ? order_error : ALIGNMENT_ERROR) + PROBE_ERROR * window->probed_lines;
-    return (quality == COVER_EXACT ? 0 : at_last_way) | open_tiers(judge, asked, window->lines, margin, share);
+    LineBounds lines = window->lines;
+    lines.most += lines_at_merged_end(window->table, from->site) + lines_at_merged_end(window->table, to->site);
+    return (quality == COVER_EXACT ? 0 : at_last_way) | open_tiers(judge, asked, lines, margin, share);
 }
 
 static Eviction judge_in_full(EvictionJudge *judge, const IterationPoint *from, const IterationPoint *to, Interval line,
@@ -306,7 +322,7 @@ static Eviction judge_in_full(EvictionJudge *judge, const IterationPoint *from, 
     judge_by_count(judge, asked & ~indexed, judge->window.lines, &eviction);
     SetMember member = {to->site->array, floor_quotient(line.low, interval_length(line))};
     uint32_t full = judge_by_sets(judge, asked & indexed, member, &eviction);
-    eviction.doubtful = is_whole ? tiers_in_doubt(judge, window_sites(from, to), asked, full) : 0;
+    eviction.doubtful = is_whole ? tiers_in_doubt(judge, from, to, asked, full) : 0;
     return eviction;
 }
 
