@@ -77,6 +77,8 @@ static void take_census(Node *node, void *context) {
         }
         mentions[0] = node->access.offset;
         mentions[1] = node->access.orderly_offset;
+    } else if (node->kind == NODE_NOTE) {
+        mentions[0] = node->message_bytes;
     }
     for (size_t k = 0; node->recursive_call && k < node->recursive_call->callee->parameter_count; k++)
         if (node->recursive_call->arguments[k])

@@ -192,6 +192,7 @@ typedef struct {
     bool has_input;     /* some unknown is input */
     struct {
         const Expr *rank, *ranks; /* NULL until they are asked for */
+        const Expr *described;    /* the communicator that `--ranks` is for, or NULL */
         bool has_split;
     } mpi;
 

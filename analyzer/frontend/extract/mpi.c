@@ -47,11 +47,13 @@ static const struct {
     {false, "----w", "MPI_Type_vector"},
     {false, "-----w", "MPI_Cart_create"},
     {false, "---ww", "MPI_Cart_shift"},
-    {false, "-w", "MPI_Comm_dup MPI_Type_size"},
+    {false, "-w", "MPI_Type_size"},
     {false, "w", "MPI_Initialized MPI_Finalized MPI_Comm_free MPI_Type_commit MPI_Type_free MPI_Request_free"},
     {false, "--", "MPI_Init MPI_Abort"},
     {false, "", "MPI_Finalize MPI_Wtick"},
 };
+
+static const IrType word = {.kind = IR_INTEGER, .precision = PRECISION_INT32, .bits = 32, .lanes = 1, .bytes = 4};
 
 /* Open MPI's types are the addresses of globals. MPICH's are numbers, with the size in their second byte. */
 static int64_t type_bytes(const Extractor *ex, const Expr *type) {
@@ -59,9 +61,9 @@ static int64_t type_bytes(const Extractor *ex, const Expr *type) {
         int64_t bytes;
         const char *names;
     } types[] = {
-        {1, "byte packed *char c_bool *int8_t"},
+        {1, "byte packed char *signed_char c_bool *int8_t"},
         {2, "*short *int16_t"},
-        {4, "int unsigned float *int32_t"},
+        {4, "int unsigned wchar float *int32_t"},
         {8, "double long unsigned_long *long_long* *int64_t 2int float_int c_float_complex"},
         {12, "double_int long_int"},
         {16, "long_double c_double_complex"},
@@ -93,8 +95,6 @@ static const Expr *message_bytes(Extractor *ex, const KnownCall *call, const cha
     return bytes;
 }
 
-static void mark_size_used(const Expr *size, void *nest) { ((Nest *)nest)->sizes.items[size->value].used = true; }
-
 static void communicate(Extractor *ex, const KnownCall *call, const char *roles) {
     if (ex->probes)
         return;
@@ -103,45 +103,82 @@ static void communicate(Extractor *ex, const KnownCall *call, const char *roles)
     node->note = note_about(NOTE_COMMUNICATION, routine, ex->loc,
                             arena_printf(ex->arena, "`%s` communicates with other ranks", routine), NULL);
     node->message_bytes = message_bytes(ex, call, roles);
-    if (node->message_bytes)
-        expr_each(node->message_bytes, EXPR_SIZE, mark_size_used, ex->nest);
 }
 
-/* `--ranks` counts all the ranks. Once the function has split a communicator, one that it holds may have fewer. */
-static void tell_place(Extractor *ex, const KnownCall *call) {
-    static const IrType word = {.kind = IR_INTEGER, .precision = PRECISION_INT32, .bits = 32, .lanes = 1, .bytes = 4};
-    bool is_rank = text_ends_with(call->symbol, "rank");
-    const Expr *communicator = call->args[0].expr, **size = is_rank ? &ex->mpi.rank : &ex->mpi.ranks;
-    const Object *handle = communicator ? object_of(ex, communicator) : NULL;
-    bool is_self = handle && handle->global ? text_equal(handle->global->symbol, "ompi_mpi_comm_self")
-                                            : communicator && expr_is(communicator, 0x44000001);
-    bool is_world =
-        !ex->mpi.has_split || (handle && handle->global) || (communicator && communicator->kind == EXPR_CONSTANT);
-    AddressCase places[MAX_ADDRESS_CASES];
-    if ((!is_world && !is_self) || !call->args[1].expr || address_cases(ex, call->args[1].expr, places) != 1) {
-        access_unknown_write(ex, call->args[1]);
-        return;
-    }
+static bool is_predefined(const Extractor *ex, const Expr *communicator, const char *symbol, int64_t number) {
+    const Object *handle = object_of(ex, communicator);
+    return handle && handle->global ? text_equal(handle->global->symbol, symbol) : expr_is(communicator, number);
+}
+
+static bool is_parameter(const Extractor *ex, const Expr *value) {
+    const Frame *frame = ex->frame;
+    while (frame->caller)
+        frame = frame->caller;
+    for (size_t k = 0; k < frame->function->body->parameters.count; k++)
+        if (frame->values[k].expr == value)
+            return true;
+    return false;
+}
+
+static const Expr *world_place(Extractor *ex, bool is_rank) {
+    const Expr **size = is_rank ? &ex->mpi.rank : &ex->mpi.ranks;
     const char *own = is_rank ? SIZE_NAME_RANK : SIZE_NAME_RANKS;
-    if (!*size && !is_self) {
-        *size = new_size(ex, (Size){.name = own,
-                                    .loc = ex->loc,
-                                    .bits = word.bits,
-                                    .has_default = !is_rank,
-                                    .default_value = !is_rank,
-                                    .fallback = is_rank ? ex->zero : NULL});
-        VEC_PUSH(ex->arena, ex->nest->sizes.items[(*size)->value].aliases, own);
-    }
-    if (!is_self && places[0].offset->kind == EXPR_CONSTANT) {
-        Size *named = &ex->nest->sizes.items[(*size)->value];
-        const char *name = place_name(ex, places[0].object, places[0].offset->value);
-        if (text_equal(named->name, own))
-            named->name = name;
-        else
-            strings_add_once(ex->arena, &named->aliases, name);
-    }
-    const Expr *value = is_self ? expr_constant(ex->pool, !is_rank) : *size;
-    access_store(ex, call->args[1], &word, (Value){.expr = value}, (AccessFlags){0});
+    if (*size)
+        return *size;
+    *size = new_size(ex, (Size){.name = own,
+                                .loc = ex->loc,
+                                .bits = word.bits,
+                                .has_default = !is_rank,
+                                .default_value = !is_rank,
+                                .fallback = is_rank ? ex->zero : NULL});
+    VEC_PUSH(ex->arena, ex->nest->sizes.items[(*size)->value].aliases, own);
+    return *size;
+}
+
+/* `--ranks` describes one communicator: the world, or else the first that the analysed function is handed. Any other is
+ * only assumed to be like it. */
+static void doubt_communicator(Extractor *ex, const KnownCall *call, bool is_world) {
+    const Expr *communicator = call->args[0].expr, *reach = ex->reach;
+    if (!ex->mpi.described && (is_world || is_parameter(ex, communicator)))
+        ex->mpi.described = communicator;
+    if (communicator == ex->mpi.described)
+        return;
+    ex->reach = expr_and(ex->pool, reach, expr_less(ex->pool, ex->one, world_place(ex, false)));
+    emit_note(ex, NOTE_CALL_ASSUMED, call->name, "analyse a caller that makes the communicator",
+              "a communicator other than `MPI_COMM_WORLD` is assumed to hold all ranks");
+    ex->reach = reach;
+}
+
+/* NULL if it is not known: once the function has split a communicator, one that it holds is likely to have fewer. */
+static const Expr *place_in(Extractor *ex, const KnownCall *call, const AddressCase *result) {
+    bool is_rank = text_ends_with(call->symbol, "rank");
+    const Expr *communicator = call->args[0].expr;
+    if (is_predefined(ex, communicator, "ompi_mpi_comm_self", 0x44000001))
+        return expr_constant(ex->pool, !is_rank);
+    bool is_world = communicator->kind == EXPR_CONSTANT || is_predefined(ex, communicator, "ompi_mpi_comm_world", 0);
+    if (!is_world && ex->mpi.has_split)
+        return NULL;
+    doubt_communicator(ex, call, is_world);
+    const Expr *size = world_place(ex, is_rank);
+    if (result->offset->kind != EXPR_CONSTANT)
+        return size;
+    const char *name = place_name(ex, result->object, result->offset->value);
+    Size *named = &ex->nest->sizes.items[size->value];
+    if (text_equal(named->name, is_rank ? SIZE_NAME_RANK : SIZE_NAME_RANKS))
+        named->name = name;
+    else
+        strings_add_once(ex->arena, &named->aliases, name);
+    return size;
+}
+
+static void tell_place(Extractor *ex, const KnownCall *call) {
+    AddressCase results[MAX_ADDRESS_CASES];
+    bool is_plain = call->args[0].expr && call->args[1].expr && address_cases(ex, call->args[1].expr, results) == 1;
+    const Expr *value = is_plain ? place_in(ex, call, &results[0]) : NULL;
+    if (value)
+        access_store(ex, call->args[1], &word, (Value){.expr = value}, (AccessFlags){0});
+    else
+        access_unknown_write(ex, call->args[1]);
 }
 
 bool call_mpi(Extractor *ex, KnownCall *call) {
@@ -153,6 +190,9 @@ bool call_mpi(Extractor *ex, KnownCall *call) {
         row++;
     if (symbol_matches("MPI_Comm_size MPI_Comm_rank", call->symbol) && call->count == 2) {
         tell_place(ex, call);
+    } else if (text_equal(call->symbol, "MPI_Comm_dup") && call->count == 2) { /* it has the same ranks */
+        library_keep_order(ex);
+        access_store(ex, call->args[1], call->instruction->operands[0].type, call->args[0], (AccessFlags){0});
     } else if (row < COUNT_OF(routines)) {
         library_keep_order(ex);
         ex->mpi.has_split |= symbol_matches("MPI_Comm_split MPI_Cart_create", call->symbol);

@@ -81,3 +81,26 @@ void overlap(int n, int *request, double *restrict a, double *restrict received)
     MPI_Wait(request, 0);
     for (int j = 0; j < n; j++) received[j] *= 2;
 }
+
+// want: --function grid --ranks 16 --target xeon-8480 => certainty == assumed
+// want: --function grid --target xeon-8480 => flops == 1 and certainty == derived
+void grid(MPI_Comm row, MPI_Comm column, double *a) {
+    int p, q;
+    MPI_Comm_size(row, &p);
+    MPI_Comm_size(column, &q);
+    for (int i = 0; i < p * q; i++) a[i] *= 2;
+}
+
+extern MPI_Comm some_ranks;
+
+// want: --function in_global --set n=1000 --ranks 4 --target xeon-8480 => certainty == assumed
+void in_global(long n, double *restrict a, const double *restrict b) { share(some_ranks, n, a, b); }
+
+int MPI_Comm_dup(MPI_Comm, MPI_Comm *);
+
+// want: --function in_duplicate --set n=1000 --ranks 4 --target xeon-8480 => flops == 250 and certainty == derived
+void in_duplicate(long n, double *restrict a, const double *restrict b) {
+    MPI_Comm own;
+    MPI_Comm_dup(MPI_COMM_WORLD, &own);
+    share(own, n, a, b);
+}
