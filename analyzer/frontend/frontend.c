@@ -2,6 +2,7 @@
 
 #include "analyzer/frontend/entry.h"
 #include "analyzer/frontend/extract/extract.h"
+#include "analyzer/frontend/ir/ir.h"
 #include "analyzer/frontend/libraries.h"
 #include "analyzer/frontend/names.h"
 #include "analyzer/frontend/source/annotate.h"
@@ -120,6 +121,8 @@ static const IrProgram *link_units(Arena *arena, Load *load, const TranslationUn
                          : unit->ir;
         if (ir)
             VEC_PUSH(arena, units, ir);
+        if (ir && (*item)->result.is_support)
+            ir->is_support = true;
     }
     return ir_link(arena, units.items, units.count, is_library_file, load);
 }

@@ -235,6 +235,15 @@ static Value call_unknown_pointer(Extractor *ex, KnownCall *call) {
                           remedy);
 }
 
+static const IrFunction *linked_callee(Extractor *ex, const IrFunction *declared) {
+    const IrFunction *function = declared->resolved, *rival = function != declared ? function->body->rival : NULL;
+    if (rival)
+        emit_note(ex, NOTE_CALL_ASSUMED, function->name, "name the one file that the program is linked with",
+                  "`%s` is defined in both %s and %s; the first is assumed", function->name, function->loc.file,
+                  rival->loc.file);
+    return function;
+}
+
 Value run_call(Extractor *ex, const IrInstruction *instruction) {
     Value few[FEW_ARGUMENTS];
     KnownCall call = {.instruction = instruction, .count = instruction->operand_count - 1};
@@ -246,11 +255,17 @@ Value run_call(Extractor *ex, const IrInstruction *instruction) {
     if (instruction->text)
         return call_assembly(ex, &call, instruction->text);
     if (callee->kind == OPERAND_FUNCTION)
-        return call_function(ex, callee->function->resolved, &call);
+        return call_function(ex, linked_callee(ex, callee->function), &call);
 
     AddressCase targets[MAX_ADDRESS_CASES];
     size_t count = address_cases(ex, operand_value(ex, callee).expr, targets);
     const IrFunction *named = count == 1 && targets[0].object->function ? NULL : named_callee(ex);
+    if (named && !ir_takes_arguments(named, instruction))
+        return call_leave_out(ex, &call,
+                              arena_printf(&ex->scratch,
+                                           "`%s` does not take the arguments of this call, so its work is left out",
+                                           named->name),
+                              "name a function of the pointer's type");
     if (named)
         return call_function(ex, named, &call);
     const Expr *reach = ex->reach;

@@ -258,18 +258,21 @@ static void choose_iterator(Extractor *ex, LoopRun *run, Loop *loop) {
 
 /* Whether the iterators alone do not give its value. The counter of a loop whose bounds are data is left to the loop.
  */
-static bool needs_scalar(const LoopRun *run, const Carried *carried) {
+static bool needs_scalar(const Extractor *ex, const LoopRun *run, const Carried *carried) {
     if (!carried->variable || carried->type->kind == IR_FLOAT || carried->next.source)
         return true;
-    bool steps_by_data =
-        carried->closed && depends_on_data(carried->closed) && !expr_mentions(run->goes_on, carried->variable);
+    /* Data that was given a name looks like a size, and only its source tells. */
+    bool starts_as_data = carried->type->kind == IR_INTEGER && carried->first.source &&
+                          expr_has(carried->first.expr, EXPR_SIZE) && !map_get(&ex->read_back, carried->first.source);
+    bool steps_by_data = carried->closed && (starts_as_data || depends_on_data(carried->closed)) &&
+                         !expr_mentions(run->goes_on, carried->variable);
     return carried->has_no_closed_form ||
            (steps_by_data && (carried->first.source || depends_on_data(carried->next.expr)));
 }
 
 static void add_scalars(Extractor *ex, LoopRun *run) {
     VEC_EACH (carried, run->carried) {
-        if (!needs_scalar(run, carried))
+        if (!needs_scalar(ex, run, carried))
             continue;
         Node *scalar = nest_new_node(ex->arena, ex->nest, NODE_SCALAR, run->loc);
         scalar->call = ex->frame->call;
@@ -284,6 +287,8 @@ static void add_scalars(Extractor *ex, LoopRun *run) {
 }
 
 static void list_variables(Extractor *ex, const LoopRun *run, Loop *loop) {
+    const StringList *aliased = &ex->frame->function->body->aliased; /* it may use them under any name */
+    strings_append(ex->arena, &loop->mentioned, aliased->items, aliased->count);
     VEC_EACH (carried, run->carried) {
         bool is_elsewhere = !carried->phi && carried->object->array->kind != ARRAY_LOCAL;
         const char *name = is_elsewhere ? carried->object->array->name : carried_name(carried);
@@ -443,7 +448,7 @@ static void end_loop(Extractor *ex, const LoopRun *run, const Trips *trips) {
     VEC_EACH (carried, run->carried) {
         Value last =
             carried->phi ? ex->frame->values[carried->phi->slot] : value_at_end(ex, &end, carried->last, carried->type);
-        if (!run->node && !last.source && needs_scalar(run, carried))
+        if (!run->node && !last.source && needs_scalar(ex, run, carried))
             last.source = &ex->probe_node;
         if (carried->clamped && carried->type->kind != IR_FLOAT)
             last.expr = expr_substitute(ex->pool, carried->clamped, run->counter, end.passes);

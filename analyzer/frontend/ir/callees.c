@@ -49,7 +49,7 @@ void ir_find_kept_functions(Arena *arena, IrProgram *program) {
                     keep_stored(arena, program, *function, instruction);
 }
 
-static bool takes_arguments(const IrFunction *function, const IrInstruction *call) {
+bool ir_takes_arguments(const IrFunction *function, const IrInstruction *call) {
     bool fits = function->body->parameters.count + 1 == call->operand_count;
     for (size_t k = 0; fits && k < function->body->parameters.count; k++) {
         const IrType *taken = function->body->parameters.items[k].type, *given = call->operands[k].type;
@@ -67,7 +67,7 @@ IrFunctionList ir_possible_callees(Arena *arena, const IrProgram *program, const
     IrKeptFunction place = place_of(caller, &load->operands[0]);
     VEC_EACH (kept, program->kept_functions) {
         bool is_new = kept->offset == place.offset && (!place.global || kept->global == place.global) &&
-                      takes_arguments(kept->function, call);
+                      ir_takes_arguments(kept->function, call);
         VEC_EACH (known, callees)
             is_new = is_new && *known != kept->function;
         if (is_new)

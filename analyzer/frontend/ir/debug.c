@@ -247,15 +247,29 @@ static void follow_store(Importer *in, LLVMValueRef store) {
         tag_value(in, value, variable);
 }
 
-void debug_tag_variables(Importer *in, LLVMValueRef function) {
+/* SROA will leave no trace of the pointer. */
+static void follow_address(Importer *in, LLVMValueRef store, StringList *aliased) {
+    LLVMValueRef address = LLVMGetOperand(store, 0);
+    while (LLVMIsAGetElementPtrInst(address))
+        address = LLVMGetOperand(address, 0);
+    const IrVariable *variable = LLVMIsAAllocaInst(address) ? debug_variable_of(in, address) : NULL;
+    if (variable)
+        strings_add_once(in->arena, aliased, variable->name);
+}
+
+StringList debug_tag_variables(Importer *in, LLVMValueRef function) {
+    StringList aliased = {0};
     for (int pass = 0; pass < 2; pass++)
         for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block; block = LLVMGetNextBasicBlock(block))
             for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {
-                if (pass == 0)
+                if (pass == 0) {
                     read_declarations(in, at);
-                else if (LLVMIsAStoreInst(at))
+                } else if (LLVMIsAStoreInst(at)) {
+                    follow_address(in, at, &aliased);
                     follow_store(in, at);
+                }
             }
+    return aliased;
 }
 
 static bool is_named_scope(LLVMMetadataRef scope) {

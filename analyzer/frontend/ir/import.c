@@ -38,7 +38,9 @@ static void prepare_function(Importer *in, LLVMValueRef function) {
     static const char no_passes[] = "optnone";
     LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
                                    LLVMGetEnumAttributeKindForName(no_passes, sizeof no_passes - 1));
-    debug_tag_variables(in, function);
+    StringList aliased = debug_tag_variables(in, function);
+    if (aliased.count)
+        map_put(&in->scratch, &in->aliased, function, arena_copy(&in->scratch, &aliased, sizeof aliased));
 }
 
 static bool promote_variables(LLVMModuleRef module, Error *err) {
@@ -79,6 +81,8 @@ static bool read_module(Importer *in, LLVMModuleRef module, Error *err) {
         if (!LLVMIsDeclaration(theirs)) {
             IrFunction *function = map_get(&in->symbols, theirs);
             function->body = import_body(in, theirs);
+            const StringList *aliased = map_get(&in->aliased, theirs);
+            function->body->aliased = aliased ? *aliased : (StringList){0};
             function->body->is_mergeable = !function->is_internal && LLVMGetLinkage(theirs) != LLVMExternalLinkage;
         }
     return true;

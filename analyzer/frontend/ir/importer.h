@@ -18,13 +18,14 @@ typedef struct {
     VEC(const IrVariable *) variables;
     Map parameters;    /* LLVM's arguments to the IrParameter that debug information gives them */
     Map slots, blocks; /* of the function being read; a slot is kept plus one */
+    Map aliased;       /* by function: its StringList */
 } Importer;
 
 /* debug.c: names, places and types from debug information. */
 
 /* Before SROA, while each variable still has its alloca: tags values with their variables, in a way that survives it.
- */
-void debug_tag_variables(Importer *in, LLVMValueRef function);
+ * Returns what becomes the body's `aliased`. */
+StringList debug_tag_variables(Importer *in, LLVMValueRef function);
 const IrVariable *debug_variable_of(const Importer *in, LLVMValueRef value);
 void debug_describe_function(Importer *in, LLVMValueRef function, IrFunction *out);
 void debug_describe_global(Importer *in, LLVMValueRef global, IrGlobal *out);

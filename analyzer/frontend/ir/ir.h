@@ -5,6 +5,7 @@
 #include "analyzer/frontend/ir/program.h"
 #include "analyzer/frontend/ir/source_type.h"
 #include "models/base/precision.h"
+#include "models/base/text.h"
 
 #include <stdint.h>
 
@@ -225,7 +226,9 @@ struct IrBody {
     VEC(IrBlock *) blocks;
     IrRegion region;
     VEC(IrLoop *) loops;
-    bool is_mergeable; /* inline, or a template's instance: every unit's copy is the same */
+    bool is_mergeable;       /* inline, or a template's instance: every unit's copy is the same */
+    const IrFunction *rival; /* another unit's definition, which a call from a third could as well reach; or NULL */
+    StringList aliased;      /* the local variables whose address it keeps in a pointer or a reference */
     bool may_loop;
     bool catches; /* it has a handler for exceptions */
     VEC(IrCallSite) callers;
@@ -234,6 +237,7 @@ struct IrBody {
 struct IrUnit {
     IrFunctionList functions;
     VEC(IrGlobal *) globals;
+    bool is_support; /* nobody named its file, so its definitions yield to those of the others */
 };
 
 /* The instruction that computes `operand`; NULL for a parameter or a constant. */

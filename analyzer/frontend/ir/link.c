@@ -10,17 +10,45 @@
 typedef struct {
     Arena scratch;
     Map functions, globals;
+    Map units;     /* of each definition */
+    Map contested; /* the globals that have a rival */
 } Linker;
+
+/* Whether nothing says which of two definitions the program has. One file that is built twice gives the same. */
+static bool are_rivals(const Linker *linker, const void *first, SourceLoc first_loc, const IrUnit *unit,
+                       SourceLoc loc) {
+    const IrUnit *first_unit = map_get(&linker->units, first);
+    return first_unit->is_support == unit->is_support && first_loc.file && loc.file && !loc_equal(first_loc, loc);
+}
+
+/* A weak definition yields to a strong one. */
+static void define_function(Linker *linker, const IrUnit *unit, IrFunction *function) {
+    const IrFunction *known = map_get_string(&linker->functions, function->symbol);
+    if (!known || (known->body->is_mergeable && !function->body->is_mergeable)) {
+        map_put_string(&linker->scratch, &linker->functions, function->symbol, function);
+        map_put(&linker->scratch, &linker->units, function, unit);
+    } else if (!function->body->is_mergeable && are_rivals(linker, known, known->loc, unit, function->loc)) {
+        known->body->rival = function;
+    }
+}
+
+static void define_global(Linker *linker, const IrUnit *unit, IrGlobal *global) {
+    const IrGlobal *known = map_get_string(&linker->globals, global->symbol);
+    if (!known || (!known->is_defined && global->is_defined)) {
+        map_put_string(&linker->scratch, &linker->globals, global->symbol, global);
+        map_put(&linker->scratch, &linker->units, global, unit);
+    } else if (global->is_defined && are_rivals(linker, known, known->variable.loc, unit, global->variable.loc)) {
+        map_put(&linker->scratch, &linker->contested, known, global);
+    }
+}
 
 static void define_symbols(Linker *linker, const IrUnit *unit) {
     VEC_EACH (function, unit->functions)
-        if ((*function)->body && !(*function)->is_internal && !map_get_string(&linker->functions, (*function)->symbol))
-            map_put_string(&linker->scratch, &linker->functions, (*function)->symbol, *function);
-    VEC_EACH (global, unit->globals) {
-        const IrGlobal *known = map_get_string(&linker->globals, (*global)->symbol);
-        if (!(*global)->is_internal && (!known || (!known->is_defined && (*global)->is_defined)))
-            map_put_string(&linker->scratch, &linker->globals, (*global)->symbol, *global);
-    }
+        if ((*function)->body && !(*function)->is_internal)
+            define_function(linker, unit, *function);
+    VEC_EACH (global, unit->globals)
+        if (!(*global)->is_internal)
+            define_global(linker, unit, *global);
 }
 
 /* Where a class's complete constructor or destructor is the same as its base one, Clang makes it an alias of that. */
@@ -46,6 +74,11 @@ static void resolve_symbols(Linker *linker, const IrUnit *unit) {
     VEC_EACH (entry, unit->globals) {
         IrGlobal *global = *entry, *defined = map_get_string(&linker->globals, global->symbol);
         global->resolved = defined && !global->is_defined ? defined : global;
+        if (global->resolved != global && map_get(&linker->contested, defined)) { /* its first value is not known */
+            defined->is_defined = false;
+            defined->initials.count = 0;
+            defined->text = NULL;
+        }
     }
 }
 

@@ -58,3 +58,10 @@ void layers(int depth, int n, const float *restrict w, float *restrict x, float 
             for (int j = 0; j < n; j++) x[(l + 1) * n + i] += w[((2 * l + 1) * n + i) * n + j] * t[l * n + j];
     }
 }
+
+// want: --function counts_by_pointer --set n=100 --target toy.yaml --with 'fuse i,j' => legal != true and status == 0
+void counts_by_pointer(int n, double *restrict a, double *restrict b) {
+    int count = 0, *q = &count;
+    for (int i = 0; i < n; i++) a[i] += 1, ++*q;
+    for (int j = 0; j < n; j++) b[j] = a[j] * *q;
+}
