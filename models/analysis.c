@@ -11,15 +11,25 @@
 #include "models/report/inputs.h"
 #include "models/search/schedule.h"
 #include "models/search/variant.h"
-#include "models/sizes/fit.h"
 
 #include <math.h>
 #include <stdlib.h>
 
+/* `settings`, with what follows for MPI's sizes from `ranks`, which is 0 if it was not given. */
+static SettingList with_ranks(Arena *arena, const SettingList *settings, int ranks) {
+    SettingList all = *settings;
+    all.capacity = all.count;
+    if (ranks > 0)
+        VEC_PUSH(arena, all, (Setting){SETTING_SIZE, FROM_FLAG, .name = SIZE_NAME_RANKS, .size = ranks});
+    if (ranks <= 1)
+        VEC_PUSH(arena, all, (Setting){SETTING_SIZE, FROM_SOURCE, .name = SIZE_NAME_RANK, .size = 0});
+    return all;
+}
+
 Bindings analysis_bindings(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options) {
     if (options->bindings)
         return *options->bindings;
-    SettingList settings = fit_ranks(arena, &options->settings, options->ranks);
+    SettingList settings = with_ranks(arena, &options->settings, options->ranks);
     return bindings_resolve(arena, nest, &settings, caches_largest_bytes(target));
 }
 

@@ -165,11 +165,18 @@ static bool is_said(const Report *report, const Finding *finding) {
     return false;
 }
 
+static bool is_pulled_in(const Frontend *frontend, SourceLoc loc) {
+    const SourceText *source = frontend->pulled_in.count ? sources_find(&frontend->sources, loc.file) : NULL;
+    return source && strings_contain(&frontend->pulled_in, source->path);
+}
+
 static void select_findings(const Advisor *advisor, Report *report) {
     Arena *arena = advisor->arena;
     HeldBackList held = {0}, unfinished = {0};
     size_t first = report->findings.count;
     VEC_EACH (subject, advisor->subjects) {
+        if (is_pulled_in(advisor->frontend, subject->loop->span.start))
+            continue;
         if (subject->quiet_by_name && !advisor->rules->all &&
             !strings_contain(&report->skipped_by_name, subject->quiet_by_name))
             VEC_PUSH(arena, report->skipped_by_name, subject->quiet_by_name);
@@ -178,7 +185,7 @@ static void select_findings(const Advisor *advisor, Report *report) {
         VEC_EACH (candidate, advisor->candidates[subject - advisor->subjects.items]) {
             Finding finding = candidate->finding;
             if (!is_wanted(advisor, subject, candidate) || is_covered(advisor, subject, candidate) ||
-                is_said(report, &finding))
+                is_said(report, &finding) || is_pulled_in(advisor->frontend, finding.span.start))
                 continue;
             if (candidate->is_held_back) {
                 hold_back(arena, report, &held, subject, &finding);

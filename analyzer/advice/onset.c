@@ -34,9 +34,12 @@ static bool uses_size(const Trial *trial, const Expr *size) {
     return false;
 }
 
+/* One rank is only a default: with more, each has a smaller part of the data. */
 static bool is_assumed(const Trial *trial, size_t index) {
     ExprPool *pool = expr_pool_new(trial->arena, trial->base->nest->pool);
-    return trial->options.bindings->sizes[index].from == FROM_ASSUMED &&
+    Origin from = trial->options.bindings->sizes[index].from;
+    return (from == FROM_ASSUMED ||
+            (from == FROM_SOURCE && strings_contain(&trial->nest->sizes.items[index].aliases, SIZE_NAME_RANKS))) &&
            trial->nest->sizes.items[index].kind != SIZE_ROW_PITCH &&
            trial->nest->sizes.items[index].kind != SIZE_TRIP_CAP && uses_size(trial, expr_size(pool, index));
 }

@@ -8,11 +8,6 @@
 
 #include <stdlib.h>
 
-static const char *place_key(Arena *arena, const LoopReport *loop) {
-    SourceLoc loc = loop->span.start;
-    return arena_printf(arena, "%s:%d:%d", loc.file ? loc.file : "", loc.line, loc.column);
-}
-
 typedef struct {
     Arena arena;
     Map all, running; /* by place */
@@ -21,7 +16,7 @@ typedef struct {
 
 static void count_places(LoopCensus *census, const LoopReportList *loops) {
     VEC_EACH (loop, *loops) {
-        const char *key = place_key(&census->arena, *loop);
+        const char *key = loc_key(&census->arena, (*loop)->span.start);
         census->all_count += !map_get_string(&census->all, key);
         map_put_string(&census->arena, &census->all, key, key);
         if ((*loop)->iterations > 0) {
@@ -88,7 +83,7 @@ static bool is_looked_through(const Target *target, const LoopReport *loop) {
 }
 
 static void add_call(Ranking *ranking, Subject subject) {
-    const char *key = place_key(ranking->arena, subject.loop);
+    const char *key = loc_key(ranking->arena, subject.loop->span.start);
     RankedNest *nest = map_get_string(&ranking->by_place, key);
     if (!nest) {
         nest = arena_copy(ranking->arena, &(RankedNest){subject, 0, ranking->nests.count}, sizeof *nest);

@@ -20,7 +20,7 @@ static const RuleInfo rules[RULE_COUNT] = {
                             "Give the sizes, or pass -Wall."},
     [RULE_OVER_BUDGET] = {"over-budget",
                           "Some loops were not examined in full, as that takes more work than the budget allows.",
-                          "Check one function at a time, with --function."},
+                          "Split the nest, or try `rafter tune` on it; --function lifts only the budget of the file."},
 };
 
 const RuleInfo *rule_info(Rule rule) { return &rules[rule]; }

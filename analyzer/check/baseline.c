@@ -1,6 +1,7 @@
 #include "analyzer/check/baseline.h"
 
 #include "analyzer/report/json.h"
+#include "analyzer/report/wording.h"
 #include "analyzer/system/json_file.h"
 #include "models/base/quantity.h"
 
@@ -170,14 +171,10 @@ static const char *nest_key(Arena *arena, const char *file, const char *function
     return key_of(arena, &(Item){.parts = {NULL, full_path(arena, file), function, code}}, ~0U);
 }
 
-/* Whether each size of `before` is among those of `now` that are not assumed. Both are as wording_sizes gives them,
- * which is how baselines store them, and `before` has none that were assumed. */
-static bool keeps_sizes(Arena *arena, const char *before, const char *now) {
-    const char *known =
-        arena_printf(arena, " %.*s,", (int)strcspn(now, ";"), text_starts_with(now, "assuming ") ? "" : now);
-    char *rest = arena_printf(arena, " %s", before);
-    while (*before && rest)
-        if (!strstr(known, arena_printf(arena, "%s,", strsep(&rest, ","))))
+static bool keeps_sizes(Arena *arena, const NestResult *before, const NestResult *now) {
+    StringList earlier = wording_known_sizes(arena, before->sizes), known = wording_known_sizes(arena, now->sizes);
+    VEC_EACH (size, earlier)
+        if (!strings_contain(&known, *size))
             return false;
     return true;
 }
@@ -186,7 +183,7 @@ static bool keeps_sizes(Arena *arena, const char *before, const char *now) {
  * them is none of the user's. */
 static bool is_unchanged(Arena *arena, const NestResult *before, const NestResult *now) {
     return *now->code && text_equal(before->code, now->code) &&
-           (before->sizes_assumed || keeps_sizes(arena, before->sizes, now->sizes));
+           (before->sizes_assumed || keeps_sizes(arena, before, now));
 }
 
 static void mark_remodelled(Gate *gate, const NestResult *nest) {

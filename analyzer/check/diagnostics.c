@@ -141,7 +141,7 @@ void diagnostics_write_costliest(Text *out, const Results *results, const Termin
         table_cell(&table, INK_BOLD, "%s", quantity_seconds(nest->expected_seconds).text);
         table_cell(&table, INK_PLAIN, "%s", place);
         table_cell(&table, INK_PLAIN, "%s", nest->function);
-        table_cell(&table, INK_PLAIN, "%s", nest->verdict);
+        table_cell(&table, INK_PLAIN, "%s", nest->held_by ? nest->held_by : nest->verdict);
         table_cell(&table, INK_FAINT, "%s", terminal_shorten(arena, nest->sizes, MOST_SIZES_COLUMNS));
     }
     text_printf(out, "%sCostliest loops, for one call:\n", out->length ? "\n" : "");

@@ -60,6 +60,7 @@ static NestResult nest_of(Arena *arena, const SourceSet *sources, const Function
         .code = code_of(arena, sources, loop),
         .sizes = wording_sizes(arena, function),
         .verdict = wording_verdict(arena, &loop->cost),
+        .held_by = wording_headline(arena, &loop->cost),
         .iterations = loop_innermost_iterations(loop),
         .sizes_assumed = function_assumes_sizes(function),
         .expected_seconds = loop->cost.expected.seconds,
@@ -97,6 +98,7 @@ json_t *document_nest(const NestResult *nest) {
     VEC_EACH (level, nest->traffic)
         json_put_number(traffic, level->level, level->bytes);
     json_put_text(object, "verdict", nest->verdict);
+    json_put_text(object, "held_by", nest->held_by);
     json_put_number(object, "expected_seconds", nest->expected_seconds);
     put_quote(object, nest->quote);
     return object;

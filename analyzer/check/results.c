@@ -89,6 +89,7 @@ NestResult results_read_nest(Arena *arena, const json_t *object, const char *fol
         .arrays = text_at(arena, object, "arrays", ""),
         .sizes = text_at(arena, object, "sizes", ""),
         .verdict = text_at(arena, object, "verdict", ""),
+        .held_by = text_at(arena, object, "held_by", NULL),
         .sizes_assumed = json_is_true(json_object_get(object, "sizes_assumed")),
         .iterations = number_at(object, "iterations"),
         .expected_seconds = number_at(object, "expected_seconds"),

@@ -41,7 +41,8 @@ typedef struct {
     Quote quote;
     const char *function, *code;
     const char *arrays; /* their names, sorted */
-    const char *sizes, *verdict;
+    const char *sizes;
+    const char *verdict, *held_by; /* its roof, and what sets its time; saved results may lack the second */
     bool sizes_assumed;
     double iterations; /* of its innermost loops */
     double expected_seconds;

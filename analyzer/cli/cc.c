@@ -47,7 +47,7 @@ static void show(Arena *arena, const Options *options, const Results *results) {
     Terminal terminal = terminal_for(to_file ? -1 : fileno(stderr), options->color);
     Text out = {.arena = arena};
     Error err;
-    Results shown = options->rules.all ? *results : results_folded(arena, results);
+    Results shown = check_shown_results(arena, options, results);
     check_write_results(&out, options->format, &shown, &terminal);
     if (!to_file)
         fputs(text_string(&out), stderr);

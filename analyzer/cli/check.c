@@ -20,6 +20,10 @@ CheckRequest check_request_from_options(Arena *arena, const Options *options) {
     return request;
 }
 
+Results check_shown_results(Arena *arena, const Options *options, const Results *results) {
+    return options->rules.all || options->format == FORMAT_JSON ? *results : results_folded(arena, results);
+}
+
 void check_write_results(Text *out, Format format, const Results *results, const Terminal *terminal) {
     if (format == FORMAT_JSON)
         json_write(out, document_from_results(out->arena, results));
@@ -85,7 +89,7 @@ static bool check_options(Arena *arena, const Options *options, Error *err) {
 static int report(Arena *arena, const Options *options, const Results *results, Error *err) {
     Terminal terminal = command_terminal(options);
     Text out = {.arena = arena};
-    Results shown = options->rules.all ? *results : results_folded(arena, results);
+    Results shown = check_shown_results(arena, options, results);
     check_write_results(&out, options->format, &shown, &terminal);
     if (options->format == FORMAT_TEXT && (results->nests.count || !results->errors.count)) {
         diagnostics_write_costliest(&out, results, &terminal);

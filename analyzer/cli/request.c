@@ -22,6 +22,7 @@ PipelineRequest request_from_options(Arena *arena, const Options *options) {
         .analysis = options->analysis,
         .with = options->with.count ? strings_join(arena, &options->with, "; ") : NULL,
     };
+    request.source.steps = request.with;
     return request;
 }
 

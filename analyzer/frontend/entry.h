@@ -7,7 +7,7 @@ typedef enum {
     STANDING_ENTRY,
     STANDING_COVERED,   /* the entry's nest holds it */
     STANDING_UNREACHED, /* it does not */
-    STANDING_SET_APART, /* the user gave it a size that the entry does not take */
+    STANDING_SET_APART, /* the user gave it a size, or a flag for one of its lines, that the entry does not take */
 } EntryStanding;
 
 /* One for each of the front end's functions. All are unreached if there is no entry with a loop, or if its extraction

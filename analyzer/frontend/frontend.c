@@ -363,7 +363,21 @@ static double run_other(Arena *arena, size_t index, bool is_short, void *context
     return 0;
 }
 
-const Frontend *frontend_load(Arena *arena, const FrontendRequest *request) {
+static void list_pulled_in(Arena *arena, Load *load) {
+    Map named = {0};
+    VEC_EACH (job, load->jobs)
+        map_put_string(arena, &named, job->unit->result.path, job);
+    SourceSet own = {0};
+    VEC_EACH (unit, load->units)
+        if (!(*unit)->result.is_support || map_get_string(&named, (*unit)->result.path))
+            VEC_EACH (source, (*unit)->sources.files)
+                sources_add(arena, &own, *source);
+    VEC_EACH (source, load->result->sources.files)
+        if (!sources_find(&own, (*source)->path))
+            VEC_PUSH(arena, load->result->pulled_in, (*source)->path);
+}
+
+static Frontend *load_files(Arena *arena, const FrontendRequest *request, UnitList *units) {
     Frontend *result = ARENA_NEW(arena, Frontend);
     result->request = *request;
     Load load = {.request = request, .result = result};
@@ -382,8 +396,29 @@ const Frontend *frontend_load(Arena *arena, const FrontendRequest *request) {
         if (job->result.nest)
             VEC_PUSH(arena, result->functions, job->result);
     }
-    if (all_found && all_compiled(&load))
-        unmatched_report(arena, request, &load.units, result);
+    settings_prefer_full_names(arena, result);
+    list_pulled_in(arena, &load);
+    *units = all_found && all_compiled(&load) ? load.units : (UnitList){0};
+    return result;
+}
+
+const Frontend *frontend_load(Arena *arena, const FrontendRequest *request) {
+    UnitList units, other_units;
+    Frontend *result = load_files(arena, request, &units);
+    StringList missing = unmatched_words(arena, &units, result), headers = {0};
+    VEC_EACH (unit, units)
+        libraries_mentioning(arena, *unit, &missing, &headers);
+    if (headers.count) {
+        FrontendRequest *wider = arena_copy(arena, request, sizeof *request);
+        wider->own_headers = headers;
+        Frontend *other = load_files(arena, wider, &other_units);
+        if (other_units.count && unmatched_words(arena, &other_units, other).count < missing.count) {
+            result = other;
+            units = other_units;
+        }
+    }
+    if (units.count)
+        unmatched_report(arena, request, &units, result);
     SourceErrorList errors = result->errors;
     result->errors = (SourceErrorList){0};
     add_errors(arena, result, &errors);

@@ -32,6 +32,8 @@ typedef struct {
     int threads;            /* 0: one for each core */
     double timeout_seconds; /* for each run of a compiler; 0: two minutes */
     bool lists_witnesses;   /* of the nests' sizes */
+    const char *steps;      /* that will be applied, or NULL: the headers whose loops and arrays they name are kept */
+    StringList own_headers; /* these are the user's, wherever they lie */
 } FrontendRequest;
 
 typedef struct {
@@ -69,7 +71,8 @@ typedef struct {
     /* The settings' names that were macros, enumerators or constants. Each is among its nests' sizes, but is compiled
      * in: another value needs another frontend_load. */
     StringList constants;
-    SourceSet sources; /* the text and syntax of the user's files and headers */
+    StringList pulled_in; /* the sources that only the project's other files have, unless a function there was named */
+    SourceSet sources;    /* the text and syntax of the user's files and headers */
 } Frontend;
 
 /* Never NULL. Everything lives in `arena`; the request's strings are borrowed. Safe to call from several threads. */

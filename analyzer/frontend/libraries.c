@@ -111,11 +111,32 @@ void libraries_find(Arena *arena, TranslationUnit *unit, const InputFile *file) 
     VEC_EACH (item, unit->sources.files) {
         SourceText *header = *item;
         if (header == unit->main || !lies_in_library(&search, header->path) || defines_any(header, &wanted) ||
-            speaks_to_rafter(arena, header))
+            strings_contain(&request->own_headers, header->path) || speaks_to_rafter(arena, header))
             continue;
         header->functions.count = 0;
         VEC_PUSH(arena, unit->sources.system_headers, source_plain_path(header->path));
     }
+}
+
+static bool mentions(const SourceText *header, const char *word) {
+    size_t length = 0;
+    while (is_word_character(word[length]))
+        length++;
+    if (!length || text_ends_with(header->path, word))
+        return true;
+    for (const char *at = header->text; *at; at++)
+        if (!strncmp(at, word, length) && !is_word_character(at[length]) &&
+            (at == header->text || !is_word_character(at[-1])))
+            return true;
+    return false;
+}
+
+void libraries_mentioning(Arena *arena, const TranslationUnit *unit, const StringList *words, StringList *headers) {
+    VEC_EACH (word, *words)
+        VEC_EACH (header, unit->sources.files)
+            if (strings_contain(&unit->sources.system_headers, source_plain_path((*header)->path)) &&
+                !argument_matches((*header)->path, modelled_headers) && mentions(*header, *word))
+                strings_add_once(arena, headers, (*header)->path);
 }
 
 /* A file that the index does not know is named by a #line, or there is no index. */

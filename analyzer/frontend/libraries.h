@@ -13,5 +13,8 @@
  * for by name and that the user's own files lack. */
 void libraries_find(Arena *arena, TranslationUnit *unit, const InputFile *file);
 
+/* Adds the headers that libraries_find took from the user, and whose text or path may have one of the `words`. */
+void libraries_mentioning(Arena *arena, const TranslationUnit *unit, const StringList *words, StringList *headers);
+
 /* `listed` has the units' system headers for keys. */
 bool libraries_hold(const Map *listed, const SourceSet *sources, const char *path);

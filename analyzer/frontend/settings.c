@@ -4,6 +4,7 @@
 #include "analyzer/frontend/names.h"
 #include "analyzer/frontend/source/annotate.h"
 #include "models/base/text.h"
+#include "models/nest/short_names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -156,8 +157,8 @@ static void find_call(Node *node, void *context) {
         search->found = function_name_matches(call->function, search->function);
 }
 
-static bool reaches(const Nest *nest, const FunctionSyntax *function) {
-    CallSearch search = {function->name, function_name_matches(nest->name, function->name)};
+static bool reaches(const Nest *nest, const char *function) {
+    CallSearch search = {function, function_name_matches(nest->name, function)};
     if (!search.found)
         nodes_walk(&nest->body, find_call, &search);
     return search.found;
@@ -165,7 +166,7 @@ static bool reaches(const Nest *nest, const FunctionSyntax *function) {
 
 static void add_constants(Arena *arena, const TranslationUnit *unit, Nest *nest) {
     VEC_EACH (constant, unit->constants)
-        if (!has_size(nest, constant->name) && (!constant->owner || reaches(nest, constant->owner)))
+        if (!has_size(nest, constant->name) && (!constant->owner || reaches(nest, constant->owner->name)))
             nest_add_size(arena, nest,
                           (Size){.name = constant->name,
                                  .loc = constant->loc,
@@ -210,5 +211,39 @@ void unit_add_line_settings(Arena *arena, const TranslationUnit *unit, const Nes
         setting.place = place_in_nest(arena, unit, scoped, nest);
         if (setting_applies(&setting, nest))
             VEC_PUSH(arena, *settings, setting);
+    }
+}
+
+static bool takes_in_full(const SourceFunction *function, const Setting *setting) {
+    VEC_EACH (own, function->settings)
+        if (own->kind == SETTING_SIZE && text_equal(own->name, setting->name) && own->from == setting->from &&
+            own->size == setting->size && loc_equal(own->said_at, setting->said_at))
+            return size_meaning(function->nest, setting->name).fit <= FIT_ALIAS;
+    return false;
+}
+
+/* Whether it is a short form here, of a size that no callee knows by that name. */
+static bool is_only_short(const Nest *nest, const Setting *setting) {
+    if (setting->kind != SETTING_SIZE || setting->from == FROM_RECORD)
+        return false;
+    SizeMeaning meaning = size_meaning(nest, setting->name);
+    VEC_EACH (size, nest->sizes)
+        if (size_is_candidate(size, setting->name, meaning) && strings_contain(&size->locals, setting->name))
+            return false;
+    return meaning.fit == FIT_END_OF_PATH;
+}
+
+void settings_prefer_full_names(Arena *arena, Frontend *frontend) {
+    VEC_EACH (function, frontend->functions) {
+        SettingList kept = {0};
+        VEC_EACH (setting, function->settings) {
+            bool is_short = is_only_short(function->nest, setting), is_taken = false;
+            VEC_EACH (other, frontend->functions)
+                is_taken = is_taken ||
+                           (is_short && takes_in_full(other, setting) && !reaches(function->nest, other->nest->name));
+            if (!is_taken)
+                VEC_PUSH(arena, kept, *setting);
+        }
+        function->settings = kept;
     }
 }

@@ -164,6 +164,8 @@ InputFileList support_next(Arena *arena, SupportSearch *search) {
             file_read(&scratch, file->path, MOST_FILE_BYTES, &text, &(Error){0}) &&
             support_seems_to_define(text.bytes, &missing.wanted)) {
             VEC_PUSH(arena, found, *file);
+            if (search->request->files.items[0].path[0] != '/') /* it is shown as the named files are */
+                VEC_LAST(found).path = path_relative(arena, ".", file->path);
             file->path = NULL;
         }
         arena_release(&scratch);

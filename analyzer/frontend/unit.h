@@ -56,5 +56,8 @@ const Setting *unit_find_size(const TranslationUnit *unit, const char *name, con
 SettingList unit_settle_nest(Arena *arena, const TranslationUnit *unit, Nest *nest);
 /* Appends what the comments of `unit` say about its loops and branches, for a nest of another unit that calls them. */
 void unit_add_line_settings(Arena *arena, const TranslationUnit *unit, const Nest *nest, SettingList *settings);
+/* Takes a size's setting from the functions where its name is a short form, if another that they do not call has it
+ * for a full name. */
+void settings_prefer_full_names(Arena *arena, Frontend *frontend);
 /* For Annotator, with the unit for a context. */
 bool unit_constant_value(const char *name, int64_t *value, const void *unit);

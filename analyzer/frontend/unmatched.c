@@ -3,6 +3,7 @@
 #include "analyzer/frontend/names.h"
 #include "models/base/text.h"
 #include "models/nest/short_names.h"
+#include "models/rewrite/steps.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -160,6 +161,71 @@ static bool must_match(const NameSearch *search, const TranslationUnit *unit, co
     return scoped->source == unit->main && !search->request->functions.count;
 }
 
+static bool is_taken(const TranslationUnit *unit, const ScopedSetting *scoped, const Frontend *result) {
+    Setting unscoped = scoped->setting;
+    unscoped.function = NULL;
+    VEC_EACH (function, result->functions)
+        if (unit_setting_holds(unit, scoped, function->nest->name, function->nest->loc) &&
+            setting_applies(&unscoped, function->nest))
+            return true;
+    return unscoped.kind == SETTING_SIZE && strings_contain(&result->constants, unscoped.name);
+}
+
+typedef struct {
+    const char *name;
+    bool found;
+} StepNameSearch;
+
+static void find_step_name(Node *node, void *context) {
+    StepNameSearch *search = context;
+    search->found |= node->kind == NODE_LOOP
+                         ? text_equal(node->loop.variable, search->name)
+                         : node->kind == NODE_ACCESS && path_ends_like(node->access.array->name, search->name);
+}
+
+StringList unmatched_words(Arena *arena, const UnitList *units, const Frontend *result) {
+    StringList words = {0};
+    VEC_EACH (unit, *units)
+        VEC_EACH (scoped, (*unit)->settings) {
+            const Setting *setting = &scoped->setting;
+            const char *file = setting->place.file ? setting->place.file : "";
+            const char *word = setting->function               ? function_name_bare(arena, setting->function)
+                               : setting->kind == SETTING_SIZE ? setting->name
+                                                               : file;
+            bool is_pointed = setting->from == FROM_FLAG ? *unit == units->items[0] : setting->function || *file;
+            if (is_pointed && !scoped->source && !is_taken(*unit, scoped, result))
+                strings_add_once(arena, &words, word);
+        }
+    StepList steps = {0};
+    if (units->count && steps_parse(arena, result->request.steps, &steps, &(Error){0}))
+        VEC_EACH (step, steps)
+            VEC_EACH (item, step->items) {
+                StepNameSearch search = {item->name, !item->name};
+                for (size_t k = 0; k < result->functions.count && !search.found; k++)
+                    nodes_walk(&result->functions.items[k].nest->body, find_step_name, &search);
+                if (!search.found)
+                    strings_add_once(arena, &words, item->name);
+            }
+    return words;
+}
+
+static void check_record(Arena *arena, const FrontendRequest *request, Frontend *result) {
+    const Setting *first = NULL;
+    VEC_EACH (setting, request->settings) {
+        if (setting->from != FROM_RECORD)
+            continue;
+        first = first ? first : setting;
+        VEC_EACH (function, result->functions)
+            if (setting_applies(setting, function->nest))
+                return;
+    }
+    if (first)
+        VEC_PUSH(arena, result->notes,
+                 note_new(NOTE_SETTING_UNUSED, (SourceLoc){.file = first->said_at.file},
+                          "this record has no effect: it names no size, loop or branch of the analysed code",
+                          "record this program again, with `rafter record`"));
+}
+
 void unmatched_report(Arena *arena, const FrontendRequest *request, const UnitList *units, Frontend *result) {
     NameSearch search = {arena, request, units, result};
     VEC_EACH (unit, *units)
@@ -168,6 +234,7 @@ void unmatched_report(Arena *arena, const FrontendRequest *request, const UnitLi
                 check_setting(&search, *unit, scoped);
     if (request->allow_unmatched)
         return;
+    check_record(arena, request, result);
     size_t errors = result->errors.count;
     VEC_EACH (name, request->instantiate)
         check_template(&search, *name);

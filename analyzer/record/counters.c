@@ -16,7 +16,7 @@ typedef struct {
 } CounterInserter;
 
 static const char *place_key(Arena *arena, CounterKind kind, SourceLoc loc) {
-    return arena_printf(arena, "%d %s:%d:%d", kind, loc.file ? loc.file : "", loc.line, loc.column);
+    return arena_printf(arena, "%d %s", kind, loc_key(arena, loc));
 }
 
 /* Linking adds `.1` to a static function's symbol that another file has too. */

@@ -71,6 +71,16 @@ const char *wording_sizes(Arena *arena, const FunctionReport *function) {
     return arena_printf(arena, "%s%sassuming %s", given, known.count ? "; " : "", strings_join(arena, &assumed, ", "));
 }
 
+StringList wording_known_sizes(Arena *arena, const char *sizes) {
+    StringList known = {0};
+    char *rest = text_starts_with(sizes, "assuming ") ? NULL : arena_strndup(arena, sizes, strcspn(sizes, ";"));
+    while (rest && *rest) {
+        const char *size = strsep(&rest, ",");
+        VEC_PUSH(arena, known, size + strspn(size, " "));
+    }
+    return known;
+}
+
 const char *wording_set(Arena *arena, const StringList *settings) {
     const char *list = strings_join(arena, settings, ","), *quote = strpbrk(list, "<>()[]*&$ ") ? "'" : "";
     return arena_printf(arena, "--set %s%s%s", quote, list, quote);

@@ -30,6 +30,8 @@ const char *wording_loop(const LoopReport *loop);
 const char *wording_set(Arena *arena, const StringList *settings);
 /* "n=2048; assuming m=64"; empty if it has no sizes. */
 const char *wording_sizes(Arena *arena, const FunctionReport *function);
+/* Baselines store that text, so its form is fixed. This reads back each `name=value` that was not assumed. */
+StringList wording_known_sizes(Arena *arena, const char *sizes);
 /* How it is taken to run: "1 core, loops as written, measured roofs". */
 const char *wording_conditions(Arena *arena, const FunctionReport *function);
 const char *wording_loop_conditions(Arena *arena, const FunctionReport *function, const LoopReport *loop);

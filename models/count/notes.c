@@ -4,7 +4,7 @@
 #include "models/base/text.h"
 #include "models/lower/assumptions.h"
 #include "models/nest/short_names.h"
-#include "models/sizes/fit.h"
+#include "models/sizes/followers.h"
 #include "models/sizes/gathers.h"
 
 #include <inttypes.h>
@@ -99,7 +99,7 @@ static void find_subject(const Expr *part, void *context) {
                          : part->kind == EXPR_BRANCH ? walk->branches
                                                      : walk->unknowns;
     size_t index = (size_t)part->value;
-    NoteSubject *subject = &table[part->kind == EXPR_SIZE ? fit_leader(walk->nest, walk->bindings, index) : index];
+    NoteSubject *subject = &table[part->kind == EXPR_SIZE ? size_leader(walk->nest, walk->bindings, index) : index];
     if (subject->note.message && !subject->covered)
         VEC_PUSH(walk->scratch, walk->found, subject);
 }

@@ -4,6 +4,7 @@
 #include "models/base/integer.h"
 #include "models/lower/assumptions.h"
 #include "models/sizes/fit.h"
+#include "models/sizes/followers.h"
 #include "models/sizes/lengths.h"
 #include "models/sizes/pitch.h"
 #include "models/sizes/splits.h"
@@ -62,7 +63,7 @@ typedef struct {
     Arena *arena;
 } Chooser;
 
-static bool is_assumed(const Chooser *c, size_t s) { return fit_is_open(c->nest, c->bindings, s); }
+static bool is_assumed(const Chooser *c, size_t s) { return size_is_open(c->nest, c->bindings, s); }
 
 static bool is_switched_off(const Chooser *c, size_t s) {
     return c->roles[s].role == ROLE_FLAG && c->roles[s].is_by_name;
@@ -70,7 +71,7 @@ static bool is_switched_off(const Chooser *c, size_t s) {
 
 static void note_bounding(const Expr *size, void *context) {
     Chooser *c = context;
-    size_t s = fit_leader(c->nest, c->bindings, (size_t)size->value);
+    size_t s = size_leader(c->nest, c->bindings, (size_t)size->value);
     c->in_extent = c->in_extent || c->roles[s].role <= ROLE_EXPONENT;
     if (c->growing[s])
         VEC_PUSH(c->arena, c->bounding, s);
@@ -133,7 +134,7 @@ static void appraise_body(Chooser *c, const NodeList *body, long double points) 
 /* Pitches follow the extents, those of the innermost rows first. */
 static void set_pitches(Chooser *c) {
     int deepest = -1;
-    fit_followers(c->nest, c->bindings);
+    followers_update(c->nest, c->bindings);
     for (size_t s = 0; s < c->nest->sizes.count; s++) {
         if (is_assumed(c, s) && c->roles[s].role == ROLE_PITCH) {
             c->bindings->sizes[s].value = 0;

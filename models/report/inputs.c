@@ -2,7 +2,7 @@
 
 #include "models/base/text.h"
 #include "models/nest/short_names.h"
-#include "models/sizes/fit.h"
+#include "models/sizes/followers.h"
 
 #include <math.h>
 
@@ -34,7 +34,7 @@ static void credit(const Expr *leaf, void *context) {
     size_t s = (size_t)leaf->value;
     SizeKind kind = nest->sizes.items[s].kind;
     if (kind != SIZE_TRIP_CAP && kind != SIZE_ROW_PITCH && bindings->roles && bindings->roles[s].role != ROLE_START)
-        walk->influence[fit_leader(nest, bindings, s)] += walk->weight;
+        walk->influence[size_leader(nest, bindings, s)] += walk->weight;
 }
 
 static void add_communication(const InputWalk *walk, const Node *node) {

@@ -97,8 +97,21 @@ static Node *nest_main_piece(Rewriter *rewriter, Band *band, const NodeList *loo
     return body.items[0];
 }
 
+/* A note on a settled test is no code, and needs no loop of its own. */
+static void sink_settled_tests(Arena *arena, const Band *band) {
+    for (size_t depth = 0; depth + 1 < band->path.count; depth++) {
+        NodeList *body = tree_body(band->path.items[depth]), kept = {0};
+        VEC_EACH (node, *body) {
+            bool sinks = (*node)->kind == NODE_NOTE && (*node)->note.code == NOTE_SIZE_DECIDES;
+            list_append(arena, sinks ? &VEC_LAST(band->loops)->loop.body : &kept, (NodeList){node, 1, 1});
+        }
+        *body = kept;
+    }
+}
+
 void band_rebuild(Rewriter *rewriter, Band *band, const NodeList *loops, const Expr *condition) {
     Arena *arena = rewriter->arena;
+    sink_settled_tests(arena, band);
     Node *head = split_off(rewriter, band, 0, PIECE_HEAD), *tail = split_off(rewriter, band, 0, PIECE_TAIL);
     size_t at = list_index(band->siblings, band->path.items[0]);
     band->siblings->items[at] = nest_main_piece(rewriter, band, loops, condition);

@@ -1,6 +1,7 @@
 #include "models/rewrite/preconditions.h"
 
 #include "models/lower/assumptions.h"
+#include "models/nest/short_names.h"
 
 typedef struct {
     const Nest *nest;
@@ -58,7 +59,17 @@ static bool is_harmless(const Rewriter *rewriter, const Note *note) {
            (is_of_null && rewriter->options->trusts_assumptions);
 }
 
+static bool is_not_given(const Rewriter *rewriter, const char *name) {
+    const Bindings *bindings = rewriter->options->bindings;
+    for (size_t k = 0; bindings && !rewriter->options->trusts_assumptions && k < rewriter->nest->sizes.count; k++)
+        if (bindings->sizes[k].from == FROM_ASSUMED && size_name_fit(&rewriter->nest->sizes.items[k], name) != FIT_NONE)
+            return true;
+    return false;
+}
+
 static const char *reason_in(Rewriter *rewriter, const Node *node) {
+    if (node->kind == NODE_NOTE && node->note.code == NOTE_SIZE_DECIDES && is_not_given(rewriter, node->note.subject))
+        return arena_printf(rewriter->arena, "other code runs here if `%s` is negative", node->note.subject);
     if (node->kind == NODE_NOTE && !is_harmless(rewriter, &node->note))
         return arena_printf(rewriter->arena, "it moves code whose effects are %s (%s)",
                             node->note.kind == NOTE_OMITTED ? "unknown" : "only assumed", node->note.message);

@@ -2,7 +2,7 @@
 
 #include "models/base/text.h"
 #include "models/nest/short_names.h"
-#include "models/sizes/fit.h"
+#include "models/sizes/followers.h"
 #include "models/sizes/gathers.h"
 #include "models/sizes/pitch.h"
 #include "models/sizes/recorded.h"
@@ -88,12 +88,15 @@ static bool is_short_form(const Setting *setting, const Size *size) {
     return setting->kind == SETTING_SIZE && size_name_fit(size, setting->name) > FIT_ALIAS;
 }
 
+/* A full name beats a short one from any source but a record, which has only full ones. */
 static SizeValue resolve_size(const Nest *nest, const Size *size, const SettingList *settings) {
     const Setting *best = NULL;
     VEC_EACH (setting, *settings) {
-        bool is_fuller =
-            best && best->from == setting->from && is_short_form(best, size) && !is_short_form(setting, size);
-        if ((is_fuller || overrides(setting, best)) && names_size(setting, nest, size))
+        if (!names_size(setting, nest, size))
+            continue;
+        bool by_form = best && (best->from == FROM_RECORD) == (setting->from == FROM_RECORD) &&
+                       is_short_form(best, size) != is_short_form(setting, size);
+        if (by_form ? is_short_form(best, size) : overrides(setting, best))
             best = setting;
     }
     if (best && best->kind == SETTING_TRIPS) {
@@ -138,7 +141,7 @@ Bindings bindings_given(Arena *arena, const Nest *nest, const SettingList *setti
         if (followed != SIZE_MAX && bindings.sizes[followed].from < bindings.sizes[s].from)
             bindings.sizes[s] = (SizeValue){.from = bindings.sizes[followed].from, .follows = true};
     }
-    fit_followers(nest, &bindings);
+    followers_update(nest, &bindings);
     for (size_t c = 0; c < nest->branches.count; c++)
         bindings.branches[c] = resolve_branch(nest, &nest->branches.items[c], given);
     VEC_EACH (setting, *given)
@@ -152,7 +155,7 @@ Bindings bindings_with(Arena *arena, const Nest *nest, const Bindings *bindings,
     Bindings result = *bindings;
     result.sizes = arena_copy(arena, bindings->sizes, nest->sizes.count * sizeof *bindings->sizes);
     result.sizes[index] = (SizeValue){.value = value, .from = bindings->sizes[index].from};
-    fit_followers(nest, &result);
+    followers_update(nest, &result);
     pitch_set_rows(nest, &result);
     return result;
 }

@@ -1,46 +1,13 @@
 #include "models/sizes/fit.h"
 
-#include "models/base/integer.h"
 #include "models/nest/names.h"
 #include "models/nest/tree.h"
+#include "models/sizes/followers.h"
 #include "models/sizes/range.h"
 
 #include <math.h>
 
 enum { MOST_GROUPS = 100, LONGEST_ROW = 500 };
-
-void fit_followers(const Nest *nest, Bindings *bindings) {
-    for (size_t s = 0; s < nest->sizes.count; s++) {
-        int64_t value = 0;
-        if (bindings->sizes[s].follows && bindings_evaluate(bindings, nest->sizes.items[s].fallback, &value))
-            bindings->sizes[s].value = int_max(value, 0);
-    }
-}
-
-bool fit_is_followed(const Nest *nest, const Bindings *bindings, size_t index) {
-    for (size_t s = 0; s < nest->sizes.count; s++)
-        if (bindings->sizes[s].follows && size_followed(&nest->sizes.items[s]) == index)
-            return true;
-    return false;
-}
-
-size_t fit_leader(const Nest *nest, const Bindings *bindings, size_t index) {
-    return bindings->sizes[index].follows ? size_followed(&nest->sizes.items[index]) : index;
-}
-
-bool fit_is_open(const Nest *nest, const Bindings *bindings, size_t index) {
-    return bindings->sizes[index].from == FROM_ASSUMED && !nest->sizes.items[index].fallback;
-}
-
-SettingList fit_ranks(Arena *arena, const SettingList *settings, int ranks) {
-    SettingList all = *settings;
-    all.capacity = all.count;
-    if (ranks > 0)
-        VEC_PUSH(arena, all, (Setting){SETTING_SIZE, FROM_FLAG, .name = SIZE_NAME_RANKS, .size = ranks});
-    if (ranks <= 1)
-        VEC_PUSH(arena, all, (Setting){SETTING_SIZE, FROM_SOURCE, .name = SIZE_NAME_RANK, .size = 0});
-    return all;
-}
 
 typedef enum { FIT_AS_IT_IS, FIT_AS_LIMIT, FIT_AS_GROUP, FIT_AS_ROW } FitKind;
 
@@ -227,7 +194,7 @@ bool fit_to_extents(const Nest *nest, Bindings *bindings, const SizeRole *roles)
             bindings->sizes[s].value = (int64_t)value;
         }
     }
-    fit_followers(nest, bindings);
+    followers_update(nest, bindings);
     arena_release(&arena);
     return has_changed;
 }

@@ -2,7 +2,7 @@
 
 #include "models/base/integer.h"
 #include "models/base/map.h"
-#include "models/sizes/fit.h"
+#include "models/sizes/followers.h"
 
 #include <math.h>
 
@@ -105,13 +105,13 @@ void lengths_fit(const Nest *nest, Bindings *bindings, const SizeRole *roles) {
     for (size_t s = 0; s < count; s++) {
         Length *shared = &survey.lengths[class_of(&survey, s)];
         int64_t value = bindings->sizes[s].value;
-        if (!fit_is_open(nest, bindings, s))
+        if (!size_is_open(nest, bindings, s))
             shared->given = int_max(shared->given, value);
         else if (!shared->least || value < shared->least)
             shared->least = value;
     }
     for (size_t s = 0; s < count; s++)
-        if (fit_is_open(nest, bindings, s))
+        if (size_is_open(nest, bindings, s))
             bindings->sizes[s].value = fitted_value(&survey, s);
     arena_release(&survey.arena);
 }

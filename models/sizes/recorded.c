@@ -1,7 +1,7 @@
 #include "models/sizes/recorded.h"
 
 #include "models/base/text.h"
-#include "models/sizes/fit.h"
+#include "models/sizes/followers.h"
 #include "models/sizes/gathers.h"
 #include "models/sizes/range.h"
 
@@ -226,7 +226,7 @@ static void scale_from(Arena *arena, const Nest *nest, const CountBasis *then, b
         bindings->sizes[k] = is_count(&s, k) ? s.bindings.sizes[k] : bindings->sizes[k];
         bindings->has_means = bindings->has_means || bindings->sizes[k].mean > 0;
     }
-    fit_followers(nest, bindings);
+    followers_update(nest, bindings);
 }
 
 int64_t recorded_default(const Size *size) {

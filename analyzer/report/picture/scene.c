@@ -43,10 +43,6 @@ static void add_mark(Arena *arena, Scene *scene, const Cost *origin, double weig
                     entry->function->legal == LEGAL_NO, weight});
 }
 
-static const char *place_key(Arena *arena, SourceLoc loc) {
-    return arena_printf(arena, "%s:%d:%d", loc.file ? loc.file : "", loc.line, loc.column);
-}
-
 static bool calls_nests(const LoopReport *loop) {
     VEC_EACH (inner, loop->loops)
         if ((*inner)->call != loop->call || calls_nests(*inner))
@@ -77,7 +73,7 @@ static void add_profile(Arena *arena, Scene *scene, Map *marks) {
         else
             scene->unplaced += loop != NULL;
         const size_t *mark = arena_copy(arena, &VEC_LAST(scene->entries).shown_by, sizeof *mark);
-        map_put_string(arena, marks, place_key(arena, row->loc), mark);
+        map_put_string(arena, marks, loc_key(arena, row->loc), mark);
         map_put_string(arena, marks, function->name, mark);
         for (const Call *call = loop ? loop->call : NULL; call; call = call->caller)
             map_put_string(arena, marks, call->function, mark);
@@ -101,7 +97,7 @@ static void add_loops(Arena *arena, Scene *scene, const Map *marks, size_t paren
         size_t index = scene->entries.count - 1;
         bool is_all = loops->count == 1 && cost_work(&loop->cost) >= 0.99 * cost_work(parent.cost);
         if (scene->is_program && (loop->call || map_get_string(marks, parent.function->name))) {
-            const size_t *own = map_get_string(marks, place_key(arena, loop->span.start));
+            const size_t *own = map_get_string(marks, loc_key(arena, loop->span.start));
             bool continues = parent.loop && parent.loop->call == loop->call;
             VEC_LAST(scene->entries).shown_by = own ? *own : continues ? parent.shown_by : SCENE_NONE;
         } else if (parent.variant || (parent.loop && is_all))

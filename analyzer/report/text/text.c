@@ -170,7 +170,7 @@ static void write_closing(const Page *page, const FunctionReport *const *functio
     bool assumes_sizes = false;
     for (size_t k = 0; k < count; k++) {
         assumes_sizes |= function_assumes_sizes(functions[k]);
-        bounds[functions[k]->cost.roof.bound]++;
+        bounds[cost_holding_bound(&functions[k]->cost)]++;
         certainties[functions[k]->cost.certainty]++;
     }
     const FunctionReport **ranked = arena_copy(page->arena, functions, count * sizeof *functions);

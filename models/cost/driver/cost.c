@@ -1,11 +1,15 @@
 #include "models/cost/driver/cost.h"
 
+#include "models/base/map.h"
+#include "models/base/text.h"
 #include "models/cost/cpu/cpu.h"
 #include "models/cost/gpu/gpu.h"
 #include "models/cost/io_bound.h"
 #include "models/cost/study.h"
 #include "models/cost/threads.h"
-#include "models/sizes/fit.h"
+#include "models/sizes/followers.h"
+
+#include <string.h>
 
 static const MachineModel *const models[DEVICE_KIND_COUNT] = {
     [DEVICE_CPU] = &cpu_model,
@@ -57,6 +61,29 @@ static bool is_listed(const Size *size, SizeValue value) {
 }
 
 /* A report with its settings and its loops, and no costs yet. */
+/* Sizes with one name are listed once if they agree. Otherwise the later ones get their places, as far as that tells
+ * them apart. `listed` has the size for each name so far. */
+static void list_size(Arena *arena, FunctionReport *report, Map *listed, size_t index) {
+    const Size *size = &report->nest->sizes.items[index], *other;
+    SizeValue value = report->bindings.sizes[index];
+    const char *name = size->name;
+    int stem = (int)strcspn(name, "@");
+    for (int tries = 0; (other = map_get_string(listed, name)); tries++) {
+        SizeValue known = report->bindings.sizes[other - report->nest->sizes.items];
+        if (known.value == value.value && known.from == value.from &&
+            (size->kind == SIZE_VARIABLE || loc_equal(other->loc, size->loc)))
+            return;
+        if (tries)
+            name = arena_printf(arena, "%.*s@%s#%d", stem, size->name, loc_key(arena, size->loc), tries + 1);
+        else if (text_equal(other->loc.file, size->loc.file))
+            name = arena_printf(arena, "%.*s@%d:%d", stem, name, size->loc.line, size->loc.column);
+        else
+            name = arena_printf(arena, "%.*s@%s", stem, name, loc_key(arena, size->loc));
+    }
+    map_put_string(arena, listed, name, size);
+    VEC_PUSH(arena, report->sizes, (SizeReport){name, value});
+}
+
 static FunctionReport *blank_report(Study *study, const Bindings *bindings) {
     const Nest *nest = study->outline->nest;
     const Scope *function = study->outline->scopes.items[0];
@@ -76,10 +103,11 @@ static FunctionReport *blank_report(Study *study, const Bindings *bindings) {
         .clock_hz = study->machine.clock_hz,
         .with = "",
     };
+    Map listed = {0};
     for (size_t k = 0; k < nest->sizes.count; k++)
         if (is_listed(&nest->sizes.items[k], bindings->sizes[k]) ||
-            (!nest->sizes.items[k].used && fit_is_followed(nest, bindings, k)))
-            VEC_PUSH(study->arena, report->sizes, (SizeReport){nest->sizes.items[k].name, bindings->sizes[k]});
+            (!nest->sizes.items[k].used && size_is_followed(nest, bindings, k)))
+            list_size(study->arena, report, &listed, k);
     study->costs = ARENA_ARRAY(study->arena, Cost *, study->outline->scopes.count);
     study->costs[0] = &report->cost;
     add_loop_reports(study, function, &report->loops);
