@@ -347,7 +347,7 @@ static double run_job(Arena *arena, size_t index, bool is_short, void *context) 
 /* The entry goes first, with a whole budget. */
 static void run_entry(Arena *arena, Load *load) {
     VEC_EACH (job, load->jobs)
-        if (job->chosen == load->entry) {
+        if (load->entry && job->chosen == load->entry) {
             run_job(arena, (size_t)(job - load->jobs.items), false, load);
             if (job->result.nest && load->request->skip_covered && !load->request->functions.count)
                 load->covered = entry_covered(arena, &job->result, &load->units);
