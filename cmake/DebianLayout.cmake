@@ -5,6 +5,7 @@ file(RENAME ${share}/zsh/site-functions ${share}/zsh/vendor-completions)
 file(RENAME ${share}/doc/rafter/LICENSE ${share}/doc/rafter/copyright)
 
 # Debian's LLVM libraries are on the system's search path.
-foreach(program bin/rafter libexec/rafter/rafter-index)
-  file(RPATH_REMOVE FILE ${share}/../${program})
+file(GLOB programs ${share}/../bin/rafter ${share}/../libexec/rafter/*)
+foreach(program ${programs})
+  file(RPATH_REMOVE FILE ${program})
 endforeach()

@@ -1,5 +1,5 @@
 # Finds the libraries that Rafter links. Defines PkgConfig::isl, ::yaml, ::jansson and ::hwloc, the targets
-# rafter_csv, rafter_llvm and rafter_libclang, and RAFTER_CLANG, the compiler that matches them.
+# rafter_csv, rafter_llvm, rafter_libclang and perhaps rafter_clang_cpp, and RAFTER_CLANG, the compiler that matches them.
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(isl REQUIRED IMPORTED_TARGET isl)
@@ -38,3 +38,15 @@ target_link_libraries(rafter_llvm INTERFACE ${llvm_library} stdc++)
 add_library(rafter_libclang INTERFACE)
 target_include_directories(rafter_libclang SYSTEM INTERFACE ${llvm_includedir})
 target_link_libraries(rafter_libclang INTERFACE ${clang_library})
+
+# Clang's C++ library only saves time. Its interface changes, so it is used in the versions that were tried.
+string(REGEX MATCH "^[0-9]+\\.[0-9]+" llvm_release "${llvm_version}")
+find_library(clang_cpp_library NAMES libclang-cpp.so.${llvm_release} clang-cpp HINTS ${llvm_libdir} NO_DEFAULT_PATH
+             NO_CACHE)
+if(clang_cpp_library AND EXISTS ${llvm_includedir}/clang/Tooling/Tooling.h AND RAFTER_LLVM_MAJOR MATCHES "^(19|22)$")
+  add_library(rafter_clang_cpp INTERFACE)
+  target_compile_features(rafter_clang_cpp INTERFACE cxx_std_17)
+  target_compile_options(rafter_clang_cpp INTERFACE -fno-rtti -fno-exceptions -fno-sanitize=all)
+  target_compile_definitions(rafter_clang_cpp INTERFACE NDEBUG)
+  target_link_libraries(rafter_clang_cpp INTERFACE ${clang_cpp_library} rafter_llvm)
+endif()

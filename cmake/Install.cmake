@@ -1,8 +1,8 @@
 # What `cmake --install` installs. Rafter finds its own parts from where its program is, so the layout under the prefix
 # is fixed, and the tree can be moved.
-set_target_properties(rafter rafter-index PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(rafter ${RAFTER_HELPERS} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS rafter DESTINATION bin)
-install(TARGETS rafter-index DESTINATION libexec/rafter)
+install(TARGETS ${RAFTER_HELPERS} DESTINATION libexec/rafter)
 install(FILES hwdb/target.schema.json DESTINATION share/rafter)
 install(DIRECTORY cmake/package/ DESTINATION share/cmake/Rafter OPTIONAL)
 install(DIRECTORY docs examples DESTINATION share/doc/rafter USE_SOURCE_PERMISSIONS)

@@ -6,6 +6,7 @@
 #include "analyzer/frontend/libraries.h"
 #include "analyzer/frontend/markers.h"
 #include "analyzer/frontend/source/annotate.h"
+#include "analyzer/system/process.h"
 #include "models/base/parallel.h"
 #include "models/base/quantity.h"
 #include "models/base/text.h"
@@ -16,11 +17,13 @@ enum { MOST_SOURCE_BYTES = 32 << 20, DEFAULT_TIMEOUT_SECONDS = 120, MOST_ATTEMPT
 
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 
-/* A driver's compiler and indexer, run side by side. */
+/* A driver's compiler and indexer, run side by side unless one parse serves both. */
 typedef struct {
     const Compilation *compilation;
     Compilation marked; /* what is compiled: the same, with markers on the foreseen constructs */
+    bool is_joint;      /* the compiler is asked for the index */
     bool in_turn;       /* on one thread */
+    bool is_alone;      /* no thread was running before it */
     bool compiled, indexed;
     Compiled result;
     SourceSet sources;
@@ -129,10 +132,16 @@ static bool configure(Arena *arena, TranslationUnit *unit, const InputFile *file
 static void compile_or_index(Arena *arena, size_t index, void *context) {
     Attempt *attempt = context;
     const Driver *driver = attempt->compilation->driver;
+    Compilation compilation = index == 0 ? attempt->marked : *attempt->compilation;
+    compilation.is_alone = attempt->is_alone;
+    compilation.wants_index = attempt->is_joint;
     if (index == 0)
-        attempt->compiled = driver->compile(arena, &attempt->marked, NULL, &attempt->result);
-    else if (!attempt->in_turn || attempt->compiled)
-        attempt->indexed = driver->index(arena, attempt->compilation, &attempt->sources, &attempt->index_error);
+        attempt->compiled = driver->compile(arena, &compilation, NULL, &attempt->result);
+    else if (attempt->is_joint && attempt->result.has_index) {
+        attempt->sources = attempt->result.index;
+        attempt->indexed = true;
+    } else if (!attempt->in_turn || attempt->compiled)
+        attempt->indexed = driver->index(arena, &compilation, &attempt->sources, &attempt->index_error);
 }
 
 static Compilation with_foreseen_markers(Arena *arena, const TranslationUnit *unit) {
@@ -151,8 +160,11 @@ static Attempt *compile_and_index(Arena *arena, TranslationUnit *unit, const Sou
     if (driver->index && openmp_has_threads(compilation->openmp))
         unit->foreseen = foresee_constructs(arena, plain);
     Attempt *attempt = ARENA_NEW(arena, Attempt);
+    bool is_alone = process_has_one_thread();
     for (int tries = 1;; tries++) {
-        *attempt = (Attempt){compilation, with_foreseen_markers(arena, unit), .in_turn = unit->request->threads == 1};
+        bool is_joint = !unit->foreseen && driver->compile_indexes && driver->compile_indexes(arena);
+        *attempt = (Attempt){compilation, with_foreseen_markers(arena, unit), is_joint,
+                             .in_turn = is_joint || unit->request->threads == 1, .is_alone = is_alone};
         parallel_for(arena, driver->index ? 2 : 1, attempt->in_turn ? 1 : 2, compile_or_index, attempt);
         const char *messages = attempt->result.messages;
         if (unit->foreseen && (messages || (attempt->compiled && !attempt->indexed)))

@@ -1,16 +1,22 @@
 #include "analyzer/system/process.h"
 
+#include "analyzer/system/module.h"
 #include "models/base/quantity.h"
 #include "models/base/text.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio_ext.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -107,6 +113,41 @@ static int spawn(Arena *arena, const ProcessRequest *request, const Plumbing *pl
     return cause;
 }
 
+/* Leaves open what the program would get: the standard streams and the request's descriptors. */
+static void close_others(const ProcessRequest *request) {
+    for (unsigned first = STREAMS, kept = 0; kept != UINT_MAX; first = kept + 1) {
+        kept = UINT_MAX;
+        VEC_EACH (descriptor, request->descriptors)
+            kept = (unsigned)*descriptor >= first && (unsigned)*descriptor < kept ? (unsigned)*descriptor : kept;
+        if (kept > first && syscall(SYS_close_range, first, kept - 1, 0) != 0)
+            _exit(MODULE_DECLINED);
+    }
+}
+
+/* This is the forked child's `main`. What our streams have not yet written is not its to write. */
+static _Noreturn void run_module(Arena *arena, const ProcessRequest *request, const Plumbing *plumbing) {
+    __fpurge(stdout);
+    for (int stream = 0; stream < STREAMS; stream++)
+        if (plumbing->theirs[stream] >= 0)
+            dup2(plumbing->theirs[stream], stream);
+    if (request->merge_err)
+        dup2(STDOUT_FILENO, STDERR_FILENO);
+    close_others(request);
+    for (int number = 1; number < NSIG; number++)
+        if (signal(number, SIG_DFL) == SIG_IGN && number != SIGPIPE && number != SIGXFSZ)
+            signal(number, SIG_IGN);
+    void *library = dlopen(request->module, RTLD_LAZY);
+    int (*start)(int, char **) = library ? (int (*)(int, char **))dlsym(library, "module_main") : NULL;
+    _exit(start ? start((int)request->words.count, (char **)terminated(arena, &request->words)) : MODULE_DECLINED);
+}
+
+static int fork_module(Arena *arena, const ProcessRequest *request, const Plumbing *plumbing, pid_t *child) {
+    *child = fork();
+    if (*child == 0)
+        run_module(arena, request, plumbing);
+    return *child < 0 ? errno : 0;
+}
+
 /* The cap on processor time ends a runaway child even if we are killed first. */
 static void apply_limits(const ProcessRequest *request, pid_t child) {
     if (request->most_memory_bytes)
@@ -191,7 +232,7 @@ bool process_run(Arena *arena, const ProcessRequest *request, ProcessResult *res
     pid_t child = 0;
     int cause = request->share_streams ? 0 : lay_pipes(request, &plumbing);
     if (!cause)
-        cause = spawn(arena, request, &plumbing, &child);
+        cause = (request->module ? fork_module : spawn)(arena, request, &plumbing, &child);
     close_all(plumbing.theirs);
     if (cause) {
         close_all(plumbing.ours);
@@ -209,6 +250,12 @@ bool process_run(Arena *arena, const ProcessRequest *request, ProcessResult *res
     result->out = (Bytes){text_string(&printed[STDOUT_FILENO]), printed[STDOUT_FILENO].length};
     result->err = (Bytes){text_string(&printed[STDERR_FILENO]), printed[STDERR_FILENO].length};
     return true;
+}
+
+/* The folder has an entry for each thread, and so a link for each, beside its own two. */
+bool process_has_one_thread(void) {
+    struct stat tasks;
+    return stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink == 3;
 }
 
 const char *process_describe_end(Arena *arena, const ProcessResult *result) {

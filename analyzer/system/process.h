@@ -6,7 +6,11 @@
 
 /* Only `words` is needed. A limit of 0 is no limit. */
 typedef struct {
-    StringList words;       /* the program, looked up on PATH unless it holds a slash, and its arguments */
+    StringList words; /* the program, looked up on PATH unless it holds a slash, and its arguments */
+    /* A shared library (module.h) that a forked copy of this process calls in place of the program, which saves loading
+     * again the libraries that we have. No other thread may be in those then. `folder` and `environment` do not apply.
+     */
+    const char *module;
     const char *folder;     /* to run in; NULL for this one */
     StringList environment; /* changes to ours: `NAME=VALUE` sets, `NAME` unsets */
     Bytes input;            /* its standard input */
@@ -42,6 +46,9 @@ bool process_run(Arena *arena, const ProcessRequest *request, ProcessResult *res
 
 /* How it ended, to follow its name in a message: "exited with status 1", "did not finish within 10.0 s". */
 const char *process_describe_end(Arena *arena, const ProcessResult *result);
+
+/* Whether the caller is this process's only thread. */
+bool process_has_one_thread(void);
 
 /* A steady clock with no particular start. */
 double clock_seconds(void);

@@ -79,7 +79,8 @@ const Driver clang_c_driver = {.name = "C",
                                .configure = configure,
                                .compile = clang_compile,
                                .amend = amend_c,
-                               .index = clang_index};
+                               .index = clang_index,
+                               .compile_indexes = clang_compile_indexes};
 
 const Driver clang_cpp_driver = {.name = "C++",
                                  .language = "c++",
@@ -92,4 +93,5 @@ const Driver clang_cpp_driver = {.name = "C++",
                                  .configure = configure,
                                  .compile = clang_compile,
                                  .amend = amend_cpp,
-                                 .index = clang_index};
+                                 .index = clang_index,
+                                 .compile_indexes = clang_compile_indexes};

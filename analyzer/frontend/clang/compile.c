@@ -48,15 +48,15 @@ static const char *const for_import[] = {"-Xclang",
                                          "-fno-discard-value-names"};
 
 /* Where it is installed, where it is built, and where the tests find it. */
-static const char *indexer_program(Arena *arena) {
-    static const char *const places[] = {"../libexec/rafter/rafter-index", "rafter-index", "../rafter-index"};
+static const char *helper_path(Arena *arena, const char *name) {
+    static const char *const places[] = {"../libexec/rafter", ".", ".."};
     const char *folder = path_folder(arena, path_absolute(arena, "/proc/self/exe"));
     for (size_t k = 0; k < COUNT_OF(places); k++) {
-        const char *path = path_join(arena, folder, places[k]);
+        const char *path = path_join(arena, path_join(arena, folder, places[k]), name);
         if (file_exists(path))
             return path;
     }
-    return path_join(arena, folder, places[0]);
+    return path_join(arena, path_join(arena, folder, places[0]), name);
 }
 
 static const char *hand_over(Arena *arena, ProcessRequest *request, int descriptor) {
@@ -101,17 +101,17 @@ static void add_input(Arena *arena, ProcessRequest *request, const Compilation *
     strings_append(arena, &request->words, words, COUNT_OF(words));
 }
 
-static bool run(Arena *arena, const char *program, const Compilation *compilation, const StringList *more,
+static bool run(Arena *arena, ProcessRequest request, const Compilation *compilation, const StringList *more,
                 ProcessResult *result, Error *err) {
     *result = (ProcessResult){0};
-    ProcessRequest request = {.most_seconds = compilation->timeout_seconds,
-                              .most_output_bytes = most_output_bytes,
-                              .most_memory_bytes = most_memory_bytes};
-#ifdef __SANITIZE_ADDRESS__ /* the indexer then reserves terabytes */
-    if (strcmp(program, clang_program()) != 0)
+    request.most_seconds = compilation->timeout_seconds;
+    request.most_output_bytes = most_output_bytes;
+    request.most_memory_bytes = most_memory_bytes;
+#ifdef __SANITIZE_ADDRESS__ /* our helpers then reserve terabytes */
+    if (!text_equal(request.words.items[0], clang_program()))
         request.most_memory_bytes = 0;
 #endif
-    VEC_PUSH(arena, request.words, program);
+    size_t borrowed = request.descriptors.count;
     strings_append(arena, &request.words, always, COUNT_OF(always));
     strings_append(arena, &request.words, compilation->flags.items, compilation->flags.count);
     strings_append(arena, &request.words, more->items, more->count);
@@ -120,12 +120,39 @@ static bool run(Arena *arena, const char *program, const Compilation *compilatio
         ok = ok && add_replacement(arena, &request, text, err);
     add_input(arena, &request, compilation);
     ok = ok && process_run(arena, &request, result, err);
-    VEC_EACH (descriptor, request.descriptors)
-        close(*descriptor);
+    for (size_t k = borrowed; k < request.descriptors.count; k++)
+        close(request.descriptors.items[k]);
     return ok;
 }
 
+/* Loading LLVM takes longer than compiling a small file, so the helper's module stands in for it where that is safe. */
+static ProcessRequest helper_request(Arena *arena, const char *name, const Compilation *compilation) {
+    ProcessRequest request = {0};
+    VEC_PUSH(arena, request.words, helper_path(arena, name));
+    const char *module = arena_printf(arena, "%s.so", request.words.items[0]);
+    request.module = (compilation->is_alone || process_has_one_thread()) && file_exists(module) ? module : NULL;
+    return request;
+}
+
 static bool succeeded(const ProcessResult *result) { return result->end == PROCESS_EXITED && result->status == 0; }
+
+/* False if Clang has to do it: rafter-compile is not there, declines, or crashes, as it may in the index alone. */
+static bool run_joint(Arena *arena, const Compilation *compilation, const StringList *more, ProcessResult *process,
+                      Compiled *result) {
+    ProcessRequest request = helper_request(arena, "rafter-compile", compilation);
+    int index = compilation->wants_index ? memfd_create("index", MFD_CLOEXEC) : -1;
+    const char *index_path = hand_over(arena, &request, index);
+    VEC_PUSH(arena, request.words, arena_printf(arena, "%d", index));
+    Error err;
+    bool is_done = run(arena, request, compilation, more, process, &err) && process->end != PROCESS_SIGNALLED &&
+                   (process->end != PROCESS_EXITED || process->status <= 1);
+    Bytes written;
+    if (is_done && index >= 0 && file_read(arena, index_path, most_output_bytes, &written, &err))
+        result->has_index = index_decode(arena, written.bytes, written.length, &result->index);
+    if (index >= 0)
+        close(index);
+    return is_done;
+}
 
 bool clang_compile(Arena *arena, const Compilation *compilation, const StringList *optimisation, Compiled *result) {
     StringList more = {0};
@@ -139,7 +166,10 @@ bool clang_compile(Arena *arena, const Compilation *compilation, const StringLis
     ProcessResult process;
     *result = (Compiled){0};
     Compilation read = compilation->has_stand_ins && !optimisation ? stand_ins_add(arena, compilation) : *compilation;
-    if (!run(arena, clang_program(), &read, &more, &process, &result->error))
+    ProcessRequest clang = {0};
+    VEC_PUSH(arena, clang.words, clang_program());
+    if ((optimisation || !run_joint(arena, &read, &more, &process, result)) &&
+        !run(arena, clang, &read, &more, &process, &result->error))
         return false;
     if (succeeded(&process)) {
         result->bitcode = process.out;
@@ -150,14 +180,17 @@ bool clang_compile(Arena *arena, const Compilation *compilation, const StringLis
     return diagnose_failure(arena, compilation->path, &process, &result->error);
 }
 
+bool clang_compile_indexes(Arena *arena) { return file_exists(helper_path(arena, "rafter-compile")); }
+
 bool clang_index(Arena *arena, const Compilation *compilation, SourceSet *sources, Error *err) {
     StringList more = {0};
     strings_append(arena, &more, as_written, COUNT_OF(as_written));
     ProcessResult result;
-    const char *program = indexer_program(arena);
+    ProcessRequest request = helper_request(arena, "rafter-index", compilation);
+    const char *program = request.words.items[0];
     SourceLoc file = {.file = compilation->path};
     Compilation read = compilation->has_stand_ins ? stand_ins_add(arena, compilation) : *compilation;
-    if (!run(arena, program, &read, &more, &result, err))
+    if (!run(arena, request, &read, &more, &result, err))
         return false;
     if (!succeeded(&result))
         return error_set(err, file, "rafter-index %s", process_describe_end(arena, &result));

@@ -4,4 +4,5 @@
 #include "analyzer/frontend/driver/driver.h"
 
 bool clang_compile(Arena *arena, const Compilation *compilation, const StringList *optimisation, Compiled *result);
+bool clang_compile_indexes(Arena *arena);
 bool clang_index(Arena *arena, const Compilation *compilation, SourceSet *sources, Error *err);

@@ -25,6 +25,8 @@ typedef struct {
     OpenMP openmp;
     bool reorder;          /* floating-point sums may be reordered */
     bool has_stand_ins;    /* it is analysed with Rafter's headers in place of some libraries' */
+    bool is_alone;         /* the only other thread, if there is one, compiles or indexes this same file */
+    bool wants_index;      /* from `compile`, if that can give it */
     FileTextList replaced; /* one entry for a file at most */
     double timeout_seconds;
 } Compilation;
@@ -39,6 +41,8 @@ typedef struct {
 
 typedef struct {
     Bytes bitcode;
+    bool has_index; /* it may, even after a failure */
+    SourceSet index;
     /* Of a failure: */
     Error error;          /* the first, with its place and a remedy */
     const char *details;  /* the compiler's other messages, or NULL */
@@ -62,12 +66,14 @@ struct Driver {
      * be built with those flags. */
     bool (*compile)(Arena *arena, const Compilation *compilation, const StringList *optimisation, Compiled *result);
 
-    /* These two may be NULL. */
+    /* These may be NULL. */
 
     /* After a failure, changes the flags and returns true if another attempt may succeed. */
     bool (*amend)(Arena *arena, const char *messages, Compilation *compilation);
     /* Reads the file and its headers. It may run at the same time as `compile`. */
     bool (*index)(Arena *arena, const Compilation *compilation, SourceSet *sources, Error *err);
+    /* Whether `compile` is likely to give the index too, which saves parsing twice. */
+    bool (*compile_indexes)(Arena *arena);
 };
 
 /* Puts `text` in place of that file, and of any earlier replacement. Copies of `compilation` do not change. */

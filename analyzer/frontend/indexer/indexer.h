@@ -1,7 +1,7 @@
-/* indexer.h: the parts of rafter-index, which parses one file with libclang and prints its SourceSet.
+/* indexer.h: the parts of the indexer, which reads one file's syntax tree through libclang and writes its SourceSet.
  *
- * It is a program of its own so that a parse can be timed out, can crash or run out of memory without harm, and loads
- * libclang while Clang is already compiling. */
+ * It runs in a process of its own, so that a parse can be timed out, and can crash or run out of memory without harm.
+ */
 #pragma once
 
 #include "analyzer/frontend/source/syntax.h"
