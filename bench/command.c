@@ -1,9 +1,11 @@
 /* Times the whole command against `clang -O2 -c`, and measures its peak memory.
  *
  *     build/bench/command [--runs N] [FILE...] [--OPTION=VALUE...] [-- COMPILER FLAGS]
+ *     build/bench/command [--runs N] --survey LIST [--OPTION=VALUE...]
  *
- * With no files it takes examples/. Other options go to Rafter. The two programs take turns, and the fastest run of
- * each counts, which keeps other load on the machine out of the ratio as far as anything can. */
+ * With no files it takes examples/. A survey compares the processor time of `analyze` and `check`, for a list with a
+ * file and its flags on each line. Other options go to Rafter. The programs take turns, and the fastest run of each
+ * counts, which keeps other load on the machine out of the ratio as far as anything can. */
 #include "analyzer/report/table.h"
 #include "analyzer/system/process.h"
 #include "models/base/quantity.h"
@@ -16,6 +18,7 @@
 
 typedef struct {
     StringList files, options, flags;
+    const char *survey;
     long runs;
 } Plan;
 
@@ -30,6 +33,8 @@ static Plan read_plan(Arena *arena, int argc, char **argv) {
         StringList *list = argv[at][0] == '-' ? &plan.options : &plan.files;
         if (text_equal(argv[at], "--runs") && at + 1 < argc)
             plan.runs = strtol(argv[++at], NULL, 10);
+        else if (text_equal(argv[at], "--survey") && at + 1 < argc)
+            plan.survey = argv[++at];
         else
             VEC_PUSH(arena, *list, argv[at]);
     }
@@ -49,9 +54,9 @@ static void append(Arena *arena, StringList *words, const StringList *more) {
         VEC_PUSH(arena, *words, *word);
 }
 
-static StringList rafter_words(Arena *arena, const Plan *plan, const char *file) {
+static StringList rafter_words(Arena *arena, const Plan *plan, const char *command, const char *file) {
     StringList words = {0};
-    append(arena, &words, &(StringList){.items = (const char *[]){RAFTER_BINARY, file}, .count = 2});
+    append(arena, &words, &(StringList){.items = (const char *[]){RAFTER_BINARY, command, file}, .count = 3});
     append(arena, &words, &plan->options);
     if (!strstr(strings_join(arena, &plan->options, " "), "--target"))
         VEC_PUSH(arena, words, "--target=epyc-7763");
@@ -64,7 +69,7 @@ static StringList clang_words(Arena *arena, const Plan *plan, const char *file) 
     const char *start[] = {RAFTER_CLANG, "-O2", "-c", "-o", "/dev/null", file};
     StringList words = {0};
     append(arena, &words, &(StringList){.items = start, .count = COUNT_OF(start)});
-    if (text_ends_with(file, ".cpp"))
+    if (text_ends_with(file, ".cpp") && !plan->survey)
         VEC_PUSH(arena, words, "-std=c++20");
     append(arena, &words, &plan->flags);
     return words;
@@ -99,7 +104,7 @@ static bool measure(Text *out, const Plan *plan) {
         const char *file = plan->files.items[k];
         Timing ours = {NAN, NAN, NAN}, theirs = ours;
         for (long run = 0; run < plan->runs; run++)
-            if (!time_once(rafter_words(arena, plan, file), &ours) ||
+            if (!time_once(rafter_words(arena, plan, "analyze", file), &ours) ||
                 !time_once(clang_words(arena, plan, file), &theirs))
                 return false;
         ratios[k] = ours.seconds / theirs.seconds;
@@ -119,11 +124,62 @@ static bool measure(Text *out, const Plan *plan) {
     return true;
 }
 
+/* Times `clang`, `analyze` and `check` on a line of the list. */
+static bool survey_line(Arena *arena, Plan plan, char *line, Timing best[3]) {
+    const char *file = strtok_r(line, " ", &line);
+    for (const char *flag; (flag = strtok_r(NULL, " ", &line));)
+        VEC_PUSH(arena, plan.flags, flag);
+    best[0] = best[1] = best[2] = (Timing){NAN, NAN, NAN};
+    for (long run = 0; run < plan.runs; run++)
+        if (!time_once(clang_words(arena, &plan, file), &best[0]) ||
+            !time_once(rafter_words(arena, &plan, "analyze", file), &best[1]) ||
+            !time_once(rafter_words(arena, &plan, "check", file), &best[2]))
+            return false;
+    return true;
+}
+
+/* Prints as it goes, since it takes long. */
+static bool survey(Arena *arena, const Plan *plan) {
+    Bytes list;
+    Error err = {0};
+    if (!file_read(arena, plan->survey, 1 << 24, &list, &err))
+        return fprintf(stderr, "%s: %s\n", plan->survey, err.message) < 0;
+    VEC(double) ratios[2] = {0};
+    size_t over[2] = {0}, failed = 0;
+    double peak_bytes = 0;
+    printf("clang s  analyze s  ratio    check s  ratio      memory  (! is over 3 times plus 0.5 s)\n");
+    for (char *rest = arena_strdup(arena, list.bytes), *line; (line = strtok_r(rest, "\n", &rest));) {
+        Timing best[3];
+        if (!survey_line(arena, *plan, line, best)) {
+            failed++;
+            continue;
+        }
+        printf("%7.3f", best[0].cpu_seconds);
+        for (int k = 0; k < 2; k++) {
+            bool is_over = best[k + 1].cpu_seconds > 3 * best[0].cpu_seconds + 0.5;
+            over[k] += is_over;
+            VEC_PUSH(arena, ratios[k], best[k + 1].cpu_seconds / best[0].cpu_seconds);
+            printf(" %10.3f %6.2f%c", best[k + 1].cpu_seconds, VEC_LAST(ratios[k]), is_over ? '!' : ' ');
+        }
+        double bytes = fmax(best[1].peak_bytes, best[2].peak_bytes);
+        peak_bytes = fmax(peak_bytes, bytes);
+        printf(" %9s  %s\n", quantity_bytes(bytes).text, line);
+        fflush(stdout);
+    }
+    for (int k = 0; k < 2 && ratios[k].count; k++) {
+        qsort(ratios[k].items, ratios[k].count, sizeof(double), by_value);
+        printf("%s: median %.2f of %zu files, %zu over\n", k ? "check" : "analyze",
+               ratios[k].items[ratios[k].count / 2], ratios[k].count, over[k]);
+    }
+    printf("most memory %s; %zu files failed\n", quantity_bytes(peak_bytes).text, failed);
+    return !failed;
+}
+
 int main(int argc, char **argv) {
     Arena arena = {0};
     Plan plan = read_plan(&arena, argc, argv);
     Text out = {.arena = &arena};
-    bool ok = plan.files.count && plan.runs > 0 && measure(&out, &plan);
+    bool ok = plan.runs > 0 && (plan.survey ? survey(&arena, &plan) : plan.files.count && measure(&out, &plan));
     fputs(text_string(&out), stdout);
     arena_release(&arena);
     return !ok;
