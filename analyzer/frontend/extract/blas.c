@@ -121,9 +121,10 @@ static Value emit_loops(Nesting *n, int level) {
     if (level == 2 && strcmp(n->routine->name, "syrk") == 0) /* one triangle of the result */
         trips = expr_offset(n->ex->pool, n->iterators[0], 1);
     SavedContext scope = enter_implied_loop(n->ex, LOOP_ROUTINE, n->call->symbol, trips, &n->iterators[level]);
-    n->ex->loops[n->ex->depth - 1]->loop.variable = level == 0                      ? "rows"
-                                                    : level + 1 == n->routine->rank ? "columns"
-                                                                                    : "depth";
+    if (!n->ex->probes)
+        n->ex->loops[n->ex->depth - 1]->loop.variable = level == 0                      ? "rows"
+                                                        : level + 1 == n->routine->rank ? "columns"
+                                                                                        : "depth";
     Value result = emit_loops(n, level + 1);
     leave_loop(n->ex, scope);
     return result;

@@ -170,7 +170,7 @@ SavedContext enter_implied_loop(Extractor *ex, LoopOrigin origin, const char *la
                         .end = ex->loc,
                         .origin = origin,
                         .reorder = true};
-    SavedContext scope = enter_loop(ex, node, *iterator);
+    SavedContext scope = enter_loop(ex, ex->probes ? NULL : node, *iterator);
     ex->known = expr_and(ex->pool, ex->known, expr_less(ex->pool, *iterator, trips));
     return scope;
 }

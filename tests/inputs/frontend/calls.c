@@ -1,5 +1,6 @@
 // run: --set n=100
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -9,7 +10,7 @@ double declared(double x);
 void cblas_dgemm(int, int, int, int, int, int, double, const double *, int, const double *, int, double, double *, int);
 float cblas_sdot(int, const float *, int, const float *, int);
 
-// expect no_body: flops=100 certainty=incomplete assumptions.0.line=15 assumptions.0.message~mystery
+// expect no_body: flops=100 certainty=incomplete assumptions.0.line=16 assumptions.0.message~mystery
 void no_body(int n, double *a) {
     for (int i = 0; i < n; i++)
         a[i] += mystery(a[i]);
@@ -61,3 +62,15 @@ void matrix_product(int n, const double *a, const double *b, double *c) {
 
 // expect dot_product: flops=200 certainty=derived
 float dot_product(int n, const float *x, const float *y) { return cblas_sdot(n, x, 1, y, 1); }
+
+static void split_with_scratch(double *a, const int *factors, int at) {
+    if (factors[at] > 1) split_with_scratch(a, factors, factors[at]);
+    a[at] = a[at + 1] * 3.0 + a[at + 2];
+    double *scratch = malloc(8 * at);
+    scratch[0] = a[0];
+}
+
+// expect allocates_in_a_recursion_on_data: certainty=assumed
+void allocates_in_a_recursion_on_data(int n, double *a, const int *factors) {
+    for (int i = 0; i < n; i++) split_with_scratch(a, factors, factors[i]);
+}
