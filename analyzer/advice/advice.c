@@ -170,10 +170,20 @@ static bool is_pulled_in(const Frontend *frontend, SourceLoc loc) {
     return source && strings_contain(&frontend->pulled_in, source->path);
 }
 
+/* That a nest waits on memory comes with no remedy, so it is news only if much of the program does. */
+static bool program_waits_on_memory(const Advisor *advisor) {
+    double share = 0;
+    VEC_EACH (subject, advisor->subjects)
+        VEC_EACH (candidate, advisor->candidates[subject - advisor->subjects.items])
+            share += candidate->rule == RULE_MEMORY_BOUND && !candidate->is_held_back ? subject->weight : 0;
+    return share >= least_waiting_share;
+}
+
 static void select_findings(const Advisor *advisor, Report *report) {
     Arena *arena = advisor->arena;
     HeldBackList held = {0}, unfinished = {0};
     size_t first = report->findings.count;
+    bool waiting_matters = advisor->rules->all || program_waits_on_memory(advisor);
     VEC_EACH (subject, advisor->subjects) {
         if (is_pulled_in(advisor->frontend, subject->loop->span.start))
             continue;
@@ -185,7 +195,8 @@ static void select_findings(const Advisor *advisor, Report *report) {
         VEC_EACH (candidate, advisor->candidates[subject - advisor->subjects.items]) {
             Finding finding = candidate->finding;
             if (!is_wanted(advisor, subject, candidate) || is_covered(advisor, subject, candidate) ||
-                is_said(report, &finding) || is_pulled_in(advisor->frontend, finding.span.start))
+                is_said(report, &finding) || is_pulled_in(advisor->frontend, finding.span.start) ||
+                (candidate->rule == RULE_MEMORY_BOUND && subject_is_ranked(subject) && !waiting_matters))
                 continue;
             if (candidate->is_held_back) {
                 hold_back(arena, report, &held, subject, &finding);

@@ -94,7 +94,8 @@ static const char *scalar_function(const Trial *trial, const Ceiling *ceiling) {
     VEC_EACH (loop, hot)
         SITES_EACH (site, trial->outline, *loop)
             if (site_is_class(site, OP_SPECIAL) &&
-                ((ceiling->kind == CEILING_NO_SIMD && loc_equal(site->node->loc, ceiling->loc)) ||
+                (((ceiling->kind == CEILING_NO_SIMD || ceiling->kind == CEILING_SPECIAL) &&
+                  loc_equal(site->node->loc, ceiling->loc)) ||
                  (!may_sum && !(*loop)->node->loop.scalars.count)))
                 return site->node->operation.name;
     return NULL;
@@ -113,6 +114,8 @@ static const char *reordering_action(const Trial *trial, const Ceiling *ceiling)
 Diagnosis diagnose_ceiling(const Trial *trial) {
     const Cost *cost = &trial->base->cost;
     const Ceiling *ceiling = cost_holding_ceiling(cost);
+    if (ceiling && ceiling->kind == CEILING_SPECIAL && trial->is_ranked)
+        return held_by(trial, ceiling, reordering_action(trial, ceiling), reordered(trial), inexact_gain);
     if (!ceiling || cost->expected.headroom < inexact_gain ||
         (ceiling->kind != CEILING_LATENCY && ceiling->kind != CEILING_DIVIDE && ceiling->kind != CEILING_NO_SIMD))
         return (Diagnosis){0};

@@ -26,13 +26,37 @@ static bool points_into_helper(const Subject *subject, const Diagnosis *diagnosi
 }
 
 /* In a program a remedy has to show in the whole. A chain whose state a helper keeps is a generator, and is meant to be
- * one. Fusion also speeds up other nests than this one, so it is not judged by this one's share. */
+ * one. Fusion also speeds up other nests than this one, so it is not judged by this one's share. What is
+ * incidental is worth only a remedy that takes no thought. */
 static bool is_lost_in_program(const Subject *subject, const Diagnosis *diagnosis) {
     double gain = diagnosis->remedy.gain;
+    if (subject->is_incidental && (diagnosis->changes_results || !(gain > 0)))
+        return true;
     if (!subject_is_ranked(subject) || !(gain > 0) || diagnosis->rule == RULE_FUSABLE_LOOPS)
         return false;
-    return subject->weight * (1 - 1 / gain) < least_program_saving ||
+    return subject->weight * (1 - 1 / gain) <
+               (diagnosis->changes_results ? least_inexact_saving : least_program_saving) ||
            (!diagnosis->remedy.nest && points_into_helper(subject, diagnosis));
+}
+
+/* A sum or a product of integers whose length nobody gave is mostly over a few dimensions or counters. */
+static bool is_book_keeping(const Subject *subject) {
+    const Cost *cost = &subject->loop->cost;
+    return !subject_is_ranked(subject) && !(cost->work.flops > 0) && !(cost->traffic.levels.items[0].write_bytes > 0);
+}
+
+static bool needs_real_sizes(const Examination *examination, const Diagnosis *diagnosis) {
+    switch (examination->scrutiny) {
+    case SCRUTINY_DOUBTFUL:
+        return true;
+    case SCRUTINY_PLAIN:
+        return diagnosis->remedy.gain < worthwhile_gain || diagnosis->changes_results;
+    case SCRUTINY_COSTLY:
+        return diagnosis->rule == RULE_MEMORY_BOUND && is_book_keeping(examination->subject);
+    case SCRUTINY_ALL:
+        break;
+    }
+    return false;
 }
 
 static void add_candidate(Examination *examination, const Trial *trial, const Diagnosis *diagnosis) {
@@ -62,9 +86,7 @@ static void add_candidate(Examination *examination, const Trial *trial, const Di
         VEC_PUSH(arena, finding.notes, note_new(NOTE_EVIDENCE, finding.span.start, "the cause is here", NULL));
         finding.span = subject->loop->span;
     }
-    bool has_remedy = diagnosis->remedy.gain >= worthwhile_gain && !diagnosis->changes_results;
-    bool is_held_back = finding.assumed_sizes.count && (examination->scrutiny == SCRUTINY_DOUBTFUL ||
-                                                        (!has_remedy && examination->scrutiny == SCRUTINY_PLAIN));
+    bool is_held_back = finding.assumed_sizes.count && needs_real_sizes(examination, diagnosis);
     if (finding.assumed_sizes.count && !is_held_back)
         finding.message = arena_printf(arena, "%s (%s)", finding.message, onset_describe(trial, diagnosis));
     VEC_EACH (note, diagnosis->remedy.notes)
@@ -82,12 +104,14 @@ static void note_alternative(const Trial *trial, Diagnosis *chosen, const Diagno
                       arena_printf(trial->arena, "or %s", other->help), NULL));
 }
 
+/* Whether the order of some loop is a library's or a recursion's. A team of threads is an added loop too. */
 static bool has_routine(const Trial *trial) {
-    bool found = false;
-    VEC_EACH (scope, trial->outline->scopes)
-        found |= (*scope)->node && (*scope)->node->loop.origin != LOOP_SOURCE &&
-                 (*scope)->node->loop.origin != LOOP_BULK && (*scope)->node->loop.origin != LOOP_LIBRARY;
-    return found;
+    VEC_EACH (scope, trial->outline->scopes) {
+        const Loop *loop = (*scope)->node ? &(*scope)->node->loop : NULL;
+        if (loop && (loop->origin == LOOP_ROUTINE || (loop->origin == LOOP_ADDED && !loop->parallel)))
+            return true;
+    }
+    return false;
 }
 
 static bool outgrows_caches(const Examination *examination, const Cost *cost) {

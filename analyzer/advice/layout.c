@@ -121,24 +121,38 @@ static Diagnosis describe_stride(const Trial *trial, const Site *site) {
     };
 }
 
+/* The user can often see what the proof cannot. It has no steps, since those are taken to be legal. */
+static void suggest_unproved(const Trial *trial, const Site *site, const char *action, const Remedy *failed,
+                             Diagnosis *found) {
+    *found = describe_stride(trial, site);
+    found->remedy = *failed->unproved;
+    found->remedy.steps = (StepList){0};
+    found->changes_results = true;
+    action = arena_printf(trial->arena, "if that keeps the results, which is not proved, %s", action);
+    found->help = diagnosis_help(trial, action, &found->remedy);
+    VEC_PUSH(trial->arena, found->notes, note_new(NOTE_EVIDENCE, failed->obstacle.loc, failed->obstacle.message, NULL));
+}
+
 /* Each hot loop's interchange is kept if it adds to the gain of those before. */
 static void try_interchange(const Trial *trial, const Site *site, double least_gain, Diagnosis *found) {
     const Scope *dense = densest_loop(trial, site);
     if (!dense)
         return;
     StepList steps = steps_append(trial->arena, found->remedy.steps, order_step(trial, dense, scope_host(site->scope)));
-    Remedy remedy = trial_steps(trial, steps, fmax(noticeable_gain * found->remedy.gain, least_gain));
+    double so_far = found->remedy.steps.count ? found->remedy.gain : 0;
+    Remedy remedy = trial_steps(trial, steps, fmax(noticeable_gain * so_far, least_gain));
+    const char *action = "interchange the loops";
+    if (dense->node->loop.variable && !found->remedy.steps.count)
+        action = arena_printf(trial->arena, "make `%s` the inner loop", dense->node->loop.variable);
+    if (trial->is_ranked && remedy.unproved && remedy.unproved->gain >= ample_gain && !found->remedy.nest)
+        suggest_unproved(trial, site, action, &remedy, found);
     if (!remedy.nest)
         return;
-    const char *action = "interchange the loops";
-    if (found->remedy.steps.count) {
+    if (found->remedy.steps.count)
         VEC_PUSH(trial->arena, found->notes,
                  note_new(NOTE_EVIDENCE, site->node->loc, describe_stride(trial, site).message, NULL));
-    } else {
+    else
         *found = describe_stride(trial, site);
-        if (dense->node->loop.variable)
-            action = arena_printf(trial->arena, "make `%s` the inner loop", dense->node->loop.variable);
-    }
     found->remedy = remedy;
     found->help = diagnosis_help(trial, action, &remedy);
 }

@@ -38,10 +38,13 @@ static const char *heaviest_array(const Trial *trial, size_t level) {
 static bool has_reuse_to_win(const Trial *trial, const Cost *cost) {
     const Cost *alone = &trial->base->cost;
     double fair_share = alone->expected.bound == BOUND_COMPUTE ? hidden_level_share : level_share;
+    /* The waits for a stride's misses go with its traffic, though they are no level's time. */
+    bool is_strided = limit_is_ceiling(alone->expected.held_by, CEILING_STRIDED);
+    double seconds = is_strided ? alone->roof.seconds : alone->expected.seconds;
     for (size_t k = 1; k < alone->traffic.levels.count; k++) {
         const LevelCost *level = &alone->traffic.levels.items[k];
         if (level->read_bytes > excess_traffic * cost->traffic.footprint_bytes * trial->runs &&
-            level->seconds > fair_share * alone->expected.seconds)
+            level->seconds > fair_share * seconds)
             return true;
     }
     return false;
@@ -226,6 +229,6 @@ Diagnosis diagnose_memory_bound(const Trial *trial, const Cost *cost, double nea
                              once ? "no interchange or tiling can help, since it moves each byte only once"
                                   : "no legal interchange or tiling was found to help",
                              fewer_bytes(trial, alone)),
-        .is_minor = !(cost_work(alone) > 0) || rests_on_gathers(alone),
+        .is_minor = !(cost_work(alone) > copy_intensity * level_bytes(memory)) || rests_on_gathers(alone),
     };
 }

@@ -83,14 +83,19 @@ static bool holds_at(const Trial *trial, const Diagnosis *diagnosis, const Bindi
                       relieved_traffic * level_bytes(&after->traffic.levels.items[k]));
 }
 
-static const char *describe_sizes(const Trial *trial, const Bindings *bindings) {
+/* The first few, the large ones before the others; with `only_large`, just those. */
+static const char *describe_sizes(const Trial *trial, const Bindings *bindings, bool only_large) {
     StringList parts = {0};
-    for (size_t k = 0; k < trial->nest->sizes.count; k++)
-        if (is_assumed(trial, k))
-            VEC_PUSH(trial->arena, parts,
-                     arena_printf(trial->arena, "%s=%lld", trial->nest->sizes.items[k].name,
-                                  (long long)bindings->sizes[k].value));
-    return strings_join(trial->arena, &parts, ", ");
+    for (int large = 1; large >= only_large; large--)
+        for (size_t k = 0; k < trial->nest->sizes.count; k++)
+            if ((trial->options.bindings->sizes[k].value > SMALL_SIZE) == large && is_assumed(trial, k))
+                VEC_PUSH(trial->arena, parts,
+                         arena_printf(trial->arena, "%s=%lld", trial->nest->sizes.items[k].name,
+                                      (long long)bindings->sizes[k].value));
+    size_t more = parts.count > MOST_QUOTED_SIZES ? parts.count - MOST_QUOTED_SIZES : 0;
+    parts.count -= more;
+    const char *quoted = strings_join(trial->arena, &parts, ", ");
+    return more ? arena_printf(trial->arena, "%s and %zu more", quoted, more) : quoted;
 }
 
 const char *onset_describe(const Trial *trial, const Diagnosis *diagnosis) {
@@ -99,7 +104,7 @@ const char *onset_describe(const Trial *trial, const Diagnosis *diagnosis) {
     for (size_t k = 0; k < trial->nest->sizes.count; k++)
         has_large |= trial->options.bindings->sizes[k].value > SMALL_SIZE && is_assumed(trial, k);
     if (!has_large)
-        return arena_printf(trial->arena, "assuming %s", describe_sizes(trial, trial->options.bindings));
+        return arena_printf(trial->arena, "assuming %s", describe_sizes(trial, trial->options.bindings, false));
     for (size_t k = 0; k < trial->nest->sizes.count; k++)
         while (is_assumed(trial, k) && trial->options.bindings->sizes[k].value >> fails >= SMALL_SIZE / 2)
             fails++;
@@ -109,8 +114,9 @@ const char *onset_describe(const Trial *trial, const Diagnosis *diagnosis) {
         *(holds_at(trial, diagnosis, &bindings) ? &holds : &fails) = middle;
     }
     Bindings smallest = halved(trial, holds);
-    const char *assumed = describe_sizes(trial, trial->options.bindings);
+    const char *assumed = describe_sizes(trial, trial->options.bindings, false);
     if (holds == 0)
         return arena_printf(trial->arena, "this holds from about %s, as assumed", assumed);
-    return arena_printf(trial->arena, "assuming %s; it holds from about %s", assumed, describe_sizes(trial, &smallest));
+    return arena_printf(trial->arena, "assuming %s; it holds from about %s", assumed,
+                        describe_sizes(trial, &smallest, true));
 }

@@ -1,6 +1,7 @@
 #include "analyzer/advice/program.h"
 
 #include "analyzer/advice/onset.h"
+#include "analyzer/advice/set_up.h"
 #include "analyzer/advice/thresholds.h"
 #include "analyzer/frontend/entry.h"
 #include "models/base/map.h"
@@ -36,6 +37,8 @@ bool program_is_ranked(Arena *arena, const Frontend *frontend, const Report *rep
             return false;
     if (!function_assumes_sizes(report->entry))
         return true;
+    if (onset_is_cheap(report->entry->target, report->entry->cost.expected.seconds))
+        return false;
     LoopCensus census = {0};
     count_places(&census, &report->entry->loops);
     arena_release(&census.arena);
@@ -45,6 +48,8 @@ bool program_is_ranked(Arena *arena, const Frontend *frontend, const Report *rep
 typedef struct {
     Subject subject; /* its costliest call */
     double seconds;  /* of all its calls */
+    double bytes;    /* that they load and store */
+    bool is_in_loop; /* some call is */
     size_t order;
 } RankedNest;
 
@@ -70,27 +75,57 @@ static bool calls_kernel(const Target *target, const LoopReport *loop) {
     return false;
 }
 
-static double own_seconds(const LoopReport *loop) {
-    double seconds = loop->cost.expected.seconds;
-    VEC_EACH (inner, loop->loops)
-        seconds -= (*inner)->cost.expected.seconds;
-    return seconds;
+typedef struct {
+    const Expr *iterator;
+    bool is_used, guards_count;
+} IteratorUse;
+
+static void find_use(Node *node, void *context) {
+    IteratorUse *use = context;
+    const Expr *x = use->iterator;
+    use->is_used =
+        use->is_used || (node->kind == NODE_ACCESS && expr_mentions(node->access.offset, x)) ||
+        (node->kind == NODE_GUARD && use->guards_count && expr_mentions(node->guard.condition, x)) ||
+        (node->kind == NODE_LOOP && (expr_mentions(node->loop.lower, x) || expr_mentions(node->loop.upper, x)));
+}
+
+bool program_loop_repeats(const Node *loop, NodeList nodes, bool guards_count) {
+    IteratorUse use = {loop->loop.iterator, loop->loop.parallel, guards_count};
+    nodes_walk(&nodes, find_use, &use);
+    return !use.is_used;
+}
+
+/* A time step or a benchmark's repetition, written out in one function: its kernels go over the same data every time.
+ * A loop that fetches something new for its one kernel, as an n-body's outer loop does, is part of that kernel. */
+static bool repeats_kernels(const Target *target, const LoopReport *loop) {
+    size_t kernels = 0;
+    VEC_EACH (inner, loop->loops) {
+        Node *node = (Node *)(*inner)->node;
+        if (!program_loop_repeats(loop->node, (NodeList){&node, 1, 1}, false))
+            return false;
+        kernels += is_kernel(target, *inner);
+    }
+    return kernels > 1 || (kernels && program_loop_repeats(loop->node, loop->node->loop.body, true));
 }
 
 static bool is_looked_through(const Target *target, const LoopReport *loop) {
     bool is_recursion = loop->node->loop.recurs && loop->node->loop.origin == LOOP_ADDED && loop->loops.count;
-    return (is_recursion || calls_kernel(target, loop)) && own_seconds(loop) < loop->cost.expected.seconds / 2;
+    return (is_recursion || calls_kernel(target, loop) || repeats_kernels(target, loop)) &&
+           loop_own_seconds(loop) < loop->cost.expected.seconds / 2;
 }
 
 static void add_call(Ranking *ranking, Subject subject) {
     const char *key = loc_key(ranking->arena, subject.loop->span.start);
     RankedNest *nest = map_get_string(&ranking->by_place, key);
     if (!nest) {
-        nest = arena_copy(ranking->arena, &(RankedNest){subject, 0, ranking->nests.count}, sizeof *nest);
+        nest = arena_copy(ranking->arena, &(RankedNest){subject, .order = ranking->nests.count}, sizeof *nest);
         map_put_string(ranking->arena, &ranking->by_place, key, nest);
         VEC_PUSH(ranking->arena, ranking->nests, nest);
     }
     nest->seconds += subject.seconds;
+    if (subject.loop->cost.traffic.levels.count)
+        nest->bytes += level_bytes(&subject.loop->cost.traffic.levels.items[0]);
+    nest->is_in_loop |= subject.loop->runs > 1;
     if (subject.seconds > nest->subject.seconds)
         nest->subject = subject;
 }
@@ -114,24 +149,65 @@ static int costliest_first(const void *left, const void *right) {
     return a->order < b->order ? -1 : 1;
 }
 
-/* Guesses inflate book-keeping on integers most, with its searches and its branches on data. So at assumed sizes such
- * nests do not get to hide the arithmetic. */
+static bool is_one_pass(const RankedNest *nest) {
+    return !nest->is_in_loop && nest->bytes <= one_pass_traffic * nest->subject.loop->cost.traffic.footprint_bytes;
+}
+
+static bool is_work(const Subject *subject) {
+    return !subject->is_set_up && !set_up_only_fills_or_prints(&subject->loop->cost) && !set_up_by_name(subject);
+}
+
+static bool is_on_reals(const Subject *subject) { return subject->loop->cost.work.flops > 0; }
+
+static double work_seconds(const Ranking *ranking) {
+    double seconds = 0;
+    VEC_EACH (nest, ranking->nests)
+        seconds += is_work(&(*nest)->subject) ? (*nest)->seconds : 0;
+    return seconds;
+}
+
+/* How long a run is hangs on a count of steps, and a guess at that is modest. So where some nests are repeated, those
+ * that pass over their data once come before or after the work, whatever their shares. */
+static void mark_set_up(const Ranking *ranking, const Target *target) {
+    VEC_EACH (nest, ranking->nests) {
+        Subject *subject = &(*nest)->subject;
+        subject->seconds = (*nest)->seconds;
+        subject->goes_by_name = !(*nest)->is_in_loop;
+        subject->is_set_up = is_one_pass(*nest) && set_up_is_held_by_effects(subject->loop);
+    }
+    bool names_leave_work = !onset_is_cheap(target, work_seconds(ranking));
+    double repeated = 0;
+    VEC_EACH (nest, ranking->nests) {
+        (*nest)->subject.goes_by_name &= names_leave_work;
+        repeated += is_work(&(*nest)->subject) && !is_one_pass(*nest) ? (*nest)->seconds : 0;
+    }
+    double work = work_seconds(ranking);
+    VEC_EACH (nest, ranking->nests) {
+        Subject *subject = &(*nest)->subject;
+        subject->is_incidental = is_one_pass(*nest) && repeated > least_repeated_share * work;
+        subject->is_set_up |= subject->is_incidental && subject->is_assumed;
+    }
+}
+
+/* Guesses inflate set-up, and book-keeping on integers with its searches and its branches on data. So at assumed sizes
+ * such nests do not get to hide the arithmetic. */
 SubjectList program_subjects(Arena *arena, Subject entry, double speed_up) {
     Ranking ranking = {arena, .speed_up = speed_up};
     add_calls(&ranking, entry, &entry.function->loops);
     if (ranking.nests.count)
         qsort(ranking.nests.items, ranking.nests.count, sizeof *ranking.nests.items, costliest_first);
+    mark_set_up(&ranking, entry.function->target);
     SubjectList subjects = {0};
-    double on_reals = 0;
+    double work = work_seconds(&ranking), on_reals = 0;
     VEC_EACH (nest, ranking.nests)
-        on_reals += (*nest)->subject.loop->cost.work.flops > 0 ? (*nest)->seconds : 0;
+        on_reals += is_work(&(*nest)->subject) && is_on_reals(&(*nest)->subject) ? (*nest)->seconds : 0;
     VEC_EACH (nest, ranking.nests) {
         Subject subject = (*nest)->subject;
-        subject.seconds = (*nest)->seconds;
-        subject.time_share = subject.seconds * speed_up / entry.function->cost.expected.seconds;
-        bool is_on_reals = subject.loop->cost.work.flops > 0;
-        subject.weight = subject.is_assumed && is_on_reals ? subject.seconds / on_reals : subject.time_share;
-        subject.is_doubtful = subject.is_assumed && !is_on_reals && !onset_is_cheap(entry.function->target, on_reals);
+        subject.weight = subject.time_share = subject.seconds * speed_up / entry.function->cost.expected.seconds;
+        if (subject.is_assumed && is_work(&subject))
+            subject.weight = subject.seconds / (is_on_reals(&subject) ? on_reals : work);
+        subject.is_doubtful =
+            subject.is_assumed && !is_on_reals(&subject) && !onset_is_cheap(entry.function->target, on_reals);
         VEC_PUSH(arena, subjects, subject);
     }
     return subjects;

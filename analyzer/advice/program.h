@@ -9,9 +9,14 @@ bool program_is_ranked(Arena *arena, const Frontend *frontend, const Report *rep
 
 /* Each nest that the entry runs, once, in its costliest call and with the time of all; costliest first. Loops that only
  * repeat or drive kernels are looked through. `entry` has its function, its source and `is_assumed`.
- * A nest's `weight` is its `time_share`; at assumed sizes, one with FLOPs has its share of those nests' time instead.
+ * A nest's `weight` is its `time_share`; at assumed sizes it leaves out set-up, and for one with FLOPs the nests
+ * without.
  */
 SubjectList program_subjects(Arena *arena, Subject entry, double speed_up);
+
+/* Whether `loop` is serial, and no address or bound in `nodes` has its iterator; with `guards_count`, no guard either.
+ */
+bool program_loop_repeats(const Node *loop, NodeList nodes, bool guards_count);
 
 /* Whether a loop of the source at this place is the subject's, or lies in it. */
 bool program_subject_holds(const Subject *subject, SourceLoc loop);

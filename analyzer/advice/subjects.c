@@ -2,11 +2,11 @@
 
 #include "analyzer/advice/onset.h"
 #include "analyzer/advice/program.h"
+#include "analyzer/advice/set_up.h"
 #include "analyzer/advice/thresholds.h"
 #include "analyzer/frontend/entry.h"
 #include "models/base/map.h"
 #include "models/base/text.h"
-#include "models/nest/names.h"
 #include "models/report/figures.h"
 
 #include <math.h>
@@ -24,28 +24,13 @@ static bool drives_calls(const LoopReport *loop) {
     return calls && (loop->loops.count > 1 || loop->loops.items[0]->loops.count);
 }
 
-/* The innermost function around the nest that is named like one that initialises; or NULL. */
-static const char *initialiser_around(const Subject *subject) {
-    for (const Call *call = subject->loop->call; call; call = call->caller)
-        if (name_suggests(call->function, NAMED_INITIALISER))
-            return call->function;
-    return name_suggests(subject->function->name, NAMED_INITIALISER) ? subject->function->name : NULL;
-}
-
 static bool is_quiet(const Subject *subject) {
     const Cost *cost = &subject->loop->cost;
-    double read_bytes = 0, write_bytes = 0;
-    VEC_EACH (level, cost->traffic.levels) {
-        read_bytes = read_bytes > 0 || write_bytes > 0 ? read_bytes : level->read_bytes;
-        write_bytes += level->write_bytes;
-    }
-    bool only_initialises = !(read_bytes > 0) && write_bytes > 0;
-    bool only_prints = !(write_bytes > 0) && !(cost_work(cost) > 0);
     bool is_minor = subject_is_ranked(subject)
                         ? subject->weight < least_program_share
                         : cost->expected.time_share < least_share || subject->share_in_callers < least_share_in_callers;
-    return only_initialises || only_prints || cost->certainty == CERTAINTY_INCOMPLETE || is_minor ||
-           onset_is_cheap(subject->function->target, subject->seconds);
+    return set_up_only_fills_or_prints(cost) || subject->is_set_up || cost->certainty == CERTAINTY_INCOMPLETE ||
+           is_minor || onset_is_cheap(subject->function->target, subject->seconds);
 }
 
 static bool is_better_instance(const Subject *subject, const Subject *known) {
@@ -124,9 +109,13 @@ static void mark_doubtful(const SubjectList *subjects, const FunctionReport *ent
     VEC_EACH (subject, *subjects)
         has_kernels |=
             !subject->is_quiet && (subject_is_ranked(subject) || subject->share_repeated >= least_program_share);
-    VEC_EACH (subject, *subjects)
-        if (!subject_is_ranked(subject) && !subject->is_set_apart)
-            subject->is_doubtful = is_whole || (has_kernels && !(subject->share_repeated >= least_program_share));
+    VEC_EACH (subject, *subjects) {
+        if (subject_is_ranked(subject) || subject->is_set_apart)
+            continue;
+        subject->is_doubtful = is_whole || (has_kernels && !(subject->share_repeated >= least_program_share));
+        /* That its bounds are constants does not show that anybody cares for it, as a given size would. */
+        subject->is_incidental = is_whole && (subject->is_assumed || !subject->function->sizes.count);
+    }
 }
 
 SubjectList subjects_find(Arena *arena, const Frontend *frontend, const Report *report) {
@@ -141,8 +130,10 @@ SubjectList subjects_find(Arena *arena, const Frontend *frontend, const Report *
             add_function(&search, report->functions.items[k], &frontend->functions.items[k],
                          standings ? standings[k] : STANDING_UNREACHED);
     VEC_EACH (subject, search.subjects) {
+        if (!subject_is_ranked(subject))
+            subject->goes_by_name = subject->is_assumed && !(subject->share_repeated > 0);
         subject->is_quiet = is_quiet(subject);
-        subject->quiet_by_name = subject->is_quiet ? NULL : initialiser_around(subject);
+        subject->quiet_by_name = subject->is_quiet ? NULL : set_up_by_name(subject);
         subject->is_quiet |= subject->quiet_by_name != NULL;
     }
     if (report->entry)

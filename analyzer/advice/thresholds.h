@@ -21,6 +21,8 @@ static const double about_equal = 1.15;     /* partial lines and sampling explai
 static const double excess_traffic = 1.4;   /* over what is used: more than edges and halos explain */
 static const double relieved_traffic = 1.5; /* before over after, for a remedy to be said to relieve a level */
 static const double gather_range = 2; /* best over estimated intensity: gathers decide, and tiles cannot order them */
+static const double cached_traffic = 0.5; /* at main memory, over the footprint of each run: the rest stayed in cache */
+static const double copy_intensity = 1e-3; /* operations a byte: with fewer, a nest only copies */
 
 /* Shares, below which something is not the cause */
 static const double hot_loop_share = 0.15;       /* of a nest's time, in one innermost loop */
@@ -49,6 +51,10 @@ static const double least_share_in_callers = 0.01; /* of each caller's */
 /* Programs */
 static const double least_program_share = 0.02;   /* of the entry's time: with less, no remedy of a nest would show */
 static const double least_program_saving = 0.015; /* of that time, by one remedy: less is lost in the noise of a run */
+static const double least_inexact_saving = 0.05;  /* likewise by one after which the results have to be checked */
+static const double least_waiting_share = 0.2;    /* in all nests that wait on memory, for that to be worth knowing */
+static const double least_repeated_share = 0.1;   /* in nests that are repeated, for those to be the program's work */
+static const double one_pass_traffic = 4;         /* loads and stores over the footprint: more goes over it again */
 static const double least_running_share = 0.3;    /* of its loops: if fewer run, assumed sizes have led it astray */
 
 /* Counts */
@@ -61,5 +67,6 @@ enum {
     PROFILE_REMEDIES = 4,           /* the nests of a profile for which one is sought */
     KERNEL_ITERATIONS = 256,        /* a callee's nest with fewer in a call is a detail of the caller's loop */
     FLAT_KERNEL_ITERATIONS = 32768, /* likewise a single loop, which may be over one long row */
+    MOST_QUOTED_SIZES = 4,          /* of those that a warning rests on; JSON has them all */
     SMALL_SIZE = 64, /* assumed sizes up to this are tile sizes, radii and the like, and are not scaled */
 };

@@ -1,7 +1,9 @@
 #include "analyzer/advice/trial.h"
 
+#include "analyzer/advice/program.h"
 #include "models/base/integer.h"
 #include "models/nest/tree.h"
+#include "models/report/figures.h"
 #include "models/search/tune.h"
 #include "models/search/variant.h"
 
@@ -20,33 +22,23 @@ bool trial_may_go_on(Budget *budget) {
     return !budget_is_spent(budget);
 }
 
-typedef struct {
-    const Expr *iterator;
-    bool is_used;
-} IteratorUse;
-
-static void find_use(Node *node, void *context) {
-    IteratorUse *use = context;
-    const Expr *x = use->iterator;
-    use->is_used =
-        use->is_used || (node->kind == NODE_ACCESS && expr_mentions(node->access.offset, x)) ||
-        (node->kind == NODE_GUARD && expr_mentions(node->guard.condition, x)) ||
-        (node->kind == NODE_LOOP && (expr_mentions(node->loop.lower, x) || expr_mentions(node->loop.upper, x)));
-}
-
-/* Takes off the outermost loops of `alone`, around `loops`, that are a caller's and whose iterators nothing uses. */
-static void drop_repetition(Arena *arena, Nest *alone, const NodeList *loops) {
-    NodeList path = tree_path(arena, alone, loops->items[0]->id);
+/* The outermost loops of `alone`, around `first`, whose iterators nothing uses. */
+static NodeList repetition_around(Arena *arena, const Nest *alone, const Node *first) {
+    NodeList path = tree_path(arena, alone, first->id), found = {0};
     for (size_t depth = 0; depth + 1 < path.count; depth++) {
-        const Node *around = path.items[depth];
+        Node *around = path.items[depth];
         if (around->kind != NODE_LOOP)
             continue;
-        IteratorUse use = {around->loop.iterator, around->loop.parallel || around->call == loops->items[0]->call};
-        nodes_walk(&around->loop.body, find_use, &use);
-        if (use.is_used)
-            return;
-        alone->body = around->loop.body;
+        if (!program_loop_repeats(around, around->loop.body, true))
+            break;
+        VEC_PUSH(arena, found, around);
     }
+    return found;
+}
+
+static bool stays_in_cache(const LoopReport *loop) {
+    const TrafficCost *traffic = &loop->cost.traffic;
+    return level_bytes(&VEC_LAST(traffic->levels)) < cached_traffic * traffic->footprint_bytes * (double)loop->runs;
 }
 
 static double runs_of(const LoopReportList *loops, size_t id) {
@@ -57,11 +49,12 @@ static double runs_of(const LoopReportList *loops, size_t id) {
 }
 
 Trial trial_new(Arena *arena, Budget *budget, const FunctionReport *function, const AnalysisOptions *options,
-                LoopReport *const *loops, size_t count, bool one_call) {
+                LoopReport *const *loops, size_t count, bool is_ranked) {
     Trial trial = {.arena = arena,
                    .target = function->target,
                    .options = *options,
                    .function = function->nest,
+                   .is_ranked = is_ranked,
                    .budget = budget,
                    .search_steps = INT64_MAX};
     trial.options.bindings = &function->bindings;
@@ -73,11 +66,13 @@ Trial trial_new(Arena *arena, Budget *budget, const FunctionReport *function, co
         VEC_PUSH(arena, nodes, (Node *)loops[k]->node);
     Nest *alone = variant_isolate(arena, function->nest, nodes);
     alone->assumptions.count = 0;
-    if (one_call)
-        drop_repetition(arena, alone, &nodes);
+    if (is_ranked)
+        trial.repetition = repetition_around(arena, alone, nodes.items[0]);
+    if (trial.repetition.count && !stays_in_cache(loops[0]))
+        alone->body = VEC_LAST(trial.repetition)->loop.body;
     trial.nest = alone;
     trial.base = trial_at(&trial, trial.nest, &function->bindings);
-    trial.runs = one_call ? runs_of(&trial.base->loops, loops[0]->node->id) : (double)loops[0]->runs;
+    trial.runs = is_ranked ? runs_of(&trial.base->loops, loops[0]->node->id) : (double)loops[0]->runs;
     Outline *outline = outline_build(arena, trial.base->nest, &function->bindings, false);
     outline_count(outline, trial.base->measure);
     trial.outline = outline;
@@ -95,13 +90,19 @@ Remedy trial_changed(const Trial *trial, const Nest *changed) {
 
 /* The loops alone lack the code and the conditions between them, and the assumptions. So the proof is for the whole
  * function, and of the steps as the user will type them. */
-static Remedy if_legal(const Trial *trial, Remedy remedy) {
+static const Rewrite *proof_of(const Trial *trial, StepList steps) {
     Error err = {0};
     StepList typed = {0};
     RewriteOptions options = {.bindings = trial->options.bindings, .budget = trial->budget};
-    const Rewrite *rewrite = steps_parse(trial->arena, steps_print(trial->arena, remedy.steps), &typed, &err)
-                                 ? rewrite_nest(trial->arena, trial->function, typed, &options, &err)
-                                 : NULL;
+    return steps_parse(trial->arena, steps_print(trial->arena, steps), &typed, &err)
+               ? rewrite_nest(trial->arena, trial->function, typed, &options, &err)
+               : NULL;
+}
+
+static Remedy if_legal(const Trial *trial, Remedy remedy) {
+    const Rewrite *rewrite = proof_of(trial, remedy.steps);
+    if (rewrite && rewrite->legal == LEGAL_UNPROVED)
+        return (Remedy){.unproved = arena_copy(trial->arena, &remedy, sizeof remedy), .obstacle = rewrite->obstacle};
     if (!rewrite || rewrite->legal != LEGAL_YES)
         return (Remedy){0};
     remedy.notes = rewrite->notes;
@@ -125,6 +126,16 @@ Remedy trial_steps(const Trial *trial, StepList steps, double least_gain) {
     return !remedy.nest || remedy.gain < least_gain ? (Remedy){0} : if_legal(trial, remedy);
 }
 
+/* What else runs between the repetitions is not in the trial, and a benchmark repeats in order to be timed. */
+static bool moves_repetition(const Trial *trial, StepList steps) {
+    VEC_EACH (step, steps)
+        VEC_EACH (item, step->items)
+            VEC_EACH (loop, trial->repetition)
+                if (item->has_id && item->id == (*loop)->id)
+                    return true;
+    return false;
+}
+
 Remedy trial_search(const Trial *trial) {
     if (!trial->search_steps || !trial_may_go_on(trial->budget))
         return (Remedy){0};
@@ -136,10 +147,10 @@ Remedy trial_search(const Trial *trial) {
     trial->budget->left -= allowed - part.left;
     trial->budget->given_up += part.given_up + budget_is_spent(trial->budget);
     const FunctionReport *best = found && found->variants.count ? found->variants.items[0].report : NULL;
-    if (!best || !best->steps.count || best->legal != LEGAL_YES)
+    if (!best || !best->steps.count || best->legal != LEGAL_YES || moves_repetition(trial, best->steps))
         return (Remedy){0};
     Remedy remedy = {best->steps, best->nest, best, trial->base->cost.expected.seconds / best->cost.expected.seconds,
-                     best->with_notes};
+                     .notes = best->with_notes};
     bool is_kept =
         remedy.gain >= worthwhile_gain && rewrite_transfer(trial->arena, trial->nest, trial->function, &remedy.steps);
     return is_kept ? if_legal(trial, remedy) : (Remedy){0};

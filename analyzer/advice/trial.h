@@ -15,22 +15,27 @@ typedef struct {
     const FunctionReport *base; /* of `nest` */
     const Outline *outline;     /* of `nest`, with its counts */
     double runs;                /* of its loops, in one call */
+    bool is_ranked;             /* they are known to matter to a program */
+    NodeList repetition;        /* if so, the loops around them that only repeat them; no remedy moves those */
     Budget *budget;             /* once it is spent, no remedy is found, and `given_up` counts those not tried */
     int64_t search_steps;       /* the most of it that the search for tiles is worth */
 } Trial;
 
-typedef struct {
+typedef struct Remedy Remedy;
+struct Remedy {
     StepList steps;               /* for `trial->function`; none if it is no rewrite */
     const Nest *nest;             /* with the remedy applied; NULL if there is no remedy */
     const FunctionReport *report; /* of that nest */
     double gain;                  /* 0 if there is no remedy */
     NoteList notes;               /* what it relies on */
-} Remedy;
+    const Remedy *unproved;       /* if there is none only for want of a proof: what it would have been, */
+    Note obstacle;                /* and what could not be proved */
+};
 
-/* `loops` are `count` loops of `function`'s report that stand in one body. With `one_call`, the callers' loops that
- * only repeat them are left out. */
+/* `loops` are `count` loops of `function`'s report that stand in one body. With `is_ranked`, the loops that
+ * only repeat them are left out, unless the data stays in cache from one repetition to the next. */
 Trial trial_new(Arena *arena, Budget *budget, const FunctionReport *function, const AnalysisOptions *options,
-                LoopReport *const *loops, size_t count, bool one_call);
+                LoopReport *const *loops, size_t count, bool is_ranked);
 
 /* False, which the budget then records, if it is spent. */
 bool trial_may_go_on(Budget *budget);

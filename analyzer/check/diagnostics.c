@@ -156,7 +156,7 @@ static void write_skipped(Text *out, StringList names) {
     size_t more = names.count > SKIPPED_SHOWN ? names.count - SKIPPED_SHOWN : 0;
     names.count -= more;
     if (names.count)
-        text_printf(out, "Skipped loops in `%s`%s, taken by name to initialise; -Wall examines them.\n",
+        text_printf(out, "Skipped loops in `%s`%s, taken by name to set up or check; -Wall examines them.\n",
                     terminal_safe(out->arena, strings_join(out->arena, &names, "`, `")),
                     more ? arena_printf(out->arena, " and %zu more", more) : "");
 }

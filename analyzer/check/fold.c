@@ -1,25 +1,46 @@
-/* Makes one warning of a program's many `memory-bound` ones. */
+/* Makes one warning of a project's many `memory-bound` ones. */
 #include "analyzer/advice/rules.h"
 #include "analyzer/check/results.h"
 #include "analyzer/report/wording.h"
 #include "models/base/text.h"
 
-enum { LEAST_FOLDED = 3, MOST_NAMED = 5 };
+enum { LEAST_FOLDED = 2, MOST_NAMED = 5 };
 
 typedef VEC(const Diagnostic *) FoldedGroup;
 
-static bool is_plain(const Diagnostic *diagnostic) {
-    return diagnostic->finding.time_share > 0 &&
-           text_equal(diagnostic->finding.rule, rule_info(RULE_MEMORY_BOUND)->name);
+/* At large enough sizes most simple loops wait on memory, so a project has such warnings in every file. */
+static bool is_plain(const Results *results, const Diagnostic *diagnostic) {
+    const Finding *finding = &diagnostic->finding;
+    return (finding->time_share > 0 || (finding->assumed_sizes.count && results->files.count > 1)) &&
+           text_equal(finding->rule, rule_info(RULE_MEMORY_BOUND)->name);
 }
 
-/* What a gate tells apart stays apart. */
-static FoldedGroup group_of(Arena *arena, const DiagnosticList *diagnostics, const Diagnostic *member) {
+static size_t ranking_of(const Diagnostic *diagnostic) {
+    return diagnostic->finding.time_share > 0 ? diagnostic->program : SIZE_MAX;
+}
+
+/* Of its nest in one call, or 0 if that is not listed. */
+static double seconds_of(const Results *results, const Diagnostic *diagnostic) {
+    VEC_EACH (nest, results->nests)
+        if (text_equal(nest->code, diagnostic->code))
+            return nest->expected_seconds;
+    return 0;
+}
+
+/* What a gate tells apart stays apart. The costliest comes first, as it does already among ranked ones. */
+static FoldedGroup group_of(Arena *arena, const Results *results, const Diagnostic *member) {
     FoldedGroup group = {0};
-    VEC_EACH (other, *diagnostics)
-        if (is_plain(other) && other->program == member->program && other->state == member->state &&
+    VEC_EACH (other, results->diagnostics)
+        if (is_plain(results, other) && ranking_of(other) == ranking_of(member) && other->state == member->state &&
             other->finding.severity == member->finding.severity)
             VEC_PUSH(arena, group, other);
+    for (size_t k = 1; k < group.count && !(member->finding.time_share > 0); k++) {
+        const Diagnostic *first = group.items[0], *other = group.items[k];
+        if (seconds_of(results, other) > seconds_of(results, first)) {
+            group.items[0] = other;
+            group.items[k] = first;
+        }
+    }
     return group;
 }
 
@@ -32,13 +53,19 @@ static Diagnostic folded(Arena *arena, const FoldedGroup *group) {
     for (size_t k = 1; k < group->count; k++) {
         const Finding *other = &group->items[k]->finding;
         share += other->time_share;
-        const char *message = arena_printf(arena, "so does this one in `%s`, with %s of the program's time",
-                                           other->function, wording_percent(other->time_share).text);
+        const char *message = arena_printf(arena, "so does this one in `%s`", other->function);
+        if (other->time_share > 0)
+            message = arena_printf(arena, "%s, with %s of the program's time", message,
+                                   wording_percent(other->time_share).text);
         if (k <= MOST_NAMED)
             VEC_PUSH(arena, first.finding.notes, note_new(NOTE_EVIDENCE, other->span.start, message, NULL));
     }
-    first.finding.message = arena_printf(arena, "%s; so do %zu more, with %s of the program's time between them",
-                                         first.finding.message, group->count - 1, wording_percent(share).text);
+    size_t more = group->count - 1;
+    first.finding.message =
+        arena_printf(arena, "%s; so %s %zu more", first.finding.message, more > 1 ? "do" : "does", more);
+    if (share > 0)
+        first.finding.message = arena_printf(arena, "%s, with %s of the program's time%s", first.finding.message,
+                                             wording_percent(share).text, more > 1 ? " between them" : "");
     return first;
 }
 
@@ -46,8 +73,7 @@ Results results_folded(Arena *arena, const Results *results) {
     Results shown = *results;
     shown.diagnostics = (DiagnosticList){0};
     VEC_EACH (diagnostic, results->diagnostics) {
-        FoldedGroup group =
-            is_plain(diagnostic) ? group_of(arena, &results->diagnostics, diagnostic) : (FoldedGroup){0};
+        FoldedGroup group = is_plain(results, diagnostic) ? group_of(arena, results, diagnostic) : (FoldedGroup){0};
         if (group.count < LEAST_FOLDED || diagnostic->state == BASELINE_KNOWN)
             VEC_PUSH(arena, shown.diagnostics, *diagnostic);
         else if (group.items[0] == diagnostic)

@@ -82,7 +82,7 @@ bool results_add(Arena *arena, Results *results, const json_t *document, const c
 
 /* Sorts by share of a program's time, then by file and line, after the last results_add. */
 void results_sort(Results *results);
-/* fold.c: sorted results as they are shown, in which a program's many `memory-bound` warnings are one, at the
+/* fold.c: sorted results as they are shown, in which a project's many `memory-bound` warnings are one, at the
  * costliest. Gates and saved results need them all. The copy borrows from `results`, and is not released. */
 Results results_folded(Arena *arena, const Results *results);
 void results_release(Results *results);

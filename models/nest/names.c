@@ -32,6 +32,9 @@ static const struct {
     [NAMED_DIAGNOSTIC] = {AS_LAST_WORDS, {" debug", " dbg ", " verbos", " tracing ", " timeron ", " viz ", " dump "}},
     [NAMED_WEIGHTS] = {AS_ONE_WORD, {" w ", " w_", "weight", "filter", "kernel"}},
     [NAMED_INITIALISER] = {AS_ALL_WORDS, {" init ", " initialize ", " initialise "}},
+    [NAMED_SET_UP_OR_CHECK] = {AS_ALL_WORDS,
+                               {" setup ", " set up ", " create ", " load ", " read ", " check", " verif", " validat",
+                                " print ", " write ", " show ", " dump "}},
 };
 
 static const char *last_identifier(const char *name) {

@@ -19,6 +19,7 @@ typedef enum {
     NAMED_WEIGHTS,
     /* Of a function: */
     NAMED_INITIALISER,
+    NAMED_SET_UP_OR_CHECK, /* a kernel may have such a name too, so ask only of what is not known to be repeated */
 } NameGuess;
 
 bool name_suggests(const char *name, NameGuess guess);

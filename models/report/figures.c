@@ -60,3 +60,19 @@ bool function_assumes_sizes(const FunctionReport *function) {
             return true;
     return false;
 }
+
+double loop_own_seconds(const LoopReport *loop) {
+    double seconds = loop->cost.expected.seconds;
+    VEC_EACH (inner, loop->loops)
+        seconds -= (*inner)->cost.expected.seconds;
+    return seconds;
+}
+
+const LoopReport *loop_hottest(const LoopReport *loop) {
+    const LoopReport *hottest = loop;
+    VEC_EACH (inner, loop->loops) {
+        const LoopReport *other = loop_hottest(*inner);
+        hottest = loop_own_seconds(other) > loop_own_seconds(hottest) ? other : hottest;
+    }
+    return hottest;
+}

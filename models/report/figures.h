@@ -65,6 +65,10 @@ static inline double reuse_fill(const ReuseWorking *reuse, size_t cache) {
 /* The iterations of the innermost loops in `loop`, which may be one itself. */
 double loop_innermost_iterations(const LoopReport *loop);
 
+/* Its expected time without that of the loops in it; and the loop with most such time, which may be `loop` itself. */
+double loop_own_seconds(const LoopReport *loop);
+const LoopReport *loop_hottest(const LoopReport *loop);
+
 /* A cost's first levels are these. Then come any regions that hold arrays, and last main memory. */
 static inline size_t function_cache_count(const FunctionReport *function) { return function->target->levels.count - 1; }
 bool function_assumes_sizes(const FunctionReport *function);

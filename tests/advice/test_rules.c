@@ -86,6 +86,21 @@ TEST(a_transpose_gets_tiles_since_no_order_helps) {
     arena_release(&arena);
 }
 
+/* No order alone helps: each leaves one of the three arrays strided. */
+TEST(a_product_of_two_transposes_gets_tiles) {
+    Arena arena = {0};
+    TestSource source = {"void f(int n, const float *a, const float *b, float *c) {\n"
+                         "  for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) {\n"
+                         "    float sum = 0;\n"
+                         "    for (int k = 0; k < n; k++) sum += a[i + k * n] * b[k + j * n];\n"
+                         "    c[i * n + j] += sum;\n} }\n",
+                         .set = "n=10000"};
+    const Finding *finding = expect(&arena, source, "strided-access");
+    assert_contains(finding->with, "tile");
+    assert_remedy_works(&arena, source, finding);
+    arena_release(&arena);
+}
+
 TEST(a_few_fields_of_large_structs_get_arrays_of_their_own) {
     Arena arena = {0};
     const Finding *finding = expect(&arena, example("examples/stream.c", "drift", "n=1e7"), "strided-access");
@@ -305,6 +320,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(column_walks_get_an_interchange),
         cmocka_unit_test(a_transpose_gets_tiles_since_no_order_helps),
+        cmocka_unit_test(a_product_of_two_transposes_gets_tiles),
         cmocka_unit_test(a_few_fields_of_large_structs_get_arrays_of_their_own),
         cmocka_unit_test(structs_are_found_however_their_fields_are_spelt),
         cmocka_unit_test(tiles_that_conflict_get_padding),

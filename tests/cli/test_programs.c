@@ -149,6 +149,109 @@ SCRATCH_TEST(a_nest_waits_on_memory_if_the_rest_of_the_program_evicts_its_data) 
     assert_contains(ON_TOY("check", "p.c", "--function", "scale").out, "No warnings");
 }
 
+#define SUM(name)                                                                                                      \
+    "double " name "(int n, const double *x) {\n"                                                                      \
+    "    double s = 0;\n"                                                                                              \
+    "    for (int i = 0; i < n; i++) s += x[i] * x[i];\n"                                                              \
+    "    return s;\n"                                                                                                  \
+    "}\n"
+
+/* The places of the warnings about `text` on a real machine, as "LINE RULE, LINE RULE". */
+static const char *warned(Scratch *scratch, const char *text) {
+    scratch_write(scratch, "p.c", text);
+    Run run = RAFTER(scratch, "check", "p.c", "--target", "epyc-7763", "--format", "json", "--", "-fopenmp");
+    assert_status(run, 0);
+    StringList places = {0};
+    size_t k;
+    json_t *finding;
+    json_array_foreach (json_at(run.json, "findings"), k, finding) {
+        if (text_equal(json_string_value(json_at(finding, "severity")), "warning"))
+            VEC_PUSH(&scratch->arena, places,
+                     arena_printf(&scratch->arena, "%d %s", (int)json_integer_value(json_at(finding, "line")),
+                                  json_string_value(json_at(finding, "rule"))));
+    }
+    return strings_join(&scratch->arena, &places, ", ");
+}
+
+#define WITH_ARRAYS(body) "double a[20000000], b[20000000], out;\nint main(void) {\n" body "}\n"
+#define SCALE "for (int i = 0; i < 20000000; i++) a[i] = 3 * b[i] + a[i];\n"
+
+SCRATCH_TEST(one_pass_is_not_the_work_of_a_program_that_repeats_another_nest) {
+    assert_string_equal(warned(scratch, SUM("norm") WITH_ARRAYS("out = norm(20000000, a);\n")), "3 low-ceiling");
+    assert_string_equal(
+        warned(scratch, SUM("norm") WITH_ARRAYS("for (int t = 0; t < 5; t++) " SCALE "out = norm(20000000, a);\n")),
+        "8 memory-bound");
+}
+
+SCRATCH_TEST(a_loop_that_draws_random_numbers_does_not_wait_on_memory) {
+    assert_string_equal(
+        warned(scratch, "int rand(void);\n" WITH_ARRAYS("for (int i = 0; i < 20000000; i++) a[i] += rand();\n")), "");
+}
+
+SCRATCH_TEST(a_name_sets_aside_only_what_runs_once_and_never_all_the_work) {
+    assert_string_equal(warned(scratch, SUM("verify") WITH_ARRAYS(SCALE "out = verify(20000000, a);\n")),
+                        "8 memory-bound");
+    assert_string_equal(warned(scratch, SUM("verify") WITH_ARRAYS("out = verify(20000000, a);\n")), "3 low-ceiling");
+    assert_string_equal(warned(scratch, SUM("verify") WITH_ARRAYS(STEPS("out += verify(20000000, a)") SCALE)),
+                        "3 low-ceiling");
+}
+
+SCRATCH_TEST(each_kernel_of_a_time_step_in_one_function_is_judged_by_itself) {
+    assert_string_equal(warned(scratch, "double a[4000][4000], b[4000][4000], out;\nint main(void) {\n"
+                                        "for (int t = 0; t < 50; t++) {\n"
+                                        "for (int j = 0; j < 4000; j++) for (int i = 0; i < 4000; i++) a[i][j] *= 2;\n"
+                                        "for (int j = 0; j < 3000; j++) for (int i = 0; i < 4000; i++) b[i][j] *= 2;\n"
+                                        "} }\n"),
+                        "4 strided-access, 5 strided-access");
+}
+
+SCRATCH_TEST(a_little_waiting_on_memory_is_no_news) {
+    assert_string_equal(
+        warned(scratch, SUM("norm") WITH_ARRAYS("for (int t = 0; t < 50; t++) {\n" SCALE
+                                                "for (int r = 0; r < 5; r++) out += norm(20000000, b);\n}\n")),
+        "3 low-ceiling");
+}
+
+SCRATCH_TEST(a_nest_in_a_parallel_region_gets_its_remedy) {
+    assert_string_equal(warned(scratch, SUM("norm") "double a[1000][1000], out[1000];\nint main(void) {\n"
+                                                    "for (int t = 0; t < 500; t++) {\n#pragma omp parallel\n{\n"
+                                                    "#pragma omp for\nfor (int i = 0; i < 1000; i++)\n"
+                                                    "out[i] += norm(1000, a[i]);\n} } }\n"),
+                        "12 low-ceiling");
+}
+
+SCRATCH_TEST(a_function_that_holds_a_program_is_to_be_vectorised) {
+    assert_string_equal(warned(scratch, "double exp(double);\n" WITH_ARRAYS(
+                                            STEPS("for (int i = 0; i < 1000; i++) a[i] = exp(b[i] + a[i])"))),
+                        "4 low-ceiling");
+}
+
+SCRATCH_TEST(dead_code_with_constant_bounds_gets_only_rewrites) {
+    assert_string_equal(
+        warned(scratch, "double c[20000000];\n"
+                        "void unused(void) { for (int i = 0; i < 20000000; i++) c[i] *= 2; }\n" WITH_ARRAYS(SCALE)),
+        "5 memory-bound");
+}
+
+SCRATCH_TEST(an_interchange_that_is_not_proved_is_said_to_be_so_and_has_no_steps) {
+    scratch_write(scratch, "p.c",
+                  "double a[4000][4000], sums[100];\nint bin[4000];\nint main(void) {\n"
+                  "for (int j = 0; j < 4000; j++) for (int i = 0; i < 4000; i++) sums[bin[i]] = a[i][j];\n}\n");
+    Run run = RAFTER(scratch, "check", "p.c", "--target", "epyc-7763");
+    assert_contains(run.out, "if that keeps the results, which is not proved, make `j` the inner loop: about");
+    assert_null(strstr(run.out, "--with"));
+}
+
+SCRATCH_TEST(a_library_gets_one_warning_for_its_streams_on_assumed_sizes) {
+    scratch_write(scratch, "a.c", "void scale(int n, float *a) { for (int i = 0; i < n; i++) a[i] *= 2; }\n");
+    scratch_write(scratch, "b.c",
+                  "void shift(int n, float *a) { for (int i = 0; i < n; i++) a[i] += 2; }\n"
+                  "int total(int n, int *a) { int p = 0; for (int i = 0; i < n; i++) p += a[i]; return p; }\n");
+    Run run = RAFTER(scratch, "check", "a.c", "b.c", "--target", "epyc-7763");
+    assert_int_equal(times_in(run.out, "warning:"), 1);
+    assert_contains(run.out, "so does 1 more [-Wmemory-bound]");
+}
+
 static void write_build(Scratch *scratch) {
     scratch_write(scratch, "kernels.c", COLUMNS("prepare") COLUMNS("hot"));
     scratch_write(scratch, "main.c",
@@ -191,6 +294,16 @@ int main(void) {
         scratch_unit_test(a_remedy_fits_its_cause),
         scratch_unit_test(many_plain_nests_make_one_warning_but_the_gate_knows_each),
         scratch_unit_test(a_nest_waits_on_memory_if_the_rest_of_the_program_evicts_its_data),
+        scratch_unit_test(one_pass_is_not_the_work_of_a_program_that_repeats_another_nest),
+        scratch_unit_test(a_loop_that_draws_random_numbers_does_not_wait_on_memory),
+        scratch_unit_test(a_name_sets_aside_only_what_runs_once_and_never_all_the_work),
+        scratch_unit_test(each_kernel_of_a_time_step_in_one_function_is_judged_by_itself),
+        scratch_unit_test(a_little_waiting_on_memory_is_no_news),
+        scratch_unit_test(a_nest_in_a_parallel_region_gets_its_remedy),
+        scratch_unit_test(a_function_that_holds_a_program_is_to_be_vectorised),
+        scratch_unit_test(dead_code_with_constant_bounds_gets_only_rewrites),
+        scratch_unit_test(an_interchange_that_is_not_proved_is_said_to_be_so_and_has_no_steps),
+        scratch_unit_test(a_library_gets_one_warning_for_its_streams_on_assumed_sizes),
         scratch_unit_test(a_build_with_one_main_is_checked_as_one_program),
         scratch_unit_test(following_calls_fails_no_gate_of_an_earlier_release),
     };
