@@ -122,6 +122,12 @@ static bool fits(const MathFunction *function, const KnownCall *call) {
     return true;
 }
 
+/* Compilers make a product of `pow(x, 2)` whatever their flags, since that is exact. */
+static bool is_square(const KnownCall *call, const char *word) {
+    const IrOperand *exponent = call->count == 2 ? &call->instruction->operands[1] : NULL;
+    return text_equal(word, "pow") && exponent && exponent->kind == OPERAND_REAL && exponent->real == 2;
+}
+
 static void emit_math(Extractor *ex, KnownCall *call, const MathFunction *function, const char *name,
                       const char *word) {
     static const IrType integer = {
@@ -133,7 +139,9 @@ static void emit_math(Extractor *ex, KnownCall *call, const MathFunction *functi
     Operation operation = {function->op_class, type->precision, .lanes = is_intrinsic ? type->lanes : 1,
                            .subtracts = text_starts_with(name, "fsub"), .is_rounding = true};
     operation.name = operation.op_class != OP_SPECIAL ? NULL : function->writes != WRITES_NOTHING ? "lgamma" : word;
-    Value result = real_operation(ex, operation, call->args, count);
+    Operation product = {OP_MUL, type->precision, .lanes = operation.lanes};
+    Value result = is_square(call, word) ? real_operation(ex, product, (Value[]){call->args[0], call->args[0]}, 2)
+                                         : real_operation(ex, operation, call->args, count);
     if (call->count == 1)
         result = real_rounded(ex, name, call->args[0], result);
     if (count < call->count) {

@@ -3,6 +3,11 @@
 #include <math.h>
 #include <stdint.h>
 
+// expect squares: flops=300 ops.mul=100 ops.special=100
+void squares(int n, double *a) {
+    for (int i = 0; i < n; i++) a[i] = pow(a[i], 2) / pow(a[i], 2.5);
+}
+
 // expect classes: flops=800 ops.add=100 ops.mul=100 ops.fma=100 ops.div=200 ops.special=200
 void classes(int n, double *a, const double *b) {
     for (int i = 0; i < n; i++) {
