@@ -28,6 +28,7 @@ enum {
     SCALES_TESTED = 1 << 19,    /* multiplies an iterator in a test */
     BOUNDS_PEERS = 1 << 20,     /* raises the trips of a loop that sends or receives a message in each */
     SHORTENS_LOOP = 1 << 21,    /* is subtracted in an upper bound */
+    BOUNDS_OUTERMOST = 1 << 22, /* raises the trips of an outermost loop that moves through an array */
 };
 
 typedef struct {
@@ -178,6 +179,7 @@ static void survey_loop(UseSurvey *survey, const Node *node) {
         raises |= BOUNDS_WINDOW | (use.has_sliding ? BOUNDS_NESTED_WINDOW : 0);
     else if (use.moves || (!use.has_access && !survey->depth))
         raises |= BOUNDS_DATA;
+    raises |= use.moves && !survey->depth ? BOUNDS_OUTERMOST : 0;
     raises |= use.communicates && use.moves && !use.has_loop ? BOUNDS_PEERS : 0;
     around->has_loop = true;
     around->has_sliding = around->has_sliding || use.slides;
@@ -413,6 +415,10 @@ SizeRole *roles_of(Arena *arena, const Nest *nest) {
         SizeRole *role = &survey.roles[s];
         /* Whatever its name, the only count of things in memory is a large one. */
         if (!has_extent && !(survey.uses[s] & BOUNDS_PEERS) && (role->role == ROLE_FEW || role->role == ROLE_CHANNELS))
+            role->role = ROLE_EXTENT;
+        /* So is one that an outermost loop counts up to, though it divides, as it does where a tile defaults to it. */
+        if (!has_extent && survey.uses[s] & BOUNDS_OUTERMOST && role_by_name(size->name) != ROLE_TILE &&
+            (role->role == ROLE_TILE || role->role == ROLE_PARTS))
             role->role = ROLE_EXTENT;
         role->role = widths.is_weighty[s] ? ROLE_EXTENT : role->role;
         bool is_off = role->role == ROLE_FLAG && role->is_tested && name_suggests(size->name, NAMED_DIAGNOSTIC);

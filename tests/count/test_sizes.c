@@ -97,6 +97,17 @@ TEST(guards_let_the_loops_run) {
         0);
 }
 
+TEST(an_extent_that_is_also_the_default_tile_is_no_tile) {
+    const char *source = "void f(int n, int tile, float *a) {\n"
+                         "  if (tile <= 0) tile = n;\n"
+                         "  for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) a[i * n + j] = 1;\n"
+                         "  for (int i = 0; i < n; i += tile) for (int j = 0; j < n; j += tile)\n"
+                         "    for (int y = i; y < i + tile && y < n; y++)\n"
+                         "      for (int x = j; x < j + tile && x < n; x++) a[y * n + x] *= 2;\n}\n";
+    assert_in_range(assumed(source, NULL, "n"), 1000, 50000);
+    assert_in_range(assumed(source, NULL, "tile"), 2, 200);
+}
+
 TEST(an_index_does_not_overflow) {
     int64_t n = assumed("void f(int n, char *a) { for (int i = 0; i < n; i++) a[i * 2000] += 1; }", NULL, "n");
     assert_in_range(n * 2000, INT32_MAX / 4, INT32_MAX);
@@ -180,6 +191,7 @@ int main(void) {
         cmocka_unit_test(a_leading_dimension_is_as_long_as_a_row),
         cmocka_unit_test(a_declared_dimension_is_met_exactly),
         cmocka_unit_test(guards_let_the_loops_run),
+        cmocka_unit_test(an_extent_that_is_also_the_default_tile_is_no_tile),
         cmocka_unit_test(an_index_does_not_overflow),
         cmocka_unit_test(a_doubling_loop_gets_a_large_power_of_two),
         cmocka_unit_test(names_are_read_word_by_word),
