@@ -170,12 +170,15 @@ static bool is_pulled_in(const Frontend *frontend, SourceLoc loc) {
     return source && strings_contain(&frontend->pulled_in, source->path);
 }
 
-/* That a nest waits on memory comes with no remedy, so it is news only if much of the program does. */
+/* That a nest waits on memory comes with no remedy, so it is news only if the heaviest does, or much of the program. */
 static bool program_waits_on_memory(const Advisor *advisor) {
-    double share = 0;
+    double share = 0, heaviest = 0;
+    VEC_EACH (subject, advisor->subjects)
+        heaviest = fmax(heaviest, subject->is_quiet || subject->is_doubtful ? 0 : subject->weight);
     VEC_EACH (subject, advisor->subjects)
         VEC_EACH (candidate, advisor->candidates[subject - advisor->subjects.items])
-            share += candidate->rule == RULE_MEMORY_BOUND && !candidate->is_held_back ? subject->weight : 0;
+            if (candidate->rule == RULE_MEMORY_BOUND && !candidate->is_held_back)
+                share += subject->weight >= heaviest ? 1 : subject->weight;
     return share >= least_waiting_share;
 }
 
