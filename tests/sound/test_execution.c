@@ -71,15 +71,18 @@ SCRATCH_TEST(derived_programs_agree_with_their_own_count) {
     assert_true(100 * tally.derived >= 85 * tally.programs);
 }
 
-/* Its merged stores come back to a line within a few lines of what L1 holds. */
-SCRATCH_TEST(the_stated_error_covers_the_order_that_merging_loses) {
-    Tally tally = judge_all(scratch, (Seeds){207887, 1});
-    assert_int_equal(tally.derived, 1);
-    assert_int_equal(tally.wrong, 0);
+/* Their reuse is within a few lines of what L1 holds. One has merged stores, the other a domain with holes. */
+SCRATCH_TEST(the_stated_error_covers_a_count_that_is_not_exact) {
+    const uint64_t seeds[] = {207887, 305349};
+    for (size_t k = 0; k < COUNT_OF(seeds); k++) {
+        Tally tally = judge_all(scratch, (Seeds){seeds[k], 1});
+        assert_int_equal(tally.derived, 1);
+        assert_int_equal(tally.wrong, 0);
+    }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {scratch_unit_test(derived_programs_agree_with_their_own_count),
-                                       scratch_unit_test(the_stated_error_covers_the_order_that_merging_loses)};
+                                       scratch_unit_test(the_stated_error_covers_a_count_that_is_not_exact)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
