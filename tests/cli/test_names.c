@@ -45,6 +45,15 @@ SCRATCH_TEST(a_name_in_another_projects_header_still_resolves) {
     assert_status(run, 2);
 }
 
+SCRATCH_TEST(the_fields_of_an_extern_go_by_their_names) {
+    scratch_write(scratch, "p.c",
+                  "struct M { int n, k; double *v; }; extern struct M *p, m;\n"
+                  "void f(double *a) { for (int i = 0; i < p->n; i++) a[i] += 1;\n"
+                  "    for (int i = 0; i < m.n; i++) for (int j = 0; j < m.k; j++) a[i] += 1; }\n");
+    assert_near(flops_of(AS_JSON("p.c", "--set", "p->n=5,m.n=10,m.k=100")), 1005, 0);
+    assert_near(flops_of(AS_JSON("p.c", "--set", "p[0]=5,m=10,m.k=2")), 25, 0);
+}
+
 static void write_build(Scratch *scratch) {
     scratch_write(scratch, "k.c", "void add(int n, double *a) " BY_COLUMNS);
     scratch_write(scratch, "other.c", "void add(int n, double *a) " BY_COLUMNS);
@@ -132,6 +141,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_unit_test(a_short_name_yields_to_full_ones),
         scratch_unit_test(a_name_in_another_projects_header_still_resolves),
+        scratch_unit_test(the_fields_of_an_extern_go_by_their_names),
         scratch_unit_test(only_the_named_files_get_warnings_and_each_of_them_does),
         scratch_unit_test(one_rank_by_default_fails_no_gate),
         scratch_unit_test(a_flag_for_a_function_that_main_does_not_reach_shows_it),

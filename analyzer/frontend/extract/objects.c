@@ -186,7 +186,7 @@ static const Expr *declared_size(Extractor *ex, Size size, const SourceType *typ
 }
 
 static const Expr *initial_integer(Extractor *ex, Object *object, const Expr *offset, const IrType *type) {
-    Size size = {.loc = object->global ? object->array->loc : ex->loc, .bits = type->bits};
+    Size size = {.loc = object->global && object->type ? object->array->loc : ex->loc, .bits = type->bits};
     if (offset->kind != EXPR_CONSTANT) {
         const Expr *index = expr_floor_div(ex->pool, offset, expr_constant(ex->pool, type->bytes));
         size.name =

@@ -278,8 +278,31 @@ static void annotate_nodes(AnnotationPass *pass, const NodeList *nodes, PragmaRe
     }
 }
 
+/* A global that is only declared has no type in the debug information, so a field of it is named by its offset. The
+ * source spells it out, at the place where it is first read. */
+static void spell_field(Arena *arena, const SourceSet *sources, Size *size) {
+    const SourceText *source = size->kind == SIZE_VARIABLE ? sources_find(sources, size->loc.file) : NULL;
+    if (!source || !size->loc.column || strpbrk(size->name, ".>@"))
+        return;
+    const char *text = source->text;
+    size_t member = source_offset(source, size->loc), start = member, end = member;
+    while (start && (is_word_character(text[start - 1]) || text[start - 1] == '.' ||
+                     (start > 1 && text[start - 1] == '>' && text[start - 2] == '-')))
+        start -= text[start - 1] == '>' ? 2 : 1;
+    while (is_word_character(text[end]))
+        end++;
+    size_t root = strcspn(size->name, "[+");
+    if (end == member || start + root >= member || strncmp(text + start, size->name, root) != 0 ||
+        is_word_character(text[start + root]) || (text[end] && strchr("([", text[end])))
+        return;
+    VEC_PUSH(arena, size->aliases, size->name);
+    size->name = source_copy(arena, source, (Range){start, end});
+}
+
 StepList annotate_nest(Arena *arena, const Annotator *annotator, Nest *nest) {
     AnnotationPass pass = {.arena = arena, .annotator = annotator, .nest = nest};
+    VEC_EACH (size, nest->sizes)
+        spell_field(arena, annotator->sources, size);
     nodes_walk(&nest->body, list_carried, &pass);
     annotate_nodes(&pass, &nest->body, (PragmaRequest){0});
     VEC_EACH (recursion, nest->recursions)
