@@ -44,8 +44,7 @@ static bool is_better_instance(const Subject *subject, const Subject *known) {
 }
 
 static void add(SubjectSearch *search, Subject subject) {
-    SourceLoc loc = subject.loop->span.start;
-    const char *place = arena_printf(search->arena, "%s:%d:%d", loc.file ? loc.file : "", loc.line, loc.column);
+    const char *place = loc_key(search->arena, subject.loop->span.start);
     const size_t *known = map_get_string(&search->by_place, place);
     subject.share_in_callers = subject.loop->call && !text_equal(subject.function->name, "main")
                                    ? subject.loop->cost.expected.time_share
