@@ -19,7 +19,7 @@ static const char forces[] = "tests/inputs/programs/forces.c";
 
 static size_t times_in(const char *text, const char *part) {
     size_t count = 0;
-    while ((text = strstr(text, part)) && text++)
+    for (text = strstr(text, part); text; text = strstr(text + 1, part))
         count++;
     return count;
 }

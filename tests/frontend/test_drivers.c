@@ -46,10 +46,13 @@ TEST(the_index_is_optional) {
     }
 }
 
-static int compilations;
+typedef struct {
+    Driver driver;
+    int *compilations;
+} CountingDriver;
 
 static bool counted_compile(Arena *arena, const Compilation *compilation, const StringList *flags, Compiled *result) {
-    compilations++;
+    ++*((const CountingDriver *)compilation->driver)->compilations;
     return driver_for_language("c")->compile(arena, compilation, flags, result);
 }
 
@@ -71,12 +74,12 @@ TEST(plain_pragmas_take_one_compilation) {
     };
     for (size_t k = 0; k < COUNT_OF(cases); k++) {
         Arena arena = {0};
-        Driver driver = *driver_for_language("c");
-        driver.compile = counted_compile;
-        compilations = 0;
+        int compilations = 0;
+        CountingDriver counting = {*driver_for_language("c"), &compilations};
+        counting.driver.compile = counted_compile;
         const char *text = arena_printf(
             &arena, "void f(int n, double *a) {\n%sfor (int i = 0; i < n; i++) a[i] = 0;\n}\n", cases[k].lines);
-        FrontendRequest request = {.driver = &driver};
+        FrontendRequest request = {.driver = &counting.driver};
         VEC_PUSH(&arena, request.files, (InputFile){.path = "test.c"});
         VEC_PUSH(&arena, request.unsaved, (FileText){"test.c", text, strlen(text)});
         const Frontend *frontend = frontend_load(&arena, &request);
