@@ -218,7 +218,7 @@ static bool parse_assignment(Arena *arena, Assignment assignment, Setting *setti
     }
     setting->place = (SourceLoc){.file = scope, .line = (int)line};
     setting->name = setting->kind == SETTING_CALLS ? assignment.value : NULL;
-    return setting->name ||
+    return setting->kind == SETTING_CALLS ||
            setting_parse_value(setting->kind, assignment.value, setting->said_at, &setting->value, err);
 }
 

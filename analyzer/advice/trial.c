@@ -67,7 +67,7 @@ Trial trial_new(Arena *arena, Budget *budget, const FunctionReport *function, co
     Nest *alone = variant_isolate(arena, function->nest, nodes);
     alone->assumptions.count = 0;
     if (is_ranked)
-        trial.repetition = repetition_around(arena, alone, nodes.items[0]);
+        trial.repetition = repetition_around(arena, alone, loops[0]->node);
     if (trial.repetition.count && !stays_in_cache(loops[0]))
         alone->body = VEC_LAST(trial.repetition)->loop.body;
     trial.nest = alone;

@@ -37,7 +37,7 @@ typedef enum {
 typedef struct Command Command;
 
 /* Zeroed, these are the defaults. Strings are borrowed from the command line. */
-typedef struct {
+typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): there is one, and its fields go by subject
     const Command *command;
     StringList arguments;      /* the words that are no options: files, or `show NAME` */
     StringList compiler_flags; /* -I and -D, then all that follows `--`; for `cc`, the compiler and its arguments */

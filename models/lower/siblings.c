@@ -124,8 +124,8 @@ CallPattern siblings_merge(const CallShape *shape, CallLoops outer, CallPattern 
     const int64_t most_trips = INT64_C(1) << 40;
     CallPattern merged = {.arguments =
                               arena_copy(shape->arena, call.arguments, shape->argument_count * sizeof(Expr *))};
-    VEC_EACH (loop, outer)
-        VEC_PUSH(shape->arena, merged.loops, *loop);
+    for (size_t k = 0; k < outer.count; k++)
+        VEC_PUSH(shape->arena, merged.loops, outer.items[k]);
     VEC_EACH (inner, call.loops) {
         size_t k = 0;
         while (k < outer.count && !(merged.loops.items[k].trips < most_trips &&

@@ -252,9 +252,11 @@ bool blas_emit(Extractor *ex, KnownCall *call, const char *name, Precision preci
     Nesting nesting = {ex, call, routines, .element = precision == PRECISION_FP32 ? &single : &twice};
     while (!text_equal(nesting.routine->name, name))
         nesting.routine++;
-    for (size_t k = 0; k < count; k++)
-        if (!(nesting.args[k] = args[k]))
+    for (size_t k = 0; k < count; k++) {
+        if (!args[k])
             return false;
+        nesting.args[k] = args[k];
+    }
     if (ex->depth + MAX_RANK > NEST_MAX_DEPTH)
         return false;
     call->result = emit_loops(&nesting, 0);

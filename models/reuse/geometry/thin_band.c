@@ -27,7 +27,7 @@ static int64_t period_of(const Polytope *domain, int level) {
     for (int k = level + 1; k < domain->depth; k++) {
         for (int b = domain->closure->first_bound[k]; b < domain->closure->first_bound[k + 1]; b++) {
             int64_t own = int_abs(domain->cuts[b].coefficient[k]);
-            int64_t steps = own / int_gcd(own, domain->cuts[b].coefficient[level]);
+            int64_t steps = own ? own / int_gcd(own, domain->cuts[b].coefficient[level]) : 1;
             period = period / int_gcd(period, steps) * int_min(steps, LONGEST_PERIOD + 1);
             if (period > LONGEST_PERIOD || steps > LONGEST_PERIOD)
                 return UNBOUNDED;
@@ -64,13 +64,13 @@ ThinBand thin_band_find(CoverWalk *walk, int level, Interval range, int64_t widt
 /* The bytes by which the section moves in a period, over `periods` of them from `first`. */
 static int64_t stride_along(const CoverWalk *walk, int level, ThinBand band, int64_t first, int64_t periods) {
     const int64_t *coefficient = walk->site->address.coefficient;
-    Interval before[MAX_LEVELS], after[MAX_LEVELS];
+    Interval before[MAX_LEVELS] = {0}, after[MAX_LEVELS] = {0};
     if (!periods)
         return 0;
     int64_t stride = band.period * coefficient[level];
     if (!section_at(walk, level, first, before) || !section_at(walk, level, first + periods * band.period, after))
         return stride;
-    for (int k = level + 1; k < walk->site->depth; k++) {
+    for (int k = 0; k < walk->site->depth; k++) {
         double moved = (double)(after[k].low - before[k].low) + (double)(after[k].high - before[k].high);
         stride += band.thin >> k & 1 ? coefficient[k] * lrint(moved / 2 / (double)periods) : 0;
     }
