@@ -4,6 +4,7 @@
 #include "analyzer/advice/program.h"
 #include "analyzer/pipeline.h"
 #include "models/base/text.h"
+#include "models/report/figures.h"
 #include "models/target/target.h"
 
 typedef struct {
@@ -39,20 +40,25 @@ static bool is_lost_in_program(const Subject *subject, const Diagnosis *diagnosi
            (!diagnosis->remedy.nest && points_into_helper(subject, diagnosis));
 }
 
-/* A sum or a product of integers whose length nobody gave is mostly over a few dimensions or counters. */
+/* A sum of integers, or a walk through objects, whose length nobody gave is mostly over a few dimensions or names. */
 static bool is_book_keeping(const Subject *subject) {
     const Cost *cost = &subject->loop->cost;
-    return !subject_is_ranked(subject) && !(cost->work.flops > 0) && !(cost->traffic.levels.items[0].write_bytes > 0);
+    return !subject_is_ranked(subject) && !(cost->work.flops > 0) &&
+           (!(cost->traffic.levels.items[0].write_bytes > 0) || cost->traffic.intensity < walk_intensity);
 }
 
 static bool needs_real_sizes(const Examination *examination, const Diagnosis *diagnosis) {
+    const Subject *subject = examination->subject;
+    if (examination->scrutiny != SCRUTINY_ALL && !subject_is_ranked(subject) &&
+        !(cost_work(&subject->loop->cost) > 0) && diagnosis->remedy.gain < assumed_copy_gain)
+        return true;
     switch (examination->scrutiny) {
     case SCRUTINY_DOUBTFUL:
         return true;
     case SCRUTINY_PLAIN:
         return diagnosis->remedy.gain < worthwhile_gain || diagnosis->changes_results;
     case SCRUTINY_COSTLY:
-        return diagnosis->rule == RULE_MEMORY_BOUND && is_book_keeping(examination->subject);
+        return diagnosis->rule == RULE_MEMORY_BOUND && is_book_keeping(subject);
     case SCRUTINY_ALL:
         break;
     }

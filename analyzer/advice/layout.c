@@ -144,7 +144,7 @@ static void try_interchange(const Trial *trial, const Site *site, double least_g
     const char *action = "interchange the loops";
     if (dense->node->loop.variable && !found->remedy.steps.count)
         action = arena_printf(trial->arena, "make `%s` the inner loop", dense->node->loop.variable);
-    if (trial->is_ranked && remedy.unproved && remedy.unproved->gain >= ample_gain && !found->remedy.nest)
+    if (remedy.unproved && remedy.unproved->gain >= ample_gain && !found->remedy.nest)
         suggest_unproved(trial, site, action, &remedy, found);
     if (!remedy.nest)
         return;

@@ -12,6 +12,7 @@ static const double inexact_gain = 1.5;         /* so must a remedy that changes
 static const double dropping_gain = 1.875;      /* a fusion that pays only once its temporaries are gone, */
 static const double new_algorithm_gain = 3;     /* and breaking a recurrence, which takes another algorithm */
 static const double conflict_order_gain = 3;    /* where set conflicts waste the lines, padding is the first remedy */
+static const double assumed_copy_gain = 2.5;    /* most copies are of halos and edges, far smaller than is assumed */
 static const double ample_gain = 2;             /* with this in hand, the slow search for tiles is left to -Wall */
 static const double costly_stride_slowdown = 2; /* a stride this costly is worth knowing of, even with no remedy */
 static const double simpler_remedy_share = 0.6; /* of the best gain: with this much, the simpler remedy is chosen */
@@ -22,6 +23,7 @@ static const double excess_traffic = 1.4;   /* over what is used: more than edge
 static const double relieved_traffic = 1.5; /* before over after, for a remedy to be said to relieve a level */
 static const double gather_range = 2; /* best over estimated intensity: gathers decide, and tiles cannot order them */
 static const double cached_traffic = 0.5; /* at main memory, over the footprint of each run: the rest stayed in cache */
+static const double walk_intensity = 0.05; /* integer operations a byte: a kernel on dense data has more */
 static const double copy_intensity = 1e-3; /* operations a byte: with fewer, a nest only copies */
 
 /* Shares, below which something is not the cause */

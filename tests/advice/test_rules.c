@@ -217,6 +217,29 @@ TEST(an_illegal_rewrite_is_never_proposed) {
     arena_release(&arena);
 }
 
+/* Data decides whether two stores meet. */
+TEST(an_interchange_that_is_not_proved_is_named_without_steps) {
+    Arena arena = {0};
+    TestSource source = {.source = "void f(int n, double a[n][n], const int *bin, double *last) {\n"
+                                   "  for (int j = 0; j < n; j++)\n"
+                                   "    for (int i = 0; i < n; i++) last[bin[i]] = 2 * a[i][j];\n}\n"};
+    const Finding *finding = expect(&arena, source, "strided-access");
+    assert_null(finding->with);
+    assert_contains(finding->help, "not proved, make `j` the inner loop");
+    arena_release(&arena);
+}
+
+TEST(a_copy_of_an_edge_needs_real_sizes) {
+    Arena arena = {0};
+    TestSource source = {.source =
+                             "void f(int n, int pitch, double *a, const double *b) {\n  for (int k = 0; k < 2; k++)\n"
+                             "    for (int i = 0; i < n; i++) a[i * pitch + k] = b[i * pitch + k];\n}\n"};
+    expect(&arena, source, "assumed-sizes");
+    source.set = "n=4e7,pitch=2";
+    expect(&arena, source, "strided-access");
+    arena_release(&arena);
+}
+
 TEST(steps_name_their_loops_apart_from_others_in_the_function) {
     Arena arena = {0};
     TestSource source = {.source =
@@ -331,6 +354,8 @@ int main(void) {
         cmocka_unit_test(loops_held_by_their_arithmetic_get_no_memory_warning),
         cmocka_unit_test(low_ceilings_name_their_remedy),
         cmocka_unit_test(an_illegal_rewrite_is_never_proposed),
+        cmocka_unit_test(an_interchange_that_is_not_proved_is_named_without_steps),
+        cmocka_unit_test(a_copy_of_an_edge_needs_real_sizes),
         cmocka_unit_test(steps_name_their_loops_apart_from_others_in_the_function),
         cmocka_unit_test(cheap_cached_and_initialising_loops_are_quiet_unless_all_is_asked_for),
         cmocka_unit_test(assumed_sizes_get_a_few_warnings_a_summary_and_no_errors),
