@@ -17,6 +17,11 @@ foreach(program ${programs})
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
+find_path(RAFTER_TEST_KOKKOS Kokkos_Core.hpp PATH_SUFFIXES trilinos kokkos)
+find_path(RAFTER_TEST_EIGEN Eigen/Dense PATH_SUFFIXES eigen3)
+target_compile_definitions(frontend_libraries PRIVATE RAFTER_TEST_KOKKOS="${RAFTER_TEST_KOKKOS}"
+                           RAFTER_TEST_EIGEN="${RAFTER_TEST_EIGEN}")
+
 # Every fuzz/fuzz_<name>.c is a target for libFuzzer. Other builds only compile it, so that it cannot go stale.
 file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/fuzz_*.c)
 foreach(fuzzer ${fuzzers})

@@ -4,7 +4,7 @@
 #include "tests/support/reported.h"
 
 #define INPUTS "tests/inputs/libraries/"
-#define KOKKOS "-I/usr/include/trilinos"
+#define KOKKOS "-I" RAFTER_TEST_KOKKOS
 
 enum { N = 64, SQUARE = N * N, CUBE = N * N * N, ANY = -1 };
 
@@ -72,7 +72,7 @@ SCRATCH_TEST(kokkos_policies_are_their_loops) {
         {"into_array", "incomplete", ANY, ANY},
     };
     Run run = RAFTER(scratch, (INPUTS "kokkos.cpp"), "--set", "n=64,a.stride()=64,b.stride()=64", "--target",
-                     "toy.yaml", "--format", "json", "--", KOKKOS);
+                     "toy.yaml", "--format", "json", "--", (KOKKOS));
     assert_costs(&run, expected, COUNT_OF(expected));
     assert_near(reported_number(function_of(&run, "transpose"), "loops.0.loops.0.iterations"), SQUARE / 64.0, 0);
 }
@@ -106,7 +106,7 @@ SCRATCH_TEST(eigen_is_reported_at_the_users_lines) {
     };
     static const char sizes[] = "n=64,y.size()=64,z.size()=64,a.rows()=64,a.cols()=64,b.m_storage.m_cols=64";
     Run run = RAFTER(scratch, (INPUTS "eigen.cpp"), "--set", sizes, "--target", "toy.yaml", "--format", "json", "--",
-                     "-I/usr/include/eigen3");
+                     ("-I" RAFTER_TEST_EIGEN));
     assert_costs(&run, expected, COUNT_OF(expected));
     assert_string_equal(json_string_value(json_at(function_of(&run, "axpy"), "loops.0.label")),
                         "Eigen::MatrixBase::operator+=");
