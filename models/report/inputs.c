@@ -5,6 +5,7 @@
 #include "models/sizes/followers.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { MOST_FREE_SIZES = 6 };
 
@@ -77,6 +78,12 @@ static double walk_inputs(InputWalk *walk, const NodeList *body) {
     return total;
 }
 
+static int largest_first(const void *left, const void *right) {
+    const Communication *a = left, *b = right;
+    double difference = fmax(b->bytes, 0) - fmax(a->bytes, 0);
+    return difference != 0 ? (difference > 0) - (difference < 0) : loc_compare(a->loc, b->loc);
+}
+
 void inputs_fill(Arena *arena, FunctionReport *report) {
     Arena scratch = {0};
     const Nest *nest = report->nest;
@@ -84,6 +91,8 @@ void inputs_fill(Arena *arena, FunctionReport *report) {
                       .influence = ARENA_ARRAY(&scratch, double, nest->sizes.count)};
     take_seconds(&walk, &report->loops);
     double least = least_share * walk_inputs(&walk, &nest->body);
+    if (report->communication.count)
+        qsort(report->communication.items, report->communication.count, sizeof(Communication), largest_first);
     StringList listed = {0};
     while (listed.count < MOST_FREE_SIZES) {
         size_t best = SIZE_MAX;

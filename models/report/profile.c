@@ -113,3 +113,19 @@ Profile profile_of(Arena *arena, const FunctionReport *entry) {
     }
     return profile;
 }
+
+const FunctionReport *profile_main_nest(Arena *arena, const Report *report) {
+    static const double least_share = 0.75, other_calls_share = 0.01;
+    const ProfileRow *row = report->profile.items;
+    if (!row->nest || row->time_share < least_share ||
+        !(fabs(row->nest->cost.expected.seconds / row->expected_seconds - 1) < other_calls_share))
+        return NULL;
+    LoopReport *nest = arena_copy(arena, row->nest, sizeof *nest);
+    nest->cost.expected.time_share = 1;
+    FunctionReport *alone = arena_copy(arena, report->entry, sizeof *alone);
+    alone->cost = nest->cost;
+    alone->loops = (LoopReportList){0};
+    VEC_PUSH(arena, alone->loops, nest);
+    alone->as_written = NULL;
+    return alone;
+}

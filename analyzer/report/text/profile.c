@@ -5,7 +5,6 @@
 #include "analyzer/system/file.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { LEAST_ROWS = 3, MOST_ROWS = 10, MOST_EXPLAINED = 4, MOST_MESSAGES = 4, MOST_OMISSIONS = 2 };
@@ -96,18 +95,11 @@ static void write_rows(const Page *page, const Profile *profile) {
                    wording_percent(rest).text);
 }
 
-static int largest_first(const void *left, const void *right) {
-    const Communication *a = left, *b = right;
-    double difference = fmax(b->bytes, 0) - fmax(a->bytes, 0);
-    return difference != 0 ? (difference > 0) - (difference < 0) : loc_compare(a->loc, b->loc);
-}
-
 void profile_write_communication(const Page *page, const FunctionReport *function) {
     size_t count = function->communication.count;
     if (!count)
         return;
-    Communication *rows = arena_copy(page->arena, function->communication.items, count * sizeof *rows);
-    qsort(rows, count, sizeof *rows, largest_first);
+    const Communication *rows = function->communication.items;
     page_heading(page, "Communication, which the times leave out");
     Table table = page_table(page, 2 * PAGE_INDENT);
     for (int k = 0; k < 4; k++)

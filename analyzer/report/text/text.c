@@ -5,6 +5,7 @@
 #include "analyzer/report/working.h"
 #include "models/base/map.h"
 #include "models/report/per.h"
+#include "models/report/profile.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -14,7 +15,6 @@ enum { MOST_SECTIONS = 3, MOST_RANKED = 8, MOST_NOTES = 12, MOST_NOTES_IN_TABLE 
 enum { ROWS_BETWEEN_HEADINGS = 24, LONGEST_SIZES = 120, SCREEN_LINES = 45, CAVEAT_LINES = 2 };
 
 /* The main nest of a program has this share of its time, and one call of it has all that but this error. */
-static const double main_nest_share = 0.75, main_nest_error = 0.01;
 
 static const char *title_of(const Page *page, const FunctionReport *function, int longest_sizes) {
     return page_title(page, function,
@@ -262,24 +262,17 @@ static size_t count_lines(const Text *text) {
  * `room` lines. */
 static void write_main_nest(const Page *page, const Report *report, size_t room) {
     const ProfileRow *row = report->profile.items;
-    if (!row->nest || report->profile.count > MOST_RANKED || row->time_share < main_nest_share ||
-        !(fabs(row->nest->cost.expected.seconds / row->expected_seconds - 1) < main_nest_error))
+    const FunctionReport *alone = profile_main_nest(page->arena, report);
+    if (!alone || report->profile.count > MOST_RANKED)
         return;
-    LoopReport nest = *row->nest, *loops = &nest;
-    nest.cost.expected.time_share = 1;
-    FunctionReport alone = *report->entry;
-    const FunctionReport *functions = &alone;
-    alone.cost = nest.cost;
-    alone.loops = (LoopReportList){.items = &loops, .count = 1};
-    alone.as_written = NULL;
     Text text = {.arena = page->arena};
     Page draft = {page->arena, &text, page->view};
     page_heading(&draft, arena_printf(page->arena, "%s, %s", row->function,
                                       wording_place(page->arena, row->loc, report->entry->loc.file)));
-    write_summary(&draft, &alone);
-    write_loops(&draft, &alone);
+    write_summary(&draft, alone);
+    write_loops(&draft, alone);
     size_t length = count_lines(&text) <= room ? text.length : 0;
-    plot_write(&draft, &functions, 1);
+    plot_write(&draft, &alone, 1);
     text_append(page->out, text.bytes, count_lines(&text) <= room ? text.length : length);
 }
 
