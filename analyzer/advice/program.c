@@ -108,9 +108,18 @@ static bool repeats_kernels(const Target *target, const LoopReport *loop) {
     return kernels > 1 || (kernels && program_loop_repeats(loop->node, loop->node->loop.body, true));
 }
 
+bool program_loop_hides_kernels(const LoopReport *loop) {
+    VEC_EACH (inner, loop->loops)
+        if (loop->cost.certainty == CERTAINTY_INCOMPLETE && (*inner)->cost.certainty != CERTAINTY_INCOMPLETE &&
+            (*inner)->loops.count && (*inner)->cost.work.flops > 0)
+            return true;
+    return false;
+}
+
 static bool is_looked_through(const Target *target, const LoopReport *loop) {
     bool is_recursion = loop->node->loop.recurs && loop->node->loop.origin == LOOP_ADDED && loop->loops.count;
-    return (is_recursion || calls_kernel(target, loop) || repeats_kernels(target, loop)) &&
+    return (is_recursion || program_loop_hides_kernels(loop) || calls_kernel(target, loop) ||
+            repeats_kernels(target, loop)) &&
            loop_own_seconds(loop) < loop->cost.expected.seconds / 2;
 }
 

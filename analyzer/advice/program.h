@@ -18,6 +18,9 @@ SubjectList program_subjects(Arena *arena, Subject entry, double speed_up);
  */
 bool program_loop_repeats(const Node *loop, NodeList nodes, bool guards_count);
 
+/* Whether it is incomplete, as one that reads its input as it goes is, and holds a numerical nest that is not. */
+bool program_loop_hides_kernels(const LoopReport *loop);
+
 /* Whether a loop of the source at this place is the subject's, or lies in it. */
 bool program_subject_holds(const Subject *subject, SourceLoc loop);
 

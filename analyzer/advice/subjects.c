@@ -67,7 +67,7 @@ static void add_loops(SubjectSearch *search, Subject subject, const LoopReportLi
     subject.siblings = loops;
     for (subject.index = 0; subject.index < loops->count; subject.index++) {
         subject.loop = loops->items[subject.index];
-        if (drives_calls(subject.loop)) {
+        if (drives_calls(subject.loop) || program_loop_hides_kernels(subject.loop)) {
             add_loops(search, subject, &subject.loop->loops, speed_up);
             continue;
         }
@@ -99,15 +99,19 @@ static bool calls_the_unknown(const FunctionReport *entry) {
     return false;
 }
 
-/* What a program does not reach is dead code, unless a call that was not followed may lead there. Where the entry ranks
- * nothing, the kernels are still what some caller runs again and again. */
+/* What a program does not reach is dead code, unless a call that was not followed may lead there, or assumed sizes keep
+ * it from all arithmetic. Where the entry ranks nothing, the kernels are still what some caller runs again and again.
+ */
 static void mark_doubtful(const SubjectList *subjects, const FunctionReport *entry, bool is_ranked) {
     bool is_whole =
         is_ranked && !calls_the_unknown(entry) && !onset_is_cheap(entry->target, entry->cost.expected.seconds);
-    bool has_kernels = false;
-    VEC_EACH (subject, *subjects)
+    bool has_kernels = false, runs_reals = false;
+    VEC_EACH (subject, *subjects) {
         has_kernels |=
             !subject->is_quiet && (subject_is_ranked(subject) || subject->share_repeated >= least_program_share);
+        runs_reals |= !subject->is_quiet && subject_is_ranked(subject) && subject->loop->cost.work.flops > 0;
+    }
+    is_whole = is_whole && (runs_reals || !function_assumes_sizes(entry));
     VEC_EACH (subject, *subjects) {
         if (subject_is_ranked(subject) || subject->is_set_apart)
             continue;

@@ -226,6 +226,19 @@ SCRATCH_TEST(a_function_that_holds_a_program_is_to_be_vectorised) {
                         "4 low-ceiling");
 }
 
+/* `main` only fills a table, at the sizes that are assumed for it. */
+SCRATCH_TEST(a_kernel_is_found_in_a_loop_that_reads_input_and_that_no_call_shows) {
+    assert_string_equal(warned(scratch,
+                               "int next_word(void);\nfloat w[64][1000], x[1000], y[64];\n"
+                               "void train(int words) {\nfor (int t = 0; t < words; t++) {\ny[0] += next_word();\n"
+                               "for (int d = 0; d < 64; d++) {\nfloat f = 0;\n"
+                               "for (int c = 0; c < 1000; c++) f += x[c] * w[d][c];\ny[d] += f;\n} } }\n"
+                               "int table[50000000];\n"
+                               "int main(int argc, char **argv) {\nif (argc < 2) return 1;\n"
+                               "for (int i = 0; i < 50000000; i++) table[i] = i;\n}\n"),
+                        "8 low-ceiling");
+}
+
 SCRATCH_TEST(dead_code_with_constant_bounds_gets_only_rewrites) {
     assert_string_equal(
         warned(scratch, "double c[20000000];\n"
@@ -301,6 +314,7 @@ int main(void) {
         scratch_unit_test(a_little_waiting_on_memory_is_no_news),
         scratch_unit_test(a_nest_in_a_parallel_region_gets_its_remedy),
         scratch_unit_test(a_function_that_holds_a_program_is_to_be_vectorised),
+        scratch_unit_test(a_kernel_is_found_in_a_loop_that_reads_input_and_that_no_call_shows),
         scratch_unit_test(dead_code_with_constant_bounds_gets_only_rewrites),
         scratch_unit_test(an_interchange_that_is_not_proved_is_said_to_be_so_and_has_no_steps),
         scratch_unit_test(a_library_gets_one_warning_for_its_streams_on_assumed_sizes),
