@@ -8,7 +8,8 @@
 enum {
     MAX_DIGITS = 6,
     LONG_PERIOD = 32,
-    SHORT_PERIOD = 4, /* the inner half of a strip-mined loop is unrolled if it is no longer */
+    SHORT_PERIOD = 4,    /* the inner half of a strip-mined loop is unrolled if it is no longer */
+    COARSE_SAMPLES = 32, /* slabs, times the period that each is unrolled by */
 };
 
 /* A loop's shape: iterator = sum of stride * digit, outermost digit first. Each digit and those after it add up to less
@@ -16,6 +17,7 @@ enum {
 typedef struct {
     int64_t stride;
     bool cut; /* unrolled, or in slabs */
+    bool ignores_periods;
 } Digit;
 
 typedef struct {
@@ -92,7 +94,9 @@ Cells descent_where(Descent *d, const Cells *region, const Expr *condition) {
     return result;
 }
 
-bool descent_can_unroll(const Descent *d, long double extent) { return extent * d->copies <= d->visitor->most_copies; }
+bool descent_can_unroll(const Descent *d, long double extent) {
+    return extent * d->copies <= d->visitor->most_copies && (!d->is_coarse || extent <= SCOPE_SHORT_LEVEL);
+}
 
 /* With all digits chosen: applies the loop's bounds, and visits its body. */
 static void visit_iterations(Descent *d, const Shape *shape, const Cells *outer) {
@@ -135,7 +139,8 @@ static void visit_values(Descent *d, Shape *shape, int digit, const Cells *outer
     shape->term[digit] = (Affine){.constant = low == high ? low : 0};
     if (level >= 0) {
         shape->term[digit].coefficient[level] = low != high;
-        d->scope.levels[level] = (LevelState){high - low + 1.0L, shape->digits[digit].cut, low + (high - low) / 2};
+        d->scope.levels[level] = (LevelState){high - low + 1.0L, shape->digits[digit].cut, low + (high - low) / 2,
+                                              shape->digits[digit].ignores_periods};
         VEC_EACH (cell, *outer)
             VEC_PUSH(&arena, region,
                      (Cell){polytope_extend(&arena, cell->where, (Interval){low, high}), cell->condition, 0});
@@ -168,8 +173,10 @@ static void visit_digit(Descent *d, Shape *shape, int digit, const Cells *outer)
     ValueRange range = digit_range(d, shape, digit);
     int64_t low = (int64_t)range.low, high = (int64_t)range.high, extent = high - low + 1, parts = 1;
     bool is_short = digit > 0 && extent <= SHORT_PERIOD && descent_can_unroll(d, extent);
+    int64_t slabs = d->is_coarse ? COARSE_SAMPLES / shape->digits[digit].stride : d->visitor->slabs;
     if (is_short || shape->digits[digit].cut)
-        parts = descent_can_unroll(d, extent) ? extent : int_max(1, int_min(extent, d->visitor->slabs / d->copies));
+        parts = descent_can_unroll(d, extent) ? extent : int_max(1, int_min(extent, slabs / d->copies));
+    d->most_parts = int_max(d->most_parts, parts);
     if (shape->digits[digit].cut && parts < extent)
         VEC_PUSH(d->arena, d->gaps, (Gap){shape->node, OBSTACLE_NOT_AFFINE});
 
@@ -193,7 +200,8 @@ static void visit_digit(Descent *d, Shape *shape, int digit, const Cells *outer)
 }
 
 /* Changes the shape as the obstacle asks, if it is about one of this loop's levels. */
-static bool reshape(Shape *shape, Obstacle *obstacle, int first_level) {
+static bool reshape(Descent *d, Shape *shape, int first_level) {
+    Obstacle *obstacle = &d->scope.obstacle;
     if ((obstacle->kind != OBSTACLE_PERIOD && obstacle->kind != OBSTACLE_NOT_AFFINE) || obstacle->level < first_level)
         return false;
     int k = 0;
@@ -201,13 +209,17 @@ static bool reshape(Shape *shape, Obstacle *obstacle, int first_level) {
         k++;
     Digit *digit = &shape->digits[k];
     int64_t stride;
-    if (obstacle->kind == OBSTACLE_PERIOD && shape->count < MAX_DIGITS &&
+    bool is_sampled =
+        d->is_coarse && shape->count > 1 && !k && range_extent(digit_range(d, shape, 0)) > SCOPE_SHORT_LEVEL;
+    if (obstacle->kind == OBSTACLE_PERIOD && shape->count < MAX_DIGITS && !is_sampled &&
         !__builtin_mul_overflow(digit->stride, obstacle->period, &stride) && stride < UNBOUNDED) {
         for (int later = shape->count++; later > k; later--)
             shape->digits[later] = shape->digits[later - 1];
         digit->stride = stride;
     } else if (!digit->cut) {
         digit->cut = true;
+    } else if (obstacle->kind == OBSTACLE_PERIOD && !digit->ignores_periods) {
+        digit->ignores_periods = true;
     } else {
         obstacle->kind = OBSTACLE_TOO_MUCH_WORK;
         return false;
@@ -251,7 +263,7 @@ static void visit_loop(Descent *d, const Node *node, const Cells *entry) {
         *d->results = results;
         d->gaps.count = gaps;
         visit_digit(d, &shape, 0, entry);
-    } while (reshape(&shape, &d->scope.obstacle, entry->items->where->depth));
+    } while (reshape(d, &shape, entry->items->where->depth));
     d->innermost = around;
     d->share = share;
     d->scope.loops.depth--;
@@ -306,6 +318,26 @@ static void record_gap(Descent *d, const Node *node) {
     d->scope.obstacle = (Obstacle){0};
 }
 
+/* An outermost loop has a budget of its own. If unrolling a long level spent that, a few slabs are tried instead. */
+static void visit_outermost(Descent *d, const Node *node, const Cells *region) {
+    size_t results = *d->results, gaps = d->gaps.count;
+    int64_t kept_back = int_max(0, d->scope.budget - BUDGET_NEST_CASES);
+    d->scope.budget -= kept_back;
+    d->most_parts = 0;
+    visit_node(d, node, region);
+    if (d->scope.budget <= 0 && d->most_parts > SCOPE_SHORT_LEVEL && kept_back >= BUDGET_NEST_CASES) {
+        *d->results = results;
+        d->gaps.count = gaps;
+        d->scope.obstacle = (Obstacle){0};
+        d->scope.budget += BUDGET_NEST_CASES;
+        kept_back -= BUDGET_NEST_CASES;
+        d->is_coarse = true;
+        visit_node(d, node, region);
+        d->is_coarse = false;
+    }
+    d->scope.budget += kept_back;
+}
+
 static void visit_body(Descent *d, const Node *owner, const NodeList *nodes, const Cells *region) {
     if (d->visitor->body && !d->scope.obstacle.kind)
         d->visitor->body(d, owner, region);
@@ -313,13 +345,12 @@ static void visit_body(Descent *d, const Node *owner, const NodeList *nodes, con
         if (nodes->items[n]->kind == NODE_OPERATION || nodes->items[n]->kind == NODE_NOTE)
             continue;
         Arena arena = {0}, *outside = d->scope.arena;
-        int64_t kept_back = d->innermost ? 0 : int_max(0, d->scope.budget - BUDGET_NEST_CASES);
-        bool is_outermost_loop = !d->innermost && nodes->items[n]->kind == NODE_LOOP;
-        d->scope.budget -= is_outermost_loop ? kept_back : 0;
         d->scope.arena = &arena;
-        visit_node(d, nodes->items[n], region);
+        if (!d->innermost && nodes->items[n]->kind == NODE_LOOP)
+            visit_outermost(d, nodes->items[n], region);
+        else
+            visit_node(d, nodes->items[n], region);
         d->scope.arena = outside;
-        d->scope.budget += is_outermost_loop ? kept_back : 0;
         arena_release(&arena);
         record_gap(d, nodes->items[n]);
     }

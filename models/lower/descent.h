@@ -54,6 +54,8 @@ struct Descent {
     const Node *innermost; /* loop of the nest, or NULL */
     bool skips_periods;    /* in the guard that is being applied */
     int64_t copies;        /* that unrolling makes of it */
+    int64_t most_parts;    /* that one level of the outermost loop was cut into */
+    bool is_coarse;        /* that loop is on its second try, in which long levels are not unrolled */
     double share;          /* below 1 inside a loop whose mean trip count was rounded up */
 };
 

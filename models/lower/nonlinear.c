@@ -70,12 +70,19 @@ static bool ask_for_period(AffineScope *scope, const Piece *rest, int64_t diviso
     for (int k = 0; k < rest->where->depth; k++) {
         int64_t coefficient = int_abs(rest->value.coefficient[k]), period = divisor / int_gcd(divisor, coefficient);
         Int128 steps = (Int128)rest->where->box[k].high - rest->where->box[k].low;
-        if (steps >= period && steps * coefficient > widest) {
+        if (steps >= period && !scope->levels[k].ignores_periods && steps * coefficient > widest) {
             widest = steps * coefficient;
             scope->obstacle = (Obstacle){OBSTACLE_PERIOD, k, period};
         }
     }
     return widest > 0;
+}
+
+static bool is_sampled(const AffineScope *scope, const Piece *rest) {
+    for (int k = 0; k < rest->where->depth; k++)
+        if (rest->value.coefficient[k] && scope->levels[k].ignores_periods)
+            return true;
+    return false;
 }
 
 /* The quotient as a dimension q of its own, with 0 <= rest - divisor * q < divisor. */
@@ -116,7 +123,7 @@ void piece_floor_div(AffineScope *scope, const Piece *dividend, int64_t divisor,
     }
     if (scope->obstacle.kind || (last - FEW_QUOTIENTS >= first && ask_for_period(scope, &rest, divisor)))
         return;
-    if (last - MOST_QUOTIENTS >= first) {
+    if (last - MOST_QUOTIENTS >= first || (last > first && is_sampled(scope, &rest))) {
         int64_t value;
         if (!piece_need_constant(scope, &rest, &value))
             return;

@@ -30,6 +30,7 @@ typedef struct {
     long double extent; /* the most values that it takes */
     bool held;          /* wherever it occurs in something that is not affine, it stands for `value` */
     int64_t value;
+    bool ignores_periods; /* it is held, and cannot be strip-mined any further */
 } LevelState;
 
 /* A doubling loop is never longer. */

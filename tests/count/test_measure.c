@@ -101,6 +101,18 @@ TEST(a_long_loop_that_is_not_affine_is_sampled_and_says_so) {
     arena_release(&s.arena);
 }
 
+TEST(a_loop_that_is_too_costly_to_unroll_is_sampled_instead) {
+    Study s;
+    study(&s,
+          KERNEL("for (int k = 1; k <= n; k++) {"
+                 " for (int i = 0, at = k; i < 100; i++) { if (at % 2) b[0] += 1; if (at / 2 == 0) break; at /= 2; }"
+                 " for (int j = 0; j < 1000; j++) a[j] += 1; }"),
+          65536, NULL, 0);
+    assert_near(s.flops[CASE_ESTIMATE], 65536 * (1000 + 8), 0.01);
+    assert_null(note_with(&s, NOTE_OMITTED, "limit of work"));
+    arena_release(&s.arena);
+}
+
 TEST(a_guard_with_several_periods_is_counted_exactly) {
     Study s;
     study(&s,
@@ -240,6 +252,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_is_not_affine_as_written_is_still_derived),
         cmocka_unit_test(a_long_loop_that_is_not_affine_is_sampled_and_says_so),
+        cmocka_unit_test(a_loop_that_is_too_costly_to_unroll_is_sampled_instead),
         cmocka_unit_test(a_guard_with_several_periods_is_counted_exactly),
         cmocka_unit_test(registers_keep_repeated_and_unchanging_addresses),
         cmocka_unit_test(a_branch_on_data_spans_never_to_always),
