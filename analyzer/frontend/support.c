@@ -8,22 +8,36 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_FILES_READ = 2000, MOST_FILE_BYTES = 4 << 20, MOST_HEAD_BYTES = 4096 };
+enum { MOST_FILES_READ = 2000, MOST_FILE_BYTES = 4 << 20, MOST_HEAD_BYTES = 4096, LONGEST_NAME = 256 };
 
 typedef struct {
     Arena *arena;
     SupportSearch *search;
     Map defined, visited;
     VEC(const IrFunction *) pending;
-    Map wanted; /* by the last part of the name */
+    Map wanted;    /* by the last part of the name */
+    Map variables; /* that a run needs */
     size_t wanted_count;
 } MissingFunctions;
 
-static bool is_in_user_code(const MissingFunctions *m, SourceLoc loc) {
+/* NULL unless the file is the user's. */
+static const SourceText *user_source(const MissingFunctions *m, SourceLoc loc) {
     VEC_EACH (unit, *m->search->units)
         if (sources_find(&(*unit)->sources, loc.file))
-            return true;
-    return false;
+            return sources_find(&(*unit)->sources, loc.file);
+    return NULL;
+}
+
+/* The word before `open`, whatever space lies between; cut short to fit. */
+static void word_before(const char *text, const char *open, char name[static LONGEST_NAME]) {
+    const char *end = open;
+    while (end > text && isspace((unsigned char)end[-1]))
+        end--;
+    const char *start = end;
+    while (start > text && end - start < LONGEST_NAME - 1 && is_word_character(start[-1]))
+        start--;
+    memcpy(name, start, (size_t)(end - start));
+    name[end - start] = '\0';
 }
 
 static void want(MissingFunctions *m, const char *name) {
@@ -35,12 +49,38 @@ static void want(MissingFunctions *m, const char *name) {
     m->wanted_count++;
 }
 
-/* Clang gives no place for the declaration of a method, nor for that of a function that it knows itself. */
+/* Clang gives no place for the declaration of a method, nor for that of a function that it knows itself. A macro may
+ * rename a function, as for Fortran's linker, so it is also sought as its declaration spells it. */
 static void want_declared(MissingFunctions *m, const IrFunction *function) {
     bool is_method = text_starts_with(function->symbol, "_ZN") && !text_starts_with(function->name, "std::") &&
                      !text_starts_with(function->name, "__");
-    if (function->loc.file ? is_in_user_code(m, function->loc) : is_method)
+    const SourceText *source = function->loc.file ? user_source(m, function->loc) : NULL;
+    if (source || (is_method && !function->loc.file))
         want(m, function->name);
+    const char *line = source ? source->text + source_offset(source, (SourceLoc){.line = function->loc.line, 1}) : "";
+    const char *open = line + strcspn(line, "(\n");
+    char spelt[LONGEST_NAME];
+    word_before(line, open, spelt);
+    if (*open == '(' && *spelt && !text_starts_with(spelt, "__"))
+        want(m, arena_strdup(m->arena, spelt));
+}
+
+static void want_variables(MissingFunctions *m) {
+    VEC_EACH (unit, *m->search->units)
+        for (size_t k = 0; (*unit)->ir && k < (*unit)->ir->globals.count; k++) {
+            const IrGlobal *global = (*unit)->ir->globals.items[k];
+            if (global->is_defined && !global->is_internal)
+                map_put_string(m->arena, &m->search->sought, global->symbol, global);
+        }
+    VEC_EACH (unit, *m->search->units)
+        for (size_t k = 0; (*unit)->ir && k < (*unit)->ir->globals.count; k++) {
+            const char *symbol = (*unit)->ir->globals.items[k]->symbol;
+            if ((*unit)->ir->globals.items[k]->is_defined || map_get_string(&m->search->sought, symbol))
+                continue;
+            map_put_string(m->arena, &m->search->sought, symbol, symbol);
+            map_put_string(m->arena, &m->variables, symbol, symbol);
+            m->wanted_count++;
+        }
 }
 
 static void reach(MissingFunctions *m, const IrFunction *function) {
@@ -99,18 +139,27 @@ static bool starts_definition(const char *parameters) {
 }
 
 bool support_seems_to_define(const char *text, const Map *wanted) {
-    enum { LONGEST_NAME = 256 };
     for (const char *open = text; (open = strchr(open, '(')); open++) {
-        const char *end = open;
-        while (end > text && isspace((unsigned char)end[-1]))
-            end--;
-        const char *start = end;
-        while (start > text && end - start < LONGEST_NAME - 1 && is_word_character(start[-1]))
-            start--;
-        char name[LONGEST_NAME] = "";
-        memcpy(name, start, (size_t)(end - start));
+        char name[LONGEST_NAME];
+        word_before(text, open, name);
         if (map_get_string(wanted, name) && starts_definition(open))
             return true;
+    }
+    return false;
+}
+
+/* A variable is defined on a line that starts with its type, outside any parentheses. */
+static bool seems_to_define_variable(const char *text, const Map *wanted) {
+    for (const char *line = text; *line; line += strcspn(line, "\n"), line += *line != '\0') {
+        if (!is_word_character(*line) || text_starts_with(line, "extern") || text_starts_with(line, "static"))
+            continue;
+        for (const char *at = line + strcspn(line, "[=,;(\n"); *at && !strchr("(\n", *at);
+             at += 1 + strcspn(at + 1, "[=,;(\n")) {
+            char name[LONGEST_NAME];
+            word_before(line, at, name);
+            if (map_get_string(wanted, name))
+                return true;
+        }
     }
     return false;
 }
@@ -152,6 +201,8 @@ InputFileList support_next(Arena *arena, SupportSearch *search) {
     MissingFunctions missing = {arena, .search = search};
     if (search->request->project.list)
         find_missing(&missing);
+    if (search->request->project.list && search->request->lists_witnesses)
+        want_variables(&missing);
     if (missing.wanted_count && !search->has_candidates)
         list_candidates(arena, search);
     size_t room = search->request->files.count + search->request->project.most_files - search->units->count;
@@ -162,7 +213,8 @@ InputFileList support_next(Arena *arena, SupportSearch *search) {
         Bytes text;
         if (file->path && file_is_ordinary(file->path) &&
             file_read(&scratch, file->path, MOST_FILE_BYTES, &text, &(Error){0}) &&
-            support_seems_to_define(text.bytes, &missing.wanted)) {
+            (support_seems_to_define(text.bytes, &missing.wanted) ||
+             (missing.variables.count && seems_to_define_variable(text.bytes, &missing.variables)))) {
             VEC_PUSH(arena, found, *file);
             if (search->request->files.items[0].path[0] != '/') /* it is shown as the named files are */
                 VEC_LAST(found).path = path_relative(arena, ".", file->path);

@@ -13,7 +13,8 @@ typedef struct {
 } SupportSearch;
 
 /* The files whose text seems to define a function that the units reach and lack, and that was not sought before. The
- * project's files are listed and read only if there is such a function. */
+ * project's files are listed and read only if there is such a function. For a record, which has to link, variables
+ * count too. */
 InputFileList support_next(Arena *arena, SupportSearch *search);
 /* Whether source text seems to define a function whose bare name is a key of `wanted`. */
 bool support_seems_to_define(const char *text, const Map *wanted);
