@@ -88,13 +88,14 @@ typedef struct {
     double room, sure_room; /* the second leaves out gathers, and arrays that are only declared so large */
 } WalkedData;
 
-static double extent_of(const Scaler *s, const Array *array) {
+/* Rows that follow on from each other fill the array that was made for them, whatever else has walked a part of it. */
+static double extent_of(const Scaler *s, const Array *array, bool is_in_rows) {
     double walked = s->array_bytes[array->index];
     int64_t declared = 0;
     if (!array->bytes || open_size(s, array->bytes) != NO_SIZE ||
         !bindings_evaluate(&s->bindings, array->bytes, &declared))
         return walked;
-    return walked > 0 ? fmin(walked, (double)declared) : (double)declared;
+    return walked > 0 && !is_in_rows ? fmin(walked, (double)declared) : (double)declared;
 }
 
 static bool mentions_size(const Expr *e, int64_t size) {
@@ -126,7 +127,8 @@ static void note_walked(Node *node, void *context) {
         (!s->of_trips && ((gather && !is_orderly(s, node)) || mentions_size(node->access.offset, walked->count))))
         return;
     double step = fmax(rate_in(s, node->access.offset, gather ? gather : walked->iterator), (double)node->access.bytes);
-    double room = ceil(extent_of(s, node->access.array) / step / walked->rate);
+    bool is_in_rows = s->of_trips && !gather && expr_has(node->access.offset, EXPR_DATA);
+    double room = ceil(extent_of(s, node->access.array, is_in_rows) / step / walked->rate);
     walked->room = fmax(walked->room, room);
     if (!gather && s->array_bytes[node->access.array->index] > 0)
         walked->sure_room = fmax(walked->sure_room, room);
@@ -170,11 +172,16 @@ static void note_extent(Scaler *s, const Node *node) {
     const Expr *offset = stands_in ? access->orderly_offset : access->offset;
     if (expr_has(offset, EXPR_DATA) || !expr_has(offset, EXPR_ITERATOR) || open_size(s, offset) != NO_SIZE)
         return;
-    for (int k = 0; k < s->scope.depth; k++)
-        if (expr_mentions(offset, s->scope.iterators[k]) && open_size(s, s->loops[k]->loop.upper) != NO_SIZE)
+    /* The rows of a table of pointers may differ, so a fixed walk through one says nothing about the others. */
+    bool is_telling = access->array->kind != ARRAY_INDIRECT;
+    for (int k = 0; k < s->scope.depth; k++) {
+        const Expr *upper = expr_mentions(offset, s->scope.iterators[k]) ? s->loops[k]->loop.upper : NULL;
+        if (upper && open_size(s, upper) != NO_SIZE)
             return;
+        is_telling |= upper && upper->kind != EXPR_CONSTANT;
+    }
     double bytes = (double)(range_of(&s->scope, offset).high + access->bytes);
-    if (isfinite(bytes))
+    if (is_telling && isfinite(bytes))
         s->array_bytes[access->array->index] = fmax(s->array_bytes[access->array->index], bytes);
 }
 
