@@ -151,7 +151,7 @@ static bool parse_pattern(const char *text, SourceLoc at, double *window, Error 
 bool setting_parse_value(SettingKind kind, const char *text, SourceLoc at, double *value, Error *err) {
     if (kind == SETTING_GATHER)
         return parse_pattern(text, at, value, err);
-    if (kind == SETTING_TAKEN)
+    if (kind == SETTING_TAKEN || kind == SETTING_MISSED)
         return parse_frequency(text, at, value, err);
     long double amount = 0;
     bool ok = parse_amount(text, false, at, &amount, err);

@@ -25,6 +25,7 @@ cpu:
       page: [4 KiB, unverified, typical]
       exposed_transfer: 0.6
     issue_width: [4, unverified, typical]
+    mispredict: [16, unverified, typical]
     tlb: {entries: 2048, walk: 14}
 
 microcontroller:

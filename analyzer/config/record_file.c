@@ -20,6 +20,7 @@ static const struct {
     [SETTING_CALLS] = {"calls", "the most frequent callee"},
     [SETTING_GATHER] = {"gather", "ordered, random, or within so many elements of a moving point"},
     [SETTING_BASIS] = {"scaling", "a size's default, or [steps that a loop's data holds, iterations around it]"},
+    [SETTING_MISSED] = {"mispredicted", "how often a branch predictor would miss the comparison"},
 };
 
 /* Reading */

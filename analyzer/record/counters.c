@@ -11,7 +11,7 @@ typedef struct {
     Module *m;
     const Frontend *frontend;
     RunCounters *counters;
-    Map wanted;  /* the keys of the nests' witnesses and gathers */
+    Map wanted;  /* the keys of the nests' witnesses, branches and gathers */
     Map headers; /* the blocks whose runs are counted already */
 } CounterInserter;
 
@@ -77,16 +77,39 @@ static void count_size(CounterInserter *p, LLVMValueRef value, const SizeWitness
     LLVMBuildStore(m->builder, LLVMBuildSelect(m->builder, is_larger, now, before, ""), place);
 }
 
-/* The comparison at the top of a loop that holds its counter against a bound; or NULL. */
-static LLVMValueRef bound_test(LLVMBasicBlockRef header) {
+static bool is_counter(LLVMValueRef value, LLVMBasicBlockRef header) {
+    value = LLVMIsACastInst(value) ? LLVMGetOperand(value, 0) : value;
+    if (!LLVMIsAPHINode(value) || LLVMGetInstructionParent(value) != header)
+        return false;
+    for (unsigned k = 0; k < LLVMCountIncoming(value); k++) {
+        LLVMValueRef next = LLVMGetIncomingValue(value, k);
+        if (LLVMIsABinaryOperator(next) || LLVMIsAGetElementPtrInst(next) || LLVMIsACastInst(next))
+            return true;
+    }
+    return false;
+}
+
+static bool is_users(const CounterInserter *p, LLVMValueRef function) {
+    LLVMMetadataRef subprogram = LLVMIsDeclaration(function) ? NULL : LLVMGetSubprogram(function);
+    return subprogram && sources_find(&p->frontend->sources, module_file(p->m, subprogram));
+}
+
+/* The test at the top of a loop that holds its counter against a bound, or a library's iterator against another; or
+ * NULL. */
+static LLVMValueRef bound_test(const CounterInserter *p, LLVMBasicBlockRef header) {
     LLVMValueRef branch = LLVMGetBasicBlockTerminator(header);
-    LLVMValueRef test = LLVMIsABranchInst(branch) && LLVMIsConditional(branch) ? LLVMGetCondition(branch) : NULL;
-    if (!test || !LLVMIsAICmpInst(test) || LLVMGetICmpPredicate(test) == LLVMIntEQ ||
-        LLVMGetICmpPredicate(test) == LLVMIntNE)
+    if (!LLVMIsABranchInst(branch) || !LLVMIsConditional(branch))
         return NULL;
-    LLVMValueRef counter = LLVMGetOperand(test, 0);
-    counter = LLVMIsACastInst(counter) ? LLVMGetOperand(counter, 0) : counter;
-    return LLVMIsAPHINode(counter) && LLVMGetInstructionParent(counter) == header ? test : NULL;
+    LLVMValueRef test = LLVMGetCondition(branch);
+    if (LLVMIsAICmpInst(test))
+        return LLVMGetICmpPredicate(test) != LLVMIntEQ &&
+                       (is_counter(LLVMGetOperand(test, 0), header) || is_counter(LLVMGetOperand(test, 1), header))
+                   ? test
+                   : NULL;
+    LLVMValueRef call = LLVMIsABinaryOperator(test) ? LLVMGetOperand(test, 0) : test; /* C++20 negates `==` */
+    LLVMValueRef callee = LLVMIsACallInst(call) ? LLVMIsAFunction(LLVMGetCalledValue(call)) : NULL;
+    return callee && LLVMGetNumArgOperands(call) == 2 && !LLVMIsDeclaration(callee) && !is_users(p, callee) ? test
+                                                                                                            : NULL;
 }
 
 static void count_loop(CounterInserter *p, LLVMValueRef latch, SourceLoc start) {
@@ -101,8 +124,9 @@ static void count_loop(CounterInserter *p, LLVMValueRef latch, SourceLoc start) 
     map_put(m->arena, &p->headers, header, p);
     LLVMPositionBuilderBefore(m->builder, LLVMGetBasicBlockTerminator(header));
     module_count(m, first + LOOP_HEADS, one(p));
-    if (bound_test(header))
-        module_count(m, first + LOOP_BOUNDED, LLVMBuildNot(m->builder, bound_test(header), ""));
+    LLVMValueRef test = bound_test(p, header);
+    if (test)
+        module_count(m, first + LOOP_BOUNDED, LLVMBuildNot(m->builder, test, ""));
 }
 
 static void count_outcome(CounterInserter *p, CounterKind kind, SourceLoc loc, LLVMValueRef outcome) {
@@ -111,6 +135,10 @@ static void count_outcome(CounterInserter *p, CounterKind kind, SourceLoc loc, L
     size_t first = first_counter(p, place_key(p->m->arena, kind, loc), OUTCOME_TALLIES);
     module_count(p->m, first + OUTCOME_TESTED, one(p));
     module_count(p->m, first + OUTCOME_HELD, outcome);
+    if (!map_get_string(&p->wanted, place_key(p->m->arena, COUNT_COMPARISON, loc)))
+        return;
+    LLVMValueRef arguments[] = {module_counter(p->m, first), LLVMBuildZExt(p->m->builder, outcome, p->m->int64, "")};
+    module_call(p->m, "rafter_predict", arguments, COUNT_OF(arguments));
 }
 
 static void count_address(CounterInserter *p, CounterKind kind, SourceLoc loc, LLVMValueRef address) {
@@ -147,8 +175,7 @@ static void count_instruction(CounterInserter *p, LLVMValueRef at) {
 
 static void count_function(CounterInserter *p, LLVMValueRef function) {
     Arena *arena = p->m->arena;
-    LLVMMetadataRef subprogram = LLVMIsDeclaration(function) ? NULL : LLVMGetSubprogram(function);
-    if (!subprogram || !sources_find(&p->frontend->sources, module_file(p->m, subprogram)))
+    if (!is_users(p, function))
         return;
     VEC(LLVMValueRef) slots = {0};
     for (LLVMValueRef parameter = LLVMGetFirstParam(function); parameter; parameter = LLVMGetNextParam(parameter))
@@ -157,7 +184,8 @@ static void count_function(CounterInserter *p, LLVMValueRef function) {
         for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at))
             if (!LLVMIsADbgInfoIntrinsic(at))
                 VEC_PUSH(arena, slots, at);
-    SizeWitness witness = {.symbol = value_name(function), .line = (int)LLVMDISubprogramGetLine(subprogram)};
+    SizeWitness witness = {.symbol = value_name(function),
+                           .line = (int)LLVMDISubprogramGetLine(LLVMGetSubprogram(function))};
     for (; witness.slot < slots.count; witness.slot++) {
         count_size(p, slots.items[witness.slot], &witness);
         if (LLVMIsAInstruction(slots.items[witness.slot]))
@@ -170,6 +198,8 @@ static void list_wanted(CounterInserter *p, const Nest *nest) {
     NodeList gathers = gathers_of(arena, nest);
     VEC_EACH (gather, gathers)
         map_put_string(arena, &p->wanted, place_key(arena, COUNT_GATHER, (*gather)->loc), p);
+    VEC_EACH (branch, nest->branches)
+        map_put_string(arena, &p->wanted, place_key(arena, COUNT_COMPARISON, branch->loc), p);
     VEC_EACH (witness, nest->witnesses)
         if (witness->symbol)
             map_put_string(arena, &p->wanted, witness_key(arena, witness), p);

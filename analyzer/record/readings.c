@@ -89,21 +89,79 @@ SettingList readings_of_calls(Arena *arena, const Frontend *frontend, const RunC
     return settings;
 }
 
+/* From the witnesses nearest the top that ran, as deeper ones may have other callers too; -1 if none did. */
+static int64_t witnessed_value(const Readings *r, const Nest *nest, size_t size) {
+    int64_t value = -1;
+    int depth = INT_MAX;
+    VEC_EACH (witness, nest->witnesses) {
+        const uint64_t *tally = witness->size == size ? counters_of_witness(r->arena, r->counters, witness) : NULL;
+        int64_t seen = tally && *tally <= INT64_MAX ? (int64_t)*tally - 1 : -1;
+        if (seen >= 0 && (witness->call_depth < depth || (witness->call_depth == depth && seen > value))) {
+            value = seen;
+            depth = witness->call_depth;
+        }
+    }
+    return value;
+}
+
+typedef struct {
+    const Readings *readings;
+    const Nest *nest;
+    const Expr *cap;
+    int64_t trips;
+    bool is_known, is_met;
+} BoundCheck;
+
+static bool value_in_run(const Expr *leaf, int64_t *value, void *context) {
+    const BoundCheck *check = context;
+    if (leaf->kind != EXPR_SIZE)
+        return false;
+    *value = leaf == check->cap ? check->trips : witnessed_value(check->readings, check->nest, (size_t)leaf->value);
+    return *value >= 0;
+}
+
+static void check_bound(Node *node, void *context) {
+    BoundCheck *check = context, longer = *check;
+    if (node->kind != NODE_LOOP || !expr_mentions(node->loop.upper, check->cap))
+        return;
+    int64_t capped = 0, further = 0;
+    longer.trips++;
+    check->is_met = (check->is_met || !check->is_known) &&
+                    expr_evaluate(node->loop.upper, value_in_run, check, &capped) &&
+                    expr_evaluate(node->loop.upper, value_in_run, &longer, &further) && capped == further;
+    check->is_known = true;
+}
+
+/* Whether a loop that may end early could not have gone on for more than `trips`, at the sizes of the run. */
+static bool meets_bound(const Readings *r, const Nest *nest, size_t cap, double trips) {
+    BoundCheck check = {r, nest, expr_size(expr_pool_new(r->arena, nest->pool), cap), .trips = (int64_t)trips};
+    nodes_walk(&nest->body, check_bound, &check);
+    return check.is_met;
+}
+
 /* A loop that could end early and never did has no count of its own. */
-static double mean_trips(const uint64_t *tallies, SizeKind kind) {
+static double mean_trips(const Readings *r, const Nest *nest, size_t index) {
+    const Size *size = &nest->sizes.items[index];
+    const uint64_t *tallies = counters_at(r->arena, r->counters, COUNT_LOOP, size->loc);
     if (!tallies || tallies[LOOP_HEADS] <= tallies[LOOP_REPEATS])
         return NAN;
     uint64_t entries = tallies[LOOP_HEADS] - tallies[LOOP_REPEATS];
-    return kind == SIZE_TRIP_CAP && tallies[LOOP_BOUNDED] == entries
+    double trips = (double)tallies[LOOP_ITERATIONS] / (double)entries;
+    return size->kind == SIZE_TRIP_CAP && (tallies[LOOP_BOUNDED] == entries || meets_bound(r, nest, index, trips))
                ? NAN
-               : (double)tallies[LOOP_ITERATIONS] / (double)entries;
+               : trips;
 }
 
-static double share_held(const Readings *r, SourceLoc loc) {
+static void read_branch(Readings *r, SourceLoc loc) {
+    enum { FEWEST_MISSES = 100 };
+    static const double least_missed = 0.005;
     const uint64_t *tallies = counters_at(r->arena, r->counters, COUNT_COMPARISON, loc);
     tallies = tallies ? tallies : counters_at(r->arena, r->counters, COUNT_TEST, loc);
-    return tallies && tallies[OUTCOME_TESTED] ? fmin(1, (double)tallies[OUTCOME_HELD] / (double)tallies[OUTCOME_TESTED])
-                                              : NAN;
+    double tested = tallies && tallies[OUTCOME_TESTED] ? (double)tallies[OUTCOME_TESTED] : NAN, missed = NAN;
+    add_place(r, SETTING_TAKEN, loc, tested > 0 ? fmin(1, (double)tallies[OUTCOME_HELD] / tested) : NAN, NULL);
+    if (tested > 0 && tallies[OUTCOME_MISSED] >= FEWEST_MISSES)
+        missed = (double)tallies[OUTCOME_MISSED] / fmin(tested, PREDICTED_TESTS);
+    add_place(r, SETTING_MISSED, loc, missed >= least_missed ? fmin(missed, 1) : NAN, NULL);
 }
 
 /* Uniform draws from a window of W lines have a median reuse time of W ln 2. The window is the one that gives the
@@ -128,11 +186,10 @@ static double window_elements(const uint64_t *tallies, const Access *access) {
 static void read_places(Readings *r, const Nest *nest) {
     VEC_EACH (size, nest->sizes)
         if ((size->kind == SIZE_TRIPS || size->kind == SIZE_TRIP_CAP) && size->loc.file)
-            add_place(r, SETTING_TRIPS, size->loc,
-                      mean_trips(counters_at(r->arena, r->counters, COUNT_LOOP, size->loc), size->kind), NULL);
+            add_place(r, SETTING_TRIPS, size->loc, mean_trips(r, nest, (size_t)(size - nest->sizes.items)), NULL);
     VEC_EACH (branch, nest->branches)
         if (branch->loc.file)
-            add_place(r, SETTING_TAKEN, branch->loc, share_held(r, branch->loc), NULL);
+            read_branch(r, branch->loc);
     NodeList gathers = gathers_of(r->arena, nest);
     VEC_EACH (gather, gathers) {
         double window =
@@ -140,21 +197,6 @@ static void read_places(Readings *r, const Nest *nest) {
         if (!isnan(window))
             add_place(r, SETTING_GATHER, (*gather)->loc, window, NULL);
     }
-}
-
-/* From the witnesses nearest the top that ran, as deeper ones may have other callers too; -1 if none did. */
-static int64_t witnessed_value(const Readings *r, const Nest *nest, size_t size) {
-    int64_t value = -1;
-    int depth = INT_MAX;
-    VEC_EACH (witness, nest->witnesses) {
-        const uint64_t *tally = witness->size == size ? counters_of_witness(r->arena, r->counters, witness) : NULL;
-        int64_t seen = tally && *tally <= INT64_MAX ? (int64_t)*tally - 1 : -1;
-        if (seen >= 0 && (witness->call_depth < depth || (witness->call_depth == depth && seen > value))) {
-            value = seen;
-            depth = witness->call_depth;
-        }
-    }
-    return value;
 }
 
 static Setting *find_own(SettingList *own, const Setting *like) {

@@ -51,8 +51,8 @@ static void adopt_branches(Arena *arena, const Harness *harness, const Observed 
             tested += (double)counters[BRANCH_TESTED];
             taken += (double)counters[BRANCH_TAKEN];
             if (values[other].from == FROM_ASSUMED)
-                values[other] =
-                    (BranchProbability){(double)counters[BRANCH_TAKEN] / (double)counters[BRANCH_TESTED], FROM_FLAG};
+                values[other] = (BranchProbability){(double)counters[BRANCH_TAKEN] / (double)counters[BRANCH_TESTED],
+                                                    .from = FROM_FLAG};
         }
         if (tested == 0)
             continue;

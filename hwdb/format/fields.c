@@ -173,6 +173,7 @@ static const Field core_fields[] = {
     GROUP("least_latency", offsetof(Target, core.least_latency_cycles), instruction_fields,
           "Where neither has one. The scalar `cycles` count instead if they are more."),
     GROUP("loop_entry", 0, entry_fields, "Cycles to enter and leave a loop."),
+    FIGURE("gather", Target, core.gather_cycles, cycles, "For each element that a vector gathers."),
     FIGURE("index_divide", Target, core.index_divide_cycles, cycles, "Of a division in a subscript."),
     GROUP("misses", 0, miss_fields, "Cache misses in flight."),
     GROUP("prefetch", 0, prefetch_fields, "The hardware prefetcher."),

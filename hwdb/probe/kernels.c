@@ -210,6 +210,18 @@ static void forward(void *scratch, size_t repeats) {
         }
 }
 
+#ifdef __AVX512F__
+static void gather(void *scratch, size_t repeats) {
+    __m256i indices = _mm256_set_epi32(3, 6, 1, 4, 7, 2, 5, 0);
+    for (; repeats; repeats--)
+        EACH_STEP {
+            HIDE(REGISTER, indices);
+            __m512d values = _mm512_mask_i32gather_pd(_mm512_setzero_pd(), UINT8_MAX, indices, scratch, sizeof(double));
+            HIDE(REGISTER, values);
+        }
+}
+#endif
+
 /* Branches on bits of a random number, or with a `mask` of 0 always one way. */
 static inline void branch(uint64_t *state, size_t repeats, uint64_t mask) {
     uint64_t random = *state;
@@ -290,4 +302,7 @@ const Kernels KERNELS = {
     .stores = {scalar_stores, vector_stores},
     .random_branch = random_branch,
     .steady_branch = steady_branch,
+#ifdef __AVX512F__
+    .gather = gather,
+#endif
 };

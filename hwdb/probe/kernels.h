@@ -4,7 +4,7 @@
 #include "models/target/target.h"
 
 /* One repeat of a Loop is this many steps. */
-enum { LOOP_STEPS = 24, ISSUE_STEP_INSTRUCTIONS = 8 };
+enum { LOOP_STEPS = 24, GATHER_STEP_ELEMENTS = 8, ISSUE_STEP_INSTRUCTIONS = 8 };
 /* `scratch` is a page, aligned, that the loop may write. */
 typedef void ProbeLoop(void *scratch, size_t repeats);
 
@@ -37,6 +37,7 @@ typedef struct {
         *forward; /* a step is one cycle; several instructions; a store and the load that waits for it */
     ProbeLoop *loads[UNIT_MATRIX], *stores[UNIT_MATRIX];
     ProbeLoop *random_branch, *steady_branch;
+    ProbeLoop *gather; /* NULL where compilers use no such instruction */
 } Kernels;
 
 extern const Kernels kernels_baseline; /* SSE2 or NEON */

@@ -70,6 +70,10 @@ static void plan_core(Probe *probe) {
     plan_loop(probe, "forwarding", kernels->forward, READING_CYCLES, &core->forward_cycles);
     plan_loop(probe, "branches", kernels->random_branch, READING_CYCLES, &probe->random_branch_cycles);
     plan_loop(probe, "branches", kernels->steady_branch, READING_CYCLES, &probe->steady_branch_cycles);
+    if (kernels->gather) {
+        plan_loop(probe, "gathers", kernels->gather, READING_CYCLES, &core->gather_cycles);
+        VEC_LAST(probe->plan).scale = GATHER_STEP_ELEMENTS;
+    }
     for (Unit unit = UNIT_SCALAR; unit <= UNIT_VECTOR; unit++) {
         plan_loop(probe, "loads", kernels->loads[unit], READING_PER_CYCLE, &core->loads_per_cycle[unit]);
         plan_loop(probe, "stores", kernels->stores[unit], READING_PER_CYCLE, &core->stores_per_cycle[unit]);

@@ -3,6 +3,7 @@
 #include "models/base/quantity.h"
 #include "models/cost/compiler.h"
 #include "models/cost/instructions.h"
+#include "models/sizes/range.h"
 
 static double chain_cycles(const Study *study, const Scope *scope, const Chain *chain);
 
@@ -52,7 +53,9 @@ static double chain_cycles(const Study *study, const Scope *scope, const Chain *
     }
     if (goes_through_memory(study, chain))
         cycles += CORE_FIGURE(study->machine.target, forward_cycles);
-    if (site_is_access(chain->origin)) /* once for each unrolled copy that uses the same place */
+    /* An update in place comes once for each unrolled copy that uses the place. */
+    if (site_is_access(chain->origin) &&
+        chain->origin->node->access.offset == chain->path.items[0]->node->access.offset)
         cycles *= scope_extent(chain->origin->scope, ~chain->origin->moves & -(scope_bit(scope) << 1));
     Simd simd = study->machine.model->simd(study, scope_host(scope));
     if (reordered && simd.verdict == SIMD_YES && scope_is_innermost(scope))
@@ -86,7 +89,95 @@ static const Chain *innermost_part(const Study *study, const Scope **scope, cons
     return chain;
 }
 
-Bottleneck latency_bottleneck(const Study *study, const Scope *scope) {
+/* The bytes that an access covers in one iteration of its host, from those of the sampled one. */
+static ValueRange unrolled_span(const Site *access) {
+    ValueRange span = {access->address, access->address + (double)access->node->access.bytes - 1};
+    for (const Scope *scope = access->scope; scope->unrolled; scope = scope->parent) {
+        double stride = access->stride_bytes[scope->depth];
+        double back = -stride * scope->before_probe, on = back + stride * (scope_trips(scope) - 1);
+        span = (ValueRange){span.low + fmin(back, on), span.high + fmax(back, on)};
+    }
+    return span;
+}
+
+/* Once short loops are unrolled, `t[0]` takes what `t[m]` stored in the same iteration. */
+static const Site *unrolled_store(const Outline *outline, const Site *load) {
+    enum { FURTHEST = 400 };
+    const Scope *host = scope_host(load->scope);
+    if (!host->children.count || load->gathers)
+        return NULL;
+    for (const Site *store = load; store-- > outline->sites.items + host->first_site && load - store < FURTHEST;) {
+        if (!site_is_store(store) || store->node->access.array != load->node->access.array || store->gathers ||
+            store->scope == load->scope || scope_host(store->scope) != host || !(store->runs > 0))
+            continue;
+        ValueRange stored = unrolled_span(store), loaded = unrolled_span(load);
+        if (stored.low <= loaded.high && loaded.low <= stored.high &&
+            store->stride_bytes[host->depth] == load->stride_bytes[host->depth])
+            return store;
+    }
+    return NULL;
+}
+
+/* The store of the same iteration whose value `site` loads, or NULL. */
+static const Site *forwarding_store(const Outline *outline, const Site *site) {
+    const Site *store = outline_site(outline, outline->dependences.forwarded[site->node->id]);
+    return store || !site_is_load(site) ? store : unrolled_store(outline, site);
+}
+
+static double cycles_until(const Study *study, const double *ready, const Site *site, const Site *operand) {
+    const Scope *host = scope_host(site->scope);
+    if (operand && operand->node->kind == NODE_SCALAR && !scope_holds(operand->scope, site->scope))
+        operand = site_operand(study->outline, operand, 1);
+    if (!operand || operand >= site || scope_host(operand->scope) != host)
+        return 0;
+    return ready[site_index(study->outline, operand) - host->first_site];
+}
+
+const double *latency_ready_cycles(Arena *arena, const Study *study, const Scope *host) {
+    const Outline *outline = study->outline;
+    double *ready = ARENA_ARRAY(arena, double, host->end_site - host->first_site);
+    double load = fmax(study->machine.target->levels.items[0].latency_seconds.value * study->machine.clock_hz, 0);
+    SITES_EACH (site, outline, host) {
+        if (!body_holds(host, site) || !(site->varies >> host->depth))
+            continue;
+        const Site *store = forwarding_store(outline, site);
+        double start = cycles_until(study, ready, site, store), own = site_is_load(site) && !store ? load : 0;
+        for (int k = 0; k < NODE_MAX_OPERANDS; k++)
+            start = fmax(start, cycles_until(study, ready, site, site_operand(outline, site, k)));
+        if (site_is_operation(site))
+            own = operation_latency_cycles(&study->machine, &site->node->operation);
+        ready[site_index(outline, site) - host->first_site] = start + own * share_run(site);
+    }
+    return ready;
+}
+
+/* Even independent iterations overlap only as far as the core looks ahead: about half its window, in operations and
+ * accesses. So of the longest path through a body of n, n / (n + window / 2) stays exposed. */
+static Bottleneck long_body_bottleneck(const Study *study, const Scope *scope) {
+    double ahead = CORE_FIGURE(study->machine.target, window) / 2, instructions = 0, path = 0;
+    if (!scope_is_innermost(scope) || scope->unrolled || study->machine.target->core.in_order ||
+        code_traits(study, scope).interleaves_iterations || !(scope->iterations > 0))
+        return (Bottleneck){0};
+    SITES_EACH (site, study->outline, scope)
+        instructions += site->node->kind != NODE_SCALAR ? site->charged / scope->iterations : 0;
+    if (!(instructions > ahead))
+        return (Bottleneck){0};
+    Arena scratch = {0};
+    const double *ready = latency_ready_cycles(&scratch, study, scope);
+    for (size_t k = 0; k < scope->end_site - scope->first_site; k++)
+        path = fmax(path, ready[k]);
+    arena_release(&scratch);
+    Simd simd = study->machine.model->simd(study, scope);
+    double cycles = path * instructions / (instructions + ahead) / (simd.verdict == SIMD_YES ? simd.lanes : 1);
+    return (Bottleneck){fmax(scope->iterations * cycles / machine_busy_hz(&study->machine, scope->threads), 0),
+                        arena_printf(study->arena,
+                                     "its operations wait for each other for %s cycles, in a body too long to overlap "
+                                     "with the next",
+                                     quantity_plain(round(path)).text),
+                        scope->node->loc};
+}
+
+static Bottleneck carried_bottleneck(const Study *study, const Scope *scope) {
     const Chain *longest = NULL;
     double most = 0;
     VEC_EACH (chain, study->chains[scope->index]) {
@@ -112,4 +203,9 @@ Bottleneck latency_bottleneck(const Study *study, const Scope *scope) {
         .loc =
             longest->origin->node->kind == NODE_SCALAR ? longest->path.items[0]->node->loc : longest->origin->node->loc,
     };
+}
+
+Bottleneck latency_bottleneck(const Study *study, const Scope *scope) {
+    Bottleneck carried = carried_bottleneck(study, scope), within = long_body_bottleneck(study, scope);
+    return within.seconds > carried.seconds ? within : carried;
 }

@@ -5,3 +5,5 @@
 
 /* Of the longest chain that `scope` carries, over one call, its inner loops included. No seconds without a clock. */
 Bottleneck latency_bottleneck(const Study *study, const Scope *scope);
+/* For each site of `host`, from its first: the cycles from the start of an iteration until its value is there. */
+const double *latency_ready_cycles(Arena *arena, const Study *study, const Scope *host);

@@ -139,6 +139,7 @@ typedef struct {
     bool simd;         /* the source asks for SIMD, whatever the dependences */
     bool reorder;      /* floating-point reductions in it may be reordered */
     bool leaves_early; /* it has an exit that depends on data */
+    bool may_fail;     /* it checks its data, and would end the program or throw, which is taken not to happen */
     bool recurs;       /* it stands for calls of a recursion, or also runs in calls that are known at some sizes only */
     bool has_effects;  /* it prints, reads input, draws random numbers or the like, which has no nodes */
 } Loop;

@@ -224,6 +224,7 @@ static void merge(Fusion *fusion) {
     first->simd = simd;
     first->reorder &= second->reorder;
     first->leaves_early |= second->leaves_early;
+    first->may_fail |= second->may_fail;
     first->has_effects |= second->has_effects;
 
     NodeList *siblings = fusion->siblings, nodes = {0};

@@ -114,10 +114,16 @@ static SizeValue resolve_size(const Nest *nest, const Size *size, const SettingL
 
 static BranchProbability resolve_branch(const Nest *nest, const DataBranch *branch, const SettingList *settings) {
     const Setting *best = NULL;
-    VEC_EACH (setting, *settings)
+    double missed = 0;
+    VEC_EACH (setting, *settings) {
         if (overrides(setting, best) && names_branch(setting, nest, branch))
             best = setting;
-    return best ? (BranchProbability){best->value, best->from} : (BranchProbability){assumed_probability, FROM_ASSUMED};
+        if (setting->kind == SETTING_MISSED && setting_is_place(setting->place, branch->loc))
+            missed = setting->value;
+    }
+    if (!best)
+        return (BranchProbability){assumed_probability, FROM_ASSUMED, 0};
+    return (BranchProbability){best->value, best->from, fmin(missed, 2 * fmin(best->value, 1 - best->value))};
 }
 
 Bindings bindings_given(Arena *arena, const Nest *nest, const SettingList *settings) {

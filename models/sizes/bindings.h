@@ -13,6 +13,7 @@ typedef enum {
     SETTING_CALLS,
     SETTING_GATHER, /* within `value` elements of a point that moves through the array: 0 is ordered, INFINITY random */
     SETTING_BASIS,  /* of a recorded trip count: see recorded.h */
+    SETTING_MISSED, /* the share of a recorded branch's outcomes that their history did not foretell */
 } SettingKind;
 
 /* One thing that the user said: `n=4096`, `matmul:n=64`, `trips=27`, `taken=0.1`. */
@@ -22,7 +23,7 @@ typedef struct {
     const char *function; /* the one function that it holds for, or NULL for all */
     const char *name;     /* of a SETTING_SIZE; the callee of a SETTING_CALLS */
     SourceLoc place;      /* of the loop, branch, call or gather; a NULL file matches any, as does column 0 */
-    double value;         /* SETTING_TRIPS, SETTING_TAKEN and SETTING_GATHER */
+    double value;         /* of all but SETTING_SIZE and SETTING_CALLS */
     int64_t size;         /* SETTING_SIZE; never negative */
     SourceLoc said_at;    /* the comment or the line of configuration, for errors */
     int last_line;        /* of a SETTING_GATHER that is for several lines; else 0 */
@@ -39,6 +40,7 @@ typedef struct {
 typedef struct {
     double taken;
     Origin from;
+    double missed; /* how often it is mispredicted; 0 unless a record says */
 } BranchProbability;
 
 /* Indexed like the nest's sizes and data branches. */

@@ -11,7 +11,7 @@ Rate rate_blank(void) { return (Rate){UNKNOWN_FIGURE, UNKNOWN_FIGURE, UNKNOWN_FI
 
 static void forget_core(Core *core) {
     core->simd_bits = core->warp_lanes = core->issue_width = core->window = UNKNOWN_FIGURE;
-    core->forward_cycles = core->mispredict_cycles = core->register_bytes = UNKNOWN_FIGURE;
+    core->forward_cycles = core->mispredict_cycles = core->gather_cycles = core->register_bytes = UNKNOWN_FIGURE;
     forget(core->loads_per_cycle, COUNT_OF(core->loads_per_cycle));
     forget(core->stores_per_cycle, COUNT_OF(core->stores_per_cycle));
     forget(core->slots, INSTRUCTION_COUNT);

@@ -77,6 +77,7 @@ typedef struct {
 
     Figure entry_cycles[UNIT_MATRIX]; /* to enter and leave a scalar and a vectorised loop */
     Figure pointer_entry_cycles;      /* more, for each access that moves in it */
+    Figure gather_cycles;             /* for each element of a gather instruction; known only where compilers use one */
     Figure index_divide_cycles;       /* of a division in a subscript */
     /* Cache misses in flight. */
     struct {

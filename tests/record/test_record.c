@@ -59,6 +59,78 @@ SCRATCH_TEST(counts_follow_a_constant_and_an_exit_that_was_never_taken_caps_noth
     assert_near(run_number(&run, "functions.0.flops"), 500 + 1000, 0);
 }
 
+SCRATCH_TEST(any_spelling_of_a_bound_outlasts_an_exit_that_was_never_taken) {
+    scratch_write(scratch, "f.cpp",
+                  "#include <cstdlib>\n#include <vector>\n"
+                  "double a[2];\n"
+                  "int main(int, char **argv) {\n"
+                  "    int n = atoi(argv[1]);\n"
+                  "    std::vector<double> v(n);\n"
+                  "    for (int t = 0; t != n; t++) { if (a[1] < 0) break; a[0] += 1; }\n"
+                  "    for (int t = 0; a[1] >= 0 && t < n; t++) a[0] += 1;\n"
+                  "    for (int k = 0; k < 2; k++)\n"
+                  "        for (auto at = v.begin() + k; at != v.end(); ++at) { if (*at < 0) break; *at += 1; }\n"
+                  "    for (int t = 0; t != n; t++) { if (a[0] > 109) break; a[0] += 1; }\n"
+                  "}\n");
+    Run run = RAFTER(scratch, "record", "f.cpp", "--argument=50", "-o", "sizes.yaml");
+    assert_status(run, 0);
+    run = ANALYZE(scratch, "f.cpp", "main", "sizes.yaml", "--set", "n=5000");
+    assert_near(run_number(&run, "functions.0.flops"), 5000 + 5000 + 9999 + 10, 0);
+}
+
+SCRATCH_TEST(sparse_rows_grow_with_the_array_that_they_fill) {
+    scratch_write(scratch, "f.c",
+                  "#define N 100\n#define ROW 8\n"
+                  "int start[N + 1]; double a[N * ROW], sum;\n"
+                  "int main(void) {\n"
+                  "    for (int i = 0; i <= N; i++) { start[i] = i * ROW; a[i] = 1; }\n"
+                  "    for (int i = 0; i < N; i++)\n"
+                  "        for (int k = start[i]; k < start[i + 1]; k++) sum += a[k];\n"
+                  "}\n");
+    Run run = RAFTER(scratch, "record", "f.c", "-o", "sizes.yaml");
+    assert_status(run, 0);
+    run = ANALYZE(scratch, "f.c", "main", "sizes.yaml", "--set", "N=1000,ROW=24");
+    assert_near(run_number(&run, "functions.0.flops"), 24000, 0.01);
+}
+
+SCRATCH_TEST(only_a_branch_without_a_pattern_is_mispredicted) {
+    scratch_write(scratch, "f.c",
+                  "#include <stdlib.h>\n"
+                  "double coin[200000], turn[200000], sum;\n"
+                  "void by_coin(void) { for (int i = 0; i < 200000; i++) if (coin[i] > 0) sum += 1 / coin[i]; }\n"
+                  "void in_turn(void) { for (int i = 0; i < 200000; i++) if (turn[i] > 0) sum += 1 / turn[i]; }\n"
+                  "int main(void) {\n"
+                  "    for (int i = 0; i < 200000; i++) { coin[i] = rand() > RAND_MAX / 2; turn[i] = i % 2; }\n"
+                  "    by_coin(); in_turn();\n"
+                  "}\n");
+    Run run = RAFTER(scratch, "record", "f.c", "-o", "sizes.yaml");
+    assert_status(run, 0);
+    const char *record = scratch_read(scratch, "sizes.yaml");
+    assert_near(strtod(entry(record, "\nmispredicted:", "f.c:3: "), NULL), 0.5, 0.04);
+    assert_null(strstr(strstr(record, "\nmispredicted:"), "f.c:4"));
+    run = RAFTER(scratch, "f.c", "--function", "by_coin", "--function", "in_turn", "--target", "epyc-7763", "--format",
+                 "json", "--sizes", "sizes.yaml");
+    assert_string_equal(run_string(&run, "functions.0.held_by"), "mispredict");
+    /* Half of the tests lose the target's 19 cycles, and the rest of the loop takes less than that. */
+    assert_in_range(run_number(&run, "functions.0.cycles"), 1e5 * 19, 1e5 * 2 * 19);
+    assert_in_range(run_number(&run, "functions.1.cycles"), 1e5, 1e5 * 19);
+}
+
+SCRATCH_TEST(a_named_file_brings_in_all_that_it_needs_to_link) {
+    scratch_write(scratch, "tick.h", "#define tick tick_\nvoid tick(void);\nextern int count, table[4];\n");
+    scratch_write(scratch, "main.c", "#include \"tick.h\"\nint main(void) { tick(); return count + table[0]; }\n");
+    scratch_write(scratch, "tick.c", "#include \"tick.h\"\nvoid tick(void) {}\n");
+    scratch_write(scratch, "data.c", "int spare = 1, table[4], count;\n");
+    scratch_write(scratch, "other.c", "extern int count;\nint main(void) { return 1; }\n");
+    scratch_write(scratch, "compile_commands.json",
+                  "[{\"directory\": \".\", \"file\": \"main.c\", \"command\": \"cc -c main.c\"},\n"
+                  " {\"directory\": \".\", \"file\": \"tick.c\", \"command\": \"cc -c tick.c\"},\n"
+                  " {\"directory\": \".\", \"file\": \"data.c\", \"command\": \"cc -c data.c\"},\n"
+                  " {\"directory\": \".\", \"file\": \"other.c\", \"command\": \"cc -c other.c\"}]\n");
+    Run run = RAFTER(scratch, "record", "-p", ".", "main.c", "-o", "sizes.yaml");
+    assert_status(run, 0);
+}
+
 SCRATCH_TEST(each_dimension_of_an_array_grows_by_its_own_factor) {
     scratch_write(scratch, "box.c",
                   "#define X 8\n#define Y 8\n#define Z 8\n"
@@ -131,6 +203,10 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_unit_test(a_small_run_predicts_a_large_one),
         scratch_unit_test(counts_follow_a_constant_and_an_exit_that_was_never_taken_caps_nothing),
+        scratch_unit_test(any_spelling_of_a_bound_outlasts_an_exit_that_was_never_taken),
+        scratch_unit_test(sparse_rows_grow_with_the_array_that_they_fill),
+        scratch_unit_test(only_a_branch_without_a_pattern_is_mispredicted),
+        scratch_unit_test(a_named_file_brings_in_all_that_it_needs_to_link),
         scratch_unit_test(each_dimension_of_an_array_grows_by_its_own_factor),
         scratch_unit_test(a_size_that_was_recorded_at_its_default_takes_the_present_one),
         scratch_unit_test(what_rests_on_a_record_is_assumed_and_yields_to_comments),

@@ -43,6 +43,28 @@ TEST(adds_alone_reach_half_of_it) { assert_cycles(EACH "a[i] = a[i] + b[i] + s;"
 
 TEST(a_reduction_waits_for_each_add) { assert_cycles(EACH "t += a[i];", NULL, 3, "latency"); }
 
+/* 200 multiply-adds of 5 cycles, of which 200 / (200 + 100) is exposed; the pipes alone would take 100 cycles. */
+TEST(a_long_body_waits_for_its_own_operations) {
+    assert_cycles("#define TEN(x) x x x x x x x x x x\n" EACH "{ double y = b[i], u[2]; TEN(TEN(y = y * s + 1;))"
+                  " for (int k = 0; k < 2; k++) u[k] = y; y = u[1]; TEN(TEN(y = y * s + 2;)) a[at[i]] = y; }",
+                  NULL, 1000 * 2 / 3.0, "latency");
+}
+
+/* A multiply-add and a comparison for each element. */
+TEST(a_check_that_would_end_the_program_stops_simd) {
+    assert_cycles(EACH "{ a[i] += s * b[i]; if (b[i] < 0) __builtin_abort(); }", NULL, 2 / 2.0, "no-simd");
+    assert_cycles(EACH "{ a[i] += s * b[i]; if (s < 0) __builtin_abort(); }", NULL, 1 / 8.0, "compute");
+}
+
+TEST(a_gather_instruction_takes_its_time) {
+    Arena arena = {0};
+    const char *target = CORE "  gather: 3\nmemory: [{name: RAM, bandwidth: 10 TB/s}]\n";
+    const Cost *cost = cost_on(&arena, target, EACH "a[i] += s * b[at[i]];", NULL);
+    assert_near(cost->expected.cycles, (3 + 1 / 8.0) * 1e6, 0.07);
+    assert_string_equal(cost_held_by_name(cost), "load-store");
+    arena_release(&arena);
+}
+
 /* Each of the m runs of the inner loop pays the extra 1000 cycles once. */
 TEST(a_targets_own_figure_replaces_the_default) {
     Arena arena = {0};
@@ -217,6 +239,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(multiply_adds_in_vectors_reach_the_roof),
         cmocka_unit_test(adds_alone_reach_half_of_it),
+        cmocka_unit_test(a_long_body_waits_for_its_own_operations),
+        cmocka_unit_test(a_check_that_would_end_the_program_stops_simd),
+        cmocka_unit_test(a_gather_instruction_takes_its_time),
         cmocka_unit_test(a_targets_own_figure_replaces_the_default),
         cmocka_unit_test(a_reduction_waits_for_each_add),
         cmocka_unit_test(a_reduction_that_may_be_reordered_runs_in_vectors),

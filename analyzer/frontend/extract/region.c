@@ -67,6 +67,14 @@ static void watch_pruned_edge(Extractor *ex, const IrEdge *edge, const Expr *con
         emit_note(ex, NOTE_PATH_ASSUMED, NULL, NULL, "%s", message);
 }
 
+/* A branch to a call such as `exit` stays in the compiled loop, unlike one to a place that cannot be reached. */
+static void mark_failing_loops(Extractor *ex, const IrEdge *edge, const Expr *condition) {
+    uint32_t varies = depends_on_data(condition) ? value_varies(ex, operand_value(ex, &edge->from->selector)) : 0;
+    VEC_EACH (instruction, edge->to->instructions)
+        for (int k = 0; instruction->opcode == IR_CALL && k < ex->depth; k++)
+            ex->loops[k]->loop.may_fail |= varies >> k != 0;
+}
+
 static void watch_pruned_edges(Extractor *ex, const IrBlock *block) {
     bool is_watched = false;
     VEC_EACH (edge, block->edges)
@@ -81,8 +89,10 @@ static void watch_pruned_edges(Extractor *ex, const IrBlock *block) {
         const Expr *condition =
             (*edge)->is_otherwise ? rest : case_condition(ex, block, operand_value(ex, &block->selector), *edge);
         rest = expr_and(ex->pool, rest, expr_not(ex->pool, condition));
-        if ((*edge)->is_pruned && is_watched)
+        if ((*edge)->is_pruned && is_watched) {
             watch_pruned_edge(ex, *edge, condition);
+            mark_failing_loops(ex, *edge, condition);
+        }
         if ((*edge)->is_pruned && is_eigen)
             eigen_take_assertion(ex, expr_not(ex->pool, condition));
     }

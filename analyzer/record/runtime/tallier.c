@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { VISIT_BITS = 22, LONGEST_PATH = 4096 };
+enum { VISIT_BITS = 22, PREDICTOR_BITS = 22, LONGEST_PATH = 4096 };
 
 // NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): the state of the program that is run
 extern uint64_t rafter_counters[];
@@ -17,11 +17,13 @@ extern void *const rafter_functions[]; /* ends with a null */
 
 void rafter_callee(uint64_t *tallies, void *callee);
 void rafter_gather(uint64_t *tallies, const void *address);
+void rafter_predict(uint64_t *tallies, uint64_t outcome);
 
 /* When each gather last met each line. A collision makes a line look new. */
 static struct {
     uint32_t tag, time;
 } visits[1 << VISIT_BITS];
+static uint8_t predictor[1 << PREDICTOR_BITS]; /* 0 for a history that is new; else 1 to 4, of which 3 and 4 say yes */
 static char path[LONGEST_PATH];
 static pid_t owner;
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
@@ -58,6 +60,18 @@ void rafter_gather(uint64_t *tallies, const void *address) {
         tallies[GATHER_BINS + REUSE_BINS_PER_OCTAVE * octave + (time * REUSE_BINS_PER_OCTAVE >> octave) -
                 REUSE_BINS_PER_OCTAVE]++;
     }
+}
+
+/* A history that is new counts as foreseen, so that a short run does not pay for learning what a long one would know.
+ */
+void rafter_predict(uint64_t *tallies, uint64_t outcome) {
+    if (tallies[OUTCOME_TESTED] > PREDICTED_TESTS)
+        return;
+    uint64_t history = tallies[OUTCOME_HISTORY], branch = (uint64_t)(tallies - rafter_counters) * 0x9e3779b97f4a7c15U;
+    uint8_t *state = &predictor[branch >> (64 - PREDICTOR_BITS) ^ history];
+    tallies[OUTCOME_MISSED] += *state && (*state > 2) != outcome;
+    *state = (uint8_t)(!*state ? 2 + outcome : outcome ? *state + (*state < 4) : *state - (*state > 1));
+    tallies[OUTCOME_HISTORY] = (history << 1 | outcome) & ((1 << PREDICTOR_HISTORY_BITS) - 1);
 }
 
 __attribute__((constructor(101))) static void begin(void) {

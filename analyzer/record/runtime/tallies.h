@@ -5,7 +5,9 @@
 
 /* A loop is entered HEADS - REPEATS times, and its counter meets its bound in BOUNDED of them. */
 enum { LOOP_ITERATIONS, LOOP_REPEATS, LOOP_HEADS, LOOP_BOUNDED, LOOP_TALLIES };
-enum { OUTCOME_TESTED, OUTCOME_HELD, OUTCOME_TALLIES };
+/* A branch of some nest also goes through a predictor, for its first tests: a two-bit counter for each history. */
+enum { OUTCOME_TESTED, OUTCOME_HELD, OUTCOME_HISTORY, OUTCOME_MISSED, OUTCOME_TALLIES };
+enum { PREDICTOR_HISTORY_BITS = 12, PREDICTED_TESTS = 1 << 24 };
 /* A size has one: 1 more than its largest value. */
 
 /* For each of a call's first few callees: its address, 1 more than its index in the program's table, and its calls. */

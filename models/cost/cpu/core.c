@@ -2,6 +2,7 @@
 
 #include "models/base/quantity.h"
 #include "models/cost/compiler.h"
+#include "models/cost/cpu/branches.h"
 #include "models/cost/cpu/vectorizer.h"
 #include "models/cost/incore.h"
 
@@ -97,6 +98,25 @@ static double entry_seconds(const Study *study, const Scope *scope, double lanes
     return cycles_seconds(study, scope, scope->runs * cycles) + scalar_extra_seconds * left_over / trips;
 }
 
+/* Where a core has a gather instruction, a compiler uses it whether or not it pays, and little overlaps with it. */
+static void add_gathers(const Study *study, const Scope *scope, const Simd *simd, CoreTime *time) {
+    double each = study->machine.target->core.gather_cycles.value, seconds = 0;
+    const Site *cause = NULL;
+    if (isnan(each) || simd->verdict != SIMD_YES || simd->across != scope || scope_trips(scope) < simd->lanes)
+        return;
+    SITES_EACH (site, study->outline, scope)
+        if (site_is_load(site) && body_holds(scope, site) && site->gathers & scope_bit(scope)) {
+            double count = traffic_register_bytes(study->measure, site) / (double)site->node->access.bytes;
+            demand_charge(&seconds, &cause, site, cycles_seconds(study, scope, count * each));
+        }
+    double total = time->seconds + seconds;
+    if (cause && incore_note(time, CEILING_LOAD_STORE, total, 1.4 * time->seconds, cause->node->loc))
+        time->bottlenecks[CEILING_LOAD_STORE].reason =
+            arena_printf(study->arena, "gathering `%s` takes %s cycles for each element", site_name(cause),
+                         quantity_plain(each).text);
+    time->seconds = total;
+}
+
 CoreTime core_time(const Study *study, const Scope *scope) {
     if (scope->tuned)
         return incore_arithmetic_time(study, scope);
@@ -111,6 +131,13 @@ CoreTime core_time(const Study *study, const Scope *scope) {
         incore_note(&time, CEILING_SHORT_LOOP, entered, 1.4 * time.seconds, scope->node->loc))
         time.bottlenecks[CEILING_SHORT_LOOP].reason = arena_printf(
             study->arena, "the inner loop starts again every %s iterations", quantity_plain(scope_trips(scope)).text);
-    time.seconds = entered;
+    Mispredictions missed = lanes > 1 ? (Mispredictions){0} : branches_missed(study, scope);
+    double lost = cycles_seconds(study, scope, missed.cycles);
+    if (missed.worst && incore_note(&time, CEILING_MISPREDICT, entered + lost, 1.4 * entered, missed.worst->node->loc))
+        time.bottlenecks[CEILING_MISPREDICT].reason =
+            arena_printf(study->arena, "the branch on line %d is mispredicted %.0f%% of the time",
+                         missed.worst->node->loc.line, 100 * missed.worst_share);
+    time.seconds = entered + lost;
+    add_gathers(study, scope, &simd, &time);
     return time;
 }

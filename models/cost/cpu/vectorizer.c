@@ -55,5 +55,5 @@ Simd vectorizer_verdict(const Study *study, const Scope *host) {
     SITES_EACH (site, study->outline, host)
         if (verdict_on(study, host, site) != SIMD_YES)
             return (Simd){verdict_on(study, host, site), site, lanes, host};
-    return host->node->loop.leaves_early ? (Simd){SIMD_EXIT, NULL, lanes, host} : simd;
+    return host->node->loop.leaves_early || host->node->loop.may_fail ? (Simd){SIMD_EXIT, NULL, lanes, host} : simd;
 }

@@ -1,0 +1,12 @@
+/* branches.h: the cycles that a scalar body loses to branches on data which a record says are hard to predict. */
+#pragma once
+
+#include "models/cost/model.h"
+
+typedef struct {
+    double cycles;
+    const Site *worst;  /* the comparison that loses most; NULL if none does */
+    double worst_share; /* of its outcomes that are missed */
+} Mispredictions;
+
+Mispredictions branches_missed(const Study *study, const Scope *scope);
