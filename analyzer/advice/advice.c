@@ -66,6 +66,8 @@ static bool in_same_file(const Subject *a, const Subject *b) { return a->source-
 static bool is_among_costliest(const Advisor *advisor, const Subject *subject) {
     if (subject_is_ranked(subject))
         return true;
+    if (subject->is_passed_over)
+        return false;
     size_t costlier = 0;
     VEC_EACH (other, advisor->subjects)
         costlier += !subject_is_ranked(other) && !other->is_doubtful && !other->is_quiet &&

@@ -56,7 +56,8 @@ static bool needs_real_sizes(const Examination *examination, const Diagnosis *di
     case SCRUTINY_DOUBTFUL:
         return true;
     case SCRUTINY_PLAIN:
-        return diagnosis->remedy.gain < worthwhile_gain || diagnosis->changes_results;
+        return diagnosis->remedy.gain < worthwhile_gain || diagnosis->changes_results ||
+               (subject->is_passed_over && !diagnosis->remedy.nest);
     case SCRUTINY_COSTLY:
         return diagnosis->rule == RULE_MEMORY_BOUND && is_book_keeping(subject);
     case SCRUTINY_ALL:

@@ -127,7 +127,6 @@ static void suggest_unproved(const Trial *trial, const Site *site, const char *a
     *found = describe_stride(trial, site);
     found->remedy = *failed->unproved;
     found->remedy.steps = (StepList){0};
-    found->changes_results = true;
     action = arena_printf(trial->arena, "if that keeps the results, which is not proved, %s", action);
     found->help = diagnosis_help(trial, action, &found->remedy);
     VEC_PUSH(trial->arena, found->notes, note_new(NOTE_EVIDENCE, failed->obstacle.loc, failed->obstacle.message, NULL));

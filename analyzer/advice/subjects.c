@@ -116,6 +116,7 @@ static void mark_doubtful(const SubjectList *subjects, const FunctionReport *ent
         if (subject_is_ranked(subject) || subject->is_set_apart)
             continue;
         subject->is_doubtful = is_whole || (has_kernels && !(subject->share_repeated >= least_program_share));
+        subject->is_passed_over = entry->loops.count && !(subject->share_repeated >= least_program_share);
         /* That its bounds are constants does not show that anybody cares for it, as a given size would. */
         subject->is_incidental = is_whole && (subject->is_assumed || !subject->function->sizes.count);
     }

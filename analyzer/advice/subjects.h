@@ -20,6 +20,7 @@ typedef struct {
     bool goes_by_name;         /* nothing but a name tells whether it matters: it runs once, or its sizes are assumed */
     bool is_incidental;        /* it is dead code, or passes over its data once in a program that repeats others */
     bool is_set_up;            /* it is ranked, and its structure shows that it is not the program's work */
+    bool is_passed_over;       /* it is in a program, but neither ranked nor known to be called in a loop */
     bool is_doubtful;          /* on assumed sizes, nothing shows that it matters to the program that it is part of */
     bool is_quiet;             /* it is cheap, only initialises or prints, or could not be counted in full */
     const char *quiet_by_name; /* if it is quiet only because a function around it is named like `init`, that name */

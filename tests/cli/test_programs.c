@@ -239,6 +239,18 @@ SCRATCH_TEST(a_kernel_is_found_in_a_loop_that_reads_input_and_that_no_call_shows
                         "8 low-ceiling");
 }
 
+SCRATCH_TEST(a_program_that_is_not_ranked_hears_only_of_rewrites_for_its_helpers) {
+    assert_string_equal(
+        warned(scratch,
+               COLUMNS("scale") SUM(
+                   "energy") "struct Species { double charge, other[15]; };\n"
+                             "void flip(int n, struct Species *s) { for (int i = 0; i < n; i++) s[i].charge *= -1; }\n"
+                             "int seen[1000];\n"
+                             "int main(int argc, char **argv) {\nif (argc < 2) return 1;\n"
+                             "for (int i = 0; i < 1000; i++) seen[i] = i;\n}\n"),
+        "3 strided-access");
+}
+
 SCRATCH_TEST(dead_code_with_constant_bounds_gets_only_rewrites) {
     assert_string_equal(
         warned(scratch, "double c[20000000];\n"
@@ -315,6 +327,7 @@ int main(void) {
         scratch_unit_test(a_nest_in_a_parallel_region_gets_its_remedy),
         scratch_unit_test(a_function_that_holds_a_program_is_to_be_vectorised),
         scratch_unit_test(a_kernel_is_found_in_a_loop_that_reads_input_and_that_no_call_shows),
+        scratch_unit_test(a_program_that_is_not_ranked_hears_only_of_rewrites_for_its_helpers),
         scratch_unit_test(dead_code_with_constant_bounds_gets_only_rewrites),
         scratch_unit_test(an_interchange_that_is_not_proved_is_said_to_be_so_and_has_no_steps),
         scratch_unit_test(a_library_gets_one_warning_for_its_streams_on_assumed_sizes),
