@@ -9,6 +9,7 @@
 #include "analyzer/report/json_value.h"
 #include "analyzer/system/isolate.h"
 #include "analyzer/system/json_file.h"
+#include "models/base/text.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -142,21 +143,41 @@ static void check_names(Arena *arena, const FrontendRequest *request, Results *r
             refuse_name(arena, results, "size", setting->name, &results->size_names);
 }
 
-/* The text decides, so that no file is compiled twice. If it misleads, the files are merely analysed together. */
+/* The lines that are outside every #if. */
+static const char *unconditional_text(Arena *arena, const char *text) {
+    Text kept = {.arena = arena};
+    int depth = 0;
+    for (size_t length; *text; text += length) {
+        length = strcspn(text, "\n");
+        length += text[length] == '\n';
+        const char *start = text + strspn(text, " \t");
+        const char *directive = *start == '#' ? start + 1 + strspn(start + 1, " \t") : "";
+        depth += text_starts_with(directive, "if") - text_starts_with(directive, "endif");
+        if (depth <= 0)
+            text_append(&kept, text, length);
+    }
+    return text_string(&kept);
+}
+
+/* The text decides, so that no file is compiled twice. If it misleads, the files are merely analysed together.
+ * A `main` under an #if, beside one that is not, is a file's own test. */
 static bool seems_one_program(Arena *arena, const FrontendRequest *source) {
     if (source->files.count < 2 || source->files.count > MOST_PROGRAM_FILES)
         return false;
     Map wanted = {0};
     map_put_string(arena, &wanted, "main", "main");
-    size_t mains = 0;
+    size_t mains = 0, sure_mains = 0;
     VEC_EACH (file, source->files) {
         Arena scratch = {0};
         Bytes text;
-        mains += file_is_ordinary(file->path) && file_read(&scratch, file->path, MOST_FILE_BYTES, &text, &(Error){0}) &&
-                 support_seems_to_define(text.bytes, &wanted);
+        if (file_is_ordinary(file->path) && file_read(&scratch, file->path, MOST_FILE_BYTES, &text, &(Error){0}) &&
+            support_seems_to_define(text.bytes, &wanted)) {
+            mains++;
+            sure_mains += support_seems_to_define(unconditional_text(&scratch, text.bytes), &wanted);
+        }
         arena_release(&scratch);
     }
-    return mains == 1 || (mains == 0 && source->entry);
+    return mains == 1 || sure_mains == 1 || (mains == 0 && source->entry);
 }
 
 /* `batch` has its request, target and results. Returns whether its last part gave a document. */

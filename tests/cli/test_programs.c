@@ -278,7 +278,8 @@ SCRATCH_TEST(a_library_gets_one_warning_for_its_streams_on_assumed_sizes) {
 }
 
 static void write_build(Scratch *scratch) {
-    scratch_write(scratch, "kernels.c", COLUMNS("prepare") COLUMNS("hot"));
+    scratch_write(scratch, "kernels.c",
+                  COLUMNS("prepare") COLUMNS("hot") "#ifdef SELF_TEST\nint main(void) {}\n#endif\n");
     scratch_write(scratch, "main.c",
                   "void prepare(int n, double a[n][n]), hot(int n, double a[n][n]);\n" DRIVER(
                       "prepare(1000, grid);\n" STEPS("hot(1000, grid)")));
