@@ -139,13 +139,17 @@ static bool meets_bound(const Readings *r, const Nest *nest, size_t cap, double 
     return check.is_met;
 }
 
+static uint64_t runs_of(const uint64_t *tallies) {
+    return tallies && tallies[LOOP_HEADS] > tallies[LOOP_REPEATS] ? tallies[LOOP_HEADS] - tallies[LOOP_REPEATS] : 0;
+}
+
 /* A loop that could end early and never did has no count of its own. */
 static double mean_trips(const Readings *r, const Nest *nest, size_t index) {
     const Size *size = &nest->sizes.items[index];
     const uint64_t *tallies = counters_at(r->arena, r->counters, COUNT_LOOP, size->loc);
-    if (!tallies || tallies[LOOP_HEADS] <= tallies[LOOP_REPEATS])
+    uint64_t entries = runs_of(tallies);
+    if (!entries)
         return NAN;
-    uint64_t entries = tallies[LOOP_HEADS] - tallies[LOOP_REPEATS];
     double trips = (double)tallies[LOOP_ITERATIONS] / (double)entries;
     return size->kind == SIZE_TRIP_CAP && (tallies[LOOP_BOUNDED] == entries || meets_bound(r, nest, index, trips))
                ? NAN
@@ -207,10 +211,29 @@ static Setting *find_own(SettingList *own, const Setting *like) {
     return NULL;
 }
 
+typedef struct {
+    const Readings *readings;
+    int64_t *values; /* by size */
+} LoopLengths;
+
+static void note_length(Node *node, void *context) {
+    const LoopLengths *lengths = context;
+    if (node->kind != NODE_LOOP || !expr_is(node->loop.lower, 0) || node->loop.upper->kind != EXPR_SIZE)
+        return;
+    const uint64_t *tallies = counters_at(lengths->readings->arena, lengths->readings->counters, COUNT_LOOP, node->loc);
+    if (runs_of(tallies) && !lengths->values[node->loop.upper->value])
+        lengths->values[node->loop.upper->value] = llround((double)tallies[LOOP_ITERATIONS] / (double)runs_of(tallies));
+}
+
+/* A size with no witness, as in the deeper calls of a recursion, is the mean length of a loop that counts up to it. */
 static void read_sizes(const Readings *r, const Nest *nest, SettingList *own) {
+    LoopLengths lengths = {r, ARENA_ARRAY(r->arena, int64_t, nest->sizes.count)};
+    nodes_walk(&nest->body, note_length, &lengths);
     for (size_t k = 0; k < nest->sizes.count; k++) {
         const Size *size = &nest->sizes.items[k];
         Setting setting = {SETTING_SIZE, FROM_RECORD, nest->name, size->name, .size = witnessed_value(r, nest, k)};
+        if (setting.size < 0 && size->kind == SIZE_VARIABLE && !size->has_default && lengths.values[k])
+            setting.size = lengths.values[k];
         if (!size->used || setting.size < 0)
             continue;
         Setting *known = find_own(own, &setting);

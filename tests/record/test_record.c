@@ -116,6 +116,24 @@ SCRATCH_TEST(only_a_branch_without_a_pattern_is_mispredicted) {
     assert_in_range(run_number(&run, "functions.1.cycles"), 1e5, 1e5 * 19);
 }
 
+SCRATCH_TEST(the_sizes_of_deeper_calls_are_the_lengths_of_their_loops) {
+    scratch_write(scratch, "f.c",
+                  "typedef struct Level { int steps; struct Level *next; } Level;\n"
+                  "double x[2]; Level levels[4];\n"
+                  "void cycle(Level *level) {\n"
+                  "    for (int s = 0; s < level->steps; s++) x[0] += 1;\n"
+                  "    if (level->next) cycle(level->next);\n"
+                  "}\n"
+                  "int main(void) {\n"
+                  "    for (int k = 0; k < 4; k++) levels[k] = (Level){7, k < 3 ? &levels[k + 1] : 0};\n"
+                  "    cycle(levels);\n"
+                  "}\n");
+    Run run = RAFTER(scratch, "record", "f.c", "-o", "sizes.yaml");
+    assert_status(run, 0);
+    run = ANALYZE(scratch, "f.c", "cycle", "sizes.yaml");
+    assert_near(run_number(&run, "functions.0.flops"), 4 * 7, 0);
+}
+
 SCRATCH_TEST(a_named_file_brings_in_all_that_it_needs_to_link) {
     scratch_write(scratch, "tick.h", "#define tick tick_\nvoid tick(void);\nextern int count, table[4];\n");
     scratch_write(scratch, "main.c", "#include \"tick.h\"\nint main(void) { tick(); return count + table[0]; }\n");
@@ -206,6 +224,7 @@ int main(void) {
         scratch_unit_test(any_spelling_of_a_bound_outlasts_an_exit_that_was_never_taken),
         scratch_unit_test(sparse_rows_grow_with_the_array_that_they_fill),
         scratch_unit_test(only_a_branch_without_a_pattern_is_mispredicted),
+        scratch_unit_test(the_sizes_of_deeper_calls_are_the_lengths_of_their_loops),
         scratch_unit_test(a_named_file_brings_in_all_that_it_needs_to_link),
         scratch_unit_test(each_dimension_of_an_array_grows_by_its_own_factor),
         scratch_unit_test(a_size_that_was_recorded_at_its_default_takes_the_present_one),
