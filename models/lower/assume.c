@@ -3,10 +3,12 @@
 #include "models/base/budget.h"
 #include "models/base/integer.h"
 #include "models/lower/assumptions.h"
+#include "models/nest/names.h"
 #include "models/sizes/fit.h"
 #include "models/sizes/followers.h"
 #include "models/sizes/lengths.h"
 #include "models/sizes/pitch.h"
+#include "models/sizes/refills.h"
 #include "models/sizes/splits.h"
 
 #include <math.h>
@@ -47,6 +49,7 @@ typedef struct {
     const SizeRole *roles;
     const PitchIndex *pitches;
     bool *growing;
+    bool keeps_tested_pitches; /* at 1: see choose_tested_pitches */
     double wanted_bytes;
     Budget budget; /* once it is spent, the sizes stay where they have got to */
 
@@ -131,19 +134,23 @@ static void appraise_body(Chooser *c, const NodeList *body, long double points) 
     }
 }
 
+static bool is_free_pitch(const Chooser *c, size_t s) {
+    return is_assumed(c, s) && c->roles[s].role == ROLE_PITCH && !(c->keeps_tested_pitches && c->roles[s].is_tested);
+}
+
 /* Pitches follow the extents, those of the innermost rows first. */
 static void set_pitches(Chooser *c) {
     int deepest = -1;
     followers_update(c->nest, c->bindings);
     for (size_t s = 0; s < c->nest->sizes.count; s++) {
-        if (is_assumed(c, s) && c->roles[s].role == ROLE_PITCH) {
+        if (is_free_pitch(c, s)) {
             c->bindings->sizes[s].value = 0;
             deepest = c->roles[s].depth > deepest ? c->roles[s].depth : deepest;
         }
     }
     for (int depth = deepest; depth >= 0; depth--)
         for (size_t s = 0; s < c->nest->sizes.count; s++)
-            if (is_assumed(c, s) && c->roles[s].role == ROLE_PITCH && c->roles[s].depth == depth)
+            if (is_free_pitch(c, s) && c->roles[s].depth == depth)
                 c->bindings->sizes[s].value = pitch_needed(c->pitches, c->bindings, s);
     pitch_set_indexed_rows(c->pitches, c->bindings);
 }
@@ -362,6 +369,25 @@ static void open_guards(Chooser *c, bool extents) {
     }
 }
 
+/* A factor of a global index, such as the side of a grid of processes, looks like a pitch. It is none if a test of it
+ * stops most of the code when it is as long as a row. */
+static void choose_tested_pitches(Chooser *c) {
+    bool any = false;
+    for (size_t s = 0; s < c->nest->sizes.count; s++)
+        any |= is_free_pitch(c, s) && c->roles[s].is_tested;
+    if (!any)
+        return;
+    c->keeps_tested_pitches = true;
+    appraise(c);
+    double reach = c->reach;
+    c->keeps_tested_pitches = false;
+    appraise(c);
+    for (size_t s = 0; s < c->nest->sizes.count && reach > 2 * c->reach; s++)
+        if (is_free_pitch(c, s) && c->roles[s].is_tested)
+            c->bindings->sizes[s].value = 1;
+    c->keeps_tested_pitches = reach > 2 * c->reach;
+}
+
 void assume_sizes(const Nest *nest, Bindings *bindings, double largest_cache_bytes) {
     bool any = false;
     for (size_t s = 0; s < nest->sizes.count; s++)
@@ -388,6 +414,7 @@ void assume_sizes(const Nest *nest, Bindings *bindings, double largest_cache_byt
             set_extent(&c, s, 120);
     }
     c.budget.left = BUDGET_SIZES / 2;
+    choose_tested_pitches(&c);
     open_guards(&c, false);
     c.budget.left = int_max(c.budget.left, 0) + BUDGET_SIZES / 2;
     grow(&c);
@@ -402,6 +429,8 @@ void assume_sizes(const Nest *nest, Bindings *bindings, double largest_cache_byt
 
 Bindings bindings_resolve(Arena *arena, const Nest *nest, const SettingList *settings, double largest_cache_bytes) {
     Bindings bindings = bindings_given(arena, nest, settings);
+    if (nest->branches.count && name_is_program(nest->name))
+        refills_assume(nest, &bindings);
     assume_sizes(nest, &bindings, largest_cache_bytes);
     pitch_set_rows(nest, &bindings);
     return bindings;

@@ -80,5 +80,12 @@ const char *size_short_name(const Nest *nest, const Size *size) {
         if (!meaning.is_ambiguous && size_is_candidate(size, part, meaning))
             shortest = part;
     }
+    /* An entry of a file's header says less than the variable that it is read into. */
+    const StringList *holders = size->aliases.count ? &size->aliases : &size->locals;
+    for (size_t k = 0; k < holders->count && text_ends_with(shortest, "]") && !text_ends_with(shortest, "[]"); k++) {
+        SizeMeaning meaning = size_meaning(nest, holders->items[k]);
+        if (!meaning.is_ambiguous && size_is_candidate(size, holders->items[k], meaning))
+            shortest = holders->items[k];
+    }
     return shortest;
 }

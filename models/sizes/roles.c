@@ -29,13 +29,18 @@ enum {
     BOUNDS_PEERS = 1 << 20,     /* raises the trips of a loop that sends or receives a message in each */
     SHORTENS_LOOP = 1 << 21,    /* is subtracted in an upper bound */
     BOUNDS_OUTERMOST = 1 << 22, /* raises the trips of an outermost loop that moves through an array */
+    REPEATS_SOLVER = 1 << 23,   /* raises the trips of a loop around many others, none of which moves with it */
 };
+
+enum { SOLVER_LOOPS = 16 };
 
 typedef struct {
     bool moves;       /* some address, or the bound of a loop that moves, depends on its iterator */
     bool slides;      /* some address adds it to an outer iterator */
     bool has_sliding; /* a loop inside it slides */
     bool has_access, has_loop, communicates;
+    bool moves_inner; /* `moves`, in a loop inside it */
+    int inner_loops;
 } LoopUse;
 
 typedef struct {
@@ -132,8 +137,13 @@ static void survey_address(UseSurvey *survey, const Expr *offset) {
 }
 
 static void note_movement(UseSurvey *survey, const Expr *e) {
-    for (int k = 0; k < survey->depth; k++)
-        survey->loop_uses[k].moves = survey->loop_uses[k].moves || expr_mentions(e, survey->loops[k]->loop.iterator);
+    for (int k = 0; k < survey->depth; k++) {
+        LoopUse *use = &survey->loop_uses[k];
+        if (!use->moves_inner && expr_mentions(e, survey->loops[k]->loop.iterator)) {
+            use->moves = true;
+            use->moves_inner = k + 1 < survey->depth;
+        }
+    }
 }
 
 static void mark_symmetric(UseSurvey *survey, const Loop *loop) {
@@ -181,6 +191,8 @@ static void survey_loop(UseSurvey *survey, const Node *node) {
         raises |= BOUNDS_DATA;
     raises |= use.moves && !survey->depth ? BOUNDS_OUTERMOST : 0;
     raises |= use.communicates && use.moves && !use.has_loop ? BOUNDS_PEERS : 0;
+    raises |= use.inner_loops >= SOLVER_LOOPS && !use.moves_inner ? REPEATS_SOLVER : 0;
+    around->inner_loops += 1 + use.inner_loops;
     around->has_loop = true;
     around->has_sliding = around->has_sliding || use.slides;
     around->has_access = around->has_access || use.has_access;
@@ -395,6 +407,9 @@ SizeRole *roles_of(Arena *arena, const Nest *nest) {
         const Size *size = &nest->sizes.items[s];
         if (is_argument_count(nest, s))
             survey.uses[s] &= IN_TEST;
+        /* A program that keeps a figure from each of its runs does not make their number large. */
+        if (name_is_program(nest->name) && (survey.uses[s] & (REPEATS_SOLVER | BOUNDS_INNER)) == REPEATS_SOLVER)
+            survey.uses[s] &= ~(unsigned)(BOUNDS_DATA | BOUNDS_OUTERMOST);
         Role named = size->kind == SIZE_VARIABLE ? role_by_name(size->name) : ROLE_EXTENT;
         survey.roles[s].is_tested = survey.uses[s] & IN_TEST;
         survey.roles[s].role = is_step && is_step[s] ? ROLE_STEP : role_of_size(size, survey.uses[s], named);
