@@ -99,8 +99,10 @@ static void note_copies(const Study *study, const Scope *scope) {
     if (is_alike)
         return;
     double bytes = 0;
-    VEC_EACH (part, study->measure->nodes[scope->node->id].footprint.arrays)
-        bytes += threads_copy_bytes(study->outline, study->measure, &study->machine, scope, part->array);
+    const Scope *function = study->outline->scopes.items[0];
+    VEC_EACH (part, study->measure->footprint.arrays)
+        if (threads_use_copies(study->outline, scope, part->array))
+            bytes += threads_copy_bytes(study->outline, study->measure, &study->machine, function, part->array);
     if (bytes > noticeable * study->costs[0]->traffic.footprint_bytes)
         notes_add(study, scope,
                   note_new(NOTE_PRAGMA_ASSUMED, scope->node->loc,

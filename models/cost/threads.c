@@ -108,16 +108,47 @@ bool threads_use_copies(const Outline *outline, const Scope *team, size_t array)
     return is_private;
 }
 
-double threads_copy_bytes(const Outline *outline, const Measure *measure, const Machine *machine, const Scope *scope,
-                          size_t array) {
+static double bytes_in(const Measure *measure, const Scope *scope, size_t array) {
+    const Footprint *footprint = scope->node ? &measure->nodes[scope->node->id].footprint : &measure->footprint;
+    VEC_EACH (part, footprint->arrays)
+        if (part->array == array)
+            return part->bytes;
+    return 0;
+}
+
+/* A loop's footprint is that of its largest run, which need not be the one that uses most of this array. */
+static double most_bytes_in(const Measure *measure, const Scope *scope, size_t array) {
+    double bytes = bytes_in(measure, scope, array);
+    VEC_EACH (child, scope->children)
+        bytes = fmax(bytes, most_bytes_in(measure, *child, array));
+    return bytes;
+}
+
+static size_t sites_on(const Outline *outline, const Scope *scope, size_t array) {
+    size_t count = 0;
+    SITES_EACH (site, outline, scope)
+        count += site_is_access(site) && site->node->access.array->index == array && site->runs > 0;
+    return count;
+}
+
+/* What the teams in `scope` add to the footprint of `whole`, which is or holds it. */
+static double copy_bytes(const Outline *outline, const Measure *measure, const Scope *whole, const Scope *scope,
+                         size_t array) {
     double bytes = 0;
-    if (!has_teams(machine) || outline->nest->arrays.items[array]->kind == ARRAY_ARGUMENT)
-        return bytes;
-    if (scope->team == scope && scope->threads > 1 && threads_use_copies(outline, scope, array))
-        VEC_EACH (part, measure->nodes[scope->node->id].footprint.arrays)
-            bytes += part->array == array ? part->bytes * (scope->threads - 1) : 0;
+    if (scope->team == scope && scope->threads > 1 && threads_use_copies(outline, scope, array)) {
+        bytes = bytes_in(measure, whole, array);
+        if (sites_on(outline, scope, array) < sites_on(outline, whole, array))
+            bytes = fmin(bytes, most_bytes_in(measure, scope, array));
+        bytes *= scope->threads - 1;
+    }
     if (!scope->team || scope->threads == 1)
         VEC_EACH (child, scope->children)
-            bytes = fmax(bytes, threads_copy_bytes(outline, measure, machine, *child, array));
+            bytes = fmax(bytes, copy_bytes(outline, measure, whole, *child, array));
     return bytes;
+}
+
+double threads_copy_bytes(const Outline *outline, const Measure *measure, const Machine *machine, const Scope *scope,
+                          size_t array) {
+    bool may_have_copies = has_teams(machine) && outline->nest->arrays.items[array]->kind != ARRAY_ARGUMENT;
+    return may_have_copies ? copy_bytes(outline, measure, scope, scope, array) : 0;
 }

@@ -81,8 +81,21 @@ SCRATCH_TEST(the_stated_error_covers_a_count_that_is_not_exact) {
     }
 }
 
+/* Each thread has an array of its own, which the largest run of the region does not touch. */
+SCRATCH_TEST(private_arrays_count_in_whichever_run_uses_them) {
+    assert_int_equal(judge_all(scratch, (Seeds){306834, 1}).wrong, 0);
+    scratch_write(scratch, "p.c",
+                  "void f(double *a) { for (int t = 0; t < 2; t++) {\n#pragma omp parallel for num_threads(4)\n"
+                  "for (int i = 0; i < 4; i++) { _Alignas(64) double own[64];\n"
+                  "if (t == 0) for (int k = 0; k < 128; k++) a[128 * i + k] = 1;\n"
+                  "else for (int k = 0; k < 64; k++) own[k] = a[0]; } } }\n");
+    Run run = scratch_shell(scratch, "'%s' p.c --format json " PROGRAM_FLAGS, reported_binary());
+    assert_near(run_number(&run, "functions.0.footprint_bytes"), 8 * (4 * 128 + 4 * 64), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {scratch_unit_test(derived_programs_agree_with_their_own_count),
+                                       scratch_unit_test(private_arrays_count_in_whichever_run_uses_them),
                                        scratch_unit_test(the_stated_error_covers_a_count_that_is_not_exact)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
