@@ -76,6 +76,8 @@ static void check_part(Arena *arena, size_t index, Text *out, void *context) {
         request.progress = NULL;
     }
     request.source.allow_unmatched = request.source.allow_unmatched || batch->count > 1;
+    /* Baselines, ignore comments and `exclude:` go by a finding's own file, so it must not move to the call. */
+    request.source.owns_all_headers = true;
     /* Clang is stopped before the process that waits for it. */
     request.source.timeout_seconds = batch->seconds / 2 / (batch->is_attempt ? (double)request.source.files.count : 1);
     const Frontend *frontend = frontend_load(arena, &request.source);

@@ -34,6 +34,7 @@ typedef struct {
     bool lists_witnesses;   /* of the nests' sizes */
     const char *steps;      /* that will be applied, or NULL: the headers whose loops and arrays they name are kept */
     StringList own_headers; /* these are the user's, wherever they lie */
+    bool owns_all_headers;  /* so are all but system headers and those of the libraries that Rafter models */
 } FrontendRequest;
 
 typedef struct {

@@ -19,6 +19,7 @@ typedef struct {
     Arena *arena;
     StringList own; /* the absolute folders of the analysed files, and of their build */
     const char *home;
+    bool owns_all;
     Map verdicts; /* by a header's folder */
 } LibrarySearch;
 
@@ -56,6 +57,8 @@ static bool is_foreign(const LibrarySearch *search, const char *folder) {
 static bool lies_in_library(LibrarySearch *search, const char *path) {
     if (argument_matches(path, modelled_headers))
         return true;
+    if (search->owns_all)
+        return false;
     const char *folder = path_folder(search->arena, path), *verdict = map_get_string(&search->verdicts, folder);
     if (!verdict) {
         verdict = is_foreign(search, path_absolute(search->arena, folder)) ? folder : "";
@@ -93,7 +96,7 @@ void libraries_find(Arena *arena, TranslationUnit *unit, const InputFile *file) 
     if (unit->sources.files.count < 2)
         return;
     const FrontendRequest *request = unit->request;
-    LibrarySearch search = {arena, .home = getenv("HOME")};
+    LibrarySearch search = {arena, .home = getenv("HOME"), .owns_all = request->owns_all_headers};
     VEC_PUSH(arena, search.own, path_absolute(arena, path_folder(arena, file->path)));
     if (file->directory)
         VEC_PUSH(arena, search.own, path_absolute(arena, file->directory));

@@ -45,6 +45,16 @@ SCRATCH_TEST(a_name_in_another_projects_header_still_resolves) {
     assert_status(run, 2);
 }
 
+SCRATCH_TEST(a_gate_catches_a_loop_in_another_projects_header) {
+    scratch_write(scratch, "app/lib/LICENSE", "");
+    scratch_write(scratch, "app/lib/k.h", "static inline void add(int n, double *a) " BY_COLUMNS);
+    scratch_write(scratch, "app/p.c", "#include \"k.h\"\nvoid f(int q, double *b) { add(q, b); }\n");
+    Run run = ON_TOY("check", "app/p.c", "-Iapp/lib", "--set", "q=2000", "--werror");
+    assert_status(run, 1);
+    assert_contains(run.out, "strided-access");
+    assert_passes(ON_TOY("check", "app/p.c", "--set", "q=2000", "--werror", "--", "-isystem", "app/lib"));
+}
+
 SCRATCH_TEST(the_fields_of_an_extern_go_by_their_names) {
     scratch_write(scratch, "p.c",
                   "struct M { int n, k; double *v; }; extern struct M *p, m;\n"
@@ -141,6 +151,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_unit_test(a_short_name_yields_to_full_ones),
         scratch_unit_test(a_name_in_another_projects_header_still_resolves),
+        scratch_unit_test(a_gate_catches_a_loop_in_another_projects_header),
         scratch_unit_test(the_fields_of_an_extern_go_by_their_names),
         scratch_unit_test(only_the_named_files_get_warnings_and_each_of_them_does),
         scratch_unit_test(one_rank_by_default_fails_no_gate),
