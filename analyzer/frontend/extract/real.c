@@ -182,9 +182,12 @@ Value real_compare(Extractor *ex, const IrInstruction *instruction, Value a, Val
 }
 
 /* Most integers that change and become reals are only data, so one that may have wrapped is not worth an assumption. */
-static bool is_exact_integer(Extractor *ex, Value a) {
+static bool is_exact_integer(Extractor *ex, Value a, const IrType *type) {
     if (depends_on_data(a.expr) || expr_has(a.expr, EXPR_BASE))
         return false;
+    if (a.is_modular && !is_fixed(a.expr) && type->bits >= 32) /* unless a test has shown it to be in range */
+        return facts_show_nonnegative(ex, a.expr) &&
+               facts_show_nonnegative(ex, expr_sub(ex->pool, expr_constant(ex->pool, INT32_MAX), a.expr));
     return is_fixed(a.expr) || (!a.is_modular && (!ex->instruction->is_unsigned || facts_show_nonnegative(ex, a.expr)));
 }
 
@@ -211,7 +214,7 @@ Value real_convert(Extractor *ex, const IrType *from, const IrType *to, Value a)
         return result;
     if (a.expr && is_fixed(a.expr))
         integer_watch(ex, a, from, !ex->instruction->is_unsigned);
-    if (a.numerator || (a.expr && is_exact_integer(ex, a))) {
+    if (a.numerator || (a.expr && is_exact_integer(ex, a, from))) {
         result.numerator = a.numerator ? a.numerator : a.expr;
         result.denominator = a.numerator ? a.denominator : ex->one;
         result.is_rounded = a.is_rounded;

@@ -19,3 +19,12 @@ double float_counter(int n) {
     for (double v = 0; v < n; v += 1.0) sum += v * v;
     return sum;
 }
+
+// An unsigned counter that its test keeps in range is an exact real: 8 divisions, and 4 * 1 + 4 * 2 additions.
+// want: --function quarters --set n=7 --target toy.yaml => certainty == derived and flops == 20
+void quarters(int n, double *a) {
+    for (unsigned u = n; u < 1000; u--) {
+        int last = FLOOR(u, 4);
+        for (int i = 0; i <= last; i++) a[i] += 1;
+    }
+}
