@@ -36,6 +36,7 @@ SCRATCH_TEST(a_parsed_variable_is_one_size_with_its_default) {
         "for (int k = 1; k < argc; k++) if (!strcmp(argv[k], \"-n\")) n = atoi(argv[++k]);",
         "for (int k = 1; k < argc; k += 2) if (argv[k][1] == 'n') n = strtol(argv[k + 1], 0, 10);",
         "n = option(argc, argv, \"-n\", 100);",
+        "while ((c = getopt(argc, argv, \"n:\")) != -1) if (c == 'n') n = atoi(optarg); else exit(1);",
         with_getopt,
     };
     for (size_t k = 0; k < COUNT_OF(parsers); k++) {
@@ -45,6 +46,25 @@ SCRATCH_TEST(a_parsed_variable_is_one_size_with_its_default) {
         assert_string_equal(run_string(&run, "functions.0.sizes.n.from"), "assumed");
         assert_flops(OF_MAIN("--set", "n=3000"), 3000);
     }
+}
+
+SCRATCH_TEST(an_option_that_ends_the_program_is_not_given) {
+    static const char *const parsers[] = {
+        "while ((c = getopt(argc, argv, \"n:h\")) != -1) switch (c) { case 'n': n = atoi(optarg); break;"
+        " case 'h': puts(\"usage\"); return 0; default: return 1; }",
+        "while ((c = getopt(argc, argv, \"h\")) != -1) if (c == 'h') exit(0);",
+        "for (int k = 1; k < argc; k++) if (!strcmp(argv[k], \"-h\") || !strcmp(argv[k], \"-?\")) return 0;",
+        "for (int k = 1; k < argc; k++) if (argv[k][1] == 'h') return 0;",
+        "if (argc > 1 && !strcmp(argv[1], \"-h\")) return 0;",
+    };
+    for (size_t k = 0; k < COUNT_OF(parsers); k++) {
+        write_parser(scratch, parsers[k]);
+        Run run = OF_MAIN("--set", "argc=3");
+        assert_flops(run, 100);
+        assert_string_equal(run_string(&run, "functions.0.certainty"), "assumed");
+    }
+    write_parser(scratch, "if (a[0] > 0) return 0;");
+    assert_flops(AS_JSON("--function", "main"), 50);
 }
 
 SCRATCH_TEST(a_constant_that_overrides_the_input_is_no_default) {
@@ -91,6 +111,7 @@ SCRATCH_TEST(settings_hold_for_what_follows_from_input_and_tables) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_unit_test(a_parsed_variable_is_one_size_with_its_default),
+        scratch_unit_test(an_option_that_ends_the_program_is_not_given),
         scratch_unit_test(a_constant_that_overrides_the_input_is_no_default),
         scratch_unit_test(an_option_is_recorded_and_can_be_set),
         scratch_unit_test(a_second_input_into_one_place_is_another_size),

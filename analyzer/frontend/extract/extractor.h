@@ -307,6 +307,8 @@ bool input_is_program(const Extractor *ex);
 void input_register_option(Extractor *ex, const Object *table, const Expr *address);
 /* Whether a program sets up a short table of sizes in this loop, such as the sides of its grids. */
 bool input_fills_table(const Extractor *ex, const IrLoop *loop, const WriteList *writes);
+/* Whether the command line decides on this edge, which ends the program before its work, as `-h` does. */
+bool input_ends_early(Extractor *ex, const IrEdge *edge);
 bool input_is_read_by(const IrInstruction *instruction);
 /* Whether storing `value` here takes over what the user typed. */
 bool input_sets(Extractor *ex, Value value);

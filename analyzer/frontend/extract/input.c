@@ -132,6 +132,66 @@ void input_register_option(Extractor *ex, const Object *table, const Expr *addre
         memory_open_default(ex, object, offset->value);
 }
 
+/* Whether the operand is computed from the command line's words, or from what parses them. */
+static bool is_from_command_line(const Extractor *ex, const IrOperand *operand, int depth) {
+    const Frame *top = ex->frame;
+    while (top->caller)
+        top = top->caller;
+    if (operand->kind != OPERAND_SLOT || !depth || top->function->body->parameters.count < 2)
+        return false;
+    const IrInstruction *definition = ir_definition(ex->frame->function->body, operand);
+    if (!definition)
+        return ex->frame->values[operand->slot].expr == top->values[1].expr;
+    size_t count = definition->opcode == IR_ADDRESS ? 1 : definition->operand_count;
+    for (size_t k = 0; k < count && k < 3; k++)
+        if (is_from_command_line(ex, &definition->operands[k], depth - 1))
+            return true;
+    return false;
+}
+
+/* Whether every way on from `block` soon exits, or returns from `main` with no more work. */
+static bool ends_program(const Extractor *ex, const IrBlock *block, int *blocks_left) {
+    if (block->loop || --*blocks_left < 0)
+        return false;
+    bool returns = false, works = false;
+    VEC_EACH (instruction, block->instructions) {
+        const IrFunction *callee = instruction->opcode == IR_CALL ? ir_callee(instruction) : NULL;
+        returns |= instruction->opcode == IR_RETURN;
+        works |=
+            callee ? callee->body && callee->body->may_loop && !callee->is_library : instruction->opcode == IR_CALL;
+    }
+    if (works || (returns && ex->frame->caller))
+        return false;
+    VEC_EACH (edge, block->edges)
+        if (!(*edge)->is_pruned && !ends_program(ex, (*edge)->to, blocks_left))
+            return false;
+    return true;
+}
+
+static bool edge_ends_program(const Extractor *ex, const IrEdge *edge) {
+    int blocks_left = MOST_FOLLOWED;
+    return edge->is_pruned || ends_program(ex, edge->to, &blocks_left);
+}
+
+bool input_ends_early(Extractor *ex, const IrEdge *edge) {
+    enum { MOST_STEPS_BACK = 8 };
+    const IrBlock *block = edge->from;
+    if (block->edges.count < 2 || ex->reach == ex->zero || ex->frame->function->is_library || !input_is_program(ex))
+        return false;
+    VEC_EACH (entry, edge->to->entries)
+        if ((*entry)->from->edges.count < 2) /* it only skips the last thing that the program does */
+            return false;
+    bool goes_on = false;
+    const IrEdgeList *others = block->loop ? &block->loop->exits : &block->edges;
+    if (!edge_ends_program(ex, edge))
+        return false;
+    VEC_EACH (other, *others)
+        goes_on = goes_on || !edge_ends_program(ex, *other);
+    const Expr *selector = goes_on ? operand_value(ex, &block->selector).expr : NULL;
+    return selector && depends_on_data(selector) &&
+           (mentions_input(ex, selector) || is_from_command_line(ex, &block->selector, MOST_STEPS_BACK));
+}
+
 /* The values that a variable may have been assigned. */
 typedef struct {
     const IrBody *body;

@@ -452,7 +452,9 @@ static void end_loop(Extractor *ex, const LoopRun *run, const Trips *trips) {
             last.source = &ex->probe_node;
         if (carried->clamped && carried->type->kind != IR_FLOAT)
             last.expr = expr_substitute(ex->pool, carried->clamped, run->counter, end.passes);
-        if (carried->phi && carried->has_no_closed_form && !expr_mentions(run->goes_on, carried->closed))
+        bool takes_data = carried->variable && carried->next.expr && carried->next.expr->kind == EXPR_DATA;
+        if (carried->phi && (carried->has_no_closed_form || takes_data) &&
+            !expr_mentions(run->goes_on, carried->closed))
             last = input_after_loop(ex, carried->phi, carried->first, carried->next, last);
         set_carried(ex, carried, last);
     }

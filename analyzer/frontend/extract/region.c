@@ -98,16 +98,23 @@ static void watch_pruned_edges(Extractor *ex, const IrBlock *block) {
     }
 }
 
-/* The last edge that is not pruned is taken whenever no other is. */
+/* The last edge that may be taken is taken whenever no other is. */
 static void take_edges(Extractor *ex, const IrBlock *block) {
     const IrEdge *last = NULL;
-    VEC_EACH (edge, block->edges)
-        last = (*edge)->is_pruned ? last : *edge;
+    bool skips = false;
     move_to(ex, block->branch_loc);
+    VEC_EACH (edge, block->edges) {
+        bool is_skipped = !(*edge)->is_pruned && input_ends_early(ex, *edge);
+        ex->frame->edges[(*edge)->index] = (*edge)->is_pruned || is_skipped ? NULL : ex->zero;
+        last = ex->frame->edges[(*edge)->index] ? *edge : last;
+        skips |= is_skipped;
+    }
+    if (skips)
+        emit_note(ex, NOTE_PATH_ASSUMED, NULL, NULL, "the command line is assumed not to end the program here");
     watch_pruned_edges(ex, block);
     VEC_EACH (entry, block->edges) {
         const IrEdge *edge = *entry;
-        if (edge->is_pruned)
+        if (!ex->frame->edges[edge->index])
             continue;
         const Expr *condition = ex->one, *reach = ex->reach;
         if (edge != last && reach != ex->zero) {
