@@ -120,6 +120,17 @@ typedef struct {
     bool is_computed;   /* it has no NODE_SCALAR: the nest has its closed form wherever it is used */
 } CarriedVariable;
 
+/* A local variable that a loop uses, and of which the nest has only the values. */
+typedef struct {
+    const char *name;
+    SourceLoc declared, last_set; /* the latter is its last assignment above the loop, or NO_LOC */
+    bool is_assigned;
+    bool is_overwritten; /* some assignment does not start from its present value */
+    bool is_read_after;  /* the value that the loop leaves in it may be read */
+    bool is_live;        /* that holds, or an iteration may read the value that it finds there */
+} LoopLocal;
+typedef VEC(LoopLocal) LoopLocals;
+
 /* Runs `body` with `iterator` = lower, lower + 1, ... while it is below `upper`; not at all if upper <= lower. The
  * bounds hold no EXPR_DATA and no EXPR_BRANCH. Where the source's variable steps by 1 the iterator is that variable. */
 typedef struct {
@@ -127,6 +138,7 @@ typedef struct {
     NodeList body;
     NodeList scalars; /* the NODE_SCALARs that it carries */
     VEC(CarriedVariable) carried;
+    LoopLocals locals;
     StringList
         mentioned; /* of the variables that loops carry, at least those that its text names or its callees read */
     const char *variable;       /* the source's loop variable, or NULL */

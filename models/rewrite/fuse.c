@@ -80,15 +80,38 @@ static ExprList new_time(const NodeList *path, void *context) {
     return time;
 }
 
-/* The nest has values and not variables, so only the text shows that one loop reads a variable that the other changes.
- * NULL if neither does. */
+/* The nest has values and not variables, so its dependences do not show that one loop uses a variable that the other
+ * changes. This finds one among those that they carry, which include all that live in memory; or NULL. */
 static const char *shared_variable(const Node *first, const Node *second) {
     const Node *loops[] = {first, second};
-    for (int k = 0; k < 2 && first->call == second->call; k++)
+    for (int k = 0; k < 2; k++)
         VEC_EACH (variable, loops[k]->loop.carried)
-            if ((!variable->declared.file || loc_compare(variable->declared, first->loc) < 0) &&
+            if ((!variable->declared.file ||
+                 (first->call == second->call && loc_compare(variable->declared, first->loc) < 0)) &&
                 strings_contain(&loops[!k]->loop.mentioned, variable->name))
                 return variable->name;
+    return NULL;
+}
+
+/* Each loop keeps its own counter, under another name if need be. */
+static bool needs_value(const Node *loop, const LoopLocal *local) {
+    return local->is_live && !text_equal(local->name, loop->loop.variable);
+}
+
+/* The same among the locals, carried or not. One that both loops set before they read it, and that nothing reads after
+ * them, is as good as two. */
+static const char *shared_local(const Node *first, const Node *second) {
+    for (size_t k = 0; first->call == second->call && k < first->loop.locals.count; k++) {
+        const LoopLocal *a = &first->loop.locals.items[k];
+        VEC_EACH (b, second->loop.locals) {
+            if (a->name != b->name || !loc_equal(a->declared, b->declared))
+                continue;
+            bool is_set_between = b->last_set.file && loc_compare(b->last_set, first->loc) >= 0;
+            if ((needs_value(first, a) && (b->is_assigned || is_set_between)) ||
+                (needs_value(second, b) && a->is_assigned))
+                return a->name;
+        }
+    }
     return NULL;
 }
 
@@ -115,6 +138,11 @@ static Verdict check(Fusion *fusion) {
     if (shared && !doubt.reason)
         doubt = (Doubt){arena_printf(rewriter->arena, "one loop changes `%s`, and the other uses it", shared),
                         fusion->second->loc};
+    const char *local = doubt.reason ? NULL : shared_local(fusion->first, fusion->second);
+    if (local)
+        doubt =
+            (Doubt){arena_printf(rewriter->arena, "the loops share `%s`, and may need different values in it", local),
+                    fusion->second->loc};
     if (doubt.reason)
         return (Verdict){.legal = LEGAL_UNPROVED, .loc = doubt.loc, .reason = doubt.reason};
     NodeList path = tree_path(rewriter->arena, rewriter->nest, fusion->first->id);
@@ -214,6 +242,12 @@ static void merge(Fusion *fusion) {
             VEC_PUSH(arena, joined.carried, *variable);
     for (size_t k = 0; k < COUNT_OF(both); k++)
         strings_append(arena, &joined.mentioned, both[k]->mentioned.items, both[k]->mentioned.count);
+    for (size_t k = 0; k < COUNT_OF(both); k++)
+        VEC_EACH (local, both[k]->locals) {
+            VEC_PUSH(arena, joined.locals, *local);
+            VEC_LAST(joined.locals).is_live &= !text_equal(local->name, both[k]->variable);
+        }
+    first->locals = joined.locals;
     first->carried = joined.carried;
     first->mentioned = joined.mentioned;
     list_append(arena, &first->body, second->body);

@@ -70,6 +70,19 @@ static void remark_on_computed(Plan *plan) {
                 rewriter_remark_computed(plan->rewriter, *loop, variable);
 }
 
+/* A variable that the loop overwrites for later code to read, and whose last value the nest has as a formula, so that
+ * no dependence shows which iteration must come last; or NULL. */
+static const char *absorbed_last_value(const Loop *loop) {
+    VEC_EACH (local, loop->locals) {
+        bool has_scalar = false;
+        VEC_EACH (variable, loop->carried)
+            has_scalar |= !variable->is_computed && text_equal(variable->name, local->name);
+        if (local->is_overwritten && local->is_read_after && !has_scalar)
+            return local->name;
+    }
+    return NULL;
+}
+
 static void check(Plan *plan) {
     Rewriter *rewriter = plan->rewriter;
     if (rewriter->options->unchecked || rewriter->result->legal == LEGAL_NO)
@@ -83,6 +96,12 @@ static void check(Plan *plan) {
     }
     Verdict verdict = check_order(plan, false);
     dependence_report(rewriter, &verdict);
+    VEC_EACH (loop, plan->band.loops) {
+        const char *name = plan->band.loops.count > 1 ? absorbed_last_value(&(*loop)->loop) : NULL;
+        if (name)
+            rewriter_object(rewriter, LEGAL_UNPROVED, (*loop)->loc,
+                            "another order may leave another value in `%s`, which is read after the loop", name);
+    }
     if (verdict.legal == LEGAL_YES)
         remark_on_computed(plan);
     VEC_EACH (loop, plan->loops)

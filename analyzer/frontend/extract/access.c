@@ -170,9 +170,8 @@ static Value load_case(Extractor *ex, Value address, const AddressCase *place, c
         value = opaque_value(ex, (Value){.varies = all_open_loops(ex)}, type);
     value.is_set_up |= object->is_set_up && type->kind == IR_INTEGER;
     input_note_load(ex, object, place->offset, value);
-    /* It may be read in a helper or a lambda, where the loop's text does not show it. */
-    if (!ex->probes && ex->frame->depth && place->offset->kind == EXPR_CONSTANT &&
-        (object->contents.count || object->global))
+    /* It may be read in a macro, a helper or a lambda, where the loop's text does not show it. */
+    if (!ex->probes && place->offset->kind == EXPR_CONSTANT && (object->contents.count || object->global))
         for (int k = 0; k < ex->depth; k++)
             strings_add_once(ex->arena, &ex->loops[k]->loop.mentioned, object->array->name);
     bool is_data = !value.expr || value.source || depends_on_data(value.expr);

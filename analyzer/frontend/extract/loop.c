@@ -289,6 +289,8 @@ static void add_scalars(Extractor *ex, LoopRun *run) {
 static void list_variables(Extractor *ex, const LoopRun *run, Loop *loop) {
     const StringList *aliased = &ex->frame->function->body->aliased; /* it may use them under any name */
     strings_append(ex->arena, &loop->mentioned, aliased->items, aliased->count);
+    if (!ex->frame->function->is_library)
+        loop->locals = run->loop->locals;
     VEC_EACH (carried, run->carried) {
         bool is_elsewhere = !carried->phi && carried->object->array->kind != ARRAY_LOCAL;
         const char *name = is_elsewhere ? carried->object->array->name : carried_name(carried);

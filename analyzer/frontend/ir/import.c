@@ -39,6 +39,7 @@ static void prepare_function(Importer *in, LLVMValueRef function) {
     LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
                                    LLVMGetEnumAttributeKindForName(no_passes, sizeof no_passes - 1));
     StringList aliased = debug_tag_variables(in, function);
+    variables_list_uses(in, function);
     if (aliased.count)
         map_put(&in->scratch, &in->aliased, function, arena_copy(&in->scratch, &aliased, sizeof aliased));
 }
@@ -81,6 +82,7 @@ static bool read_module(Importer *in, LLVMModuleRef module, Error *err) {
         if (!LLVMIsDeclaration(theirs)) {
             IrFunction *function = map_get(&in->symbols, theirs);
             function->body = import_body(in, theirs);
+            variables_give_to_loops(in, theirs, function->body);
             const StringList *aliased = map_get(&in->aliased, theirs);
             function->body->aliased = aliased ? *aliased : (StringList){0};
             function->body->is_mergeable = !function->is_internal && LLVMGetLinkage(theirs) != LLVMExternalLinkage;

@@ -16,9 +16,10 @@ typedef struct {
     Map types, source_types, files;
     Map symbols; /* LLVM's functions and globals to ours */
     VEC(const IrVariable *) variables;
-    Map parameters;    /* LLVM's arguments to the IrParameter that debug information gives them */
-    Map slots, blocks; /* of the function being read; a slot is kept plus one */
-    Map aliased;       /* by function: its StringList */
+    Map parameters;     /* LLVM's arguments to the IrParameter that debug information gives them */
+    Map slots, blocks;  /* of the function being read; a slot is kept plus one */
+    Map aliased;        /* by function: its StringList */
+    Map used_variables; /* by function, and by variable: what variables.c lists */
 } Importer;
 
 /* debug.c: names, places and types from debug information. */
@@ -40,6 +41,11 @@ IrOperand import_operand(Importer *in, LLVMValueRef value);
 void import_initialiser(Importer *in, LLVMValueRef global, IrGlobal *out);
 /* Turns a getelementptr into the operands, indices and bytes of an IR_ADDRESS. */
 void import_address(Importer *in, LLVMValueRef address, IrInstruction *out);
+
+/* variables.c: the first comes after debug_tag_variables and before SROA, the second right after import_body. */
+
+void variables_list_uses(Importer *in, LLVMValueRef function);
+void variables_give_to_loops(Importer *in, LLVMValueRef function, IrBody *body);
 
 /* body.c */
 

@@ -6,6 +6,7 @@
 #include "analyzer/frontend/ir/source_type.h"
 #include "models/base/precision.h"
 #include "models/base/text.h"
+#include "models/nest/nest.h"
 
 #include <stdint.h>
 
@@ -201,6 +202,7 @@ struct IrLoop {
     IrRegion region;
     IrEdgeList exits;
     VEC(const IrInstruction *) results; /* computed inside it and used outside */
+    LoopLocals locals;
     SourceSpan span;
 };
 

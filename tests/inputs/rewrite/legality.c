@@ -240,3 +240,57 @@ void counts_in_a_helper(int n, double *r) {
     for (int i = 0; i < n; i++, tick()) r[i] += 1;
     for (int j = 0; j < n; j++) r[j] /= ticks_so_far();
 }
+
+void reads_then_overwrites(int n, double *restrict a, double *restrict b) {
+    int shift = 0;
+    for (int i = 0; i < n; i++) a[i] += shift;
+    for (int j = 0; j < n; j++) { b[j] = a[j]; shift = j; }
+}
+
+#define REMEMBER(value) shift = (value)
+void overwrites_in_a_macro(int n, double *restrict a, double *restrict b) {
+    int shift = 0;
+    for (int i = 0; i < n; i++) a[i] += shift;
+    for (int j = 0; j < n; j++) { b[j] = a[j]; REMEMBER(j); }
+}
+
+void overwrites_by_pointer(int n, double *restrict a, double *restrict b) {
+    int shift = 0, *from = &shift, *to = &shift;
+    for (int i = 0; i < n; i++) a[i] += *from;
+    for (int j = 0; j < n; j++) { b[j] = a[j]; *to = j; }
+}
+
+void overwrites_a_field(int n, double *restrict a, double *restrict b) {
+    struct { int x, y; } by = {1, 2};
+    for (int i = 0; i < n; i++) a[i] += by.y;
+    for (int j = 0; j < n; j++) { b[j] = a[j]; by.y = j; }
+}
+
+void set_between(int n, double *restrict a, double *restrict b) {
+    int shift = 1;
+    for (int i = 0; i < n; i++) a[i] += shift;
+    shift = 2;
+    for (int j = 0; j < n; j++) b[j] = a[j] + shift;
+}
+
+void reads_the_counter(int n, double *restrict a, double *restrict b) {
+    int i;
+    for (i = 0; i < n; i++) a[i] += 1;
+    for (int j = 0; j < n; j++) b[j] = a[j] + i;
+}
+
+void shares_temporaries(int n, double a[restrict][128], double b[restrict][128]) {
+    int i, j, k;
+    double t;
+    for (i = 0; i < n; i++)
+        for (k = 0; k < n; k++) { t = a[i][k]; a[i][k] = t * t; }
+    for (j = 0; j < n; j++)
+        for (k = 0; k < n; k++) { t = a[j][k]; b[j][k] = t + t; }
+}
+
+int keeps_the_last(int n, double a[restrict][128]) {
+    int last = 0;
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n - i; j++) { a[j][i] += 1; last = i; }
+    return last;
+}
