@@ -4,14 +4,12 @@
 unsigned hash(int n, const unsigned *c) {
     unsigned h = 2166136261u;
     for (int j = 0; j < n; j++)
-        for (int i = 0; i < n; i++)
-            h = (h ^ c[i * n + j]) * 16777619u;
+        for (int i = 0; i < n; i++) h = (h ^ c[i * n + j]) * 16777619u;
     return h;
 }
 
-// want: compare --function noise --set steps=100,n=3e7 --target xeon-6148 --with 'tile t,i=4096' => changed:legal ==
-// false want: check --function noise --set steps=100,n=3e7 --target xeon-6148 --format text => status == 0 and omits
-// --with 'tile
+// want: compare --function noise --set steps=100,n=3e7 --target xeon-6148 --with 'tile t,i=4096' => changed:legal == false
+// want: check --function noise --set steps=100,n=3e7 --target xeon-6148 --format text => status == 0 and omits --with 'tile
 void noise(int steps, int n, unsigned s, float *x) {
     for (int t = 0; t < steps; t++)
         for (int i = 0; i < n; i++) {
@@ -25,8 +23,7 @@ void running_count(int n, const double *a, int *c) {
     int count = 0;
     for (int i = 0; i < n; i++)
         for (int j = 0; j < n; j++) {
-            if (a[i * n + j] > 8)
-                count++;
+            if (a[i * n + j] > 8) count++;
             c[i * n + j] = count;
         }
 }
@@ -35,25 +32,20 @@ void running_count(int n, const double *a, int *c) {
 // want: check --function either --set n=1e8 --target xeon-8480 => warned_lines:fusable-loops == 0
 void either(long n, double s, double *restrict w, const double *restrict x) {
     if (s == 1.0)
-        for (long i = 0; i < n; i++)
-            w[i] += x[i];
+        for (long i = 0; i < n; i++) w[i] += x[i];
     else
-        for (long i = 0; i < n; i++)
-            w[i] += s * x[i];
+        for (long i = 0; i < n; i++) w[i] += s * x[i];
 }
 
 // Substitution waits for each row in turn; the product does not.
-// want: --set n=8000 --function substitute --function product --target a100-sxm =>
-// substitute:expected_seconds/product:expected_seconds > 2
+// want: --set n=8000 --function substitute --function product --target a100-sxm => substitute:expected_seconds/product:expected_seconds > 2
 void substitute(int n, const double *restrict l, double *restrict x) {
     for (long i = 0; i < n; i++)
-        for (long j = 0; j < i; j++)
-            x[i] -= l[i * n + j] * x[j];
+        for (long j = 0; j < i; j++) x[i] -= l[i * n + j] * x[j];
 }
 void product(int n, const double *restrict l, double *restrict x, const double *restrict y) {
     for (long i = 0; i < n; i++)
-        for (long j = 0; j < i; j++)
-            x[i] -= l[i * n + j] * y[j];
+        for (long j = 0; j < i; j++) x[i] -= l[i * n + j] * y[j];
 }
 
 // Each layer needs all of the one before: 200 launches of 3 us.
@@ -61,11 +53,9 @@ void product(int n, const double *restrict l, double *restrict x, const double *
 void layers(int depth, int n, const float *restrict w, float *restrict x, float *restrict t) {
     for (long l = 0; l < depth; l++) {
         for (int i = 0; i < n; i++)
-            for (int j = 0; j < n; j++)
-                t[l * n + i] += w[(2 * l * n + i) * n + j] * x[l * n + j];
+            for (int j = 0; j < n; j++) t[l * n + i] += w[(2 * l * n + i) * n + j] * x[l * n + j];
         for (int i = 0; i < n; i++)
-            for (int j = 0; j < n; j++)
-                x[(l + 1) * n + i] += w[((2 * l + 1) * n + i) * n + j] * t[l * n + j];
+            for (int j = 0; j < n; j++) x[(l + 1) * n + i] += w[((2 * l + 1) * n + i) * n + j] * t[l * n + j];
     }
 }
 
