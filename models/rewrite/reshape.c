@@ -70,14 +70,14 @@ static void remark_on_computed(Plan *plan) {
                 rewriter_remark_computed(plan->rewriter, *loop, variable);
 }
 
-/* A variable that the loop overwrites for later code to read, and whose last value the nest has as a formula, so that
- * no dependence shows which iteration must come last; or NULL. */
+/* A variable that the loop overwrites or counts in, that later code reads, and whose last value the nest has as a
+ * formula, so that no dependence shows which iteration must come last; or NULL. */
 static const char *absorbed_last_value(const Loop *loop) {
     VEC_EACH (local, loop->locals) {
         bool has_scalar = false;
         VEC_EACH (variable, loop->carried)
             has_scalar |= !variable->is_computed && text_equal(variable->name, local->name);
-        if (local->is_overwritten && local->is_read_after && !has_scalar)
+        if ((local->is_overwritten || text_equal(local->name, loop->variable)) && local->is_read_after && !has_scalar)
             return local->name;
     }
     return NULL;
@@ -100,7 +100,7 @@ static void check(Plan *plan) {
         const char *name = plan->band.loops.count > 1 ? absorbed_last_value(&(*loop)->loop) : NULL;
         if (name)
             rewriter_object(rewriter, LEGAL_UNPROVED, (*loop)->loc,
-                            "another order may leave another value in `%s`, which is read after the loop", name);
+                            "`%s` may be read after the loops, and could have another value there", name);
     }
     if (verdict.legal == LEGAL_YES)
         remark_on_computed(plan);

@@ -64,9 +64,9 @@ void variables_list_uses(Importer *in, LLVMValueRef function) {
 typedef struct {
     const UsedVariable **live, **set;
     IrRegion work;
-} Liveness;
+} LiveBlocks;
 
-static void find_live_blocks(Importer *in, Liveness *liveness, const UsedVariable *used) {
+static void find_live_blocks(Importer *in, LiveBlocks *liveness, const UsedVariable *used) {
     VEC_EACH (use, used->uses) {
         IrBlock *block = map_get(&in->blocks, use->block);
         if (use->kind == USE_SETS && liveness->live[block->index] != used)
@@ -88,7 +88,7 @@ static void find_live_blocks(Importer *in, Liveness *liveness, const UsedVariabl
     }
 }
 
-static LoopLocal *local_in(Importer *in, const Liveness *liveness, IrLoop *loop, const UsedVariable *used,
+static LoopLocal *local_in(Importer *in, const LiveBlocks *liveness, IrLoop *loop, const UsedVariable *used,
                            SourceLoc last_set) {
     const IrVariable *variable = used->variable;
     if (loop->locals.count && VEC_LAST(loop->locals).name == variable->name)
@@ -106,7 +106,7 @@ static LoopLocal *local_in(Importer *in, const Liveness *liveness, IrLoop *loop,
     return &VEC_LAST(loop->locals);
 }
 
-static void give_to_loops(Importer *in, const Liveness *liveness, const IrBody *body, const UsedVariable *used) {
+static void give_to_loops(Importer *in, const LiveBlocks *liveness, const IrBody *body, const UsedVariable *used) {
     for (size_t k = 0; used->escapes && k < body->loops.count; k++)
         local_in(in, liveness, body->loops.items[k], used, NO_LOC);
     SourceLoc last_set = NO_LOC;
@@ -138,8 +138,8 @@ void variables_give_to_loops(Importer *in, LLVMValueRef function, IrBody *body) 
             if (used)
                 used->uses.count = 0;
         }
-    Liveness liveness = {.live = ARENA_ARRAY(&in->scratch, const UsedVariable *, body->blocks.count),
-                         .set = ARENA_ARRAY(&in->scratch, const UsedVariable *, body->blocks.count)};
+    LiveBlocks liveness = {.live = ARENA_ARRAY(&in->scratch, const UsedVariable *, body->blocks.count),
+                           .set = ARENA_ARRAY(&in->scratch, const UsedVariable *, body->blocks.count)};
     VEC_EACH (used, *all)
         if ((*used)->uses.count) {
             find_live_blocks(in, &liveness, *used);
