@@ -66,6 +66,7 @@ static const Ruling rulings[] = {
     {"shares_temporaries", "fuse i,j", LEGAL_YES, NULL},
     {"keeps_the_last", "order j,i", LEGAL_UNPROVED, "`last` may be read after"},
     {"keeps_the_last", "tile i=4,j=4", LEGAL_UNPROVED, "`last` may be read after"},
+    {"keeps_it_by_pointer", "order j,i", LEGAL_UNPROVED, "`last` may be read after"},
     {"sums_afresh", "fuse i,j", LEGAL_YES, NULL},
     {"seen_by_a_call", "fuse; drop t", LEGAL_UNPROVED, "effects are unknown"},
 };

@@ -93,22 +93,31 @@ static LoopLocal *local_in(Importer *in, const LiveBlocks *liveness, IrLoop *loo
     const IrVariable *variable = used->variable;
     if (loop->locals.count && VEC_LAST(loop->locals).name == variable->name)
         return &VEC_LAST(loop->locals);
-    LoopLocal local = {variable->name,
-                       variable->loc,
-                       last_set,
-                       .is_assigned = used->escapes,
-                       .is_overwritten = used->escapes,
-                       .is_read_after = used->escapes};
+    LoopLocal local = {variable->name, variable->loc, last_set, .is_assigned = used->escapes};
     VEC_EACH (edge, loop->exits)
         local.is_read_after |= liveness->live[(*edge)->to->index] == used;
-    local.is_live = local.is_read_after || liveness->live[loop->header->index] == used;
+    VEC_EACH (result, loop->results)
+        local.is_read_after |= used->escapes && (*result)->variable == variable;
+    local.is_live = used->escapes || local.is_read_after || liveness->live[loop->header->index] == used;
     VEC_PUSH(in->arena, loop->locals, local);
     return &VEC_LAST(loop->locals);
 }
 
+/* Whether the loop computes the variable's next value from its present one, as SROA has left it. */
+static bool is_updated(const IrBody *body, const IrLoop *loop, const IrVariable *variable) {
+    VEC_EACH (phi, loop->header->instructions)
+        for (size_t k = 0; phi->opcode == IR_PHI && phi->variable == variable && k < phi->operand_count; k++) {
+            const IrInstruction *next = ir_definition(body, &phi->operands[k]);
+            if (next && next->opcode != IR_PHI && next->operand_count && ir_definition(body, &next->operands[0]) == phi)
+                return true;
+        }
+    return false;
+}
+
 static void give_to_loops(Importer *in, const LiveBlocks *liveness, const IrBody *body, const UsedVariable *used) {
     for (size_t k = 0; used->escapes && k < body->loops.count; k++)
-        local_in(in, liveness, body->loops.items[k], used, NO_LOC);
+        local_in(in, liveness, body->loops.items[k], used, NO_LOC)->is_overwritten =
+            !is_updated(body, body->loops.items[k], used->variable);
     SourceLoc last_set = NO_LOC;
     LLVMBasicBlockRef last_read = NULL;
     VEC_EACH (use, used->uses) {

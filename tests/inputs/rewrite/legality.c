@@ -294,3 +294,10 @@ int keeps_the_last(int n, double a[restrict][128]) {
         for (int j = 0; j < n - i; j++) { a[j][i] += 1; last = i; }
     return last;
 }
+
+int keeps_it_by_pointer(int n, double a[restrict][128]) {
+    int last = 0, *kept = &last;
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n - i; j++) { a[j][i] += 1; *kept = i; }
+    return *kept;
+}
