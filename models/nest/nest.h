@@ -29,6 +29,7 @@ typedef enum {
     SIZE_TRIP_CAP,  /* the iterations after which the loop at `loc` leaves early on data; unless given, it never does */
     SIZE_ROW_PITCH, /* the bytes from row to row of an array of pointers to rows: the longest row, in whole lines */
     SIZE_THREADS,   /* OpenMP's default team: 1, until costing takes it from the options and the target */
+    SIZE_LAUNCH,    /* an extent of the grid or block of a kernel that is analysed alone, or its dynamic shared bytes */
 } SizeKind;
 
 typedef struct {
@@ -85,6 +86,9 @@ typedef struct {
 
 typedef enum { ARRAY_ARGUMENT, ARRAY_GLOBAL, ARRAY_LOCAL, ARRAY_HEAP, ARRAY_INDIRECT } ArrayKind;
 
+/* Where a kernel's array lies. A block has its own copy of a shared array, and a thread of a local one. */
+typedef enum { SPACE_GLOBAL, SPACE_SHARED, SPACE_CONSTANT, SPACE_LOCAL } MemorySpace;
+
 typedef struct {
     size_t index;     /* in the nest's arrays */
     const char *name; /* `a`, `m->data`; `a[]` for the rows that `a` points to */
@@ -95,7 +99,7 @@ typedef struct {
     bool may_alias;    /* the pointers to it could not be followed, so it may be part of any other array */
     bool shares_stack; /* whether it has the same stack memory as another array, or at each call, is not known */
     bool is_temporary; /* a rewrite made it */
-    int address_space;
+    MemorySpace space;
     /* The shape that its accesses imply, outermost dimension first; the last stride is an element's size. */
     int rank;
     const Expr *stride_bytes[NEST_MAX_RANK];
@@ -111,6 +115,7 @@ typedef enum {
     LOOP_BULK,    /* memcpy, memmove or memset */
     LOOP_ROUTINE, /* stands for a tuned library routine, such as a BLAS call: its order is the library's to choose */
     LOOP_ADDED,   /* made by a rewrite, or with no source loop behind it */
+    LOOP_LAUNCH,  /* over a kernel's blocks or threads: see launch.h */
 } LoopOrigin;
 
 /* A variable of the source, other than its counter, that a loop hands from one iteration to the next. */
@@ -131,6 +136,8 @@ typedef struct {
 } LoopLocal;
 typedef VEC(LoopLocal) LoopLocals;
 
+typedef struct Launch Launch; /* see launch.h */
+
 /* Runs `body` with `iterator` = lower, lower + 1, ... while it is below `upper`; not at all if upper <= lower. The
  * bounds hold no EXPR_DATA and no EXPR_BRANCH. Where the source's variable steps by 1 the iterator is that variable. */
 typedef struct {
@@ -145,8 +152,10 @@ typedef struct {
     const Expr *variable_value; /* that variable in terms of the iterator, or NULL */
     const char *label;          /* the routine behind a loop that is not LOOP_SOURCE: `memcpy`, `std::transform` */
     const Expr *threads;        /* the team that the source gives it, over sizes alone; NULL if it does not say */
+    const Launch *launch;       /* if it is the outermost of a kernel's six loops; else NULL */
     SourceLoc end;
     LoopOrigin origin;
+    int unroll;        /* in a kernel, the factor that the source asks for: INT_MAX for all; 0 if it does not say */
     bool parallel;     /* its iterations are shared among threads */
     bool simd;         /* the source asks for SIMD, whatever the dependences */
     bool reorder;      /* floating-point reductions in it may be reordered */
@@ -184,6 +193,7 @@ typedef struct {
     int64_t packing;
     Precision element;
     bool write, is_volatile, non_temporal;
+    bool is_atomic;  /* the load or the store of an atomic update, in a kernel */
     bool is_private; /* each thread of the team around it has its own copy of the array */
     /* offset = sum of subscripts[k] * array->stride_bytes[k], plus a constant below the last stride (a field).
      * NULL if that could not be recovered. That a subscript stays within its dimension is not proved. */
@@ -218,6 +228,8 @@ typedef enum {
     MOVE_AND,
     MOVE_OR,
     MOVE_XOR,
+    MOVE_SHUFFLE, /* a value from another thread of the warp, or a vote */
+    MOVE_BARRIER, /* the threads of a block wait for each other */
 } MoveKind;
 
 /* Arithmetic on data. At an integer precision, adds, multiplies and FMAs are int_ops; arithmetic for addresses and
@@ -231,6 +243,8 @@ typedef struct {
     const char *name;    /* of an OP_SPECIAL: `sqrt`, `exp` */
     MoveKind move;
     bool is_rounding; /* an OP_CONVERT that does more than change the floating-point format */
+    bool is_fast;     /* a kernel's approximate division or special function, which is one instruction */
+    bool is_matrix;   /* an OP_FMA on a kernel's matrix units; `lanes` is one thread's share of its warp's product */
 } Operation;
 
 /* Data, or an integer with no closed form, that `loop` carries in a register: operands[0] in its first iteration, then
@@ -264,7 +278,7 @@ struct Node {
      * the same have the same, which is how a patch is held against its rewrite. */
     const Expr *immediates;
     const RecursiveCall *recursive_call; /* that a NODE_NOTE stands for, or NULL */
-    const Expr *message_bytes;           /* of a NOTE_COMMUNICATION, over sizes alone; NULL if not known */
+    const Expr *message_bytes;           /* of a NOTE_COMMUNICATION or a copy, over sizes alone; NULL if not known */
     union {
         Loop loop;
         Guard guard;

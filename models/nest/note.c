@@ -7,6 +7,8 @@ static NoteKind kind_of(NoteCode code) {
     case NOTE_SETTING_UNUSED:
     case NOTE_SIZE_DECIDES:
     case NOTE_COMMUNICATION:
+    case NOTE_COPY_TO_DEVICE:
+    case NOTE_COPY_TO_HOST:
     case NOTE_NAME_GUESSED:
     case NOTE_PRECISION_LACKING:
     case NOTE_DOES_NOT_FIT:

@@ -31,8 +31,10 @@ typedef enum {
     NOTE_PRAGMA_IGNORED,
     NOTE_PRAGMA_ASSUMED,
     NOTE_SETTING_UNUSED,
-    NOTE_SIZE_DECIDES,  /* the size; it is not shown, but brings in the note that the size is assumed */
-    NOTE_COMMUNICATION, /* the MPI routine; it is listed in the report, and not shown as a note */
+    NOTE_SIZE_DECIDES,   /* the size; it is not shown, but brings in the note that the size is assumed */
+    NOTE_COMMUNICATION,  /* the MPI routine; it is listed in the report, and not shown as a note */
+    NOTE_COPY_TO_DEVICE, /* the array or the routine; these two are costed, and not shown as notes */
+    NOTE_COPY_TO_HOST,
 
     /* Of the values that nobody gave: */
     NOTE_SIZE_ASSUMED, /* the size */

@@ -27,7 +27,6 @@ Object *global_object(Extractor *ex, const IrGlobal *global) {
     object->array->loc = global->variable.loc.line ? global->variable.loc : ex->loc;
     object->array->bytes = global->bytes ? expr_constant(ex->pool, global->bytes) : NULL;
     object->array->is_constant = global->is_constant;
-    object->array->address_space = global->address_space;
     map_put(&ex->scratch, &ex->symbols, global, object);
     return object;
 }
