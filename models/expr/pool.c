@@ -4,11 +4,12 @@
 
 #include <string.h>
 
-static uint64_t hash_shape(const Expr *e) {
+/* Never 0. */
+static uint32_t hash_shape(const Expr *e) {
     uint64_t hash = hash_mix(hash_mix(e->kind, (uint64_t)e->value), (uint64_t)e->divisor);
     for (size_t k = 0; k < e->count; k++)
         hash = hash_mix(hash_mix(hash, e->args[k]->id), e->coefficients ? (uint64_t)e->coefficients[k] : 0);
-    return hash;
+    return (uint32_t)hash | 1U << 31;
 }
 
 static bool same_shape(const Expr *a, const Expr *b) {
@@ -20,21 +21,28 @@ static bool same_shape(const Expr *a, const Expr *b) {
     return true;
 }
 
-static const Expr **find_slot(const ExprPool *pool, const Expr *shape, uint64_t hash) {
+/* With no `shape`, the first empty one. */
+static size_t find_slot(const ExprPool *pool, const Expr *shape, uint32_t hash) {
     size_t mask = pool->capacity - 1, at = hash & mask;
-    while (pool->table[at] && !same_shape(pool->table[at], shape))
+    while (pool->hashes[at] && !(shape && pool->hashes[at] == hash && same_shape(pool->table[at], shape)))
         at = (at + 1) & mask;
-    return &pool->table[at];
+    return at;
+}
+
+static const Expr *add_entry(ExprPool *pool, const Expr *e, uint32_t hash) {
+    size_t at = find_slot(pool, NULL, hash);
+    pool->hashes[at] = hash;
+    return pool->table[at] = e;
 }
 
 static void grow_table(ExprPool *pool) {
-    const Expr **old = pool->table;
-    size_t old_capacity = pool->capacity;
-    pool->capacity = old_capacity ? 4 * old_capacity : 64;
+    ExprPool old = *pool;
+    pool->capacity = old.capacity ? 4 * old.capacity : 64;
     pool->table = ARENA_ARRAY(pool->arena, const Expr *, pool->capacity);
-    for (size_t k = 0; k < old_capacity; k++)
-        if (old[k])
-            *find_slot(pool, old[k], hash_shape(old[k])) = old[k];
+    pool->hashes = ARENA_ARRAY(pool->arena, uint32_t, pool->capacity);
+    for (size_t k = 0; k < old.capacity; k++)
+        if (old.hashes[k])
+            add_entry(pool, old.table[k], old.hashes[k]);
 }
 
 static bool all_nonnegative(const Expr *e) {
@@ -87,11 +95,11 @@ static bool summarise(Expr *e) {
 const Expr *pool_intern(ExprPool *pool, Expr shape) {
     if (!pool_step(pool) && shape.count)
         return pool->unknown;
-    uint64_t hash = hash_shape(&shape);
+    uint32_t hash = hash_shape(&shape);
     for (const ExprPool *owner = pool; owner; owner = owner->parent) {
-        const Expr *found = *find_slot(owner, &shape, hash);
-        if (found)
-            return found;
+        size_t at = find_slot(owner, &shape, hash);
+        if (owner->hashes[at])
+            return owner->table[at];
     }
     if (!summarise(&shape))
         return pool->unknown;
@@ -100,9 +108,9 @@ const Expr *pool_intern(ExprPool *pool, Expr shape) {
         shape.args = arena_copy(pool->arena, shape.args, shape.count * sizeof *shape.args);
     if (shape.coefficients)
         shape.coefficients = arena_copy(pool->arena, shape.coefficients, shape.count * sizeof *shape.coefficients);
-    if (2 * ++pool->count > pool->capacity)
+    if (4 * ++pool->count > 3 * pool->capacity)
         grow_table(pool);
-    return *find_slot(pool, &shape, hash) = arena_copy(pool->arena, &shape, sizeof shape);
+    return add_entry(pool, arena_copy(pool->arena, &shape, sizeof shape), hash);
 }
 
 const Expr *pool_unary(ExprPool *pool, ExprKind kind, int64_t value, const Expr *a) {

@@ -14,6 +14,7 @@ struct ExprPool {
     Arena *arena;
     const ExprPool *parent;
     const Expr **table;
+    uint32_t *hashes; /* of each entry, so that a search need not fetch it; 0 where there is none */
     size_t count, capacity;
     uint32_t next_id;
     size_t work, work_limit;

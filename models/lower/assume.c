@@ -2,6 +2,7 @@
 
 #include "models/base/budget.h"
 #include "models/base/integer.h"
+#include "models/base/map.h"
 #include "models/lower/assumptions.h"
 #include "models/nest/names.h"
 #include "models/sizes/fit.h"
@@ -51,7 +52,10 @@ typedef struct {
     bool *growing;
     bool keeps_tested_pitches; /* at 1: see choose_tested_pitches */
     double wanted_bytes;
-    Budget budget; /* once it is spent, the sizes stay where they have got to */
+    Budget budget;           /* once it is spent, the sizes stay where they have got to */
+    Budget cases;            /* for testing assumptions */
+    VEC(const Expr *) tests; /* those in the guards, each once; listed when they are first needed */
+    Map listed;              /* those tests, and the guards' conditions */
 
     /* The working of one appraisal. Data is added up for each outermost loop over an extent. */
     bool in_extent;
@@ -209,11 +213,14 @@ typedef struct {
     const bool *broken; /* for each assumption */
 } Standing;
 
+static bool is_broken(Chooser *c, size_t p) {
+    return assumption_seems_broken(c->nest, &c->nest->assumptions.items[p], c->bindings, &c->cases);
+}
+
 static Standing standing_of(Chooser *c) {
     bool *broken = ARENA_ARRAY(c->arena, bool, c->nest->assumptions.count);
     for (size_t p = 0; p < c->nest->assumptions.count; p++)
-        broken[p] = c->nest->assumptions.items[p].kind == ASSUMPTION_LOOP_ENDS ||
-                    assumption_is_broken(c->nest, &c->nest->assumptions.items[p], c->bindings);
+        broken[p] = c->nest->assumptions.items[p].kind == ASSUMPTION_LOOP_ENDS || is_broken(c, p);
     return (Standing){c->reach, c->faults, broken};
 }
 
@@ -224,7 +231,7 @@ static bool is_worse(Chooser *c, const Standing *before) {
     size_t count = c->nest->assumptions.count;
     for (size_t step = 0; step < count; step++) {
         size_t p = (c->last_broken + step) % count;
-        if (!before->broken[p] && assumption_is_broken(c->nest, &c->nest->assumptions.items[p], c->bindings)) {
+        if (!before->broken[p] && is_broken(c, p)) {
             c->last_broken = p;
             return true;
         }
@@ -320,8 +327,7 @@ static void add_candidate(SizeCandidates *candidates, int64_t value) {
 }
 
 /* The values of the size on each side of where the test changes its outcome. */
-static void add_turning_points(const Expr *test, void *context) {
-    SizeCandidates *candidates = context;
+static void add_turning_points(const Expr *test, SizeCandidates *candidates) {
     const Expr *e = test->args[0];
     int64_t value, current = candidates->chooser->bindings->sizes[candidates->size].value;
     for (size_t t = 0; t < expr_term_count(e); t++) {
@@ -335,11 +341,21 @@ static void add_turning_points(const Expr *test, void *context) {
     }
 }
 
-static void add_guard_candidates(Node *node, void *context) {
-    if (node->kind != NODE_GUARD)
+static void list_test(const Expr *test, void *context) {
+    Chooser *c = context;
+    if (!map_get(&c->listed, test))
+        VEC_PUSH(c->arena, c->tests, test);
+    map_put(c->arena, &c->listed, test, test);
+}
+
+static void list_tests(Node *node, void *context) {
+    Chooser *c = context;
+    if (node->kind != NODE_GUARD || !expr_has(node->guard.condition, EXPR_SIZE) ||
+        map_get(&c->listed, node->guard.condition))
         return;
-    expr_each(node->guard.condition, EXPR_ZERO, add_turning_points, context);
-    expr_each(node->guard.condition, EXPR_NONNEGATIVE, add_turning_points, context);
+    map_put(c->arena, &c->listed, node->guard.condition, node);
+    expr_each(node->guard.condition, EXPR_ZERO, list_test, c);
+    expr_each(node->guard.condition, EXPR_NONNEGATIVE, list_test, c);
 }
 
 /* Moves each tested size to a nearby value at which clearly more of the nest runs, if there is one. */
@@ -354,7 +370,10 @@ static void open_guards(Chooser *c, bool extents) {
         SizeCandidates candidates = {.chooser = c, .size = s};
         add_candidate(&candidates, extents ? (int_ceil_div(chosen, 64) | 1) * 64 : 0);
         add_candidate(&candidates, INT64_C(1) << log2_of(chosen));
-        nodes_walk(&c->nest->body, add_guard_candidates, &candidates);
+        if (!c->listed.count)
+            nodes_walk(&c->nest->body, list_tests, c);
+        VEC_EACH (test, c->tests)
+            add_turning_points(*test, &candidates);
         VEC_EACH (candidate, candidates.values) {
             if (*candidate == chosen || (c->nest->sizes.items[s].bits == 1 && *candidate > 1))
                 continue;
@@ -404,6 +423,7 @@ void assume_sizes(const Nest *nest, Bindings *bindings, double largest_cache_byt
                  .scope = {.bindings = bindings},
                  .array_bytes = ARENA_ARRAY(&arena, double, nest->arrays.count),
                  .data_bytes = ARENA_ARRAY(&arena, double, nest->sizes.count),
+                 .cases = {.left = BUDGET_NEST_CASES},
                  .arena = &arena};
     for (size_t s = 0; s < nest->sizes.count; s++) {
         if (!is_assumed(&c, s))

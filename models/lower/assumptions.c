@@ -18,9 +18,11 @@ static void note_violation(Descent *d, const Node *owner, const Cells *region) {
         *d->results += region->count;
 }
 
-bool assumption_is_broken(const Nest *nest, const Assumption *assumption, const Bindings *bindings) {
+bool assumption_seems_broken(const Nest *nest, const Assumption *assumption, const Bindings *bindings, Budget *cases) {
     if (assumption_screen(assumption, bindings).high == 0)
         return false;
+    if (budget_is_spent(cases))
+        return true;
     Arena arena = {0};
     Node *node = ARENA_NEW(&arena, Node);
     *node = (Node){.kind = NODE_GUARD, .guard = {.condition = assumption->violated}};
@@ -35,9 +37,14 @@ bool assumption_is_broken(const Nest *nest, const Assumption *assumption, const 
     size_t violations = 0;
     Descent d = {&arena, expr_pool_new(&arena, nest->pool), &visitor, .results = &violations};
     descend(&d, &(NodeList){&node, 1, 1}, bindings);
+    cases->left -= BUDGET_CASES - d.scope.budget;
     bool is_decided = !d.gaps.count;
     arena_release(&arena);
     return violations || !is_decided;
+}
+
+bool assumption_is_broken(const Nest *nest, const Assumption *assumption, const Bindings *bindings) {
+    return assumption_seems_broken(nest, assumption, bindings, &(Budget){.left = BUDGET_CASES});
 }
 
 bool assumptions_passed(const Nest *nest, const Bindings *before, const Bindings *after, AssumptionKind kind) {
