@@ -78,10 +78,11 @@ FunctionReport *analyze_with(Arena *arena, const Nest *nest, StepList steps, con
                               "analyse this function alone, or one that it calls, with `--function`"));
         return report;
     }
-    if (options->formulas) {
+    bool is_light = report->measure->steps <= BUDGET_VERDICTS && nest->node_count <= BUDGET_VERDICTS_NODES;
+    if (options->formulas)
         add_formulas(arena, rewrite->nest, &settled, report);
+    if (options->formulas && (is_light || options->regimes))
         regimes_remark_on_assumed(arena, &settled, report);
-    }
     if (options->regimes)
         regimes_fill(arena, rewrite->nest, &settled, report);
     return report;

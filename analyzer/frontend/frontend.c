@@ -1,5 +1,6 @@
 #include "analyzer/frontend/frontend.h"
 
+#include "analyzer/frontend/allowance.h"
 #include "analyzer/frontend/entry.h"
 #include "analyzer/frontend/extract/extract.h"
 #include "analyzer/frontend/ir/ir.h"
@@ -7,7 +8,6 @@
 #include "analyzer/frontend/names.h"
 #include "analyzer/frontend/source/annotate.h"
 #include "analyzer/frontend/support.h"
-#include "models/base/budget.h"
 #include "models/base/parallel.h"
 #include "models/base/text.h"
 
@@ -311,7 +311,7 @@ static const IrProgram *compile_own_copy(Arena *arena, Load *load, Job *job) {
     return found ? program : NULL;
 }
 
-static double run_job(Arena *arena, size_t index, bool is_short, void *context) {
+static int64_t run_job(Arena *arena, size_t index, const ExtractAllowance *allowance, void *context) {
     Load *load = context;
     Job *job = &load->jobs.items[index];
     *job = (Job){job->chosen, job->chosen, .unit = map_get(&load->units_by_function, job->chosen)};
@@ -320,13 +320,13 @@ static double run_job(Arena *arena, size_t index, bool is_short, void *context) 
     if (!program)
         return 0;
     ExtractOptions options = program == load->program ? load->options : options_for(arena, load, program, NULL);
-    Extraction extraction = extract_nest(arena, job->function, &options, is_short);
+    Extraction extraction = extract_nest(arena, job->function, &options, allowance);
     Nest *nest = extraction.nest;
     job->is_refused = extraction.is_refused;
     bool is_wanted = load->request->functions.count || (load->request->entry && job->chosen == load->entry);
     nodes_walk(&nest->body, find_content, &is_wanted);
     if (!is_wanted)
-        return extraction.file_share;
+        return extraction.effort;
     Annotator annotator = {&load->result->sources, job->unit->as_written.openmp, job->unit->as_written.reorder,
                            unit_constant_value, job->unit};
     StepList steps = annotate_nest(arena, &annotator, nest);
@@ -341,26 +341,35 @@ static double run_job(Arena *arena, size_t index, bool is_short, void *context) 
     VEC_EACH (unit, load->units)
         if ((*unit)->result.path != job->unit->result.path)
             unit_add_line_settings(arena, *unit, nest, &job->result.settings);
-    return extraction.file_share;
+    return extraction.effort;
 }
 
 /* The entry goes first, with a whole budget. */
 static void run_entry(Arena *arena, Load *load) {
     VEC_EACH (job, load->jobs)
         if (load->entry && job->chosen == load->entry) {
-            run_job(arena, (size_t)(job - load->jobs.items), false, load);
+            run_job(arena, (size_t)(job - load->jobs.items), NULL, load);
             if (job->result.nest && load->request->skip_covered && !load->request->functions.count)
                 load->covered = entry_covered(arena, &job->result, &load->units);
         }
 }
 
-static double run_other(Arena *arena, size_t index, bool is_short, void *context) {
+static int64_t run_other(Arena *arena, size_t index, const ExtractAllowance *allowance, void *context) {
     Load *load = context;
     Job *job = &load->jobs.items[index];
     if (job->chosen != load->entry && !map_get_string(&load->covered, job->chosen->name))
-        return run_job(arena, index, is_short, load);
+        return run_job(arena, index, allowance, load);
     job->unit = job->unit ? job->unit : map_get(&load->units_by_function, job->chosen);
     return 0;
+}
+
+static void run_others(Arena *arena, Load *load) {
+    const FrontendRequest *request = load->request;
+    IrFunctionList functions = {0};
+    VEC_EACH (job, load->jobs)
+        VEC_PUSH(arena, functions, (IrFunction *)job->chosen);
+    Allowance allowance = allowance_for(load->program, request->files.count, request->functions.count > 0);
+    allowance_share(arena, &functions, allowance, request->threads, run_other, load);
 }
 
 static void list_pulled_in(Arena *arena, Load *load) {
@@ -388,7 +397,7 @@ static Frontend *load_files(Arena *arena, const FrontendRequest *request, UnitLi
                                request->allow_unmatched || !all_compiled(&load) ? NULL : &result->errors);
     bool all_found = choose_functions(arena, &load);
     run_entry(arena, &load);
-    budget_for(arena, load.jobs.count, request->threads, request->files.count, run_other, &load);
+    run_others(arena, &load);
     VEC_EACH (job, load.jobs) {
         add_errors(arena, result, &job->unit->errors);
         add_constants(arena, result, job->unit);

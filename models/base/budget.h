@@ -25,6 +25,8 @@ enum {
     BUDGET_REUSE = 200000000,             /* traffic */
     BUDGET_OTHER_SIZES = 40000000,        /* a function that took more is not studied at other sizes, */
     BUDGET_OTHER_SIZES_NODES = 15000,     /* nor is one that has more nodes */
+    BUDGET_VERDICTS = 10000000,           /* past this, or */
+    BUDGET_VERDICTS_NODES = 2500,         /* this, its verdict at other sizes is left to `--explain` */
     BUDGET_FORMULAS = 400000,             /* steps of algebra; past it, the remaining loops get no formulas */
     BUDGET_LISTED_LOOPS = 2000,           /* in its report */
 };
@@ -44,11 +46,22 @@ enum {
     BUDGET_PATCH_STATEMENTS = 200,   /* not steps: the statements between the loops that a patch moves */
 };
 
-/* For one file. Once that is spent, each further function gets a short budget: 1/BUDGET_SHORT_DIVISOR of the usual
- * for extraction, the best schedule, footprints, traffic and listed loops, and no study at other sizes. */
+/* For extraction, whose effort is counted in steps of algebra. Code is measured by the values that its IR defines. */
 enum {
-    BUDGET_FILE_EXTRACTIONS = 8, /* of functions that take all that they may */
-    BUDGET_FILE_NODES = 2 * BUDGET_NODES,
+    BUDGET_INSTRUCTION_EFFORT = 2,            /* what it costs to run one instruction, */
+    BUDGET_NODE_EFFORT = 250,                 /* and to keep one node, which the models then work on */
+    BUDGET_FILE_EFFORT = 5000000,             /* all the functions of a file share this, */
+    BUDGET_VALUE_EFFORT = 1000,               /* and this for each value */
+    BUDGET_MOST_EFFORT = 8000000,             /* of which one function takes no more than this */
+    BUDGET_NAMED_EFFORT = 8 * BUDGET_ALGEBRA, /* for a file's functions that the user names */
+    BUDGET_LEAST_EFFORT = 100000,             /* however little is left, a function gets this, */
+    BUDGET_OWN_EFFORT = 1000,                 /* and this for each value of its own, */
+    BUDGET_CHEAP_CALLEE = 30000,              /* and follows the callees that take no more than this */
+};
+
+/* For one file. Once that is spent, each further function gets a short budget: 1/BUDGET_SHORT_DIVISOR of the usual
+ * for the best schedule, footprints, traffic and listed loops, and no study at other sizes. */
+enum {
     BUDGET_FILE_STEPS = 5 * BUDGET_REUSE,
     BUDGET_FILE_LISTED_LOOPS = 3 * BUDGET_LISTED_LOOPS,
     BUDGET_SHORT_DIVISOR = 64,

@@ -43,6 +43,36 @@ SCRATCH_TEST(loops_that_are_not_listed_still_count) {
     assert_contains(run.out, "costliest of its 2048 loops");
 }
 
+/* Each level costs twice the last, so the file's budget ends somewhere between the kernel and the top. */
+SCRATCH_TEST(callers_give_way_to_their_callees) {
+    Text source = call_tree(scratch, 30);
+    text_printf(&source, "void late(int n, double *a) { for (int i = 0; i < n; i++) a[i] *= 2; level12(n, a); }\n");
+    text_printf(&source, "void last(int n, double *a) { for (int i = 0; i < n; i++) a[i] *= 2; }\n");
+    scratch_write(scratch, "large.c", text_string(&source));
+    Run run = RAFTER(scratch, "large.c", "--set", "n=100", "--target", "toy.yaml", "--format", "json");
+    assert_status(run, 0);
+    assert_near(run_number(&run, "functions.8.flops"), 100 << 8, 0);
+    assert_string_equal(run_string(&run, "functions.8.certainty"), "derived");
+    assert_string_equal(run_string(&run, "functions.30.certainty"), "incomplete");
+    assert_near(run_number(&run, "functions.31.loops.0.flops"), 100, 0);
+    assert_string_equal(run_string(&run, "functions.31.certainty"), "incomplete");
+    assert_string_equal(run_string(&run, "functions.32.certainty"), "derived");
+    assert_contains(run.out, "is left out here, as the file has used up its budget");
+}
+
+/* Each call's subscripts are two values that the last call loaded. */
+SCRATCH_TEST(chased_subscripts_keep_short_names) {
+    Text source = {.arena = &scratch->arena};
+    text_printf(&source, "typedef struct { int x, y; } Point;\n"
+                         "void chase(int n, double *a, Point (*parent)[64], int x, int y) {\n");
+    for (int k = 0; k < 16; k++)
+        text_printf(&source, "{ int next = parent[y][x].x; y = parent[y][x].y; x = next; }\n");
+    text_printf(&source, "for (int i = 0; i < n; i++) a[i + x] += 1;\n}\n");
+    Run run = analyse(scratch, &source, "chase", "n=100");
+    assert_near(run_number(&run, "functions.0.flops"), 100, 0);
+    assert_in_range(strlen(run.out), 1, 100000);
+}
+
 /* There are C(39, 10) ways to pick ten falling indices below 30, and their sums fill 37 lines. */
 SCRATCH_TEST(a_deep_triangle_keeps_its_counts) {
     Text source = {.arena = &scratch->arena};
@@ -94,6 +124,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_unit_test(a_function_past_the_budget_is_refused_briefly),
         scratch_unit_test(loops_that_are_not_listed_still_count),
+        scratch_unit_test(callers_give_way_to_their_callees),
+        scratch_unit_test(chased_subscripts_keep_short_names),
         scratch_unit_test(a_deep_triangle_keeps_its_counts),
         cmocka_unit_test(a_spent_budget_gives_no_figure),
         cmocka_unit_test(the_same_jobs_are_short_with_any_number_of_threads),

@@ -179,6 +179,12 @@ static Value call_function(Extractor *ex, const IrFunction *function, KnownCall 
         return call_leave_out(ex, call, "calls nested more than 100 deep are left out", NULL);
     if (call_recursion(ex, function, call))
         return call->result;
+    const int64_t *effort = ex->allowance ? map_get(ex->allowance->summaries, function) : NULL;
+    if (effort && *effort > ex->allowance->callee_effort)
+        return call_leave_out(
+            ex, call,
+            arena_printf(&ex->scratch, "`%s` is left out here, as the file has used up its budget", call->name),
+            "analyse this function alone, with `--function`");
     return call_follow(ex, function, call, false);
 }
 

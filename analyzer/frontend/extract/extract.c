@@ -2,10 +2,9 @@
 #include "analyzer/frontend/extract/extractor.h"
 
 #include "models/base/budget.h"
+#include "models/base/integer.h"
 #include "models/nest/shape.h"
 #include "models/nest/tree.h"
-
-#include <math.h>
 
 static const Node *run_function(Extractor *ex, const IrFunction *function, size_t most_algebra) {
     ex->frame = new_frame(ex, function);
@@ -121,24 +120,32 @@ static Nest *refuse(Arena *arena, const IrFunction *function, const char *limit,
     return nest;
 }
 
-Extraction extract_nest(Arena *arena, const IrFunction *function, const ExtractOptions *options, bool is_short) {
+/* The most of something that costs `each`. */
+static size_t most_allowed(const ExtractAllowance *allowance, int64_t usual, int64_t each) {
+    return (size_t)(allowance ? int_min(usual, allowance->effort / each) : usual);
+}
+
+Extraction extract_nest(Arena *arena, const IrFunction *function, const ExtractOptions *options,
+                        const ExtractAllowance *allowance) {
     Arena own = {0};
     Nest *nest = nest_new(&own, function->name, function->loc);
     Extractor ex = {
         .arena = &own, .options = options, .nest = nest, .pool = nest->pool, .loc = function->loc, .out = &nest->body};
-    ex.most_steps = (size_t)budget_limit(BUDGET_INSTRUCTIONS, is_short);
-    ex.most_nodes = (size_t)budget_limit(BUDGET_NODES, is_short);
+    ex.allowance = allowance;
+    ex.most_steps = most_allowed(allowance, BUDGET_INSTRUCTIONS, BUDGET_INSTRUCTION_EFFORT);
+    ex.most_nodes = most_allowed(allowance, BUDGET_NODES, BUDGET_NODE_EFFORT);
     ex.zero = expr_constant(ex.pool, 0);
     ex.one = ex.reach = ex.known = expr_constant(ex.pool, 1);
 
-    size_t most_algebra = (size_t)budget_limit(BUDGET_ALGEBRA, is_short);
+    size_t most_algebra = most_allowed(allowance, BUDGET_ALGEBRA, 1);
     const Node *result = run_function(&ex, function, most_algebra);
     size_t algebra = expr_pool_work(ex.pool);
-    double effort = fmax(fmax((double)ex.steps / BUDGET_INSTRUCTIONS, (double)algebra / BUDGET_ALGEBRA),
-                         (double)nest->node_count / BUDGET_NODES);
+    size_t effort = algebra + BUDGET_INSTRUCTION_EFFORT * ex.steps + BUDGET_NODE_EFFORT * nest->node_count;
     bool is_refused =
         ex.limit_met && (ex.steps > ex.most_steps || nest->node_count > ex.most_nodes || algebra > most_algebra);
     if (is_refused) {
+        bool is_short =
+            ex.steps <= BUDGET_INSTRUCTIONS && nest->node_count <= BUDGET_NODES && algebra <= BUDGET_ALGEBRA;
         nest = refuse(arena, function, ex.limit_met, is_short);
         arena_release(&own);
     } else {
@@ -147,8 +154,7 @@ Extraction extract_nest(Arena *arena, const IrFunction *function, const ExtractO
         nest->pool = expr_pool_new(arena, nest->pool); /* the first one allocates from `own` */
     }
     arena_release(&ex.scratch);
-    return (Extraction){nest, fmax(effort / BUDGET_FILE_EXTRACTIONS, (double)nest->node_count / BUDGET_FILE_NODES),
-                        is_refused};
+    return (Extraction){nest, (int64_t)effort, is_refused};
 }
 
 bool extract_may_loop(const IrFunction *function) { return function->body && function->body->may_loop; }

@@ -3,6 +3,7 @@
 
 #include "analyzer/frontend/ir/program.h"
 #include "analyzer/setting.h"
+#include "models/base/map.h"
 #include "models/nest/nest.h"
 #include "models/sizes/bindings.h"
 
@@ -21,17 +22,25 @@ typedef struct {
     bool lists_witnesses;
 } ExtractOptions;
 
+/* A function's part of the effort that its file may take (budget.h). */
+typedef struct {
+    int64_t effort;
+    int64_t callee_effort; /* a callee that is known to take more is left out */
+    const Map *summaries;  /* from a function to the int64_t effort that it took alone */
+} ExtractAllowance;
+
 typedef struct {
     Nest *nest;
-    double file_share; /* of a file's budget, that it took */
-    bool is_refused;   /* it is past the budget, so its sizes are not known either */
+    int64_t effort;
+    bool is_refused; /* it is past the budget, so its sizes are not known either */
 } Extraction;
 
-/* Never fails: what cannot be modelled, becomes a note in the nest. Past the budget, which may be a short one, the nest
- * is one note. Safe to call from several threads. What only the source shows is left unset: accesses' text and spans,
- * and loops' parallel, simd and reorder.
+/* Never fails: what cannot be modelled, becomes a note in the nest. Past the budget, or past `allowance` unless that is
+ * NULL, the nest is one note. Safe to call from several threads. What only the source shows is left unset: accesses'
+ * text and spans, and loops' parallel, simd and reorder.
  */
-Extraction extract_nest(Arena *arena, const IrFunction *function, const ExtractOptions *options, bool is_short);
+Extraction extract_nest(Arena *arena, const IrFunction *function, const ExtractOptions *options,
+                        const ExtractAllowance *allowance);
 
 /* Whether it or anything it calls may hold a loop: a quick test of whether its nest is worth extracting. */
 bool extract_may_loop(const IrFunction *function);

@@ -130,6 +130,7 @@ typedef struct {
     Arena *arena; /* for the nest */
     Arena scratch;
     const ExtractOptions *options;
+    const ExtractAllowance *allowance; /* or NULL */
     Nest *nest;
     ExprPool *pool;
     const Expr *zero, *one;
