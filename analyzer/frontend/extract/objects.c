@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <limits.h>
+#include <string.h>
 
 Object *new_object(Extractor *ex, const char *name, ArrayKind kind, const SourceType *type, Naming naming) {
     Object *object = ARENA_NEW(&ex->scratch, Object);
@@ -177,6 +178,13 @@ static const char *leaf_name(const Expr *leaf, void *context) {
     return leaf->kind == EXPR_SIZE ? ex->nest->sizes.items[leaf->value].name : "?";
 }
 
+/* Where loaded values index the next load, each name would hold several copies of the last; a number then stands in. */
+static const char *subscript_name(Extractor *ex, const Expr *index) {
+    enum { MOST_CHARACTERS = 200 };
+    const char *text = expr_format(&ex->scratch, index, leaf_name, ex);
+    return strlen(text) <= MOST_CHARACTERS ? text : arena_printf(&ex->scratch, "...%zu", ex->nest->sizes.count);
+}
+
 static const Expr *declared_size(Extractor *ex, Size size, const SourceType *type) {
     const Expr *e = new_size(ex, size);
     if (size.bits > 1 && !(type && type->is_unsigned))
@@ -188,8 +196,7 @@ static const Expr *initial_integer(Extractor *ex, Object *object, const Expr *of
     Size size = {.loc = object->global && object->type ? object->array->loc : ex->loc, .bits = type->bits};
     if (offset->kind != EXPR_CONSTANT) {
         const Expr *index = expr_floor_div(ex->pool, offset, expr_constant(ex->pool, type->bytes));
-        size.name =
-            arena_printf(ex->arena, "%s[%s]", object->array->name, expr_format(&ex->scratch, index, leaf_name, ex));
+        size.name = arena_printf(ex->arena, "%s[%s]", object->array->name, subscript_name(ex, index));
         return declared_size(ex, size, object_place(ex, object, expr_constant_term(offset)).type);
     }
     SourcePlace place = object_place(ex, object, offset->value);
