@@ -273,6 +273,8 @@ void advice_for_profile(Arena *arena, const Frontend *frontend, const AnalysisOp
     VEC_EACH (subject, subjects)
         if (subject_is_ranked(subject) && !subject->is_quiet && advisor.subjects.count < PROFILE_REMEDIES)
             VEC_PUSH(arena, advisor.subjects, *subject);
+    VEC_EACH (subject, advisor.subjects)
+        subject->is_for_profile = true;
     examine_all(&advisor, threads);
     VEC_EACH (row, report->profile)
         row->finding = row->hottest ? finding_for(&advisor, row) : NULL;

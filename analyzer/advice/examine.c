@@ -3,8 +3,10 @@
 #include "analyzer/advice/onset.h"
 #include "analyzer/advice/program.h"
 #include "analyzer/pipeline.h"
+#include "models/base/integer.h"
 #include "models/base/text.h"
 #include "models/report/figures.h"
+#include "models/search/variant.h"
 #include "models/target/target.h"
 
 typedef struct {
@@ -215,7 +217,7 @@ static size_t try_fusion(Examination *examination, LoopReport *const *loops, siz
 }
 
 /* A large nest gets no search, since its proofs grow with the square of its size. A program's nests share one budget
- * for it, by their times. */
+ * for it, by their times. A profile tries only the most promising tilings. */
 static void limit_search(Trial *trial, const Subject *subject) {
     bool is_large = rewrite_node_count(trial->nest) > MOST_TILED_NODES;
     trial->budget->given_up += is_large;
@@ -223,6 +225,9 @@ static void limit_search(Trial *trial, const Subject *subject) {
         trial->search_steps = 0;
     else if (subject_is_ranked(subject))
         trial->search_steps = (int64_t)(subject->weight * BUDGET_ADVICE);
+    if (subject->is_for_profile)
+        trial->search_steps =
+            int_min(trial->search_steps, int_max(BUDGET_PROFILE_SEARCH, 3 * variant_expense(trial->base)));
 }
 
 CandidateList examine_subject(Arena *arena, const Subject *subject, const AnalysisOptions *options, Scrutiny scrutiny,

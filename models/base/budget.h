@@ -43,6 +43,7 @@ enum {
     BUDGET_FINALISTS = 400000000,    /* and its proofs and reports for the whole function */
     BUDGET_ADVICE = 100000000,       /* the remedies for one nest, */
     BUDGET_FILE_ADVICE = 1000000000, /* and for one file */
+    BUDGET_PROFILE_SEARCH = 300000,  /* for a profile's remedy: this, or three times what the nest's own costing took */
     BUDGET_PATCH_STATEMENTS = 200,   /* not steps: the statements between the loops that a patch moves */
 };
 
