@@ -1,8 +1,11 @@
 /* module.h: what a shared library defines to stand in for a program (process.h). */
 #pragma once
 
-/* The exit status of a module that cannot be loaded, or does not take the work. */
-enum { MODULE_DECLINED = 126 };
+/* Exit statuses. 1 is left to libraries that give up. */
+enum {
+    MODULE_BAD_INPUT = 3,  /* it did its work, and has printed what is wrong */
+    MODULE_DECLINED = 126, /* it cannot be loaded, or does not take the work */
+};
 
 #ifdef __cplusplus
 extern "C" {

@@ -4,6 +4,7 @@
 #include "analyzer/frontend/clang/diagnosis.h"
 #include "analyzer/frontend/clang/stand_ins.h"
 #include "analyzer/frontend/source/index_format.h"
+#include "analyzer/system/module.h"
 #include "models/base/text.h"
 
 #include <errno.h>
@@ -130,7 +131,11 @@ static ProcessRequest helper_request(Arena *arena, const char *name, const Compi
     ProcessRequest request = {0};
     VEC_PUSH(arena, request.words, helper_path(arena, name));
     const char *module = arena_printf(arena, "%s.so", request.words.items[0]);
-    request.module = (compilation->is_alone || process_has_one_thread()) && file_exists(module) ? module : NULL;
+    bool is_alone = compilation->is_alone;
+#ifdef __SANITIZE_ADDRESS__ /* whose allocator may be locked when another thread forks */
+    is_alone = false;
+#endif
+    request.module = (is_alone || process_has_one_thread()) && file_exists(module) ? module : NULL;
     return request;
 }
 
@@ -145,7 +150,7 @@ static bool run_joint(Arena *arena, const Compilation *compilation, const String
     VEC_PUSH(arena, request.words, arena_printf(arena, "%d", index));
     Error err;
     bool is_done = run(arena, request, compilation, more, process, &err) && process->end != PROCESS_SIGNALLED &&
-                   (process->end != PROCESS_EXITED || process->status <= 1);
+                   (process->end != PROCESS_EXITED || process->status == 0 || process->status == MODULE_BAD_INPUT);
     Bytes written;
     if (is_done && index >= 0 && file_read(arena, index_path, most_output_bytes, &written, &err))
         result->has_index = index_decode(arena, written.bytes, written.length, &result->index);

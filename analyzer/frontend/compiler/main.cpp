@@ -1,7 +1,7 @@
 /* rafter-compile DESCRIPTOR CLANG_ARGUMENTS...: `clang -emit-llvm -c` and rafter-index from one parse. The bitcode is
  * printed, and the index goes to the descriptor, unless that is -1. It is also the module rafter-compile.so.
  *
- * It exits as Clang does, or with MODULE_DECLINED if the arguments are wrong or ask for more; Clang itself is then run.
+ * It exits with MODULE_DECLINED if the arguments are wrong or ask for more; Clang itself is then run.
  * This is C++ because Clang has no C interface that generates code. */
 #include "analyzer/frontend/indexer/write.h"
 #include "analyzer/system/module.h"
@@ -56,12 +56,14 @@ struct JointAction : clang::tooling::ToolAction {
 
     bool runInvocation(std::shared_ptr<clang::CompilerInvocation> call, clang::FileManager *,
                        std::shared_ptr<clang::PCHContainerOperations> containers,
-                       clang::DiagnosticConsumer *) override {
+                       clang::DiagnosticConsumer *on_arguments) override {
+        if (on_arguments->getNumErrors()) /* which do not stop a tool as they stop Clang */
+            return false;
         call->getPreprocessorOpts().DetailedRecord = index_descriptor >= 0;
         CXTranslationUnitImpl unit = {nullptr, is_plain(*call) ? compile(call, containers) : nullptr, {}};
         if (!unit.tree || (index_descriptor >= 0 && !index_write(&unit, index_descriptor)))
             return false;
-        _exit(unit.tree->getDiagnostics().hasErrorOccurred());
+        _exit(unit.tree->getDiagnostics().hasErrorOccurred() ? MODULE_BAD_INPUT : 0);
     }
 };
 
@@ -80,8 +82,10 @@ int module_main(int argc, char **argv) {
     std::vector<std::string> words(argv + 1, argv + argc);
     words[0] = RAFTER_CLANG;
     llvm::IntrusiveRefCntPtr<clang::FileManager> files(new clang::FileManager(clang::FileSystemOptions()));
-    clang::tooling::ToolInvocation(words, &action, files.get(), std::make_shared<clang::PCHContainerOperations>())
-        .run();
+    clang::tooling::ToolInvocation tool(words, &action, files.get(), std::make_shared<clang::PCHContainerOperations>());
+    clang::DiagnosticConsumer counter;
+    tool.setDiagnosticConsumer(&counter);
+    tool.run();
     return MODULE_DECLINED;
 }
 
