@@ -5,6 +5,8 @@ set(assets report/html/page.html report/html/report.css ${scripts} verify/runtim
            verify/runtime/protocol.h record/runtime/tallier.c record/runtime/tallies.h)
 list(APPEND assets frontend/clang/stand_ins/rafter_prelude.hpp frontend/clang/stand_ins/rafter_markers.hpp
      frontend/clang/stand_ins/execution frontend/clang/stand_ins/Kokkos_Core.hpp)
+file(GLOB cuda_headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} frontend/clang/stand_ins/cuda/*.hpp)
+list(APPEND assets ${cuda_headers})
 list(TRANSFORM assets PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(embed ${PROJECT_SOURCE_DIR}/cmake/EmbedText.cmake)
 add_custom_command(OUTPUT assets.c COMMAND ${CMAKE_COMMAND} "-DFILES=${assets}" -DOUTPUT=assets.c -P ${embed}

@@ -4,7 +4,7 @@
 #include "analyzer/frontend/driver/arguments.h"
 #include "models/base/text.h"
 
-static const Driver *const drivers[] = {&clang_c_driver, &clang_cpp_driver};
+static const Driver *const drivers[] = {&clang_c_driver, &clang_cpp_driver, &clang_cuda_driver};
 
 const Driver *driver_for_file(const char *path, const char *compiler) {
     for (size_t k = 0; k < COUNT_OF(drivers); k++)
@@ -32,7 +32,10 @@ bool driver_is_header(const char *path) {
     return driver && argument_matches(path, driver->headers);
 }
 
-bool driver_is_source(const char *path) { return driver_for_file(path, NULL) && !driver_is_header(path); }
+bool driver_is_source(const char *path) {
+    const Driver *driver = driver_for_file(path, NULL);
+    return driver && !driver->is_device && !driver_is_header(path);
+}
 
 bool driver_refuse(Arena *arena, const char *path, Error *err) {
     StringList names = {0}, flags = {0};

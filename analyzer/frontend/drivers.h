@@ -9,7 +9,8 @@ const Driver *driver_for_file(const char *path, const char *compiler);
 const Driver *driver_for_language(const char *language);
 const Driver *driver_for_editor(const char *editor_id);
 
-/* Whether it is a file in one of the languages that is included; and one that is compiled. */
+/* Whether it is a file in one of the languages that is included; and one that is compiled for a processor, as
+ * folders and builds are searched for. */
 bool driver_is_header(const char *path);
 bool driver_is_source(const char *path);
 

@@ -213,6 +213,8 @@ static bool choose_named(Arena *arena, Load *load, const char *wanted, Map *chos
     for (int exact = 1; exact >= 0 && !found; exact--)
         VEC_EACH (item, load->program->functions) {
             const IrFunction *function = *item;
+            if (function->is_device && !function->is_kernel)
+                continue;
             if (exact ? !function->is_library &&
                             (text_equal(function->name, wanted) || text_equal(function->symbol, wanted))
                       : is_users(function) && function_name_matches(function->name, wanted)) {
@@ -221,6 +223,18 @@ static bool choose_named(Arena *arena, Load *load, const char *wanted, Map *chos
             }
         }
     return found;
+}
+
+/* Of overloads, none is taken. */
+static bool choose_by_nvcc_symbol(Arena *arena, Load *load, const char *symbol, Map *chosen) {
+    const char *name = function_name_of_kernel(arena, symbol);
+    IrFunctionList found = {0};
+    VEC_EACH (function, load->program->functions)
+        if (name && (*function)->is_kernel && function_name_matches((*function)->name, name))
+            VEC_PUSH(arena, found, *function);
+    if (found.count == 1)
+        add_job(arena, load, found.items[0], chosen);
+    return found.count == 1;
 }
 
 static bool all_compiled(const Load *load) {
@@ -264,7 +278,8 @@ static bool choose_functions(Arena *arena, Load *load) {
     Map chosen = {0};
     bool all_found = true;
     VEC_EACH (wanted, load->request->functions)
-        if (!choose_named(arena, load, *wanted, &chosen) && !load->request->allow_unmatched && all_compiled(load)) {
+        if (!choose_named(arena, load, *wanted, &chosen) && !choose_by_nvcc_symbol(arena, load, *wanted, &chosen) &&
+            !load->request->allow_unmatched && all_compiled(load)) {
             SourceError error = {0};
             unmatched_function(arena, &load->units, load->program, *wanted, &error.error);
             VEC_PUSH(arena, load->result->errors, error);
@@ -386,6 +401,18 @@ static void list_pulled_in(Arena *arena, Load *load) {
             VEC_PUSH(arena, load->result->pulled_in, (*source)->path);
 }
 
+static void note_kernels(Arena *arena, const Load *load) {
+    VEC_EACH (job, load->jobs)
+        if (job->chosen->is_kernel) {
+            VEC_PUSH(arena, load->result->notes,
+                     note_new(NOTE_TARGET_CAVEAT, job->chosen->loc,
+                              "a kernel's traffic and time are those of plain loops over its blocks and threads; warps "
+                              "and shared memory are not modelled",
+                              NULL));
+            return;
+        }
+}
+
 static Frontend *load_files(Arena *arena, const FrontendRequest *request, UnitList *units) {
     Frontend *result = ARENA_NEW(arena, Frontend);
     result->request = *request;
@@ -407,6 +434,7 @@ static Frontend *load_files(Arena *arena, const FrontendRequest *request, UnitLi
     }
     settings_prefer_full_names(arena, result);
     list_pulled_in(arena, &load);
+    note_kernels(arena, &load);
     *units = all_found && all_compiled(&load) ? load.units : (UnitList){0};
     return result;
 }

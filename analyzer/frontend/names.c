@@ -3,6 +3,7 @@
 #include "models/base/text.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool opens_arguments(const char *name, const char *at) {
@@ -70,4 +71,33 @@ const char *function_name_bare(Arena *arena, const char *name) {
     while (*end && !opens_arguments(name, end))
         end++;
     return arena_strndup(arena, name, (size_t)(end - name));
+}
+
+char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status); // NOLINT: the C++ runtime's name
+
+const char *function_name_of_kernel(Arena *arena, const char *symbol) {
+    static const char *const spellings[][2] = {{"(anonymous namespace)::", ""},
+                                               {"__half2", "__half2"},
+                                               {"__half", "_Float16"},
+                                               {"__nv_bfloat162", "__nv_bfloat162"},
+                                               {"__nv_bfloat16", "__bf16"}};
+    char *full = text_starts_with(symbol, "_Z") ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
+    if (!full)
+        return NULL;
+    Text name = {.arena = arena};
+    for (const char *at = full + (text_starts_with(full, "void ") ? strlen("void ") : 0); *at;) {
+        size_t k = 0;
+        while (k < COUNT_OF(spellings) && !text_starts_with(at, spellings[k][0]))
+            k++;
+        if (k < COUNT_OF(spellings)) {
+            text_printf(&name, "%s", spellings[k][1]);
+            at += strlen(spellings[k][0]);
+        } else if (*at == '(') {
+            break;
+        } else {
+            text_append(&name, at++, 1);
+        }
+    }
+    free(full);
+    return text_string(&name);
 }

@@ -11,3 +11,7 @@ bool function_name_matches(const char *name, const char *wanted);
 
 /* `f` from `ns::f<float>`. */
 const char *function_name_bare(Arena *arena, const char *name);
+
+/* The name, as Clang has it, of the kernel to which nvcc gives this symbol; NULL if it is no mangled name. The two
+ * compilers mangle 16-bit floats and anonymous namespaces differently. */
+const char *function_name_of_kernel(Arena *arena, const char *symbol);

@@ -27,12 +27,28 @@ static StringList written_functions(Arena *arena, const UnitList *units, bool te
     return names;
 }
 
+static void unmatched_kernel(Arena *arena, const IrProgram *program, SourceLoc file, const char *wanted, Error *err) {
+    StringList names = {0};
+    VEC_EACH (function, program->functions)
+        if ((*function)->is_kernel)
+            VEC_PUSH(arena, names, (*function)->name);
+    error_set(err, file, "no kernel named `%s` is defined, and only kernels are analysed in this file", wanted);
+    if (names.count)
+        error_remedy(err, "the nearest are %s", strings_nearest(arena, &names, wanted, MOST_NAMES / 2));
+    else
+        error_remedy(err, "give the file that holds its body, or that launches it if it is a template");
+}
+
 void unmatched_function(Arena *arena, const UnitList *units, const IrProgram *program, const char *wanted, Error *err) {
     SourceLoc file = {.file = units->count == 1 ? units->items[0]->result.path : NULL};
     StringList templates = written_functions(arena, units, true), names = written_functions(arena, units, false);
     if (!strchr(wanted, '<') && strings_contain(&templates, function_name_bare(arena, wanted))) {
         error_set(err, file, "`%s` is a template that nothing instantiates", wanted);
         error_remedy(err, "give its arguments, as in `--instantiate '%s<float>'`", wanted);
+        return;
+    }
+    if (units->count == 1 && units->items[0]->as_written.driver->is_device) {
+        unmatched_kernel(arena, program, file, wanted, err);
         return;
     }
     VEC_EACH (function, program->functions)

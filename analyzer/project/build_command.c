@@ -55,7 +55,7 @@ static size_t find_compiler(const StringList *words) {
 /* `-x c` does, and `-x c-header`, which makes no code, does not. */
 static bool names_driver(const char *language) {
     const Driver *driver = driver_for_language(language);
-    return driver && text_equal(language, driver->language);
+    return driver && !driver->is_device && text_equal(language, driver->language);
 }
 
 /* A language that `-x` names holds for the files after it. */

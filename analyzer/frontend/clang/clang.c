@@ -36,7 +36,7 @@ static void drop_other_standards(Arena *arena, Flags *flags, bool is_cpp) {
 
 /* A real build that does not ask for OpenMP runs without it. With no build to go by, pragmas mean what they say. */
 static void configure(Arena *arena, const GivenFlags *given, Compilation *compilation) {
-    bool is_cpp = compilation->driver == &clang_cpp_driver;
+    bool is_cpp = compilation->driver != &clang_c_driver;
     Flags flags = {.openmp = given->compiler ? OPENMP_OFF : OPENMP_UNSAID};
     flags_add_harmless(arena, &flags, &given->build, given->build_folder);
     flags_add_harmless(arena, &flags, &given->config, given->config_folder);
@@ -52,6 +52,39 @@ static void configure(Arena *arena, const GivenFlags *given, Compilation *compil
     compilation->has_stand_ins = is_cpp;
 }
 
+static bool takes_cuda(const char *path, const char *compiler) {
+    (void)compiler;
+    return argument_matches(path, "*.cu *.cuh");
+}
+
+/* No toolkit is looked for, even if one is installed. Without `-funroll-loops`, every loop would be marked as not to be
+ * unrolled. */
+static void configure_cuda(Arena *arena, const GivenFlags *given, Compilation *compilation) {
+    static const char *const device_side[] = {"--cuda-device-only",
+                                              "-nocudainc",
+                                              "-nocudalib",
+                                              "--cuda-path=/nonexistent",
+                                              "--cuda-feature=+ptx80",
+                                              "--cuda-noopt-device-debug",
+                                              "-Xclang",
+                                              "-target-sdk-version=12.4",
+                                              "-funroll-loops"};
+    configure(arena, given, compilation);
+    Flags flags = {.kept = compilation->flags};
+    if (!flags_value(&flags, "--cuda-gpu-arch=") && !flags_value(&flags, "--offload-arch="))
+        VEC_PUSH(arena, compilation->flags, "--cuda-gpu-arch=sm_80");
+    strings_append(arena, &compilation->flags, device_side, COUNT_OF(device_side));
+}
+
+static bool compile_cuda(Arena *arena, const Compilation *compilation, const StringList *optimisation,
+                         Compiled *result) {
+    if (!optimisation)
+        return clang_compile(arena, compilation, NULL, result);
+    *result = (Compiled){0};
+    error_set(&result->error, (SourceLoc){.file = compilation->path}, "CUDA code can be analysed, but not run");
+    return error_remedy(&result->error, "measure it with a GPU's profiler");
+}
+
 static bool amend_c(Arena *arena, const char *messages, Compilation *compilation) {
     return diagnose_drop_refused(arena, messages, &compilation->flags, &compilation->dropped);
 }
@@ -64,7 +97,7 @@ static bool amend_cpp(Arena *arena, const char *messages, Compilation *compilati
         VEC_PUSH(arena, compilation->flags, "-std=gnu++20");
         return true;
     }
-    if (!compilation->has_stand_ins || !stand_ins_may_explain(messages))
+    if (!compilation->has_stand_ins || compilation->driver->is_device || !stand_ins_may_explain(messages))
         return false;
     compilation->has_stand_ins = false;
     return true;
@@ -95,3 +128,17 @@ const Driver clang_cpp_driver = {.name = "C++",
                                  .amend = amend_cpp,
                                  .index = clang_index,
                                  .compile_indexes = clang_compile_indexes};
+
+const Driver clang_cuda_driver = {.name = "CUDA",
+                                  .language = "cuda",
+                                  .spellings = "cuda cu",
+                                  .editor_id = "cuda-cpp",
+                                  .headers = "*.cuh",
+                                  .has_templates = true,
+                                  .is_device = true,
+                                  .takes = takes_cuda,
+                                  .configure = configure_cuda,
+                                  .compile = compile_cuda,
+                                  .amend = amend_cpp,
+                                  .index = clang_index,
+                                  .compile_indexes = clang_compile_indexes};

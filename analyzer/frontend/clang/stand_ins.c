@@ -20,18 +20,56 @@ static const struct {
     {"Kokkos_Core.hpp", Kokkos_Core_hpp},
 };
 
+// NOLINTBEGIN(readability-identifier-naming)
+extern const unsigned char rafter_cuda_hpp[], rafter_cuda_math_hpp[], rafter_cuda_host_hpp[], rafter_cuda_half_hpp[],
+    rafter_cuda_groups_hpp[], rafter_cuda_mma_hpp[], rafter_cuda_blas_hpp[], rafter_cuda_cub_hpp[];
+// NOLINTEND(readability-identifier-naming)
+
+static const struct {
+    const char *name;
+    const unsigned char *text;
+    const char *replaces; /* the toolkit's headers that only include it */
+} cuda_headers[] = {
+    {"rafter_cuda.hpp", rafter_cuda_hpp,
+     "cuda.h cuda_runtime.h cuda_runtime_api.h cuda_profiler_api.h device_launch_parameters.h device_functions.h "
+     "vector_types.h vector_functions.h driver_types.h builtin_types.h"},
+    {"rafter_cuda_math.hpp", rafter_cuda_math_hpp, NULL},
+    {"rafter_cuda_host.hpp", rafter_cuda_host_hpp, NULL},
+    {"rafter_cuda_half.hpp", rafter_cuda_half_hpp, "cuda_fp16.h cuda_bf16.h"},
+    {"rafter_cuda_groups.hpp", rafter_cuda_groups_hpp,
+     "cooperative_groups.h cooperative_groups/reduce.h cooperative_groups/scan.h cuda/barrier cuda_pipeline.h"},
+    {"rafter_cuda_mma.hpp", rafter_cuda_mma_hpp, "mma.h"},
+    {"rafter_cuda_blas.hpp", rafter_cuda_blas_hpp, "cublas_v2.h cublasLt.h"},
+    {"rafter_cuda_cub.hpp", rafter_cuda_cub_hpp, "cub/cub.cuh"},
+};
+
+static void add_header(Arena *arena, Compilation *with, const char *name, const char *text) {
+    VEC_PUSH(arena, with->replaced, (FileText){path_join(arena, FOLDER, name), text, strlen(text)});
+    if (strpbrk(name, "./")) /* a bare word could start the name of one of the user's headers */
+        VEC_PUSH(arena, with->flags, arena_printf(arena, "--system-header-prefix=%s", name));
+}
+
+static void add_cuda(Arena *arena, Compilation *with) {
+    static const char *const first[] = {"-Xclang", "-include", "-Xclang", "rafter_cuda.hpp"};
+    strings_append(arena, &with->flags, first, COUNT_OF(first));
+    for (size_t k = 0; k < COUNT_OF(cuda_headers); k++) {
+        add_header(arena, with, cuda_headers[k].name, (const char *)cuda_headers[k].text);
+        const char *text = arena_printf(arena, "#include <%s>\n", cuda_headers[k].name);
+        for (char *rest = cuda_headers[k].replaces ? arena_strdup(arena, cuda_headers[k].replaces) : NULL; rest;)
+            add_header(arena, with, strsep(&rest, " "), text);
+    }
+}
+
 Compilation stand_ins_add(Arena *arena, const Compilation *compilation) {
     static const char *const first[] = {("-I" FOLDER), "-Xclang", "-include", "-Xclang", "rafter_prelude.hpp"};
     Compilation with = *compilation;
     with.flags = (StringList){0};
     with.replaced.capacity = with.replaced.count;
     strings_append(arena, &with.flags, first, COUNT_OF(first));
-    for (size_t k = 0; k < COUNT_OF(headers); k++) {
-        const char *text = (const char *)headers[k].text;
-        VEC_PUSH(arena, with.replaced, (FileText){path_join(arena, FOLDER, headers[k].name), text, strlen(text)});
-        if (strchr(headers[k].name, '.')) /* a bare word could start the name of one of the user's headers */
-            VEC_PUSH(arena, with.flags, arena_printf(arena, "--system-header-prefix=%s", headers[k].name));
-    }
+    for (size_t k = 0; k < COUNT_OF(headers); k++)
+        add_header(arena, &with, headers[k].name, (const char *)headers[k].text);
+    if (compilation->driver->is_device)
+        add_cuda(arena, &with);
     strings_append(arena, &with.flags, compilation->flags.items, compilation->flags.count);
     return with;
 }

@@ -57,6 +57,7 @@ struct Driver {
     const char *headers;   /* the patterns of the names of files that are included rather than compiled */
     const char *runtime;   /* the linker's flag for the library that its code needs, or NULL */
     bool has_templates;
+    bool is_device; /* it yields the code for a GPU, which cannot be built or run */
 
     /* Whether a file of this name is in the language. `compiler` is its build's, or NULL. */
     bool (*takes)(const char *path, const char *compiler);

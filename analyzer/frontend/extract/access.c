@@ -1,4 +1,4 @@
-#include "analyzer/frontend/extract/extractor.h"
+#include "analyzer/frontend/extract/kernel.h"
 
 #include "models/base/text.h"
 
@@ -160,13 +160,17 @@ Node *emit_access(Extractor *ex, const AddressCase *place, const IrType *type, b
                             .lanes = type->field_count ? (int)type->field_count : type->lanes,
                             .element = element->precision,
                             .write = write};
+    if (ex->kernel && !ex->probes)
+        map_put(&ex->scratch, &ex->alignments, node, (void *)(intptr_t)ex->instruction->alignment);
+    if (write && place->object->array->space == SPACE_CONSTANT) /* a parameter, of which the thread then has a copy */
+        place->object->array->space = SPACE_LOCAL;
     return node;
 }
 
 static Value load_case(Extractor *ex, Value address, const AddressCase *place, const IrType *type, AccessFlags flags) {
     Object *object = place->object;
     Value value = memory_read(ex, object, place->offset, type);
-    if (flags.is_volatile && object->array->kind != ARRAY_LOCAL)
+    if ((flags.is_volatile || flags.is_atomic) && object->array->kind != ARRAY_LOCAL)
         value = opaque_value(ex, (Value){.varies = all_open_loops(ex)}, type);
     value.is_set_up |= object->is_set_up && type->kind == IR_INTEGER;
     input_note_load(ex, object, place->offset, value);
@@ -182,11 +186,12 @@ static Value load_case(Extractor *ex, Value address, const AddressCase *place, c
 
     Node like = {.kind = NODE_ACCESS,
                  .access = {.array = object->array, .offset = place->offset, .bytes = type->bytes}};
-    Node *node = flags.is_volatile ? NULL : emitted_before_branch(ex, &like);
+    Node *node = flags.is_volatile || flags.is_atomic ? NULL : emitted_before_branch(ex, &like);
     if (!node) {
         check_bounds(ex, address, place, type);
         node = emit_access(ex, place, type, false);
         node->access.is_volatile = flags.is_volatile;
+        node->access.is_atomic = flags.is_atomic;
         node->operands[0] = value.source;
         node->operands[1] = address.source;
         if (!ex->probes && value.expr && is_fixed(value.expr) && memory_is_stored(ex, object, place->offset, type))
@@ -228,6 +233,7 @@ void access_store(Extractor *ex, Value address, const IrType *type, Value value,
         memory_write(ex, cases[k].object, cases[k].offset, type, value);
         Node *node = emit_access(ex, &cases[k], type, true);
         node->access.is_volatile = flags.is_volatile;
+        node->access.is_atomic = flags.is_atomic;
         node->access.non_temporal = flags.non_temporal;
         node->immediates = emit_immediates(ex, &value, 1);
         node->operands[0] = value.source;

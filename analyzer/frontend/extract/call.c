@@ -2,6 +2,7 @@
 #include "analyzer/frontend/extract/extractor.h"
 
 #include "analyzer/frontend/extract/dispatch.h"
+#include "analyzer/frontend/extract/kernel.h"
 #include "analyzer/frontend/ir/callees.h"
 #include "models/base/text.h"
 
@@ -153,6 +154,8 @@ static Value call_function(Extractor *ex, const IrFunction *function, KnownCall 
     ex->accounted++;
     call->symbol = function->symbol;
     call->name = function->name;
+    if (ex->kernel && !function->body && call_device(ex, call))
+        return call->result;
     if (text_starts_with(call->symbol, "llvm.")) {
         if (call_intrinsic(ex, call) || call_math(ex, call) || call_target_intrinsic(ex, call))
             return call->result;
@@ -194,6 +197,8 @@ static Value call_assembly(Extractor *ex, KnownCall *call, const char *text) {
     text += strspn(text, " \t\n");
     if (!*text)
         return opaque_value(ex, call->count ? call->args[0] : (Value){0}, call->instruction->type);
+    if (ex->kernel)
+        return call_ptx(ex, call, text) ? call->result : call_leave_out(ex, call, "this inline PTX is left out", NULL);
     char *name = arena_printf(&ex->scratch, "asm.%.*s", (int)strcspn(text, " \t\n;"), text);
     for (char *c = name; *c; c++)
         *c = (char)tolower((unsigned char)*c);

@@ -56,7 +56,8 @@ Node *emitted_before_branch(Extractor *ex, const Node *like) {
             Node *node = nodes.items[j];
             bool overwrites = like->kind == NODE_ACCESS && node->kind == NODE_ACCESS && node->access.write &&
                               node->access.array == like->access.array;
-            if (node->kind == NODE_LOOP || overwrites || ++searched > NODES_SEARCHED)
+            bool waits = node->kind == NODE_OPERATION && node->operation.move == MOVE_BARRIER;
+            if (node->kind == NODE_LOOP || overwrites || waits || ++searched > NODES_SEARCHED)
                 return NULL;
             if (is_like(node, like) && (!is_guard || facts_imply(ex, (*item)->guard.condition)))
                 return node;

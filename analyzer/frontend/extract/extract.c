@@ -1,5 +1,5 @@
 /* extract.c: the stages from a function's IR to its nest. */
-#include "analyzer/frontend/extract/extractor.h"
+#include "analyzer/frontend/extract/kernel.h"
 
 #include "models/base/budget.h"
 #include "models/base/integer.h"
@@ -17,7 +17,10 @@ static const Node *run_function(Extractor *ex, const IrFunction *function, size_
     ex->frame->result.is_undefined = true;
     ex->frame->facts = ex->one;
     expr_pool_limit_work(ex->pool, most_algebra);
-    run_region(ex, NULL);
+    if (function->is_kernel)
+        kernel_run(ex);
+    else
+        run_region(ex, NULL);
     if (expr_pool_work(ex->pool) > most_algebra)
         give_up(ex, "steps of algebra");
     expr_pool_limit_work(ex->pool, SIZE_MAX);
@@ -94,6 +97,8 @@ static void finish_nest(Extractor *ex, const Node *result) {
     VEC_EACH (recursion, nest->recursions) /* summaries are finished along with the rest */
         VEC_PUSH(ex->arena, nest->body, (*recursion)->calls);
     prune_nest(ex, result);
+    if (ex->has_kernel)
+        widths_settle(ex, &nest->body);
     settle_nest(ex);
     prune_nest(ex, result);
     nest->node_count = 0;
@@ -157,4 +162,6 @@ Extraction extract_nest(Arena *arena, const IrFunction *function, const ExtractO
     return (Extraction){nest, (int64_t)effort, is_refused};
 }
 
-bool extract_may_loop(const IrFunction *function) { return function->body && function->body->may_loop; }
+bool extract_may_loop(const IrFunction *function) {
+    return function->body && (function->is_device ? function->is_kernel : function->body->may_loop);
+}

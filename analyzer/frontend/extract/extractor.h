@@ -66,11 +66,12 @@ typedef struct {
     const Expr *allocated_when;
     int reused_depth; /* so many of the outermost loops free it in each iteration */
     bool is_freed, is_reuse_guessed;
-    const Expr *lies_at; /* of the end of a range: its address in the array that the range starts in */
-    bool in_container;   /* a block that library code allocated */
-    bool in_memory;      /* indexed, so that it cannot live in registers; or a block used past its first lines */
-    bool holds_data;     /* an integer that depends on data was stored at a changing offset */
-    bool is_set_up;      /* it holds a program's input, or a table that was filled pass by pass */
+    const Expr *lies_at;   /* of the end of a range: its address in the array that the range starts in */
+    bool in_container;     /* a block that library code allocated */
+    bool in_memory;        /* indexed, so that it cannot live in registers; or a block used past its first lines */
+    bool holds_data;       /* an integer that depends on data was stored at a changing offset */
+    bool is_set_up;        /* it holds a program's input, or a table that was filled pass by pass */
+    bool gave_first_value; /* an integer or pointer that it holds on entry was read */
 } Object;
 
 typedef struct {
@@ -90,6 +91,7 @@ typedef struct {
 typedef VEC(Write) WriteList;
 
 typedef struct RecursionState RecursionState;
+typedef struct RunningKernel RunningKernel;
 
 /* One path of calls. It is kept, so what it allocates has the same identity each time that it runs. */
 typedef struct Frame Frame;
@@ -150,6 +152,8 @@ typedef struct {
     size_t began[NEST_MAX_DEPTH]; /* the step at which each was entered */
     size_t revisions;             /* counts what was learnt that makes a loop's last pass out of date */
     struct Team *team;            /* see openmp.c */
+    RunningKernel *kernel;        /* see kernel.h; NULL outside one */
+    bool has_kernel;
 
     VEC(Object *) objects;
     /* These two only grow, so that a pass over a loop that is thrown away hides nothing from the next: */
@@ -181,6 +185,7 @@ typedef struct {
     Map freed_blocks;            /* by the instruction that allocated them */
     Map read_back;               /* a load of a size that the function stored, to that size's source or to itself */
     Map witnesses;               /* by (function, slot): its index among the nest's, plus 2; 1 if it is none */
+    Map alignments;              /* by access, in a kernel */
     Map library_rows;            /* by symbol */
 
     Map data_bounds;    /* see bounds.c */
@@ -386,7 +391,7 @@ const Expr *pointers_load(Extractor *ex, Object *table, const PointerStore *stor
 /* access.c: loads, stores and copies through pointers. */
 
 typedef struct {
-    bool is_volatile, non_temporal;
+    bool is_volatile, non_temporal, is_atomic;
 } AccessFlags;
 Value access_load(Extractor *ex, Value address, const IrType *type, AccessFlags flags);
 void access_store(Extractor *ex, Value address, const IrType *type, Value value, AccessFlags flags);

@@ -1,5 +1,5 @@
 /* instruction.c: hands each instruction to the part that knows it. */
-#include "analyzer/frontend/extract/extractor.h"
+#include "analyzer/frontend/extract/kernel.h"
 
 #include <math.h>
 
@@ -67,6 +67,8 @@ static Value allocate(Extractor *ex, const IrInstruction *instruction, Value cou
 
 static Value update(Extractor *ex, const IrInstruction *instruction, Value address, Value operand) {
     const IrType *type = instruction->operands[1].type;
+    if (ex->kernel)
+        return device_atomic(ex, instruction->update, address, type, operand);
     Value old = access_load(ex, address, type, (AccessFlags){0});
     Value changed = type->kind == IR_FLOAT ? real_binary(ex, IR_FADD, type, old, operand)
                                            : integer_operation(ex, OP_ADD, type, (Value[]){old, operand}, 2);
@@ -83,7 +85,7 @@ static void leave(Extractor *ex, const IrInstruction *instruction, Value value) 
 
 static Value compute(Extractor *ex, const IrInstruction *instruction, const Value *in) {
     const IrType *type = instruction->type;
-    AccessFlags flags = {instruction->is_volatile, instruction->non_temporal};
+    AccessFlags flags = {.is_volatile = instruction->is_volatile, .non_temporal = instruction->non_temporal};
     switch (instruction->opcode) {
     case IR_FADD:
     case IR_FSUB:

@@ -307,6 +307,9 @@ static bool run_for_real(Extractor *ex, LoopRun *run, Node *node) {
     node->loop = (Loop){.origin = in_library ? LOOP_LIBRARY : LOOP_SOURCE,
                         .label = in_library ? ex->frame->routine : NULL,
                         .end = in_library ? run->loc : run->loop->span.end};
+    VEC_EACH (entry, run->loop->header->entries)
+        if ((*entry)->from->unroll && ir_loop_contains(run->loop, (*entry)->from))
+            node->loop.unroll = (*entry)->from->unroll;
     run->node = node;
     choose_iterator(ex, run, &node->loop);
     add_scalars(ex, run);
@@ -342,7 +345,8 @@ static bool does_work(const Extractor *ex, const LoopRun *run, const Node *node)
         return false;
     }
     if (node->kind == NODE_OPERATION)
-        return operation_flops(&node->operation) > 0 || (operation_int_ops(&node->operation) > 0 && accumulates(node));
+        return operation_flops(&node->operation) > 0 || node->operation.move == MOVE_BARRIER ||
+               (operation_int_ops(&node->operation) > 0 && accumulates(node));
     if (node->kind == NODE_NOTE)
         return node->note.kind == NOTE_OMITTED;
     if (node->kind != NODE_ACCESS)

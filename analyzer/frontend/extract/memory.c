@@ -1,6 +1,6 @@
 /* memory.c: follows values through fields, small local objects and globals, which is what makes iterators, lambdas and
  * structures as clear as plain variables. A store at a varying offset is not followed: it clobbers the object. */
-#include "analyzer/frontend/extract/extractor.h"
+#include "analyzer/frontend/extract/kernel.h"
 
 #include "models/base/integer.h"
 #include "models/base/text.h"
@@ -77,6 +77,8 @@ void memory_clobber(Extractor *ex, Object *object, unsigned clobbered, uint32_t 
             map_put(&ex->scratch, &ex->presets, expr_offset(ex->pool, object->base, contents->cells[k].offset),
                     contents->cells[k].value.expr);
     memory_record(ex, object, (Write){.clobbered = clobbered});
+    if (kernel_shares(ex, object))
+        in_loops |= ex->kernel->grid_loops;
     /* What a call fills in is read afresh, as sizes. */
     unsigned now = clobbered == CLOBBERED_BY_CALL && !in_loops ? clobbered : contents->clobbered | clobbered;
     *contents = (Contents){kept, count, now, contents->clobbered_in | in_loops,
@@ -85,6 +87,8 @@ void memory_clobber(Extractor *ex, Object *object, unsigned clobbered, uint32_t 
 
 static void add_cell(Extractor *ex, Object *object, MemoryCell cell) {
     Contents *contents = &object->contents;
+    if (kernel_shares(ex, object))
+        cell = (MemoryCell){.kind = CELL_UNKNOWN, .offset = cell.offset, .bytes = cell.bytes};
     if (contents->count >= MAX_CELLS) {
         memory_clobber(ex, object, CLOBBERED_REALS | CLOBBERED_INTEGERS, 0);
         pointers_forget(ex, object, 0, 1, 0);
@@ -154,6 +158,7 @@ static Value read_unwritten(Extractor *ex, Object *object, const PointerStore *p
                                         : unknown_content(ex, object, offset, type, NULL);
     if (object->array->kind == ARRAY_LOCAL && !(clobbered & CLOBBERED_BY_CALL))
         return (Value){.expr = ex->zero, .is_undefined = true};
+    object->gave_first_value = true;
     if (is_double_word(type) && offset->kind == EXPR_CONSTANT) {
         const SourceType *declared = object_place(ex, object, offset->value).type;
         if (declared && declared->bytes == half_word.bytes)
@@ -266,7 +271,7 @@ static void write_changing(Extractor *ex, Object *object, const Expr *offset, co
     memory_clobber(ex, object, clobbered, 0);
     if (type->kind == IR_POINTER ||
         (type->kind == IR_INTEGER && object->contents.pointers && (!record || record->has_union)))
-        pointers_store(ex, object, offset, type->kind == IR_POINTER ? value.expr : NULL);
+        pointers_store(ex, object, offset, type->kind == IR_POINTER && !kernel_shares(ex, object) ? value.expr : NULL);
 }
 
 /* A block from the heap takes the name of the place that keeps its address. */
@@ -362,7 +367,7 @@ void memory_write(Extractor *ex, Object *object, const Expr *offset, const IrTyp
     name_block(ex, object, offset->value, value.expr);
     add_cell(ex, object, cell);
     if (type->kind == IR_POINTER)
-        pointers_store(ex, object, offset, value.expr);
+        pointers_store(ex, object, offset, kernel_shares(ex, object) ? NULL : value.expr);
 }
 
 void memory_fill(Extractor *ex, Object *object, int64_t offset, int64_t bytes, bool with_zeros) {

@@ -1,4 +1,4 @@
-#include "analyzer/frontend/extract/extractor.h"
+#include "analyzer/frontend/extract/kernel.h"
 
 #include "models/base/integer.h"
 #include "models/base/text.h"
@@ -15,6 +15,7 @@ Object *new_object(Extractor *ex, const char *name, ArrayKind kind, const Source
                        .naming = naming,
                        .named_at_depth = -1};
     *object->array = (Array){.index = ex->objects.count, .name = name, .kind = kind, .loc = ex->loc};
+    object->array->space = ex->kernel && kind == ARRAY_LOCAL ? SPACE_LOCAL : SPACE_GLOBAL;
     VEC_PUSH(&ex->scratch, ex->objects, object);
     return object;
 }
@@ -28,6 +29,7 @@ Object *global_object(Extractor *ex, const IrGlobal *global) {
     object->array->loc = global->variable.loc.line ? global->variable.loc : ex->loc;
     object->array->bytes = global->bytes ? expr_constant(ex->pool, global->bytes) : NULL;
     object->array->is_constant = global->is_constant;
+    object = ex->kernel ? kernel_place_global(ex, object) : object;
     map_put(&ex->scratch, &ex->symbols, global, object);
     return object;
 }
@@ -68,7 +70,7 @@ static void note_shared_stack(Extractor *ex, Object *object) {
 Object *allocate_object(Extractor *ex, ArrayKind kind, const Expr *bytes) {
     enum { SMALL_BYTES = 256, SHARED_BYTES = 1024 };
     /* A helper's array lies in the same place at each call. */
-    bool on_stack = kind == ARRAY_LOCAL && ex->frame->depth && !ex->frame->function->is_library &&
+    bool on_stack = kind == ARRAY_LOCAL && !ex->kernel && ex->frame->depth && !ex->frame->function->is_library &&
                     (bytes->kind != EXPR_CONSTANT || bytes->value > SMALL_BYTES);
     for (const Frame *frame = ex->frame->caller; on_stack && frame; frame = frame->caller)
         on_stack = frame->function != ex->frame->function; /* each level of a recursion has its own */

@@ -43,7 +43,7 @@ static void demand(Pruner *p, const Node *node, Use use) {
 
 static bool always_counts(const Operation *operation) {
     if (operation->op_class == OP_MOVE)
-        return false;
+        return operation->move == MOVE_BARRIER || operation->move == MOVE_SHUFFLE;
     return !precision_is_integer(operation->precision) || operation->op_class == OP_COMPARE || operation->lanes > 1;
 }
 
@@ -100,7 +100,8 @@ static bool survives(Pruner *p, Node *node) {
     case NODE_LOOP:
         sweep(p, &node->loop.body);
         sweep(p, &node->loop.scalars);
-        return node->loop.origin == LOOP_SOURCE || node->loop.body.count || node->loop.scalars.count;
+        return node->loop.origin == LOOP_SOURCE || node->loop.origin == LOOP_LAUNCH || node->loop.body.count ||
+               node->loop.scalars.count;
     case NODE_GUARD:
         sweep(p, &node->guard.body);
         return node->guard.body.count;

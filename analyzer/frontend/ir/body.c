@@ -192,6 +192,8 @@ static void read_instruction(Importer *in, LLVMValueRef instruction, IrBlock *bl
     else if (out.opcode != IR_UNSUPPORTED)
         read_operands(in, instruction, &out);
     read_details(in, instruction, &out);
+    if (in->unit->is_device)
+        kernels_describe_instruction(instruction, &out);
     if (out.opcode == IR_CALL)
         note_call(instruction, &out, block);
     block->ends_well |= out.opcode == IR_RETURN;
@@ -219,6 +221,7 @@ static void read_edges(Importer *in, LLVMValueRef branch, IrBody *body, IrBlock 
     unsigned count = LLVMGetNumSuccessors(branch), otherwise = 0;
     block->branch_loc = debug_instruction_loc(in, branch);
     block->loop_span = debug_loop_span(in, branch);
+    block->unroll = in->unit->is_device ? kernels_unroll_factor(in, branch) : 0;
     if (opcode == LLVMBr && count == 2) {
         block->selector = import_operand(in, LLVMGetCondition(branch));
         add_edge(in, body, block, LLVMGetSuccessor(branch, 0), (IrEdge){.value = 1});

@@ -40,6 +40,8 @@ static void prepare_function(Importer *in, LLVMValueRef function) {
                                    LLVMGetEnumAttributeKindForName(no_passes, sizeof no_passes - 1));
     StringList aliased = debug_tag_variables(in, function);
     variables_list_uses(in, function);
+    if (in->unit->is_device)
+        kernels_align_copies(in, function);
     if (aliased.count)
         map_put(&in->scratch, &in->aliased, function, arena_copy(&in->scratch, &aliased, sizeof aliased));
 }
@@ -72,6 +74,7 @@ static bool read_module(Importer *in, LLVMModuleRef module, Error *err) {
     in->layout = LLVMGetModuleDataLayout(module);
     fix_vector_length(in, module);
     declare_symbols(in, module);
+    kernels_describe(in, module);
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function))
         prepare_function(in, function);
     if (!promote_variables(module, err))

@@ -47,6 +47,14 @@ void import_address(Importer *in, LLVMValueRef address, IrInstruction *out);
 void variables_list_uses(Importer *in, LLVMValueRef function);
 void variables_give_to_loops(Importer *in, LLVMValueRef function, IrBody *body);
 
+/* kernels.c: the others are only for a unit that the first finds to be a GPU's. */
+
+void kernels_describe(Importer *in, LLVMModuleRef module);
+/* Before SROA. */
+void kernels_align_copies(Importer *in, LLVMValueRef function);
+void kernels_describe_instruction(LLVMValueRef instruction, IrInstruction *out);
+int kernels_unroll_factor(Importer *in, LLVMValueRef branch);
+
 /* body.c */
 
 IrBody *import_body(Importer *in, LLVMValueRef function);

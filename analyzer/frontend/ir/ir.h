@@ -162,6 +162,8 @@ typedef struct {
     bool is_safeguard; /* a comparison that only decides whether to fail, or to free */
     bool is_modular;   /* arithmetic that wraps by definition, as unsigned does */
     bool is_volatile, non_temporal;
+    int alignment;          /* on a GPU: of a load or store, or the least of a call's pointers; 0 if not known */
+    OpClass update;         /* on a GPU: what an IR_UPDATE does */
     int64_t bytes;          /* IR_ADDRESS: the constant offset; IR_ALLOCA: the size of one item */
     const IrIndex *indices; /* IR_ADDRESS */
     const unsigned *path;   /* IR_EXTRACT and IR_INSERT: field numbers, outermost first */
@@ -186,6 +188,7 @@ struct IrBlock {
     IrOperand selector;              /* if there are several edges */
     SourceLoc branch_loc;
     SourceSpan loop_span; /* of the loop that its branch closes, if any */
+    int unroll;           /* of that loop on a GPU, as in Loop */
     IrEdgeList edges, entries;
     bool ends_well;      /* it returns, jumps far, or exits with a status that may be 0 */
     bool catches, frees; /* it starts a handler; it calls free() or delete */
@@ -239,6 +242,7 @@ struct IrBody {
 struct IrUnit {
     IrFunctionList functions;
     VEC(IrGlobal *) globals;
+    bool is_device;  /* compiled for a GPU */
     bool is_support; /* nobody named its file, so its definitions yield to those of the others */
 };
 

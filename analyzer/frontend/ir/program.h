@@ -4,6 +4,8 @@
 #include "models/base/error.h"
 #include "models/base/vec.h"
 
+#include <stdint.h>
+
 typedef struct IrUnit IrUnit;
 typedef struct IrBody IrBody;
 typedef struct IrFunction IrFunction;
@@ -12,11 +14,13 @@ struct IrFunction {
     const char *symbol; /* as the linker knows it */
     const char *name;   /* demangled and qualified, with template arguments, without parameters */
     SourceLoc loc;
-    IrBody *body;         /* NULL if no unit defines it */
-    bool is_library;      /* defined in a system header */
-    bool is_artificial;   /* a lambda's body, or written by the compiler */
-    bool is_internal;     /* static */
-    IrFunction *resolved; /* after linking: the function that a call reaches; itself if none other */
+    IrBody *body;                       /* NULL if no unit defines it */
+    bool is_library;                    /* defined in a system header */
+    bool is_artificial;                 /* a lambda's body, or written by the compiler */
+    bool is_internal;                   /* static */
+    bool is_device, is_kernel;          /* compiled for a GPU; and launched there */
+    int64_t most_threads, least_blocks; /* of a kernel, as in Launch */
+    IrFunction *resolved;               /* after linking: the function that a call reaches; itself if none other */
 };
 typedef VEC(IrFunction *) IrFunctionList;
 

@@ -1,0 +1,109 @@
+#include "analyzer/frontend/extract/kernel.h"
+
+enum { WARP_THREADS = 32 };
+enum { NVPTX_SHARED = 3, NVPTX_CONSTANT = 4 }; /* address spaces */
+
+Object *kernel_place_global(Extractor *ex, Object *object) {
+    RunningKernel *kernel = ex->kernel;
+    int space = object->global->address_space;
+    object->array->space = space == NVPTX_SHARED     ? SPACE_SHARED
+                           : space == NVPTX_CONSTANT ? SPACE_CONSTANT
+                                                     : SPACE_GLOBAL;
+    if (space != NVPTX_SHARED)
+        return object;
+    object->contents =
+        (Contents){.clobbered = CLOBBERED_REALS | CLOBBERED_INTEGERS, .clobbered_in = kernel->grid_loops};
+    if (object->global->is_defined)
+        return object;
+    object->array->bytes = NULL;
+    kernel->dynamic_shared = kernel->dynamic_shared ? kernel->dynamic_shared : object;
+    return kernel->dynamic_shared;
+}
+
+const Expr *kernel_lane(Extractor *ex) {
+    const Expr *rank = ex->zero;
+    for (int part = LAUNCH_SHARED; part-- > LAUNCH_BLOCK;)
+        rank = expr_add(ex->pool, expr_mul(ex->pool, rank, ex->kernel->extents[part]), ex->kernel->indices[part]);
+    return expr_floor_mod(ex->pool, rank, expr_constant(ex->pool, WARP_THREADS));
+}
+
+/* A thread may come after any other, so nothing that the kernel overwrites has its first value for sure. Returns
+ * whether the run so far relied on such a value; if so, memory is as the next run must find it. */
+static bool forget_first_values(Extractor *ex, size_t since) {
+    WriteList others = {0};
+    for (size_t k = since; k < ex->writes.count; k++) {
+        const Write *write = &ex->writes.items[k];
+        if (kernel_shares(ex, write->object) && write->object->gave_first_value && write->clobbered != CLOBBERED_REALS)
+            VEC_PUSH(&ex->scratch, others, *write);
+    }
+    if (!others.count || ex->limit_met)
+        return false;
+    memory_undo(ex, since);
+    VEC_EACH (write, others)
+        if (write->clobbered)
+            memory_clobber(ex, write->object, write->clobbered, ex->kernel->grid_loops);
+        else if (!write->is_pointer)
+            memory_fill(ex, write->object, write->offset, write->bytes, false);
+    return true;
+}
+
+static void run_thread(Extractor *ex) {
+    size_t writes = ex->writes.count, assumptions = ex->nest->assumptions.count;
+    ex->frame->facts = facts_here(ex);
+    ex->frame->loop_depth = ex->depth;
+    run_region(ex, NULL);
+    if (!forget_first_values(ex, writes))
+        return;
+    ex->out->count = 0;
+    ex->nest->assumptions.count = assumptions;
+    ex->assumptions = (Map){0};
+    run_region(ex, NULL);
+}
+
+/* A structure that is passed by value lies in constant memory. */
+static void place_parameters(Extractor *ex) {
+    const IrBody *body = ex->frame->function->body;
+    for (size_t k = 0; k < body->parameters.count; k++) {
+        int64_t bytes = body->parameters.items[k].copied_bytes;
+        Object *object = bytes ? object_of(ex, ex->frame->values[k].expr) : NULL;
+        if (object) {
+            object->array->space = SPACE_CONSTANT;
+            object->array->bytes = expr_constant(ex->pool, bytes);
+        }
+    }
+}
+
+static const Expr *launch_size(Extractor *ex, LaunchPart part) {
+    return new_size(
+        ex, (Size){.kind = SIZE_LAUNCH, .name = launch_part_name(part), .loc = ex->loc, .bits = 32, .used = true});
+}
+
+void kernel_run(Extractor *ex) {
+    const IrFunction *function = ex->frame->function;
+    RunningKernel kernel = {.grid_loops = ((1U << LAUNCH_AXES) - 1) << ex->depth};
+    for (LaunchPart part = 0; part < LAUNCH_SHARED; part++)
+        kernel.extents[part] = launch_size(ex, part);
+    Launch launch = {.name = function->name,
+                     .shared_bytes = launch_size(ex, LAUNCH_SHARED),
+                     .most_threads = function->most_threads,
+                     .least_blocks = function->least_blocks};
+    Node *node =
+        launch_new(ex->arena, ex->nest, arena_copy(ex->arena, &launch, sizeof launch), kernel.extents, ex->loc);
+    VEC_PUSH(ex->arena, *ex->out, node);
+    LaunchLoops loops = launch_loops(node);
+    SavedContext scopes[LAUNCH_SHARED];
+    for (int k = 0; k < LAUNCH_SHARED; k++) {
+        int axis = LAUNCH_AXES - 1 - k % LAUNCH_AXES;
+        Node *loop = (k < LAUNCH_AXES ? loops.grid : loops.block)[axis];
+        kernel.indices[(k < LAUNCH_AXES ? LAUNCH_GRID : LAUNCH_BLOCK) + axis] = loop->loop.iterator;
+        scopes[k] = enter_loop(ex, loop, loop->loop.iterator);
+        ex->known = expr_and(ex->pool, ex->known, expr_less(ex->pool, loop->loop.iterator, loop->loop.upper));
+    }
+    ex->kernel = &kernel;
+    ex->has_kernel = true;
+    place_parameters(ex);
+    run_thread(ex);
+    ex->kernel = NULL;
+    for (int k = LAUNCH_SHARED; k-- > 0;)
+        leave_loop(ex, scopes[k]);
+}
