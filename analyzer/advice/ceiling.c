@@ -111,6 +111,28 @@ static const char *reordering_action(const Trial *trial, const Ceiling *ceiling)
                                  : "allow reordering, with `#pragma omp simd reduction(...)` or -ffast-math";
 }
 
+static const Ceiling *ceiling_of_kind(const Cost *cost, CeilingKind kind) {
+    VEC_EACH (ceiling, cost->expected.ceilings)
+        if (ceiling->kind == kind)
+            return ceiling;
+    return NULL;
+}
+
+/* A chain through a function, as in `s = log(exp(s) + x)`, is no reduction. What reordering gains is then elsewhere. */
+static bool leaves_chain(const Ceiling *ceiling, const Remedy *reorder) {
+    const Ceiling *after =
+        ceiling->kind == CEILING_LATENCY ? ceiling_of_kind(&reorder->report->cost, ceiling->kind) : NULL;
+    return after && loc_equal(after->loc, ceiling->loc) && after->seconds * worthwhile_gain > ceiling->seconds;
+}
+
+static Diagnosis for_functions(const Trial *trial, Remedy reorder) {
+    const Ceiling *special = ceiling_of_kind(&trial->base->cost, CEILING_SPECIAL);
+    special = special ? special : ceiling_of_kind(&trial->base->cost, CEILING_NO_SIMD);
+    if (!special || !scalar_function(trial, special))
+        return (Diagnosis){0};
+    return held_by(trial, special, reordering_action(trial, special), reorder, inexact_gain);
+}
+
 Diagnosis diagnose_ceiling(const Trial *trial) {
     const Cost *cost = &trial->base->cost;
     const Ceiling *ceiling = cost_holding_ceiling(cost);
@@ -129,7 +151,9 @@ Diagnosis diagnose_ceiling(const Trial *trial) {
         return found;
     }
     if (reorder.gain >= worthwhile_gain)
-        return held_by(trial, ceiling, reordering_action(trial, ceiling), reorder, inexact_gain);
+        return leaves_chain(ceiling, &reorder)
+                   ? for_functions(trial, reorder)
+                   : held_by(trial, ceiling, reordering_action(trial, ceiling), reorder, inexact_gain);
     /* A recurrence in integers is a hash or a generator, and is meant to be one. */
     if (ceiling->kind == CEILING_LATENCY && cost->work.flops > cost->work.int_ops)
         return held_by(trial, ceiling, "work on several independent chains at once, such as rows or colours",

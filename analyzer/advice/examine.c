@@ -54,6 +54,9 @@ static bool needs_real_sizes(const Examination *examination, const Diagnosis *di
     if (examination->scrutiny != SCRUTINY_ALL && !subject_is_ranked(subject) &&
         !(cost_work(&subject->loop->cost) > 0) && diagnosis->remedy.gain < assumed_copy_gain)
         return true;
+    if (examination->scrutiny != SCRUTINY_ALL && subject->needs_sure_remedy &&
+        !(diagnosis->remedy.steps.count && diagnosis->remedy.gain >= ample_gain && !diagnosis->changes_results))
+        return true;
     switch (examination->scrutiny) {
     case SCRUTINY_DOUBTFUL:
         return true;
@@ -159,9 +162,11 @@ static Diagnosis main_cause(const Examination *examination, const Trial *trial) 
         return *causes[k];
     }
     memory = diagnose_memory_bound(trial, cost, subject_is_ranked(examination->subject) ? inexact_gain : 0);
-    /* A program shows what stays in cache between calls; for a function alone, its footprint has to tell. */
+    /* A program shows what stays in cache between calls; for a function alone, its footprint has to tell. If all of a
+     * program's data fits, what waits is the first pass. */
     memory.is_minor |= !outgrows_caches(examination, cost) &&
-                       !(subject_is_ranked(examination->subject) && cost->roof.bound == BOUND_MEMORY);
+                       !(subject_is_ranked(examination->subject) && cost->roof.bound == BOUND_MEMORY &&
+                         outgrows_caches(examination, &examination->subject->function->cost));
     if (outgrows_caches(examination, cost) && cost->expected.headroom >= costly_stride_slowdown &&
         limit_is_ceiling(cost->expected.held_by, CEILING_STRIDED) && !onset_assumed_sizes(trial).count) {
         stride.is_minor = false;

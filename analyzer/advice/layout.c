@@ -173,8 +173,8 @@ Diagnosis diagnose_stride(const Trial *trial) {
         if (found.remedy.gain > 0 || conflicts || !walks_structs(site))
             continue;
         found.remedy = separate_fields(trial, site);
-        const char *action = arena_printf(trial->arena, "keep each field of `%s` in an array of its own",
-                                          site->node->access.array->name);
+        const char *action =
+            arena_printf(trial->arena, RULE_SPLIT_STRUCT "%s` in an array of its own", site->node->access.array->name);
         found.help = diagnosis_help(trial, action, &found.remedy);
     }
     found.is_minor = found.remedy.gain < worthwhile_gain;

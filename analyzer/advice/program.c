@@ -46,10 +46,11 @@ bool program_is_ranked(Arena *arena, const Frontend *frontend, const Report *rep
 }
 
 typedef struct {
-    Subject subject; /* its costliest call */
-    double seconds;  /* of all its calls */
-    double bytes;    /* that they load and store */
-    bool is_in_loop; /* some call is */
+    Subject subject;     /* its costliest call */
+    double seconds;      /* of all its calls */
+    double sure_seconds; /* the same, if each loop whose trip count is a guess ran once */
+    double bytes;        /* that they load and store */
+    bool is_in_loop;     /* some call is */
     size_t order;
 } RankedNest;
 
@@ -123,6 +124,32 @@ static bool is_looked_through(const Target *target, const LoopReport *loop) {
            loop_own_seconds(loop) < loop->cost.expected.seconds / 2;
 }
 
+typedef struct {
+    const FunctionReport *function;
+    double factor;
+} TripGuess;
+
+static void regard_guess(const Expr *size, void *context) {
+    TripGuess *guess = context;
+    SizeValue value = guess->function->bindings.sizes[size->value];
+    if (guess->function->nest->sizes.items[size->value].kind == SIZE_TRIPS && value.from == FROM_ASSUMED)
+        guess->factor = fmax(guess->factor, fmin((double)value.value, doubted_trips));
+}
+
+/* By how much a guess at its trip count may inflate a loop's time. */
+static double guessed_factor(const FunctionReport *function, const LoopReport *loop) {
+    TripGuess guess = {function, 1};
+    expr_each(loop->node->loop.upper, EXPR_SIZE, regard_guess, &guess);
+    return guess.factor;
+}
+
+static double sure_seconds(const FunctionReport *function, const LoopReport *loop) {
+    double seconds = fmax(loop_own_seconds(loop), 0);
+    VEC_EACH (inner, loop->loops)
+        seconds += sure_seconds(function, *inner);
+    return seconds / guessed_factor(function, loop);
+}
+
 static void add_call(Ranking *ranking, Subject subject) {
     const char *key = loc_key(ranking->arena, subject.loop->span.start);
     RankedNest *nest = map_get_string(&ranking->by_place, key);
@@ -132,6 +159,7 @@ static void add_call(Ranking *ranking, Subject subject) {
         VEC_PUSH(ranking->arena, ranking->nests, nest);
     }
     nest->seconds += subject.seconds;
+    nest->sure_seconds += sure_seconds(subject.function, subject.loop);
     if (subject.loop->cost.traffic.levels.count)
         nest->bytes += level_bytes(&subject.loop->cost.traffic.levels.items[0]);
     nest->is_in_loop |= subject.loop->runs > 1;
@@ -182,7 +210,7 @@ static void mark_set_up(const Ranking *ranking, const Target *target) {
         Subject *subject = &(*nest)->subject;
         subject->seconds = (*nest)->seconds;
         subject->goes_by_name = !(*nest)->is_in_loop;
-        subject->is_set_up = is_one_pass(*nest) && set_up_is_held_by_effects(subject->loop);
+        subject->is_set_up = (is_one_pass(*nest) || subject->is_assumed) && set_up_is_held_by_effects(subject->loop);
     }
     bool names_leave_work = !onset_is_cheap(target, work_seconds(ranking));
     double repeated = 0;
@@ -198,6 +226,13 @@ static void mark_set_up(const Ranking *ranking, const Target *target) {
     }
 }
 
+/* Where guessed trip counts alone put a nest above the least share, or far below it, they do not decide. */
+static void doubt_weight(Subject *subject, double sure_share) {
+    bool is_hidden = subject->weight < least_program_share && sure_share >= least_hidden_share;
+    subject->needs_sure_remedy = is_hidden || sure_share < least_program_share;
+    subject->weight = is_hidden ? sure_share : subject->weight;
+}
+
 /* Guesses inflate set-up, and book-keeping on integers with its searches and its branches on data. So at assumed sizes
  * such nests do not get to hide the arithmetic. */
 SubjectList program_subjects(Arena *arena, Subject entry, double speed_up) {
@@ -207,14 +242,19 @@ SubjectList program_subjects(Arena *arena, Subject entry, double speed_up) {
         qsort(ranking.nests.items, ranking.nests.count, sizeof *ranking.nests.items, costliest_first);
     mark_set_up(&ranking, entry.function->target);
     SubjectList subjects = {0};
-    double work = work_seconds(&ranking), on_reals = 0;
-    VEC_EACH (nest, ranking.nests)
-        on_reals += is_work(&(*nest)->subject) && is_on_reals(&(*nest)->subject) ? (*nest)->seconds : 0;
+    double work = work_seconds(&ranking), on_reals = 0, sure = 0;
+    VEC_EACH (nest, ranking.nests) {
+        bool is_core = is_work(&(*nest)->subject) && is_on_reals(&(*nest)->subject);
+        on_reals += is_core ? (*nest)->seconds : 0;
+        sure += is_core ? (*nest)->sure_seconds : 0;
+    }
     VEC_EACH (nest, ranking.nests) {
         Subject subject = (*nest)->subject;
         subject.weight = subject.time_share = subject.seconds * speed_up / entry.function->cost.expected.seconds;
         if (subject.is_assumed && is_work(&subject))
             subject.weight = subject.seconds / (is_on_reals(&subject) ? on_reals : work);
+        if (subject.is_assumed && is_work(&subject) && is_on_reals(&subject))
+            doubt_weight(&subject, (*nest)->sure_seconds / sure);
         subject.is_doubtful =
             subject.is_assumed && !is_on_reals(&subject) && !onset_is_cheap(entry.function->target, on_reals);
         VEC_PUSH(arena, subjects, subject);

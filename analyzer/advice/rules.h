@@ -37,3 +37,6 @@ typedef struct {
 
 /* Applies what follows -W: `all`, `error`, `no-error`, `RULE` or `no-RULE`. False, with `err` set, if it is none. */
 bool rule_options_apply(Arena *arena, RuleOptions *options, const char *word, Error *err);
+
+/* How the remedy of a struct of arrays begins; the array's name follows. Saved results have only its text. */
+#define RULE_SPLIT_STRUCT "keep each field of `"

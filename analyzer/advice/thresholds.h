@@ -56,6 +56,8 @@ static const double least_program_saving = 0.015; /* of that time, by one remedy
 static const double least_inexact_saving = 0.05;  /* likewise by one after which the results have to be checked */
 static const double least_waiting_share = 0.4;    /* in all nests that wait on memory, for that to be worth knowing */
 static const double least_repeated_share = 0.1;   /* in nests that are repeated, for those to be the program's work */
+static const double least_hidden_share = 0.1;     /* without guessed trip counts, for a nest that they may hide */
+static const double doubted_trips = 20;           /* the most by which such a guess is taken to be too high */
 static const double one_pass_traffic = 4;         /* loads and stores over the footprint: more goes over it again */
 static const double least_running_share = 0.3;    /* of its loops: if fewer run, assumed sizes have led it astray */
 

@@ -1,8 +1,10 @@
-/* Makes one warning of a project's many `memory-bound` ones. */
+/* Makes one warning of a project's many `memory-bound` ones, and of those that one new layout would mend. */
 #include "analyzer/advice/rules.h"
 #include "analyzer/check/results.h"
 #include "analyzer/report/wording.h"
 #include "models/base/text.h"
+
+#include <string.h>
 
 enum { LEAST_FOLDED = 2, MOST_NAMED = 5 };
 
@@ -13,6 +15,17 @@ static bool is_plain(const Results *results, const Diagnostic *diagnostic) {
     const Finding *finding = &diagnostic->finding;
     return (finding->time_share > 0 || (finding->assumed_sizes.count && results->files.count > 1)) &&
            text_equal(finding->rule, rule_info(RULE_MEMORY_BOUND)->name);
+}
+
+static bool splits_struct(const Diagnostic *diagnostic) {
+    return diagnostic->finding.help && text_starts_with(diagnostic->finding.help, RULE_SPLIT_STRUCT);
+}
+
+static bool say_the_same(const Results *results, const Diagnostic *a, const Diagnostic *b) {
+    if (!splits_struct(a) || !splits_struct(b))
+        return is_plain(results, a) && is_plain(results, b);
+    size_t to_name_end = strlen(RULE_SPLIT_STRUCT) + strcspn(a->finding.help + strlen(RULE_SPLIT_STRUCT), "`") + 1;
+    return !strncmp(a->finding.help, b->finding.help, to_name_end);
 }
 
 static size_t ranking_of(const Diagnostic *diagnostic) {
@@ -31,8 +44,8 @@ static double seconds_of(const Results *results, const Diagnostic *diagnostic) {
 static FoldedGroup group_of(Arena *arena, const Results *results, const Diagnostic *member) {
     FoldedGroup group = {0};
     VEC_EACH (other, results->diagnostics)
-        if (is_plain(results, other) && ranking_of(other) == ranking_of(member) && other->state == member->state &&
-            other->finding.severity == member->finding.severity)
+        if (say_the_same(results, other, member) && ranking_of(other) == ranking_of(member) &&
+            other->state == member->state && other->finding.severity == member->finding.severity)
             VEC_PUSH(arena, group, other);
     for (size_t k = 1; k < group.count && !(member->finding.time_share > 0); k++) {
         const Diagnostic *first = group.items[0], *other = group.items[k];
@@ -73,7 +86,8 @@ Results results_folded(Arena *arena, const Results *results) {
     Results shown = *results;
     shown.diagnostics = (DiagnosticList){0};
     VEC_EACH (diagnostic, results->diagnostics) {
-        FoldedGroup group = is_plain(results, diagnostic) ? group_of(arena, results, diagnostic) : (FoldedGroup){0};
+        FoldedGroup group =
+            say_the_same(results, diagnostic, diagnostic) ? group_of(arena, results, diagnostic) : (FoldedGroup){0};
         if (group.count < LEAST_FOLDED || diagnostic->state == BASELINE_KNOWN)
             VEC_PUSH(arena, shown.diagnostics, *diagnostic);
         else if (group.items[0] == diagnostic)

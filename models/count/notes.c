@@ -40,7 +40,7 @@ static Note size_note(Arena *arena, const Size *size, int64_t value, bool is_by_
             arena_printf(arena, "`%s` is assumed to be %" PRId64, size->name, value),
             arena_printf(arena, "give it with `--set %s=N`, or a comment `// rafter: %s=N`", size->name, size->name));
     const char *message =
-        size->kind == SIZE_TRIP_CAP
+        size->kind == SIZE_TRIP_CAP && value > INT32_MAX
             ? "this loop can end early, at a point that cannot be derived; it is assumed to run to its end"
             : arena_printf(
                   arena,

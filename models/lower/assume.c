@@ -23,6 +23,9 @@ enum {
     LINE_BYTES = 64,
 };
 
+/* Of one pass of a program's nest: a minute or two. Work that grows faster than its data gets no more. */
+static const double most_iterations = 1e11;
+
 static const int64_t typical[ROLE_COUNT] = {
     [ROLE_EXTENT] = FIRST_EXTENT,
     [ROLE_POWER_OF_2] = FIRST_EXTENT,
@@ -58,15 +61,18 @@ typedef struct {
     Map listed;              /* those tests, and the guards' conditions */
 
     /* The working of one appraisal. Data is added up for each outermost loop over an extent. */
-    bool in_extent;
+    bool in_extent, found_extent;
     RangeScope scope;
-    double *array_bytes;  /* in the outermost loop that is being walked */
-    VEC(size_t) touched;  /* the arrays with such bytes */
-    VEC(size_t) bounding; /* the growing sizes in its loops' bounds */
-    double *data_bytes;   /* for each size, the most data in an outermost loop that it bounds */
-    double reach;         /* how much of the nest can run: loops count for more than accesses */
-    int faults;           /* accesses that may pass their array's end; twice if by far */
-    size_t last_broken;   /* the assumption to try first */
+    RangeScope last, middle; /* single iterations, at which bounds that move together are exact */
+    double iterations;       /* the most of any loop in the outermost one that is being walked */
+    double *most_work;       /* for each size, the most of those where it is a bound; NULL outside a program */
+    double *array_bytes;     /* in the outermost loop that is being walked */
+    VEC(size_t) touched;     /* the arrays with such bytes */
+    VEC(size_t) bounding;    /* the growing sizes in its loops' bounds */
+    double *data_bytes;      /* for each size, the most data in an outermost loop that it bounds */
+    double reach;            /* how much of the nest can run: loops count for more than accesses */
+    int faults;              /* accesses that may pass their array's end; twice if by far */
+    size_t last_broken;      /* the assumption to try first */
     Arena *arena;
 } Chooser;
 
@@ -84,14 +90,42 @@ static void note_bounding(const Expr *size, void *context) {
         VEC_PUSH(c->arena, c->bounding, s);
 }
 
+static void find_growing(const Expr *size, void *context) {
+    Chooser *c = context;
+    c->found_extent |= c->roles[size->value].role <= ROLE_EXPONENT && is_assumed(c, (size_t)size->value);
+}
+
+/* Ranges are too wide under tiles and triangles, so the last iteration has to agree. An array that grows with the
+ * sizes may be passed by a little, as it is where they are meant to be multiples of a tile. */
+static int faults_of(Chooser *c, const Access *access, long double high, int64_t declared) {
+    long double excess = high + access->bytes - declared;
+    if (!(excess > 0) || !isfinite(high))
+        return 0;
+    if (!expr_has(access->array->bytes, EXPR_SIZE))
+        return 1 + (excess > declared / 8.0L + LINE_BYTES);
+    excess = range_of(&c->last, access->offset).high + access->bytes - declared;
+    c->found_extent = false;
+    expr_each(access->array->bytes, EXPR_SIZE, find_growing, c);
+    return c->found_extent ? 2 * (excess > declared) : (excess > 0) + (excess > declared / 8.0L + LINE_BYTES);
+}
+
+/* Puts the iterator at `share` of the way through `loop`, and returns the trips. */
+static long double enter_at(RangeScope *scope, const Loop *loop, long double share) {
+    long double low = range_of(scope, loop->lower).low, trips = range_of(scope, loop->upper).high - low;
+    trips = isfinite(trips) ? fmaxl(trips, 1) : 1;
+    long double at = low + floorl(share * (trips - 1));
+    scope->iterators[scope->depth] = loop->iterator;
+    scope->ranges[scope->depth++] = (ValueRange){at, at};
+    return trips;
+}
+
 static void appraise_access(Chooser *c, const Access *access, long double points) {
     bool gathers = expr_has(access->offset, EXPR_DATA);
     ValueRange range = range_of(&c->scope, gathers ? access->orderly_offset : access->offset);
     long double bytes = fminl(range.high - range.low + access->bytes, points * int_max(access->bytes, LINE_BYTES));
     int64_t declared;
     if (access->array->bytes && bindings_evaluate(c->bindings, access->array->bytes, &declared) && declared > 0) {
-        long double excess = gathers || !isfinite(range.high) ? 0 : range.high + access->bytes - declared;
-        c->faults += (excess > 0) + (excess > declared / 8.0L + LINE_BYTES);
+        c->faults += gathers ? 0 : faults_of(c, access, range.high, declared);
         bytes = fminl(bytes, declared);
     }
     size_t array = access->array->index;
@@ -107,19 +141,24 @@ static void settle_outermost(Chooser *c) {
         bytes += c->array_bytes[*array];
         c->array_bytes[*array] = 0;
     }
-    VEC_EACH (s, c->bounding)
+    VEC_EACH (s, c->bounding) {
         c->data_bytes[*s] = fmax(c->data_bytes[*s], bytes);
+        if (c->most_work)
+            c->most_work[*s] = fmax(c->most_work[*s], c->iterations);
+    }
+    c->iterations = 0;
     c->touched.count = c->bounding.count = 0;
 }
 
-static void appraise_body(Chooser *c, const NodeList *body, long double points) {
+/* `iterations` are those of the loops around, from the outermost over an extent. */
+static void appraise_body(Chooser *c, const NodeList *body, long double points, double iterations) {
     enum { LOOP_REACH = 16 };
     VEC_EACH (item, *body) {
         const Node *node = *item;
         if (node->kind == NODE_ACCESS) {
             appraise_access(c, &node->access, points);
         } else if (node->kind == NODE_GUARD && range_of(&c->scope, node->guard.condition).high > 0) {
-            appraise_body(c, &node->guard.body, points);
+            appraise_body(c, &node->guard.body, points, iterations);
         } else if (node->kind == NODE_LOOP && range_enter(&c->scope, &node->loop)) {
             bool was_in_extent = c->in_extent;
             expr_each(node->loop.lower, EXPR_SIZE, note_bounding, c);
@@ -129,8 +168,12 @@ static void appraise_body(Chooser *c, const NodeList *body, long double points) 
             /* Under a doubling loop, ranges taken over all its steps would be far too wide. */
             if (expr_has(node->loop.upper, EXPR_LOG))
                 range->high = range->low;
-            appraise_body(c, &node->loop.body, points * range_extent(*range));
-            c->scope.depth--;
+            enter_at(&c->last, &node->loop, 1);
+            double trips = c->most_work ? (double)enter_at(&c->middle, &node->loop, 0.5) : 1;
+            double inside = c->in_extent ? iterations * trips : 1;
+            c->iterations = fmax(c->iterations, inside);
+            appraise_body(c, &node->loop.body, points * range_extent(*range), inside);
+            c->last.depth = c->middle.depth = --c->scope.depth;
             c->in_extent = was_in_extent;
         }
         if (!c->in_extent)
@@ -163,9 +206,12 @@ static void appraise(Chooser *c) {
     c->budget.left -= (int64_t)(c->nest->node_count + c->nest->assumptions.count);
     set_pitches(c);
     c->reach = c->faults = 0;
-    for (size_t s = 0; s < c->nest->sizes.count; s++)
+    for (size_t s = 0; s < c->nest->sizes.count; s++) {
         c->data_bytes[s] = 0;
-    appraise_body(c, &c->nest->body, 1);
+        if (c->most_work)
+            c->most_work[s] = 0;
+    }
+    appraise_body(c, &c->nest->body, 1, 1);
 }
 
 static int log2_of(int64_t value) { return 63 - __builtin_clzll((uint64_t)value | 1); }
@@ -202,7 +248,7 @@ static int64_t round_number(int rank) {
 }
 
 static bool is_large_enough(const Chooser *c, size_t s, int64_t extent) {
-    return c->data_bytes[s] >= c->wanted_bytes ||
+    return c->data_bytes[s] >= c->wanted_bytes || (c->most_work && c->most_work[s] >= most_iterations) ||
            (extent >= PLAIN_TRIPS && c->data_bytes[s] < (double)extent / LINE_BYTES);
 }
 
@@ -407,6 +453,26 @@ static void choose_tested_pitches(Chooser *c) {
     c->keeps_tested_pitches = reach > 2 * c->reach;
 }
 
+/* A size that is fitted to one test may fail another, and stop the main loop. It then stays as it was. */
+static void fit_unless_worse(Chooser *c) {
+    size_t bytes = c->nest->sizes.count * sizeof(SizeValue);
+    SizeValue *sizes = c->bindings->sizes, *before = arena_copy(c->arena, sizes, bytes);
+    if (!fit_to_extents(c->nest, c->bindings, c->roles))
+        return;
+    appraise(c);
+    double reach = c->reach;
+    for (size_t s = 0; s < c->nest->sizes.count && !budget_is_spent(&c->budget); s++) {
+        int64_t fitted = sizes[s].value;
+        if (c->roles[s].role != ROLE_FLAG || fitted == before[s].value)
+            continue;
+        sizes[s].value = before[s].value;
+        appraise(c);
+        sizes[s].value = c->reach > 2 * reach ? before[s].value : fitted;
+        reach = c->reach > 2 * reach ? c->reach : reach;
+    }
+    set_pitches(c);
+}
+
 void assume_sizes(const Nest *nest, Bindings *bindings, double largest_cache_bytes) {
     bool any = false;
     for (size_t s = 0; s < nest->sizes.count; s++)
@@ -421,6 +487,9 @@ void assume_sizes(const Nest *nest, Bindings *bindings, double largest_cache_byt
                  .growing = ARENA_ARRAY(&arena, bool, nest->sizes.count),
                  .wanted_bytes = largest_cache_bytes > 0 ? OUTGROWTH * largest_cache_bytes : NO_CACHE_DATA,
                  .scope = {.bindings = bindings},
+                 .last = {.bindings = bindings},
+                 .middle = {.bindings = bindings},
+                 .most_work = name_is_program(nest->name) ? ARENA_ARRAY(&arena, double, nest->sizes.count) : NULL,
                  .array_bytes = ARENA_ARRAY(&arena, double, nest->arrays.count),
                  .data_bytes = ARENA_ARRAY(&arena, double, nest->sizes.count),
                  .cases = {.left = BUDGET_NEST_CASES},
@@ -442,8 +511,7 @@ void assume_sizes(const Nest *nest, Bindings *bindings, double largest_cache_byt
     lengths_fit(nest, bindings, c.roles);
     splits_assume(nest, bindings, c.wanted_bytes);
     set_pitches(&c);
-    if (fit_to_extents(nest, bindings, c.roles))
-        set_pitches(&c);
+    fit_unless_worse(&c);
     arena_release(&arena);
 }
 

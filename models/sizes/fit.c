@@ -7,9 +7,9 @@
 
 #include <math.h>
 
-enum { MOST_GROUPS = 100, LONGEST_ROW = 500 };
+enum { MOST_GROUPS = 100, LONGEST_ROW = 500, ENDLESS_TRIPS = 10 };
 
-typedef enum { FIT_AS_IT_IS, FIT_AS_LIMIT, FIT_AS_GROUP, FIT_AS_ROW } FitKind;
+typedef enum { FIT_AS_IT_IS, FIT_AS_LIMIT, FIT_AS_GROUP, FIT_AS_ROW, FIT_AS_EXIT } FitKind;
 
 typedef struct {
     FitKind kind;
@@ -140,6 +140,17 @@ static FittedSize *length_of(const Fitter *f, const Loop *loop) {
     return length->kind == FIT_AS_GROUP ? length : NULL;
 }
 
+static void take_exit(const Expr *size, void *context) {
+    Fitter *f = context;
+    if (f->sizes[size->value].kind == FIT_AS_EXIT)
+        f->sizes[size->value].value = ENDLESS_TRIPS;
+}
+
+static void fit_exit(Fitter *f, const Loop *loop, long double trips) {
+    if (fabsl(trips - INT32_MAX) <= 1 || trips > 0x1p48L)
+        expr_each(loop->upper, EXPR_SIZE, take_exit, f);
+}
+
 static void fit_body(Fitter *f, const NodeList *body) {
     VEC_EACH (item, *body) {
         const Node *node = *item;
@@ -153,6 +164,7 @@ static void fit_body(Fitter *f, const NodeList *body) {
                 fit_body(f, &node->guard.body);
         } else if (node->kind == NODE_LOOP && range_enter(&f->scope, &node->loop)) {
             f->loops[depth] = &node->loop;
+            fit_exit(f, &node->loop, range_extent(f->scope.ranges[depth]));
             f->lengths[depth] = length_of(f, &node->loop);
             f->groups[depth] = f->lengths[depth] && f->has_elements ? count_groups(f, depth) : 0;
             fit_body(f, &node->loop.body);
@@ -176,6 +188,9 @@ bool fit_to_extents(const Nest *nest, Bindings *bindings, const SizeRole *roles)
         } else if (size->kind == SIZE_TRIPS && roles[s].role == ROLE_INNER_TRIPS && !size->fallback &&
                    name_is_program(nest->name)) {
             f.sizes[s].kind = FIT_AS_ROW;
+            needs_walk = true;
+        } else if (size->kind == SIZE_TRIP_CAP && name_is_program(nest->name)) {
+            f.sizes[s].kind = FIT_AS_EXIT;
             needs_walk = true;
         } else if (roles[s].role == ROLE_FLAG && !roles[s].is_by_name && !size->fallback && size->bits >= 32) {
             f.sizes[s].kind = FIT_AS_LIMIT;

@@ -30,15 +30,19 @@ enum {
     SHORTENS_LOOP = 1 << 21,    /* is subtracted in an upper bound */
     BOUNDS_OUTERMOST = 1 << 22, /* raises the trips of an outermost loop that moves through an array */
     REPEATS_SOLVER = 1 << 23,   /* raises the trips of a loop around many others, none of which moves with it */
+    BOUNDS_REALS = 1 << 24,     /* raises the trips of a loop that computes on reals or moves them */
+    IN_ALLOCATION = 1 << 25,
+    COUNTS_INPUT = 1 << 26, /* raises the trips of a simple outermost loop that reads or prints */
+    WALKS_REALS = 1 << 27,  /* raises those of any other that has reals, and moves through an array */
 };
 
-enum { SOLVER_LOOPS = 16 };
+enum { SOLVER_LOOPS = 16, READER_LOOPS = 4 };
 
 typedef struct {
     bool moves;       /* some address, or the bound of a loop that moves, depends on its iterator */
     bool slides;      /* some address adds it to an outer iterator */
     bool has_sliding; /* a loop inside it slides */
-    bool has_access, has_loop, communicates;
+    bool has_access, has_reals, has_loop, communicates;
     bool moves_inner; /* `moves`, in a loop inside it */
     int inner_loops;
 } LoopUse;
@@ -47,6 +51,7 @@ typedef struct {
     unsigned *uses;
     SizeRole *roles;
     const bool *is_step; /* for each size, once a first survey has found any; else NULL */
+    bool has_flops;      /* in some loop */
     int depth;
     const Node *loops[NEST_MAX_DEPTH];
     LoopUse loop_uses[NEST_MAX_DEPTH];
@@ -192,6 +197,12 @@ static void survey_loop(UseSurvey *survey, const Node *node) {
     raises |= use.moves && !survey->depth ? BOUNDS_OUTERMOST : 0;
     raises |= use.communicates && use.moves && !use.has_loop ? BOUNDS_PEERS : 0;
     raises |= use.inner_loops >= SOLVER_LOOPS && !use.moves_inner ? REPEATS_SOLVER : 0;
+    raises |= use.has_reals ? BOUNDS_REALS : 0;
+    if (loop->has_effects && !survey->depth)
+        raises |= use.inner_loops <= READER_LOOPS ? COUNTS_INPUT : 0;
+    else
+        raises |= use.has_reals && use.moves ? WALKS_REALS : 0;
+    around->has_reals |= use.has_reals;
     around->inner_loops += 1 + use.inner_loops;
     around->has_loop = true;
     around->has_sliding = around->has_sliding || use.slides;
@@ -215,8 +226,14 @@ static void survey_body(UseSurvey *survey, const NodeList *body) {
             const Access *access = &node->access;
             survey_address(survey, expr_has(access->offset, EXPR_DATA) ? access->orderly_offset : access->offset);
             note_movement(survey, access->offset);
-            if (survey->depth)
+            if (access->array->bytes)
+                mark(survey, access->array->bytes, IN_ALLOCATION);
+            if (survey->depth) {
                 survey->loop_uses[survey->depth - 1].has_access = true;
+                survey->loop_uses[survey->depth - 1].has_reals |= !precision_is_integer(access->element);
+            }
+        } else if (node->kind == NODE_OPERATION && survey->depth && operation_flops(&node->operation)) {
+            survey->loop_uses[survey->depth - 1].has_reals = survey->has_flops = true;
         } else if (node->kind == NODE_NOTE && node->note.code == NOTE_COMMUNICATION && survey->depth) {
             survey->loop_uses[survey->depth - 1].communicates = true;
         }
@@ -357,14 +374,31 @@ static void find_weights(const Widths *around, const NodeList *body) {
     }
 }
 
-/* A program has sizes for what it allocates, and a loop that its data ends is not what makes it large. */
-static void demote_trips(const Nest *nest, SizeRole *roles) {
+/* A program has sizes for what it allocates, and a loop that its data ends is not what makes it large, unless
+ * that loop counts the items of the input for later loops to go over. */
+static void regard_trips(const Nest *nest, const unsigned *uses, SizeRole *roles) {
     bool has_extent = false;
     for (size_t s = 0; s < nest->sizes.count; s++)
         has_extent |= nest->sizes.items[s].kind == SIZE_VARIABLE && roles[s].role == ROLE_EXTENT;
-    for (size_t s = 0; has_extent && s < nest->sizes.count; s++)
-        if (nest->sizes.items[s].kind == SIZE_TRIPS && roles[s].role == ROLE_EXTENT && !roles[s].is_by_name)
+    for (size_t s = 0; s < nest->sizes.count; s++) {
+        if (nest->sizes.items[s].kind != SIZE_TRIPS)
+            continue;
+        if (uses[s] & COUNTS_INPUT && uses[s] & WALKS_REALS)
+            roles[s].role = ROLE_EXTENT;
+        else if (has_extent && roles[s].role == ROLE_EXTENT && !roles[s].is_by_name)
             roles[s].role = ROLE_INNER_TRIPS;
+    }
+}
+
+/* In a numerical program, what is not allocated for and counts no reals is book-keeping: a text, a list of options, the
+ * probes of a hash table. */
+static void demote_book_keeping(const Nest *nest, const UseSurvey *survey) {
+    for (size_t s = 0; survey->has_flops && s < nest->sizes.count; s++) {
+        const Size *size = &nest->sizes.items[s];
+        bool is_allocated = survey->uses[s] & IN_ALLOCATION && !text_ends_with(size->name, ".size()");
+        if (survey->roles[s].role == ROLE_EXTENT && !is_allocated && !(survey->uses[s] & BOUNDS_REALS))
+            survey->roles[s].role = size->kind == SIZE_TRIPS ? ROLE_INNER_TRIPS : ROLE_REPEATS;
+    }
 }
 
 /* In `y * stride + r` and `i * pitch + j` the sizes have the same use. A step is named like one, and the sum is held
@@ -440,7 +474,9 @@ SizeRole *roles_of(Arena *arena, const Nest *nest) {
         role->is_by_name = (!size->fallback || size_followed(size) != SIZE_MAX) &&
                            (is_off || role->role != role_of_size(size, survey.uses[s], ROLE_EXTENT));
     }
-    if (name_is_program(nest->name))
-        demote_trips(nest, survey.roles);
+    if (name_is_program(nest->name)) {
+        demote_book_keeping(nest, &survey);
+        regard_trips(nest, survey.uses, survey.roles);
+    }
     return survey.roles;
 }

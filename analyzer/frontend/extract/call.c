@@ -3,6 +3,7 @@
 
 #include "analyzer/frontend/extract/dispatch.h"
 #include "analyzer/frontend/extract/kernel.h"
+#include "analyzer/frontend/extract/library.h"
 #include "analyzer/frontend/ir/callees.h"
 #include "models/base/text.h"
 
@@ -150,6 +151,25 @@ bool frame_is_running(const Extractor *ex, const IrFunction *function) {
     return false;
 }
 
+/* In a program, a thread's work is done where the thread is started. */
+static bool call_thread(Extractor *ex, KnownCall *call) {
+    enum { ROUTINE = 2, ARGUMENT = 3 };
+    const IrOperand *routine = call->count == ARGUMENT + 1 ? &call->instruction->operands[ROUTINE] : NULL;
+    if (!routine || routine->kind != OPERAND_FUNCTION || !text_equal(call->symbol, "pthread_create") ||
+        !input_is_program(ex))
+        return false;
+    const IrFunction *function = routine->function->resolved;
+    if (!function->body || function->body->parameters.count > 1 || frame_is_running(ex, function))
+        return false;
+    library_keep_order(ex);
+    library_assume(ex, call, NULL, "is assumed to run its thread to the end before it returns");
+    access_unknown_write(ex, call->args[0]);
+    call_follow(ex, function, &(KnownCall){.instruction = call->instruction, .args = &call->args[ARGUMENT], .count = 1},
+                false);
+    call->result = (Value){.expr = ex->zero};
+    return true;
+}
+
 static Value call_function(Extractor *ex, const IrFunction *function, KnownCall *call) {
     ex->accounted++;
     call->symbol = function->symbol;
@@ -166,8 +186,8 @@ static Value call_function(Extractor *ex, const IrFunction *function, KnownCall 
     const DeclaredCost *cost = function->body ? NULL : declared_cost(ex, call);
     if (cost)
         return charge(ex, call, cost);
-    if (!function->body &&
-        (call_math(ex, call) || call_blas(ex, call) || call_mpi(ex, call) || call_optional_file(ex, call)))
+    if (!function->body && (call_math(ex, call) || call_blas(ex, call) || call_mpi(ex, call) ||
+                            call_optional_file(ex, call) || call_thread(ex, call)))
         return call->result;
     if (call_openmp(ex, call) ||
         ((!function->body || (function->is_library && text_starts_with(call->symbol, "_mm_"))) && call_heap(ex, call)))

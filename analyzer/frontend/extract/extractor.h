@@ -315,6 +315,8 @@ void input_register_option(Extractor *ex, const Object *table, const Expr *addre
 bool input_fills_table(const Extractor *ex, const IrLoop *loop, const WriteList *writes);
 /* Whether the command line decides on this edge, which ends the program before its work, as `-h` does. */
 bool input_ends_early(Extractor *ex, const IrEdge *edge);
+/* What a loop's trip count falls back on if it streams a file's records through loops of arithmetic; else NULL. */
+const Expr *input_records(Extractor *ex, const IrLoop *loop);
 bool input_is_read_by(const IrInstruction *instruction);
 /* Whether storing `value` here takes over what the user typed. */
 bool input_sets(Extractor *ex, Value value);

@@ -58,6 +58,23 @@ bool input_fills_table(const Extractor *ex, const IrLoop *loop, const WriteList 
     return fills;
 }
 
+const Expr *input_records(Extractor *ex, const IrLoop *loop) {
+    enum { RECORDS = 1000000 };
+    bool reads = false, computes = false;
+    for (size_t b = 0; input_is_program(ex) && b < ex->frame->function->body->blocks.count; b++) {
+        const IrBlock *block = ex->frame->function->body->blocks.items[b];
+        bool is_own = block->loop == loop, is_inner = block->loop && block->loop->parent == loop;
+        for (size_t k = 0; (is_own || is_inner) && k < block->instructions.count; k++) {
+            const IrInstruction *instruction = &block->instructions.items[k];
+            reads |= is_own && calls(instruction, "fread") && instruction->operand_count > 3 &&
+                     instruction->operands[1].kind == OPERAND_INTEGER &&
+                     instruction->operands[2].kind == OPERAND_INTEGER;
+            computes |= is_inner && instruction->opcode == IR_FMUL;
+        }
+    }
+    return reads && computes ? expr_constant(ex->pool, RECORDS) : NULL;
+}
+
 bool input_is_read_by(const IrInstruction *instruction) {
     return parses_number(instruction) || calls(instruction, "getopt getopt_long strcmp strncmp strcasecmp");
 }
@@ -239,9 +256,37 @@ static const Expr *constant_choice(const Expr *e) {
     return first ? first : constant_choice(e->args[2]);
 }
 
+/* An earlier call in the same block, with nothing between that could change a text, that parses the same one. */
+static const IrInstruction *same_parse(Extractor *ex, const IrInstruction *call) {
+    if (!parses_number(call) || call->operand_count != 2)
+        return NULL;
+    const Expr *text = operand_value(ex, &call->operands[0]).expr;
+    const IrInstruction *same = NULL;
+    VEC_EACH (block, ex->frame->function->body->blocks) {
+        same = NULL;
+        VEC_EACH (earlier, (*block)->instructions) {
+            if (earlier == call)
+                return text && !depends_on_data(text) ? same : NULL;
+            if (earlier->opcode == IR_STORE || (earlier->opcode == IR_CALL && !parses_number(earlier)))
+                same = NULL;
+            else if (!same && ir_callee(earlier) == ir_callee(call) &&
+                     operand_value(ex, &earlier->operands[0]).expr == text)
+                same = earlier;
+        }
+    }
+    return NULL;
+}
+
 const Expr *input_variable(Extractor *ex, const IrInstruction *instruction, const Expr *data) {
     bool is_input = mentions_input(ex, data);
     const Expr *fallback = default_of(ex, instruction);
+    const IrInstruction *twin = fallback ? NULL : same_parse(ex, instruction);
+    const Expr *known = twin ? ex->frame->values[twin->slot].expr : NULL;
+    if (known && known->kind == EXPR_SIZE) {
+        Size *size = &ex->nest->sizes.items[known->value];
+        strings_add_once(ex->arena, ex->frame->depth ? &size->locals : &size->aliases, instruction->variable->name);
+        return known;
+    }
     const Expr *size = variable_size(ex, instruction, fallback || !is_input ? fallback : constant_choice(data));
     if (is_input && !ex->depth)
         map_put(&ex->scratch, &ex->parsed_when, size, ex->reach);

@@ -353,9 +353,22 @@ static const Expr *comparison(Extractor *ex, const IrInstruction *compare, const
     return negated ? expr_not(ex->pool, less) : less;
 }
 
+/* Whether a loop ends when a call finds no more lines, words or entries. */
+static bool awaits_end_of_input(const Extractor *ex, const IrInstruction *compare) {
+    const IrInstruction *from = compare->decides_exit && compare->operands[0].type->kind == IR_POINTER
+                                    ? ir_definition(ex->frame->function->body, &compare->operands[0])
+                                    : NULL;
+    const IrFunction *callee = from && from->is_in_loop ? ir_callee(from) : NULL;
+    return callee && symbol_matches("fgets strtok strtok_r strsep strchr strstr readdir", callee->symbol);
+}
+
 Value integer_compare(Extractor *ex, const IrInstruction *instruction, Value a, Value b) {
     const IrType *type = instruction->operands[0].type;
     Value result = integer_operation(ex, instruction->decides_exit ? OP_MOVE : OP_COMPARE, type, (Value[]){a, b}, 2);
+    if (awaits_end_of_input(ex, instruction)) {
+        result.varies = all_open_loops(ex);
+        return opaque_value(ex, result, instruction->type);
+    }
     const Expr *condition = a.expr && b.expr ? comparison(ex, instruction, a.expr, b.expr) : NULL;
     if (!condition || !expr_is_condition(condition)) {
         result.varies = value_varies(ex, a) | value_varies(ex, b);

@@ -15,6 +15,7 @@ typedef enum {
     ROLE_BUFFER = 'b',       /* the handler models its traffic */
     ROLE_READS_ITEM = 'r',   /* a few bytes: a name, a numeral, a lock */
     ROLE_WRITES_ITEM = 'w',  /* a number or a small structure */
+    ROLE_SCANS_ITEM = 's',   /* the same, but never a structure */
     ROLE_READS_ARRAY = 'R',  /* of a length that is not known */
     ROLE_WRITES_ARRAY = 'W', /* the same */
 } ArgumentRole;
@@ -40,10 +41,24 @@ static void assume_no_traffic(Extractor *ex, const KnownCall *call) {
 static bool is_negligible(const AddressCase *place, ArgumentRole role) {
     enum { SHORT_BYTES = 1024 };
     const Array *array = place->object->array;
-    if (place->object->function || ((role == ROLE_READS_ITEM || role == ROLE_WRITES_ITEM) && is_fixed(place->offset)))
+    bool is_item = role == ROLE_READS_ITEM || role == ROLE_WRITES_ITEM || role == ROLE_SCANS_ITEM;
+    if (place->object->function || (is_item && is_fixed(place->offset)))
         return true;
     return (array->is_constant || array->kind == ARRAY_LOCAL) && array->bytes && array->bytes->kind == EXPR_CONSTANT &&
            array->bytes->value <= SHORT_BYTES;
+}
+
+/* A program's parser of `key = value` lines writes one field of its settings, whose default is then a size's. */
+static bool parse_field(Extractor *ex, const AddressCase *to) {
+    if (!input_is_program(ex) || to->offset->kind != EXPR_CONSTANT || !to->object->type ||
+        to->object->type->kind != SOURCE_RECORD || to->object->type->has_union || !object_holds_fields(to->object))
+        return false;
+    SourcePlace place = object_place(ex, to->object, to->offset->value);
+    if (!place.type || place.in_array || place.type->kind == SOURCE_RECORD)
+        return false;
+    if (input_place_is_spent(ex, to->object, to->offset) || !memory_open_default(ex, to->object, to->offset->value))
+        memory_fill(ex, to->object, to->offset->value, place.type->bytes, false);
+    return true;
 }
 
 /* An access that has no node holds its loops in order. Returns whether its traffic is negligible. */
@@ -58,7 +73,9 @@ static bool touch(Extractor *ex, Value pointer, ArgumentRole role) {
         if (!cases[k].object->array->is_constant)
             library_keep_order(ex);
     }
-    if (role == ROLE_WRITES_ITEM || role == ROLE_WRITES_ARRAY)
+    if (role == ROLE_SCANS_ITEM && count == 1 && parse_field(ex, &cases[0]))
+        return is_small;
+    if (role == ROLE_WRITES_ITEM || role == ROLE_SCANS_ITEM || role == ROLE_WRITES_ARRAY)
         access_unknown_write(ex, pointer);
     return is_small;
 }
@@ -123,6 +140,11 @@ static void receive(Extractor *ex, KnownCall *call) {
     FileTransfer transfer = transfer_of(ex, call);
     bulk_write(ex, "read", transfer.buffer, NULL, (Value){0}, transfer.bytes);
     access_unknown_write(ex, transfer.buffer);
+    /* A record that is read anew in each iteration holds data, and no sizes. */
+    Object *record = ex->depth && transfer.buffer.expr ? object_of(ex, transfer.buffer.expr) : NULL;
+    if (record && transfer.buffer.expr == record->base && record->array->kind == ARRAY_LOCAL && record->type &&
+        record->type->kind == SOURCE_RECORD)
+        memory_clobber(ex, record, CLOBBERED_REALS | CLOBBERED_INTEGERS, all_open_loops(ex));
     give_first(ex, call);
 }
 
@@ -255,6 +277,7 @@ static const struct {
     {give_unknown, PURE, "R", "strdup"},
     {give_unknown, PURE, "W-", "strchr strrchr"}, /* the caller may write through the result */
     {give_unknown, PURE, "WR", "strstr"},
+    {give_unknown, STATEFUL, "WR", "strtok"},
     {give_first, PURE, "WR", "strcpy strcat"},
     {give_first, PURE, "WR-", "strncpy strncat __strcpy_chk __strcat_chk"},
     {give_unknown, PURE, "WR*", "sprintf vsprintf"},
@@ -282,13 +305,13 @@ static const struct {
     {give_unknown, STATEFUL, "h-R*", "__fprintf_chk"},
     {give_unknown, STATEFUL, "Rh", "fputs"},
     {give_unknown, STATEFUL, "-h", "putc fputc"},
-    {scan, STATEFUL, "rw*", "scanf __isoc99_scanf __isoc23_scanf"},
-    {scan, STATEFUL, "hrw*", "fscanf __isoc99_fscanf __isoc23_fscanf"},
-    {scan, PURE, "rrw*", "sscanf __isoc99_sscanf __isoc23_sscanf"},
+    {scan, STATEFUL, "rs*", "scanf __isoc99_scanf __isoc23_scanf"},
+    {scan, STATEFUL, "hrs*", "fscanf __isoc99_fscanf __isoc23_fscanf"},
+    {scan, PURE, "rrs*", "sscanf __isoc99_sscanf __isoc23_sscanf"},
     {give_first, STATEFUL, "W-h", "fgets"},
     {use_string, STATEFUL, "wwh", "getline"},
-    {give_unknown, STATEFUL, "h", "fflush fclose ftell rewind feof ferror getc fgetc readdir closedir globfree"},
-    {give_unknown, STATEFUL, "h--", "fseek"},
+    {give_unknown, STATEFUL, "h", "fflush fclose ftell ftello rewind feof ferror getc fgetc readdir closedir globfree"},
+    {give_unknown, STATEFUL, "h--", "fseek fseeko"},
     {give_unknown, STATEFUL, "rr", "fopen"},
     {give_unknown, STATEFUL, "r-*", "open access mkdir"},
     {give_unknown, STATEFUL, "rw", "stat"},
@@ -308,6 +331,8 @@ static const struct {
      "getenv opendir omp_*_lock pthread_mutex_lock pthread_mutex_trylock pthread_mutex_unlock pthread_mutex_destroy "
      "__cxa_guard_release __cxa_guard_abort likwid_marker*Region"},
     {give_unknown, STATEFUL, "rr", "pthread_mutex_init"},
+    {give_unknown, STATEFUL, "-w", "pthread_join"},
+    {give_unknown, STATEFUL, "h", "pthread_exit"},
     {give_unknown, STATEFUL, "w", "time times rand_r"},
     {give_unknown, STATEFUL, "ww", "gettimeofday"},
     {give_unknown, STATEFUL, "-w", "clock_gettime getrusage fstat"},

@@ -401,6 +401,7 @@ typedef struct {
     const LoopRun *run;
     const Expr *leaving; /* what holds in the last pass */
     const Expr *passes;  /* before the last */
+    bool is_assumed;
 } Ending;
 
 static const Expr *expr_at_end(Extractor *ex, const Ending *end, const Expr *e) {
@@ -425,9 +426,13 @@ static Value value_at_end(Extractor *ex, const Ending *end, Value value, const I
     return value;
 }
 
-/* The last exit's condition is the negation of all the others', so exactly one exit is always taken. */
+/* The last exit's condition is the negation of all the others', so exactly one exit is always taken. A loop that seems
+ * to take none has an assumed trip count, and then leaves by the first. */
 static void take_exits(Extractor *ex, const Ending *end) {
     const Expr **last = NULL, *left = ex->reach;
+    VEC_EACH (edge, end->run->loop->exits)
+        if (!last && end->is_assumed && !(*edge)->is_pruned)
+            last = &ex->frame->edges[(*edge)->index];
     VEC_EACH (edge, end->run->loop->exits) {
         const Expr **condition = &ex->frame->edges[(*edge)->index];
         const Expr *taken = *condition ? expr_at_end(ex, end, *condition) : ex->zero;
@@ -441,7 +446,7 @@ static void take_exits(Extractor *ex, const Ending *end) {
 
 static void end_loop(Extractor *ex, const LoopRun *run, const Trips *trips) {
     const Expr *is_last = expr_not(ex->pool, trips->in_range), *leaving = expr_and(ex->pool, is_last, trips->granted);
-    Ending end = {run, leaving == ex->zero ? is_last : leaving, passes_before_last(ex, trips)};
+    Ending end = {run, leaving == ex->zero ? is_last : leaving, passes_before_last(ex, trips), trips->is_assumed};
     VEC_EACH (result, run->loop->results) {
         Value *value = &ex->frame->values[(*result)->slot];
         *value = value_at_end(ex, &end, *value, (*result)->type);

@@ -241,6 +241,8 @@ Trips solve_trips(Extractor *ex, const IrLoop *loop, const Expr *goes_on, const 
                    .leaves_early = in_range != goes_on};
     if (bounds.data || !bounds.count || bounds.count->kind == EXPR_UNKNOWN || given_trips(ex, loop)) {
         const Expr *assumed = trips_size(ex, loop, SIZE_TRIPS, ex->loc);
+        if (!ex->probes && !ex->nest->sizes.items[assumed->value].fallback)
+            ex->nest->sizes.items[assumed->value].fallback = input_records(ex, loop);
         bounds_record(ex, assumed, trips.leaves_early ? NULL : bounds.data);
         if (bounds.data)
             note_running_offsets(&s, bounds.data, assumed);

@@ -32,7 +32,7 @@ static void write_title(const Page *page, const Report *report) {
         if (note->code == NOTE_NOT_EXTRACTED)
             text_printf(page->out, "%s", page_note(page, note, NULL));
     const char *unit = wording_work_unit(cost);
-    bool is_assumed = entry->free_sizes.count && report->profile.items[0].certainty != CERTAINTY_DERIVED;
+    bool is_assumed = function_assumes_sizes(entry) && report->profile.items[0].certainty != CERTAINTY_DERIVED;
     page_print(page, PAGE_INDENT, "Expect %s%s, for %s and %s at %s.", quantity_seconds(cost->expected.seconds).text,
                is_assumed ? " at assumed sizes" : "", quantity_si(cost_work(cost), unit).text,
                quantity_bytes(level_bytes(&VEC_LAST(cost->traffic.levels))).text, VEC_LAST(cost->traffic.levels).name);
