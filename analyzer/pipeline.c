@@ -5,6 +5,7 @@
 #include "models/base/text.h"
 #include "models/report/profile.h"
 #include "models/rewrite/steps.h"
+#include "models/sizes/launches.h"
 
 /* The configuration that names a target, if any does. */
 static bool find_configured(Arena *arena, const InputFileList *files, const Config **naming, Error *err) {
@@ -46,7 +47,7 @@ AnalysisOptions pipeline_options(const AnalysisOptions *given, const SourceFunct
 
 typedef struct {
     FunctionReport *report;
-    const Error *refusal; /* why the steps could not be applied, if there is no report */
+    const Error *refusal; /* why there is no report */
 } FunctionOutcome;
 
 typedef struct {
@@ -78,8 +79,13 @@ static double analyze_one(Arena *arena, size_t index, bool is_short, void *conte
     bool is_repeat = outcome->report || outcome->refusal;
     outcome->report = analyze_with(arena, function->nest, steps_join(arena, function->written_steps, batch->with),
                                    batch->target, &options, &err);
-    if (!outcome->report && batch->with.count)
+    /* One launch that cannot run does not cost the other functions their reports. */
+    bool has_launch = !outcome->report && nest_has_launch(function->nest);
+    bool is_fatal = has_launch && (batch->target->kind != DEVICE_GPU || batch->frontend->functions.count == 1);
+    if (!outcome->report && (batch->with.count || is_fatal))
         outcome->refusal = arena_copy(arena, &err, sizeof err);
+    else if (has_launch && !function->written_steps.count)
+        outcome->report = analyze_nest(arena, function->nest, batch->target, &options);
     else if (!outcome->report)
         outcome->report = analyze_untiled(arena, function, batch->target, &options, &err);
     if (!is_repeat)
@@ -99,7 +105,7 @@ bool pipeline_analyze(Arena *arena, const PipelineRequest *request, const Fronte
     for (size_t k = 0; k < count; k++) {
         if (!batch.outcomes[k].report) {
             *err = *batch.outcomes[k].refusal;
-            if (count > 1)
+            if (count > 1 && batch.with.count)
                 error_remedy(err, "%s%s--function NAME applies the steps to one function only",
                              batch.outcomes[k].refusal->remedy, err->remedy[0] ? "; " : "");
             return false;

@@ -20,8 +20,8 @@ typedef struct {
     Report report;            /* with no findings yet */
 } PipelineResult;
 
-/* False, with `err` set, if there is no target or the steps cannot be applied. A file that fails does not fail the run.
- * The report's functions are those of the front end, in the same order. */
+/* False, with `err` set, if there is no target, the steps cannot be applied or a kernel cannot run. A file that fails
+ * does not fail the run. The report's functions are those of the front end, in the same order. */
 bool pipeline_run(Arena *arena, const PipelineRequest *request, PipelineResult *result, Error *err);
 
 /* The steps of pipeline_run, for commands that use one front end's result many times. */

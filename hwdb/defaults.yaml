@@ -1,5 +1,5 @@
 # What stands in for the figures of a core that a target leaves out. A target gets the section of its `kind`, and then
-# `in-order` if its core is so. The keys are those of a target's `core`.
+# `in-order` if its core is so. The keys are those of a target's `core` and `gpu`.
 cpu:
   basis: unverified
   source: fitted on a Zen 3
@@ -37,16 +37,32 @@ microcontroller:
     least_latency:
       {source: typical, add: 1, mul: 1, fma: 1, div: 1, sqrt: 1, exp: 1, log: 1, sin: 1, pow: 1, tanh: 1, special: 1}
 
-gpu: &gpu
+accelerator:
   basis: unverified
   source: typical
-  core:
+  core: &device
     <<: *any
     registers: 256 KiB
     # Special functions are short sequences around a unit of their own.
     slots: {fma: 1, div: 8, sqrt: 8, exp: 8, log: 8, sin: 8, pow: 16, tanh: 16, special: 16}
 
-accelerator: *gpu
+gpu:
+  basis: unverified
+  source: typical
+  core: {<<: *device, warp: 32}
+  gpu:
+    resident: {threads: 2048, blocks: 32}
+    most: {threads: 1024, registers: 255, shared: 48 KiB, shared_opt_in: 96 KiB}
+    allocation: {registers: 256, shared: 128 B}
+    schedulers: 4
+    banks: 32
+    bank: 4 B
+    per_cycle: {shared: 128 B, l1: 128 B, load_store: 32, special: 16, shared_atomics: 16, global_atomics: 64,
+                same_address_atomics: 1}
+    latency: {arithmetic: 4, shared: 25, l1: 33, l2: 250, memory: 550}
+    l2_share: 1
+    fetch: 64 B
+    link: {bandwidth: 25 GB/s, latency: 10 us}
 
 in-order:
   basis: unverified

@@ -4,8 +4,10 @@
 #include "models/base/map.h"
 #include "models/cost/caches.h"
 #include "models/cost/driver/cost.h"
+#include "models/cost/gpu/launch.h"
 #include "models/formula/formulas.h"
 #include "models/formula/regimes.h"
+#include "models/kernel/extents.h"
 #include "models/lower/assume.h"
 #include "models/lower/unfold.h"
 #include "models/report/inputs.h"
@@ -26,11 +28,48 @@ static SettingList with_ranks(Arena *arena, const SettingList *settings, int ran
     return all;
 }
 
-Bindings analysis_bindings(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options) {
+static Bindings bind(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options, Error *err) {
     if (options->bindings)
         return *options->bindings;
     SettingList settings = with_ranks(arena, &options->settings, options->ranks);
+    if (nest_is_kernel(nest))
+        return extents_resolve(arena, nest, &settings, target, caches_largest_bytes(target), err);
     return bindings_resolve(arena, nest, &settings, caches_largest_bytes(target));
+}
+
+Bindings analysis_bindings(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options) {
+    return bind(arena, nest, target, options, &(Error){0});
+}
+
+/* There is always a report. `err` is set if it is of something that cannot run, which a note then says too. */
+static FunctionReport *analyze_launches(Arena *arena, const Nest *nest, const Target *target,
+                                        const AnalysisOptions *options, Error *err) {
+    Bindings bindings = bind(arena, nest, target, options, err);
+    AnalysisOptions settled = *options;
+    settled.bindings = arena_copy(arena, &bindings, sizeof bindings);
+    launch_given_registers(nest, &settled, err);
+    FunctionReport *report =
+        cost_nest(arena, unfold_recursion(arena, nest, &bindings), target, &settled, POLICY_WRITTEN);
+    inputs_fill(arena, report);
+    if (target->kind != DEVICE_GPU)
+        *err = shape_of(arena, nest, launches_in(arena, &nest->body).items[0], &bindings, target, 0)->failure;
+    if (error_is_set(err)) {
+        VEC_PUSH(arena, report->cost.notes,
+                 note_new(NOTE_LAUNCH_FAILS, nest->loc, arena_strdup(arena, err->message),
+                          arena_strdup(arena, err->remedy)));
+        report->cost.certainty = CERTAINTY_INCOMPLETE;
+        return report;
+    }
+    VEC_EACH (note, report->cost.notes)
+        if (note->code == NOTE_LAUNCH_FAILS && !error_is_set(err)) {
+            error_set(err, note->loc, "%s", note->message);
+            error_remedy(err, "%s", note->remedy);
+        }
+    return report;
+}
+
+static bool is_for_device(const Nest *nest, const Target *target) {
+    return nest_has_launch(nest) || launch_model_applies(nest, target);
 }
 
 static void take_loop_formulas(const LoopReportList *loops, const LoopReportList *written) {
@@ -57,6 +96,14 @@ static void add_formulas(Arena *arena, const Nest *nest, const AnalysisOptions *
 
 FunctionReport *analyze_with(Arena *arena, const Nest *nest, StepList steps, const Target *target,
                              const AnalysisOptions *options, Error *err) {
+    if (!steps.count && is_for_device(nest, target)) {
+        Error failure = {0};
+        FunctionReport *report = analyze_launches(arena, nest, target, options, &failure);
+        if (!error_is_set(&failure))
+            return report;
+        *err = failure;
+        return NULL;
+    }
     Bindings bindings = analysis_bindings(arena, nest, target, options);
     AnalysisOptions settled = *options;
     settled.bindings = arena_copy(arena, &bindings, sizeof bindings);
@@ -89,6 +136,8 @@ FunctionReport *analyze_with(Arena *arena, const Nest *nest, StepList steps, con
 }
 
 FunctionReport *analyze_nest(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options) {
+    if (is_for_device(nest, target))
+        return analyze_launches(arena, nest, target, options, &(Error){0});
     return analyze_with(arena, nest, (StepList){0}, target, options, &(Error){0});
 }
 

@@ -8,7 +8,8 @@
 /* Borrows its arguments, which must outlive the report. Safe to call on one nest from several threads. */
 FunctionReport *analyze_nest(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options);
 /* The same after `steps`, at the original's sizes. The report tells what was applied, whether it is legal and what it
- * relies on. NULL, with `err` set, if the steps cannot be carried out. */
+ * relies on. NULL, with `err` set, if the steps cannot be carried out, or if a kernel cannot run as it is launched,
+ * which analyze_nest only notes. */
 FunctionReport *analyze_with(Arena *arena, const Nest *nest, StepList steps, const Target *target,
                              const AnalysisOptions *options, Error *err);
 

@@ -8,6 +8,7 @@
 #include "models/base/map.h"
 #include "models/base/text.h"
 #include "models/report/figures.h"
+#include "models/sizes/launches.h"
 
 #include <math.h>
 
@@ -80,6 +81,8 @@ static void add_loops(SubjectSearch *search, Subject subject, const LoopReportLi
 
 static void add_function(SubjectSearch *search, const FunctionReport *function, const SourceFunction *source,
                          EntryStanding standing) {
+    if (nest_has_launch(function->nest)) /* the rules are about loops that run in order */
+        return;
     Subject subject = {function->as_written ? function->as_written : function, source,
                        .is_assumed = function_assumes_sizes(function), .is_set_apart = standing == STANDING_SET_APART};
     double speed_up = subject.function->cost.expected.seconds / function->cost.expected.seconds;

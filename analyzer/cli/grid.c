@@ -231,7 +231,8 @@ static bool same_options(const AnalysisOptions *a, const AnalysisOptions *b) {
                 a->settings.count == b->settings.count;
     for (size_t k = 0; same && k < a->settings.count; k++) {
         const Setting *left = &a->settings.items[k], *right = &b->settings.items[k];
-        same = left->size == right->size && left->value == right->value && text_equal(left->name, right->name);
+        same = left->size == right->size && left->value == right->value && text_equal(left->name, right->name) &&
+               text_equal(left->formulas, right->formulas);
     }
     return same;
 }

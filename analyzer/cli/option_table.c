@@ -5,6 +5,7 @@
 #include "analyzer/setting.h"
 #include "models/base/text.h"
 #include "models/base/units.h"
+#include "models/sizes/launches.h"
 
 static bool add_settings(Arena *arena, SettingKind kind, const char *value, Options *options, Error *err) {
     return settings_parse(arena, value, (Setting){.kind = kind, .from = FROM_FLAG}, &options->analysis.settings, err);
@@ -33,6 +34,11 @@ static bool parse_calls(Arena *arena, const Option *option, const char *value, O
 static bool parse_gather(Arena *arena, const Option *option, const char *value, Options *options, Error *err) {
     (void)option;
     return add_settings(arena, SETTING_GATHER, value, options, err);
+}
+
+static bool parse_launch(Arena *arena, const Option *option, const char *value, Options *options, Error *err) {
+    return launch_setting_parse(arena, launch_key(option->name), value, (Setting){.from = FROM_FLAG},
+                                &options->analysis.settings, err);
 }
 
 static bool parse_sizes(Arena *arena, const Option *option, const char *value, Options *options, Error *err) {
@@ -149,6 +155,12 @@ static const Option rows[] = {
      "where a gather lands: ordered, random, or within N elements of a moving point"},
     {"sizes", 0, "FILE", MODELLERS, parse_sizes, 0,
      "take all of these from `rafter record`, scaled to what --set gives"},
+    {"grid", 0, "X[,Y[,Z]]", MODELLERS, parse_launch, 0,
+     "a GPU kernel's blocks, as numbers or over sizes: '(n+255)/256'"},
+    {"block", 0, "X[,Y[,Z]]", MODELLERS, parse_launch, 0, "the threads in each of them"},
+    {"shared", 0, "BYTES", MODELLERS, parse_launch, 0, "the dynamic shared memory of each"},
+    {"registers", 0, "N", MODELLERS, parse_launch, 0,
+     "for each thread, as `ptxas -v` prints them (default: estimated)"},
     {NULL, 'I', "FOLDER", READERS | COMMAND_RECORD, parse_compiler_flag, 0, "search this folder for headers"},
     {NULL, 'D', "NAME[=VALUE]", READERS | COMMAND_RECORD, parse_compiler_flag, 0,
      "define a macro; other compiler flags go after `--`"},

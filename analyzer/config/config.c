@@ -6,6 +6,7 @@
 #include "hwdb/yaml/document.h"
 #include "models/analysis.h"
 #include "models/base/text.h"
+#include "models/sizes/launches.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -108,12 +109,41 @@ static bool read_excluded(const ConfigReader *reader, const YamlNode *node) {
     return read_texts(reader, node, "an excluded path", &reader->config->excluded);
 }
 
+/* `block: 32,8` or `block: [32, 8]`; or a map of those for one kernel, under its name. */
+static bool read_launch_parts(const ConfigReader *reader, const YamlNode *node, const char *function) {
+    static const char *const keys[] = {"grid", "block", "shared", "registers"};
+    if (!yaml_expect(node, YAML_MAP, "`launch`", reader->err) ||
+        (function && !yaml_check_keys(node, "a launch", keys, COUNT_OF(keys), reader->err)))
+        return false;
+    VEC_EACH (entry, node->entries) /* a kernel's own come first, and so win */
+        if (!function && entry->value->kind == YAML_MAP && !read_launch_parts(reader, entry->value, entry->key))
+            return false;
+    VEC_EACH (entry, node->entries) {
+        if (!function && entry->value->kind == YAML_MAP)
+            continue;
+        if (launch_key(entry->key) == KEY_NONE)
+            return error_set(reader->err, entry->loc, "`%s` is not `grid`, `block`, `shared` or `registers`",
+                             entry->key);
+        StringList axes = {0};
+        Setting pattern = {.from = FROM_CONFIG, .function = function, .said_at = entry->loc};
+        if (!read_texts(reader, entry->value, "a part of a launch", &axes) ||
+            !launch_setting_parse(reader->arena, launch_key(entry->key), strings_join(reader->arena, &axes, ","),
+                                  pattern, &reader->config->settings, reader->err))
+            return false;
+    }
+    return true;
+}
+
+static bool read_launch(const ConfigReader *reader, const YamlNode *node) {
+    return read_launch_parts(reader, node, NULL);
+}
+
 static const struct {
     const char *key;
     bool (*read)(const ConfigReader *reader, const YamlNode *node);
 } sections[] = {
     {"target", read_target}, {"threads", read_threads}, {"sizes", read_sizes},      {"costs", read_costs},
-    {"rules", read_rules},   {"flags", read_flags},     {"exclude", read_excluded},
+    {"rules", read_rules},   {"flags", read_flags},     {"exclude", read_excluded}, {"launch", read_launch},
 };
 
 static bool read_config(const ConfigReader *reader) {

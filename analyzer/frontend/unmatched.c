@@ -111,6 +111,11 @@ static void list_candidates(Arena *arena, const Nest *nest, const Setting *setti
 
 static void describe(Arena *arena, const Setting *setting, const char *function, const StringList *names, Error *err) {
     const char *where = function ? arena_printf(arena, " in `%s`", function) : "";
+    if (setting->formulas) {
+        error_set(err, setting->said_at, "there is no GPU kernel for `%s`%s", setting->name, where);
+        error_remedy(err, "name a kernel with --function; a host function's launches are those in its code");
+        return;
+    }
     if (setting->kind == SETTING_SIZE) {
         error_set(err, setting->said_at, "there is no size named `%s`%s", setting->name, where);
         if (names->count)

@@ -2,6 +2,7 @@
 
 #include "analyzer/report/wording.h"
 #include "analyzer/system/utf8.h"
+#include "models/kernel/shape.h"
 #include "models/report/per.h"
 
 static json_t *json_note(const Note *note) {
@@ -122,12 +123,37 @@ static void put_formula(json_t *formulas, json_t *leading, const char *key, Form
         json_array_append_new(leading, json_string(key));
 }
 
+static void put_gpu(json_t *object, const KernelCost *gpu) {
+    const KernelShape *shape = gpu->shape;
+    json_t *grid = json_add_array(object, "grid"), *block = json_add_array(object, "block");
+    for (int axis = 0; axis < LAUNCH_AXES; axis++) {
+        json_array_append_new(grid, json_integer(shape->grid[axis]));
+        json_array_append_new(block, json_integer(shape->block[axis]));
+    }
+    json_put_number(object, "registers", shape->registers);
+    json_put(object, "registers_estimated", json_boolean(shape->estimates_registers));
+    json_put_number(object, "spilled_registers", shape->spilled_registers);
+    json_put_number(object, "local_bytes", shape->local_bytes);
+    json_put_number(object, "shared_bytes", shape->shared_bytes);
+    json_put_number(object, "resident_blocks", shape->resident_blocks);
+    json_put_number(object, "occupancy", shape->occupancy);
+    json_put_text(object, "occupancy_limit", occupancy_limit_name(shape->limit));
+    json_put_number(object, "waves", shape->waves);
+    json_put_number(object, "requests", gpu->requests);
+    json_put_number(object, "sectors_per_request", gpu->sectors_per_request);
+    json_put_number(object, "shared_load_wavefronts", gpu->shared_load_wavefronts);
+    json_put_number(object, "shared_store_wavefronts", gpu->shared_store_wavefronts);
+    json_put_number(object, "active_lane_share", gpu->active_lane_share);
+}
+
 /* The fields that functions and loops share. */
 static void put_cost(json_t *object, const Cost *cost) {
     put_work(object, cost);
     put_traffic(object, cost);
     put_verdict(object, cost);
     put_expectation(object, cost);
+    if (cost->gpu)
+        put_gpu(json_add_object(object, "gpu"), cost->gpu);
     json_put_text(object, "certainty", certainty_name(cost->certainty));
     json_t *assumptions = json_add_array(object, "assumptions"), *remarks = json_add_array(object, "remarks");
     VEC_EACH (note, cost->notes)
@@ -289,6 +315,7 @@ json_t *json_function(const FunctionReport *function, const View *view) {
     json_put_number(object, "line", function->loc.line);
     put_conditions(object, function);
     put_cost(object, &function->cost);
+    json_put_number(object, "transfer_bytes", function->cost.link.bytes);
     put_per(object, view, function, NULL);
     if (function->as_written)
         put_cost(json_add_object(object, "as_written"), &function->as_written->cost);

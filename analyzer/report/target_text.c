@@ -215,7 +215,9 @@ static void write_defaults(DataSheet *sheet, const Target *target) {
         VEC_EACH (named, figures) {
             if (!named->is_default || !text_equal(named->figure.source, first->figure.source))
                 continue;
-            const char *path = named->path + strlen("core."), *key = arena_strndup(arena, path, strcspn(path, "."));
+            const char *path = strchr(named->path, '.') + 1;
+            const char *start = text_starts_with(named->path, "core.") ? path : named->path;
+            const char *key = arena_strndup(arena, start, (size_t)(path - start) + strcspn(path, "."));
             strings_add_once(arena, &keys, key);
         }
         write_paragraph(sheet, arena_printf(arena, "%s: %s", marked(sheet, first->figure, first->figure.source),

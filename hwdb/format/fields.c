@@ -198,6 +198,76 @@ static const Field numa_fields[] = {
     {0},
 };
 
+static const Field resident_fields[] = {
+    FIGURE("threads", Target, gpu.resident.threads, count, "On one multiprocessor."),
+    FIGURE("blocks", Target, gpu.resident.blocks, count, "On one multiprocessor."),
+    {0},
+};
+
+static const Field most_fields[] = {
+    FIGURE("threads", Target, gpu.most.block_threads, count, "In a block."),
+    FIGURE("registers", Target, gpu.most.thread_registers, count, "For a thread, of 32 bits each."),
+    FIGURE("shared", Target, gpu.most.shared_bytes, size, "For a block that does not ask for more."),
+    FIGURE("shared_opt_in", Target, gpu.most.opt_in_shared_bytes, size, "For a block that does."),
+    FIGURE("grid_yz", Target, gpu.most.grid_yz, count, "Blocks along y or z."),
+    {0},
+};
+
+static const Field allocation_fields[] = {
+    FIGURE("registers", Target, gpu.allocation.registers, count, "A warp gets a multiple of this many."),
+    FIGURE("shared", Target, gpu.allocation.shared_bytes, size, "A block gets a multiple of this."),
+    FIGURE("reserved", Target, gpu.allocation.reserved_shared_bytes, size,
+           "Shared memory that the system adds to a block."),
+    {0},
+};
+
+static const Field per_cycle_fields[] = {
+    FIGURE("shared", Target, gpu.per_cycle.shared_bytes, size, "From shared memory."),
+    FIGURE("l1", Target, gpu.per_cycle.l1_bytes, size, "From the first cache."),
+    FIGURE("load_store", Target, gpu.per_cycle.load_store_lanes, ratio, "Lanes of loads and stores."),
+    FIGURE("special", Target, gpu.per_cycle.special_lanes, ratio, "Lanes of special functions."),
+    FIGURE("shared_atomics", Target, gpu.per_cycle.shared_atomics, ratio, "On different addresses in shared memory."),
+    FIGURE("global_atomics", Target, gpu.per_cycle.global_atomics, ratio,
+           "On different addresses, in the whole device."),
+    FIGURE("same_address_atomics", Target, gpu.per_cycle.same_address_atomics, ratio,
+           "On one address in global memory."),
+    {0},
+};
+
+static const Field gpu_latency_fields[] = {
+    FIGURE("arithmetic", Target, gpu.latency_cycles.arithmetic, cycles, "Of a multiply-add."),
+    FIGURE("shared", Target, gpu.latency_cycles.shared, cycles, "Of a load from shared memory."),
+    FIGURE("l1", Target, gpu.latency_cycles.l1, cycles, "Of a hit in L1."),
+    FIGURE("l2", Target, gpu.latency_cycles.l2, cycles, "Of a hit in L2."),
+    FIGURE("memory", Target, gpu.latency_cycles.memory, cycles, "Of a load from main memory."),
+    {0},
+};
+
+static const Field link_fields[] = {
+    FIGURE("bandwidth", Target, gpu.link.bandwidth, bandwidth, "In one direction."),
+    FIGURE("latency", Target, gpu.link.latency_seconds, delay, "Of each copy."),
+    {0},
+};
+
+static const Field gpu_fields[] = {
+    GROUP("resident", 0, resident_fields, "The most that a multiprocessor holds at once."),
+    GROUP("most", 0, most_fields, "The limits of a launch."),
+    GROUP("allocation", 0, allocation_fields, "How registers and shared memory are handed out."),
+    FIGURE("schedulers", Target, gpu.schedulers, count, "In a multiprocessor."),
+    FIGURE("banks", Target, gpu.banks, count, "Of shared memory."),
+    FIGURE("bank", Target, gpu.bank_bytes, line, "The width of a bank."),
+    GROUP("per_cycle", 0, per_cycle_fields, "What one multiprocessor does in a cycle."),
+    GROUP("latency", 0, gpu_latency_fields, "Cycles until a warp can use a result."),
+    FIGURE("l1_cache", Target, gpu.l1_cache_bytes, size,
+           "The first cache alone, where shared memory is apart from it."),
+    FIGURE("l2_share", Target, gpu.l2_share, share,
+           "The part of L2 that data which all multiprocessors read can fill."),
+    FIGURE("fetch", Target, gpu.fetch_bytes, line, "The least that is read from main memory at once."),
+    FIGURE("base_clock", Target, gpu.base_clock_hz, frequency, "The clock that profilers hold it at."),
+    GROUP("link", 0, link_fields, "To the host."),
+    {0},
+};
+
 const Field target_fields[] = {
     DIRECTIVE("schema", FIELD_VERSION, "The version of this format."),
     MEMBER("name", FIELD_TEXT, Target, name, "Without it, the name of the file."),
@@ -215,6 +285,7 @@ const Field target_fields[] = {
     FIGURE("launch", Target, launch_seconds, delay, "To start one nest on a device, or one parallel loop on a CPU."),
     GROUP("compute", 0, compute_fields, "Peak operations per second, a multiply-add being two."),
     GROUP("core", 0, core_fields, "What sets the ceilings under the peaks."),
+    GROUP("gpu", 0, gpu_fields, "What kernels as written need to know of a GPU."),
     MEMBER("memory", FIELD_LEVELS, Target, levels, "The levels, from the core to main memory."),
     MEMBER("regions", FIELD_REGIONS, Target, regions, "Memories that an array can be placed in."),
     GROUP("numa", 0, numa_fields, "How main memory is divided."),

@@ -29,7 +29,22 @@ compute:
     int8: 4500 Top/s
     tile: [16, unverified]
     sparse_speedup: [2, unverified]
-core: {warp: 32, registers: 256 KiB, cycles: {vector: {fp32: {special: 2}}}}
+core: {warp: [32, datasheet, CCCL], registers: [256 KiB, datasheet, CCCL], cycles: {vector: {fp32: {special: 2}}}}
+gpu:
+  resident: {basis: datasheet, source: CCCL, threads: 2048, blocks: 32}
+  most: {basis: datasheet, source: CCCL, threads: 1024, registers: 255, shared: 48 KiB, shared_opt_in: 227 KiB,
+         grid_yz: [65535, unverified]}
+  allocation: {registers: 256, shared: 128 B, reserved: [1 KiB, datasheet, CCCL]}
+  schedulers: 4
+  banks: 32
+  bank: 4 B
+  per_cycle: {shared: 128 B, l1: 128 B, load_store: 32, special: 16, shared_atomics: 16,
+              global_atomics: 96, same_address_atomics: 1}
+  latency: {arithmetic: 4, shared: 25, l1: 32, l2: 280,
+            memory: 650}
+  l2_share: 0.5
+  fetch: 64 B
+  link: {bandwidth: 55 GB/s, latency: 10 us}
 memory:
   - {name: L1, size: [256 KiB, datasheet, scaling-book], scratchpad: [228 KiB, datasheet, torchao], line: 128 B,
      sector: 32 B, write_through: true, write_allocate: false, bandwidth: 128 B/cycle}
@@ -49,3 +64,4 @@ sources:
   ml-engineering: https://github.com/stas00/ml-engineering, compute/accelerator
   OpenCL-Benchmark: https://github.com/ProjectPhysX/OpenCL-Benchmark
   torchao: https://github.com/pytorch/ao/pull/4002
+  CCCL: https://github.com/NVIDIA/cccl, libcudacxx/include/cuda/__device/arch_traits.h at commit 004ad19

@@ -25,6 +25,22 @@ compute:
     tile: [16, unverified]
     sparse_speedup: [2, unverified]
 core: {basis: unverified, warp: 64, registers: 512 KiB, cycles: {vector: {fp32: {special: 4}}}}
+gpu:
+  basis: unverified
+  resident: {threads: 2048, blocks: 32}
+  most: {threads: 1024, registers: 512, shared: 64 KiB, shared_opt_in: 64 KiB}
+  allocation: {registers: 512, shared: 512 B}
+  schedulers: 4
+  banks: 32
+  bank: 4 B
+  per_cycle: {shared: 128 B, l1: [64 B, derived, gpu-benches], load_store: 16, special: 16, shared_atomics: 16,
+              global_atomics: 128, same_address_atomics: 1}
+  latency: {arithmetic: 4, shared: 64, l1: [118, measured, gpu-benches], l2: [213, measured, gpu-benches],
+            memory: [883, measured, gpu-benches]}
+  l1_cache: [32 KiB, measured, gpu-benches]
+  l2_share: 1
+  fetch: [64 B, derived, warpspeed]
+  link: {bandwidth: 55 GB/s, latency: 10 us}
 memory:
   - {name: L1, size: [96 KiB, unverified], scratchpad: [64 KiB, unverified], line: [128 B, unverified],
      write_through: true, write_allocate: false, bandwidth: [38.8 TB/s, measured, gpu-benches]}
@@ -40,8 +56,10 @@ memory:
     patterns: {load: 4199 GB/s, copy: 4058 GB/s, triad: 4000 GB/s}
 notes:
   - L1 stands for a compute unit's 32 KiB cache and its 64 KiB scratchpad together. L3 is the Infinity Cache.
+  - A loop that only stores was measured at 4849 GB/s, above the memory roof here.
   - Dense arithmetic meets the power cap at 1.0 to 1.5 GHz, far under the clock of the nominal peaks.
 sources:
   gpu-benches: https://github.com/RRZE-HPC/gpu-benches
   ml-engineering: https://github.com/stas00/ml-engineering, compute/accelerator
   ROCm: https://github.com/ROCm/ROCm, docs/conceptual/gpu-arch/mi300.md
+  warpspeed: https://github.com/te42kyfo/warpspeed, warpspeed/devices.py

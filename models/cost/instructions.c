@@ -11,7 +11,8 @@ Engine operation_engine(const Study *study, const Site *site) {
         if (engine.exists && engine.unit == UNIT_MATRIX)
             return engine;
     }
-    return machine_engine(&study->machine, site->node->operation.precision, contraction && site->scope->tuned);
+    return machine_engine(&study->machine, site->node->operation.precision,
+                          site->node->operation.is_matrix || (contraction && site->scope->tuned));
 }
 
 static bool has_sparse_factor(const Contraction *contraction) {

@@ -59,7 +59,8 @@ static void place_probe(const OutlineBuilder *builder, Scope *scope) {
 /* The copies of its innermost body that unrolling `scope` would make; infinite if it is not unrolled. */
 static double unrolled_copies(const Scope *scope) {
     const Loop *loop = &scope->node->loop;
-    if (loop->lower->kind != EXPR_CONSTANT || loop->upper->kind != EXPR_CONSTANT || loop->parallel)
+    if (loop->lower->kind != EXPR_CONSTANT || loop->upper->kind != EXPR_CONSTANT || loop->parallel ||
+        loop->origin == LOOP_LAUNCH)
         return INFINITY;
     double trips = (double)loop->upper->value - (double)loop->lower->value, inner = 1;
     VEC_EACH (child, scope->children)

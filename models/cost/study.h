@@ -15,7 +15,8 @@ typedef struct {
     const Outline *outline;
     /* By scope: */
     const ChainList *chains;
-    Cost **costs; /* those in the report */
+    Cost **costs;                      /* those in the report */
+    const struct KernelShape **shapes; /* only under the launch model: see gpu/launch.h */
     /* By site: */
     const Contraction *const *contractions;
     const SiteTraffic *traffic;

@@ -6,6 +6,7 @@
 #include "models/nest/short_names.h"
 #include "models/sizes/followers.h"
 #include "models/sizes/gathers.h"
+#include "models/sizes/launches.h"
 
 #include <inttypes.h>
 
@@ -34,6 +35,8 @@ static bool is_guessed(const Bindings *bindings, size_t size) {
 
 static Note size_note(Arena *arena, const Size *size, int64_t value, bool is_by_name) {
     int line = size->loc.line;
+    if (size->kind == SIZE_LAUNCH)
+        return launch_assumed_note(arena, size, value);
     if (size->kind == SIZE_VARIABLE)
         return note_about(
             NOTE_SIZE_ASSUMED, size->name, size->loc,
@@ -156,6 +159,10 @@ static void walk_body(NoteWalk *walk, const NodeList *body, const Node *loop, si
         size_t start = walk->found.count;
         if (node->kind == NODE_NOTE && node->note.code == NOTE_COMMUNICATION)
             note_message(walk, node);
+        else if (node_is_copy(node) && node->message_bytes)
+            find_subjects(walk, node->message_bytes);
+        else if (node_is_copy(node))
+            continue;
         else if (node->kind == NODE_NOTE && node->note.code == NOTE_SIZE_DECIDES)
             find_named_size(walk, node->note.subject);
         else if (node->kind == NODE_NOTE)

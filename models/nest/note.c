@@ -37,6 +37,7 @@ static NoteKind kind_of(NoteCode code) {
     case NOTE_VALUE_NOT_MODELLED:
     case NOTE_NOT_AFFINE:
     case NOTE_COARSE:
+    case NOTE_KERNEL_ASSUMED:
         return NOTE_ASSUMED;
     default:
         return NOTE_OMITTED;

@@ -57,6 +57,9 @@ typedef enum {
     NOTE_PRECISION_LACKING, /* the precision */
     NOTE_DOES_NOT_FIT,      /* data or a tile is too large for its memory, or may not be written there */
     NOTE_TARGET_CAVEAT,     /* a figure that is not known, what is not modelled */
+    NOTE_LAUNCH_FAILS,      /* a kernel cannot run as it is launched */
+    NOTE_KERNEL_OMITTED,    /* something that a kernel or its host does is not modelled */
+    NOTE_KERNEL_ASSUMED,    /* a figure of a kernel is guessed, or sampled and could be far off */
     NOTE_VERDICT_VARIES,    /* with the assumed sizes */
 
     /* Of rewrites and findings: */

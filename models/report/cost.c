@@ -12,12 +12,28 @@ size_t cost_deciding_level(const Cost *cost) {
 
 const char *ceiling_name(CeilingKind kind) {
     static const char *const names[CEILING_COUNT] = {
-        [CEILING_NO_FMA] = "no-fma",         [CEILING_NO_SIMD] = "no-simd",
-        [CEILING_CONVERT] = "convert",       [CEILING_DIVIDE] = "divide",
-        [CEILING_SPECIAL] = "special",       [CEILING_LATENCY] = "latency",
-        [CEILING_LOAD_STORE] = "load-store", [CEILING_SHORT_LOOP] = "short-loop",
-        [CEILING_MISPREDICT] = "mispredict", [CEILING_MATRIX_SHAPE] = "matrix-shape",
-        [CEILING_STRIDED] = "strided",       [CEILING_LAUNCH] = "launch",
+        [CEILING_NO_FMA] = "no-fma",
+        [CEILING_NO_SIMD] = "no-simd",
+        [CEILING_CONVERT] = "convert",
+        [CEILING_DIVIDE] = "divide",
+        [CEILING_SPECIAL] = "special",
+        [CEILING_LATENCY] = "latency",
+        [CEILING_LOAD_STORE] = "load-store",
+        [CEILING_SHORT_LOOP] = "short-loop",
+        [CEILING_MISPREDICT] = "mispredict",
+        [CEILING_MATRIX_SHAPE] = "matrix-shape",
+        [CEILING_STRIDED] = "strided",
+        [CEILING_LAUNCH] = "launch",
+        [CEILING_OCCUPANCY] = "occupancy",
+        [CEILING_SHARED] = "shared-memory",
+        [CEILING_BANK_CONFLICT] = "bank-conflict",
+        [CEILING_UNCOALESCED] = "uncoalesced",
+        [CEILING_ISSUE] = "issue",
+        [CEILING_DIVERGENCE] = "divergence",
+        [CEILING_ATOMICS] = "atomics",
+        [CEILING_SPILLS] = "spills",
+        [CEILING_TAIL] = "tail",
+        [CEILING_TRANSFER] = "transfer",
     };
     return names[kind];
 }

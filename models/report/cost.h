@@ -38,6 +38,17 @@ typedef enum {
     CEILING_MATRIX_SHAPE,
     CEILING_STRIDED,
     CEILING_LAUNCH,
+    /* Of kernels as written: */
+    CEILING_OCCUPANCY, /* too few warps to hide the latency */
+    CEILING_SHARED,
+    CEILING_BANK_CONFLICT,
+    CEILING_UNCOALESCED,
+    CEILING_ISSUE,
+    CEILING_DIVERGENCE,
+    CEILING_ATOMICS,
+    CEILING_SPILLS,
+    CEILING_TAIL, /* the last wave does not fill the device */
+    CEILING_TRANSFER,
     CEILING_COUNT,
 } CeilingKind;
 
@@ -117,7 +128,23 @@ typedef struct {
     Formula flops, footprint, best_intensity;
 } CostFormulas;
 
+/* What a profiler would say about one launch. Counts are totals over its runs in one call. */
 typedef struct {
+    const struct KernelShape *shape;      /* see models/kernel/shape.h */
+    double requests, sectors_per_request; /* of global memory */
+    double shared_load_wavefronts, shared_store_wavefronts;
+    double active_lane_share; /* of the warps' instructions */
+} KernelCost;
+
+/* The copies between host and device. */
+typedef struct {
+    Count copies;
+    double bytes, seconds;
+} LinkCost;
+
+typedef struct {
+    KernelCost *gpu; /* of a launch, and of a kernel that is analysed alone; else NULL */
+    LinkCost link;
     WorkCost work;
     TrafficCost traffic;
     RoofCost roof;

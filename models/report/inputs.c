@@ -34,7 +34,8 @@ static void credit(const Expr *leaf, void *context) {
     const Bindings *bindings = &walk->report->bindings;
     size_t s = (size_t)leaf->value;
     SizeKind kind = nest->sizes.items[s].kind;
-    if (kind != SIZE_TRIP_CAP && kind != SIZE_ROW_PITCH && bindings->roles && bindings->roles[s].role != ROLE_START)
+    if (kind != SIZE_TRIP_CAP && kind != SIZE_ROW_PITCH && kind != SIZE_LAUNCH && bindings->roles &&
+        bindings->roles[s].role != ROLE_START)
         walk->influence[size_leader(nest, bindings, s)] += walk->weight;
 }
 

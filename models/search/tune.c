@@ -261,6 +261,8 @@ static double search(Tuner *tuner, const Nest *nest, const FunctionReport *start
 
 const Comparison *tune_nest(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options,
                             const TuneOptions *tune, Error *err) {
+    if (!variant_is_possible(nest, err))
+        return NULL;
     Tuner tuner = {.arena = arena, .tune = tune, .nest = nest, .target = target, .options = *options};
     Budget own = {.left = BUDGET_SEARCH};
     tuner.budget = tune->budget ? tune->budget : &own;

@@ -4,6 +4,7 @@
 #include "models/nest/copy.h"
 #include "models/nest/tree.h"
 #include "models/search/schedule.h"
+#include "models/sizes/launches.h"
 
 Nest *variant_isolate(Arena *arena, const Nest *nest, NodeList loops) {
     NodeList path = tree_path(arena, nest, loops.items[0]->id);
@@ -35,10 +36,19 @@ static bool check_regions(Arena *arena, const Nest *nest, const Target *target, 
     return true;
 }
 
+bool variant_is_possible(const Nest *nest, Error *err) {
+    if (!nest_has_launch(nest))
+        return true;
+    error_set(err, nest->loc, "`%s` is or launches a GPU kernel, which is analysed only as written", nest->name);
+    return error_remedy(err, "compare launches or macros with `rafter compare --sweep`");
+}
+
 const Rewrite *variant_rewrite(Arena *arena, const Nest *nest, StepList steps, const Target *target,
                                AnalysisOptions *options, Error *err) {
     if (!steps.count)
         return arena_copy(arena, &(Rewrite){.nest = nest, .legal = LEGAL_YES}, sizeof(Rewrite));
+    if (!variant_is_possible(nest, err))
+        return NULL;
     const Rewrite *rewrite = rewrite_nest(arena, nest, steps, &(RewriteOptions){.bindings = options->bindings}, err);
     if (!rewrite || !check_regions(arena, rewrite->nest, target, err))
         return NULL;

@@ -22,3 +22,6 @@ int64_t variant_expense(const FunctionReport *report);
 
 /* Sets the steps that the report shows. */
 void variant_set_steps(Arena *arena, FunctionReport *report, StepList steps);
+
+/* False, with `err` set, if no steps can be applied to it. */
+bool variant_is_possible(const Nest *nest, Error *err);

@@ -4,6 +4,7 @@
 #include "models/nest/short_names.h"
 #include "models/sizes/followers.h"
 #include "models/sizes/gathers.h"
+#include "models/sizes/launches.h"
 #include "models/sizes/pitch.h"
 #include "models/sizes/recorded.h"
 
@@ -40,8 +41,8 @@ static bool holds_for(const Setting *setting, const Nest *nest) {
 
 static bool names_size(const Setting *setting, const Nest *nest, const Size *size) {
     if (setting->kind == SETTING_TRIPS)
-        return size->kind != SIZE_VARIABLE && size->kind != SIZE_ROW_PITCH && holds_for(setting, nest) &&
-               setting_is_place(setting->place, size->loc);
+        return size->kind != SIZE_VARIABLE && size->kind != SIZE_ROW_PITCH && size->kind != SIZE_LAUNCH &&
+               holds_for(setting, nest) && setting_is_place(setting->place, size->loc);
     if (setting->kind != SETTING_SIZE || size_name_fit(size, setting->name) == FIT_NONE || !holds_for(setting, nest))
         return false;
     SizeMeaning meaning = size_meaning(nest, setting->name);
@@ -65,6 +66,8 @@ static bool names_gather(const Setting *setting, const Nest *nest) {
 bool setting_applies(const Setting *setting, const Nest *nest) {
     if (setting->kind == SETTING_GATHER)
         return names_gather(setting, nest);
+    if (launch_setting_key(setting, nest) != KEY_NONE)
+        return holds_for(setting, nest);
     VEC_EACH (size, nest->sizes)
         if (names_size(setting, nest, size))
             return true;

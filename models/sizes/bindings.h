@@ -27,6 +27,7 @@ typedef struct {
     int64_t size;         /* SETTING_SIZE; never negative */
     SourceLoc said_at;    /* the comment or the line of configuration, for errors */
     int last_line;        /* of a SETTING_GATHER that is for several lines; else 0 */
+    const char *formulas; /* in place of `size`, for a part of a launch: see launches.h */
 } Setting;
 typedef VEC(Setting) SettingList;
 

@@ -1,5 +1,6 @@
 #include "models/target/target.h"
 
+#include <string.h>
 #include <strings.h>
 
 static void forget(Figure *figures, size_t count) {
@@ -32,6 +33,8 @@ Target *target_new(Arena *arena) {
     target->cores = target->clock_hz = target->matrix_tile = target->sparse_speedup = UNKNOWN_FIGURE;
     target->launch_seconds = target->numa_domains = target->remote_bandwidth = target->watts = UNKNOWN_FIGURE;
     forget_core(&target->core);
+    for (size_t at = 0; at < sizeof target->gpu; at += sizeof(Figure))
+        memcpy((char *)&target->gpu + at, &UNKNOWN_FIGURE, sizeof(Figure));
     for (Unit unit = 0; unit < UNIT_COUNT; unit++)
         for (Precision precision = 0; precision < PRECISION_COUNT; precision++) {
             Arithmetic *arithmetic = &target->arithmetic[unit][precision];

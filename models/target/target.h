@@ -98,6 +98,43 @@ typedef struct {
     Figure scratchpad_line_bytes; /* what a scratchpad with no line is filled in */
 } Core;
 
+/* What a kernel as written needs to know of a GPU. All its members are figures. A multiprocessor's registers are the
+ * core's `register_bytes`, and its shared memory is the first level's `scratchpad_bytes`. */
+typedef struct {
+    struct {
+        Figure threads, blocks; /* the most on one multiprocessor */
+    } resident;
+    struct {
+        Figure block_threads, thread_registers;
+        Figure shared_bytes, opt_in_shared_bytes; /* of a block: without asking for more, and with */
+        Figure grid_yz;                           /* blocks along y or z; may be unknown */
+    } most;
+    struct {
+        Figure registers;             /* a warp gets a multiple of this many */
+        Figure shared_bytes;          /* likewise a block, */
+        Figure reserved_shared_bytes; /* which also gets these; may be unknown, for none */
+    } allocation;
+    Figure schedulers; /* in a multiprocessor; each has its share of the registers, and issues for one warp a cycle */
+    Figure banks, bank_bytes;
+    struct {
+        Figure shared_bytes, l1_bytes;
+        Figure load_store_lanes, special_lanes;
+        Figure shared_atomics; /* 32-bit, on different addresses */
+        /* These two are of the whole device, and all the others of one multiprocessor. */
+        Figure global_atomics, same_address_atomics;
+    } per_cycle;
+    struct {
+        Figure arithmetic, shared, l1, l2, memory;
+    } latency_cycles;
+    Figure l1_cache_bytes; /* where shared memory is apart from the cache: the cache's size; else unknown */
+    Figure l2_share;       /* the part of L2 that data which all multiprocessors read can fill */
+    Figure fetch_bytes;    /* the least that is read from main memory at once */
+    Figure base_clock_hz;  /* which profilers hold it at; may be unknown */
+    struct {
+        Figure bandwidth, latency_seconds; /* to or from the host, for each copy */
+    } link;
+} GpuFigures;
+
 /* Streaming loops whose measured bandwidth differs, by the lines that they name. */
 typedef enum {
     PATTERN_LOAD,   /* s += a[i] */
@@ -160,7 +197,8 @@ struct Target {
     Figure cores; /* always known */
     Figure clock_hz;
     Core core;
-    const Target *defaults; /* only a `core`: typical figures for this kind of machine. hwdb sets it */
+    GpuFigures gpu;
+    const Target *defaults; /* only `core` and `gpu`: typical figures for this kind of machine. hwdb sets it */
     Arithmetic arithmetic[UNIT_COUNT][PRECISION_COUNT];
     bool emulated[PRECISION_COUNT]; /* done in software; its scalar figures, if any, are the library's */
     Figure matrix_tile;             /* the side of the square that a matrix unit works on */
@@ -185,6 +223,8 @@ static inline double figure_or(Figure figure, double fallback) {
 
 /* The value of a member of Core: the target's own, or else the default for its kind, or else NaN. */
 #define CORE_FIGURE(target, member) figure_or((target)->core.member, (target)->defaults->core.member.value)
+/* The same for a member of GpuFigures. */
+#define GPU_FIGURE(target, member) figure_or((target)->gpu.member, (target)->defaults->gpu.member.value)
 
 /* The whole device's roof: the kind asked for, or the other if that is unknown. */
 static inline Figure rate_roof(const Rate *rate, bool nominal) {

@@ -1,6 +1,7 @@
 #include "analyzer/frontend/source/comments.h"
 
 #include "models/base/text.h"
+#include "models/sizes/launches.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -112,6 +113,16 @@ static bool read_for_statement(const CommentReader *reader, SettingKind kind, As
     return true;
 }
 
+static void add_sizes(const CommentReader *reader, const SettingList *sizes) {
+    VEC_EACH (setting, *sizes) {
+        const FunctionSyntax *function = setting->function ? NULL : function_of(reader);
+        if (!setting->function && !function && has_subject(reader))
+            setting->function = reader->comment->callee; /* it stands above a prototype */
+        VEC_PUSH(reader->arena, reader->comments->settings,
+                 (ScopedSetting){.setting = *setting, .source = reader->source, .function = function});
+    }
+}
+
 static bool read_size(const CommentReader *reader, Assignment assignment, Error *err) {
     if (text_ends_with(assignment.name, ":")) {
         error_set(err, reader->at, "`%s` names no size", assignment.name);
@@ -122,13 +133,28 @@ static bool read_size(const CommentReader *reader, Assignment assignment, Error 
     const char *text = arena_printf(reader->arena, "%s=%s", assignment.name, assignment.value);
     if (!settings_parse(reader->arena, text, pattern, &parsed, err))
         return false;
-    VEC_EACH (setting, parsed) {
-        const FunctionSyntax *function = setting->function ? NULL : function_of(reader);
-        if (!setting->function && !function && has_subject(reader))
-            setting->function = reader->comment->callee; /* it stands above a prototype */
-        VEC_PUSH(reader->arena, reader->comments->settings,
-                 (ScopedSetting){.setting = *setting, .source = reader->source, .function = function});
+    add_sizes(reader, &parsed);
+    return true;
+}
+
+/* Reads each `grid=n/32,4` and its like, which runs to the next space, and blanks it out. One plain number is left, as
+ * it may be meant for a size of that name. */
+static bool read_launch(const CommentReader *reader, char *text, Error *err) {
+    SettingList parsed = {0};
+    for (size_t length; *(text += strspn(text, " ")); text += length) {
+        length = strcspn(text, " ");
+        char *value = arena_strndup(reader->arena, text, length - (text[length - 1] == ','));
+        LaunchKey key = launch_key(strsep(&value, "="));
+        int64_t size = 0;
+        if (key == KEY_NONE || !value || !*value || strchr(value, '=') ||
+            setting_parse_size(value, reader->at, &size, &(Error){0}))
+            continue;
+        if (!launch_setting_parse(reader->arena, key, value, (Setting){.from = FROM_COMMENT, .said_at = reader->at},
+                                  &parsed, err))
+            return false;
+        memset(text, ' ', length);
     }
+    add_sizes(reader, &parsed);
     return true;
 }
 
@@ -188,7 +214,9 @@ bool comment_read(Arena *arena, const SourceText *source, const Directive *comme
             "write `n=4096`, `trips=27`, `taken=0.1`, `gather=ordered`, `calls=NAME`, `flops=20` or `ignore RULE`");
     }
     AssignmentList assignments = {0};
-    if (!setting_split(arena, text, reader.at, &assignments, err))
+    if (!read_launch(&reader, text, err))
+        return false;
+    if (text[strspn(text, " ")] && !setting_split(arena, text, reader.at, &assignments, err))
         return false;
     VEC_EACH (assignment, assignments)
         if (!read_assignment(&reader, *assignment, err))

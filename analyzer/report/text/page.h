@@ -49,6 +49,9 @@ LoopTable loops_table(const Page *page, const FunctionReport *const *functions, 
 void loops_add(const Page *page, LoopTable *loops, const FunctionReport *function);
 void loops_write_legend(const Page *page, const FunctionReport *const *functions, size_t count);
 
+/* kernels.c: the launches of a GPU kernel or of its host, and the copies. */
+void kernels_write(const Page *page, const FunctionReport *function);
+
 /* plot.c: the roofline, with the nests of these functions on it. Nothing, if none of them has a place. */
 void plot_write(const Page *page, const FunctionReport *const *functions, size_t count);
 

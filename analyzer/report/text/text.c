@@ -4,6 +4,7 @@
 #include "analyzer/report/wording.h"
 #include "analyzer/report/working.h"
 #include "models/base/map.h"
+#include "models/nest/launch.h"
 #include "models/report/per.h"
 #include "models/report/profile.h"
 
@@ -21,12 +22,24 @@ static const char *title_of(const Page *page, const FunctionReport *function, in
                       terminal_shorten(page->arena, wording_sizes(page->arena, function), longest_sizes));
 }
 
+static bool is_launch_part(const char *size) {
+    for (LaunchPart part = 0; part < LAUNCH_SHARED; part++)
+        if (text_equal(size, launch_part_name(part)))
+            return true;
+    return false;
+}
+
 /* The title shows the assumed sizes, so their notes are folded into one, or in a table of many functions into none. */
 static NoteList fold_sizes(const Page *page, const FunctionReport *function, bool in_table) {
     Arena *arena = page->arena;
     NoteList notes = {0};
     StringList settings = {0};
+    bool assumes_launch = false;
     VEC_EACH (note, function->cost.notes) {
+        if (note->code == NOTE_SIZE_ASSUMED && is_launch_part(note->subject)) {
+            assumes_launch = true;
+            continue;
+        }
         const char *setting = note->code == NOTE_SIZE_ASSUMED ? arena_printf(arena, "%s=N", note->subject) : NULL;
         if (!setting)
             VEC_PUSH(arena, notes, *note);
@@ -35,6 +48,10 @@ static NoteList fold_sizes(const Page *page, const FunctionReport *function, boo
         if (in_table && note->code == NOTE_VERDICT_VARIES)
             VEC_LAST(notes).remedy = NULL;
     }
+    if (assumes_launch)
+        VEC_PUSH(arena, notes,
+                 note_new(NOTE_KERNEL_ASSUMED, function->loc, "its launch is assumed",
+                          "give it with `--grid` and `--block`"));
     if (in_table || !settings.count)
         return notes;
     if (page->view->explain || settings.count == 1)
@@ -147,6 +164,7 @@ void text_write_function(Text *out, const FunctionReport *function, const View *
     write_loops(&page, function);
     loops_write_legend(&page, &function, 1);
     text_printf(out, "%s", per_caveat(&page, function));
+    kernels_write(&page, function);
     write_hotspots(&page, function);
     profile_write_communication(&page, function);
     plot_write(&page, &function, 1);

@@ -4,6 +4,7 @@
 #include "models/base/text.h"
 #include "models/cost/cpu/cpu.h"
 #include "models/cost/gpu/gpu.h"
+#include "models/cost/gpu/launch.h"
 #include "models/cost/io_bound.h"
 #include "models/cost/study.h"
 #include "models/cost/threads.h"
@@ -21,16 +22,20 @@ static const MachineModel *const models[DEVICE_KIND_COUNT] = {
 const MachineModel *cost_model(const Target *target) { return models[target->kind]; }
 
 Machine cost_machine(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options) {
-    return machine_new(arena, nest, target, cost_model(target), options);
+    return machine_new(arena, nest, target, launch_model_applies(nest, target) ? &launch_model : cost_model(target),
+                       options);
 }
 
 static const Measure *measure(const Study *study, const Nest *nest, const Bindings *bindings, int threads) {
     const AnalysisOptions *options = study->options;
+    bool has_launches = study->machine.model == &launch_model; /* whose order is not the machine's */
     MeasureRequest request = {
-        .reuse = {study->plan.models.items, study->plan.models.count, options->warm, .rough = options->ranking_only},
+        .reuse = {study->plan.models.items, has_launches ? 0 : study->plan.models.count, options->warm,
+                  .rough = options->ranking_only},
         .footprint_line_bytes = caches_footprint_line_bytes(study->machine.target),
         .short_budget = options->short_budget,
-        .skip_footprints = options->ranking_only && (threads == 1 || !study->machine.model->threads_partition_caches),
+        .skip_footprints =
+            !has_launches && options->ranking_only && (threads == 1 || !study->machine.model->threads_partition_caches),
     };
     return measure_nest(study->arena, nest, bindings, &request);
 }
@@ -49,14 +54,23 @@ static void add_loop_reports(Study *study, const Scope *scope, LoopReportList *l
             .iterations = study->measure->nodes[node->id].iterations,
         };
         study->costs[(*child)->index] = &loop->cost;
+        const Scope *inner = *child;
+        if (node_is_launch(node)) { /* its six loops are one row, with a thread for an iteration */
+            for (int k = 1; k < LAUNCH_SHARED; k++) {
+                inner = inner->children.items[0];
+                study->costs[inner->index] = ARENA_NEW(study->arena, Cost);
+            }
+            loop->variable = NULL;
+            loop->iterations = study->measure->nodes[inner->node->id].iterations;
+        }
         VEC_PUSH(study->arena, *loops, loop);
-        add_loop_reports(study, *child, &loop->loops);
+        add_loop_reports(study, inner, &loop->loops);
     }
 }
 
 /* A row pitch follows from the other sizes, and an early exit that is assumed not to happen has no value to show. */
 static bool is_listed(const Size *size, SizeValue value) {
-    return size->used && !value.follows && size->kind != SIZE_ROW_PITCH &&
+    return size->used && !value.follows && size->kind != SIZE_ROW_PITCH && size->kind != SIZE_LAUNCH &&
            (size->kind != SIZE_TRIP_CAP || value.from != FROM_ASSUMED);
 }
 
@@ -114,13 +128,40 @@ static FunctionReport *blank_report(Study *study, const Bindings *bindings) {
     return report;
 }
 
+static FunctionReport *cost_launches(Study *study) {
+    const Outline *outline = study->outline;
+    FunctionReport *report = blank_report(study, study->options->bindings);
+    SiteTraffic *traffic = ARENA_ARRAY(study->arena, SiteTraffic, outline->sites.count);
+    for (size_t k = 0; k < outline->sites.count; k++)
+        if (site_is_access(&outline->sites.items[k]))
+            traffic[k].flows = ARENA_ARRAY(study->arena, Flow, study->machine.channels.count);
+    study->traffic = traffic;
+    launch_shapes_fill(study);
+    launch_requests_fill(study, traffic);
+    launch_flows_fill(study, traffic);
+    totals_fill(study);
+    bound_fill(study);
+    arrays_fill(study);
+    launch_time_fill(study);
+    launch_copies_fill(study);
+    energy_fill(study);
+    notes_fill(study);
+    if (study->options->ranking_only)
+        return report;
+    remarks_fill(study);
+    hotspots_fill(study, report);
+    return report;
+}
+
 FunctionReport *cost_nest(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options,
                           SchedulePolicy policy) {
-    bool tuned = policy != POLICY_WRITTEN;
     AnalysisOptions settled = *options;
     Study study = {.arena = arena, .options = &settled, .machine = cost_machine(arena, nest, target, options)};
-    settled.bindings = threads_bind(arena, nest, options->bindings, &study.machine, options->threads);
+    bool has_launches = study.machine.model == &launch_model, tuned = policy != POLICY_WRITTEN && !has_launches;
+    if (has_launches)
+        settled.threads = THREADS_ALL;
     options = &settled;
+    settled.bindings = threads_bind(arena, nest, options->bindings, &study.machine, options->threads);
     Outline *outline = outline_build(arena, nest, options->bindings, tuned);
     int threads = threads_most(outline, &study.machine, options->threads);
     study.plan = caches_plan(arena, &study.machine, threads, tuned);
@@ -131,6 +172,8 @@ FunctionReport *cost_nest(Arena *arena, const Nest *nest, const Target *target, 
     threads_assign(outline, &study.machine, options->threads);
     study.outline = outline;
     study.contractions = contractions_find(arena, outline, false);
+    if (has_launches)
+        return cost_launches(&study);
     study.traffic = traffic_find(arena, outline, study.measure, &study.machine, &study.plan, policy);
 
     FunctionReport *report = blank_report(&study, options->bindings);

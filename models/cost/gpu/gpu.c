@@ -7,6 +7,7 @@
 #include "models/cost/incore.h"
 #include "models/cost/streams.h"
 #include "models/cost/threads.h"
+#include "models/nest/launch.h"
 
 static Flow whole_flow(const Study *study, const Site *access, size_t channel) {
     return study_flows(study, access)[channel];
@@ -47,6 +48,13 @@ static double launches(const Scope *scope) {
     return !stays_on_host(scope) && stays_on_host(scope->parent) ? scope->runs : 0;
 }
 
+static int launch_team_size(const Scope *scope, int most, bool everywhere) {
+    (void)everywhere;
+    return node_is_launch(scope->node) ? most : 0;
+}
+
+static double written_launches(const Scope *scope) { return node_is_launch(scope->node) ? scope->runs : 0; }
+
 #define KERNEL_MODEL                                                                                                   \
     .simd = simd_by_dependences, .core_time = incore_arithmetic_time, .transfer_time = transfer_time,                  \
     .overlap = overlap,                                                                                                \
@@ -54,8 +62,10 @@ static double launches(const Scope *scope) {
                    .keeps_integers_narrow = true,                                                                      \
                    .reorders_reductions = true,                                                                        \
                    .interleaves_iterations = true},                                                                    \
-    .default_threads = THREADS_ALL, .team_size = team_size, .launches = launches, .launched = "a kernel",              \
-    .masks_stores = true, .stages_tiles = true, .has_dataflow = true
+    .default_threads = THREADS_ALL, .launched = "a kernel", .masks_stores = true, .stages_tiles = true,                \
+    .has_dataflow = true
 
-const MachineModel gpu_model = {KERNEL_MODEL, .caveat = "occupancy and coalescing are not modelled"};
-const MachineModel accelerator_model = {KERNEL_MODEL};
+const MachineModel gpu_model = {KERNEL_MODEL, .team_size = team_size, .launches = launches,
+                                .caveat = "occupancy and coalescing are not modelled"};
+const MachineModel accelerator_model = {KERNEL_MODEL, .team_size = team_size, .launches = launches};
+const MachineModel launch_model = {KERNEL_MODEL, .team_size = launch_team_size, .launches = written_launches};

@@ -1,0 +1,43 @@
+schema: 1
+name: rtx-2080-ti
+description: NVIDIA GeForce RTX 2080 Ti
+kind: gpu
+basis: unverified
+cores: 68
+clock: 1.545 GHz
+power: 250 W
+launch: 3 us
+compute:
+  fp64: 4 FLOP/cycle
+  fp32: 128 FLOP/cycle
+  fp16: 256 FLOP/cycle
+  int32: 128 op/cycle
+  int8: 512 op/cycle
+  matrix: {fp16: 512 FLOP/cycle, int8: 2048 op/cycle, tile: 16}
+core: {warp: 32, registers: 256 KiB, cycles: {vector: {fp32: {special: 2}}}}
+gpu:
+  resident: {threads: 1024, blocks: 16}
+  most: {threads: 1024, registers: 255, shared: 48 KiB, shared_opt_in: 64 KiB,
+         grid_yz: [65535, unverified]}
+  allocation: {registers: 256, shared: 256 B}
+  schedulers: 4
+  banks: 32
+  bank: 4 B
+  per_cycle: {shared: 64 B, l1: 64 B, load_store: 16, special: 16, shared_atomics: 16,
+              global_atomics: 44, same_address_atomics: 1}
+  latency: {arithmetic: 4, shared: 25, l1: 32, l2: 190,
+            memory: 430}
+  l2_share: 1
+  fetch: 64 B
+  base_clock: 1.35 GHz
+  link: {bandwidth: 12 GB/s, latency: 10 us}
+memory:
+  - {name: L1, size: 96 KiB, scratchpad: 64 KiB, line: 128 B, sector: 32 B,
+     write_through: true, write_allocate: false, bandwidth: 64 B/cycle}
+  - {name: L2, size: 5632 KiB, sector: 32 B, shared_by: all, write_allocate: false,
+     bandwidth: {measured: 2.0 TB/s}}
+  - {name: GDDR, size: 11 GiB,
+     bandwidth: {nominal: 616 GB/s, measured: 550 GB/s}}
+notes:
+  - No figure has been checked against a source.
+  - The matrix peaks accumulate in fp32.
