@@ -210,6 +210,8 @@ static const IrFunction *compiled_as(Arena *arena, const TranslationUnit *unit, 
 static void keep_unused(Adjustment *adjustment, bool keep_all) {
     Arena *arena = adjustment->arena;
     const TranslationUnit *unit = adjustment->unit;
+    if (unit->as_written.driver->is_device) /* kernels are compiled whether they are used or not */
+        return;
     Map lines = compiled_lines(arena, unit);
     VEC_EACH (source, unit->sources.files)
         VEC_EACH (function, (*source)->functions) {
@@ -222,10 +224,19 @@ static void keep_unused(Adjustment *adjustment, bool keep_all) {
         }
 }
 
+static bool is_written_as_kernel(const SourceText *source, const FunctionSyntax *function) {
+    for (size_t at = function->name_at; at-- > 0 && !strchr(";{}", source->text[at]);)
+        if (text_starts_with(source->text + at, "__global__"))
+            return true;
+    return false;
+}
+
 static void note_uncompiled(Arena *arena, TranslationUnit *unit) {
     Map lines = compiled_lines(arena, unit);
     VEC_EACH (function, unit->main->functions) {
-        if (!function->has_loop || compiled_as(arena, unit, &lines, unit->main, function))
+        bool has_work =
+            unit->as_written.driver->is_device ? is_written_as_kernel(unit->main, function) : function->has_loop;
+        if (!has_work || compiled_as(arena, unit, &lines, unit->main, function))
             continue;
         Note note = note_about(NOTE_NOT_EXTRACTED, function->name, source_loc(unit->main, function->name_at),
                                arena_printf(arena, "`%s` is not analysed: nothing uses it at run time", function->name),

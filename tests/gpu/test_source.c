@@ -161,6 +161,8 @@ SCRATCH_TEST(counts_active_threads) {
         assert_near(run_number(&run, arena_printf(&scratch->arena, "functions.%zu.flops", k)), flops[k], 0);
         assert_string_equal(run_string(&run, arena_printf(&scratch->arena, "functions.%zu.certainty", k)), "derived");
     }
+    assert_bad_input(RAFTER(scratch, "verify", "k.cu", "--target", "a100-sxm"), "cannot run code for a GPU",
+                     "profiler");
     assert_bad_input(RAFTER(scratch, "k.cu", "--target", "a100-sxm", "--function", "add"), "no kernel named `add`",
                      "tree");
 }

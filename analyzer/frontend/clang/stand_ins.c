@@ -40,7 +40,8 @@ static const struct {
      "cooperative_groups.h cooperative_groups/reduce.h cooperative_groups/scan.h cuda/barrier cuda_pipeline.h"},
     {"rafter_cuda_mma.hpp", rafter_cuda_mma_hpp, "mma.h"},
     {"rafter_cuda_blas.hpp", rafter_cuda_blas_hpp, "cublas_v2.h cublasLt.h"},
-    {"rafter_cuda_cub.hpp", rafter_cuda_cub_hpp, "cub/cub.cuh"},
+    {"rafter_cuda_cub.hpp", rafter_cuda_cub_hpp,
+     "cub/cub.cuh cub/util_type.cuh cub/block/block_reduce.cuh cub/warp/warp_reduce.cuh"},
 };
 
 static void add_header(Arena *arena, Compilation *with, const char *name, const char *text) {
