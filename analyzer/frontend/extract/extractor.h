@@ -153,7 +153,6 @@ typedef struct {
     size_t revisions;             /* counts what was learnt that makes a loop's last pass out of date */
     struct Team *team;            /* see openmp.c */
     RunningKernel *kernel;        /* see kernel.h; NULL outside one */
-    bool has_kernel;
 
     VEC(Object *) objects;
     /* These two only grow, so that a pass over a loop that is thrown away hides nothing from the next: */
@@ -196,6 +195,7 @@ typedef struct {
     size_t loops_ended; /* of the user's */
     Map presets;        /* by address: the constant that was there when a call may have changed it */
     bool has_input;     /* some unknown is input */
+    bool has_kernel;
     struct {
         const Expr *rank, *ranks; /* NULL until they are asked for */
         const Expr *described;    /* the communicator that `--ranks` is for, or NULL */
