@@ -401,18 +401,6 @@ static void list_pulled_in(Arena *arena, Load *load) {
             VEC_PUSH(arena, load->result->pulled_in, (*source)->path);
 }
 
-static void note_kernels(Arena *arena, const Load *load) {
-    VEC_EACH (job, load->jobs)
-        if (job->chosen->is_kernel) {
-            VEC_PUSH(arena, load->result->notes,
-                     note_new(NOTE_TARGET_CAVEAT, job->chosen->loc,
-                              "a kernel's traffic and time are those of plain loops over its blocks and threads; warps "
-                              "and shared memory are not modelled",
-                              NULL));
-            return;
-        }
-}
-
 static Frontend *load_files(Arena *arena, const FrontendRequest *request, UnitList *units) {
     Frontend *result = ARENA_NEW(arena, Frontend);
     result->request = *request;
@@ -434,7 +422,6 @@ static Frontend *load_files(Arena *arena, const FrontendRequest *request, UnitLi
     }
     settings_prefer_full_names(arena, result);
     list_pulled_in(arena, &load);
-    note_kernels(arena, &load);
     *units = all_found && all_compiled(&load) ? load.units : (UnitList){0};
     return result;
 }

@@ -116,6 +116,19 @@ static void raise_open(const Expr *size, void *context) {
         *known = (SizeValue){.value = int_max(known->value, raise->value), .from = FROM_SOURCE};
 }
 
+/* The extents and pitches that no guard tests are taken to be of a square with a thread for each column. */
+static void fit_to_side(Launcher *l) {
+    double side = (double)l->parts[LAUNCH_GRID]->value * (double)l->parts[LAUNCH_BLOCK]->value;
+    if (side < 1 || side > INT16_MAX || !l->is_indexed[LAUNCH_GRID] || l->is_read[LAUNCH_GRID] ||
+        l->is_indexed[LAUNCH_GRID + 2])
+        return;
+    for (size_t s = 0; s < l->nest->sizes.count; s++)
+        if (l->is_open[s] && l->bindings.sizes[s].from == FROM_ASSUMED &&
+            l->nest->sizes.items[s].kind == SIZE_VARIABLE &&
+            (l->bindings.roles[s].role == ROLE_EXTENT || l->bindings.roles[s].role == ROLE_PITCH))
+            l->bindings.sizes[s] = (SizeValue){.value = (int64_t)side, .from = FROM_SOURCE};
+}
+
 /* Gives the open sizes in the guards the least values that leave work for the last thread. */
 static void fit_to_launch(Launcher *l) {
     for (size_t s = 0; s < l->nest->sizes.count; s++)
@@ -136,6 +149,7 @@ static void fit_to_launch(Launcher *l) {
         if (margin(test, &last) >= 0)
             expr_each(test->e, EXPR_SIZE, raise_open, &(Raise){l, high});
     }
+    fit_to_side(l);
 }
 
 /* The end of the furthest access to global memory, or to a dynamic shared array; -1 if there is none. */
@@ -255,12 +269,6 @@ static void assume_others(Launcher *l, double cache_bytes) {
         origins[part] = l->parts[part]->from;
         l->parts[part]->from = FROM_SOURCE;
     }
-    /* The data is large already, so the inner extent of a product would be left tiny. */
-    double side = (double)l->parts[LAUNCH_GRID]->value * (double)l->parts[LAUNCH_BLOCK]->value;
-    for (size_t s = 0; s < l->nest->sizes.count && l->is_indexed[LAUNCH_GRID + 1] && side <= INT16_MAX; s++)
-        if (l->is_open[s] && l->bindings.sizes[s].from == FROM_ASSUMED && l->bindings.roles[s].role == ROLE_EXTENT &&
-            l->nest->sizes.items[s].kind == SIZE_VARIABLE)
-            l->bindings.sizes[s] = (SizeValue){.value = (int64_t)side, .from = FROM_SOURCE};
     assume_sizes(l->nest, &l->bindings, cache_bytes);
     for (int part = 0; part < LAUNCH_PART_COUNT; part++)
         l->parts[part]->from = origins[part];
