@@ -17,37 +17,65 @@ int64_t condition_period(const Expr *e) {
     return period;
 }
 
-/* `known` has the results for the shared parts of the diagram. */
-static double probability(Arena *arena, Map *known, const BranchProbabilities *probabilities, const Expr *condition,
-                          Case which) {
+/* One test of a diagram. `yes` and `no` index the steps before it; 0 and 1 stand for false and true. */
+typedef struct {
+    const Expr *test;
+    size_t yes, no;
+    double taken; /* unless the test is a data branch */
+    double holds; /* the probability of the diagram from here on */
+} DiagramStep;
+
+/* A diagram laid out so that one pass evaluates it. */
+typedef struct {
+    Arena arena;
+    Map places;
+    VEC(DiagramStep) steps;
+} FlatDiagram;
+
+/* Returns the index of `condition`. */
+static size_t flatten(FlatDiagram *flat, const Expr *condition) {
+    while (flat->steps.count < 2)
+        VEC_PUSH(&flat->arena, flat->steps, (DiagramStep){0});
+    flat->steps.items[1].holds = 1;
     if (condition->kind != EXPR_IF)
         return !expr_is(condition, 0);
-    const double *earlier = map_get(known, condition);
-    if (earlier)
-        return *earlier;
-    const Expr *test = condition->args[0];
-    double taken = test->kind == EXPR_BRANCH ? probabilities->taken[test->value][which]
-                   : test->kind == EXPR_ZERO ? 1 / (double)int_max(2, condition_period(test))
-                                             : 0.5;
-    double result = taken * probability(arena, known, probabilities, condition->args[1], which) +
-                    (1 - taken) * probability(arena, known, probabilities, condition->args[2], which);
-    if (condition->args[1]->kind == EXPR_IF || condition->args[2]->kind == EXPR_IF)
-        map_put(arena, known, condition, arena_copy(arena, &result, sizeof result));
-    return result;
+    size_t place = (size_t)map_get(&flat->places, condition);
+    if (place)
+        return place;
+    DiagramStep step = {condition->args[0], .yes = flatten(flat, condition->args[1])};
+    step.no = flatten(flat, condition->args[2]);
+    step.taken = step.test->kind == EXPR_ZERO ? 1 / (double)int_max(2, condition_period(step.test)) : 0.5;
+    place = flat->steps.count;
+    VEC_PUSH(&flat->arena, flat->steps, step);
+    if (step.yes > 1 || step.no > 1)
+        map_put(&flat->arena, &flat->places, condition, (void *)place);
+    return place;
+}
+
+static double probability(const FlatDiagram *flat, size_t root, const BranchProbabilities *probabilities, Case which) {
+    DiagramStep *steps = flat->steps.items;
+    for (DiagramStep *step = steps + 2; step <= steps + root; step++) {
+        double taken = step->test->kind == EXPR_BRANCH ? probabilities->taken[step->test->value][which] : step->taken;
+        step->holds = taken * steps[step->yes].holds + (1 - taken) * steps[step->no].holds;
+    }
+    return steps[root].holds;
 }
 
 double probability_of(const BranchProbabilities *probabilities, const Expr *condition, Case which) {
-    Arena arena = {0};
-    double result = probability(&arena, &(Map){0}, probabilities, condition, which);
-    arena_release(&arena);
+    if (condition->kind != EXPR_IF)
+        return !expr_is(condition, 0);
+    FlatDiagram flat = {0};
+    double result = probability(&flat, flatten(&flat, condition), probabilities, which);
+    arena_release(&flat.arena);
     return result;
 }
 
 typedef struct {
     BranchProbabilities probabilities;
     double *gain; /* for each data branch, how much more there is to do if it is taken */
-    const Node *guard;
-    double size; /* of the guard's body */
+    FlatDiagram condition; /* of the guard that is being weighed */
+    size_t root;
+    double size; /* of its body */
 } BranchWeighing;
 
 static double size_of(const NodeList *nodes) {
@@ -63,7 +91,7 @@ static void weigh_branch(const Expr *branch, void *context) {
     double *taken = &weighing->probabilities.taken[branch->value][CASE_ESTIMATE], before = *taken;
     for (int outcome = 0; outcome < 2; outcome++) {
         *taken = outcome;
-        double reached = probability_of(&weighing->probabilities, weighing->guard->guard.condition, CASE_ESTIMATE);
+        double reached = probability(&weighing->condition, weighing->root, &weighing->probabilities, CASE_ESTIMATE);
         weighing->gain[branch->value] += (outcome ? 1 : -1) * reached * weighing->size;
     }
     *taken = before;
@@ -73,9 +101,11 @@ static void weigh_guard(Node *node, void *context) {
     BranchWeighing *weighing = context;
     if (node->kind != NODE_GUARD || !expr_has(node->guard.condition, EXPR_BRANCH))
         return;
-    weighing->guard = node;
+    weighing->condition = (FlatDiagram){0};
+    weighing->root = flatten(&weighing->condition, node->guard.condition);
     weighing->size = size_of(&node->guard.body);
     expr_each(node->guard.condition, EXPR_BRANCH, weigh_branch, weighing);
+    arena_release(&weighing->condition.arena);
 }
 
 BranchProbabilities branch_probabilities(Arena *arena, const Nest *nest, const Bindings *bindings) {
