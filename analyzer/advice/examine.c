@@ -230,6 +230,8 @@ static void limit_search(Trial *trial, const Subject *subject) {
         trial->search_steps = 0;
     else if (subject_is_ranked(subject))
         trial->search_steps = (int64_t)(subject->weight * BUDGET_ADVICE);
+    else
+        trial->search_steps = int_max(BUDGET_PLAIN_SEARCH, 20 * variant_expense(trial->base));
     if (subject->is_for_profile)
         trial->search_steps =
             int_min(trial->search_steps, int_max(BUDGET_PROFILE_SEARCH, 3 * variant_expense(trial->base)));

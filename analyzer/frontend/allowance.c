@@ -24,7 +24,7 @@ Allowance allowance_for(const IrProgram *program, size_t files, bool are_named) 
     int64_t effort = BUDGET_FILE_EFFORT * (int64_t)files;
     VEC_EACH (function, program->functions)
         effort += BUDGET_VALUE_EFFORT * (int64_t)(*function)->body->slot_count;
-    return (Allowance){effort, BUDGET_MOST_EFFORT};
+    return (Allowance){int_min(effort, BUDGET_MOST_FILE_EFFORT * (int64_t)files), BUDGET_MOST_EFFORT};
 }
 
 static size_t height_of(const Map *heights, const IrFunction *function) { return (size_t)map_get(heights, function); }

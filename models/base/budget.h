@@ -43,8 +43,10 @@ enum {
     BUDGET_FINALISTS = 400000000,    /* and its proofs and reports for the whole function */
     BUDGET_ADVICE = 100000000,       /* the remedies for one nest, */
     BUDGET_FILE_ADVICE = 1000000000, /* and for one file */
-    BUDGET_PROFILE_SEARCH = 300000,  /* for a profile's remedy: this, or three times what the nest's own costing took */
-    BUDGET_PATCH_STATEMENTS = 200,   /* not steps: the statements between the loops that a patch moves */
+    BUDGET_PLAIN_SEARCH =
+        12000000, /* for tiles, outside a program: this, or 20 times what the nest's own costing took; */
+    BUDGET_PROFILE_SEARCH = 300000, /* for a profile's remedy: this, or three times what the nest's own costing took */
+    BUDGET_PATCH_STATEMENTS = 200,  /* not steps: the statements between the loops that a patch moves */
 };
 
 /* For extraction, whose effort is counted in steps of algebra. Code is measured by the values that its IR defines. */
@@ -53,6 +55,7 @@ enum {
     BUDGET_NODE_EFFORT = 250,                 /* and to keep one node, which the models then work on */
     BUDGET_FILE_EFFORT = 5000000,             /* all the functions of a file share this, */
     BUDGET_VALUE_EFFORT = 1000,               /* and this for each value */
+    BUDGET_MOST_FILE_EFFORT = 20000000,       /* up to this, which bounds the memory; */
     BUDGET_MOST_EFFORT = 8000000,             /* of which one function takes no more than this */
     BUDGET_NAMED_EFFORT = 8 * BUDGET_ALGEBRA, /* for a file's functions that the user names */
     BUDGET_LEAST_EFFORT = 100000,             /* however little is left, a function gets this, */

@@ -4,9 +4,12 @@
 #include "models/nest/tree.h"
 
 #include <isl/options.h>
+#include <math.h>
 
 /* isl counts allocations and pivots. This is about half a second's worth. */
 enum { MOST_ISL_OPERATIONS = 4000000 };
+/* Of those, for a search whose budget is nearly spent. */
+static const double least_share = 0.125;
 /* isl does not say how many operations it has used. So a search in n dimensions is charged SEARCH_STEPS * n * n steps
  * of the budget, and using them all up is charged SPENT_STEPS. */
 enum { SPENT_STEPS = 100000000, SEARCH_STEPS = 300 };
@@ -168,7 +171,8 @@ static PairResult search(PairTest *test, DependenceEnd *first, DependenceEnd *se
     if (!test->ctx) {
         test->ctx = isl_ctx_alloc();
         isl_options_set_on_error(test->ctx, ISL_ON_ERROR_CONTINUE);
-        isl_ctx_set_max_operations(test->ctx, MOST_ISL_OPERATIONS);
+        double share = test->budget ? fmin(fmax((double)test->budget->left / SPENT_STEPS, least_share), 1) : 1;
+        isl_ctx_set_max_operations(test->ctx, (unsigned long)(share * MOST_ISL_OPERATIONS));
     }
     bool by_subscripts = has_subscripts(test, first) && has_subscripts(test, second);
     const BodyPair *bodies = body_pair(test, first, second, sizes);

@@ -2,6 +2,7 @@
  * decides. */
 #pragma once
 
+#include "models/base/budget.h"
 #include "models/base/map.h"
 #include "models/dependence/reduction.h"
 #include "models/nest/bounds.h"
@@ -29,7 +30,8 @@ typedef struct {
     size_t size_count;
     Map body_pairs; /* by two bodies, at any sizes and at those given: most pairs of accesses share theirs */
     VEC(isl_set *) kept;
-    int64_t steps; /* of the budget, that its searches took */
+    int64_t steps;        /* of the budget, that its searches took */
+    const Budget *budget; /* of the search that asks, or NULL; where little is left, isl gives up sooner */
 } PairTest;
 
 typedef enum {

@@ -322,6 +322,7 @@ Verdict dependence_check(Rewriter *rewriter, const Reordering *reordering) {
 
     PairTest test = pair_test_new(rewriter->arena, rewriter->pool, rewriter->nest, rewriter->options->bindings,
                                   reordering->context);
+    test.budget = rewriter->options->budget;
     rewriter->proofs.left -= (int64_t)(check.ends.count * check.ends.count);
     check_pairs(&check, &test);
     rewriter->proofs.left -= test.steps;
