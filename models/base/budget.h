@@ -25,8 +25,8 @@ enum {
     BUDGET_REUSE = 200000000,             /* traffic */
     BUDGET_OTHER_SIZES = 40000000,        /* a function that took more is not studied at other sizes, */
     BUDGET_OTHER_SIZES_NODES = 15000,     /* nor is one that has more nodes */
-    BUDGET_VERDICTS = 10000000,           /* past this, or */
-    BUDGET_VERDICTS_NODES = 2500,         /* this, its verdict at other sizes is left to `--explain` */
+    BUDGET_VERDICTS = 10000000,           /* past this many steps or nodes, */
+    BUDGET_VERDICTS_NODES = 2500,         /* its verdict at other sizes is left to `--explain` */
     BUDGET_FORMULAS = 400000,             /* steps of algebra; past it, the remaining loops get no formulas */
     BUDGET_LISTED_LOOPS = 2000,           /* in its report */
 };
@@ -43,10 +43,9 @@ enum {
     BUDGET_FINALISTS = 400000000,    /* and its proofs and reports for the whole function */
     BUDGET_ADVICE = 100000000,       /* the remedies for one nest, */
     BUDGET_FILE_ADVICE = 1000000000, /* and for one file */
-    BUDGET_PLAIN_SEARCH =
-        12000000, /* for tiles, outside a program: this, or 20 times what the nest's own costing took; */
-    BUDGET_PROFILE_SEARCH = 300000, /* for a profile's remedy: this, or three times what the nest's own costing took */
-    BUDGET_PATCH_STATEMENTS = 200,  /* not steps: the statements between the loops that a patch moves */
+    BUDGET_PLAIN_SEARCH = 5000000,   /* tiles as a remedy: at least this outside a program, */
+    BUDGET_PROFILE_SEARCH = 300000,  /* and this in a profile */
+    BUDGET_PATCH_STATEMENTS = 200,   /* not steps: the statements between the loops that a patch moves */
 };
 
 /* For extraction, whose effort is counted in steps of algebra. Code is measured by the values that its IR defines. */
@@ -54,9 +53,9 @@ enum {
     BUDGET_INSTRUCTION_EFFORT = 2,            /* what it costs to run one instruction, */
     BUDGET_NODE_EFFORT = 250,                 /* and to keep one node, which the models then work on */
     BUDGET_FILE_EFFORT = 5000000,             /* all the functions of a file share this, */
-    BUDGET_VALUE_EFFORT = 1000,               /* and this for each value */
-    BUDGET_MOST_FILE_EFFORT = 20000000,       /* up to this, which bounds the memory; */
-    BUDGET_MOST_EFFORT = 8000000,             /* of which one function takes no more than this */
+    BUDGET_VALUE_EFFORT = 1000,               /* and this for each value, */
+    BUDGET_MOST_FILE_EFFORT = 20000000,       /* up to this, which bounds the memory */
+    BUDGET_MOST_EFFORT = 8000000,             /* the most of it for one function */
     BUDGET_NAMED_EFFORT = 8 * BUDGET_ALGEBRA, /* for a file's functions that the user names */
     BUDGET_LEAST_EFFORT = 100000,             /* however little is left, a function gets this, */
     BUDGET_OWN_EFFORT = 1000,                 /* and this for each value of its own, */

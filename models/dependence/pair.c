@@ -9,7 +9,7 @@
 /* isl counts allocations and pivots. This is about half a second's worth. */
 enum { MOST_ISL_OPERATIONS = 4000000 };
 /* Of those, for a search whose budget is nearly spent. */
-static const double least_share = 0.125;
+static const double least_share = 0.05;
 /* isl does not say how many operations it has used. So a search in n dimensions is charged SEARCH_STEPS * n * n steps
  * of the budget, and using them all up is charged SPENT_STEPS. */
 enum { SPENT_STEPS = 100000000, SEARCH_STEPS = 300 };
