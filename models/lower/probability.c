@@ -72,7 +72,7 @@ double probability_of(const BranchProbabilities *probabilities, const Expr *cond
 
 typedef struct {
     BranchProbabilities probabilities;
-    double *gain; /* for each data branch, how much more there is to do if it is taken */
+    double *gain;          /* for each data branch, how much more there is to do if it is taken */
     FlatDiagram condition; /* of the guard that is being weighed */
     size_t root;
     double size; /* of its body */
