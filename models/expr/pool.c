@@ -16,7 +16,8 @@ static bool same_shape(const Expr *a, const Expr *b) {
     if (a->kind != b->kind || a->value != b->value || a->divisor != b->divisor || a->count != b->count)
         return false;
     for (size_t k = 0; k < a->count; k++)
-        if (a->args[k] != b->args[k] || (a->coefficients && a->coefficients[k] != b->coefficients[k]))
+        if (a->args[k] != b->args[k] ||
+            (a->coefficients && b->coefficients && a->coefficients[k] != b->coefficients[k]))
             return false;
     return true;
 }
