@@ -162,11 +162,12 @@ static Diagnosis main_cause(const Examination *examination, const Trial *trial) 
         return *causes[k];
     }
     memory = diagnose_memory_bound(trial, cost, subject_is_ranked(examination->subject) ? inexact_gain : 0);
-    /* A program shows what stays in cache between calls; for a function alone, its footprint has to tell. If all of a
-     * program's data fits, what waits is the first pass. */
-    memory.is_minor |= !outgrows_caches(examination, cost) &&
-                       !(subject_is_ranked(examination->subject) && cost->roof.bound == BOUND_MEMORY &&
-                         outgrows_caches(examination, &examination->subject->function->cost));
+    /* A program shows what stays in cache between calls; for a function alone, or at assumed sizes, its footprint has
+     * to tell. If all of a program's data fits, what waits is the first pass. */
+    memory.is_minor |=
+        !outgrows_caches(examination, cost) &&
+        !(subject_is_ranked(examination->subject) && cost->roof.bound == BOUND_MEMORY &&
+          !onset_assumed_sizes(trial).count && outgrows_caches(examination, &examination->subject->function->cost));
     if (outgrows_caches(examination, cost) && cost->expected.headroom >= costly_stride_slowdown &&
         limit_is_ceiling(cost->expected.held_by, CEILING_STRIDED) && !onset_assumed_sizes(trial).count) {
         stride.is_minor = false;

@@ -102,6 +102,13 @@ static bool calls_the_unknown(const FunctionReport *entry) {
     return false;
 }
 
+static bool is_called(const LoopReportList *loops, SourceLoc place) {
+    VEC_EACH (loop, *loops)
+        if (loc_equal((*loop)->span.start, place) || is_called(&(*loop)->loops, place))
+            return true;
+    return false;
+}
+
 /* What a program does not reach is dead code, unless a call that was not followed may lead there, or assumed sizes keep
  * it from all arithmetic. Where the entry ranks nothing, the kernels are still what some caller runs again and again.
  */
@@ -115,10 +122,16 @@ static void mark_doubtful(const SubjectList *subjects, const FunctionReport *ent
         runs_reals |= !subject->is_quiet && subject_is_ranked(subject) && subject->loop->cost.work.flops > 0;
     }
     is_whole = is_whole && (runs_reals || !function_assumes_sizes(entry));
+    bool shows_calls = false; /* though they may not run at its sizes */
+    VEC_EACH (subject, *subjects)
+        shows_calls |= !is_ranked && !subject->is_quiet && subject->loop->cost.work.flops > 0 &&
+                       is_called(&entry->loops, subject->loop->span.start);
+    shows_calls = shows_calls && !calls_the_unknown(entry);
     VEC_EACH (subject, *subjects) {
         if (subject_is_ranked(subject) || subject->is_set_apart)
             continue;
-        subject->is_doubtful = is_whole || (has_kernels && !(subject->share_repeated >= least_program_share));
+        subject->is_doubtful = is_whole || (shows_calls && !is_called(&entry->loops, subject->loop->span.start)) ||
+                               (has_kernels && !(subject->share_repeated >= least_program_share));
         subject->is_passed_over = entry->loops.count && !(subject->share_repeated >= least_program_share);
         /* That its bounds are constants does not show that anybody cares for it, as a given size would. */
         subject->is_incidental = is_whole && (subject->is_assumed || !subject->function->sizes.count);

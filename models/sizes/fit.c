@@ -151,6 +151,24 @@ static void fit_exit(Fitter *f, const Loop *loop, long double trips) {
         expr_each(loop->upper, EXPR_SIZE, take_exit, f);
 }
 
+/* As `while (x > half) x -= box` does, it only adds until a test fails. */
+static bool only_wraps(const NodeList *body) {
+    VEC_EACH (item, *body) {
+        const Node *node = *item;
+        OpClass op = node->kind == NODE_OPERATION ? node->operation.op_class : OP_MUL;
+        if (node->kind == NODE_GUARD ? !only_wraps(&node->guard.body) : op != OP_ADD && op < OP_COMPARE)
+            return false;
+    }
+    return true;
+}
+
+static void fit_wrap(Fitter *f, const Loop *loop) {
+    const Expr *trips = expr_term_count(loop->upper) == 1 ? expr_term(loop->upper, 0).monomial : loop->upper;
+    if (f->scope.depth > 1 && trips->kind == EXPR_SIZE && f->sizes[trips->value].kind == FIT_AS_ROW &&
+        loop->scalars.count && only_wraps(&loop->body))
+        f->sizes[trips->value].value = 1;
+}
+
 static void fit_body(Fitter *f, const NodeList *body) {
     VEC_EACH (item, *body) {
         const Node *node = *item;
@@ -164,6 +182,7 @@ static void fit_body(Fitter *f, const NodeList *body) {
                 fit_body(f, &node->guard.body);
         } else if (node->kind == NODE_LOOP && range_enter(&f->scope, &node->loop)) {
             f->loops[depth] = &node->loop;
+            fit_wrap(f, &node->loop);
             fit_exit(f, &node->loop, range_extent(f->scope.ranges[depth]));
             f->lengths[depth] = length_of(f, &node->loop);
             f->groups[depth] = f->lengths[depth] && f->has_elements ? count_groups(f, depth) : 0;

@@ -273,9 +273,14 @@ static Role role_of_variable(const Size *size, unsigned uses, Role named) {
     if (uses & BOUNDS_WINDOW)
         return named == ROLE_RADIUS ? named : uses & BOUNDS_NESTED_WINDOW ? ROLE_WINDOW : ROLE_TAPS;
     if (uses & RAISES_TRIPS)
-        return uses & IN_LOG ? ROLE_POWER_OF_2 : uses & LOWERS_TRIPS ? ROLE_START : ROLE_REPEATS;
+        return uses & IN_LOG            ? ROLE_POWER_OF_2
+               : !(uses & LOWERS_TRIPS) ? ROLE_REPEATS
+               : uses & DIVIDES         ? ROLE_STEP
+                                        : ROLE_START;
     if (uses & SCALES_ITERATOR && !(uses & SHORTENS_LOOP))
         return ROLE_PITCH;
+    if (uses & DIVIDES) /* so it is not 0 */
+        return ROLE_STEP;
     if (uses & (LOWERS_TRIPS | IN_ADDRESS))
         return named == ROLE_RADIUS ? named : ROLE_START;
     return uses & SCALES_BOUND ? ROLE_STEP : ROLE_FLAG;

@@ -99,6 +99,30 @@ SCRATCH_TEST(a_limit_does_not_grow_until_it_stops_the_kernel) {
     assert_near(flops_of(OF_MAIN("json")), 1000, 0);
 }
 
+SCRATCH_TEST(a_loop_that_wraps_a_coordinate_runs_once) {
+    write_program(scratch, "double a[1000];",
+                  "for (int i = 0; i < 1000; i++) { double x = a[i];\n    while (x > 5) x -= 10;\n    a[i] = x; }");
+    assert_near(flops_of(OF_MAIN("json")), 1000, 0);
+}
+
+SCRATCH_TEST(a_divisor_is_not_zero) {
+    write_program(scratch, "double a[1000];",
+                  "int parts = atoi(argv[1]); if (parts < 9) for (int i = parts; i < 1000; i++) a[i] *= 2;\n"
+                  "for (int i = 0; i < 1000; i++) if (i < 1000 / parts) a[i] *= 2;");
+    Run run = OF_MAIN("json");
+    assert_true(size_of(&run, scratch, "parts") >= 1);
+}
+
+SCRATCH_TEST(dead_code_is_quiet_though_nothing_is_ranked) {
+    write_program(scratch,
+                  "double a[9]; void live(int n, double *x) { for (int i = 0; i < n; i++) x[i] *= 2; } "
+                  "void dead(int n, double x[n][n]) { for (int j = 0; j < n; j++) for (int i = 0; i < n; i++) "
+                  "x[i][j] *= 2; }",
+                  "live(atoi(argv[1]), a);");
+    assert_null(strstr(ON_EPYC("check", "p.c").out, "-Wstrided-access"));
+    assert_contains(ON_EPYC("check", "p.c", "-Wall").out, "-Wstrided-access");
+}
+
 SCRATCH_TEST(all_pairs_are_of_a_plausible_number) {
     write_program(scratch, "",
                   "int n = atoi(argv[1]); double *x = calloc(n, 8), *f = calloc(n, 8);\n"
@@ -177,6 +201,9 @@ int main(void) {
         scratch_unit_test(one_argument_parsed_twice_is_one_size),
         scratch_unit_test(a_buffer_for_one_tile_does_not_limit_the_extent),
         scratch_unit_test(a_limit_does_not_grow_until_it_stops_the_kernel),
+        scratch_unit_test(a_loop_that_wraps_a_coordinate_runs_once),
+        scratch_unit_test(a_divisor_is_not_zero),
+        scratch_unit_test(dead_code_is_quiet_though_nothing_is_ranked),
         scratch_unit_test(all_pairs_are_of_a_plausible_number),
         scratch_unit_test(book_keeping_is_short_beside_arithmetic),
         scratch_unit_test(a_bound_that_is_none_leaves_the_early_exit),
