@@ -46,6 +46,10 @@ static Pace body_pace(const Study *study, const Scope *scope, Bottleneck latency
     Pace pace = no_pace(study);
     CoreTime core = model->core_time(study, scope);
     TransferTime transfer = model->transfer_time(study, scope);
+    /* A long body has stretches in which it waits and others in which its pipes are full, and these overlap in part. */
+    Bottleneck within = latency_within_body(study, scope);
+    latency = within.seconds > latency.seconds ? within : latency;
+    core.seconds = within.seconds > 0 ? hypot(core.seconds, within.seconds) : core.seconds;
     core.bottlenecks[CEILING_LATENCY] = latency.seconds > core.peak_seconds ? latency : (Bottleneck){0};
     core.seconds = fmax(core.seconds, latency.seconds);
     Limit limit = compute_limit;

@@ -151,15 +151,26 @@ const double *latency_ready_cycles(Arena *arena, const Study *study, const Scope
     return ready;
 }
 
+/* About how many instructions one iteration takes without SIMD, those of library functions included. */
+static double body_instructions(const Study *study, const Scope *scope) {
+    double instructions = 0;
+    SITES_EACH (site, study->outline, scope) {
+        double each = site->node->kind != NODE_SCALAR && body_holds(scope, site);
+        if (each > 0 && site_is_class(site, OP_SPECIAL))
+            each = fmax(compiler_habits.library_time[operation_instruction(&site->node->operation)], 1);
+        instructions += each * site->charged;
+    }
+    return scope->iterations > 0 ? instructions / scope->iterations : 0;
+}
+
 /* Even independent iterations overlap only as far as the core looks ahead: about half its window, in operations and
  * accesses. So of the longest path through a body of n, n / (n + window / 2) stays exposed. */
-static Bottleneck long_body_bottleneck(const Study *study, const Scope *scope) {
-    double ahead = CORE_FIGURE(study->machine.target, window) / 2, instructions = 0, path = 0;
+Bottleneck latency_within_body(const Study *study, const Scope *scope) {
     if (!scope_is_innermost(scope) || scope->unrolled || study->machine.target->core.in_order ||
-        code_traits(study, scope).interleaves_iterations || !(scope->iterations > 0))
+        code_traits(study, scope).interleaves_iterations)
         return (Bottleneck){0};
-    SITES_EACH (site, study->outline, scope)
-        instructions += site->node->kind != NODE_SCALAR ? site->charged / scope->iterations : 0;
+    double ahead = CORE_FIGURE(study->machine.target, window) / 2, path = 0;
+    double instructions = body_instructions(study, scope);
     if (!(instructions > ahead))
         return (Bottleneck){0};
     Arena scratch = {0};
@@ -177,7 +188,7 @@ static Bottleneck long_body_bottleneck(const Study *study, const Scope *scope) {
                         scope->node->loc};
 }
 
-static Bottleneck carried_bottleneck(const Study *study, const Scope *scope) {
+Bottleneck latency_bottleneck(const Study *study, const Scope *scope) {
     const Chain *longest = NULL;
     double most = 0;
     VEC_EACH (chain, study->chains[scope->index]) {
@@ -203,9 +214,4 @@ static Bottleneck carried_bottleneck(const Study *study, const Scope *scope) {
         .loc =
             longest->origin->node->kind == NODE_SCALAR ? longest->path.items[0]->node->loc : longest->origin->node->loc,
     };
-}
-
-Bottleneck latency_bottleneck(const Study *study, const Scope *scope) {
-    Bottleneck carried = carried_bottleneck(study, scope), within = long_body_bottleneck(study, scope);
-    return within.seconds > carried.seconds ? within : carried;
 }

@@ -130,7 +130,8 @@ static void note_walked(Node *node, void *context) {
     bool is_in_rows = s->of_trips && !gather && expr_has(node->access.offset, EXPR_DATA);
     double room = ceil(extent_of(s, node->access.array, is_in_rows) / step / walked->rate);
     walked->room = fmax(walked->room, room);
-    if (!gather && s->array_bytes[node->access.array->index] > 0)
+    /* The rows of a table of pointers may differ, so a walk through one says little about the others. */
+    if (!gather && s->array_bytes[node->access.array->index] > 0 && !text_ends_with(node->access.array->name, "[]"))
         walked->sure_room = fmax(walked->sure_room, room);
 }
 
@@ -172,16 +173,11 @@ static void note_extent(Scaler *s, const Node *node) {
     const Expr *offset = stands_in ? access->orderly_offset : access->offset;
     if (expr_has(offset, EXPR_DATA) || !expr_has(offset, EXPR_ITERATOR) || open_size(s, offset) != NO_SIZE)
         return;
-    /* The rows of a table of pointers may differ, so a fixed walk through one says nothing about the others. */
-    bool is_telling = access->array->kind != ARRAY_INDIRECT;
-    for (int k = 0; k < s->scope.depth; k++) {
-        const Expr *upper = expr_mentions(offset, s->scope.iterators[k]) ? s->loops[k]->loop.upper : NULL;
-        if (upper && open_size(s, upper) != NO_SIZE)
+    for (int k = 0; k < s->scope.depth; k++)
+        if (expr_mentions(offset, s->scope.iterators[k]) && open_size(s, s->loops[k]->loop.upper) != NO_SIZE)
             return;
-        is_telling |= upper && upper->kind != EXPR_CONSTANT;
-    }
     double bytes = (double)(range_of(&s->scope, offset).high + access->bytes);
-    if (is_telling && isfinite(bytes))
+    if (isfinite(bytes))
         s->array_bytes[access->array->index] = fmax(s->array_bytes[access->array->index], bytes);
 }
 

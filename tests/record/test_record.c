@@ -134,6 +134,19 @@ SCRATCH_TEST(the_sizes_of_deeper_calls_are_the_lengths_of_their_loops) {
     assert_near(run_number(&run, "functions.0.flops"), 4 * 7, 0);
 }
 
+SCRATCH_TEST(a_loop_whose_length_varies_ends_with_a_misprediction) {
+    scratch_write(scratch, "f.c",
+                  "void f(int *length, double *x) {\n"
+                  "    for (int r = 0; r < 1000; r++)\n"
+                  "        for (int k = 0; k < length[r]; k++) x[0] = x[k + 1] > 0;\n"
+                  "}\n");
+    scratch_write(scratch, "sizes.yaml", "version: 1\ntrips: {f.c:3: 1.5}\n");
+    Run given = RAFTER(scratch, "f.c", "--target", "epyc-7763", "--format", "json", "--trips", "3=1.5");
+    Run recorded = RAFTER(scratch, "f.c", "--target", "epyc-7763", "--format", "json", "--sizes", "sizes.yaml");
+    assert_near(run_number(&recorded, "functions.0.cycles") - run_number(&given, "functions.0.cycles"), 1000 * 19,
+                0.05);
+}
+
 SCRATCH_TEST(a_named_file_brings_in_all_that_it_needs_to_link) {
     scratch_write(scratch, "tick.h", "#define tick tick_\nvoid tick(void);\nextern int count, table[4];\n");
     scratch_write(scratch, "main.c", "#include \"tick.h\"\nint main(void) { tick(); return count + table[0]; }\n");
@@ -225,6 +238,7 @@ int main(void) {
         scratch_unit_test(sparse_rows_grow_with_the_array_that_they_fill),
         scratch_unit_test(only_a_branch_without_a_pattern_is_mispredicted),
         scratch_unit_test(the_sizes_of_deeper_calls_are_the_lengths_of_their_loops),
+        scratch_unit_test(a_loop_whose_length_varies_ends_with_a_misprediction),
         scratch_unit_test(a_named_file_brings_in_all_that_it_needs_to_link),
         scratch_unit_test(each_dimension_of_an_array_grows_by_its_own_factor),
         scratch_unit_test(a_size_that_was_recorded_at_its_default_takes_the_present_one),

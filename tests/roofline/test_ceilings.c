@@ -47,7 +47,7 @@ TEST(a_reduction_waits_for_each_add) { assert_cycles(EACH "t += a[i];", NULL, 3,
 TEST(a_long_body_waits_for_its_own_operations) {
     assert_cycles("#define TEN(x) x x x x x x x x x x\n" EACH "{ double y = b[i], u[2]; TEN(TEN(y = y * s + 1;))"
                   " for (int k = 0; k < 2; k++) u[k] = y; y = u[1]; TEN(TEN(y = y * s + 2;)) a[at[i]] = y; }",
-                  NULL, 1000 * 2 / 3.0, "latency");
+                  NULL, hypot(1000 * 2 / 3.0, 100), "latency");
 }
 
 /* A multiply-add and a comparison for each element. */
@@ -62,6 +62,22 @@ TEST(a_gather_instruction_takes_its_time) {
     const Cost *cost = cost_on(&arena, target, EACH "a[i] += s * b[at[i]];", NULL);
     assert_near(cost->expected.cycles, (3 + 1 / 8.0) * 1e6, 0.07);
     assert_string_equal(cost_held_by_name(cost), "load-store");
+    arena_release(&arena);
+}
+
+/* Two loops share 10 or 4 streams. A row is 8 lines, of which about half wait 100 ns each, 13 at a time. */
+TEST(streams_that_take_turns_start_anew) {
+    Arena arena = {0};
+    const char *target = CORE "memory: [{name: L1, kind: cache, size: 32 KiB, line: 64 B, bandwidth: 10 TB/s},\n"
+                              "  {name: RAM, bandwidth: 10 TB/s, latency: 100 ns}]\n";
+    const char *body = "for (int r = 0; r < n; r += 64) {\n#define B(k) b[k * 1001000 + r + i]\n"
+                       "for (int i = 0; i < 64; i++) a[i] = B(0) + B(1) %s;"
+                       "for (int i = 0; i < 64; i++) a[i] += B(5) %s; }";
+    const Cost *many =
+        cost_on(&arena, target, arena_printf(&arena, body, "+ B(2) + B(3) + B(4)", "+ B(6) + B(7) + B(8)"), NULL);
+    assert_near(many->expected.seconds, 9 * 1e6 / 8 * 0.5 * 100e-9 / 13, 0.1);
+    assert_string_not_equal(cost_held_by_name(cost_on(&arena, target, arena_printf(&arena, body, "", ""), NULL)),
+                            "strided");
     arena_release(&arena);
 }
 
@@ -242,6 +258,7 @@ int main(void) {
         cmocka_unit_test(a_long_body_waits_for_its_own_operations),
         cmocka_unit_test(a_check_that_would_end_the_program_stops_simd),
         cmocka_unit_test(a_gather_instruction_takes_its_time),
+        cmocka_unit_test(streams_that_take_turns_start_anew),
         cmocka_unit_test(a_targets_own_figure_replaces_the_default),
         cmocka_unit_test(a_reduction_waits_for_each_add),
         cmocka_unit_test(a_reduction_that_may_be_reordered_runs_in_vectors),

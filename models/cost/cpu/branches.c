@@ -11,6 +11,11 @@ typedef struct {
     VEC(size_t) kept; /* the data branches that stay branches, and that miss */
 } BranchSearch;
 
+typedef struct {
+    const Bindings *bindings;
+    bool varies;
+} VaryingLength;
+
 static void weigh_node(Node *node, void *context) {
     bool is_plain = node->kind == NODE_GUARD || (node->kind == NODE_OPERATION && node->operation.op_class != OP_DIV &&
                                                  node->operation.op_class != OP_SPECIAL);
@@ -47,6 +52,19 @@ static bool any_misses(const Study *study) {
         if (study->options->bindings->branches[c].missed > 0)
             return true;
     return false;
+}
+
+static void note_varying(const Expr *size, void *context) {
+    VaryingLength *length = context;
+    const SizeValue *value = &length->bindings->sizes[size->value];
+    length->varies |= value->from == FROM_RECORD && value->mean > 0;
+}
+
+double branches_exit_cycles(const Study *study, const Scope *scope) {
+    VaryingLength length = {study->options->bindings, false};
+    if (scope->node && length.bindings->has_means)
+        expr_each(scope->node->loop.upper, EXPR_SIZE, note_varying, &length);
+    return length.varies ? fmax(scope->runs * CORE_FIGURE(study->machine.target, mispredict_cycles), 0) : 0;
 }
 
 Mispredictions branches_missed(const Study *study, const Scope *scope) {

@@ -10,3 +10,5 @@ typedef struct {
 } Mispredictions;
 
 Mispredictions branches_missed(const Study *study, const Scope *scope);
+/* The end of each run is missed where a loop's length varies, as a recorded mean with a fraction shows. */
+double branches_exit_cycles(const Study *study, const Scope *scope);

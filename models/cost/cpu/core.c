@@ -95,7 +95,8 @@ static double entry_seconds(const Study *study, const Scope *scope, double lanes
     double cycles = CORE_FIGURE(target, entry_cycles[lanes > 1 ? UNIT_VECTOR : UNIT_SCALAR]);
     SITES_EACH (site, study->outline, scope)
         cycles += site->runs > 0 && site->moves & scope_bit(scope) ? CORE_FIGURE(target, pointer_entry_cycles) : 0;
-    return cycles_seconds(study, scope, scope->runs * cycles) + scalar_extra_seconds * left_over / trips;
+    return cycles_seconds(study, scope, scope->runs * cycles + branches_exit_cycles(study, scope)) +
+           scalar_extra_seconds * left_over / trips;
 }
 
 /* Where a core has a gather instruction, a compiler uses it whether or not it pays, and little overlaps with it. */

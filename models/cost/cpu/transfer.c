@@ -32,7 +32,8 @@ static const CacheModel *cache_above(const Study *study, size_t channel) {
 /* lines x unforeseen share x latency / misses in flight. A prefetcher fails to foresee 1 / (1 + (n / training)^1.4) of
  * a run of n lines. Stores leave the core in order, so fewer of them overlap; loads overlap as far as the inner loop
  * runs, and some way across its ends. Lines that conflict share one set, so at most its ways are in flight. */
-static double unforeseen_seconds(const Study *study, const Site *site, size_t channel, double in_flight) {
+static double unforeseen_seconds(const Study *study, const Site *site, size_t channel, double in_flight,
+                                 bool is_interrupted) {
     const Level *level = study->machine.channels.items[channel].level;
     const Setting *pattern = site->gathers ? gather_pattern(study->options->bindings, site->node->loc) : NULL;
     if (!level || channel == 0 || site->scope->tuned || (pattern && pattern->value == 0))
@@ -42,11 +43,14 @@ static double unforeseen_seconds(const Study *study, const Site *site, size_t ch
     const Flow *flow = &study_flows(study, site)[channel];
     double line_bytes = (double)cache->line_bytes, lines = served_by(study, site, channel).read_bytes / line_bytes;
     double run_lines = walk_run_bytes(target, site, line_bytes) / line_bytes;
+    const Scope *host = scope_host(site->scope);
+    if (is_interrupted)
+        run_lines = fmin(run_lines, fabs(site->stride_bytes[host->depth]) * scope_trips(host) / line_bytes + 1);
     double unforeseen = 1 / (1 + pow(run_lines / CORE_FIGURE(target, prefetch.training_lines), 1.4));
     if (walk_jumps(target, site, line_bytes))
-        in_flight = fmin(in_flight, site->node->access.write ? CORE_FIGURE(target, misses.stores)
-                                                             : CORE_FIGURE(target, misses.across_loops) +
-                                                                   scope_trips(scope_host(site->scope)));
+        in_flight =
+            fmin(in_flight, site->node->access.write ? CORE_FIGURE(target, misses.stores)
+                                                     : CORE_FIGURE(target, misses.across_loops) + scope_trips(host));
     else if (walk_page_misses(site, CORE_FIGURE(target, page_bytes), CORE_FIGURE(target, prefetch.resumed_rows)) >
              0.5 * flow->read_bytes / line_bytes)
         in_flight = fmin(in_flight, CORE_FIGURE(target, misses.sparse)); /* its row has to be found anew */
@@ -98,6 +102,10 @@ static const char *strided_reason(const Study *study, const Site *site) {
     if (site->gathers & scope_bit(host))
         return arena_printf(study->arena, "data decides where `%s` is, so its misses cannot be prefetched",
                             site_name(site));
+    if (fabs(site->stride_bytes[host->depth]) <= (double)site->node->access.bytes &&
+        walk_is_interrupted(study->machine.target, study->outline, host))
+        return arena_printf(study->arena, "`%s` is one of many streams that stop and start, so a prefetcher loses it",
+                            site_name(site));
     return arena_printf(study->arena, "`%s` jumps about in memory, so its misses are not prefetched", site_name(site));
 }
 
@@ -107,6 +115,7 @@ TransferTime transfer_time(const Study *study, const Scope *scope) {
     Culprit culprit = {0};
     double in_flight = misses_in_flight(study, scope), slowest = time.first_seconds;
     double longest = 0, sum = 0, waits = 0;
+    bool is_interrupted = walk_is_interrupted(machine->target, study->outline, scope);
     for (size_t channel = 1; channel < machine->channels.count; channel++) {
         double streamed = streams_seconds(study, scope, channel, served_by), waited = 0;
         if (machine_is_uncached(machine, channel)) {
@@ -115,7 +124,7 @@ TransferTime transfer_time(const Study *study, const Scope *scope) {
         }
         SITES_EACH (site, study->outline, scope)
             if (is_access_of(scope, site) && machine->cache_count)
-                waited += blame(&culprit, site, unforeseen_seconds(study, site, channel, in_flight));
+                waited += blame(&culprit, site, unforeseen_seconds(study, site, channel, in_flight, is_interrupted));
         /* A cache streams in the shadow of its latency. Main memory also loses its open pages to scattered misses. */
         waited = channel < machine->cache_count ? fmax(waited - streamed, 0) : waited;
         if (streamed + waited > slowest) {

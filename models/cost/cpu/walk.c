@@ -26,6 +26,31 @@ double walk_run_bytes(const Target *target, const Site *access, double line_byte
     return streams > 1 ? span : INFINITY;
 }
 
+bool walk_is_interrupted(const Target *target, const Outline *outline, const Scope *loop) {
+    enum { MOST_STREAMS = 64 };
+    if (!loop->node || !loop->parent->node || loop->parent->children.count < 2 || loop->unrolled ||
+        !scope_is_innermost(loop))
+        return false;
+    const Site *streams[MOST_STREAMS];
+    size_t count = 0, most = (size_t)fmin(CORE_FIGURE(target, prefetch.streams), MOST_STREAMS - 1);
+    SITES_EACH (site, outline, loop->parent) {
+        const Scope *host = scope_host(site->scope);
+        if (!site_is_access(site) || !(site->runs > 0) || host->parent != loop->parent ||
+            !(site->moves & scope_bit(host)))
+            continue;
+        double half_run = fabs(site->stride_bytes[host->depth]) * scope_trips(host) / 2;
+        size_t k = 0;
+        while (k < count && (streams[k]->node->access.array != site->node->access.array ||
+                             fabs(streams[k]->address - site->address) > half_run))
+            k++;
+        if (k == count)
+            streams[count++] = site;
+        if (count > most)
+            return true;
+    }
+    return false;
+}
+
 /* A loop that steps from tile to tile moves the access by the length of a tile. */
 static double step_bytes(const Site *access, const Scope *loop) {
     double stride = fabs(access->stride_bytes[loop->depth]);
