@@ -47,7 +47,7 @@ static Pace body_pace(const Study *study, const Scope *scope, Bottleneck latency
     CoreTime core = model->core_time(study, scope);
     TransferTime transfer = model->transfer_time(study, scope);
     /* A long body has stretches in which it waits and others in which its pipes are full, and these overlap in part. */
-    Bottleneck within = latency_within_body(study, scope);
+    Bottleneck within = latency_within_body(study, scope, core.lanes);
     latency = within.seconds > latency.seconds ? within : latency;
     core.seconds = within.seconds > 0 ? hypot(core.seconds, within.seconds) : core.seconds;
     core.bottlenecks[CEILING_LATENCY] = latency.seconds > core.peak_seconds ? latency : (Bottleneck){0};

@@ -79,6 +79,8 @@ static double plain_seconds(const Study *study, const Demand *demand) {
     double pipes = demand->arithmetic + demand->convert;
     if (core->in_order && !(core->issue_width.value >= 2))
         return fmax(demand->issue, pipes + demand->loads + demand->stores + demand->stepping);
+    if (demand->runs_in_stretches)
+        pipes = hypot(pipes, hypot(demand->loads, demand->stores));
     return fmax(pipes, data_path_seconds(demand));
 }
 

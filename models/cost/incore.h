@@ -8,6 +8,7 @@ typedef struct {
     double arithmetic, convert, divide, special, matrix;
     double loads, stores, issue, stepping;
     const Site *converter, *divider, *function, *scattered;
+    bool runs_in_stretches; /* the body is so long that its loads, arithmetic and stores overlap only in part */
 } Demand;
 
 /* Adds an operation's time in the pipes, with `lanes` elements to an instruction. Returns how many it issues. */

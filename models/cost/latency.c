@@ -163,23 +163,24 @@ static double body_instructions(const Study *study, const Scope *scope) {
     return scope->iterations > 0 ? instructions / scope->iterations : 0;
 }
 
-/* Even independent iterations overlap only as far as the core looks ahead: about half its window, in operations and
- * accesses. So of the longest path through a body of n, n / (n + window / 2) stays exposed. */
-Bottleneck latency_within_body(const Study *study, const Scope *scope) {
-    if (!scope_is_innermost(scope) || scope->unrolled || study->machine.target->core.in_order ||
-        code_traits(study, scope).interleaves_iterations)
+static double look_ahead(const Study *study) { return CORE_FIGURE(study->machine.target, window) / 2; }
+
+bool latency_body_is_long(const Study *study, const Scope *scope) {
+    return scope_is_innermost(scope) && !scope->unrolled && !study->machine.target->core.in_order &&
+           !code_traits(study, scope).interleaves_iterations && body_instructions(study, scope) > look_ahead(study);
+}
+
+/* Of the longest path through a body of n instructions, n / (n + look-ahead) stays exposed. */
+Bottleneck latency_within_body(const Study *study, const Scope *scope, double lanes) {
+    if (!(lanes > 0) || !latency_body_is_long(study, scope))
         return (Bottleneck){0};
-    double ahead = CORE_FIGURE(study->machine.target, window) / 2, path = 0;
-    double instructions = body_instructions(study, scope);
-    if (!(instructions > ahead))
-        return (Bottleneck){0};
+    double instructions = body_instructions(study, scope), path = 0;
     Arena scratch = {0};
     const double *ready = latency_ready_cycles(&scratch, study, scope);
     for (size_t k = 0; k < scope->end_site - scope->first_site; k++)
         path = fmax(path, ready[k]);
     arena_release(&scratch);
-    Simd simd = study->machine.model->simd(study, scope);
-    double cycles = path * instructions / (instructions + ahead) / (simd.verdict == SIMD_YES ? simd.lanes : 1);
+    double cycles = path * instructions / (instructions + look_ahead(study)) / lanes;
     return (Bottleneck){fmax(scope->iterations * cycles / machine_busy_hz(&study->machine, scope->threads), 0),
                         arena_printf(study->arena,
                                      "its operations wait for each other for %s cycles, in a body too long to overlap "

@@ -7,5 +7,7 @@
 Bottleneck latency_bottleneck(const Study *study, const Scope *scope);
 /* For each site of `host`, from its first: the cycles from the start of an iteration until its value is there. */
 const double *latency_ready_cycles(Arena *arena, const Study *study, const Scope *host);
-/* Of the longest path through one iteration of an innermost loop, if its body is too long for the core to hide that. */
-Bottleneck latency_within_body(const Study *study, const Scope *scope);
+/* Whether an innermost loop's body has more instructions than an out-of-order core looks ahead to: half its window. */
+bool latency_body_is_long(const Study *study, const Scope *scope);
+/* Of the longest path through such a body, when `lanes` iterations run side by side. */
+Bottleneck latency_within_body(const Study *study, const Scope *scope, double lanes);

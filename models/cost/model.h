@@ -20,6 +20,7 @@ typedef struct {
     double peak_seconds; /* of its arithmetic at the roof */
     double seconds;      /* under the lowest of its ceilings */
     Bottleneck bottlenecks[CEILING_COUNT];
+    double lanes; /* the iterations that run side by side; 0 if that is not known */
 } CoreTime;
 
 /* The time that a body's data is expected to take on its way, which is no less than the roofline's bound. */

@@ -5,6 +5,7 @@
 #include "models/cost/cpu/branches.h"
 #include "models/cost/cpu/vectorizer.h"
 #include "models/cost/incore.h"
+#include "models/cost/latency.h"
 
 /* 0 without a clock. */
 static double cycles_seconds(const Study *study, const Scope *scope, double cycles) {
@@ -103,7 +104,7 @@ static double entry_seconds(const Study *study, const Scope *scope, double lanes
 static void add_gathers(const Study *study, const Scope *scope, const Simd *simd, CoreTime *time) {
     double each = study->machine.target->core.gather_cycles.value, seconds = 0;
     const Site *cause = NULL;
-    if (isnan(each) || simd->verdict != SIMD_YES || simd->across != scope || scope_trips(scope) < simd->lanes)
+    if (isnan(each) || simd->verdict != SIMD_YES || simd->lanes == 1 || simd->across != scope || scope_trips(scope) < simd->lanes)
         return;
     SITES_EACH (site, study->outline, scope)
         if (site_is_load(site) && body_holds(scope, site) && site->gathers & scope_bit(scope)) {
@@ -123,6 +124,14 @@ CoreTime core_time(const Study *study, const Scope *scope) {
         return incore_arithmetic_time(study, scope);
     Simd simd = vectorizer_verdict(study, scope_host(scope));
     Demand narrow = demand_of(study, scope, &simd, 1), wide = demand_of(study, scope, &simd, simd.lanes);
+    narrow.runs_in_stretches = wide.runs_in_stretches = latency_body_is_long(study, scope);
+    /* A long body has too many values to take its vectors apart and put them together for a small gain. */
+    bool is_declined = wide.runs_in_stretches && wide.scattered && simd.verdict == SIMD_YES &&
+                       demand_seconds(study, &narrow) < compiler_habits.least_scattered_gain * demand_seconds(study, &wide);
+    if (is_declined) {
+        wide = narrow;
+        simd.lanes = 1;
+    }
     CoreTime time = incore_time(study, scope, &simd, &narrow, &wide);
     double gain = demand_seconds(study, &narrow) - demand_seconds(study, &wide);
     double lanes = simd.verdict == SIMD_YES && gain >= 0 && simd.across == scope ? simd.lanes : 1;
@@ -139,6 +148,7 @@ CoreTime core_time(const Study *study, const Scope *scope) {
             arena_printf(study->arena, "the branch on line %d is mispredicted %.0f%% of the time",
                          missed.worst->node->loc.line, 100 * missed.worst_share);
     time.seconds = entered + lost;
+    time.lanes = lanes;
     add_gathers(study, scope, &simd, &time);
     return time;
 }
