@@ -213,27 +213,38 @@ static Setting *find_own(SettingList *own, const Setting *like) {
 
 typedef struct {
     const Readings *readings;
-    int64_t *values; /* by size */
+    int64_t *values; /* by size: 1 more than its value; 0 if no loop shows it */
 } LoopLengths;
+
+static void note_empty(const Expr *size, void *values) {
+    int64_t *value = (int64_t *)values + size->value;
+    *value = *value ? *value : 1;
+}
 
 static void note_length(Node *node, void *context) {
     const LoopLengths *lengths = context;
-    if (node->kind != NODE_LOOP || !expr_is(node->loop.lower, 0) || node->loop.upper->kind != EXPR_SIZE)
+    const Readings *r = lengths->readings;
+    const uint64_t *tallies =
+        node->kind == NODE_LOOP ? counters_at(r->arena, r->counters, COUNT_LOOP, node->loc) : NULL;
+    if (!runs_of(tallies))
         return;
-    const uint64_t *tallies = counters_at(lengths->readings->arena, lengths->readings->counters, COUNT_LOOP, node->loc);
-    if (runs_of(tallies) && !lengths->values[node->loop.upper->value])
-        lengths->values[node->loop.upper->value] = llround((double)tallies[LOOP_ITERATIONS] / (double)runs_of(tallies));
+    const Expr *upper = node->loop.upper;
+    if (!tallies[LOOP_ITERATIONS])
+        expr_each(upper, EXPR_SIZE, note_empty, lengths->values);
+    else if (expr_is(node->loop.lower, 0) && upper->kind == EXPR_SIZE && lengths->values[upper->value] <= 1)
+        lengths->values[upper->value] = 1 + llround((double)tallies[LOOP_ITERATIONS] / (double)runs_of(tallies));
 }
 
-/* A size with no witness, as in the deeper calls of a recursion, is the mean length of a loop that counts up to it. */
+/* A size with no witness, as in the deeper calls of a recursion, is the mean length of a loop that counts up to it; or
+ * 0 if it bounds a loop that was always empty. */
 static void read_sizes(const Readings *r, const Nest *nest, SettingList *own) {
     LoopLengths lengths = {r, ARENA_ARRAY(r->arena, int64_t, nest->sizes.count)};
     nodes_walk(&nest->body, note_length, &lengths);
     for (size_t k = 0; k < nest->sizes.count; k++) {
         const Size *size = &nest->sizes.items[k];
         Setting setting = {SETTING_SIZE, FROM_RECORD, nest->name, size->name, .size = witnessed_value(r, nest, k)};
-        if (setting.size < 0 && size->kind == SIZE_VARIABLE && !size->has_default && lengths.values[k])
-            setting.size = lengths.values[k];
+        if (setting.size < 0 && size->kind == SIZE_VARIABLE && !size->has_default && !size->fallback)
+            setting.size = lengths.values[k] - 1;
         if (!size->used || setting.size < 0)
             continue;
         Setting *known = find_own(own, &setting);

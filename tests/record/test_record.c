@@ -118,10 +118,11 @@ SCRATCH_TEST(only_a_branch_without_a_pattern_is_mispredicted) {
 
 SCRATCH_TEST(the_sizes_of_deeper_calls_are_the_lengths_of_their_loops) {
     scratch_write(scratch, "f.c",
-                  "typedef struct Level { int steps; struct Level *next; } Level;\n"
+                  "typedef struct Level { int steps; struct Level *next; int extra; } Level;\n"
                   "double x[2]; Level levels[4];\n"
                   "void cycle(Level *level) {\n"
                   "    for (int s = 0; s < level->steps; s++) x[0] += 1;\n"
+                  "    for (int s = 3; s <= level->extra; s++) x[1] += 1;\n"
                   "    if (level->next) cycle(level->next);\n"
                   "}\n"
                   "int main(void) {\n"
