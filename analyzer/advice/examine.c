@@ -99,6 +99,8 @@ static void add_candidate(Examination *examination, const Trial *trial, const Di
         finding.span = subject->loop->span;
     }
     bool is_held_back = finding.assumed_sizes.count && needs_real_sizes(examination, diagnosis);
+    is_held_back |= diagnosis->rule == RULE_MEMORY_BOUND && examination->scrutiny != SCRUTINY_ALL &&
+                    subject_is_ranked(subject) && onset_rests_on_guessed_count(trial);
     if (finding.assumed_sizes.count && !is_held_back)
         finding.message = arena_printf(arena, "%s (%s)", finding.message, onset_describe(trial, diagnosis));
     VEC_EACH (note, diagnosis->remedy.notes)

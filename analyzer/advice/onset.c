@@ -52,6 +52,14 @@ StringList onset_assumed_sizes(const Trial *trial) {
     return names;
 }
 
+bool onset_rests_on_guessed_count(const Trial *trial) {
+    for (size_t k = 0; k < trial->nest->sizes.count; k++)
+        if (trial->nest->sizes.items[k].kind == SIZE_TRIPS && trial->options.bindings->roles &&
+            trial->options.bindings->roles[k].role == ROLE_EXTENT && is_assumed(trial, k))
+            return true;
+    return false;
+}
+
 static Bindings halved(const Trial *trial, int times) {
     Bindings bindings = *trial->options.bindings;
     size_t count = trial->nest->sizes.count;

@@ -14,3 +14,5 @@ const char *onset_describe(const Trial *trial, const Diagnosis *diagnosis);
 bool onset_is_cheap(const Target *target, double expected_seconds);
 /* The bytes that stay in cache from one call to the next, for a nest that runs on this many threads. */
 double onset_cache_bytes(const Target *target, int threads);
+/* Whether an extent is no size of the source, but a trip count that was made large enough to outgrow the caches. */
+bool onset_rests_on_guessed_count(const Trial *trial);

@@ -123,6 +123,15 @@ SCRATCH_TEST(dead_code_is_quiet_though_nothing_is_ranked) {
     assert_contains(ON_EPYC("check", "p.c", "-Wall").out, "-Wstrided-access");
 }
 
+SCRATCH_TEST(a_guessed_count_does_not_show_that_data_is_large) {
+    write_program(scratch, "",
+                  "int n = 3; while (0.5 / n > 0.001) n++;\n"
+                  "double *a = calloc(n, 8);\n"
+                  "for (int t = 0; t < 99; t++) for (int i = 0; i < n; i++) a[i] *= 2;\nreturn a[0];");
+    assert_null(strstr(ON_EPYC("check", "p.c").out, "-Wmemory-bound"));
+    assert_contains(ON_EPYC("check", "p.c", "--trips", "7=1e8").out, "-Wmemory-bound");
+}
+
 SCRATCH_TEST(all_pairs_are_of_a_plausible_number) {
     write_program(scratch, "",
                   "int n = atoi(argv[1]); double *x = calloc(n, 8), *f = calloc(n, 8);\n"
@@ -204,6 +213,7 @@ int main(void) {
         scratch_unit_test(a_loop_that_wraps_a_coordinate_runs_once),
         scratch_unit_test(a_divisor_is_not_zero),
         scratch_unit_test(dead_code_is_quiet_though_nothing_is_ranked),
+        scratch_unit_test(a_guessed_count_does_not_show_that_data_is_large),
         scratch_unit_test(all_pairs_are_of_a_plausible_number),
         scratch_unit_test(book_keeping_is_short_beside_arithmetic),
         scratch_unit_test(a_bound_that_is_none_leaves_the_early_exit),
