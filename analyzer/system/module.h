@@ -2,7 +2,7 @@
 #pragma once
 
 /* Exit statuses. 1 is left to libraries that give up. */
-enum {
+enum {                     // NOLINT(performance-enum-size): C17 cannot give it a type
     MODULE_BAD_INPUT = 3,  /* it did its work, and has printed what is wrong */
     MODULE_DECLINED = 126, /* it cannot be loaded, or does not take the work */
 };

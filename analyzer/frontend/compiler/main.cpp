@@ -36,10 +36,10 @@ bool is_plain(clang::CompilerInvocation &call) {
 }
 
 /* NULL if the file could not be read. Nothing is ever freed, since that would only cost time. */
-clang::ASTUnit *compile(std::shared_ptr<clang::CompilerInvocation> call,
-                        std::shared_ptr<clang::PCHContainerOperations> containers) {
+clang::ASTUnit *compile(const std::shared_ptr<clang::CompilerInvocation> &call,
+                        const std::shared_ptr<clang::PCHContainerOperations> &containers,
+                        clang::FrontendAction *action) {
     call->getCodeGenOpts().ClearASTBeforeBackend = false;
-    auto *action = new clang::EmitBCAction;
 #if LLVM_VERSION_MAJOR >= 22
     auto options = std::make_shared<clang::DiagnosticOptions>(call->getDiagnosticOpts());
     auto messages = clang::CompilerInstance::createDiagnostics(*llvm::vfs::getRealFileSystem(), *options);
@@ -53,6 +53,7 @@ clang::ASTUnit *compile(std::shared_ptr<clang::CompilerInvocation> call,
 
 struct JointAction : clang::tooling::ToolAction {
     int index_descriptor = -1;
+    clang::EmitBCAction emit;
 
     bool runInvocation(std::shared_ptr<clang::CompilerInvocation> call, clang::FileManager *,
                        std::shared_ptr<clang::PCHContainerOperations> containers,
@@ -60,7 +61,7 @@ struct JointAction : clang::tooling::ToolAction {
         if (on_arguments->getNumErrors()) /* which do not stop a tool as they stop Clang */
             return false;
         call->getPreprocessorOpts().DetailedRecord = index_descriptor >= 0;
-        CXTranslationUnitImpl unit = {nullptr, is_plain(*call) ? compile(call, containers) : nullptr, {}};
+        CXTranslationUnitImpl unit = {nullptr, is_plain(*call) ? compile(call, containers, &emit) : nullptr, {}};
         if (!unit.tree || (index_descriptor >= 0 && !index_write(&unit, index_descriptor)))
             return false;
         _exit(unit.tree->getDiagnostics().hasErrorOccurred() ? MODULE_BAD_INPUT : 0);
@@ -78,7 +79,7 @@ int module_main(int argc, char **argv) {
     LLVMInitializeAllTargetMCs();
     LLVMInitializeAllAsmParsers();
     JointAction action;
-    action.index_descriptor = atoi(argv[1]);
+    action.index_descriptor = static_cast<int>(strtol(argv[1], nullptr, 10));
     std::vector<std::string> words(argv + 1, argv + argc);
     words[0] = RAFTER_CLANG;
     llvm::IntrusiveRefCntPtr<clang::FileManager> files(new clang::FileManager(clang::FileSystemOptions()));
