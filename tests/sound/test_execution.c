@@ -71,9 +71,10 @@ SCRATCH_TEST(derived_programs_agree_with_their_own_count) {
     assert_true(100 * tally.derived >= 85 * tally.programs);
 }
 
-/* Their reuse is within a few lines of what L1 holds. One has merged stores, the other a domain with holes. */
-SCRATCH_TEST(the_stated_error_covers_a_count_that_is_not_exact) {
-    const uint64_t seeds[] = {207887, 305349};
+/* Their reuse is within a few lines of what L1 holds. One has merged stores, two have a domain with holes, and one
+ * has tiles within a line, at whose ends rows meet. */
+SCRATCH_TEST(reuse_at_the_edge_of_a_cache_is_within_the_stated_error) {
+    const uint64_t seeds[] = {207887, 305349, 411516, 404483};
     for (size_t k = 0; k < COUNT_OF(seeds); k++) {
         Tally tally = judge_all(scratch, (Seeds){seeds[k], 1});
         assert_int_equal(tally.derived, 1);
@@ -96,6 +97,6 @@ SCRATCH_TEST(private_arrays_count_in_whichever_run_uses_them) {
 int main(void) {
     const struct CMUnitTest tests[] = {scratch_unit_test(derived_programs_agree_with_their_own_count),
                                        scratch_unit_test(private_arrays_count_in_whichever_run_uses_them),
-                                       scratch_unit_test(the_stated_error_covers_a_count_that_is_not_exact)};
+                                       scratch_unit_test(reuse_at_the_edge_of_a_cache_is_within_the_stated_error)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -147,6 +147,19 @@ static bool follow_slope(CoverWalk *walk, int level, Interval range, int slabs) 
     return false;
 }
 
+/* A domain with holes has outer values with no point under them, which only taking one value at a time leaves out. */
+static bool skip_holes(CoverWalk *walk, int level, Interval range, int slabs) {
+    if (interval_length(range) > MAX_COPIES || walk->site->budget->left < walk->slopes_until) {
+        walk->cover->filled_holes++;
+        return false;
+    }
+    for (int64_t value = range.low; value <= range.high; value++) {
+        walk->addressed[level] = walk->bounding[level] = (Interval){value, value};
+        cover_level(walk, level + 1, WHOLE_RANGE, slabs);
+    }
+    return true;
+}
+
 /* An iterator that is not in the address is held at the end where the inner ranges are largest, if there is one. */
 void cover_level(CoverWalk *walk, int level, Interval wanted, int slabs) {
     const AccessSite *site = walk->site;
@@ -161,6 +174,9 @@ void cover_level(CoverWalk *walk, int level, Interval wanted, int slabs) {
             range.low = range.high;
         else if (!site->address.coefficient[level] && site->domain->closure->trend[level] == TREND_SHRINK)
             range.high = range.low;
+        if (site->domain->closure->porous && site->domain->closure->dependents[level] && range.low < range.high &&
+            skip_holes(walk, level, range, slabs))
+            return;
         if (site->slanted >> level & 1 && range.low < range.high && follow_slope(walk, level, range, slabs))
             return;
         walk->addressed[level] = walk->bounding[level] = range;

@@ -17,6 +17,7 @@ typedef struct {
     int slabs; /* a triangle is cut into about this many */
     GridList grids;
     CoverQuality quality;
+    int64_t filled_holes; /* counts the ranges that were covered whole, though some values may have no point */
     int64_t work;
 } Cover;
 

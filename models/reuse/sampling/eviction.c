@@ -274,14 +274,6 @@ static bool has_merged_site(const SiteTable *table, Interval sites) {
     return false;
 }
 
-/* The cover of such a site takes in outer values that have no point under them, so its count may be too large. */
-static bool has_porous_site(const SiteTable *table, Interval sites) {
-    for (int64_t index = sites.low; index <= sites.high; index++)
-        if (table->sites.items[index].domain->closure->porous)
-            return true;
-    return false;
-}
-
 /* A site that merging widened is taken to touch all its bytes from its first reference to its last, though a line may
  * get only some of them. So a window that ends at it may be longer, by a line of each site that runs in between. */
 static double lines_at_merged_end(const SiteTable *table, const AccessSite *end) {
@@ -314,8 +306,7 @@ static uint32_t tiers_in_doubt(const EvictionJudge *judge, const IterationPoint 
                              : 0;
     double margin = (quality == COVER_EXACT ? order_error : ALIGNMENT_ERROR) + PROBE_ERROR * window->probed_lines;
     LineBounds lines = window->lines;
-    lines.least -=
-        quality == COVER_EXACT && has_porous_site(window->table, window_sites(from, to)) ? ALIGNMENT_ERROR : 0;
+    lines.least -= window->porous_lines;
     lines.most += lines_at_merged_end(window->table, from->site) + lines_at_merged_end(window->table, to->site);
     return (quality == COVER_EXACT ? 0 : at_last_way) | open_tiers(judge, asked, lines, margin, share);
 }

@@ -73,10 +73,21 @@ static bool can_return(const AccessSite *site, int level, int64_t unit_bytes) {
     return interval_length(box[level]) > 1 && int_abs(site->address.coefficient[level]) < extent + unit_bytes - 1;
 }
 
+/* The bytes by which an iteration moves the address. A tile's loop does that through the bounds of the loop inside. */
+static int64_t stride_of(const AccessSite *site, int level) {
+    const int *first = site->domain->closure->first_bound;
+    int64_t stride = site->address.coefficient[level];
+    for (int k = level + 1; !stride && k < site->depth; k++)
+        for (int b = first[k]; !stride && b < first[k + 1]; b++)
+            if (site->domain->cuts[b].coefficient[k] == 1 && site->domain->cuts[b].coefficient[level] < -1)
+                stride = stride_of(site, k) * site->domain->cuts[b].coefficient[level];
+    return int_abs(stride);
+}
+
 /* When an outer loop walks along the lines, the line that ends one row and starts the next comes back only a whole
  * loop later. Such rare, distant reuse would be lost among the near, so chunks of the loop get a stratum. */
 static int64_t chunk_for(const AccessSite *site, int level, int64_t unit_bytes) {
-    int64_t stride = int_abs(site->address.coefficient[level]);
+    int64_t stride = stride_of(site, level);
     if (level == site->depth - 1 || !stride || stride >= unit_bytes)
         return 0;
     int64_t chunk = int_min(int_max(CHUNK_ITERATIONS, CHUNK_LINES * unit_bytes / stride),

@@ -47,7 +47,7 @@ bool window_open(Window *window, const IterationPoint *from, const IterationPoin
     cover->quality = COVER_EXACT;
     cover->slabs = slabs;
     window->lines = (LineBounds){0, 0};
-    window->probed_lines = 0;
+    window->probed_lines = window->porous_lines = 0;
     double lines_per_byte = 1.0 / (double)cover->line_bytes;
     Interval sites = window_sites(from, to);
     cover->work += interval_length(sites) / 4;
@@ -59,6 +59,7 @@ bool window_open(Window *window, const IterationPoint *from, const IterationPoin
         WindowArray *array = array_in(window, site->array);
         if (array->lines.least >= all_lines && array->last_piece)
             continue;
+        int64_t filled_holes = cover->filled_holes;
         cover_window(cover, site, from, to);
         if (cover->grids.count == first_grid)
             continue;
@@ -70,6 +71,7 @@ bool window_open(Window *window, const IterationPoint *from, const IterationPoin
             double lines = grid_lines(&cover->grids.items[g], cover->line_bytes, lines_per_byte);
             bounds.least = lines > bounds.least ? lines : bounds.least;
             bounds.most += lines;
+            window->porous_lines += cover->filled_holes > filled_holes ? lines : 0;
         }
         bounds.most = bounds.most > all_lines && bounds.least <= all_lines ? all_lines : bounds.most;
         set_bounds(window, array, bounds);

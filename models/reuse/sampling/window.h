@@ -19,6 +19,7 @@ typedef struct {
     GridUnion grid_union;
     LineBounds lines;
     double probed_lines; /* how much of what has been tightened was estimated from probes */
+    double porous_lines; /* of sites whose cover takes in outer values with no point under them; any may be too many */
     VEC(WindowArray) arrays;
     VEC(WindowPiece) pieces;
     size_t *slot_of_array;
