@@ -199,9 +199,10 @@ static void list_candidates(Arena *arena, SupportSearch *search) {
 InputFileList support_next(Arena *arena, SupportSearch *search) {
     InputFileList found = {0};
     MissingFunctions missing = {arena, .search = search};
-    if (search->request->project.list)
-        find_missing(&missing);
-    if (search->request->project.list && search->request->lists_witnesses)
+    if (!search->request->project.list)
+        return found;
+    find_missing(&missing);
+    if (search->request->lists_witnesses)
         want_variables(&missing);
     if (missing.wanted_count && !search->has_candidates)
         list_candidates(arena, search);

@@ -161,10 +161,14 @@ static void read_branch(Readings *r, SourceLoc loc) {
     static const double least_missed = 0.005;
     const uint64_t *tallies = counters_at(r->arena, r->counters, COUNT_COMPARISON, loc);
     tallies = tallies ? tallies : counters_at(r->arena, r->counters, COUNT_TEST, loc);
-    double tested = tallies && tallies[OUTCOME_TESTED] ? (double)tallies[OUTCOME_TESTED] : NAN, missed = NAN;
-    add_place(r, SETTING_TAKEN, loc, tested > 0 ? fmin(1, (double)tallies[OUTCOME_HELD] / tested) : NAN, NULL);
-    if (tested > 0 && tallies[OUTCOME_MISSED] >= FEWEST_MISSES)
-        missed = (double)tallies[OUTCOME_MISSED] / fmin(tested, PREDICTED_TESTS);
+    double held = NAN, missed = NAN;
+    if (tallies && tallies[OUTCOME_TESTED]) {
+        double tested = (double)tallies[OUTCOME_TESTED];
+        held = fmin(1, (double)tallies[OUTCOME_HELD] / tested);
+        if (tallies[OUTCOME_MISSED] >= FEWEST_MISSES)
+            missed = (double)tallies[OUTCOME_MISSED] / fmin(tested, PREDICTED_TESTS);
+    }
+    add_place(r, SETTING_TAKEN, loc, held, NULL);
     add_place(r, SETTING_MISSED, loc, missed >= least_missed ? fmin(missed, 1) : NAN, NULL);
 }
 

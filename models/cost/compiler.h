@@ -11,7 +11,7 @@ typedef struct {
     /* Elements at most this many apart are moved by two vectors and shuffles, and others one by one. */
     double widest_shuffle;
     double shuffled_instructions, scattered_instructions; /* for each such move */
-    double least_scattered_gain; /* for which it gives SIMD to a long body with such moves */
+    double least_scattered_gain;                          /* for which it gives SIMD to a long body with such moves */
     double tile_share;                      /* of the registers and the first level, that tiles can have */
     double library_time[INSTRUCTION_COUNT]; /* of the special functions, relative to each other */
     /* The share of a cache that the search for tiles fills, in ideal code and in code as written. */

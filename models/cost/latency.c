@@ -106,7 +106,8 @@ static const Site *unrolled_store(const Outline *outline, const Site *load) {
     const Scope *host = scope_host(load->scope);
     if (!host->children.count || load->gathers)
         return NULL;
-    for (const Site *store = load; store-- > outline->sites.items + host->first_site && load - store < FURTHEST;) {
+    for (size_t back = 1; back < FURTHEST && back <= site_index(outline, load) - host->first_site; back++) {
+        const Site *store = load - back;
         if (!site_is_store(store) || store->node->access.array != load->node->access.array || store->gathers ||
             store->scope == load->scope || scope_host(store->scope) != host || !(store->runs > 0))
             continue;

@@ -104,7 +104,8 @@ static double entry_seconds(const Study *study, const Scope *scope, double lanes
 static void add_gathers(const Study *study, const Scope *scope, const Simd *simd, CoreTime *time) {
     double each = study->machine.target->core.gather_cycles.value, seconds = 0;
     const Site *cause = NULL;
-    if (isnan(each) || simd->verdict != SIMD_YES || simd->lanes == 1 || simd->across != scope || scope_trips(scope) < simd->lanes)
+    if (isnan(each) || simd->verdict != SIMD_YES || simd->lanes == 1 || simd->across != scope ||
+        scope_trips(scope) < simd->lanes)
         return;
     SITES_EACH (site, study->outline, scope)
         if (site_is_load(site) && body_holds(scope, site) && site->gathers & scope_bit(scope)) {
@@ -126,8 +127,9 @@ CoreTime core_time(const Study *study, const Scope *scope) {
     Demand narrow = demand_of(study, scope, &simd, 1), wide = demand_of(study, scope, &simd, simd.lanes);
     narrow.runs_in_stretches = wide.runs_in_stretches = latency_body_is_long(study, scope);
     /* A long body has too many values to take its vectors apart and put them together for a small gain. */
-    bool is_declined = wide.runs_in_stretches && wide.scattered && simd.verdict == SIMD_YES &&
-                       demand_seconds(study, &narrow) < compiler_habits.least_scattered_gain * demand_seconds(study, &wide);
+    bool is_declined =
+        wide.runs_in_stretches && wide.scattered && simd.verdict == SIMD_YES &&
+        demand_seconds(study, &narrow) < compiler_habits.least_scattered_gain * demand_seconds(study, &wide);
     if (is_declined) {
         wide = narrow;
         simd.lanes = 1;
