@@ -1,6 +1,6 @@
 /* The hierarchical roofline (Williams, Waterman and Patterson 2009, with a roof for each level). Every level needs
  * bytes / bandwidth and the arithmetic needs work / peak; they may overlap, so the longest is a lower bound. Inner
- * loops run one after another and cannot hide behind each other, so their bounds add up. */
+ * loops run one after another and cannot hide behind each other, so their bounds add up, except in a kernel. */
 #include "models/cost/instructions.h"
 
 #include "models/cost/model.h"
@@ -101,6 +101,7 @@ static Blame bound_scope(const Study *study, const Scope *scope) {
         }
     }
     size_t limit = largest(overlapped, limits);
+    phases = study_overlaps_loops(study, scope) ? 0 : phases;
     if (!(phases > overlapped[limit])) {
         for (size_t k = 0; k < limits; k++)
             blame[k] = k == limit ? overlapped[limit] : 0;

@@ -139,25 +139,32 @@ static void name_bottleneck(const Study *study, const Pace *pace, Cost *cost) {
         cost->expected.bound = BOUND_COMPUTE;
 }
 
+/* Whether the time of a loop is part of the body around it. */
+static bool runs_in_body(const Study *study, const Scope *loop) {
+    return loop->unrolled || study_overlaps_loops(study, loop->parent);
+}
+
 static Pace pace_of(const Study *study, const Scope *scope) {
     Cost *cost = study_cost(study, scope);
-    Bottleneck latency = scope->node ? latency_bottleneck(study, scope) : (Bottleneck){0};
+    bool overlaps = study_overlaps_loops(study, scope);
+    Bottleneck latency = scope->node && !overlaps ? latency_bottleneck(study, scope) : (Bottleneck){0};
     bool innermost = scope_is_innermost(scope);
     Pace pace = body_pace(study, scope, innermost ? latency : (Bottleneck){0});
     double in_loops = 0; /* an unrolled one keeps its bound */
     VEC_EACH (child, scope->children) {
         Pace part = pace_of(study, *child);
-        if (!(*child)->unrolled)
+        if (!runs_in_body(study, *child))
             add_pace(study, &pace, &part);
         in_loops += (*child)->unrolled ? study_cost(study, *child)->roof.seconds : part.seconds;
     }
-    stretch(study, &pace, in_loops, cost->roof.limit);
+    stretch(study, &pace, overlaps ? 0 : in_loops, cost->roof.limit);
     if (!innermost && latency.seconds > pace.seconds) {
         add_bottleneck(&pace, CEILING_LATENCY, latency,
                        latency.seconds - cost->roof.compute_seconds - pace.extra[CEILING_LATENCY]);
         stretch(study, &pace, latency.seconds, ceiling_limit(CEILING_LATENCY));
     }
-    if (cost->roof.seconds == 0) /* nothing is known to happen in it, so a compiler may leave nothing of it */
+    if (cost->roof.seconds == 0 &&
+        !overlaps) /* nothing is known to happen in it, so a compiler may leave nothing of it */
         pace = no_pace(study);
     stretch(study, &pace, cost->roof.seconds, cost->roof.limit);
     add_launches(study, scope, &pace);
@@ -167,18 +174,18 @@ static Pace pace_of(const Study *study, const Scope *scope) {
     return pace;
 }
 
-/* Unrolled loops run as part of the body around them, where they overlap each other. So each keeps its bound, and what
- * it would take beyond that alone shrinks until all fit. */
+/* Unrolled loops, and a kernel's, run as part of the body around them, where they overlap each other. So each keeps its
+ * bound, and what it would take beyond that alone shrinks until all fit. */
 static void fit_unrolled(const Study *study, const Scope *scope) {
     double room = study_cost(study, scope)->expected.seconds, wanted = 0;
     VEC_EACH (child, scope->children) {
         const Cost *cost = study_cost(study, *child);
-        room -= (*child)->unrolled ? cost->roof.seconds : cost->expected.seconds;
-        wanted += (*child)->unrolled ? cost->expected.seconds - cost->roof.seconds : 0;
+        room -= runs_in_body(study, *child) ? cost->roof.seconds : cost->expected.seconds;
+        wanted += runs_in_body(study, *child) ? cost->expected.seconds - cost->roof.seconds : 0;
     }
     VEC_EACH (child, scope->children) {
         Cost *cost = study_cost(study, *child);
-        if ((*child)->unrolled && wanted > fmax(room, 0) * (1 + 1e-9) && !isnan(room))
+        if (runs_in_body(study, *child) && wanted > fmax(room, 0) * (1 + 1e-9) && !isnan(room))
             cost->expected.seconds =
                 cost->roof.seconds + (cost->expected.seconds - cost->roof.seconds) * fmax(room, 0) / wanted;
     }

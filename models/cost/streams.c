@@ -1,6 +1,6 @@
 #include "models/cost/streams.h"
 
-static Pattern pattern_of(double read_bytes, double write_bytes) {
+Pattern streams_pattern(double read_bytes, double write_bytes) {
     double ratio = write_bytes / read_bytes;
     return ratio < 0.1 ? PATTERN_LOAD : ratio < 0.4 ? PATTERN_TRIAD : ratio < 0.75 ? PATTERN_COPY : PATTERN_UPDATE;
 }
@@ -13,7 +13,7 @@ double streams_seconds(const Study *study, const Scope *scope, size_t channel,
         read_bytes += flow.read_bytes;
         write_bytes += flow.write_bytes;
     }
-    Pattern pattern = pattern_of(read_bytes, write_bytes);
+    Pattern pattern = streams_pattern(read_bytes, write_bytes);
     return fmax(
         (read_bytes + write_bytes) / machine_pattern_bandwidth(&study->machine, channel, scope->threads, pattern), 0);
 }

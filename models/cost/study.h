@@ -17,6 +17,7 @@ typedef struct {
     const ChainList *chains;
     Cost **costs;                      /* those in the report */
     const struct KernelShape **shapes; /* only under the launch model: see gpu/launch.h */
+    const struct KernelTime *times;    /* likewise */
     /* By site: */
     const Contraction *const *contractions;
     const SiteTraffic *traffic;
@@ -25,6 +26,10 @@ typedef struct {
 static inline Cost *study_cost(const Study *study, const Scope *scope) { return study->costs[scope->index]; }
 static inline const Flow *study_flows(const Study *study, const Site *access) {
     return study->traffic[site_index(study->outline, access)].flows;
+}
+/* Whether the loops in `scope` can hide behind each other, as in a kernel, whose blocks are at different places. */
+static inline bool study_overlaps_loops(const Study *study, const Scope *scope) {
+    return study->shapes && study->shapes[scope->index];
 }
 
 /* Counts, footprints, traffic and intensities. */

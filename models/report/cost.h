@@ -133,7 +133,8 @@ typedef struct {
     const struct KernelShape *shape;      /* see models/kernel/shape.h */
     double requests, sectors_per_request; /* of global memory */
     double shared_load_wavefronts, shared_store_wavefronts;
-    double active_lane_share; /* of the warps' instructions */
+    double active_lane_share;     /* of the warps' instructions */
+    const struct WarpNode *nodes; /* by node id, or NULL if it cannot run: see models/kernel/warps.h */
 } KernelCost;
 
 /* The copies between host and device. */

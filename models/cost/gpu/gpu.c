@@ -4,10 +4,10 @@
  * and nothing stays in their own caches between kernels. */
 #include "models/cost/gpu/gpu.h"
 
+#include "models/cost/gpu/launch.h"
 #include "models/cost/incore.h"
 #include "models/cost/streams.h"
 #include "models/cost/threads.h"
-#include "models/nest/launch.h"
 
 static Flow whole_flow(const Study *study, const Site *access, size_t channel) {
     return study_flows(study, access)[channel];
@@ -27,6 +27,14 @@ static TransferTime transfer_time(const Study *study, const Scope *scope) {
         }
     }
     return time;
+}
+
+static CoreTime launch_core_time(const Study *study, const Scope *scope) {
+    return study_shape(study, scope) ? study->times[scope->index].core : incore_arithmetic_time(study, scope);
+}
+
+static TransferTime launch_transfer_time(const Study *study, const Scope *scope) {
+    return study_shape(study, scope) ? study->times[scope->index].transfer : transfer_time(study, scope);
 }
 
 static double overlap(const Machine *machine, double core, double transfer) {
@@ -56,8 +64,7 @@ static int launch_team_size(const Scope *scope, int most, bool everywhere) {
 static double written_launches(const Scope *scope) { return node_is_launch(scope->node) ? scope->runs : 0; }
 
 #define KERNEL_MODEL                                                                                                   \
-    .simd = simd_by_dependences, .core_time = incore_arithmetic_time, .transfer_time = transfer_time,                  \
-    .overlap = overlap,                                                                                                \
+    .simd = simd_by_dependences, .overlap = overlap,                                                                   \
     .as_written = {.fuses_multiply_adds = true,                                                                        \
                    .keeps_integers_narrow = true,                                                                      \
                    .reorders_reductions = true,                                                                        \
@@ -65,7 +72,13 @@ static double written_launches(const Scope *scope) { return node_is_launch(scope
     .default_threads = THREADS_ALL, .launched = "a kernel", .masks_stores = true, .stages_tiles = true,                \
     .has_dataflow = true
 
-const MachineModel gpu_model = {KERNEL_MODEL, .team_size = team_size, .launches = launches,
+const MachineModel gpu_model = {KERNEL_MODEL,
+                                .core_time = incore_arithmetic_time,
+                                .transfer_time = transfer_time,
+                                .team_size = team_size,
+                                .launches = launches,
                                 .caveat = "occupancy and coalescing are not modelled"};
-const MachineModel accelerator_model = {KERNEL_MODEL, .team_size = team_size, .launches = launches};
-const MachineModel launch_model = {KERNEL_MODEL, .team_size = launch_team_size, .launches = written_launches};
+const MachineModel accelerator_model = {KERNEL_MODEL, .core_time = incore_arithmetic_time,
+                                        .transfer_time = transfer_time, .team_size = team_size, .launches = launches};
+const MachineModel launch_model = {KERNEL_MODEL, .core_time = launch_core_time, .transfer_time = launch_transfer_time,
+                                   .team_size = launch_team_size, .launches = written_launches};

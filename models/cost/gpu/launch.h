@@ -13,6 +13,16 @@ static inline const KernelShape *study_shape(const Study *study, const Scope *sc
 }
 /* Whether it is the outermost of a launch's six loops, whose cost has the `gpu` figures. */
 static inline bool scope_is_launch(const Scope *scope) { return node_is_launch(scope->node); }
+/* The launch that `scope` is or lies in. */
+static inline const Scope *scope_launch(const Scope *scope) {
+    while (!scope_is_launch(scope))
+        scope = scope->parent;
+    return scope;
+}
+/* Over all its runs. */
+static inline double launch_blocks(const Study *study, const Scope *launch) {
+    return (double)study->measure->nodes[launch_loops(launch->node).grid[0]->id].iterations;
+}
 
 /* launch.c: sets `study->shapes` and each launch's `gpu`, with notes on what is assumed or cannot run. */
 void launch_shapes_fill(Study *study);
@@ -21,7 +31,13 @@ void launch_requests_fill(const Study *study, SiteTraffic *traffic);
 /* flows.c: each access's flows in the other channels, and its `memory_bytes`. */
 void launch_flows_fill(const Study *study, SiteTraffic *traffic);
 /* time.c: `expected` of every scope, launches included and copies left out. Needs the roofline. */
-void launch_time_fill(const Study *study);
+void launch_time_fill(Study *study);
+/* The times that it finds: of all that a scope in a launch holds, inner loops included. */
+typedef struct KernelTime KernelTime;
+struct KernelTime {
+    CoreTime core;
+    TransferTime transfer;
+};
 /* copies.c: `link` of every scope, whose time it adds to `expected`. */
 void launch_copies_fill(const Study *study);
 

@@ -1,0 +1,192 @@
+#include "models/cost/gpu/demand.h"
+
+#include "models/base/text.h"
+#include "models/cost/instructions.h"
+
+/* The instructions that an operation expands into: at its own precision, others, and on the special-function unit. */
+typedef struct {
+    double arithmetic, other, special;
+} Expansion;
+
+/* Roughly the usual paths through CUDA's library, in single and in double precision; not checked against a compiler. */
+static const Expansion expansions[INSTRUCTION_COUNT][2] = {
+    [INSTRUCTION_ADD] = {{1, 0, 0}, {1, 0, 0}},
+    [INSTRUCTION_MUL] = {{1, 0, 0}, {1, 0, 0}},
+    [INSTRUCTION_FMA] = {{1, 0, 0}, {1, 0, 0}},
+    [INSTRUCTION_DIV] = {{5, 4, 1}, {8, 7, 1}},
+    [INSTRUCTION_SQRT] = {{4, 5, 1}, {8, 7, 1}},
+    [INSTRUCTION_EXP] = {{6, 2, 1}, {15, 10, 0}},
+    [INSTRUCTION_LOG] = {{15, 8, 0}, {28, 15, 1}},
+    [INSTRUCTION_SIN] = {{12, 12, 2}, {15, 20, 2}},
+    [INSTRUCTION_POW] = {{45, 25, 3}, {80, 50, 2}},
+    [INSTRUCTION_TANH] = {{10, 5, 2}, {25, 15, 1}},
+    [INSTRUCTION_SPECIAL] = {{20, 8, 1}, {35, 20, 1}},
+};
+static const Expansion approximation = {1, 0, 1}, conversion = {0, 0, 1}, integer_division = {16, 0, 3};
+
+enum {
+    MATRIX_LANES = 64, /* a thread's multiply-adds in one matrix instruction, of 16 x 8 x 16 */
+    WORD_BITS = 32,
+};
+
+static double warp_lanes(const Study *study) { return CORE_FIGURE(study->machine.target, warp_lanes); }
+
+/* The cycles for which one warp's instruction takes a pipe, whose peak counts multiply-adds. 0 if there is no peak. */
+static double pipe_cycles(const Study *study, Engine engine) {
+    const Machine *machine = &study->machine;
+    double peak = engine.exists ? machine_peak(machine, engine, machine->cores) : NAN;
+    return fmax(2 * warp_lanes(study) * machine_busy_hz(machine, machine->cores) / peak, 0);
+}
+
+static void add_integer(const Study *study, Demand *demand, double count) {
+    demand->instructions += count;
+    demand->cycles[PIPE_INTEGER] += count * pipe_cycles(study, machine_engine(&study->machine, PRECISION_INT32, false));
+}
+
+/* An add of a product is one instruction with it. */
+static bool is_fused(const Site *site, const Outline *outline) {
+    for (int k = 0; site_is_class(site, OP_ADD) && k < 2; k++) {
+        const Site *product = site_operand(outline, site, k);
+        if (site_is_class(product, OP_MUL) && product->scope == site->scope && product->varies == site->varies &&
+            product->node->operation.precision == site->node->operation.precision)
+            return true;
+    }
+    return false;
+}
+
+static Expansion expansion_of(const Site *site, const Outline *outline) {
+    const Operation *operation = &site->node->operation;
+    Instruction instruction = operation_instruction(operation);
+    bool is_wide = precision_bits(operation->precision) > WORD_BITS;
+    if (operation->op_class == OP_NEGATE || operation->op_class == OP_ABS || is_fused(site, outline))
+        return (Expansion){0};
+    if (operation->op_class == OP_MOVE)
+        return (Expansion){.other = 1};
+    if (operation->op_class == OP_CONVERT)
+        return is_wide && !precision_is_integer(operation->precision) ? approximation : conversion;
+    if (precision_is_integer(operation->precision)) /* a divisor that is no data is mostly a constant */
+        return instruction == INSTRUCTION_DIV && site->node->operands[1]
+                   ? integer_division
+                   : (Expansion){.arithmetic = (instruction == INSTRUCTION_DIV ? 3 : 1) * (1 + is_wide)};
+    bool is_direct = operation->is_fast || (operation->name && text_starts_with(operation->name, "rsqrt"));
+    return is_direct && !is_wide ? approximation : expansions[instruction][is_wide];
+}
+
+/* What does not change in a thread's loop is computed before it. */
+static double unhoisted_runs(const Site *site, const WarpNode *nodes) {
+    double runs = nodes[site->node->id].runs;
+    MoveKind move = site_is_class(site, OP_MOVE) ? site->node->operation.move : MOVE_MIXES;
+    for (const Scope *scope = site->scope;
+         move != MOVE_BARRIER && move != MOVE_SHUFFLE && scope->node->loop.origin != LOOP_LAUNCH &&
+         !(site->varies & scope_bit(scope));
+         scope = scope->parent)
+        runs = fmin(runs, nodes[scope->node->id].runs);
+    return runs;
+}
+
+static double request_cycles(const Target *target) {
+    return CORE_FIGURE(target, warp_lanes) / GPU_FIGURE(target, per_cycle.load_store_lanes);
+}
+
+static void add_operation(const Study *study, const WarpNode *nodes, const Site *site, Demand *demand) {
+    const Target *target = study->machine.target;
+    const Operation *operation = &site->node->operation;
+    double runs = unhoisted_runs(site, nodes), lanes = fmax((double)operation->lanes, 1);
+    if (operation->is_matrix) {
+        demand->instructions += runs * ceil(lanes / MATRIX_LANES);
+        demand->cycles[PIPE_MATRIX] += runs * lanes * pipe_cycles(study, operation_engine(study, site));
+        return;
+    }
+    if (operation->op_class == OP_MOVE && operation->move == MOVE_SHUFFLE) {
+        demand->instructions += runs;
+        demand->cycles[PIPE_LOAD_STORE] = demand->causes[CEILING_SHARED] = runs * request_cycles(target);
+        return;
+    }
+    Expansion parts = expansion_of(site, study->outline);
+    int bits = precision_bits(operation->precision);
+    double count = runs * ceil(lanes * fmin(bits, WORD_BITS) / WORD_BITS);
+    if (precision_is_integer(operation->precision)) {
+        parts.other += parts.arithmetic;
+    } else {
+        double cycles = pipe_cycles(study, machine_engine(&study->machine, operation->precision, false));
+        demand->instructions += count * parts.arithmetic;
+        demand->cycles[bits > WORD_BITS ? PIPE_DOUBLE : PIPE_FLOAT] += runs * lanes * parts.arithmetic * cycles;
+    }
+    add_integer(study, demand, count * parts.other);
+    demand->instructions += count * parts.special;
+    demand->cycles[PIPE_SPECIAL] +=
+        count * parts.special * warp_lanes(study) / GPU_FIGURE(target, per_cycle.special_lanes);
+    demand->causes[CEILING_DIVIDE] = operation->op_class == OP_DIV ? demand->instructions : 0;
+    demand->causes[CEILING_SPECIAL] = operation->op_class == OP_SPECIAL ? demand->instructions : 0;
+    demand->causes[CEILING_CONVERT] = operation->op_class == OP_CONVERT ? demand->instructions : 0;
+}
+
+/* L2 does the atomics, one after another at any one address. A compiler first adds up a warp's integers. */
+static double global_atomic_cycles(const Study *study, const Site *site, const WarpNode *own) {
+    const Target *target = study->machine.target;
+    const Access *access = &site->node->access;
+    const Scope *launch = scope_launch(site->scope);
+    double addresses = 1, updates = own->requests * own->lanes;
+    VEC_EACH (part, study->measure->nodes[launch->node->id].footprint.arrays)
+        if (part->array == access->array->index && site->moves >> launch->depth)
+            addresses = fmax(part->bytes / (double)access->bytes, 1);
+    if (precision_is_integer(access->element) && own->each.same_address > own->lanes - 0.5)
+        updates = own->requests;
+    return fmax(fmax(updates / GPU_FIGURE(target, per_cycle.global_atomics),
+                     updates / addresses / GPU_FIGURE(target, per_cycle.same_address_atomics)),
+                0);
+}
+
+static void add_access(const Study *study, const Site *site, const WarpNode *own, Demand *demand) {
+    const Target *target = study->machine.target;
+    const Access *access = &site->node->access;
+    MemorySpace space = access->array->space;
+    if (access->is_atomic && !access->write)
+        return;
+    if (space == SPACE_CONSTANT) { /* what all lanes share is an operand of the instruction that uses it */
+        demand->instructions += own->each.turns > 1 ? own->requests : 0;
+        demand->cycles[PIPE_CONSTANT] = own->each.turns > 1 ? own->requests * own->each.turns : 0;
+        return;
+    }
+    double turn = space != SPACE_SHARED ? 1
+                                        : GPU_FIGURE(target, banks) * GPU_FIGURE(target, bank_bytes) /
+                                              GPU_FIGURE(target, per_cycle.shared_bytes);
+    double cycles = own->requests * fmax(own->each.turns * turn, request_cycles(target));
+    double ideal = own->requests * fmax(own->ideal.turns * turn, request_cycles(target));
+    if (space == SPACE_SHARED) {
+        demand->causes[CEILING_SHARED] = ideal;
+        demand->causes[CEILING_BANK_CONFLICT] = cycles - ideal;
+    } else if (space == SPACE_LOCAL) {
+        demand->causes[CEILING_SPILLS] = cycles;
+    } else {
+        demand->causes[CEILING_LOAD_STORE] = ideal;
+        demand->causes[CEILING_UNCOALESCED] = cycles - ideal;
+    }
+    if (access->is_atomic && space == SPACE_SHARED)
+        cycles += demand->causes[CEILING_ATOMICS] =
+            own->requests * own->each.same_address * warp_lanes(study) / GPU_FIGURE(target, per_cycle.shared_atomics);
+    else if (access->is_atomic)
+        demand->cycles[PIPE_ATOMICS] = global_atomic_cycles(study, site, own);
+    demand->instructions += own->requests;
+    demand->cycles[PIPE_LOAD_STORE] = cycles;
+}
+
+Demand demand_of(const Study *study, const WarpNode *nodes, const Node *node) {
+    const WarpNode *own = &nodes[node->id];
+    Demand demand = {0};
+    add_integer(study, &demand,
+                own->compiled.index_instructions * (node->kind == NODE_LOOP ? own->iterations : own->runs));
+    if (node->kind == NODE_OPERATION && own->runs > 0)
+        add_operation(study, nodes, outline_site(study->outline, node), &demand);
+    else if (node->kind == NODE_ACCESS && own->requests > 0)
+        add_access(study, outline_site(study->outline, node), own, &demand);
+    demand.cycles[PIPE_ISSUE] = demand.instructions / GPU_FIGURE(study->machine.target, schedulers);
+    return demand;
+}
+
+Demand demand_of_spills(const Target *target, double count) {
+    Demand demand = {.instructions = count};
+    demand.cycles[PIPE_ISSUE] = count / GPU_FIGURE(target, schedulers);
+    demand.cycles[PIPE_LOAD_STORE] = demand.causes[CEILING_SPILLS] = count * request_cycles(target);
+    return demand;
+}

@@ -1,0 +1,33 @@
+/* demand.h: how long each node of a kernel keeps each part of the device busy. */
+#pragma once
+
+#include "models/cost/gpu/launch.h"
+#include "models/kernel/warps.h"
+
+typedef enum {
+    /* Of a multiprocessor: */
+    PIPE_FLOAT, /* 32 bits and fewer */
+    PIPE_DOUBLE,
+    PIPE_MATRIX,
+    PIPE_INTEGER,
+    PIPE_SPECIAL,
+    PIPE_ISSUE,
+    PIPE_LOAD_STORE, /* L1 and shared memory */
+    PIPE_CONSTANT,
+    /* Of the whole device: */
+    PIPE_ATOMICS,
+    PIPE_COUNT,
+} Pipe;
+
+/* Totals over one call, in cycles of one multiprocessor or of the device. */
+typedef struct {
+    double cycles[PIPE_COUNT];
+    double instructions;
+    /* The part of the load and store pipe's cycles, or for arithmetic of the instructions, that each cause takes. */
+    double causes[CEILING_COUNT];
+} Demand;
+
+/* Of the node itself, without its body. `nodes` are those of its launch. */
+Demand demand_of(const Study *study, const WarpNode *nodes, const Node *node);
+/* Of `count` loads or stores of a register by whole warps. */
+Demand demand_of_spills(const Target *target, double count);

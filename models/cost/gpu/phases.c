@@ -1,0 +1,214 @@
+#include "models/cost/gpu/phases.h"
+
+#include "models/nest/tree.h"
+
+/* Typical of NVIDIA's compiler and multiprocessors. */
+static const double most_loads_in_flight = 16; /* of one thread */
+static const double issue_gap_cycles = 1.5;    /* between one warp's independent instructions, beyond their service */
+
+typedef struct {
+    Arena *arena;
+    const Study *study;
+    const KernelShape *shape;
+    const WarpNode *nodes;
+    Phases found;
+    double worst[CEILING_COUNT];
+    /* Of the phase under way, in cycles summed over its warps: */
+    Phase phase;
+    Map ready;            /* from a node to when its value is there */
+    double longest;       /* of those */
+    double decided;       /* when the branches on data around the walk are */
+    double *stored;       /* by array: when the last store that may reach it is issued */
+    double weighted_busy; /* `busy_warps` by instructions */
+} PhaseWalk;
+
+/* The loops around a node. */
+typedef struct {
+    const Node *innermost; /* or NULL */
+    double passes;         /* by warps, through the unrolled body of the innermost that is left */
+} Surroundings;
+
+static void add_demand(Demand *sum, const Demand *part) {
+    sum->instructions += part->instructions;
+    for (Pipe pipe = 0; pipe < PIPE_COUNT; pipe++)
+        sum->cycles[pipe] += part->cycles[pipe];
+    for (CeilingKind kind = 0; kind < CEILING_COUNT; kind++)
+        sum->causes[kind] += part->causes[kind];
+}
+
+static void add_flows(const Study *study, Flow *sum, const Flow *part) {
+    for (size_t k = 0; k < study->machine.channels.count; k++) {
+        sum[k].read_bytes += part[k].read_bytes;
+        sum[k].write_bytes += part[k].write_bytes;
+    }
+}
+
+static void next_phase(PhaseWalk *walk) {
+    Phase *phase = &walk->phase;
+    if (phase->demand.instructions > 0) {
+        phase->wait_cycles = walk->longest + issue_gap_cycles * phase->demand.instructions;
+        phase->busy_warps = fmax(walk->weighted_busy / phase->demand.instructions, 1);
+        VEC_PUSH(walk->arena, walk->found.phases, *phase);
+        add_demand(&walk->found.total.demand, &phase->demand);
+        add_flows(walk->study, walk->found.total.flows, phase->flows);
+    }
+    *phase = (Phase){.flows = ARENA_ARRAY(walk->arena, Flow, walk->study->machine.channels.count)};
+    walk->ready = (Map){0};
+    walk->longest = walk->decided = walk->weighted_busy = 0;
+    for (size_t k = 0; k < walk->study->outline->nest->arrays.count; k++)
+        walk->stored[k] = 0;
+}
+
+static void charge(PhaseWalk *walk, const Node *node, const Demand *demand) {
+    const WarpNode *own = &walk->nodes[node->id];
+    add_demand(&walk->phase.demand, demand);
+    walk->weighted_busy += demand->instructions * own->busy_warps;
+    walk->found.idle_lane_instructions +=
+        demand->instructions * fmax(1 - own->lanes / (double)walk->shape->warp_lanes, 0);
+    for (CeilingKind kind = 0; kind < CEILING_COUNT; kind++) {
+        if (demand->causes[kind] > walk->worst[kind]) {
+            walk->worst[kind] = demand->causes[kind];
+            walk->found.culprits[kind] = node;
+        }
+    }
+}
+
+typedef struct {
+    const Array *array;
+    bool found;
+} StoreSearch;
+
+static void find_store(Node *node, void *context) {
+    StoreSearch *search = context;
+    search->found |= node_is_store(node) && compiled_may_alias(node->access.array, search->array);
+}
+
+/* A loop's loads are issued together, unless it stores to what they may read. A warp then waits for the slowest. */
+static double load_wait(const PhaseWalk *walk, const Node *node, Surroundings around) {
+    const Study *study = walk->study;
+    const Target *target = study->machine.target;
+    double requests = walk->nodes[node->id].requests;
+    StoreSearch search = {node->access.array, false};
+    if (around.innermost)
+        nodes_walk(&around.innermost->loop.body, find_store, &search);
+    double waits = search.found ? requests : fmax(fmin(requests, around.passes), requests / most_loads_in_flight);
+    if (node->access.array->space == SPACE_SHARED)
+        return waits * GPU_FIGURE(target, latency_cycles.shared);
+    const Flow *flows = study_flows(study, outline_site(study->outline, node));
+    double first = GPU_FIGURE(target, latency_cycles.l1), second = GPU_FIGURE(target, latency_cycles.l2);
+    double cycles = waits * first;
+    if (flows[0].read_bytes > 0 && study->machine.channels.count > 1) {
+        double per_byte = requests / flows[0].read_bytes;
+        cycles += fmin(flows[1].read_bytes * per_byte, waits) * (second - first) +
+                  fmin(flows[machine_main_channel(&study->machine)].read_bytes * per_byte, waits) *
+                      (GPU_FIGURE(target, latency_cycles.memory) - second);
+    }
+    return cycles;
+}
+
+/* The iterations of an unrolled loop overlap, except along what they carry. */
+static double operation_wait(const PhaseWalk *walk, const Node *node, const Demand *demand, Surroundings around) {
+    const Target *target = walk->study->machine.target;
+    double runs = walk->nodes[node->id].runs;
+    bool is_carried = false;
+    for (int k = 0; k < NODE_MAX_OPERANDS; k++)
+        is_carried |= node->operands[k] && node->operands[k]->kind == NODE_SCALAR &&
+                      node->operands[k]->scalar.loop == around.innermost;
+    double each = node_is_move(node) && node->operation.move == MOVE_SHUFFLE
+                      ? GPU_FIGURE(target, latency_cycles.shared)
+                      : GPU_FIGURE(target, latency_cycles.arithmetic) - issue_gap_cycles;
+    return each * demand->instructions * (is_carried || runs <= around.passes ? 1 : around.passes / runs);
+}
+
+static void walk_site(PhaseWalk *walk, const Node *node, const Demand *demand, Surroundings around) {
+    const Study *study = walk->study;
+    double ready = walk->decided;
+    for (int k = 0; k < NODE_MAX_OPERANDS; k++) {
+        const double *operand = node->operands[k] ? map_get(&walk->ready, node->operands[k]) : NULL;
+        ready = fmax(ready, operand ? *operand : 0);
+    }
+    if (node->kind == NODE_ACCESS)
+        add_flows(study, walk->phase.flows, study_flows(study, outline_site(study->outline, node)));
+    if (node->kind == NODE_OPERATION)
+        ready += operation_wait(walk, node, demand, around);
+    else if (node_is_load(node) && !node->access.is_atomic && walk->nodes[node->id].requests > 0)
+        ready = fmax(ready, walk->stored[node->access.array->index]) + load_wait(walk, node, around);
+    else if (node_is_store(node))
+        VEC_EACH (array, study->outline->nest->arrays)
+            if (compiled_may_alias(*array, node->access.array) && !shape_in_registers(walk->shape, *array))
+                walk->stored[(*array)->index] = fmax(walk->stored[(*array)->index], ready);
+    map_put(walk->arena, &walk->ready, node, arena_copy(walk->arena, &ready, sizeof ready));
+    walk->longest = fmax(walk->longest, ready);
+}
+
+static void find_barrier(Node *node, void *context) { *(bool *)context |= node_is_barrier(node); }
+
+static void walk_body(PhaseWalk *walk, const NodeList *body, Surroundings around);
+
+/* A spilled register is taken to be stored and loaded once in each pass through an innermost loop. */
+static void walk_loop(PhaseWalk *walk, const Node *node, Surroundings around) {
+    const WarpNode *own = &walk->nodes[node->id];
+    bool has_barrier = false;
+    nodes_walk(&node->loop.body, find_barrier, &has_barrier);
+    bool stands_apart = has_barrier || !own->compiled.is_unrolled;
+    around.innermost = node;
+    if (stands_apart) {
+        next_phase(walk);
+        around.passes = has_barrier
+                            ? own->iterations
+                            : fmax(own->iterations / (double)own->compiled.copies, fmin(own->runs, own->iterations));
+    }
+    Demand demand = demand_of(walk->study, walk->nodes, node);
+    charge(walk, node, &demand);
+    size_t before = walk->found.phases.count;
+    walk_body(walk, &node->loop.body, around);
+    if (stands_apart && walk->found.phases.count == before) {
+        demand =
+            demand_of_spills(walk->study->machine.target, 2 * around.passes * (double)walk->shape->spilled_registers);
+        charge(walk, node, &demand);
+    }
+    if (stands_apart)
+        next_phase(walk);
+}
+
+static void walk_body(PhaseWalk *walk, const NodeList *body, Surroundings around) {
+    VEC_EACH (item, *body) {
+        const Node *node = *item;
+        if (node->kind == NODE_LOOP) {
+            walk_loop(walk, node, around);
+            continue;
+        }
+        if (node->kind == NODE_NOTE)
+            continue;
+        Demand demand = demand_of(walk->study, walk->nodes, node);
+        charge(walk, node, &demand);
+        if (node->kind == NODE_GUARD) {
+            double decided = walk->decided;
+            walk->decided = expr_has(node->guard.condition, EXPR_BRANCH) ? walk->longest : decided;
+            walk_body(walk, &node->guard.body, around);
+            walk->decided = fmin(walk->decided, decided);
+        } else if (node_is_barrier(node)) {
+            next_phase(walk);
+        } else {
+            walk_site(walk, node, &demand, around);
+        }
+    }
+}
+
+Phases phases_of(Arena *arena, const Study *study, const Scope *scope) {
+    const Scope *launch = scope_launch(scope);
+    PhaseWalk walk = {arena,
+                      study,
+                      study_shape(study, scope),
+                      study_cost(study, launch)->gpu->nodes,
+                      .found.total.flows = ARENA_ARRAY(arena, Flow, study->machine.channels.count),
+                      .stored = ARENA_ARRAY(arena, double, study->outline->nest->arrays.count)};
+    next_phase(&walk);
+    double warps = launch_blocks(study, launch) * (double)walk.shape->warps;
+    if (scope == launch)
+        walk_body(&walk, launch_loops(launch->node).body, (Surroundings){.passes = warps});
+    else
+        walk_loop(&walk, scope->node, (Surroundings){.passes = walk.nodes[scope->node->id].runs});
+    next_phase(&walk);
+    return walk.found;
+}

@@ -1,0 +1,23 @@
+/* phases.h: a thread's code as the stretches that a block goes through one after another. One ends at each barrier,
+ * and at each end of a loop that is not unrolled. */
+#pragma once
+
+#include "models/cost/gpu/demand.h"
+
+/* Totals over one call. */
+typedef struct {
+    Demand demand;
+    Flow *flows;        /* by channel */
+    double wait_cycles; /* for which its warps would wait if each had the device to itself */
+    double busy_warps;  /* that share a block's work in it */
+} Phase;
+
+typedef struct {
+    VEC(Phase) phases;
+    Phase total;
+    const Node *culprits[CEILING_COUNT]; /* the node that adds most to each cause; or NULL */
+    double idle_lane_instructions;       /* the instructions, each weighted by the share of lanes that sit it out */
+} Phases;
+
+/* Of all that `scope` holds, which is a launch or lies in one that can run. */
+Phases phases_of(Arena *arena, const Study *study, const Scope *scope);
