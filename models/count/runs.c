@@ -61,9 +61,14 @@ static void set_runs(const NodeList *body, const Count *times, Count (*inside)[C
 
 Gaps runs_count(Arena *arena, ExprPool *pool, const Nest *nest, const Bindings *bindings,
                 const BranchProbabilities *probabilities, NodeMeasure *nodes) {
+    return runs_count_within(arena, pool, nest, bindings, probabilities, nodes, BUDGET_CASES);
+}
+
+Gaps runs_count_within(Arena *arena, ExprPool *pool, const Nest *nest, const Bindings *bindings,
+                       const BranchProbabilities *probabilities, NodeMeasure *nodes, int64_t steps) {
     static const Visitor visitor = {tally_body, tally_entry, NULL, MOST_COPIES, SLABS};
     Counter counter = {.probabilities = probabilities};
-    Descent d = {arena, pool, &visitor, &counter, .results = &counter.tallies.count};
+    Descent d = {arena, pool, &visitor, &counter, .results = &counter.tallies.count, .steps = steps};
     descend(&d, &nest->body, bindings);
 
     Count(*inside)[CASE_COUNT] = arena_alloc(arena, nest->node_count, sizeof *inside);

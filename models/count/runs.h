@@ -8,3 +8,6 @@
  * are not exact. `pool` is a child of the nest's. */
 Gaps runs_count(Arena *arena, ExprPool *pool, const Nest *nest, const Bindings *bindings,
                 const BranchProbabilities *probabilities, NodeMeasure *nodes);
+/* The same, in at most `steps` of the descent. */
+Gaps runs_count_within(Arena *arena, ExprPool *pool, const Nest *nest, const Bindings *bindings,
+                       const BranchProbabilities *probabilities, NodeMeasure *nodes, int64_t steps);

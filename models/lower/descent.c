@@ -357,7 +357,8 @@ static void visit_body(Descent *d, const Node *owner, const NodeList *nodes, con
 }
 
 void descend(Descent *d, const NodeList *nodes, const Bindings *bindings) {
-    d->scope = (AffineScope){.arena = d->arena, .loops = {.bindings = bindings}, .budget = BUDGET_CASES};
+    d->scope =
+        (AffineScope){.arena = d->arena, .loops = {.bindings = bindings}, .budget = d->steps ? d->steps : BUDGET_CASES};
     d->copies = 1;
     d->share = 1;
     Cell once = {&(Polytope){0}, expr_constant(d->pool, 1), 1};

@@ -46,6 +46,7 @@ struct Descent {
     void *context;
     size_t *results;
     Gaps gaps;
+    int64_t steps; /* that it may take; 0 for the usual budget */
 
     /* Of the place being visited. */
     AffineScope scope;
@@ -59,7 +60,7 @@ struct Descent {
     double share;          /* below 1 inside a loop whose mean trip count was rounded up */
 };
 
-/* Set the fields up to `results` first. */
+/* Set the fields up to `results` first, and `steps`. */
 void descend(Descent *descent, const NodeList *nodes, const Bindings *bindings);
 
 /* The part of `region` where `condition` may hold. */

@@ -17,6 +17,7 @@ typedef struct {
     const BranchProbabilities *probabilities;
     int64_t line_bytes;
     int64_t *chord_widths; /* for each array */
+    bool only_affine;
     Lowered result;
 } Lowering;
 
@@ -193,6 +194,23 @@ static void place(Descent *d, const Node *node, PlacementKind kind, const Expr *
     }
 }
 
+bool lower_is_affine(const Expr *e) {
+    if (e->kind == EXPR_UNKNOWN)
+        return false;
+    if (!expr_has(e, EXPR_ITERATOR) || e->kind == EXPR_ITERATOR || e->kind == EXPR_BRANCH)
+        return true;
+    bool is_choice = e->kind == EXPR_SELECT || e->kind == EXPR_IF;
+    if ((e->kind != EXPR_SUM && e->kind != EXPR_PRODUCT && !is_choice) || expr_divisor(e) != 1)
+        return false;
+    size_t varying = 0;
+    for (size_t k = 0; k < e->count; k++) {
+        if (!lower_is_affine(e->args[k]))
+            return false;
+        varying += expr_has(e->args[k], EXPR_ITERATOR);
+    }
+    return e->kind != EXPR_PRODUCT || varying == 1;
+}
+
 static void place_access(Descent *d, const Node *node, const Cells *region) {
     const Lowering *lowering = d->context;
     const Access *access = &node->access;
@@ -200,20 +218,29 @@ static void place_access(Descent *d, const Node *node, const Cells *region) {
     PlacementKind kind = gather_in(lowering->nest, access->offset) ? PLACED_IN_ORDER : PLACED_EXACTLY;
     if (kind == PLACED_IN_ORDER && range_extent(range_of(&d->scope.loops, offset)) > span_of(d, node))
         kind = PLACED_NOWHERE;
+    if (lowering->only_affine && !lower_is_affine(offset))
+        kind = PLACED_NOWHERE;
     for (size_t c = 0; access->bytes > 0 && c < region->count; c++)
         place(d, node, kind, offset, &region->items[c]);
 }
 
 Lowered lower_nest(Arena *arena, ExprPool *pool, const Nest *nest, const Bindings *bindings,
                    const BranchProbabilities *probabilities, int64_t line_bytes) {
+    return lower_nest_within(arena, pool, nest, bindings, probabilities, line_bytes,
+                             (LoweringLimits){.steps = BUDGET_CASES});
+}
+
+Lowered lower_nest_within(Arena *arena, ExprPool *pool, const Nest *nest, const Bindings *bindings,
+                          const BranchProbabilities *probabilities, int64_t line_bytes, LoweringLimits limits) {
     static const Visitor visitor = {.access = place_access, .most_copies = MOST_COPIES, .slabs = SLABS};
     Lowering lowering = {nest, probabilities, line_bytes,
-                         .chord_widths = ARENA_ARRAY(arena, int64_t, nest->arrays.count)};
+                         .chord_widths = ARENA_ARRAY(arena, int64_t, nest->arrays.count),
+                         .only_affine = limits.only_affine};
     Lowered *result = &lowering.result;
-    Descent d = {arena, pool, &visitor, &lowering, .results = &result->placements.count};
+    Descent d = {arena, pool, &visitor, &lowering, .results = &result->placements.count, .steps = limits.steps};
     descend(&d, &nest->body, bindings);
     result->gaps = d.gaps;
-    result->steps = BUDGET_CASE_STEPS * (BUDGET_CASES - d.scope.budget);
+    result->steps = BUDGET_CASE_STEPS * (limits.steps - d.scope.budget);
     result->stream.array_count = nest->arrays.count;
     VEC_EACH (placement, result->placements) {
         placement->index = result->stream.references.count;

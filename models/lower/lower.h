@@ -51,3 +51,14 @@ typedef struct {
 /* `pool` is a child of the nest's. */
 Lowered lower_nest(Arena *arena, ExprPool *pool, const Nest *nest, const Bindings *bindings,
                    const BranchProbabilities *probabilities, int64_t line_bytes);
+
+typedef struct {
+    int64_t steps;
+    bool only_affine; /* any other address is PLACED_NOWHERE at once, instead of being cut into pieces */
+} LoweringLimits;
+
+Lowered lower_nest_within(Arena *arena, ExprPool *pool, const Nest *nest, const Bindings *bindings,
+                          const BranchProbabilities *probabilities, int64_t line_bytes, LoweringLimits limits);
+
+/* Whether `e` is one affine form of the iterators, for each outcome of its data branches. */
+bool lower_is_affine(const Expr *e);

@@ -159,10 +159,8 @@ SCRATCH_TEST(counts_active_threads) {
     const double flops[] = {2 * 1000, 5000, 4 * (255 + 1)};
     for (size_t k = 0; k < COUNT_OF(flops); k++) {
         assert_near(run_number(&run, arena_printf(&scratch->arena, "functions.%zu.flops", k)), flops[k], 0);
-        /* Nothing in the source is in doubt: the only note is that on caches. */
-        json_t *doubts = json_at(run.json, arena_printf(&scratch->arena, "functions.%zu.assumptions", k));
-        assert_int_equal(json_array_size(doubts), 1);
-        assert_contains(json_string_value(json_at(doubts, "0.message")), "caches are not modelled");
+        const char *path = arena_printf(&scratch->arena, "functions.%zu.certainty", k);
+        assert_string_equal(json_string_value(json_at(run.json, path)), "derived");
     }
     assert_bad_input(RAFTER(scratch, "verify", "k.cu", "--target", "a100-sxm"), "cannot run code for a GPU",
                      "profiler");

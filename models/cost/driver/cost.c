@@ -8,6 +8,7 @@
 #include "models/cost/io_bound.h"
 #include "models/cost/study.h"
 #include "models/cost/threads.h"
+#include "models/kernel/tally.h"
 #include "models/sizes/followers.h"
 
 #include <string.h>
@@ -28,14 +29,13 @@ Machine cost_machine(Arena *arena, const Nest *nest, const Target *target, const
 
 static const Measure *measure(const Study *study, const Nest *nest, const Bindings *bindings, int threads) {
     const AnalysisOptions *options = study->options;
-    bool has_launches = study->machine.model == &launch_model; /* whose order is not the machine's */
+    if (study->machine.model == &launch_model)
+        return tally_launches(study->arena, nest, bindings, caches_footprint_line_bytes(study->machine.target));
     MeasureRequest request = {
-        .reuse = {study->plan.models.items, has_launches ? 0 : study->plan.models.count, options->warm,
-                  .rough = options->ranking_only},
+        .reuse = {study->plan.models.items, study->plan.models.count, options->warm, .rough = options->ranking_only},
         .footprint_line_bytes = caches_footprint_line_bytes(study->machine.target),
         .short_budget = options->short_budget,
-        .skip_footprints =
-            !has_launches && options->ranking_only && (threads == 1 || !study->machine.model->threads_partition_caches),
+        .skip_footprints = options->ranking_only && (threads == 1 || !study->machine.model->threads_partition_caches),
     };
     return measure_nest(study->arena, nest, bindings, &request);
 }

@@ -1,40 +1,340 @@
-/* A kernel's traffic below the first level: each run of it moves what it touches in global memory once. */
+/* A kernel's traffic below the first level. The reuse model is asked about two streams: one multiprocessor's resident
+ * blocks for the first cache, and the device's waves for the others. Each level's answer is then held between what must
+ * move and what the level above asks for. */
+#include "models/base/integer.h"
 #include "models/cost/gpu/launch.h"
+#include "models/kernel/streams.h"
 
-static bool reaches(const Site *site, size_t array) {
-    return site_is_access(site) && site->node->access.array->index == array;
+/* A cache that loses nothing, and so shows each access's first touches. */
+#define BOUNDLESS_BYTES (INT64_C(1) << 56)
+
+/* What one access moves through one channel, in its own direction. */
+typedef struct {
+    double bytes, variance;
+    double least, most;
+} SiteShare;
+
+typedef struct {
+    const Study *study;
+    SiteTraffic *traffic;
+    Arena arena;
+    SiteShare *shares; /* by site, for the channel in hand */
+    double sector_bytes;
+    /* The answers for the caches below the first, in order; then for a boundless one; then for main memory's reads. */
+    KernelStream waves;
+    KernelExchanges outer;
+    size_t boundless, fetches;
+} FlowFinder;
+
+static Flow *flows_of(const FlowFinder *f, const Site *site) {
+    return f->traffic[site_index(f->study->outline, site)].flows;
+}
+static SiteShare *share_of(const FlowFinder *f, const Site *site) {
+    return &f->shares[site_index(f->study->outline, site)];
+}
+static double *own_bytes(const Site *site, Flow *flow) {
+    return site_is_store(site) ? &flow->write_bytes : &flow->read_bytes;
+}
+static bool is_in(const Site *site, MemorySpace space) {
+    return site_is_access(site) && site->node->access.array->space == space;
+}
+static bool is_global(const Site *site) { return is_in(site, SPACE_GLOBAL) || is_in(site, SPACE_CONSTANT); }
+
+static double cores_used(const Study *study, const KernelShape *shape) {
+    return fmin(shape->blocks, study->machine.cores);
+}
+/* On each of those cores. */
+static double blocks_resident(const Study *study, const KernelShape *shape) {
+    return fmin((double)shape->resident_blocks, ceil(shape->blocks / study->machine.cores));
 }
 
-static void spread_footprint(const Study *study, const Scope *launch, const ArrayFootprint *part,
-                             SiteTraffic *traffic) {
-    double runs[2] = {0}; /* of loads, and of stores */
-    SITES_EACH (site, study->outline, launch)
-        runs[site_is_store(site)] += reaches(site, part->array) ? site->runs : 0;
-    SITES_EACH (site, study->outline, launch) {
-        if (!reaches(site, part->array) || !(site->runs > 0))
+/* Stores need no fill, since a mask says which of a sector's bytes they wrote. */
+static CacheModel cache_of(const Study *study, size_t level, double bytes) {
+    CacheModel cache = study->plan.models.items[study->plan.levels[level].whole];
+    cache.bytes = int_max((int64_t)bytes / cache.line_bytes, 1) * cache.line_bytes;
+    cache.ways = cache.hashed ? cache.ways : 0;
+    cache.write_through = cache.no_write_allocate = false;
+    return cache;
+}
+
+static CacheModel boundless_like(CacheModel cache) {
+    return (CacheModel){.bytes = BOUNDLESS_BYTES, .line_bytes = cache.line_bytes, .sector_bytes = cache.sector_bytes};
+}
+
+/* Of all instances of a cache below the first. */
+static double device_cache_bytes(const Study *study, size_t level) {
+    const Machine *machine = &study->machine;
+    const Level *cache = machine->channels.items[level].level;
+    return cache->bytes.value * ceil(machine->cores / cache->shared_by.value) *
+           (level == 1 ? GPU_FIGURE(machine->target, l2_share) : 1);
+}
+
+static double moved(const KernelExchanges *answer, const Site *site, Case which, size_t cache) {
+    const Exchange *exchanges = answer->nodes[site->node->id].exchanges[which];
+    if (!exchanges)
+        return 0;
+    return site_is_store(site) ? exchanges[cache].write_back_bytes : exchanges[cache].fill_bytes;
+}
+
+static double variance_of(const KernelExchanges *answer, const Site *site, size_t cache) {
+    const Exchange *exchanges = answer->nodes[site->node->id].exchanges[CASE_ESTIMATE];
+    return exchanges ? exchanges[cache].variance : 0;
+}
+
+static bool is_alike(const Site *site, const Site *other) {
+    return site_is_access(other) && other->node->access.array == site->node->access.array &&
+           other->node->access.write == site->node->access.write;
+}
+
+/* The access's part, by runs, of what all runs of the launch touch in its array. */
+static double footprint_share(const Study *study, const Scope *launch, const Site *site) {
+    double runs = 0, bytes = 0;
+    SITES_EACH (other, study->outline, launch)
+        runs += is_alike(site, other) ? other->runs : 0;
+    const Footprint *own = &study->measure->nodes[launch->node->id].footprint;
+    VEC_EACH (part, (isnan(own->bytes) ? &study->measure->footprint : own)->arrays)
+        if (part->array == site->node->access.array->index)
+            bytes = site_is_store(site) ? part->written_bytes : part->bytes;
+    return runs > 0 ? launch->runs * bytes * site->runs / runs : 0;
+}
+
+/* The sectors of its requests. An atomic's load is one request with the store that follows it. */
+static double requested(const FlowFinder *f, const Scope *launch, const Site *site) {
+    const Site *end = f->study->outline->sites.items + launch->end_site, *asker = site;
+    while (site->node->access.is_atomic && asker + 1 < end && !site_is_store(asker))
+        asker++;
+    return flow_bytes(flows_of(f, asker));
+}
+
+/* Sets the flows of `first` and of the like accesses after it. One access may pay for the sectors of others, and ask
+ * for theirs once they are merged, so the bounds hold for their sum; what one has no room for goes to the others. */
+static void settle_array(const FlowFinder *f, const Scope *launch, const Site *first, size_t channel) {
+    const Outline *outline = f->study->outline;
+    double wanted = 0, least = 0, most = 0, placed = 0;
+    SITES_EACH (site, outline, launch) {
+        if (!is_alike(first, site))
             continue;
-        SiteTraffic *own = &traffic[site_index(study->outline, site)];
-        bool is_store = site_is_store(site);
-        double bytes = launch->runs * (is_store ? part->written_bytes : part->bytes) * site->runs / runs[is_store];
-        for (size_t channel = 1; channel < study->machine.channels.count; channel++)
-            *(is_store ? &own->flows[channel].write_bytes : &own->flows[channel].read_bytes) = bytes;
-        for (Case which = 0; which < CASE_COUNT; which++)
-            own->memory_bytes[which] = bytes;
+        if (site < first)
+            return;
+        const SiteShare *share = share_of(f, site);
+        wanted += share->bytes;
+        least += share->least;
+        most += share->most;
+        placed += fmin(share->bytes, share->most);
     }
+    double total = fmax(fmin(wanted, most), least);
+    SITES_EACH (site, outline, launch) {
+        if (!is_alike(first, site))
+            continue;
+        const SiteShare *share = share_of(f, site);
+        double bytes = fmin(share->bytes, share->most);
+        if (total > most)
+            bytes = most > 0 ? total * share->most / most : share->least;
+        else if (total > placed)
+            bytes += (total - placed) * (share->most - bytes) / (most - placed);
+        Flow *flow = &flows_of(f, site)[channel];
+        *own_bytes(site, flow) = bytes;
+        flow->variance = wanted > most ? 0 : share->variance;
+    }
+}
+
+static void settle(const FlowFinder *f, const Scope *launch, size_t channel) {
+    SITES_EACH (site, f->study->outline, launch)
+        if (is_global(site))
+            settle_array(f, launch, site, channel);
+}
+
+static void note_estimate(const Study *study, const Scope *launch, const char *message) {
+    notes_add(study, launch, note_new(NOTE_KERNEL_ASSUMED, launch->node->loc, message, NULL));
+}
+
+static void note_answer(const Study *study, const Scope *launch, const KernelStream *stream,
+                        const KernelExchanges *answer, const char *failure) {
+    if (!answer->nodes)
+        note_estimate(study, launch, failure);
+    else if (!stream->is_exact || answer->is_coarse)
+        note_estimate(study, launch, "this kernel is too irregular to follow exactly, so its traffic is an estimate");
+}
+
+/* What an access moves whatever the caches keep. A rough stream may hold accesses that never happen. */
+static double first_touches(const FlowFinder *f, const Site *site) {
+    return f->outer.nodes && f->waves.is_exact && !expr_has(site->node->access.offset, EXPR_DATA)
+               ? moved(&f->outer, site, CASE_ESTIMATE, f->boundless)
+               : 0;
+}
+
+static bool passes_first_cache(const Access *access, const void *context) {
+    const Level *cache = context;
+    return access->array->space == SPACE_GLOBAL && !access->is_atomic && !access->is_volatile &&
+           !(access->write && cache->no_write_allocate);
+}
+
+/* Blocks that share a multiprocessor lie far apart in the grid, and are taken to share only what a whole wave does.
+ * The stream is as if one multiprocessor ran them all, so the others' first touches of that are added. */
+static void fill_second_level(FlowFinder *f, const Scope *launch) {
+    const Study *study = f->study;
+    const KernelShape *shape = study_shape(study, launch);
+    const Level *level = study->machine.channels.items[0].level;
+    const Nest *nest = study->outline->nest;
+    Arena arena = {0};
+    int64_t *groups = ARENA_ARRAY(&arena, int64_t, nest->node_count);
+    double resident = blocks_resident(study, shape), cores = cores_used(study, shape);
+    groups[launch->node->id] = (int64_t)resident;
+    KernelOrder order = {passes_first_cache, level, launch->node, groups, .private_among = (int64_t)(resident * cores)};
+    KernelStream stream = kernel_stream(&arena, nest, study->options->bindings, order, (int64_t)f->sector_bytes);
+    CacheModel cache = cache_of(study, 0, shape->cache_bytes * stream.ordered.group_blocks / resident);
+    KernelExchanges answer = kernel_exchanges(
+        &arena, &stream, &(ReuseRequest){(CacheModel[]){cache, boundless_like(cache)}, 2, .rough = true});
+    note_answer(study, launch, &stream, &answer,
+                "the reuse in this kernel takes too much work to follow; all its requests are assumed to miss L1");
+    if (stream.ordered.blurs_blocks && stream.lowered.placements.count)
+        note_estimate(study, launch,
+                      "blocks do not end where this kernel's rows do; its L2 traffic is that of blocks which would");
+    SITES_EACH (site, study->outline, launch) {
+        if (!is_global(site))
+            continue;
+        const Access *access = &site->node->access;
+        SiteShare *share = share_of(f, site);
+        double asked = *own_bytes(site, flows_of(f, site));
+        *share = (SiteShare){asked, .least = access->is_atomic ? 0 : first_touches(f, site), .most = asked};
+        if (is_in(site, SPACE_CONSTANT))
+            share->bytes = share->most =
+                fmin(cores * footprint_share(study, launch, site), site->runs * f->sector_bytes);
+        if (access->write || !passes_first_cache(access, level) || !answer.nodes || answer.is_irregular[site->node->id])
+            continue;
+        double copies = stream.ordered.is_common[site->node->id] ? cores : 1;
+        share->bytes = fmax(moved(&answer, site, CASE_ESTIMATE, 0), copies * moved(&answer, site, CASE_ESTIMATE, 1));
+        share->variance = variance_of(&answer, site, 0);
+    }
+    settle(f, launch, 1);
+    arena_release(&arena);
+}
+
+static void predict_outer(FlowFinder *f) {
+    const Study *study = f->study;
+    const Nest *nest = study->outline->nest;
+    int64_t *groups = ARENA_ARRAY(&f->arena, int64_t, nest->node_count);
+    VEC_EACH (scope, study->outline->scopes)
+        if (scope_is_launch(*scope))
+            groups[(*scope)->node->id] = study_shape(study, *scope)->resident_blocks * study->machine.cores;
+    VEC(CacheModel) caches = {0};
+    for (size_t level = 1; level < study->machine.cache_count; level++)
+        VEC_PUSH(&f->arena, caches, cache_of(study, level, device_cache_bytes(study, level)));
+    CacheModel last = caches.count ? VEC_LAST(caches) : cache_of(study, 0, 0);
+    f->fetches = caches.count - 1;
+    f->boundless = caches.count;
+    VEC_PUSH(&f->arena, caches, boundless_like(last));
+    double fetch_bytes = fmin(GPU_FIGURE(study->machine.target, fetch_bytes), (double)last.line_bytes);
+    if (caches.count > 1 && fetch_bytes > (double)cache_shape(&last).sector_bytes) {
+        last.sector_bytes = (int64_t)exp2(floor(log2(fetch_bytes)));
+        f->fetches = caches.count;
+        VEC_PUSH(&f->arena, caches, last);
+    }
+    KernelOrder order = {.filter = access_is_global, .group_blocks = groups};
+    f->waves = kernel_stream(&f->arena, nest, study->options->bindings, order, (int64_t)f->sector_bytes);
+    f->outer = kernel_exchanges(&f->arena, &f->waves,
+                                &(ReuseRequest){caches.items, caches.count, study->options->warm, .rough = true});
+}
+
+/* `channel` supplies the cache before it, which is not the first. */
+static void fill_outer_level(FlowFinder *f, const Scope *launch, size_t channel) {
+    const Study *study = f->study;
+    bool is_main = channel == study->machine.cache_count;
+    SITES_EACH (site, study->outline, launch) {
+        if (!is_global(site))
+            continue;
+        size_t cache = is_main && site_is_load(site) ? f->fetches : channel - 2;
+        double above = *own_bytes(site, &flows_of(f, site)[channel - 1]);
+        if (channel == 2 && site->node->access.is_atomic)
+            above = requested(f, launch, site);
+        SiteShare *share = share_of(f, site);
+        *share = (SiteShare){.least = first_touches(f, site), .most = above};
+        if (cache > f->boundless)
+            share->most *= GPU_FIGURE(study->machine.target, fetch_bytes) / f->sector_bytes;
+        if (!f->outer.nodes) {
+            share->bytes = footprint_share(study, launch, site);
+            continue;
+        }
+        share->bytes =
+            moved(&f->outer, site, f->outer.is_irregular[site->node->id] ? CASE_LEAST : CASE_ESTIMATE, cache);
+        share->variance = variance_of(&f->outer, site, cache);
+    }
+    settle(f, launch, channel);
+}
+
+/* Each resident thread has local memory of its own, which the next one in its place takes over. A cache that is too
+ * small for them all hits as often as it has room. */
+static void fill_local(const FlowFinder *f, const Scope *launch) {
+    const Study *study = f->study;
+    const KernelShape *shape = study_shape(study, launch);
+    double of_core = (double)shape->local_bytes * (double)shape->threads * blocks_resident(study, shape);
+    double of_device =
+        fmin(of_core * study->machine.cores, (double)shape->local_bytes * (double)shape->threads * shape->blocks);
+    SITES_EACH (site, study->outline, launch) {
+        if (!is_in(site, SPACE_LOCAL) || !(flow_bytes(flows_of(f, site)) > 0))
+            continue;
+        Flow *flows = flows_of(f, site);
+        for (size_t channel = 1; channel <= study->machine.cache_count; channel++) {
+            double kept = channel > 1           ? device_cache_bytes(study, channel - 1) / of_device
+                          : site_is_store(site) ? 0
+                                                : shape->cache_bytes / of_core;
+            *own_bytes(site, &flows[channel]) =
+                fmin(*own_bytes(site, &flows[channel - 1]), *own_bytes(site, flows) * fmax(0, 1 - kept));
+        }
+        notes_add(study, site->scope,
+                  note_new(NOTE_KERNEL_ASSUMED, launch->node->loc,
+                           "local memory is assumed to hit in each cache as often as that has room for it", NULL));
+    }
+}
+
+/* The least and the most stand to the estimate as they do in the stream. */
+static void fill_cases(const FlowFinder *f, const Scope *launch) {
+    const Study *study = f->study;
+    SITES_EACH (site, study->outline, launch) {
+        if (!site_is_access(site))
+            continue;
+        SiteTraffic *traffic = &f->traffic[site_index(study->outline, site)];
+        double bytes = flow_bytes(&traffic->flows[machine_main_channel(&study->machine)]), own = 0,
+               cases[CASE_COUNT] = {0};
+        size_t cache = site_is_load(site) && f->boundless ? f->fetches : f->boundless - (f->boundless > 0);
+        SITES_EACH (other, study->outline, launch)
+            for (Case which = 0; f->outer.nodes && which < CASE_COUNT && is_alike(site, other); which++)
+                cases[which] += moved(&f->outer, other, which, cache);
+        own = f->outer.nodes && f->outer.is_irregular[site->node->id] ? cases[CASE_LEAST] : cases[CASE_ESTIMATE];
+        for (Case which = 0; which < CASE_COUNT; which++)
+            traffic->memory_bytes[which] = which != CASE_ESTIMATE && own > 0 ? bytes * cases[which] / own : bytes;
+    }
+}
+
+static void fill_launch(FlowFinder *f, const Scope *launch) {
+    const Study *study = f->study;
+    const Machine *machine = &study->machine;
+    fill_second_level(f, launch);
+    for (size_t channel = 2; channel <= machine->cache_count; channel++) {
+        const Level *cache = machine->channels.items[channel - 1].level;
+        if (cache->shared_by.value < machine->cores)
+            note_estimate(study, launch,
+                          arena_printf(study->arena, "the parts of %s are assumed to work as one cache", cache->name));
+        fill_outer_level(f, launch, channel);
+    }
+    note_answer(study, launch, &f->waves, &f->outer,
+                "the reuse in this kernel takes too much work to follow; main memory is assumed to move its data once");
+    fill_local(f, launch);
+    fill_cases(f, launch);
 }
 
 void launch_flows_fill(const Study *study, SiteTraffic *traffic) {
+    FlowFinder f = {study, traffic, .sector_bytes = (double)caches_footprint_line_bytes(study->machine.target)};
+    f.shares = ARENA_ARRAY(&f.arena, SiteShare, study->outline->sites.count);
+    if (study->machine.cache_count)
+        predict_outer(&f);
     VEC_EACH (scope, study->outline->scopes) {
-        if (!scope_is_launch(*scope))
+        if (!scope_is_launch(*scope) || !((*scope)->runs > 0) || error_is_set(&study_shape(study, *scope)->failure))
             continue;
-        VEC_EACH (part, study->measure->nodes[(*scope)->node->id].footprint.arrays) {
-            MemorySpace space = study->outline->nest->arrays.items[part->array]->space;
-            if (space == SPACE_GLOBAL || space == SPACE_CONSTANT)
-                spread_footprint(study, *scope, part, traffic);
-        }
-        notes_add(study, *scope,
-                  note_new(NOTE_KERNEL_OMITTED, (*scope)->node->loc,
-                           "the caches are not modelled for kernels, so the traffic is only the data that it touches",
-                           NULL));
+        if (study->machine.cache_count)
+            fill_launch(&f, *scope);
+        else
+            fill_cases(&f, *scope);
     }
+    arena_release(&f.arena);
 }
