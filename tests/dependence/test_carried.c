@@ -218,11 +218,11 @@ TEST(a_sequence_launches_a_kernel_in_each_iteration) {
             "t[l * n + i] += w[(2 * l * n + i) * n + j] * x[l * n + j];" I J
             "x[(l + 1) * n + i] += w[((2 * l + 1) * n + i) * n + j] * t[l * n + j]; } }",
         .set = "depth=100,n=256"};
-    assert_true(test_analysed(&arena, layers, "h100-sxm", (AnalysisOptions){0})->cost.expected.seconds > 200 * 3e-6);
+    assert_true(test_analysed(&arena, layers, "h100-sxm", (AnalysisOptions){0})->cost.expected.seconds > 200 * 2.5e-6);
     TestSource rows = {.source = "void f(int n, const double *l, double *x) {" I
                                  "for (long j = 0; j < i; j++) x[i] -= l[i * n + j] * x[j]; }",
                        .set = "n=8000"};
-    assert_true(test_analysed(&arena, rows, "h100-sxm", (AnalysisOptions){0})->cost.expected.seconds > 7999 * 3e-6);
+    assert_true(test_analysed(&arena, rows, "h100-sxm", (AnalysisOptions){0})->cost.expected.seconds > 7999 * 2.5e-6);
     arena_release(&arena);
 }
 

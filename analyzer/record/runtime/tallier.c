@@ -70,7 +70,7 @@ void rafter_predict(uint64_t *tallies, uint64_t outcome) {
     uint64_t history = tallies[OUTCOME_HISTORY], branch = (uint64_t)(tallies - rafter_counters) * 0x9e3779b97f4a7c15U;
     uint8_t *state = &predictor[branch >> (64 - PREDICTOR_BITS) ^ history];
     tallies[OUTCOME_MISSED] += *state && (*state > 2) != outcome;
-    *state = (uint8_t)(!*state ? 2 + outcome : outcome ? *state + (*state < 4) : *state - (*state > 1));
+    *state = (uint8_t)(!*state ? 2 + (int)outcome : outcome ? *state + (*state < 4) : *state - (*state > 1));
     tallies[OUTCOME_HISTORY] = (history << 1 | outcome) & ((1 << PREDICTOR_HISTORY_BITS) - 1);
 }
 

@@ -149,10 +149,8 @@ static bool follow_slope(CoverWalk *walk, int level, Interval range, int slabs) 
 
 /* A domain with holes has outer values with no point under them, which only taking one value at a time leaves out. */
 static bool skip_holes(CoverWalk *walk, int level, Interval range, int slabs) {
-    if (interval_length(range) > MAX_COPIES || walk->site->budget->left < walk->slopes_until) {
-        walk->cover->filled_holes++;
+    if (interval_length(range) > MAX_COPIES || walk->site->budget->left < walk->slopes_until)
         return false;
-    }
     for (int64_t value = range.low; value <= range.high; value++) {
         walk->addressed[level] = walk->bounding[level] = (Interval){value, value};
         cover_level(walk, level + 1, WHOLE_RANGE, slabs);
@@ -174,11 +172,13 @@ void cover_level(CoverWalk *walk, int level, Interval wanted, int slabs) {
             range.low = range.high;
         else if (!site->address.coefficient[level] && site->domain->closure->trend[level] == TREND_SHRINK)
             range.high = range.low;
-        if (site->domain->closure->porous && site->domain->closure->dependents[level] && range.low < range.high &&
-            skip_holes(walk, level, range, slabs))
+        bool has_holes =
+            site->domain->closure->porous && site->domain->closure->dependents[level] && range.low < range.high;
+        if (has_holes && skip_holes(walk, level, range, slabs))
             return;
         if (site->slanted >> level & 1 && range.low < range.high && follow_slope(walk, level, range, slabs))
             return;
+        walk->cover->filled_holes += has_holes;
         walk->addressed[level] = walk->bounding[level] = range;
         if (level == walk->trim.level && range.low - walk->trim.low <= range.high + walk->trim.high)
             walk->addressed[level] = (Interval){range.low - walk->trim.low, range.high + walk->trim.high};
