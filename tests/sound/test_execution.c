@@ -71,10 +71,10 @@ SCRATCH_TEST(derived_programs_agree_with_their_own_count) {
     assert_true(100 * tally.derived >= 85 * tally.programs);
 }
 
-/* Their reuse is within a few lines of what L1 holds. One has merged stores, two have a domain with holes, and one
- * has tiles within a line, at whose ends rows meet. */
+/* Their reuse is within a few lines of what L1 holds. One has merged stores, two have a domain with holes, and two
+ * have tiles within a line, at whose ends rows meet. */
 SCRATCH_TEST(reuse_at_the_edge_of_a_cache_is_within_the_stated_error) {
-    const uint64_t seeds[] = {207887, 305349, 411516, 404483};
+    const uint64_t seeds[] = {207887, 305349, 411516, 404483, 504010};
     for (size_t k = 0; k < COUNT_OF(seeds); k++) {
         Tally tally = judge_all(scratch, (Seeds){seeds[k], 1});
         assert_int_equal(tally.derived, 1);

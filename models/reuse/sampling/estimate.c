@@ -121,9 +121,11 @@ static void apply_footprint(Estimator *e, CacheTier *tiers, double *array_lines)
     }
 }
 
+/* A stratum of chunks is there for distant reuse, so it takes more draws to trust that it has none. */
 static bool could_miss_unseen(const Stratum *stratum, LineFlow flow, int tier) {
     bool near = (stratum->near[flow] | (stratum->accepted < ENOUGH_ACCEPTED ? stratum->in_loop->near : 0)) >> tier & 1;
-    for (; !near && stratum->accepted < FEW_ACCEPTED && stratum->outer; stratum = stratum->outer)
+    for (; !near && stratum->accepted < (stratum->scope.chunk ? ENOUGH_ACCEPTED : FEW_ACCEPTED) && stratum->outer;
+         stratum = stratum->outer)
         near = stratum->outer->near[flow] >> tier & 1;
     return near;
 }
