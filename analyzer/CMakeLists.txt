@@ -4,7 +4,8 @@ file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} report/
 set(assets report/html/page.html report/html/report.css ${scripts} verify/runtime/recorder.c
            verify/runtime/protocol.h record/runtime/tallier.c record/runtime/tallies.h)
 list(APPEND assets frontend/clang/stand_ins/rafter_prelude.hpp frontend/clang/stand_ins/rafter_markers.hpp
-     frontend/clang/stand_ins/execution frontend/clang/stand_ins/Kokkos_Core.hpp)
+     frontend/clang/stand_ins/execution frontend/clang/stand_ins/Kokkos_Core.hpp
+     frontend/clang/stand_ins/rafter_opencl.h)
 file(GLOB cuda_headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} frontend/clang/stand_ins/cuda/*.hpp)
 list(APPEND assets ${cuda_headers})
 list(TRANSFORM assets PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)

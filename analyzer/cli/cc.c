@@ -79,13 +79,22 @@ static void analyze_file(Arena *arena, const Options *options, InputFile file) {
     results_release(&results);
 }
 
+static bool is_for_gpu(Arena *arena, const Options *options, InputFile file) {
+    PipelineRequest request = check_request_from_options(arena, options).pipeline;
+    request.source.files = (InputFileList){&file, 1, 1};
+    const Target *target = pipeline_target(arena, &request, &(Error){0});
+    return target && target->kind == DEVICE_GPU;
+}
+
 static void analyze_sources(Arena *arena, size_t index, Text *out, void *context) {
     (void)index, (void)out;
     const Options *options = context;
     StringList words = build_command_expand(arena, &options->compiler_flags);
     BuildCommand command = build_command_read(arena, &words, NULL);
     VEC_EACH (path, command.skipped)
-        if (command.makes_code && is_wanted(arena, *path))
+        if (strings_contain(&command.kernels, *path) && is_for_gpu(arena, options, (InputFile){.path = *path}))
+            VEC_PUSH(arena, command.sources, *path);
+        else if (command.makes_code && is_wanted(arena, *path))
             command_print_note(options, "skipped, as not C or C++: %s", *path);
     VEC_EACH (path, command.sources)
         if (command.makes_code && is_wanted(arena, *path))

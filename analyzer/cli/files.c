@@ -1,6 +1,8 @@
 #include "analyzer/cli/files.h"
 
 #include "analyzer/cli/command.h"
+#include "analyzer/frontend/drivers.h"
+#include "analyzer/pipeline.h"
 #include "analyzer/project/inputs.h"
 
 static void note_files(Arena *arena, const Options *options, StringList paths, const char *what) {
@@ -25,6 +27,19 @@ static StringList among_named(Arena *arena, const Options *options, const String
     return found;
 }
 
+/* Whether there are files with kernels to be found, and the target is one that runs them. */
+static bool wants_kernels(Arena *arena, const Options *options, const Database *database) {
+    PipelineRequest request = {.target = options->targets.count ? options->targets.items[0] : NULL};
+    if (options->command->id & (COMMAND_VERIFY | COMMAND_RECORD) ||
+        !inputs_gather(arena, &options->arguments, database, true, &request.source.files, &(Error){0}))
+        return false;
+    bool has_kernels = database && database->kernels.count;
+    VEC_EACH (file, request.source.files)
+        has_kernels |= driver_is_for_device(file->path) && !strings_contain(&options->arguments, file->path);
+    const Target *target = has_kernels ? pipeline_target(arena, &request, &(Error){0}) : NULL;
+    return target && target->kind == DEVICE_GPU;
+}
+
 bool files_find(Arena *arena, Options *options, Error *err) {
     const unsigned readers =
         COMMAND_ANALYZE | COMMAND_COMPARE | COMMAND_TUNE | COMMAND_CHECK | COMMAND_VERIFY | COMMAND_RECORD;
@@ -37,11 +52,24 @@ bool files_find(Arena *arena, Options *options, Error *err) {
         command_print_note(options,
                            "%s names response files (@FILE), which are never read; give their flags after `--`",
                            database->path);
+    bool with_kernels = wants_kernels(arena, options, database);
     if (database) {
         options->build_files = database->files;
-        note_files(arena, options, among_named(arena, options, &database->skipped), "skipped, as not C or C++");
+        options->build_files.capacity = database->files.count;
+        StringList taken = {0}, skipped = {0};
+        for (size_t k = 0; k < database->kernels.count; k++) {
+            const InputFile *file = &database->kernels.items[k];
+            if (with_kernels)
+                VEC_PUSH(arena, options->build_files, *file);
+            if (with_kernels || strings_contain(&options->arguments, file->path))
+                VEC_PUSH(arena, taken, file->path);
+        }
+        VEC_EACH (path, database->skipped)
+            if (!strings_contain(&taken, *path))
+                VEC_PUSH(arena, skipped, *path);
+        note_files(arena, options, among_named(arena, options, &skipped), "skipped, as not C or C++");
         note_files(arena, options, among_named(arena, options, &database->built_twice),
                    "built in several ways, and analysed in the first");
     }
-    return inputs_gather(arena, &options->arguments, database, &options->files, err);
+    return inputs_gather(arena, &options->arguments, database, with_kernels, &options->files, err);
 }

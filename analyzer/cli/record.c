@@ -23,7 +23,7 @@ static int run_record(Arena *arena, const Options *options, Error *err) {
     const Frontend *frontend = frontend_load(arena, &pipeline.source);
     if (frontend->errors.count)
         return request_print_errors(arena, options, frontend);
-    if (!check_sizes(options, frontend, err))
+    if (!request_can_run(options, frontend, err) || !check_sizes(options, frontend, err))
         return STATUS_BAD_INPUT;
     command_print_note(options, "compiling and running the program on this machine");
     SettingList settings = {0};

@@ -63,3 +63,13 @@ Status request_print_errors(Arena *arena, const Options *options, const Frontend
     }
     return frontend->errors.count ? STATUS_BAD_INPUT : STATUS_DONE;
 }
+
+bool request_can_run(const Options *options, const Frontend *frontend, Error *err) {
+    VEC_EACH (unit, frontend->units)
+        if ((*unit)->compilation.driver->is_device) {
+            error_set(err, (SourceLoc){.file = (*unit)->path}, "`rafter %s` cannot run code for a GPU",
+                      options->command->name);
+            return error_remedy(err, "measure it with the GPU's profiler");
+        }
+    return true;
+}

@@ -18,3 +18,6 @@ bool request_has_files(const Options *options, const PipelineRequest *request, E
 
 /* Prints the front end's notes and errors. Returns STATUS_BAD_INPUT if there were any. */
 Status request_print_errors(Arena *arena, const Options *options, const Frontend *frontend);
+
+/* False, with `err` set, if a file has code for a GPU. */
+bool request_can_run(const Options *options, const Frontend *frontend, Error *err);

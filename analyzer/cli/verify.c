@@ -31,15 +31,6 @@ static bool check_choice(Arena *arena, const Options *options, const Frontend *f
                         strings_join(arena, &names, ", "), frontend->functions.count > MOST_NAMES ? ", ..." : "");
 }
 
-static bool check_runnable(const Frontend *frontend, Error *err) {
-    VEC_EACH (unit, frontend->units)
-        if ((*unit)->compilation.driver->is_device) {
-            error_set(err, (SourceLoc){.file = (*unit)->path}, "`rafter verify` cannot run code for a GPU");
-            return error_remedy(err, "measure it with the GPU's profiler");
-        }
-    return true;
-}
-
 static int run_verify(Arena *arena, const Options *options, Error *err) {
     PipelineRequest pipeline = request_from_options(arena, options);
     bool is_usable = request_has_files(options, &pipeline, err) && check_options(options, err);
@@ -49,7 +40,7 @@ static int run_verify(Arena *arena, const Options *options, Error *err) {
     const Frontend *frontend = frontend_load(arena, &pipeline.source);
     if (frontend->errors.count)
         return request_print_errors(arena, options, frontend);
-    if (!check_runnable(frontend, err) || !check_choice(arena, options, frontend, err))
+    if (!request_can_run(options, frontend, err) || !check_choice(arena, options, frontend, err))
         return STATUS_BAD_INPUT;
 
     VerificationList list = {0};

@@ -226,7 +226,7 @@ static void keep_unused(Adjustment *adjustment, bool keep_all) {
 
 static bool is_written_as_kernel(const SourceText *source, const FunctionSyntax *function) {
     for (size_t at = function->name_at; at-- > 0 && !strchr(";{}", source->text[at]);)
-        if (text_starts_with(source->text + at, "__global__"))
+        if (text_starts_with(source->text + at, "__global__") || text_starts_with(source->text + at, "kernel void"))
             return true;
     return false;
 }
@@ -264,7 +264,7 @@ static bool compile_edited(const Adjustment *adjustment, size_t edit_count, bool
     edits_apply(arena, &edits, &compilation);
     if (!compilation.driver->compile(arena, &compilation, NULL, result))
         return false;
-    unit_take_bitcode(arena, adjustment->unit, &compilation, result->bitcode);
+    unit_take_bitcode(arena, adjustment->unit, &compilation, result);
     return true;
 }
 

@@ -4,7 +4,10 @@
 #include "analyzer/frontend/driver/arguments.h"
 #include "models/base/text.h"
 
-static const Driver *const drivers[] = {&clang_c_driver, &clang_cpp_driver, &clang_cuda_driver};
+#include <string.h>
+
+static const Driver *const drivers[] = {&clang_c_driver, &clang_cpp_driver, &clang_cuda_driver, &clang_hip_driver,
+                                        &clang_opencl_driver};
 
 const Driver *driver_for_file(const char *path, const char *compiler) {
     for (size_t k = 0; k < COUNT_OF(drivers); k++)
@@ -37,11 +40,17 @@ bool driver_is_source(const char *path) {
     return driver && !driver->is_device && !driver_is_header(path);
 }
 
+bool driver_is_for_device(const char *path) {
+    const Driver *driver = driver_for_file(path, NULL);
+    return driver && driver->is_device && !driver_is_header(path);
+}
+
 bool driver_refuse(Arena *arena, const char *path, Error *err) {
     StringList names = {0}, flags = {0};
     for (size_t k = 0; k < COUNT_OF(drivers); k++) {
         VEC_PUSH(arena, names, drivers[k]->name);
-        VEC_PUSH(arena, flags, arena_printf(arena, "`-- -x %s`", drivers[k]->language));
+        VEC_PUSH(arena, flags,
+                 arena_printf(arena, "`-- -x %.*s`", (int)strcspn(drivers[k]->spellings, " *"), drivers[k]->spellings));
     }
     error_set(err, (SourceLoc){.file = path}, "this does not look like a %s file", strings_join(arena, &names, " or "));
     return error_remedy(err, "if it is one, add %s", strings_join(arena, &flags, " or "));

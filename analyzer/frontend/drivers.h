@@ -13,6 +13,8 @@ const Driver *driver_for_editor(const char *editor_id);
  * folders and builds are searched for. */
 bool driver_is_header(const char *path);
 bool driver_is_source(const char *path);
+/* Whether it is one that is compiled for a GPU. */
+bool driver_is_for_device(const char *path);
 
 /* Sets `err` to say that no driver takes the file, and returns false. */
 bool driver_refuse(Arena *arena, const char *path, Error *err);

@@ -116,9 +116,7 @@ static const IrProgram *link_units(Arena *arena, Load *load, const TranslationUn
     VEC_EACH (item, load->units) {
         const TranslationUnit *unit = changed && *item == original ? changed : *item;
         Error err;
-        IrUnit *ir = unit->ir && changed && unit != changed
-                         ? ir_import(arena, unit->result.bitcode, unit->result.bitcode_length, &err)
-                         : unit->ir;
+        IrUnit *ir = unit->ir && changed && unit != changed ? unit_import(arena, &unit->result, &err) : unit->ir;
         if (ir)
             VEC_PUSH(arena, units, ir);
         if (ir && (*item)->result.is_support)
@@ -247,6 +245,8 @@ static bool all_compiled(const Load *load) {
 static const IrFunction *only_main(const Load *load) {
     const IrFunction *found = NULL;
     VEC_EACH (job, load->jobs) {
+        if (job->chosen->is_host) /* its kernels are results of their own */
+            continue;
         if (found && text_equal(job->chosen->symbol, "main"))
             return NULL;
         found = text_equal(job->chosen->symbol, "main") ? job->chosen : found;

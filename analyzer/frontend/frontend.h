@@ -43,7 +43,8 @@ typedef struct {
     Compilation compilation; /* to compile the same text again, with the constants as they were set */
     const char *bitcode;     /* before any LLVM pass; NULL if the file did not compile */
     size_t bitcode_length;
-    bool is_support; /* it is not among the request's files */
+    Bytes host_bitcode; /* of a file with kernels, which are in `bitcode`; or empty */
+    bool is_support;    /* it is not among the request's files */
 } SourceUnit;
 
 typedef struct {

@@ -5,11 +5,13 @@
 #include "analyzer/frontend/foresight.h"
 #include "analyzer/frontend/libraries.h"
 #include "analyzer/frontend/markers.h"
+#include "analyzer/frontend/salvage.h"
 #include "analyzer/frontend/source/annotate.h"
 #include "analyzer/system/process.h"
 #include "models/base/parallel.h"
 #include "models/base/quantity.h"
 #include "models/base/text.h"
+#include "models/sizes/launches.h"
 
 #include <string.h>
 
@@ -34,14 +36,28 @@ void unit_add_error(Arena *arena, TranslationUnit *unit, const Error *err, const
     VEC_PUSH(arena, unit->errors, (SourceError){*err, details, is_fatal});
 }
 
-void unit_take_bitcode(Arena *arena, TranslationUnit *unit, const Compilation *compilation, Bytes bitcode) {
+IrUnit *unit_import(Arena *arena, const SourceUnit *unit, Error *err) {
+    IrUnit *ir = ir_import(arena, unit->bitcode, unit->bitcode_length, err);
+    if (!ir || !unit->host_bitcode.length)
+        return ir;
+    const IrUnit *host = ir_import(arena, unit->host_bitcode.bytes, unit->host_bitcode.length, err);
+    if (host)
+        ir_add_host(arena, ir, host);
+    return host ? ir : NULL;
+}
+
+void unit_take_bitcode(Arena *arena, TranslationUnit *unit, const Compilation *compilation, const Compiled *compiled) {
     Error err = {0};
     unit->result.compilation = *compilation;
-    unit->ir = ir_import(arena, bitcode.bytes, bitcode.length, &err);
-    unit->result.bitcode = unit->ir ? bitcode.bytes : NULL;
-    unit->result.bitcode_length = bitcode.length;
-    if (!unit->ir)
-        unit_add_error(arena, unit, &err, NULL, true);
+    unit->result.bitcode = compiled->bitcode.bytes;
+    unit->result.bitcode_length = compiled->bitcode.length;
+    unit->result.host_bitcode = compiled->host_bitcode;
+    unit->host_error = compiled->host_error ? compiled->host_error : unit->host_error;
+    unit->ir = unit_import(arena, &unit->result, &err);
+    if (unit->ir)
+        return;
+    unit->result.bitcode = NULL;
+    unit_add_error(arena, unit, &err, NULL, true);
 }
 
 typedef struct {
@@ -66,8 +82,25 @@ static void extend_scope(Node *node, void *context) {
         VEC_PUSH(scope->arena, scope->bodies, &node->loop.body);
 }
 
+/* HIP's warps have 32 threads on some GPUs and 64 on others, and the code is compiled before the target is known. */
+static void note_warp_size(Arena *arena, const TranslationUnit *unit, Nest *nest) {
+    bool is_hip = false, is_read = false;
+    VEC_EACH (path, unit->sources.system_headers)
+        is_hip |= text_ends_with(*path, "rafter_hip.hpp");
+    VEC_EACH (source, unit->sources.files)
+        is_read |= is_hip && strstr((*source)->text, "warpSize");
+    VEC_EACH (flag, unit->as_written.flags)
+        is_read &= !text_starts_with(*flag, "-D__AMDGCN_WAVEFRONT_SIZE=");
+    if (is_read)
+        annotate_note(arena, nest, &nest->body,
+                      note_new(NOTE_KERNEL_ASSUMED, nest->loc, "`warpSize` is taken to be 32, whatever the target",
+                               "-- -D__AMDGCN_WAVEFRONT_SIZE=64"));
+}
+
 void unit_note_flags(Arena *arena, const TranslationUnit *unit, Nest *nest, bool is_own) {
     enum { MOST_NAMED = 6 };
+    if (is_own && unit->ir && unit->as_written.driver->has_host)
+        note_warp_size(arena, unit, nest);
     StringList named = unit->as_written.dropped;
     if (!named.count || !unit->ir)
         return;
@@ -109,6 +142,14 @@ static SourceText *read_source(Arena *arena, TranslationUnit *unit, Error *err) 
     return source;
 }
 
+/* It has nothing to add if the kernels are named, and their launch is given. */
+static bool needs_host(const FrontendRequest *request) {
+    unsigned given = 0;
+    VEC_EACH (setting, request->settings)
+        given |= setting->kind == SETTING_SIZE ? 1U << launch_key(setting->name) : 0;
+    return !request->functions.count || request->entry || !(given & 1U << KEY_GRID) || !(given & 1U << KEY_BLOCK);
+}
+
 static bool configure(Arena *arena, TranslationUnit *unit, const InputFile *file, Error *err) {
     const Config *config = unit->result.config;
     GivenFlags given = {file->compiler,       file->build_flags, config->flags,
@@ -125,6 +166,7 @@ static bool configure(Arena *arena, TranslationUnit *unit, const InputFile *file
         return false;
     }
     unit->as_written.driver = driver;
+    unit->as_written.wants_host = driver->has_host && needs_host(unit->request);
     driver->configure(arena, &given, &unit->as_written);
     return true;
 }
@@ -174,6 +216,34 @@ static Attempt *compile_and_index(Arena *arena, TranslationUnit *unit, const Sou
     }
 }
 
+/* If the kernels cannot be had either, the failure is the first one. */
+static Attempt *compile_without_host(Arena *arena, TranslationUnit *unit, const SourceText *plain, Attempt *failed) {
+    Compilation original = unit->as_written;
+    Attempt *attempt = failed;
+    for (int tries = 0; tries < MOST_ATTEMPTS && attempt->result.messages; tries++) {
+        if (!attempt->indexed)
+            unit->as_written.driver->index(arena, &unit->as_written, &attempt->sources, &attempt->index_error);
+        if (!salvage_kernels(arena, &attempt->result, &attempt->sources, &unit->as_written))
+            break;
+        attempt = compile_and_index(arena, unit, plain);
+    }
+    if (!attempt->compiled)
+        unit->as_written = original;
+    else if (original.wants_host ? !unit->as_written.wants_host
+                                 : unit->as_written.dropped.count > original.dropped.count)
+        unit->host_error = &failed->result.error;
+    return attempt->compiled ? attempt : failed;
+}
+
+static void note_host_error(Arena *arena, TranslationUnit *unit) {
+    const Error *err = unit->host_error;
+    VEC_PUSH(arena, unit->notes,
+             note_new(NOTE_NOT_EXTRACTED,
+                      (SourceLoc){err->file[0] ? err->file : unit->result.path, err->line, err->column},
+                      arena_printf(arena, "the host's code is not analysed, only the kernels: %s", err->message),
+                      err->remedy[0] ? err->remedy : NULL));
+}
+
 /* An index that fails is an error, but not a fatal one: the analysis then passes over comments and pragmas. */
 static void take_index(Arena *arena, TranslationUnit *unit, Attempt *attempt, SourceText *plain) {
     SourceText *indexed = NULL;
@@ -208,15 +278,19 @@ TranslationUnit *unit_load(Arena *arena, const FrontendRequest *request, const I
         return unit;
     }
     Attempt *attempt = compile_and_index(arena, unit, plain);
+    if (!attempt->compiled && unit->as_written.driver->has_host)
+        attempt = compile_without_host(arena, unit, plain, attempt);
     take_index(arena, unit, attempt, plain);
     libraries_find(arena, unit, file);
     if (!attempt->compiled) {
         unit_add_error(arena, unit, &attempt->result.error, attempt->result.details, true);
         return unit;
     }
-    unit_take_bitcode(arena, unit, &attempt->marked, attempt->result.bitcode);
+    unit_take_bitcode(arena, unit, &attempt->marked, &attempt->result);
     unit_gather_settings(arena, unit);
     if (unit->ir)
         unit_adjust(arena, unit, NULL);
+    if (unit->ir && unit->host_error)
+        note_host_error(arena, unit);
     return unit;
 }

@@ -21,7 +21,8 @@ typedef struct {
     Comments comments;
     ScopedSettingList settings; /* from flags, comments and configuration; of two that hold, the first wins */
     VEC(SetConstant) constants;
-    IrUnit *ir; /* NULL if the file did not compile */
+    const Error *host_error; /* why only its kernels were compiled, or NULL */
+    IrUnit *ir;              /* NULL if the file did not compile */
     SourceErrorList errors;
     NoteList notes;
 } TranslationUnit;
@@ -32,7 +33,9 @@ void unit_add_error(Arena *arena, TranslationUnit *unit, const Error *err, const
 /* Notes the unit's dropped flags in a nest that `is_own`, or that reaches code in the unit's file. */
 void unit_note_flags(Arena *arena, const TranslationUnit *unit, Nest *nest, bool is_own);
 /* Takes the bitcode of a compilation as the unit's own. */
-void unit_take_bitcode(Arena *arena, TranslationUnit *unit, const Compilation *compilation, Bytes bitcode);
+void unit_take_bitcode(Arena *arena, TranslationUnit *unit, const Compilation *compilation, const Compiled *compiled);
+/* A new copy of its IR. NULL, with `err` set, if the bitcode cannot be read. */
+IrUnit *unit_import(Arena *arena, const SourceUnit *unit, Error *err);
 
 /* adjust.c: compiles it again if there are constants to set, unused functions to keep or templates to instantiate.
  * With `only_for`, the settings that hold for that function alone count too. */

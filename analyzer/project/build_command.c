@@ -16,7 +16,7 @@ static bool matches(const char *text, const char *pattern) { return fnmatch(patt
 static bool is_compiler(const char *word) {
     return word[0] != '-' && !strchr(word, '=') &&
            matches(path_name(word), "@(?(*-)@(gcc|g++|clang|clang++|cc|c++)?(-+([0-9.]))|mpi@(cc|cxx|c++|icc|icx|icpx)|"
-                                    "CC|icc|icpc|icx|icpx|nvc|nvc++|nvcc|cl|clang-cl)?(.exe)");
+                                    "CC|icc|icpc|icx|icpx|nvc|nvc++|nvcc|hipcc|cl|clang-cl)?(.exe)");
 }
 
 static bool is_launcher(const char *word) {
@@ -60,11 +60,34 @@ static bool names_driver(const char *language) {
 
 /* A language that `-x` names holds for the files after it. */
 static void add_input(Arena *arena, BuildCommand *command, const char *path, const char *language) {
-    if (language ? names_driver(language) : driver_is_source(path))
+    const Driver *driver = language ? driver_for_language(language) : driver_for_file(path, command->compiler);
+    if (driver && driver->is_device && (language || !driver_is_header(path))) {
+        VEC_PUSH(arena, command->kernels, path);
+        VEC_PUSH(arena, command->skipped, path);
+    } else if (language ? names_driver(language) : driver_is_source(path))
         VEC_PUSH(arena, command->sources, path);
     else if (language ? matches(language, "@(cu|hip|cl|f77|f95|objective)*")
                       : matches(path, "*.@(cu|hip|cl|m|mm|[fF]?(or|77|9[05]|0[38]))"))
         VEC_PUSH(arena, command->skipped, path);
+}
+
+/* The dialects pass over nvcc's flags for device code. Of several architectures, the last counts. Those that change
+ * a kernel's instructions or registers are kept, so that the results say that they are not obeyed. */
+static void add_device_flags(Arena *arena, BuildCommand *command, const StringList *words) {
+    StringList flags = {0};
+    const char *architecture = NULL;
+    VEC_EACH (flag, command->flags)
+        if (!matches(*flag, "--@(offload-arch|amdgpu-target|rocm-path|hip-path|cuda-path)=*"))
+            VEC_PUSH(arena, flags, *flag);
+    VEC_EACH (word, *words) {
+        if (matches(*word, "?(-*arch*=|*arch=)@(sm|compute)_[5-9][0-9]?([!0-9]*)") && !text_starts_with(*word, "-D"))
+            architecture = strchr(*word, '_') + 1;
+        if (matches(*word, "?(-)-@(use_fast_math|maxrregcount*|fmad=false|prec-*=false)"))
+            VEC_PUSH(arena, flags, *word);
+    }
+    if (architecture)
+        VEC_PUSH(arena, flags, arena_printf(arena, "--cuda-gpu-arch=sm_%.2s", architecture));
+    command->flags = flags;
 }
 
 BuildCommand build_command_read(Arena *arena, const StringList *words, const char *folder) {
@@ -90,6 +113,8 @@ BuildCommand build_command_read(Arena *arena, const StringList *words, const cha
         else if (!text_equal(word, "--") && !text_equal(word, "-Xcompiler")) /* libtool's, before a flag */
             strings_append(arena, &command.flags, rest.items + k, count);
     }
+    if (command.kernels.count && !command.sources.count)
+        add_device_flags(arena, &command, words);
     return command;
 }
 

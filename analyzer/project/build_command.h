@@ -8,6 +8,7 @@ typedef struct {
     StringList flags;     /* all that follow it, in GCC's spelling */
     StringList sources;   /* the C and C++ files that it compiles */
     StringList skipped;   /* those in CUDA, Fortran and the like */
+    StringList kernels;   /* those of `skipped` that can be analysed for a GPU */
     bool makes_code;      /* it does more than preprocess, list dependencies or check syntax */
 } BuildCommand;
 

@@ -58,11 +58,11 @@ static bool read_entry(Arena *arena, const json_t *entry, Database *database, Ma
     const char *path = arena_strdup(arena, flags_resolve_path(arena, directory, file));
     BuildCommand command = build_command_read(arena, &words, directory);
     bool is_source = strings_contain(&command.sources, file) || (driver_is_source(file) && !command.skipped.count);
-    if (!is_source || (file_exists(path) && !file_is_ordinary(path))) {
-        if (!driver_is_header(file))
-            strings_add_once(arena, &database->skipped, path);
+    bool is_readable = !file_exists(path) || file_is_ordinary(path);
+    if (!(is_source && is_readable) && !driver_is_header(file))
+        strings_add_once(arena, &database->skipped, path);
+    if (!is_readable || !(is_source || command.kernels.count))
         return true;
-    }
     const char *variant = variant_of(arena, &command), *first = map_get_string(seen, path);
     if (first && !text_equal(first, variant))
         strings_add_once(arena, &database->built_twice, path);
@@ -72,7 +72,8 @@ static bool read_entry(Arena *arena, const json_t *entry, Database *database, Ma
     VEC_EACH (flag, command.flags)
         database->names_response_files |= (*flag)[0] == '@' && !text_ends_with(*flag, ".modmap");
     const char *compiler = command.compiler ? command.compiler : "cc";
-    VEC_PUSH(arena, database->files,
+    InputFileList *files = is_source ? &database->files : &database->kernels;
+    VEC_PUSH(arena, *files,
              (InputFile){path, strchr(compiler, '/') ? path_join(arena, directory, compiler) : compiler,
                          arena_strdup(arena, directory), command.flags});
     return true;
@@ -138,6 +139,15 @@ InputFile database_file(Arena *arena, const Database *database, const char *sour
     VEC_EACH (file, database->files) {
         size_t score = nearness(wanted, path_join(arena, here, file->path), file);
         if (score > best_nearness) {
+            best = *file;
+            best_nearness = score;
+        }
+    }
+    const Driver *driver = driver_for_file(wanted, NULL);
+    VEC_EACH (file, database->kernels) {
+        const char *path = path_join(arena, here, file->path);
+        size_t score = text_equal(path, wanted) ? SIZE_MAX : nearness(wanted, path, file);
+        if (score > best_nearness && (score == SIZE_MAX || (driver && driver->is_device))) {
             best = *file;
             best_nearness = score;
         }

@@ -9,6 +9,7 @@ typedef struct {
     const char *path;
     InputFileList files;       /* its C and C++ files, each once, by its first entry */
     StringList skipped;        /* its other sources */
+    InputFileList kernels;     /* those of them that can be analysed for a GPU */
     StringList built_twice;    /* the files that a later entry gives other macros or another platform */
     bool names_response_files; /* some command has an `@FILE`, which is not read */
 } Database;

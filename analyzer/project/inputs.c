@@ -9,6 +9,7 @@
 typedef struct {
     Arena *arena;
     InputFileList *files;
+    bool with_kernels;
     Map seen, configs_by_folder;
 } Gathering;
 
@@ -51,16 +52,22 @@ static void add(Gathering *gathering, InputFile file) {
     VEC_PUSH(gathering->arena, *gathering->files, file);
 }
 
+static bool is_any_source(const char *name) { return driver_is_source(name) || driver_is_for_device(name); }
+
 static bool add_folder(Gathering *gathering, const char *folder, const Database *database, Error *err) {
     Arena *arena = gathering->arena;
     InputFileList found = {0};
     if (database) {
         const char *start = folder ? arena_printf(arena, "%s/", path_absolute(arena, folder)) : "";
-        VEC_EACH (file, database->files)
+        InputFileList built = database->files;
+        built.capacity = built.count;
+        for (size_t k = 0; gathering->with_kernels && k < database->kernels.count; k++)
+            VEC_PUSH(arena, built, database->kernels.items[k]);
+        VEC_EACH (file, built)
             if (text_starts_with(path_absolute(arena, file->path), start))
                 VEC_PUSH(arena, found, *file);
     } else {
-        StringList paths = inputs_walk(arena, folder, driver_is_source);
+        StringList paths = inputs_walk(arena, folder, gathering->with_kernels ? is_any_source : driver_is_source);
         VEC_EACH (path, paths)
             VEC_PUSH(arena, found, (InputFile){.path = *path});
     }
@@ -76,11 +83,13 @@ static bool add_folder(Gathering *gathering, const char *folder, const Database 
               found.count ? "every source file here is excluded by .rafter.yaml"
               : database  ? "the build compiles no C or C++ file here"
                           : "there is no C or C++ file in this folder");
-    return error_remedy(err, "name the files to analyse");
+    return error_remedy(err, "name the files to analyse%s",
+                        gathering->with_kernels ? "" : "; kernels are looked for only if the target is a GPU");
 }
 
-bool inputs_gather(Arena *arena, const StringList *names, const Database *database, InputFileList *files, Error *err) {
-    Gathering gathering = {.arena = arena, .files = files};
+bool inputs_gather(Arena *arena, const StringList *names, const Database *database, bool with_kernels,
+                   InputFileList *files, Error *err) {
+    Gathering gathering = {.arena = arena, .files = files, .with_kernels = with_kernels};
     if (!names->count && database)
         return add_folder(&gathering, NULL, database, err);
     VEC_EACH (name, *names)

@@ -200,10 +200,10 @@ static bool take_stated(Launcher *l, int part, Error *err) {
     const Expr *stated = l->launch->loop.launch->defaults[part];
     DefaultSearch search = {&l->bindings, false};
     int64_t value = 0;
-    if (!stated || !bindings_evaluate(&l->bindings, stated, &value))
+    if (!stated || !bindings_evaluate(&l->bindings, stated, &value) || value < 0)
         return false;
     expr_each(stated, EXPR_SIZE, note_assumed, &search);
-    *l->parts[part] = (SizeValue){.value = int_max(value, 0), .from = search.is_assumed ? FROM_ASSUMED : FROM_SOURCE};
+    *l->parts[part] = (SizeValue){.value = value, .from = search.is_assumed ? FROM_ASSUMED : FROM_SOURCE};
     return true;
 }
 

@@ -134,7 +134,8 @@ static bool check(Arena *arena, const Target *target, KernelShape *shape) {
            within(arena, shape, "blocks along x", shape->grid[0], name, INT32_MAX,
                   "let each thread loop over several elements") &&
            within(arena, shape, "blocks along y or z", int_max(shape->grid[1], shape->grid[2]), name,
-                  GPU_FIGURE(target, most.grid_yz), "put the longest axis of the grid along x") &&
+                  shape->launch->loop.launch->has_any_grid ? INFINITY : GPU_FIGURE(target, most.grid_yz),
+                  "put the longest axis of the grid along x") &&
            within(arena, shape, "bytes of static shared memory in a block", shape->static_shared_bytes, name,
                   GPU_FIGURE(target, most.shared_bytes), "use smaller tiles, or dynamic shared memory") &&
            within(arena, shape, "bytes of shared memory in a block", shape->shared_bytes, name, most_shared,

@@ -30,6 +30,7 @@ static NodeList copy_list(Copier *copier, const NodeList *nodes) {
 
 Nest *nest_copy(Arena *arena, const Nest *nest) {
     Nest *copy = arena_copy(arena, nest, sizeof *nest);
+    copy->offloaded = NULL;
     copy->pool = expr_pool_new(arena, nest->pool);
     VEC_DUPLICATE(arena, copy->sizes);
     VEC_DUPLICATE(arena, copy->branches);

@@ -22,8 +22,9 @@ struct Launch {
     const char *name;         /* of the kernel, demangled */
     const Expr *shared_bytes; /* the dynamic shared memory of a block, over sizes alone */
     /* Of a kernel that is analysed alone, whose parts are each a SIZE_LAUNCH: what the host's code or the kernel's
-     * attributes make of each, over the other sizes; NULL if they do not say. */
+     * attributes make of each, over the other sizes; NULL, or negative at sizes where they do not say. */
     const Expr *defaults[LAUNCH_PART_COUNT];
+    bool has_any_grid;                  /* a compiler chooses its shape, so the limits on a grid's axes do not hold */
     int64_t most_threads, least_blocks; /* from __launch_bounds__; 0 if it has none */
 };
 

@@ -138,6 +138,9 @@ typedef VEC(LoopLocal) LoopLocals;
 
 typedef struct Launch Launch; /* see launch.h */
 
+/* Whether OpenMP or OpenACC moves a loop to a device, and who says which loops its threads share. */
+typedef enum { OFFLOAD_NONE, OFFLOAD_BY_PRAGMAS, OFFLOAD_BY_COMPILER } Offloading;
+
 /* Runs `body` with `iterator` = lower, lower + 1, ... while it is below `upper`; not at all if upper <= lower. The
  * bounds hold no EXPR_DATA and no EXPR_BRANCH. Where the source's variable steps by 1 the iterator is that variable. */
 typedef struct {
@@ -155,8 +158,10 @@ typedef struct {
     const Launch *launch;       /* if it is the outermost of a kernel's six loops; else NULL */
     SourceLoc end;
     LoopOrigin origin;
+    Offloading offloading;
     int unroll;        /* in a kernel, the factor that the source asks for: INT_MAX for all; 0 if it does not say */
     bool parallel;     /* its iterations are shared among threads */
+    bool is_spread;    /* a pragma shares them among a device's threads, if it is offloaded */
     bool simd;         /* the source asks for SIMD, whatever the dependences */
     bool reorder;      /* floating-point reductions in it may be reordered */
     bool leaves_early; /* it has an exit that depends on data */
@@ -314,7 +319,8 @@ struct Recursion {
     VEC(Assumption) assumptions; /* their loops are those inside `calls` */
 };
 
-typedef struct {
+typedef struct Nest Nest;
+struct Nest {
     const char *name; /* demangled and qualified, without parameters */
     SourceLoc loc;
     ExprPool *pool;
@@ -329,7 +335,8 @@ typedef struct {
     VEC(Recursion *) recursions;
     VEC(SourceLoc) indirect_calls; /* whose callee the code leaves open */
     VEC(SizeWitness) witnesses;    /* only if the front end is asked for them */
-} Nest;
+    const Nest *offloaded; /* the same for a GPU, with the same sizes, if pragmas offload some of it; else NULL */
+};
 
 /* An empty nest with a pool of its own. */
 Nest *nest_new(Arena *arena, const char *name, SourceLoc loc);

@@ -29,6 +29,7 @@ static NoteKind kind_of(NoteCode code) {
     case NOTE_OUT_OF_BOUNDS:
     case NOTE_OVERFLOW:
     case NOTE_PRAGMA_ASSUMED:
+    case NOTE_NOT_OFFLOADED:
     case NOTE_SIZE_ASSUMED:
     case NOTE_TRIPS_ASSUMED:
     case NOTE_BRANCH_ASSUMED:

@@ -35,9 +35,11 @@ static void describe(Node *node, void *text) {
         text_printf(text, node->loop.unroll == INT_MAX ? " loop/all" : " loop/%d", node->loop.unroll);
 }
 
-static const struct {
+typedef struct {
     const char *body, *expected;
-} thread_cases[] = {
+} ThreadCase;
+
+static const ThreadCase thread_cases[] = {
     {"", ""},
     {"x[i] = table[i] * __ldg(y + i);", " rc4 rg4 mul:fp32*1 wg4"},
     {"a.x[i] = a.s;", " rc4 wg4"},
@@ -85,28 +87,57 @@ static const struct {
     {"cooperative_groups::this_grid().sync();", " omitted"},
 };
 
-TEST(what_a_thread_does) {
+static const ThreadCase opencl_cases[] = {
+    {"x[i] = c[i] * y[get_group_id(1)];", " rc4 rg4 mul:fp32*1 wg4"},
+    {"local float t[64]; t[i] = s[i]; barrier(CLK_LOCAL_MEM_FENCE); y[i] = t[63 - i];", " rs4 ws4 barrier rs4 wg4"},
+    {"float4 v = vload4(i, x); vstore3(mad(v, v, sqrt(v)).xyz, i, y);", " rg16 special:fp32*4 fma:fp32*4 wg4 wg4 wg4"},
+    {"x[mad24(min(i, 7), 2, 1)] = native_divide(native_exp(y[i]), 3.f);",
+     " rg4 fast-special:fp32*1 fast-div:fp32*1 wg4"},
+    {"float4 v = ((global float4 *)x)[i]; y[i] = clamp(dot(v, v), 0.f, 1.f);", " rg16 mul:fp32*1 fma:fp32*3 wg4"},
+    {"x[atomic_inc(p)] = convert_float(i);", " atomic-rg4 atomic-wg4 wg4?"},
+    {"x[i] = work(y[i]);", " rg4 omitted wg4"},
+};
+
+static void check_threads(const char *path, const char *headers, const char *head, const char *parameters,
+                          const ThreadCase *cases, size_t count) {
     Arena arena = {0};
     Text source = {.arena = &arena};
-    text_printf(&source, "%s", HEADERS);
-    for (size_t k = 0; k < COUNT_OF(thread_cases); k++)
-        text_printf(&source,
-                    "__global__ void k%zu(float *x, float *y, int *p, Arguments a) { int i = threadIdx.x; %s }\n", k,
-                    thread_cases[k].body);
-    const Frontend *frontend = test_frontend(&arena, (TestSource){.source = text_string(&source), .path = "test.cu"});
-    assert_int_equal(frontend->functions.count, COUNT_OF(thread_cases));
+    text_printf(&source, "%s", headers);
+    for (size_t k = 0; k < count; k++)
+        text_printf(&source, "%s void k%zu%s %s }\n", head, k, parameters, cases[k].body);
+    const Frontend *frontend = test_frontend(&arena, (TestSource){.source = text_string(&source), .path = path});
+    assert_int_equal(frontend->functions.count, count);
     int failures = 0;
-    for (size_t k = 0; k < COUNT_OF(thread_cases); k++) {
+    for (size_t k = 0; k < count; k++) {
         const NodeList *body = &frontend->functions.items[k].nest->body;
         assert_true(body->count == 1 && node_is_launch(body->items[0]));
         Text found = {.arena = &arena};
         nodes_walk(launch_loops(body->items[0]).body, describe, &found);
-        if (text_equal(text_string(&found), thread_cases[k].expected))
+        if (text_equal(text_string(&found), cases[k].expected))
             continue;
-        print_error("`%s` gives%s\n", thread_cases[k].body, text_string(&found));
+        print_error("`%s` gives%s\n", cases[k].body, text_string(&found));
         failures++;
     }
     assert_int_equal(failures, 0);
+    arena_release(&arena);
+}
+
+TEST(what_a_thread_does) {
+    check_threads("test.cu", HEADERS, "__global__", "(float *x, float *y, int *p, Arguments a) { int i = threadIdx.x;",
+                  thread_cases, COUNT_OF(thread_cases));
+    check_threads("test.cl", "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\nfloat work(float);\n", "kernel",
+                  "(global float *x, global float *y, global int *p, constant float *c, local float *s) {"
+                  "int i = get_global_id(0);",
+                  opencl_cases, COUNT_OF(opencl_cases));
+}
+
+TEST(opencl_may_require_a_block) {
+    Arena arena = {0};
+    const char *source = "kernel __attribute__((reqd_work_group_size(8, 4, 2))) void k(global int *x) { *x = 0; }";
+    const Nest *nest =
+        test_frontend(&arena, (TestSource){.source = source, .path = "test.cl"})->functions.items[0].nest;
+    const Expr *const *block = nest->body.items[0]->loop.launch->defaults + LAUNCH_BLOCK;
+    assert_true(expr_is(block[0], 8) && expr_is(block[1], 4) && expr_is(block[2], 2));
     arena_release(&arena);
 }
 
@@ -170,6 +201,7 @@ SCRATCH_TEST(counts_active_threads) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(what_a_thread_does), cmocka_unit_test(bounds_and_spaces),
+                                       cmocka_unit_test(opencl_may_require_a_block),
                                        cmocka_unit_test(takes_the_symbols_of_nvcc),
                                        scratch_unit_test(counts_active_threads)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,6 +3,6 @@
 
 #include "analyzer/frontend/driver/driver.h"
 
-extern const Driver clang_c_driver, clang_cpp_driver, clang_cuda_driver;
+extern const Driver clang_c_driver, clang_cpp_driver, clang_cuda_driver, clang_hip_driver, clang_opencl_driver;
 
 const char *clang_program(void);

@@ -41,6 +41,7 @@ static const ValuedFlag valued_flags[] = {
     {"-target", VALUE_WORD, "--target="},
     {"-march=", VALUE_WORD, NULL},
     {"-mcpu=", VALUE_WORD, NULL},
+    {"--cuda-gpu-arch=", VALUE_WORD, NULL},
     {"-mfpu=", VALUE_WORD, NULL},
     {"-mabi=", VALUE_WORD, NULL},
     {"-mfloat-abi=", VALUE_WORD, NULL},

@@ -8,7 +8,8 @@
 #define FOLDER "/usr/include/rafter-stand-ins"
 
 // NOLINTNEXTLINE(readability-identifier-naming): each is named after its file
-extern const unsigned char rafter_prelude_hpp[], rafter_markers_hpp[], execution[], Kokkos_Core_hpp[];
+extern const unsigned char rafter_prelude_hpp[], rafter_markers_hpp[], execution[], Kokkos_Core_hpp[],
+    rafter_opencl_h[];
 
 static const struct {
     const char *name;
@@ -22,7 +23,7 @@ static const struct {
 
 // NOLINTBEGIN(readability-identifier-naming)
 extern const unsigned char rafter_cuda_hpp[], rafter_cuda_math_hpp[], rafter_cuda_host_hpp[], rafter_cuda_half_hpp[],
-    rafter_cuda_groups_hpp[], rafter_cuda_mma_hpp[], rafter_cuda_blas_hpp[], rafter_cuda_cub_hpp[];
+    rafter_cuda_groups_hpp[], rafter_cuda_mma_hpp[], rafter_cuda_blas_hpp[], rafter_cuda_cub_hpp[], rafter_hip_hpp[];
 // NOLINTEND(readability-identifier-naming)
 
 static const struct {
@@ -35,24 +36,26 @@ static const struct {
      "vector_types.h vector_functions.h driver_types.h builtin_types.h"},
     {"rafter_cuda_math.hpp", rafter_cuda_math_hpp, NULL},
     {"rafter_cuda_host.hpp", rafter_cuda_host_hpp, NULL},
-    {"rafter_cuda_half.hpp", rafter_cuda_half_hpp, "cuda_fp16.h cuda_bf16.h"},
+    {"rafter_cuda_half.hpp", rafter_cuda_half_hpp, "cuda_fp16.h cuda_bf16.h hip/hip_fp16.h hip/hip_bf16.h"},
     {"rafter_cuda_groups.hpp", rafter_cuda_groups_hpp,
-     "cooperative_groups.h cooperative_groups/reduce.h cooperative_groups/scan.h cuda/barrier cuda_pipeline.h"},
+     "cooperative_groups.h cooperative_groups/reduce.h cooperative_groups/scan.h cuda/barrier cuda_pipeline.h "
+     "hip/hip_cooperative_groups.h"},
     {"rafter_cuda_mma.hpp", rafter_cuda_mma_hpp, "mma.h"},
     {"rafter_cuda_blas.hpp", rafter_cuda_blas_hpp, "cublas_v2.h cublasLt.h"},
     {"rafter_cuda_cub.hpp", rafter_cuda_cub_hpp,
      "cub/cub.cuh cub/util_type.cuh cub/block/block_reduce.cuh cub/warp/warp_reduce.cuh"},
+    {"rafter_hip.hpp", rafter_hip_hpp, "hip/hip_runtime.h hip/hip_runtime_api.h hip/hip_vector_types.h"},
 };
 
+const char *stand_ins_path(Arena *arena, const char *name) { return path_join(arena, FOLDER, name); }
+
 static void add_header(Arena *arena, Compilation *with, const char *name, const char *text) {
-    VEC_PUSH(arena, with->replaced, (FileText){path_join(arena, FOLDER, name), text, strlen(text)});
+    VEC_PUSH(arena, with->replaced, (FileText){stand_ins_path(arena, name), text, strlen(text)});
     if (strpbrk(name, "./")) /* a bare word could start the name of one of the user's headers */
         VEC_PUSH(arena, with->flags, arena_printf(arena, "--system-header-prefix=%s", name));
 }
 
 static void add_cuda(Arena *arena, Compilation *with) {
-    static const char *const first[] = {"-Xclang", "-include", "-Xclang", "rafter_cuda.hpp"};
-    strings_append(arena, &with->flags, first, COUNT_OF(first));
     for (size_t k = 0; k < COUNT_OF(cuda_headers); k++) {
         add_header(arena, with, cuda_headers[k].name, (const char *)cuda_headers[k].text);
         const char *text = arena_printf(arena, "#include <%s>\n", cuda_headers[k].name);
@@ -69,8 +72,13 @@ Compilation stand_ins_add(Arena *arena, const Compilation *compilation) {
     strings_append(arena, &with.flags, first, COUNT_OF(first));
     for (size_t k = 0; k < COUNT_OF(headers); k++)
         add_header(arena, &with, headers[k].name, (const char *)headers[k].text);
-    if (compilation->driver->is_device)
+    const char *prelude[] = {"-Xclang", "-include", "-Xclang", compilation->driver->prelude};
+    if (compilation->driver->prelude)
+        strings_append(arena, &with.flags, prelude, COUNT_OF(prelude));
+    if (compilation->driver->has_host)
         add_cuda(arena, &with);
+    else if (compilation->driver->prelude)
+        add_header(arena, &with, compilation->driver->prelude, (const char *)rafter_opencl_h);
     strings_append(arena, &with.flags, compilation->flags.items, compilation->flags.count);
     return with;
 }

@@ -9,3 +9,5 @@ Compilation stand_ins_add(Arena *arena, const Compilation *compilation);
 
 /* Whether they may be what made the compiler fail with these messages. */
 bool stand_ins_may_explain(const char *messages);
+/* Where a text must lie to be found as the header `name`. */
+const char *stand_ins_path(Arena *arena, const char *name);

@@ -29,7 +29,10 @@ namespace {
 /* Whether it has none of the options that Clang's own `main` acts on, and its library does not. */
 bool is_plain(clang::CompilerInvocation &call) {
     const clang::FrontendOptions &options = call.getFrontendOpts();
-    return options.ProgramAction == clang::frontend::EmitBC && options.Inputs.size() == 1 && options.LLVMArgs.empty() &&
+    /* Clang's driver adds this one for CUDA. It is for a pass, and none runs. */
+    bool tunes_llvm = llvm::any_of(
+        options.LLVMArgs, [](const std::string &word) { return word != "-enable-memcpyopt-without-libcalls"; });
+    return options.ProgramAction == clang::frontend::EmitBC && options.Inputs.size() == 1 && !tunes_llvm &&
            options.Plugins.empty() && options.AddPluginActions.empty() && options.TimeTracePath.empty() &&
            call.getCodeGenOpts().PassPlugins.empty() && call.getHeaderSearchOpts().VFSOverlayFiles.empty() &&
            call.getFileSystemOpts().WorkingDir.empty();

@@ -27,6 +27,7 @@ typedef struct {
     bool has_stand_ins;    /* it is analysed with Rafter's headers in place of some libraries' */
     bool is_alone;         /* the only other thread, if there is one, compiles or indexes this same file */
     bool wants_index;      /* from `compile`, if that can give it */
+    bool wants_host;       /* of a file that has code for a GPU and for its host: both */
     FileTextList replaced; /* one entry for a file at most */
     double timeout_seconds;
 } Compilation;
@@ -41,7 +42,9 @@ typedef struct {
 
 typedef struct {
     Bytes bitcode;
-    bool has_index; /* it may, even after a failure */
+    Bytes host_bitcode;      /* if it was wanted, and compiles; */
+    const Error *host_error; /* if it does not */
+    bool has_index;          /* it may, even after a failure */
     SourceSet index;
     /* Of a failure: */
     Error error;          /* the first, with its place and a remedy */
@@ -56,8 +59,10 @@ struct Driver {
     const char *editor_id; /* the Language Server Protocol's name for it */
     const char *headers;   /* the patterns of the names of files that are included rather than compiled */
     const char *runtime;   /* the linker's flag for the library that its code needs, or NULL */
+    const char *prelude;   /* the stand-in header that a GPU's language starts with, or NULL */
     bool has_templates;
     bool is_device; /* it yields the code for a GPU, which cannot be built or run */
+    bool has_host;  /* and that of the GPU's host */
 
     /* Whether a file of this name is in the language. `compiler` is its build's, or NULL. */
     bool (*takes)(const char *path, const char *compiler);

@@ -69,7 +69,7 @@ static Value passed_value(Extractor *ex, const Frame *frame, const IrParameter *
     return address;
 }
 
-Value call_follow(Extractor *ex, const IrFunction *function, const KnownCall *call, bool stands_for_many) {
+Frame *call_frame(Extractor *ex, const IrFunction *function, const KnownCall *call) {
     /* An indirect call may reach several functions, so its key tells them apart. */
     const void *site = map_get_pair(&ex->frames, call->instruction, function);
     if (!site) {
@@ -87,6 +87,11 @@ Value call_follow(Extractor *ex, const IrFunction *function, const KnownCall *ca
     frame->facts = facts_here(ex);
     frame->loop_depth = ex->depth;
     frame->recursion = NULL;
+    return frame;
+}
+
+Value call_follow(Extractor *ex, const IrFunction *function, const KnownCall *call, bool stands_for_many) {
+    Frame *frame = call_frame(ex, function, call);
     frame->stands_for_many = stands_for_many;
     SourceLoc loc = ex->loc;
     int region_line = openmp_region_line(ex);
@@ -174,7 +179,8 @@ static Value call_function(Extractor *ex, const IrFunction *function, KnownCall 
     ex->accounted++;
     call->symbol = function->symbol;
     call->name = function->name;
-    if (ex->kernel && !function->body && call_device(ex, call))
+    if (!function->body &&
+        (ex->kernel ? call_device(ex, call) || call_opencl(ex, call) : function->is_host && call_host(ex, call)))
         return call->result;
     if (text_starts_with(call->symbol, "llvm.")) {
         if (call_intrinsic(ex, call) || call_math(ex, call) || call_target_intrinsic(ex, call))

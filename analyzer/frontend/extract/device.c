@@ -99,7 +99,7 @@ static const struct {
     {read_index, 0, "*.sreg.tid.x *.sreg.tid.y *.sreg.tid.z *.sreg.ctaid.x *.sreg.ctaid.y *.sreg.ctaid.z"},
     {read_extent, 0, "*.sreg.ntid.x *.sreg.ntid.y *.sreg.ntid.z *.sreg.nctaid.x *.sreg.nctaid.y *.sreg.nctaid.z"},
     {read_lane, 0, "*.sreg.laneid"},
-    {read_clock, 0, "clock clock64"},
+    {read_clock, 0, "clock clock64 llvm.nvvm.texsurf.handle*"},
     {barrier, 0, "llvm.nvvm.barrier0* llvm.nvvm.bar.sync llvm.nvvm.barrier.sync* llvm.nvvm.barrier.cta.*"},
     {shuffle, 1, "_Z*__rafter_shuffle* __rafter_vote llvm.nvvm.shfl.* llvm.nvvm.vote.*"},
     {atomic_add, 2, "_Z*__rafter_atomic_add*"},

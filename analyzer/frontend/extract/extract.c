@@ -3,10 +3,19 @@
 
 #include "models/base/budget.h"
 #include "models/base/integer.h"
+#include "models/nest/host.h"
 #include "models/nest/shape.h"
 #include "models/nest/tree.h"
 
-static const Node *run_function(Extractor *ex, const IrFunction *function, size_t most_algebra) {
+Extractor extractor_new(Arena *arena, Nest *nest, const ExtractOptions *options) {
+    Extractor ex = {
+        .arena = arena, .options = options, .nest = nest, .pool = nest->pool, .loc = nest->loc, .out = &nest->body};
+    ex.zero = expr_constant(ex.pool, 0);
+    ex.one = ex.reach = ex.known = expr_constant(ex.pool, 1);
+    return ex;
+}
+
+const Node *extractor_run(Extractor *ex, const IrFunction *function, size_t most_algebra) {
     ex->frame = new_frame(ex, function);
     new_unknown(ex, (UnknownFacts){.kind = UNKNOWN_GATHER,
                                    .loc = function->loc}); /* number 0: for addresses with no closed form */
@@ -37,6 +46,8 @@ static void report_limit(Extractor *ex) {
 
 static void mark_used(const Expr *size, void *nest) { ((Nest *)nest)->sizes.items[size->value].used = true; }
 
+void sizes_mark_used(Nest *nest, const Expr *e) { expr_each(e, EXPR_SIZE, mark_used, nest); }
+
 typedef struct {
     Extractor *ex;
     Map listed;
@@ -61,13 +72,14 @@ static void forget_lost_operands(Node *node, void *context) {
 static void take_census(Node *node, void *context) {
     Census *census = context;
     Nest *nest = census->ex->nest;
-    const Expr *mentions[3] = {0};
+    const Expr *mentions[4] = {0};
     number_node(census, node);
     if (node->kind == NODE_LOOP) {
         VEC_EACH (scalar, node->loop.scalars)
             number_node(census, *scalar);
         mentions[0] = node->loop.lower;
         mentions[1] = node->loop.upper;
+        mentions[2] = node->loop.launch ? node->loop.launch->shared_bytes : NULL;
     } else if (node->kind == NODE_GUARD) {
         mentions[0] = node->guard.condition;
     } else if (node->kind == NODE_ACCESS) {
@@ -97,7 +109,9 @@ static void finish_nest(Extractor *ex, const Node *result) {
     VEC_EACH (recursion, nest->recursions) /* summaries are finished along with the rest */
         VEC_PUSH(ex->arena, nest->body, (*recursion)->calls);
     prune_nest(ex, result);
-    if (ex->has_kernel)
+    if (ex->uses_device && !ex->frame->function->is_kernel)
+        host_drop_work(ex->arena, nest);
+    if (ex->uses_device)
         widths_settle(ex, &nest->body);
     settle_nest(ex);
     prune_nest(ex, result);
@@ -134,16 +148,13 @@ Extraction extract_nest(Arena *arena, const IrFunction *function, const ExtractO
                         const ExtractAllowance *allowance) {
     Arena own = {0};
     Nest *nest = nest_new(&own, function->name, function->loc);
-    Extractor ex = {
-        .arena = &own, .options = options, .nest = nest, .pool = nest->pool, .loc = function->loc, .out = &nest->body};
+    Extractor ex = extractor_new(&own, nest, options);
     ex.allowance = allowance;
     ex.most_steps = most_allowed(allowance, BUDGET_INSTRUCTIONS, BUDGET_INSTRUCTION_EFFORT);
     ex.most_nodes = most_allowed(allowance, BUDGET_NODES, BUDGET_NODE_EFFORT);
-    ex.zero = expr_constant(ex.pool, 0);
-    ex.one = ex.reach = ex.known = expr_constant(ex.pool, 1);
 
     size_t most_algebra = most_allowed(allowance, BUDGET_ALGEBRA, 1);
-    const Node *result = run_function(&ex, function, most_algebra);
+    const Node *result = extractor_run(&ex, function, most_algebra);
     size_t algebra = expr_pool_work(ex.pool);
     size_t effort = algebra + BUDGET_INSTRUCTION_EFFORT * ex.steps + BUDGET_NODE_EFFORT * nest->node_count;
     bool is_refused =
@@ -155,6 +166,8 @@ Extraction extract_nest(Arena *arena, const IrFunction *function, const ExtractO
         arena_release(&own);
     } else {
         finish_nest(&ex, result);
+        if (function->is_kernel && function->other_side)
+            defaults_take_from_host(&ex, (Launch *)nest->body.items[0]->loop.launch);
         arena_adopt(arena, &own);
         nest->pool = expr_pool_new(arena, nest->pool); /* the first one allocates from `own` */
     }
@@ -163,5 +176,7 @@ Extraction extract_nest(Arena *arena, const IrFunction *function, const ExtractO
 }
 
 bool extract_may_loop(const IrFunction *function) {
-    return function->body && (function->is_device ? function->is_kernel : function->body->may_loop);
+    return function->body && (function->is_device ? function->is_kernel
+                              : function->is_host ? function->launches
+                                                  : function->body->may_loop);
 }

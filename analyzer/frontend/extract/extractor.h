@@ -8,6 +8,7 @@
 #include "analyzer/frontend/extract/extract.h"
 #include "analyzer/frontend/ir/ir.h"
 #include "models/base/map.h"
+#include "models/nest/launch.h"
 
 /* What is known of an instruction's result. */
 typedef struct Value Value;
@@ -21,6 +22,7 @@ struct Value {
     uint32_t varies;   /* bit k: it changes with the open loop at depth k, beyond what `expr` shows */
     uint8_t data_bits; /* of integer data, before it was widened */
     bool is_literal, is_undefined;
+    bool was_zero;   /* a real that was stored as the literal 0; a loop may have changed it since */
     bool is_modular; /* an integer that equals `expr` only modulo its range, for all that is known */
     bool is_users;   /* it comes from the user's code, even where library code now handles it */
     bool is_rounded; /* a ratio that the real may not hold exactly */
@@ -92,6 +94,7 @@ typedef VEC(Write) WriteList;
 
 typedef struct RecursionState RecursionState;
 typedef struct RunningKernel RunningKernel;
+typedef struct LaunchSurvey LaunchSurvey;
 
 /* One path of calls. It is kept, so what it allocates has the same identity each time that it runs. */
 typedef struct Frame Frame;
@@ -149,10 +152,13 @@ typedef struct {
     int depth;
     const Expr *iterators[NEST_MAX_DEPTH];
     Node *loops[NEST_MAX_DEPTH];
-    size_t began[NEST_MAX_DEPTH]; /* the step at which each was entered */
-    size_t revisions;             /* counts what was learnt that makes a loop's last pass out of date */
-    struct Team *team;            /* see openmp.c */
-    RunningKernel *kernel;        /* see kernel.h; NULL outside one */
+    size_t began[NEST_MAX_DEPTH];               /* the step at which each was entered */
+    size_t revisions;                           /* counts what was learnt that makes a loop's last pass out of date */
+    struct Team *team;                          /* see openmp.c */
+    RunningKernel *kernel;                      /* see kernel.h; NULL outside one */
+    LaunchSurvey *survey;                       /* see defaults.c; NULL unless launches are only looked at */
+    const Expr *next_launch[LAUNCH_PART_COUNT]; /* as the host has configured it; NULL where that is not known */
+    struct Offload *offload;                    /* see offload.c */
 
     VEC(Object *) objects;
     /* These two only grow, so that a pass over a loop that is thrown away hides nothing from the next: */
@@ -195,7 +201,7 @@ typedef struct {
     size_t loops_ended; /* of the user's */
     Map presets;        /* by address: the constant that was there when a call may have changed it */
     bool has_input;     /* some unknown is input */
-    bool has_kernel;
+    bool uses_device;   /* it launches a kernel, or copies to or from a GPU */
     struct {
         const Expr *rank, *ranks; /* NULL until they are asked for */
         const Expr *described;    /* the communicator that `--ranks` is for, or NULL */
@@ -208,6 +214,14 @@ typedef struct {
     SourceLoc limit_loc;
     bool limit_is_local; /* it ends only the callee that met it */
 } Extractor;
+
+/* extract.c */
+
+/* One with no limits yet, that adds to `nest`. */
+Extractor extractor_new(Arena *arena, Nest *nest, const ExtractOptions *options);
+/* Runs `function` on sizes and arrays of its own. Returns the node that yields its result. */
+const Node *extractor_run(Extractor *ex, const IrFunction *function, size_t most_algebra);
+void sizes_mark_used(Nest *nest, const Expr *e);
 
 /* emit.c: adding to the nest. */
 
@@ -478,6 +492,8 @@ bool symbol_matches(const char *patterns, const char *symbol);
 static inline Value call_argument(const KnownCall *call, size_t index) {
     return index < call->count ? call->args[index] : (Value){0};
 }
+/* The frame of this call of `function`, with its parameters set. */
+Frame *call_frame(Extractor *ex, const IrFunction *function, const KnownCall *call);
 /* Runs the body of `function` on the arguments of `call`, which may stand for many calls of a recursion. */
 Value call_follow(Extractor *ex, const IrFunction *function, const KnownCall *call, bool stands_for_many);
 /* A note stands for the call among the nodes, so its arguments flow into it and its result out of it. */

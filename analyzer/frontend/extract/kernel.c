@@ -1,18 +1,27 @@
 #include "analyzer/frontend/extract/kernel.h"
 
+#include <string.h>
+
 enum { WARP_THREADS = 32 };
 enum { NVPTX_SHARED = 3, NVPTX_CONSTANT = 4 }; /* address spaces */
 
-Object *kernel_place_global(Extractor *ex, Object *object) {
-    RunningKernel *kernel = ex->kernel;
-    int space = object->global->address_space;
+static void place(const Extractor *ex, Object *object, int space) {
     object->array->space = space == NVPTX_SHARED     ? SPACE_SHARED
                            : space == NVPTX_CONSTANT ? SPACE_CONSTANT
                                                      : SPACE_GLOBAL;
-    if (space != NVPTX_SHARED)
+    if (space == NVPTX_SHARED)
+        object->contents =
+            (Contents){.clobbered = CLOBBERED_REALS | CLOBBERED_INTEGERS, .clobbered_in = ex->kernel->grid_loops};
+}
+
+Object *kernel_place_global(Extractor *ex, Object *object) {
+    RunningKernel *kernel = ex->kernel;
+    place(ex, object, object->global->address_space);
+    if (object->array->space != SPACE_SHARED) {
+        if (kernel->has_host && !(object->global->is_constant && object->array->space == SPACE_GLOBAL))
+            object->contents.clobbered = CLOBBERED_BY_CALL;
         return object;
-    object->contents =
-        (Contents){.clobbered = CLOBBERED_REALS | CLOBBERED_INTEGERS, .clobbered_in = kernel->grid_loops};
+    }
     if (object->global->is_defined)
         return object;
     object->array->bytes = NULL;
@@ -47,63 +56,84 @@ static bool forget_first_values(Extractor *ex, size_t since) {
     return true;
 }
 
-static void run_thread(Extractor *ex) {
-    size_t writes = ex->writes.count, assumptions = ex->nest->assumptions.count;
+/* A structure that is passed by value lies in constant memory. OpenCL's pointers say where they point. */
+static void place_parameters(Extractor *ex) {
+    const IrBody *body = ex->frame->function->body;
+    for (size_t k = 0; k < body->parameters.count; k++) {
+        const IrParameter *parameter = &body->parameters.items[k];
+        bool is_placed = parameter->copied_bytes || parameter->address_space;
+        Object *object = is_placed ? object_of(ex, ex->frame->values[k].expr) : NULL;
+        if (object)
+            place(ex, object, parameter->copied_bytes ? NVPTX_CONSTANT : parameter->address_space);
+        if (object && parameter->copied_bytes)
+            object->array->bytes = expr_constant(ex->pool, parameter->copied_bytes);
+    }
+}
+
+static void run_body(Extractor *ex) {
     ex->frame->facts = facts_here(ex);
     ex->frame->loop_depth = ex->depth;
     run_region(ex, NULL);
+}
+
+static void run_thread(Extractor *ex) {
+    size_t writes = ex->writes.count, assumptions = ex->nest->assumptions.count;
+    run_body(ex);
     if (!forget_first_values(ex, writes))
         return;
     ex->out->count = 0;
     ex->nest->assumptions.count = assumptions;
     ex->assumptions = (Map){0};
-    run_region(ex, NULL);
+    run_body(ex);
 }
 
-/* A structure that is passed by value lies in constant memory. */
-static void place_parameters(Extractor *ex) {
-    const IrBody *body = ex->frame->function->body;
-    for (size_t k = 0; k < body->parameters.count; k++) {
-        int64_t bytes = body->parameters.items[k].copied_bytes;
-        Object *object = bytes ? object_of(ex, ex->frame->values[k].expr) : NULL;
-        if (object) {
-            object->array->space = SPACE_CONSTANT;
-            object->array->bytes = expr_constant(ex->pool, bytes);
-        }
-    }
-}
-
-static const Expr *launch_size(Extractor *ex, LaunchPart part) {
-    return new_size(
-        ex, (Size){.kind = SIZE_LAUNCH, .name = launch_part_name(part), .loc = ex->loc, .bits = 32, .used = true});
-}
-
-void kernel_run(Extractor *ex) {
+/* Runs the current frame, whose parameters are set. `site` is the node that becomes the outermost loop. */
+static void run_in_launch(Extractor *ex, Node *site, const Expr *const parts[LAUNCH_PART_COUNT]) {
     const IrFunction *function = ex->frame->function;
-    RunningKernel kernel = {.grid_loops = ((1U << LAUNCH_AXES) - 1) << ex->depth};
-    for (LaunchPart part = 0; part < LAUNCH_SHARED; part++)
-        kernel.extents[part] = launch_size(ex, part);
+    RunningKernel kernel = {.grid_loops = ((1U << LAUNCH_AXES) - 1) << ex->depth, .has_host = ex->frame->caller};
+    memcpy(kernel.extents, parts, sizeof kernel.extents);
     Launch launch = {.name = function->name,
-                     .shared_bytes = launch_size(ex, LAUNCH_SHARED),
+                     .shared_bytes = parts[LAUNCH_SHARED],
                      .most_threads = function->most_threads,
                      .least_blocks = function->least_blocks};
-    Node *node =
-        launch_new(ex->arena, ex->nest, arena_copy(ex->arena, &launch, sizeof launch), kernel.extents, ex->loc);
-    VEC_PUSH(ex->arena, *ex->out, node);
-    LaunchLoops loops = launch_loops(node);
+    for (int axis = 0; axis < LAUNCH_AXES && function->required_block[axis]; axis++)
+        launch.defaults[LAUNCH_BLOCK + axis] = expr_constant(ex->pool, function->required_block[axis]);
+    site->loop = launch_new(ex->arena, ex->nest, arena_copy(ex->arena, &launch, sizeof launch), parts, site->loc)->loop;
+    LaunchLoops loops = launch_loops(site);
     SavedContext scopes[LAUNCH_SHARED];
     for (int k = 0; k < LAUNCH_SHARED; k++) {
         int axis = LAUNCH_AXES - 1 - k % LAUNCH_AXES;
         Node *loop = (k < LAUNCH_AXES ? loops.grid : loops.block)[axis];
+        loop->call = site->call;
         kernel.indices[(k < LAUNCH_AXES ? LAUNCH_GRID : LAUNCH_BLOCK) + axis] = loop->loop.iterator;
         scopes[k] = enter_loop(ex, loop, loop->loop.iterator);
         ex->known = expr_and(ex->pool, ex->known, expr_less(ex->pool, loop->loop.iterator, loop->loop.upper));
     }
     ex->kernel = &kernel;
-    ex->has_kernel = true;
+    ex->uses_device = true;
     place_parameters(ex);
     run_thread(ex);
     ex->kernel = NULL;
     for (int k = LAUNCH_SHARED; k-- > 0;)
         leave_loop(ex, scopes[k]);
+}
+
+void kernel_run(Extractor *ex) {
+    const Expr *parts[LAUNCH_PART_COUNT];
+    for (LaunchPart part = 0; part < LAUNCH_PART_COUNT; part++)
+        parts[part] = new_size(
+            ex, (Size){.kind = SIZE_LAUNCH, .name = launch_part_name(part), .loc = ex->loc, .bits = 32, .used = true});
+    run_in_launch(ex, emit_node(ex, NODE_LOOP), parts);
+}
+
+void kernel_launch(Extractor *ex, const IrFunction *function, const Expr *const parts[LAUNCH_PART_COUNT],
+                   const KnownCall *call) {
+    Frame *frame = call_frame(ex, function, call);
+    Node *site = emit_node(ex, NODE_LOOP);
+    SourceLoc loc = ex->loc;
+    ex->frame = frame;
+    run_in_launch(ex, site, parts);
+    ex->frame = frame->caller;
+    ex->instruction = call->instruction;
+    ex->loc = loc;
 }

@@ -348,6 +348,7 @@ void memory_write(Extractor *ex, Object *object, const Expr *offset, const IrTyp
         value.expr = place_size(ex, object, offset->value, type, NULL);
     if (type->kind == IR_POINTER)
         input_register_option(ex, object, value.expr);
+    value.was_zero |= value.is_literal && value.literal == 0;
     value.is_literal = false;
     value.numerator = value.denominator = NULL;
     MemoryCell cell = {.kind = CELL_VALUE, .offset = offset->value, .bytes = type->bytes, .type = type, .value = value};

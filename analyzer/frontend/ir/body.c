@@ -254,6 +254,8 @@ static void read_parameters(Importer *in, LLVMValueRef function, IrBody *body) {
         LLVMAttributeRef copied = LLVMGetEnumAttributeAtIndex(
             function, k + 1, LLVMGetEnumAttributeKindForName(by_value, sizeof by_value - 1));
         parameter.copied_bytes = copied ? import_type(in, LLVMGetTypeAttributeValue(copied))->bytes : 0;
+        if (LLVMGetTypeKind(LLVMTypeOf(argument)) == LLVMPointerTypeKind)
+            parameter.address_space = (int)LLVMGetPointerAddressSpace(LLVMTypeOf(argument));
         VEC_PUSH(in->arena, body->parameters, parameter);
         give_slot(in, body, argument);
     }

@@ -74,7 +74,7 @@ struct IrGlobal {
     IrVariable variable;
     int64_t bytes;
     int address_space;
-    bool is_defined, is_internal;
+    bool is_defined, is_internal, is_device;
     bool is_constant;        /* declared so, or a static table that is only read */
     bool is_only_read;       /* it is static, and nothing stores to it or takes its address */
     VEC(IrInitial) initials; /* the integers and pointers that it starts with, if they are few */
@@ -215,6 +215,7 @@ typedef struct {
     int64_t offset;             /* where in that variable it goes, if a structure is passed in pieces */
     bool is_whole_object;       /* it points at the variable, which is passed in memory */
     bool is_restrict;
+    int address_space;    /* of a pointer */
     int64_t copied_bytes; /* if not 0, the callee gets a copy of so much of what it points at */
     const char *name;
 } IrParameter;

@@ -1,6 +1,7 @@
 /* kernels.c: what a module for a GPU says of its functions, loops and accesses. */
 #include "analyzer/frontend/ir/importer.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,6 +49,18 @@ static void read_annotations(Importer *in, LLVMModuleRef module) {
     }
 }
 
+static void read_required_block(Importer *in, LLVMValueRef theirs, IrFunction *function) {
+    static const char kind[] = "reqd_work_group_size";
+    size_t count = 0;
+    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(theirs, &count);
+    for (unsigned k = 0; k < count; k++)
+        if (LLVMValueMetadataEntriesGetKind(entries, k) == LLVMGetMDKindIDInContext(in->context, kind, sizeof kind - 1))
+            for (unsigned axis = 0; axis < COUNT_OF(function->required_block); axis++)
+                function->required_block[axis] = number_in(operand_of(
+                    LLVMMetadataAsValue(in->context, LLVMValueMetadataEntriesGetMetadata(entries, k)), axis));
+    LLVMDisposeValueMetadataEntries(entries);
+}
+
 void kernels_describe(Importer *in, LLVMModuleRef module) {
     in->unit->is_device = text_starts_with(LLVMGetTarget(module), "nvptx");
     if (!in->unit->is_device)
@@ -55,11 +68,52 @@ void kernels_describe(Importer *in, LLVMModuleRef module) {
     for (LLVMValueRef theirs = LLVMGetFirstFunction(module); theirs; theirs = LLVMGetNextFunction(theirs)) {
         IrFunction *function = map_get(&in->symbols, theirs);
         function->is_device = true;
+        function->is_opencl = text_ends_with(LLVMGetTarget(module), "nvcl");
+        read_required_block(in, theirs, function);
         function->is_kernel = LLVMGetFunctionCallConv(theirs) == PTX_KERNEL_CONVENTION;
         function->most_threads = number_attribute(in, theirs, "nvvm.maxntid");
         function->least_blocks = number_attribute(in, theirs, "nvvm.minctasm");
     }
+    VEC_EACH (global, in->unit->globals)
+        (*global)->is_device = true;
     read_annotations(in, module);
+}
+
+/* A stub's name is its kernel's with a prefix, which the length in a mangled name includes. NULL for other symbols. */
+static const char *kernel_symbol(Arena *arena, const char *symbol) {
+    static const char prefix[] = "__device_stub__";
+    const char *at = strstr(symbol, prefix), *digits = at;
+    if (!at || at == symbol)
+        return at ? at + strlen(prefix) : NULL;
+    /* A namespace before it may end in a digit, so the length is the longest that fits. */
+    while (digits > symbol && isdigit((unsigned char)digits[-1]) && strtoul(digits - 1, NULL, 10) <= strlen(at))
+        digits--;
+    while (*digits == '0')
+        digits++;
+    long length = strtol(digits, NULL, 10);
+    return arena_printf(arena, "%.*s%ld%s", (int)(digits - symbol), symbol, length - (long)strlen(prefix),
+                        at + strlen(prefix));
+}
+
+void ir_add_host(Arena *arena, IrUnit *unit, const IrUnit *host) {
+    Arena scratch = {0};
+    Map kernels = {0};
+    VEC_EACH (function, unit->functions)
+        if ((*function)->is_kernel && (*function)->body)
+            map_put_string(&scratch, &kernels, (*function)->symbol, *function);
+    VEC_EACH (item, host->functions) {
+        IrFunction *function = *item;
+        const char *symbol = function->body ? kernel_symbol(&scratch, function->symbol) : NULL;
+        function->is_host = true;
+        function->loc = symbol ? NO_LOC : function->loc; /* it has its kernel's name and place, but is no user's code */
+        function->other_side = symbol ? map_get_string(&kernels, symbol) : NULL;
+        if (function->other_side)
+            function->other_side->other_side = function;
+        VEC_PUSH(arena, unit->functions, function);
+    }
+    VEC_EACH (global, host->globals)
+        VEC_PUSH(arena, unit->globals, *global);
+    arena_release(&scratch);
 }
 
 static unsigned align_kind(void) { return LLVMGetEnumAttributeKindForName("align", strlen("align")); }

@@ -9,9 +9,9 @@
 
 typedef struct {
     Arena scratch;
-    Map functions, globals;
-    Map units;     /* of each definition */
-    Map contested; /* the globals that have a rival */
+    Map functions[2], globals[2]; /* by is_device: a GPU and its host have symbols of their own */
+    Map units;                    /* of each definition */
+    Map contested;                /* the globals that have a rival */
 } Linker;
 
 /* Whether nothing says which of two definitions the program has. One file that is built twice gives the same. */
@@ -23,9 +23,9 @@ static bool are_rivals(const Linker *linker, const void *first, SourceLoc first_
 
 /* A weak definition yields to a strong one. */
 static void define_function(Linker *linker, const IrUnit *unit, IrFunction *function) {
-    const IrFunction *known = map_get_string(&linker->functions, function->symbol);
+    const IrFunction *known = map_get_string(&linker->functions[function->is_device], function->symbol);
     if (!known || (known->body->is_mergeable && !function->body->is_mergeable)) {
-        map_put_string(&linker->scratch, &linker->functions, function->symbol, function);
+        map_put_string(&linker->scratch, &linker->functions[function->is_device], function->symbol, function);
         map_put(&linker->scratch, &linker->units, function, unit);
     } else if (!function->body->is_mergeable && are_rivals(linker, known, known->loc, unit, function->loc)) {
         known->body->rival = function;
@@ -33,9 +33,9 @@ static void define_function(Linker *linker, const IrUnit *unit, IrFunction *func
 }
 
 static void define_global(Linker *linker, const IrUnit *unit, IrGlobal *global) {
-    const IrGlobal *known = map_get_string(&linker->globals, global->symbol);
+    const IrGlobal *known = map_get_string(&linker->globals[global->is_device], global->symbol);
     if (!known || (!known->is_defined && global->is_defined)) {
-        map_put_string(&linker->scratch, &linker->globals, global->symbol, global);
+        map_put_string(&linker->scratch, &linker->globals[global->is_device], global->symbol, global);
         map_put(&linker->scratch, &linker->units, global, unit);
     } else if (global->is_defined && are_rivals(linker, known, known->variable.loc, unit, global->variable.loc)) {
         map_put(&linker->scratch, &linker->contested, known, global);
@@ -54,13 +54,13 @@ static void define_symbols(Linker *linker, const IrUnit *unit) {
 /* Where a class's complete constructor or destructor is the same as its base one, Clang makes it an alias of that. */
 static IrFunction *find_definition(Linker *linker, const IrFunction *function) {
     const char *symbol = function->symbol, *name = function->name;
-    IrFunction *defined = map_get_string(&linker->functions, symbol);
+    IrFunction *defined = map_get_string(&linker->functions[function->is_device], symbol);
     for (size_t k = 1; !defined && !function->body && text_starts_with(symbol, "_ZN") && symbol[k]; k++) {
         if (symbol[k] != '1' || !strchr("CD", symbol[k - 1]))
             continue;
         char *base = arena_strdup(&linker->scratch, symbol);
         base[k] = '2';
-        defined = map_get_string(&linker->functions, base);
+        defined = map_get_string(&linker->functions[function->is_device], base);
         defined = defined && text_equal(defined->name, name) ? defined : NULL;
     }
     return defined;
@@ -72,7 +72,7 @@ static void resolve_symbols(Linker *linker, const IrUnit *unit) {
         function->resolved = defined && (!function->body || function->body->is_mergeable) ? defined : function;
     }
     VEC_EACH (entry, unit->globals) {
-        IrGlobal *global = *entry, *defined = map_get_string(&linker->globals, global->symbol);
+        IrGlobal *global = *entry, *defined = map_get_string(&linker->globals[global->is_device], global->symbol);
         global->resolved = defined && !global->is_defined ? defined : global;
         if (global->resolved != global && map_get(&linker->contested, defined)) { /* its first value is not known */
             defined->is_defined = false;
@@ -96,6 +96,22 @@ static void mark_looping(const IrFunction *function) {
     function->body->may_loop = true;
     VEC_EACH (site, function->body->callers)
         mark_looping(site->caller);
+}
+
+static void mark_launching(IrFunction *function) {
+    if (function->launches)
+        return;
+    function->launches = true;
+    VEC_EACH (site, function->body->callers)
+        mark_launching((IrFunction *)site->caller);
+}
+
+static bool starts_kernel(const IrFunction *function) {
+    VEC_EACH (block, function->body->blocks)
+        VEC_EACH (instruction, (*block)->instructions)
+            if (ir_callee(instruction) && text_equal(ir_callee(instruction)->symbol, "cudaLaunchKernel"))
+                return true;
+    return false;
 }
 
 /* A copy, or a function with no body here, may hold a loop. */
@@ -177,6 +193,9 @@ IrProgram *ir_link(Arena *arena, IrUnit *const *units, size_t count,
             VEC_PUSH(&linker.scratch, looping, *function);
     VEC_EACH (function, looping)
         mark_looping(*function);
+    VEC_EACH (function, program->functions)
+        if ((*function)->is_host && starts_kernel(*function))
+            mark_launching(*function);
     mark_recursive(&linker.scratch, program);
     ir_find_kept_functions(arena, program);
     arena_release(&linker.scratch);

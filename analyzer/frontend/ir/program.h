@@ -14,11 +14,15 @@ struct IrFunction {
     const char *symbol; /* as the linker knows it */
     const char *name;   /* demangled and qualified, with template arguments, without parameters */
     SourceLoc loc;
-    IrBody *body;                       /* NULL if no unit defines it */
-    bool is_library;                    /* defined in a system header */
-    bool is_artificial;                 /* a lambda's body, or written by the compiler */
-    bool is_internal;                   /* static */
-    bool is_device, is_kernel;          /* compiled for a GPU; and launched there */
+    IrBody *body;              /* NULL if no unit defines it */
+    bool is_library;           /* defined in a system header */
+    bool is_artificial;        /* a lambda's body, or written by the compiler */
+    bool is_internal;          /* static */
+    bool is_device, is_kernel; /* compiled for a GPU; and launched there */
+    bool is_opencl;
+    bool is_host, launches;             /* compiled for the host of a file's kernels; and it or a callee starts one */
+    IrFunction *other_side;             /* a kernel's stub on the host, and the reverse; or NULL */
+    int64_t required_block[3];          /* of a kernel, or 0 */
     int64_t most_threads, least_blocks; /* of a kernel, as in Launch */
     IrFunction *resolved;               /* after linking: the function that a call reaches; itself if none other */
 };
@@ -35,6 +39,9 @@ typedef struct {
 /* Reads the bitcode of one translation unit, compiled with debug information, `-fdebug-compilation-dir=.` and no LLVM
  * passes. Safe to call from several threads. NULL, with `err` set, if it is not bitcode that this LLVM can read. */
 IrUnit *ir_import(Arena *arena, const char *bitcode, size_t length, Error *err);
+
+/* Adds the host's side of a file to that of its device. */
+void ir_add_host(Arena *arena, IrUnit *unit, const IrUnit *host);
 
 /* The functions that `unit` defines or declares. */
 const IrFunctionList *ir_unit_functions(const IrUnit *unit);

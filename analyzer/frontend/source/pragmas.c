@@ -210,7 +210,7 @@ static const struct {
            "scop endscop unroll nounroll ivdep vector novector loop_count inline noinline forceinline STDC "
            "float_control fenv_access fp_contract ms_struct options align unused intrinsic function deprecated "
            "detect_mismatch hdrstop section code_seg data_seg bss_seg const_seg diag_suppress diag_default "
-           "diag_warning nv_diag_suppress nv_diag_default nv_diagnostic MUST_ITERATE UNROLL"},
+           "diag_warning nv_diag_suppress nv_diag_default nv_diagnostic MUST_ITERATE UNROLL OPENCL"},
     {"GCC", "diagnostic warning error poison system_header dependency visibility unroll nounroll ivdep novector target "
             "optimize push_options pop_options reset_options"},
     {"clang", "diagnostic system_header loop fp attribute optimize section assume_nonnull deprecated final "

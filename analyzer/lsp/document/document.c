@@ -17,7 +17,8 @@ static const char *path_of(Arena *arena, const char *uri) {
 Document *document_open(const char *uri, const char *language_id, Bytes text) {
     Arena arena = {0};
     const char *path = path_of(&arena, uri);
-    const Driver *driver = driver_for_editor(language_id);
+    /* Editors take HIP for C++ and OpenCL for C. */
+    const Driver *driver = path && driver_is_for_device(path) ? NULL : driver_for_editor(language_id);
     if (!path || !(driver || driver_for_file(path, NULL))) {
         arena_release(&arena);
         return NULL;

@@ -1,4 +1,4 @@
-// Runs `rafter lsp` for C and C++ files, and starts it again when its settings or the workspace's trust change.
+// Runs `rafter lsp` for C, C++, CUDA, HIP and OpenCL files, and starts it again when its settings or the workspace's trust change.
 import * as os from "node:os";
 import * as vscode from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
@@ -19,9 +19,10 @@ function newClient(outputChannel: vscode.LogOutputChannel): LanguageClient {
     home: os.homedir(),
     searchPath: process.env.PATH ?? "",
   });
-  const documentSelector = ["file", "untitled"].flatMap((scheme) =>
-    ["c", "cpp"].map((language) => ({ scheme, language })),
-  );
+  const documentSelector = ["file", "untitled"].flatMap((scheme) => [
+    ...["c", "cpp", "cuda-cpp"].map((language) => ({ scheme, language })),
+    { scheme, pattern: "**/*.{hip,cl}" },
+  ]);
   return new LanguageClient("rafter", "Rafter", { command, args, options: { cwd } }, { documentSelector, outputChannel });
 }
 

@@ -66,7 +66,14 @@ struct dim3 {
 
 // Threads
 
+#define warpSize __rafter_usual_warp
 #include <__clang_cuda_builtin_vars.h>
+#undef warpSize
+#ifdef __AMDGCN_WAVEFRONT_SIZE
+constexpr int warpSize = __AMDGCN_WAVEFRONT_SIZE;
+#else
+constexpr int warpSize = 32;
+#endif
 
 #define RAFTER_INDEX(name)                                                                                             \
     RAFTER_DEVICE __cuda_builtin_##name##_t::operator dim3() const { return dim3(x, y, z); }                           \
@@ -170,7 +177,14 @@ RAFTER_STORE(__stwb)
 RAFTER_STORE(__stwt)
 
 // Textures have no bodies, so each fetch is reported as left out.
-typedef unsigned long long cudaTextureObject_t;
+typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t;
+template <class T, int = 1, int = 0> struct __attribute__((device_builtin_texture_type)) texture {
+    int normalized, filterMode, addressMode[3];
+};
+template <class T, int N, int M, class... At> __device__ T tex1Dfetch(texture<T, N, M>, At...);
+template <class T, int N, int M, class... At> __device__ T tex1D(texture<T, N, M>, At...);
+template <class T, int N, int M, class... At> __device__ T tex2D(texture<T, N, M>, At...);
+template <class T, int N, int M, class... At> __device__ T tex3D(texture<T, N, M>, At...);
 template <class T> __device__ T tex1Dfetch(cudaTextureObject_t, int);
 template <class T> __device__ T tex1D(cudaTextureObject_t, float);
 template <class T> __device__ T tex2D(cudaTextureObject_t, float, float);

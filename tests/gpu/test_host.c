@@ -1,0 +1,119 @@
+/* A host's launches and copies, and the ways in which files with kernels are found. Expected values are counted by
+ * hand.
+ */
+#include "models/base/text.h"
+#include "tests/support/run.h"
+
+#include <string.h>
+
+#define ON_GPU "--target", "a100-sxm", "--format", "json"
+
+static const char program[] =
+    "#include <cublas_v2.h>\n"
+    "struct Square { int n; float s, *x; };\n"
+    "__global__ void axpy(int n, float a, const float *x, float *y) {\n"
+    "    int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) y[i] += a * x[i]; }\n"
+    "static __global__ void scale(Square p) { int i = blockIdx.x * 16 + threadIdx.x, j = blockIdx.y * 8 + "
+    "threadIdx.y;\n"
+    "    if (i < p.n && j < p.n) p.x[j * p.n + i] *= p.s; }\n"
+    "template <int B> __global__ void fixed(int n, float *x) { int i = blockIdx.x * B + threadIdx.x; if (i < n) "
+    "x[i]++; }\n"
+    "__global__ void twice(float *x) { x[threadIdx.x]++; }\n"
+    "void run(int n, int steps, float *h) { float *x, *y; size_t bytes = n * sizeof *x;\n"
+    "    cudaMalloc(&x, bytes); cudaMalloc((void **)&y, bytes);\n"
+    "    for (int i = 0; i < n; i++) h[i] *= 2;\n"
+    "    cudaMemcpy(x, h, bytes, cudaMemcpyHostToDevice); cudaMemset(y, 0, bytes);\n"
+    "    for (int t = 0; t < steps; t++) axpy<<<(n + 127) / 128, 128>>>(n, 2, x, y);\n"
+    "    cudaMemcpy(x, y, bytes, cudaMemcpyDeviceToDevice); cudaMemcpy(h, x, bytes / 2, cudaMemcpyDeviceToHost); }\n"
+    "void square(int n, float *x) { dim3 b(16, 8), g((n + b.x - 1) / b.x, (n + b.y - 1) / b.y);\n"
+    "    scale<<<g, b>>>(Square{n, 2, x}); }\n"
+    "void blas(cublasHandle_t h, int n, float *a, float *b, float *c) { float one = 1, zero = 0;\n"
+    "    cublasSgemm(h, CUBLAS_OP_N, CUBLAS_OP_T, n, 300, 21, &one, a, n, b, 300, &zero, c, n);\n"
+    "    cublasSgemv(h, CUBLAS_OP_T, n, 50, &one, a, n, b, 1, &one, c, 1); cublasSaxpy(h, n, &one, a, 1, b, 1); }\n"
+    "void others(float *x) { fixed<64><<<100, 64>>>(6400, x); twice<<<3, 32>>>(x); twice<<<3, 64>>>(x);\n"
+    "    void *args[] = {&x}; cudaLaunchKernel((void *)twice, 5, 32, args, 0, 0); }\n";
+
+static bool is_noted(const Run *run, size_t function, const char *words) {
+    const json_t *notes = json_object_get(json_array_get(json_at(run->json, "functions"), function), "assumptions");
+    for (size_t k = 0; k < json_array_size(notes); k++)
+        if (strstr(json_string_value(json_object_get(json_array_get(notes, k), "message")), words))
+            return true;
+    return false;
+}
+
+SCRATCH_TEST(a_host_function_is_its_launches_and_copies) {
+    scratch_write(scratch, "p.cu", program);
+    Run run = RAFTER(scratch, "p.cu", ON_GPU, "--set", "n=1000,steps=7", "--function", "run", "--function", "square",
+                     "--function", "blas", "--function", "others");
+    assert_status(run, 0);
+    assert_near(run_number(&run, "functions.0.flops"), 7 * 2 * 1000, 0);
+    assert_near(run_number(&run, "functions.0.transfer_bytes"), 4000 + 2000, 0);
+    assert_true(is_noted(&run, 0, "loops on the host") && !is_noted(&run, 1, "loops on the host"));
+    assert_near(run_number(&run, "functions.1.flops"), 1000 * 1000, 0);
+    assert_near(run_number(&run, "functions.2.flops"), 2 * 1000 * (300 * 21 + 50 + 1), 0);
+    assert_true(is_noted(&run, 2, "cuBLAS") && !is_noted(&run, 2, "depends on the data"));
+    assert_near(run_number(&run, "functions.3.flops"), 6400 + 3 * 32 + 3 * 64 + 5 * 32, 0);
+}
+
+SCRATCH_TEST(a_kernel_takes_what_its_launches_agree_on) {
+    scratch_write(scratch, "p.cu", program);
+    Run run = RAFTER(scratch, "p.cu", ON_GPU, "--function", "fixed<64>", "--function", "twice");
+    assert_near(run_number(&run, "functions.0.flops"), 6400, 0);
+    assert_false(is_noted(&run, 0, "is assumed"));
+    assert_true(is_noted(&run, 1, "`blockDim.x` is assumed"));
+    /* The host's grid for `fixed` is for another n. */
+    run = RAFTER(scratch, "p.cu", ON_GPU, "--function", "axpy", "--function", "fixed<64>", "--set", "n=64000");
+    assert_near(run_number(&run, "functions.0.gpu.grid.0"), 500, 0);
+    assert_near(run_number(&run, "functions.0.gpu.block.0"), 128, 0);
+    assert_false(is_noted(&run, 0, "is assumed"));
+    assert_near(run_number(&run, "functions.1.flops"), 64000, 0);
+    assert_true(is_noted(&run, 1, "`gridDim.x` is assumed"));
+}
+
+SCRATCH_TEST(an_error_on_the_host_leaves_the_kernels) {
+    scratch_write(scratch, "a.cu",
+                  "#include <no/such.h>\n__global__ void k(float *x) { x[threadIdx.x]++; }\n"
+                  "int f() { Unknown u;\n#define LATER 1\n k<<<1, 1>>>(u); }\nint later = LATER;\n");
+    Run run = RAFTER(scratch, "a.cu", ON_GPU, "--block", "32");
+    assert_status(run, 0);
+    assert_near(run_number(&run, "functions.0.flops"), 32, 0);
+    assert_true(is_noted(&run, 0, "without `no/such.h`"));
+    assert_contains(run.err, "the host's code is not analysed");
+    scratch_write(scratch, "b.cu", "#define KERNEL __global__ void\nKERNEL k(float *x) { x[0] = unknown; }\n");
+    assert_bad_input(RAFTER(scratch, "b.cu", ON_GPU), "undeclared identifier 'unknown'", "mend the code");
+}
+
+SCRATCH_TEST(builds_and_folders_have_kernels_on_a_gpu) {
+    const char *kernel = "__global__ void k(float *x) { x[threadIdx.x] += STEP; }\n";
+    scratch_write(scratch, "src/a.cu", arena_printf(&scratch->arena, "%s void f() { k << <2, 32 >> >(0); }", kernel));
+    scratch_write(
+        scratch, "src/b.cpp",
+        "#include <hip/hip_runtime.h>\n__global__ void h(float *x) { x[hipThreadIdx_x / warpSize] += STEP; }\n"
+        "void g(float *x) { hipLaunchKernelGGL(h, 3, 64, 0, 0, x); hipDeviceSynchronize(); }\n");
+    scratch_write(scratch, "src/c.c", "void c(float *x) { for (int i = 0; i < 9; i++) x[i]++; }\n");
+    scratch_write(scratch, "compile_commands.json",
+                  "[{\"file\": \"src/a.cu\", \"command\": \"nvcc -DSTEP=1 -arch=sm_75 --use_fast_math -c src/a.cu\"},"
+                  " {\"file\": \"src/b.cpp\", \"command\": \"hipcc -DSTEP=1 --offload-arch=gfx90a -c src/b.cpp\"},"
+                  " {\"file\": \"src/c.c\", \"command\": \"cc -c src/c.c\"}]");
+    Run run = RAFTER(scratch, "-p", ".", ON_GPU, "--function", "f", "--function", "g");
+    assert_status(run, 0);
+    assert_near(run_number(&run, "functions.0.flops"), 2 * 32, 0);
+    assert_near(run_number(&run, "functions.1.flops"), 3 * 64, 0);
+    assert_true(is_noted(&run, 0, "without `--use_fast_math`,") && !is_noted(&run, 1, "without"));
+    assert_true(is_noted(&run, 1, "`warpSize` is taken to be 32"));
+    run = RAFTER(scratch, "check", "-p", ".", "--target", "a100-sxm", "--format", "json");
+    assert_status(run, 0);
+    assert_contains(run.out, "b.cpp");
+    run = RAFTER(scratch, "check", "-p", ".", "--target", "toy.yaml");
+    assert_status(run, 0);
+    assert_contains(run.err, "not C or C++: src/a.cu, src/b.cpp");
+    assert_bad_input(RAFTER(scratch, "record", "src/a.cu", "--", "-DSTEP=1"), "cannot run code for a GPU", "profiler");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {scratch_unit_test(a_host_function_is_its_launches_and_copies),
+                                       scratch_unit_test(a_kernel_takes_what_its_launches_agree_on),
+                                       scratch_unit_test(an_error_on_the_host_leaves_the_kernels),
+                                       scratch_unit_test(builds_and_folders_have_kernels_on_a_gpu)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
