@@ -16,7 +16,8 @@ enum {
     USUAL_COPIES = 4,          /* of a short innermost loop that is not unrolled in full, */
     MOST_COPIED_SIZE = 64,     /* which is one of this size */
     WIDEST_ACCESS = 16,
-    LOOP_INSTRUCTIONS = 3, /* count, compare and branch */
+    LOOP_INSTRUCTIONS = 3,  /* count, compare and branch */
+    ENTRY_INSTRUCTIONS = 4, /* for each copy of a loop's body: its count is found, and the remainder tested */
     GUARD_INSTRUCTIONS = 1,
     CONSTANT_DIVISION = 3, /* a multiplication and shifts */
     VARIABLE_DIVISION = 20,
@@ -295,7 +296,9 @@ static double part_instructions(Compiler *compiler, const Expr *e, const Node *l
         count = (double)e->count;
     if (e->kind == EXPR_FLOOR_DIV || e->kind == EXPR_TRUNC_DIV) {
         uint64_t by = (uint64_t)e->args[1]->value;
-        count = e->args[1]->kind != EXPR_CONSTANT ? VARIABLE_DIVISION : by == lowest_bit(by) ? 1 : CONSTANT_DIVISION;
+        ExprKind kind = e->args[1]->kind;
+        bool is_shift = (kind == EXPR_CONSTANT || kind == EXPR_POWER) && by == lowest_bit(by);
+        count = is_shift ? 1 : kind == EXPR_CONSTANT ? CONSTANT_DIVISION : VARIABLE_DIVISION;
     }
     for (size_t k = 0; k < e->count; k++)
         count += part_instructions(compiler, e->args[k], loop);
@@ -311,6 +314,8 @@ static void finish_body(Compiler *compiler, const NodeList *body, const Node *ro
         double runs = fmax(tally->runs, 1), fresh = tally->new_forms / runs;
         if (node->kind == NODE_LOOP) {
             own->index_instructions = own->is_unrolled ? 0 : (double)LOOP_INSTRUCTIONS / (double)own->copies;
+            own->entry_instructions =
+                own->is_unrolled ? 0 : ENTRY_INSTRUCTIONS * (double)int_min(own->copies, USUAL_COPIES);
             VEC_PUSH(compiler->arena, compiler->loops, node);
             finish_body(compiler, &node->loop.body, own->is_unrolled ? rolled : node);
             compiler->loops.count--;

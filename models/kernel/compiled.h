@@ -14,6 +14,7 @@ typedef struct {
     const Node *hoisted; /* the outermost loop that it is moved out of, or NULL */
     /* The integer instructions that have no nodes: for each run of an access or guard, and each iteration of a loop. */
     double index_instructions;
+    double entry_instructions; /* for each run of a loop */
 } CompiledNode;
 
 /* By node id; only the nodes of the launch's thread are set. */

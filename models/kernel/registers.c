@@ -3,13 +3,17 @@
 #include "models/base/integer.h"
 #include "models/nest/tree.h"
 
-/* Typical of NVIDIA's compiler, and not checked against it. */
+#include <math.h>
+
+/* Typical of NVIDIA's compiler. */
 enum {
     REGISTER_BYTES = 4,
     MOST_UNROLLED_TRIPS = 128, /* unless the source asks for more */
     USUAL_UNROLLING = 4,       /* of an innermost loop, whose loads are then issued together */
     FIXED_REGISTERS = 8,       /* the stack pointer, the thread's indices and temporaries for addresses */
     ADDRESS_REGISTERS = 2,
+    MOST_EARLY_LOADS = 22, /* fitted to the variants of a convolution */
+    FIRST_STEP = 64,
 };
 
 typedef struct {
@@ -159,4 +163,32 @@ int64_t registers_wanted(const Nest *nest, const NodeList *body, const bool *in_
     }
     arena_release(&arena);
     return FIXED_REGISTERS + most;
+}
+
+/* The most loads that one loop in `body` has, once those with a constant count are unrolled. */
+static double unrolled_loads(const NodeList *body, const bool *in_memory, double *most) {
+    double loads = 0;
+    VEC_EACH (item, *body) {
+        const Node *node = *item;
+        double inner = node_body(node) ? unrolled_loads(node_body(node), in_memory, most) : 0;
+        if (node_is_load(node))
+            loads += node->access.array->space != SPACE_LOCAL || in_memory[node->access.array->index];
+        else if (node->kind != NODE_LOOP)
+            loads += inner;
+        else if (node->loop.lower->kind == EXPR_CONSTANT && node->loop.upper->kind == EXPR_CONSTANT) {
+            inner *= (double)node->loop.upper->value - (double)node->loop.lower->value;
+            *most = fmax(*most, inner);
+            loads += inner;
+        }
+    }
+    return loads;
+}
+
+int64_t registers_taken(const NodeList *body, const bool *in_local_memory, int64_t wanted) {
+    double loads = 0;
+    unrolled_loads(body, in_local_memory, &loads);
+    int64_t step = FIRST_STEP;
+    while (step < wanted)
+        step *= 2;
+    return int_min(wanted + (int64_t)fmin(loads / 2, MOST_EARLY_LOADS), step);
 }

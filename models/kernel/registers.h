@@ -9,3 +9,6 @@ const bool *registers_find_local_memory(Arena *arena, const Nest *nest, const No
 
 /* The 32-bit registers that hold the most values which are live at once in `body`, whatever the hardware allows. */
 int64_t registers_wanted(const Nest *nest, const NodeList *body, const bool *in_local_memory);
+/* Those, and the spare ones with which a compiler issues an unrolled loop's loads early. It does not pass the next
+ * power of two for them. */
+int64_t registers_taken(const NodeList *body, const bool *in_local_memory, int64_t wanted);

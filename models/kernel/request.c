@@ -89,8 +89,9 @@ static void cost_cached(const Target *target, const Addresses *addresses, Reques
     double sector_cycles = (double)sector / GPU_FIGURE(target, per_cycle.l1_bytes);
     cost->sectors = units_reached(addresses, sector, 1);
     ideal->sectors = fmin((double)int_ceil_div(addresses->count * addresses->bytes, sector), cost->sectors);
-    cost->turns = fmax(fmax(cost->turns, cost->sectors * sector_cycles),
-                       ceil(units_reached(addresses, line, 1) / LINES_PER_CYCLE));
+    cost->lines = units_reached(addresses, line, 1);
+    ideal->lines = ceil(ideal->sectors * (double)sector / (double)line);
+    cost->turns = fmax(fmax(cost->turns, cost->sectors * sector_cycles), ceil(cost->lines / LINES_PER_CYCLE));
     ideal->turns = fmax(ideal->turns, ideal->sectors * sector_cycles);
 }
 

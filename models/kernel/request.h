@@ -9,7 +9,7 @@ enum { WARP_MOST_LANES = 64 };
 typedef uint64_t LaneSet;
 
 typedef struct {
-    double sectors; /* of global and local memory; else 0 */
+    double sectors, lines; /* of global and local memory; else 0 */
     /* The turns that it takes: wavefronts of shared memory, cycles of L1, or distinct addresses of constant memory. */
     double turns;
     double same_address; /* of an atomic: the most lanes that share an address; else 0 */

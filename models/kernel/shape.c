@@ -75,9 +75,10 @@ static void find_registers(const Nest *nest, const Target *target, int64_t given
     int64_t allowed = registers_allowed(target, shape, int_max(bounded, 1));
     int64_t wanted = registers_wanted(nest, launch_loops(shape->launch).body, shape->in_local_memory);
     int64_t fitting = int_min(allowed, registers_allowed(target, shape, shape->warps));
+    int64_t taken = registers_taken(launch_loops(shape->launch).body, shape->in_local_memory, wanted);
     shape->estimates_registers = !given;
     shape->registers =
-        given ? int_min(given, INT32_MAX) : int_max(int_min(int_max(wanted, LEAST_REGISTERS), fitting), 1);
+        given ? int_min(given, INT32_MAX) : int_max(int_min(int_max(taken, LEAST_REGISTERS), fitting), 1);
     shape->spilled_registers = given && given < allowed ? 0 : int_max(wanted - allowed, 0);
     shape->local_bytes += shape->spilled_registers * REGISTER_BYTES;
 }

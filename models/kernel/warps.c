@@ -105,6 +105,7 @@ static LaneSet find_offsets(WarpSampler *sampler, const Node *node, LaneSet lane
 
 static void add_cost(RequestCost *sum, RequestCost cost, double weight) {
     sum->sectors += weight * cost.sectors;
+    sum->lines += weight * cost.lines;
     sum->turns += weight * cost.turns;
     sum->same_address += weight * cost.same_address;
 }
@@ -272,18 +273,21 @@ static void sample_launch(WarpSampler *sampler) {
     }
 }
 
+static RequestCost mean_cost(RequestCost sum, double weight) {
+    return (RequestCost){sum.sectors / weight, sum.lines / weight, sum.turns / weight, sum.same_address / weight};
+}
+
 static void scale_costs(const WarpSampler *sampler, const Node *node, WarpNode *own) {
     const NodeSample *sample = &sampler->samples[node->id];
     double costed = sample->costed;
     if (costed > 0) {
-        RequestCost cost = sample->cost, ideal = sample->ideal;
-        own->each = (RequestCost){cost.sectors / costed, cost.turns / costed, cost.same_address / costed};
-        own->ideal = (RequestCost){ideal.sectors / costed, ideal.turns / costed, ideal.same_address / costed};
+        own->each = mean_cost(sample->cost, costed);
+        own->ideal = mean_cost(sample->ideal, costed);
         return;
     }
     MemorySpace space = node->access.array->space;
     double sectors = space == SPACE_GLOBAL || space == SPACE_LOCAL ? own->lanes : 0;
-    own->each = own->ideal = (RequestCost){sectors, own->lanes, node->access.is_atomic};
+    own->each = own->ideal = (RequestCost){sectors, sectors, own->lanes, node->access.is_atomic};
     own->is_unsampled = own->requests > 0;
 }
 

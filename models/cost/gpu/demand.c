@@ -10,16 +10,11 @@ typedef struct {
 
 /* Roughly the usual paths through CUDA's library, in single and in double precision; not checked against a compiler. */
 static const Expansion expansions[INSTRUCTION_COUNT][2] = {
-    [INSTRUCTION_ADD] = {{1, 0, 0}, {1, 0, 0}},
-    [INSTRUCTION_MUL] = {{1, 0, 0}, {1, 0, 0}},
-    [INSTRUCTION_FMA] = {{1, 0, 0}, {1, 0, 0}},
-    [INSTRUCTION_DIV] = {{5, 4, 1}, {8, 7, 1}},
-    [INSTRUCTION_SQRT] = {{4, 5, 1}, {8, 7, 1}},
-    [INSTRUCTION_EXP] = {{6, 2, 1}, {15, 10, 0}},
-    [INSTRUCTION_LOG] = {{15, 8, 0}, {28, 15, 1}},
-    [INSTRUCTION_SIN] = {{12, 12, 2}, {15, 20, 2}},
-    [INSTRUCTION_POW] = {{45, 25, 3}, {80, 50, 2}},
-    [INSTRUCTION_TANH] = {{10, 5, 2}, {25, 15, 1}},
+    [INSTRUCTION_ADD] = {{1, 0, 0}, {1, 0, 0}},        [INSTRUCTION_MUL] = {{1, 0, 0}, {1, 0, 0}},
+    [INSTRUCTION_FMA] = {{1, 0, 0}, {1, 0, 0}},        [INSTRUCTION_DIV] = {{5, 4, 1}, {8, 7, 1}},
+    [INSTRUCTION_SQRT] = {{4, 5, 1}, {8, 7, 1}},       [INSTRUCTION_EXP] = {{6, 2, 1}, {15, 10, 0}},
+    [INSTRUCTION_LOG] = {{15, 8, 0}, {28, 15, 1}},     [INSTRUCTION_SIN] = {{12, 12, 2}, {15, 20, 2}},
+    [INSTRUCTION_POW] = {{45, 25, 3}, {80, 50, 2}},    [INSTRUCTION_TANH] = {{10, 5, 2}, {25, 15, 1}},
     [INSTRUCTION_SPECIAL] = {{20, 8, 1}, {35, 20, 1}},
 };
 static const Expansion approximation = {1, 0, 1}, conversion = {0, 0, 1}, integer_division = {16, 0, 3};
@@ -54,6 +49,11 @@ static bool is_fused(const Site *site, const Outline *outline) {
     return false;
 }
 
+bool operation_is_direct(const Operation *operation) {
+    return precision_bits(operation->precision) <= WORD_BITS &&
+           (operation->is_fast || (operation->name && text_starts_with(operation->name, "rsqrt")));
+}
+
 static Expansion expansion_of(const Site *site, const Outline *outline) {
     const Operation *operation = &site->node->operation;
     Instruction instruction = operation_instruction(operation);
@@ -68,8 +68,7 @@ static Expansion expansion_of(const Site *site, const Outline *outline) {
         return instruction == INSTRUCTION_DIV && site->node->operands[1]
                    ? integer_division
                    : (Expansion){.arithmetic = (instruction == INSTRUCTION_DIV ? 3 : 1) * (1 + is_wide)};
-    bool is_direct = operation->is_fast || (operation->name && text_starts_with(operation->name, "rsqrt"));
-    return is_direct && !is_wide ? approximation : expansions[instruction][is_wide];
+    return operation_is_direct(operation) ? approximation : expansions[instruction][is_wide];
 }
 
 /* What does not change in a thread's loop is computed before it. */
@@ -167,6 +166,9 @@ static void add_access(const Study *study, const Site *site, const WarpNode *own
             own->requests * own->each.same_address * warp_lanes(study) / GPU_FIGURE(target, per_cycle.shared_atomics);
     else if (access->is_atomic)
         demand->cycles[PIPE_ATOMICS] = global_atomic_cycles(study, site, own);
+    if (access->write &&
+        space == SPACE_GLOBAL) /* a packet for each line: a cycle for its header, one for each sector */
+        demand->cycles[PIPE_WRITE] = own->requests * (own->each.lines + own->each.sectors);
     demand->instructions += own->requests;
     demand->cycles[PIPE_LOAD_STORE] = cycles;
 }
@@ -175,7 +177,8 @@ Demand demand_of(const Study *study, const WarpNode *nodes, const Node *node) {
     const WarpNode *own = &nodes[node->id];
     Demand demand = {0};
     add_integer(study, &demand,
-                own->compiled.index_instructions * (node->kind == NODE_LOOP ? own->iterations : own->runs));
+                own->compiled.index_instructions * (node->kind == NODE_LOOP ? own->iterations : own->runs) +
+                    own->compiled.entry_instructions * own->runs);
     if (node->kind == NODE_OPERATION && own->runs > 0)
         add_operation(study, nodes, outline_site(study->outline, node), &demand);
     else if (node->kind == NODE_ACCESS && own->requests > 0)

@@ -14,6 +14,7 @@ typedef enum {
     PIPE_ISSUE,
     PIPE_LOAD_STORE, /* L1 and shared memory */
     PIPE_CONSTANT,
+    PIPE_WRITE, /* to L2 */
     /* Of the whole device: */
     PIPE_ATOMICS,
     PIPE_COUNT,
@@ -31,3 +32,5 @@ typedef struct {
 Demand demand_of(const Study *study, const WarpNode *nodes, const Node *node);
 /* Of `count` loads or stores of a register by whole warps. */
 Demand demand_of_spills(const Target *target, double count);
+/* Whether a division or special function is one instruction of the special-function unit. */
+bool operation_is_direct(const Operation *operation);

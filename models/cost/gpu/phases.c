@@ -6,6 +6,8 @@
 static const double most_loads_in_flight = 16; /* of one thread */
 static const double issue_gap_cycles = 1.5;    /* between one warp's independent instructions, beyond their service */
 
+static const double branch_cycles = 12, barrier_cycles = 30, special_cycles = 20;
+
 typedef struct {
     Arena *arena;
     const Study *study;
@@ -16,6 +18,7 @@ typedef struct {
     /* Of the phase under way, in cycles summed over its warps: */
     Phase phase;
     Map ready;            /* from a node to when its value is there */
+    double stalls;        /* at branches and in index arithmetic, which a warp overlaps with nothing */
     double longest;       /* of those */
     double decided;       /* when the branches on data around the walk are */
     double *stored;       /* by array: when the last store that may reach it is issued */
@@ -46,7 +49,7 @@ static void add_flows(const Study *study, Flow *sum, const Flow *part) {
 static void next_phase(PhaseWalk *walk) {
     Phase *phase = &walk->phase;
     if (phase->demand.instructions > 0) {
-        phase->wait_cycles = walk->longest + issue_gap_cycles * phase->demand.instructions;
+        phase->wait_cycles = walk->longest + walk->stalls + issue_gap_cycles * phase->demand.instructions;
         phase->busy_warps = fmax(walk->weighted_busy / phase->demand.instructions, 1);
         VEC_PUSH(walk->arena, walk->found.phases, *phase);
         add_demand(&walk->found.total.demand, &phase->demand);
@@ -54,14 +57,21 @@ static void next_phase(PhaseWalk *walk) {
     }
     *phase = (Phase){.flows = ARENA_ARRAY(walk->arena, Flow, walk->study->machine.channels.count)};
     walk->ready = (Map){0};
-    walk->longest = walk->decided = walk->weighted_busy = 0;
+    walk->longest = walk->stalls = walk->decided = walk->weighted_busy = 0;
     for (size_t k = 0; k < walk->study->outline->nest->arrays.count; k++)
         walk->stored[k] = 0;
+}
+
+/* What an instruction waits for the one before, beyond the gap that all have. */
+static double dependent_cycles(const PhaseWalk *walk) {
+    return fmax(GPU_FIGURE(walk->study->machine.target, latency_cycles.arithmetic) - issue_gap_cycles, 0);
 }
 
 static void charge(PhaseWalk *walk, const Node *node, const Demand *demand) {
     const WarpNode *own = &walk->nodes[node->id];
     add_demand(&walk->phase.demand, demand);
+    if (node->kind != NODE_OPERATION)
+        walk->stalls += (demand->instructions - fmin(own->requests, demand->instructions)) * dependent_cycles(walk);
     walk->weighted_busy += demand->instructions * own->busy_warps;
     walk->found.idle_lane_instructions +=
         demand->instructions * fmax(1 - own->lanes / (double)walk->shape->warp_lanes, 0);
@@ -80,10 +90,11 @@ typedef struct {
 
 static void find_store(Node *node, void *context) {
     StoreSearch *search = context;
+    search->found |= node->kind == NODE_GUARD && expr_has(node->guard.condition, EXPR_BRANCH);
     search->found |= node_is_store(node) && compiled_may_alias(node->access.array, search->array);
 }
 
-/* A loop's loads are issued together, unless it stores to what they may read. A warp then waits for the slowest. */
+/* A loop's loads are issued together, unless it branches on data or stores to what they may read. */
 static double load_wait(const PhaseWalk *walk, const Node *node, Surroundings around) {
     const Study *study = walk->study;
     const Target *target = study->machine.target;
@@ -106,18 +117,28 @@ static double load_wait(const PhaseWalk *walk, const Node *node, Surroundings ar
     return cycles;
 }
 
+/* Exact divisions and library functions branch on rare arguments, and code is not interleaved across branches. */
+static bool has_slow_path(const Node *node) {
+    if (node->kind != NODE_OPERATION || precision_is_integer(node->operation.precision))
+        return false;
+    return (node->operation.op_class == OP_DIV || node->operation.op_class == OP_SPECIAL) &&
+           !operation_is_direct(&node->operation);
+}
+
 /* The iterations of an unrolled loop overlap, except along what they carry. */
 static double operation_wait(const PhaseWalk *walk, const Node *node, const Demand *demand, Surroundings around) {
     const Target *target = walk->study->machine.target;
     double runs = walk->nodes[node->id].runs;
-    bool is_carried = false;
+    bool is_carried = has_slow_path(node);
     for (int k = 0; k < NODE_MAX_OPERANDS; k++)
         is_carried |= node->operands[k] && node->operands[k]->kind == NODE_SCALAR &&
                       node->operands[k]->scalar.loop == around.innermost;
-    double each = node_is_move(node) && node->operation.move == MOVE_SHUFFLE
-                      ? GPU_FIGURE(target, latency_cycles.shared)
-                      : GPU_FIGURE(target, latency_cycles.arithmetic) - issue_gap_cycles;
-    return each * demand->instructions * (is_carried || runs <= around.passes ? 1 : around.passes / runs);
+    double each = node_is_move(node) && node->operation.move == MOVE_SHUFFLE ? GPU_FIGURE(target, latency_cycles.shared)
+                                                                             : dependent_cycles(walk);
+    bool is_wide = precision_bits(node->operation.precision) > 32; /* which takes twice as long */
+    double cycles =
+        each * demand->instructions * (1 + is_wide) + (demand->cycles[PIPE_SPECIAL] > 0 ? runs * special_cycles : 0);
+    return cycles * (is_carried || runs <= around.passes ? 1 : around.passes / runs);
 }
 
 static void walk_site(PhaseWalk *walk, const Node *node, const Demand *demand, Surroundings around) {
@@ -145,6 +166,12 @@ static void find_barrier(Node *node, void *context) { *(bool *)context |= node_i
 
 static void walk_body(PhaseWalk *walk, const NodeList *body, Surroundings around);
 
+/* The iterations that do not fill the copies of a loop's body run one by one. */
+static double passes_of(const WarpNode *loop) {
+    double trips = loop->runs > 0 ? loop->iterations / loop->runs : 0, copies = (double)loop->compiled.copies;
+    return loop->runs * (floor(trips / copies) + fmod(trips, copies));
+}
+
 /* A spilled register is taken to be stored and loaded once in each pass through an innermost loop. */
 static void walk_loop(PhaseWalk *walk, const Node *node, Surroundings around) {
     const WarpNode *own = &walk->nodes[node->id];
@@ -154,9 +181,8 @@ static void walk_loop(PhaseWalk *walk, const Node *node, Surroundings around) {
     around.innermost = node;
     if (stands_apart) {
         next_phase(walk);
-        around.passes = has_barrier
-                            ? own->iterations
-                            : fmax(own->iterations / (double)own->compiled.copies, fmin(own->runs, own->iterations));
+        around.passes = has_barrier ? own->iterations : passes_of(own);
+        walk->stalls += own->compiled.is_unrolled ? 0 : branch_cycles * around.passes;
     }
     Demand demand = demand_of(walk->study, walk->nodes, node);
     charge(walk, node, &demand);
@@ -184,10 +210,12 @@ static void walk_body(PhaseWalk *walk, const NodeList *body, Surroundings around
         charge(walk, node, &demand);
         if (node->kind == NODE_GUARD) {
             double decided = walk->decided;
+            walk->stalls += branch_cycles * fmin(walk->nodes[node->id].runs, demand.instructions);
             walk->decided = expr_has(node->guard.condition, EXPR_BRANCH) ? walk->longest : decided;
             walk_body(walk, &node->guard.body, around);
             walk->decided = fmin(walk->decided, decided);
         } else if (node_is_barrier(node)) {
+            walk->stalls += barrier_cycles * walk->nodes[node->id].runs;
             next_phase(walk);
         } else {
             walk_site(walk, node, &demand, around);

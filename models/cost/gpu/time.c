@@ -1,7 +1,7 @@
 /* A kernel's expected time is that of its busiest multiprocessor, which runs its blocks in waves.
  *
  * Work that alternates between one shared pipe and waiting is the machine-repair model of queueing theory, solved by
- * mean value analysis (Reiser and Lavenberg 1980). It is used twice: the warps of a block share the busiest pipe of
+ * mean value analysis (Reiser and Lavenberg 1980). It is used twice: the warps of a block share the pipes in
  * each phase, which gives the time of a block alone; and the resident blocks share the busiest pipe of the whole. With
  * many warps this tends to that pipe's throughput, and with few to their latency. */
 #include "models/cost/gpu/phases.h"
@@ -10,8 +10,11 @@
 #include <inttypes.h>
 
 static const double fill_bytes_per_cycle = 64; /* into one multiprocessor (NVIDIA's account of the A100) */
-static const double blocks_per_cycle = 1;      /* that the device starts; typical */
-static const double notable = 1.25;            /* what adds less than this factor to a time is not named as its cause */
+/* Fitted to short blocks on an A100: */
+static const double blocks_per_cycle = 0.8; /* that the device starts */
+static const double turnover_cycles = 400;  /* from a block's end until the next one runs in its place */
+
+static const double notable = 1.25; /* what adds less than this factor to a time is not named as its cause */
 
 typedef struct {
     const Study *study;
@@ -54,23 +57,35 @@ static Busiest busiest_of(const Timing *timing, const Phase *phase) {
     return busiest;
 }
 
-/* The time in which each of `count` customers gets `service` from one server and spends `away` elsewhere. */
-static double round_time(int64_t count, double service, double away) {
-    double queued = 0, time = 0;
-    for (int64_t k = 1; k <= count && service + away > 0; k++) {
-        double response = service * (1 + queued);
-        time = response + away;
-        queued = (double)k * response / time;
+/* The pipes of one server work side by side on the same instructions or bytes. */
+typedef enum { SERVER_ARITHMETIC, SERVER_FIRST_LEVEL, SERVER_MEMORY, SERVER_COUNT } Server;
+
+/* The time in which each of `count` customers gets its `services`, and spends `away` elsewhere. */
+static double round_time(int64_t count, const double services[SERVER_COUNT], double away) {
+    double queued[SERVER_COUNT] = {0}, time = 0;
+    for (int64_t k = 1; k <= count; k++) {
+        time = away;
+        for (Server server = 0; server < SERVER_COUNT; server++)
+            time += services[server] * (1 + queued[server]);
+        for (Server server = 0; server < SERVER_COUNT && time > 0; server++)
+            queued[server] = (double)k * services[server] * (1 + queued[server]) / time;
     }
     return time;
 }
 
 static double lone_block_cycles(const Timing *timing) {
-    double cycles = 0;
+    double cycles = scope_is_launch(timing->scope) ? turnover_cycles : 0;
     VEC_EACH (phase, timing->phases.phases) {
-        double warps = round(phase->busy_warps);
-        cycles += round_time((int64_t)warps, busiest_of(timing, phase).cycles / warps,
-                             phase->wait_cycles / timing->blocks / phase->busy_warps);
+        double warps = round(phase->busy_warps), services[SERVER_COUNT] = {0};
+        for (Pipe pipe = 0; pipe < PIPE_COUNT; pipe++) {
+            double *service = &services[pipe <= PIPE_ISSUE      ? SERVER_ARITHMETIC
+                                        : pipe <= PIPE_CONSTANT ? SERVER_FIRST_LEVEL
+                                                                : SERVER_MEMORY];
+            *service = fmax(*service, pipe_cycles(timing, phase, pipe) / warps);
+        }
+        for (size_t channel = 1; channel < timing->study->machine.channels.count; channel++)
+            services[SERVER_MEMORY] = fmax(services[SERVER_MEMORY], channel_cycles(timing, phase, channel) / warps);
+        cycles += round_time((int64_t)warps, services, phase->wait_cycles / timing->blocks / phase->busy_warps);
     }
     return cycles;
 }
@@ -133,7 +148,9 @@ static CeilingKind pipe_cause(const Timing *timing, Pipe pipe) {
     const Demand *demand = &timing->phases.total.demand;
     if (pipe == PIPE_LOAD_STORE)
         return main_cause(demand, demand->cycles[pipe], of_memory, COUNT_OF(of_memory), 4);
-    if (pipe == PIPE_ATOMICS || pipe == PIPE_CONSTANT)
+    if (pipe == PIPE_WRITE && demand->causes[CEILING_UNCOALESCED] > 0)
+        return CEILING_UNCOALESCED;
+    if (pipe > PIPE_LOAD_STORE)
         return pipe == PIPE_ATOMICS ? CEILING_ATOMICS : CEILING_LOAD_STORE;
     if (timing->phases.idle_lane_instructions > demand->instructions / 2)
         return CEILING_DIVERGENCE;
@@ -171,10 +188,10 @@ static KernelTime time_of(const Timing *timing) {
     if (!(busiest.cycles > 0))
         return (KernelTime){0};
     int64_t resident = timing->shape->resident_blocks;
-    double away = fmax(lone_block_cycles(timing) - busiest.cycles, 0),
-           wave = round_time(resident, busiest.cycles, away);
+    const double service[SERVER_COUNT] = {busiest.cycles};
+    double away = fmax(lone_block_cycles(timing) - busiest.cycles, 0), wave = round_time(resident, service, away);
     double cycles = floor(timing->queue / (double)resident) * wave +
-                    round_time((int64_t)fmod(timing->queue, (double)resident), busiest.cycles, away);
+                    round_time((int64_t)fmod(timing->queue, (double)resident), service, away);
     double seconds = seconds_of(timing, cycles / timing->queue);
     KernelTime time = {.core.peak_seconds = study_cost(study, timing->scope)->roof.compute_seconds};
     for (Pipe pipe = 0; pipe < PIPE_COUNT; pipe++)
