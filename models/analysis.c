@@ -28,6 +28,10 @@ static SettingList with_ranks(Arena *arena, const SettingList *settings, int ran
     return all;
 }
 
+const Nest *analysis_nest_on(const Nest *nest, const Target *target) {
+    return nest->offloaded && target->kind == DEVICE_GPU ? nest->offloaded : nest;
+}
+
 static Bindings bind(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options, Error *err) {
     if (options->bindings)
         return *options->bindings;
@@ -38,7 +42,7 @@ static Bindings bind(Arena *arena, const Nest *nest, const Target *target, const
 }
 
 Bindings analysis_bindings(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options) {
-    return bind(arena, nest, target, options, &(Error){0});
+    return bind(arena, analysis_nest_on(nest, target), target, options, &(Error){0});
 }
 
 /* There is always a report. `err` is set if it is of something that cannot run, which a note then says too. */
@@ -96,6 +100,7 @@ static void add_formulas(Arena *arena, const Nest *nest, const AnalysisOptions *
 
 FunctionReport *analyze_with(Arena *arena, const Nest *nest, StepList steps, const Target *target,
                              const AnalysisOptions *options, Error *err) {
+    nest = analysis_nest_on(nest, target);
     if (!steps.count && is_for_device(nest, target)) {
         Error failure = {0};
         FunctionReport *report = analyze_launches(arena, nest, target, options, &failure);
@@ -136,6 +141,7 @@ FunctionReport *analyze_with(Arena *arena, const Nest *nest, StepList steps, con
 }
 
 FunctionReport *analyze_nest(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options) {
+    nest = analysis_nest_on(nest, target);
     if (is_for_device(nest, target))
         return analyze_launches(arena, nest, target, options, &(Error){0});
     return analyze_with(arena, nest, (StepList){0}, target, options, &(Error){0});

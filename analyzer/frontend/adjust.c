@@ -258,7 +258,7 @@ static bool compile_edited(const Adjustment *adjustment, size_t edit_count, bool
     for (size_t k = 0; k < edit_count; k++)
         VEC_PUSH(arena, edits, adjustment->edits.items[k]);
     if (with_markers)
-        markers_add(arena, &unit->sources, unit->main, compilation.driver->has_templates, &edits);
+        markers_add(arena, &unit->sources, unit->main, &compilation, &edits);
     if (with_markers && edits.count == edit_count)
         return false;
     edits_apply(arena, &edits, &compilation);
@@ -279,14 +279,14 @@ static bool compile_marked(const Adjustment *adjustment, size_t needed, bool mus
     size_t all = adjustment->edits.count;
     bool is_marked = !all && !must_compile && unit->foreseen &&
                      foresight_holds(adjustment->arena, unit->foreseen, &unit->sources, unit->main);
-    if (!openmp_has_threads(adjustment->compilation.openmp) ||
+    if (!(openmp_has_threads(adjustment->compilation.openmp) || adjustment->compilation.openacc) ||
         !(is_marked || compile_edited(adjustment, all, true, result) ||
           (all > needed && compile_edited(adjustment, needed, true, result))))
         return false;
     if (!adjustment->only_for)
         VEC_EACH (source, adjustment->unit->sources.files)
             VEC_EACH (directive, (*source)->directives)
-                directive->is_marked = marker_fits(adjustment->arena, directive);
+                directive->is_marked = marker_fits(adjustment->arena, directive, adjustment->compilation.openmp);
     return true;
 }
 

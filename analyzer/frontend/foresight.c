@@ -48,7 +48,7 @@ const SourceSet *foresee_constructs(Arena *arena, const SourceText *plain) {
     SourceText *source = arena_copy(arena, plain, sizeof *plain);
     for (int line = 1; (size_t)line <= source->line_starts.count; line++) {
         Directive directive = read_pragma(arena, source, line);
-        if (marker_fits(arena, &directive))
+        if (marker_fits(arena, &directive, OPENMP_ON))
             VEC_PUSH(arena, source->directives, directive);
     }
     SourceSet *sources = ARENA_NEW(arena, SourceSet);
@@ -77,7 +77,7 @@ bool foresight_holds(Arena *arena, const SourceSet *foreseen, const SourceSet *i
         VEC_EACH (directive, (*source)->directives) {
             const Directive *guess =
                 *source == main ? foreseen_at(foreseen->files.items[0], directive->whole.start) : NULL;
-            if (marker_fits(arena, directive) != (guess != NULL) ||
+            if (marker_fits(arena, directive, OPENMP_ON) != (guess != NULL) ||
                 (guess && !equal_but_for_spaces(guess->text, directive->text)))
                 return false;
         }

@@ -10,6 +10,7 @@
 #include "analyzer/frontend/support.h"
 #include "models/base/parallel.h"
 #include "models/base/text.h"
+#include "models/nest/offload.h"
 
 #include <string.h>
 
@@ -356,6 +357,10 @@ static int64_t run_job(Arena *arena, size_t index, const ExtractAllowance *allow
     VEC_EACH (unit, load->units)
         if ((*unit)->result.path != job->unit->result.path)
             unit_add_line_settings(arena, *unit, nest, &job->result.settings);
+    if (extraction.offloads)
+        nest_offload(arena, nest);
+    if (steps.count) /* launches are not rewritten */
+        nest->offloaded = NULL;
     return extraction.effort;
 }
 

@@ -9,6 +9,10 @@ static const char definitions[] =
     "RAFTER_MARKER void rafter_omp_copy(int rafter_a, long rafter_b, long rafter_c) {}\n"
     "RAFTER_MARKER long rafter_omp_original(int rafter_a, long rafter_b) { return rafter_b; }\n"
     "RAFTER_MARKER void rafter_omp_end(int rafter_a) {}\n"
+    "RAFTER_MARKER void rafter_device_begin(int rafter_a) {}\n"
+    "RAFTER_MARKER void rafter_device_map(int rafter_a, long rafter_b, long rafter_c) {}\n"
+    "RAFTER_MARKER void rafter_device_end(void) {}\n"
+    "#define RAFTER_ADDRESS(x) (long)__builtin_choose_expr(RAFTER_IS(x, 5), x, 0)\n"
     "#define RAFTER_BYTES(x) (%s ? sizeof(x) : 1L << 30)\n"
     "#define RAFTER_IS(x, kind) (__builtin_classify_type(x) == (kind))\n"
     "#define RAFTER_VALUE(x) (long)__builtin_choose_expr(RAFTER_IS(x, 1) || RAFTER_IS(x, 5), x, 0)\n"
@@ -16,9 +20,13 @@ static const char definitions[] =
     "#define RAFTER_RESTORE(k, x) __builtin_choose_expr(RAFTER_IS(x, 1), (void)(RAFTER_INTEGER(x) = "
     "(__typeof__(RAFTER_INTEGER(x)))rafter_omp_original(k, RAFTER_VALUE(x))), (void)0)\n";
 
-bool marker_fits(Arena *arena, const Directive *directive) {
-    return directive->is_pragma && !directive->is_buried && !range_is_empty(directive->block) &&
-           !range_is_empty(directive->subject) && pragma_read(arena, directive->text).construct;
+bool marker_fits(Arena *arena, const Directive *directive, OpenMP openmp) {
+    if (!directive->is_pragma || directive->is_buried || range_is_empty(directive->block))
+        return false;
+    Pragma pragma = pragma_read(arena, directive->text);
+    if (pragma.is_openmp && !openmp_has_threads(openmp))
+        return false;
+    return pragma.role >= PRAGMA_ENTERS || (!range_is_empty(directive->subject) && (pragma.construct || pragma.role));
 }
 
 static void print_copies(Text *text, const Pragma *pragma) {
@@ -38,39 +46,65 @@ static void print_originals(Text *text, const Pragma *pragma) {
     }
 }
 
+static void print_construct(Text *text, const Pragma *pragma, size_t serial) {
+    bool is_region = pragma->construct & CONSTRUCT_REGION;
+    text_printf(text, " for (rafter_omp_begin(%u, (%s), (%s) ? 1 : 0, (%s))", pragma->construct,
+                is_region && pragma->num_threads ? pragma->num_threads : "0",
+                is_region && pragma->condition ? pragma->condition : "1", pragma->collapse ? pragma->collapse : "1");
+    print_copies(text, pragma);
+    text_printf(text, ";;) if (0) { rafter_end_%zu: (void)0", serial);
+    print_originals(text, pragma);
+    text_printf(text, "; rafter_omp_end(%u); break; } else for (;; ({ goto rafter_end_%zu; })) ", pragma->construct,
+                serial);
+}
+
+static void print_device(Text *text, const Pragma *pragma, size_t serial) {
+    bool has_statement = pragma->role < PRAGMA_ENTERS;
+    text_printf(text, " %srafter_device_begin(%d)", has_statement ? "for (" : "", pragma->role);
+    VEC_EACH (data, pragma->data)
+        if (data->length)
+            text_printf(text, ", rafter_device_map(%u, (long)&%s, %s * (long)sizeof(%s))", data->how, data->first,
+                        data->length, data->first);
+        else
+            text_printf(text, ", rafter_device_map(%u, RAFTER_ADDRESS(%s), sizeof(%s))", data->how, data->first,
+                        data->first);
+    if (has_statement)
+        text_printf(
+            text,
+            ";;) if (0) { rafter_left_%zu: rafter_device_end(); break; } else for (;; ({ goto rafter_left_%zu; })) ",
+            serial, serial);
+    else
+        text_printf(text, ", rafter_device_end(); ");
+}
+
 /* All of it goes before the statement, whose end a macro may hide. Neither `for` ever repeats, and OpenMP allows no
  * `break` or `continue` out of a construct. The serial number keeps the order of the pragmas of one macro. */
 static SourceEdit mark(Arena *arena, const SourceText *source, const Directive *directive, size_t serial) {
     Pragma pragma = pragma_read(arena, directive->text);
-    bool is_region = pragma.construct & CONSTRUCT_REGION;
     Text text = {.arena = arena};
     size_t start = directive->whole.start;
     bool is_line = source->text[start] == '#';
     if (!is_line)
         text_printf(&text, " /*%09zu*/", serial);
-    text_printf(&text, " for (rafter_omp_begin(%u, (%s), (%s) ? 1 : 0, (%s))", pragma.construct,
-                is_region && pragma.num_threads ? pragma.num_threads : "0",
-                is_region && pragma.condition ? pragma.condition : "1", pragma.collapse ? pragma.collapse : "1");
-    print_copies(&text, &pragma);
-    text_printf(&text, ";;) if (0) { rafter_end_%zu: (void)0", serial);
-    print_originals(&text, &pragma);
-    text_printf(&text, "; rafter_omp_end(%u); break; } else for (;; ({ goto rafter_end_%zu; })) ", pragma.construct,
-                serial);
+    if (pragma.role)
+        print_device(&text, &pragma, serial);
+    if (pragma.construct)
+        print_construct(&text, &pragma, serial);
     if (is_line)
         return (SourceEdit){source, directive->whole, text_string(&text), .in_directive = true};
     return (SourceEdit){source, {start, start}, .text = text_string(&text)};
 }
 
-void markers_add(Arena *arena, const SourceSet *sources, const SourceText *main, bool has_classes,
+void markers_add(Arena *arena, const SourceSet *sources, const SourceText *main, const Compilation *compilation,
                  SourceEditList *edits) {
     size_t before = edits->count;
     VEC_EACH (source, sources->files)
         VEC_EACH (directive, (*source)->directives)
-            if (marker_fits(arena, directive)) {
+            if (marker_fits(arena, directive, compilation->openmp)) {
                 SourceEdit edit = mark(arena, *source, directive, edits->count);
                 VEC_PUSH(arena, *edits, edit);
             }
-    const char *is_plain = has_classes ? "__is_trivially_copyable(__typeof__(x))" : "1";
+    const char *is_plain = compilation->driver->has_templates ? "__is_trivially_copyable(__typeof__(x))" : "1";
     if (edits->count > before)
         VEC_PUSH(arena, *edits, (SourceEdit){main, .text = arena_printf(arena, definitions, is_plain)});
 }

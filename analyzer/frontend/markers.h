@@ -8,14 +8,21 @@
  *     the statement
  *     rafter_omp_original(index, value)       for each private or firstprivate among them; gives its first value
  *     rafter_omp_end(construct)
+ *
+ * Around those, extract/offload.c reads these for OpenMP's `target` and for OpenACC:
+ *
+ *     rafter_device_begin(role)
+ *     rafter_device_map(how, address, bytes)  for each item of a data clause
+ *     the statement, if there is one
+ *     rafter_device_end()
  */
 #pragma once
 
 #include "analyzer/frontend/edits.h"
 
 /* Whether the directive is a construct, in a place where it can be marked. */
-bool marker_fits(Arena *arena, const Directive *directive);
+bool marker_fits(Arena *arena, const Directive *directive, OpenMP openmp);
 
 /* Adds the edits for all such directives, if there are any. */
-void markers_add(Arena *arena, const SourceSet *sources, const SourceText *main, bool has_classes,
+void markers_add(Arena *arena, const SourceSet *sources, const SourceText *main, const Compilation *compilation,
                  SourceEditList *edits);

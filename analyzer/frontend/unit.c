@@ -190,7 +190,7 @@ static Compilation with_foreseen_markers(Arena *arena, const TranslationUnit *un
     Compilation compilation = unit->as_written;
     SourceEditList edits = {0};
     if (unit->foreseen)
-        markers_add(arena, unit->foreseen, unit->foreseen->files.items[0], compilation.driver->has_templates, &edits);
+        markers_add(arena, unit->foreseen, unit->foreseen->files.items[0], &compilation, &edits);
     edits_apply(arena, &edits, &compilation);
     return compilation;
 }

@@ -66,6 +66,10 @@ static void configure(Arena *arena, const GivenFlags *given, Compilation *compil
     compilation->flags = flags.kept;
     compilation->dropped = flags.dropped;
     compilation->openmp = flags.openmp;
+    const StringList *lists[] = {&given->build, &given->config, &given->typed};
+    for (size_t k = 0; k < COUNT_OF(lists); k++)
+        VEC_EACH (flag, *lists[k])
+            compilation->openacc |= argument_matches(*flag, "-fopenacc -acc -acc=* -hacc -h=acc");
     compilation->reorder = flags.reorder;
     compilation->has_stand_ins = is_cpp || compilation->driver->prelude;
 }

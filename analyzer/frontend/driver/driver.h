@@ -23,6 +23,7 @@ typedef struct {
     StringList flags;   /* the standard, target, macros and header paths; nothing about optimisation or output */
     StringList dropped; /* the given flags that could change what the code means, and are not obeyed */
     OpenMP openmp;
+    bool openacc;          /* the flags turn it on; it is also read wherever OpenMP has threads */
     bool reorder;          /* floating-point sums may be reordered */
     bool has_stand_ins;    /* it is analysed with Rafter's headers in place of some libraries' */
     bool is_alone;         /* the only other thread, if there is one, compiles or indexes this same file */

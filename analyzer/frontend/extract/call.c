@@ -195,7 +195,7 @@ static Value call_function(Extractor *ex, const IrFunction *function, KnownCall 
     if (!function->body && (call_math(ex, call) || call_blas(ex, call) || call_mpi(ex, call) ||
                             call_optional_file(ex, call) || call_thread(ex, call)))
         return call->result;
-    if (call_openmp(ex, call) ||
+    if (call_openmp(ex, call) || call_offload(ex, call) ||
         ((!function->body || (function->is_library && text_starts_with(call->symbol, "_mm_"))) && call_heap(ex, call)))
         return call->result;
     if ((!function->body || function->is_library) && (call_dispatch(ex, function, call) || call_library(ex, call)))

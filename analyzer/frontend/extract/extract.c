@@ -172,7 +172,7 @@ Extraction extract_nest(Arena *arena, const IrFunction *function, const ExtractO
         nest->pool = expr_pool_new(arena, nest->pool); /* the first one allocates from `own` */
     }
     arena_release(&ex.scratch);
-    return (Extraction){nest, (int64_t)effort, is_refused};
+    return (Extraction){nest, (int64_t)effort, ex.offload && !ex.uses_device && !is_refused, is_refused};
 }
 
 bool extract_may_loop(const IrFunction *function) {

@@ -32,6 +32,7 @@ typedef struct {
 typedef struct {
     Nest *nest;
     int64_t effort;
+    bool offloads;   /* it has pragmas for a device, and no launch: see models/nest/offload.h */
     bool is_refused; /* it is past the budget, so its sizes are not known either */
 } Extraction;
 

@@ -477,8 +477,8 @@ Value run_call(Extractor *ex, const IrInstruction *instruction);
 bool frame_is_running(const Extractor *ex, const IrFunction *function);
 Frame *new_frame(Extractor *ex, const IrFunction *function);
 
-/* heap.c, openmp.c, library.c, math.c, intrinsic.c and blas.c: functions known by name. Each returns false if the name
- * is not its own. */
+/* heap.c, openmp.c, offload.c, library.c, math.c, intrinsic.c and blas.c: functions known by name. Each returns false
+ * if the name is not its own. */
 
 typedef struct {
     const char *symbol, *name;
@@ -506,6 +506,7 @@ bool call_recursion(Extractor *ex, const IrFunction *function, KnownCall *call);
 void recursion_mark_loops(Extractor *ex);
 bool call_heap(Extractor *ex, KnownCall *call);
 bool call_openmp(Extractor *ex, KnownCall *call);
+bool call_offload(Extractor *ex, KnownCall *call);
 /* Of the innermost open parallel region; 0 if there is none. */
 int openmp_region_line(const Extractor *ex);
 bool call_library(Extractor *ex, KnownCall *call);

@@ -90,13 +90,15 @@ static void launch(Extractor *ex, KnownCall *call) {
 
 void host_emit_copy(Extractor *ex, NoteCode direction, const Expr *address, const Expr *bytes) {
     const Object *object = address ? object_of(ex, address) : NULL;
+    bool is_declared =
+        ex->offload && bytes && bytes->kind == EXPR_UNKNOWN && object && object->array->kind == ARRAY_ARGUMENT;
     bytes = bytes ? resolve_distances(ex, bytes) : NULL;
     if (ex->probes)
         return;
     Node *node = emit_node(ex, NODE_NOTE);
     node->note = note_about(direction, object ? object->array->name : "a copy", ex->loc,
                             direction == NOTE_COPY_TO_DEVICE ? "a copy to the device" : "a copy to the host", NULL);
-    node->message_bytes = is_derived(bytes) && is_fixed(bytes) ? bytes : NULL;
+    node->message_bytes = is_declared || (is_derived(bytes) && is_fixed(bytes)) ? bytes : NULL;
 }
 
 static void transfer(Extractor *ex, KnownCall *call) {

@@ -42,7 +42,8 @@ bool call_opencl(Extractor *ex, KnownCall *call);
 /* host.c: the host's calls of the runtime. The first returns false for any other function. */
 
 bool call_host(Extractor *ex, KnownCall *call);
-/* `address` is the host's. Either expression may be NULL. */
+/* `address` is the host's. Either expression may be NULL. For a parameter that a pragma copies whole, `bytes` is
+ * EXPR_UNKNOWN, and the source's declaration settles it later. */
 void host_emit_copy(Extractor *ex, NoteCode direction, const Expr *address, const Expr *bytes);
 
 /* defaults.c */

@@ -3,6 +3,7 @@
 #include "analyzer/frontend/source/doubts.h"
 #include "models/base/text.h"
 #include "models/rewrite/steps.h"
+#include "models/sizes/launches.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -22,8 +23,8 @@ typedef struct {
 /* What the pragmas above a loop ask of it and of the loops nested in it. */
 typedef struct {
     const Node *outer; /* the nearest loop around */
-    int64_t collapsed; /* how many more loops the next three are for */
-    bool parallel, simd, reorder;
+    int64_t collapsed; /* how many more loops the next four are for */
+    bool parallel, spreads, simd, reorder;
     StringList tile_sizes; /* those still to be given to a loop */
     Step tiling;           /* the step so far */
 } PragmaRequest;
@@ -129,6 +130,18 @@ static void limit_gather(AnnotationPass *pass, const Access *access) {
             array->bytes = expr_constant(pass->nest->pool, parameter->bytes);
 }
 
+/* A data clause that names a parameter copies as much as its declaration shows, if that is an array. */
+static void size_copy(AnnotationPass *pass, Node *node) {
+    const SourceText *source = source_of(pass, pass->nest->loc);
+    const FunctionSyntax *function = source ? source_function_around(source, source_offset(source, node->loc)) : NULL;
+    node->message_bytes = NULL;
+    for (size_t k = 0; function && !node->call && k < source->array_parameters.count; k++) {
+        const ArrayParameter *parameter = &source->array_parameters.items[k];
+        if (range_holds(function->whole, parameter->name_at) && text_equal(parameter->name, node->note.subject))
+            node->message_bytes = expr_constant(pass->nest->pool, parameter->bytes);
+    }
+}
+
 /* Loops */
 
 static const Pragma *pragma_of(AnnotationPass *pass, const Directive *directive) {
@@ -160,6 +173,7 @@ static void add_request(AnnotationPass *pass, Node *loop, const Directive *direc
     if (openmp == OPENMP_OFF)
         return;
     request->parallel = request->parallel || (pragma->parallel && openmp != OPENMP_SIMD_ONLY && !directive->is_marked);
+    request->spreads = request->spreads || pragma->spreads;
     request->simd = request->simd || pragma->simd;
     request->reorder = request->reorder || pragma->reorder;
     int64_t loops = pragma->collapse ? number_in_pragma(pass, pragma->collapse) : 1;
@@ -254,6 +268,7 @@ static PragmaRequest annotate_loop(AnnotationPass *pass, Node *node, PragmaReque
     read_pragmas(pass, node, &request);
     find_mentions(pass, node);
     loop->parallel = loop->parallel || request.parallel;
+    loop->is_spread = request.spreads;
     loop->simd = loop->simd || (request.simd && request.collapsed == 1);
     loop->reorder = loop->reorder || request.reorder || pass->annotator->reorder;
     if (request.tile_sizes.count)
@@ -270,6 +285,8 @@ static void annotate_nodes(AnnotationPass *pass, const NodeList *nodes, PragmaRe
         if (node->kind == NODE_ACCESS) {
             annotate_access(pass, node);
             limit_gather(pass, &node->access);
+        } else if (node->message_bytes && node->message_bytes->kind == EXPR_UNKNOWN && node_is_copy(node)) {
+            size_copy(pass, node);
         } else if (node->kind == NODE_GUARD) {
             annotate_nodes(pass, &node->guard.body, request);
         } else if (node->kind == NODE_LOOP) {

@@ -42,7 +42,9 @@ static Note note_for(Arena *arena, const SourceText *source, const Directive *di
         why = "under `#line`, what it says of SIMD and tiles is left out";
     if (!why)
         return (Note){0};
-    return note_new(NOTE_PRAGMA_ASSUMED, loc, arena_printf(arena, "this pragma is not modelled: %s", why), NULL);
+    bool is_offloaded = pragma.is_offloading && (directive->is_marked || !pragma.role);
+    return note_new(is_offloaded ? NOTE_NOT_OFFLOADED : NOTE_PRAGMA_ASSUMED, loc,
+                    arena_printf(arena, "this pragma is not modelled: %s", why), NULL);
 }
 
 static void add_doubt(DoubtPass *pass, const SourceText *source, const Directive *directive, Note note) {

@@ -84,6 +84,102 @@ static bool is_among(const char *word, const char *words) {
     return false;
 }
 
+/* Data on a device */
+
+/* `a[i][lower:length]` starts at `a[i][lower]`. With no length, a section runs to the end of its dimension. */
+static DataClause read_section(Arena *arena, const char *item, unsigned how) {
+    Text first = {.arena = arena}, length = {.arena = arena};
+    for (const char *at = item; *at;) {
+        const char *end = *at == '[' ? find_outside(at + 1, "]") : at, *colon = find_outside(at + 1, ":]");
+        if (*at != '[' || colon >= end || !*end) {
+            text_append(&first, at, (size_t)(end - at) + (*end != '\0'));
+        } else {
+            const char *lower = trimmed(arena, at + 1, colon), *count = trimmed(arena, colon + 1, end);
+            const char *array = text_string(&first);
+            lower = *lower ? lower : "0";
+            count = *count ? count : arena_printf(arena, "sizeof(%s) / sizeof(%s[0]) - (%s)", array, array, lower);
+            text_printf(&length, "%s(long)(%s)", length.length ? " * " : "", count);
+            text_printf(&first, "[%s]", lower);
+        }
+        at = end + (*end != '\0');
+    }
+    return (DataClause){text_string(&first), length.length ? text_string(&length) : NULL,
+                        how | (length.length ? 0 : MAP_WHOLE)};
+}
+
+/* The names of data clauses, and of the modifiers before a colon. */
+static const struct {
+    const char *words;
+    unsigned how;
+} data_words[] = {
+    {"tofrom copy pcopy present_or_copy", MAP_TO | MAP_FROM},
+    {"to copyin pcopyin present_or_copyin", MAP_TO},
+    {"from copyout pcopyout present_or_copyout self host", MAP_FROM},
+    {"always", MAP_ALWAYS},
+    {"map alloc release delete create pcreate present_or_create present no_create deviceptr is_device_ptr "
+     "has_device_addr",
+     0},
+};
+
+static bool read_data_word(const char *word, unsigned *how) {
+    for (size_t k = 0; k < COUNT_OF(data_words); k++)
+        if (is_among(word, data_words[k].words)) {
+            *how |= data_words[k].how;
+            return true;
+        }
+    return false;
+}
+
+static void read_data_clause(Arena *arena, const Clause *clause, unsigned how, Pragma *pragma) {
+    if (!pragma->is_openmp && pragma->role == PRAGMA_UPDATES && text_equal(clause->word, "device"))
+        how |= MAP_TO;
+    else if (!read_data_word(clause->word, &how))
+        return;
+    const char *colon = find_outside(clause->argument, ":");
+    ClauseList modifiers = read_clauses(arena, *colon ? trimmed(arena, clause->argument, colon) : "");
+    bool has_type = false;
+    VEC_EACH (modifier, modifiers) {
+        read_data_word(modifier->word, &how);
+        has_type |= is_among(modifier->word, "to from tofrom alloc release delete");
+        how |= text_equal(modifier->word, "delete") ? MAP_FINAL : 0;
+        if (is_among(modifier->word, "mapper iterator"))
+            pragma->unknown = modifier->word;
+    }
+    if (text_equal(clause->word, "map") && !has_type)
+        how |= pragma->role == PRAGMA_ENTERS ? MAP_TO : pragma->role == PRAGMA_EXITS ? MAP_FROM : MAP_TO | MAP_FROM;
+    StringList items = pragma->unknown ? (StringList){0} : split_list(arena, *colon ? colon + 1 : clause->argument);
+    VEC_EACH (item, items)
+        VEC_PUSH(arena, pragma->data, read_section(arena, *item, how));
+}
+
+/* `name` is the word that follows `target` or `acc`; `otherwise` is the role if it is about no data. */
+static void read_device(Arena *arena, const ClauseList *clauses, const char *name, DeviceRole otherwise,
+                        Pragma *pragma) {
+    pragma->role = text_equal(name, "data")     ? PRAGMA_HOLDS
+                   : text_equal(name, "enter")  ? PRAGMA_ENTERS
+                   : text_equal(name, "exit")   ? PRAGMA_EXITS
+                   : text_equal(name, "update") ? PRAGMA_UPDATES
+                                                : otherwise;
+    VEC_EACH (clause, *clauses)
+        if (pragma->role && clause->argument)
+            read_data_clause(arena, clause, find(clauses, "finalize") ? MAP_FINAL : 0, pragma);
+}
+
+/* OpenACC */
+
+static Pragma read_openacc(Arena *arena, const ClauseList *clauses) {
+    Pragma pragma = {.assumed = "OpenACC is not modelled, so the code is taken as if the pragma were not there"};
+    const char *name = clauses->count > 1 ? clauses->items[1].word : "";
+    DeviceRole role = is_among(name, "parallel serial") ? PRAGMA_RUNS
+                      : text_equal(name, "kernels")     ? PRAGMA_RUNS_FREELY
+                                                        : PRAGMA_ON_HOST;
+    read_device(arena, clauses, name, role, &pragma);
+    pragma.spreads = find(clauses, "loop") && !find(clauses, "seq") && !text_equal(name, "serial");
+    pragma.collapse = argument_of(clauses, "collapse");
+    pragma.is_offloading = (pragma.role || is_among(name, "loop routine wait host_data")) && !find(clauses, "if");
+    return pragma;
+}
+
 /* OpenMP */
 
 /* Names of directives and clauses. `simd`, `collapse`, `sizes`, `if`, `num_threads` and the copies are read below. */
@@ -193,7 +289,10 @@ static Pragma read_openmp(Arena *arena, const ClauseList *clauses) {
     }
     if (is_among(name->word, "cancel cancellation") || pragma.construct == CONSTRUCT_MERGES)
         pragma.construct = 0; /* the first two name the construct that they are in */
-    pragma.parallel = pragma.construct & CONSTRUCT_LOOP;
+    pragma.spreads = pragma.parallel = pragma.construct & CONSTRUCT_LOOP;
+    if (text_equal(name->word, "target"))
+        read_device(arena, clauses, name + 1 < end ? name[1].word : "", PRAGMA_RUNS, &pragma);
+    pragma.is_offloading = is_among(name->word, "target teams distribute") && !find(clauses, "if");
     pragma.simd = find(clauses, "simd") && !text_equal(name->word, "ordered");
     pragma.reorder = pragma.simd && find(clauses, "reduction");
     return pragma;
@@ -248,7 +347,7 @@ Pragma pragma_read(Arena *arena, const char *text) {
     if (text_equal(first, "omp"))
         return read_openmp(arena, &clauses);
     if (text_equal(first, "acc"))
-        return (Pragma){.assumed = "OpenACC is not modelled, so the code is taken as if the pragma were not there"};
+        return read_openacc(arena, &clauses);
     if (!is_known(&clauses))
         return (Pragma){.unknown = clauses.items[clauses.count > 1 && is_among(first, "GCC clang")].word};
     if (text_equal(first, "clang"))

@@ -23,13 +23,43 @@ typedef struct {
     CopyKind kind;
 } ThreadCopy;
 
+/* What an OpenMP or OpenACC pragma does on a device. The last three have no statement. */
+typedef enum {
+    PRAGMA_ON_HOST,
+    PRAGMA_RUNS,        /* its statement, with its data */
+    PRAGMA_RUNS_FREELY, /* the same, and the compiler finds the loops to share */
+    PRAGMA_HOLDS,       /* its data, during its statement */
+    PRAGMA_ENTERS,
+    PRAGMA_EXITS,
+    PRAGMA_UPDATES,
+} DeviceRole;
+
+enum {
+    MAP_TO = 1,
+    MAP_FROM = 2,
+    MAP_ALWAYS = 4,
+    MAP_FINAL = 8 /* it drops all references */,
+    MAP_WHOLE = 16 /* no section */
+};
+
+/* An item of a data clause. */
+typedef struct {
+    const char *first;  /* as an expression: the variable, or the first element of a section of it */
+    const char *length; /* of a section, in elements; else NULL */
+    unsigned how;
+} DataClause;
+
 typedef struct {
     bool is_openmp;
     bool parallel; /* threads share its loop, if there is a team */
     bool simd, reorder;
     bool reorders_onwards; /* for every loop from here to the end of the block or file */
     bool ends_reordering;  /* takes that back */
+    bool spreads;          /* on a device, threads share its loop */
+    bool is_offloading;    /* `assumed` holds only where it is not offloaded */
     unsigned construct;
+    DeviceRole role;
+    VEC(DataClause) data;
     /* Expressions as written, or NULL: */
     const char *collapse, *num_threads, *condition;
     StringList tile_sizes;
