@@ -60,7 +60,7 @@ static void fill_scope(const Study *study, const Scope *scope) {
     }
 }
 
-/* A loop's footprint is that of one run, so it is set against the work of one run. */
+/* A loop's footprint is that of one run, so it is set against the work of one run; in a kernel, of one launch. */
 static void fill_footprint(const Study *study, const Scope *scope) {
     Cost *cost = study_cost(study, scope);
     const Measure *measure = study->measure;
@@ -70,7 +70,10 @@ static void fill_footprint(const Study *study, const Scope *scope) {
         VEC_EACH (part, footprint->arrays)
             cost->traffic.footprint_bytes +=
                 threads_copy_bytes(study->outline, measure, &study->machine, scope, part->array);
-    double work = scope->runs > 0 ? cost_work(cost) / fmax(scope->runs, 1) : 0;
+    const Scope *unit = scope;
+    while (study->shapes && study->shapes[unit->index] && !unit->node->loop.launch)
+        unit = unit->parent;
+    double work = scope->runs > 0 ? cost_work(cost) / fmax(unit->runs, 1) : 0;
     cost->traffic.best_intensity = intensity_of(work, cost->traffic.footprint_bytes);
 }
 

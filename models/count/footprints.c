@@ -98,11 +98,17 @@ static void cover_inner_loops(const FootprintWalk *walk, const NodeList *body, F
     }
 }
 
+Footprint footprints_of_run(Arena *arena, const Lowered *lowered, const Node *loop, Count runs, int64_t line_bytes,
+                            Budget *budget) {
+    FootprintWalk walk = {arena, lowered, line_bytes, budget, NULL, NULL};
+    LoopStretch all = {0, lowered->placements.count, 0, lowered->stream.references.count};
+    return footprint_with_scattered(&walk, loop, all, runs);
+}
+
 Footprint footprints_measure(Arena *arena, const Nest *nest, const Lowered *lowered, int64_t line_bytes, Budget *budget,
                              NodeMeasure *nodes) {
     FootprintWalk walk = {arena, lowered, line_bytes, budget, nodes, NULL};
-    LoopStretch all = {0, lowered->placements.count, 0, lowered->stream.references.count};
-    Footprint whole = footprint_with_scattered(&walk, NULL, all, 1);
+    Footprint whole = footprints_of_run(arena, lowered, NULL, 1, line_bytes, budget);
     if (!nodes)
         return whole;
     Arena scratch = {0};

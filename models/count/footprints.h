@@ -8,3 +8,7 @@
 /* Returns the function's. Unless `nodes` is NULL, also sets each loop's there; their runs must be set. */
 Footprint footprints_measure(Arena *arena, const Nest *nest, const Lowered *lowered, int64_t line_bytes, Budget *budget,
                              NodeMeasure *nodes);
+
+/* Of the largest of the `runs` of one loop, or of everything if `loop` is NULL. */
+Footprint footprints_of_run(Arena *arena, const Lowered *lowered, const Node *loop, Count runs, int64_t line_bytes,
+                            Budget *budget);

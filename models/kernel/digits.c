@@ -93,14 +93,15 @@ static void split(LaunchDigits *digits, int axis, int place, int64_t period) {
             expr_add(pool, list[place].iterator, expr_scale(pool, list[place + 1].iterator, period)));
 }
 
-/* The axis has the two digits that it started with. */
+/* Makes one digit of an axis's lowest two. */
 static void merge(LaunchDigits *digits, int axis) {
     ExprPool *pool = digits->nest->pool;
     LaunchDigit low = digits->axes[axis].digits[0], high = digits->axes[axis].digits[1];
     const Expr *sum = expr_fresh(pool, EXPR_ITERATOR, true), *period = expr_constant(pool, low.extent);
     digits->axes[axis].digits[0] = (LaunchDigit){sum, low.extent * high.extent};
-    digits->axes[axis].count = 1;
-    replace(digits, low.iterator, expr_floor_mod(pool, sum, period));
+    digits->axes[axis].digits[1] = digits->axes[axis].digits[2];
+    digits->axes[axis].count--;
+    replace(digits, low.iterator, expr_sub(pool, sum, expr_mul(pool, period, high.iterator)));
     replace(digits, high.iterator, expr_floor_div(pool, sum, period));
 }
 
@@ -197,6 +198,29 @@ static double split_by_periods(LaunchDigits *digits) {
     return survey.bits;
 }
 
+/* If one loop holds all the accesses, makes its iterations more threads along x. That axis is not yet split. */
+static bool take_in_loop(LaunchDigits *digits) {
+    ExprPool *pool = digits->nest->pool;
+    const Expr *condition = expr_constant(pool, 1);
+    NodeList body = digits->body;
+    for (; body.count == 1 && body.items[0]->kind == NODE_GUARD; body = body.items[0]->guard.body)
+        condition = expr_and(pool, condition, body.items[0]->guard.condition);
+    if (!digits->filter || body.count != 1 || body.items[0]->kind != NODE_LOOP || !digits->axes[0].count)
+        return false;
+    const Loop *loop = &body.items[0]->loop;
+    RangeScope scope = digits_scope(digits);
+    long double trips = range_of(&scope, loop->upper).high;
+    if (!expr_is(loop->lower, 0) || !(trips > 1 && trips * digits->grid[0] * digits->block[0] < MAX_MAGNITUDE))
+        return false;
+    digits->body =
+        digits_guard(digits, expr_and(pool, condition, expr_less(pool, loop->iterator, loop->upper)), loop->body);
+    digits->axes[0].digits[digits->axes[0].count++] = (LaunchDigit){loop->iterator, (int64_t)trips};
+    digits->takes_in_loop = true;
+    while (digits->axes[0].count > 1)
+        merge(digits, 0);
+    return true;
+}
+
 static bool add_digit(LaunchDigits *digits, int axis, const Loop *loop, int64_t *extent) {
     ExprPool *pool = digits->nest->pool;
     ValueRange range = range_of(digits->host, loop->upper);
@@ -223,6 +247,7 @@ bool digits_find(LaunchDigits *digits, const Node *launch) {
             digits->axes[axis].digits[0] = digits->axes[axis].digits[1];
         digits->axes[axis].count = (digits->block[axis] > 1) + (digits->grid[axis] > 1);
     }
+    /* Merging loses sight of the blocks, so it has to gain much. */
     LaunchDigits unsplit = *digits;
     double least = split_by_periods(digits);
     for (int axis = 0; axis < LAUNCH_AXES && least > 0; axis++) {
@@ -232,12 +257,14 @@ bool digits_find(LaunchDigits *digits, const Node *launch) {
         merge(&merged, axis);
         LaunchDigits trial = merged;
         double left = split_by_periods(&trial);
-        if (left < least) {
+        if (left < least / 2) {
             least = left;
             *digits = trial;
             unsplit = merged;
         }
     }
+    if (least > 0 && take_in_loop(&unsplit) && split_by_periods(&unsplit) < least / 2)
+        *digits = unsplit;
     return true;
 }
 

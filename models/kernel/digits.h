@@ -2,7 +2,8 @@
  *
  * Along each axis, a thread's place in the grid is a number with mixed digits. They start as the thread's index and the
  * block's. Digits with one value are dropped, a digit is split by the period that the code divides it by, and the two
- * are first merged if the code divides their sum: `i / n` and `i % n` then are digits themselves. */
+ * are first merged if the code divides their sum: `i / n` and `i % n` then are digits themselves. With a filter, so is
+ * a grid-stride loop around all accesses. */
 #pragma once
 
 #include "models/nest/launch.h"
@@ -32,7 +33,8 @@ typedef struct {
         LaunchDigit digits[MOST_LAUNCH_DIGITS + 2]; /* lowest first; cuts may add two */
         int count;
     } axes[LAUNCH_AXES];
-    NodeList body; /* under guards for the numbers that are no threads */
+    bool takes_in_loop; /* a grid-stride loop has become more threads along x */
+    NodeList body;      /* under guards for the numbers that are no threads */
 } LaunchDigits;
 
 /* Fills in `digits`, whose fields up to the filter's context are set. False if an extent has no bound. */

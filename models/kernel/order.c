@@ -46,6 +46,13 @@ static NodeList over_tier(const Orderer *o, DigitTier tier, NodeList body) {
     return body;
 }
 
+static double axis_numbers(const LaunchDigits *digits, int axis) {
+    double numbers = 1;
+    for (int k = 0; k < digits->axes[axis].count; k++)
+        numbers *= (double)digits->axes[axis].digits[k].extent;
+    return numbers;
+}
+
 static void sort_digits(Orderer *o, int64_t group_blocks) {
     LaunchDigits *digits = &o->digits;
     double left = (double)group_blocks;
@@ -56,16 +63,12 @@ static void sort_digits(Orderer *o, int64_t group_blocks) {
         int in_block = 0, in_group = 0;
         if (group_blocks) {
             int64_t block = 0, group = 0, blocks = (int64_t)fmax(1, fmin(round(left), (double)digits->grid[axis]));
+            double numbers = axis_numbers(digits, axis);
             in_block = digits_cut(digits, axis, digits->block[axis], &block);
+            o->result.blurs_blocks |= block != digits->block[axis] || axis_numbers(digits, axis) != numbers;
             in_group = digits_cut(digits, axis, block * blocks, &group);
-            o->result.blurs_blocks |= block != digits->block[axis];
             o->result.group_blocks *= (double)group / (double)digits->block[axis];
             left = blocks < digits->grid[axis] ? 1 : left / (double)blocks;
-            LaunchDigit *list = digits->axes[axis].digits;
-            int64_t numbers = 1;
-            for (int k = 0; k < digits->axes[axis].count; k++)
-                numbers *= list[k].extent;
-            o->result.blurs_blocks |= numbers % digits->block[axis] != 0;
         }
         for (int k = 0; k < digits->axes[axis].count; k++)
             VEC_PUSH(o->arena, o->tiers[(k >= in_block) + (k >= in_group)], digits->axes[axis].digits[k]);
@@ -243,6 +246,8 @@ static void add_launch(Orderer *o, const Node *launch, NodeList *list) {
     o->has_failed |= !digits_find(&o->digits, launch);
     if (o->has_failed)
         return;
+    o->result.launches++;
+    o->result.blurs_blocks |= o->digits.takes_in_loop;
     sort_digits(o, order->group_blocks ? order->group_blocks[launch->id] : 0);
     o->scope = digits_scope(&o->digits);
     if (order->is_rough)

@@ -25,6 +25,7 @@ typedef struct {
      * guards. Without, a launch's six loops are left empty, and its threads follow them. NULL if a launch is too large.
      */
     Nest *nest;
+    int64_t launches;
     bool blurs_blocks;   /* the digits have no boundary where a block ends */
     double group_blocks; /* that a group of the last launch really has */
     bool *is_common;     /* by id, with `private_among`: the accesses that have no copy for each block */

@@ -1,5 +1,6 @@
 #include "models/kernel/streams.h"
 
+#include "models/base/integer.h"
 #include "models/count/footprints.h"
 #include "models/count/likely.h"
 #include "models/count/traffic.h"
@@ -7,8 +8,10 @@
 
 #include <math.h>
 
-/* For each stream: steps of lowering, of geometry, and the pieces that accesses may fall into beyond two each. */
+/* For each launch in a stream: steps of lowering, of geometry, and the pieces that accesses may fall into beyond two
+ * each. */
 enum { LOWERING_STEPS = 60000, REUSE_STEPS = 8000000, FOOTPRINT_STEPS = 1000000, MOST_EXTRA_PIECES = 96 };
+enum { ACCESS_STEPS = 200 }; /* more of lowering, for each access */
 
 bool access_is_global(const Access *access, const void *context) {
     (void)context;
@@ -57,16 +60,15 @@ KernelStream kernel_stream(Arena *arena, const Nest *nest, const Bindings *bindi
         return stream;
     size_t accesses = 0;
     nodes_walk(&ordered->body, count_access, &accesses);
-    LoweringLimits limits = {order.is_rough ? BUDGET_NEST_CASES : LOWERING_STEPS + 200 * (int64_t)accesses,
-                             order.is_rough};
+    int64_t launches = int_max(1, stream.ordered.launches);
+    LoweringLimits limits = {
+        order.is_rough ? BUDGET_CASES : LOWERING_STEPS * launches + ACCESS_STEPS * (int64_t)accesses, order.is_rough};
     stream.lowered =
         lower_nest_within(arena, ordered->pool, ordered, bindings, &stream.probabilities, line_bytes, limits);
     stream.is_exact = !order.is_rough && !stream.lowered.gaps.count &&
-                      stream.lowered.placements.count <= 2 * accesses + MOST_EXTRA_PIECES;
-    VEC_EACH (p, stream.lowered.placements) {
+                      stream.lowered.placements.count <= 2 * accesses + MOST_EXTRA_PIECES * (size_t)launches;
+    VEC_EACH (p, stream.lowered.placements)
         stream.is_exact &= !is_irregular(p);
-        share_data(ordered, p, line_bytes);
-    }
     if (!stream.is_exact && !order.is_rough) {
         order.is_rough = true;
         return kernel_stream(arena, nest, bindings, order, line_bytes);
@@ -85,8 +87,8 @@ static bool depends_on_data(const Lowered *lowered) {
 
 KernelExchanges kernel_exchanges(Arena *arena, const KernelStream *stream, const ReuseRequest *request) {
     const Nest *nest = stream->ordered.nest;
-    const Lowered *lowered = &stream->lowered;
-    Budget budget = {.left = REUSE_STEPS};
+    Lowered own = stream->lowered, *lowered = &own;
+    Budget budget = {.left = REUSE_STEPS * stream->ordered.launches};
     const Reuse *reuse = nest ? reuse_predict(arena, &lowered->stream, request, &budget, &(Error){0}) : NULL;
     if (!reuse)
         return (KernelExchanges){0};
@@ -94,7 +96,10 @@ KernelExchanges kernel_exchanges(Arena *arena, const KernelStream *stream, const
     Likely likely = {0};
     if (depends_on_data(lowered)) {
         int64_t unit = cache_shape(request->caches).sector_bytes;
-        budget = (Budget){.left = FOOTPRINT_STEPS};
+        own.placements.items = arena_copy(arena, own.placements.items, own.placements.count * sizeof(Placement));
+        VEC_EACH (p, own.placements)
+            share_data(nest, p, unit);
+        budget = (Budget){.left = FOOTPRINT_STEPS * stream->ordered.launches};
         footprint = footprints_measure(arena, nest, lowered, unit, &budget, NULL);
         if (isnan(footprint.bytes))
             return (KernelExchanges){0};

@@ -24,6 +24,7 @@ typedef struct {
     bool is_coarse;
 } KernelExchanges;
 
+/* The request's caches all have one size of sector. */
 KernelExchanges kernel_exchanges(Arena *arena, const KernelStream *stream, const ReuseRequest *request);
 
 /* An AccessFilter for all that lies in the device's main memory and is no thread's own. */

@@ -1,5 +1,5 @@
 /* tally.h: what count/measure.h finds, for a nest with launches and without caches. The work does not grow with the
- * grid. Footprints are those of global and constant memory, and a loop's inside a kernel is one thread's. */
+ * grid. */
 #pragma once
 
 #include "models/count/measure.h"

@@ -112,7 +112,7 @@ static Value value_in_iteration(Extractor *ex, const LoopRun *run, const Carried
     Value value = {
         .source = carried->scalar, .data_bits = carried->next.data_bits, .is_set_up = carried->first.is_set_up};
     if (!carried->variable)
-        value.varies = carried->first.varies | 1U << (ex->depth - 1);
+        value.varies = carried->first.varies | varies_with_starts(ex, &run->carried) | 1U << (ex->depth - 1);
     else if (!run->node)
         value.expr = carried->type->bits == 1 ? expr_at_least(ex->pool, carried->variable, ex->one) : carried->variable;
     else

@@ -19,6 +19,10 @@ typedef struct {
 } Carried;
 typedef VEC(Carried) CarriedList;
 
+/* In a kernel, the loops that any first value changes with. One carried value may be computed from another, and then
+ * differs among the threads if that one does. */
+uint32_t varies_with_starts(const Extractor *ex, const CarriedList *all);
+
 /* Gives each carried integer its closed form over `counter`, which counts iterations from 0. One that has none becomes
  * an EXPR_DATA. `goes_on` is the condition for another iteration, over the variables. */
 void solve_recurrences(Extractor *ex, const IrLoop *loop, CarriedList *carried, const Expr *counter,

@@ -221,6 +221,13 @@ static const Expr *advance_of(const Solver *s, const Carried *carried, Recurrenc
                  : series_sum(s->pool, moved, s->t);
 }
 
+uint32_t varies_with_starts(const Extractor *ex, const CarriedList *all) {
+    uint32_t varies = 0;
+    VEC_EACH (carried, *all)
+        varies |= ex->kernel ? value_varies(ex, carried->first) : 0;
+    return varies;
+}
+
 static void give_up_on(const Solver *s, Carried *carried) {
     enum { NODE_BYTES = 64 };
     Extractor *ex = s->ex;
@@ -228,7 +235,9 @@ static void give_up_on(const Solver *s, Carried *carried) {
     const Expr *advance = advance_of(s, carried, rule);
     carried->has_no_closed_form = true;
     UnknownFacts facts = {advance ? UNKNOWN_CURSOR : UNKNOWN_GATHER, ex->loc, ex->one, .unit = 1};
-    const Expr *data = expr_data(s->pool, new_unknown(ex, facts), (const Expr *[]){advance ? advance : s->t, s->t}, 2);
+    const Expr *args[NEST_MAX_DEPTH + 2] = {advance ? advance : s->t, s->t};
+    size_t count = append_iterators(ex, advance ? 0 : varies_with_starts(ex, s->all), args, 2);
+    const Expr *data = expr_data(s->pool, new_unknown(ex, facts), args, count);
     if (advance)
         carried->closed = expr_add(s->pool, rule.first, data);
     else if (carried->type->kind == IR_POINTER) /* it follows links, from node to node */

@@ -1,5 +1,6 @@
 /* settle.c: puts a nest's expressions in the form that nest.h promises. */
 #include "analyzer/frontend/extract/extractor.h"
+#include "models/nest/tree.h"
 
 typedef struct {
     Extractor *ex;
@@ -55,9 +56,22 @@ static const Expr *settled_condition(Settler *s, const Expr *condition) {
                    settled_condition(s, condition->args[2]));
 }
 
+static bool in_kernel(const Settler *s) {
+    VEC_EACH (loop, s->loops)
+        if ((*loop)->loop.launch)
+            return true;
+    return false;
+}
+
+static const Expr *zero_iterator(ExprPool *pool, const Expr *iterator, void *context) {
+    (void)iterator, (void)context;
+    return expr_constant(pool, 0);
+}
+
 /* The loops that a gather's index runs over, numbered as one. A short or assumed inner loop is passed over: the entries
  * of a sparse row, or the corners of a cell, come back to the same elements as their neighbours'. But where an assumed
- * loop is longer than those around it, as over the members of a few regions, it is the sweep. */
+ * loop is longer than those around it, as over the members of a few regions, it is the sweep. In a kernel, a loop
+ * whose trips differ among the threads strides over them all. */
 static const Expr *position_in_sweep(const Settler *s, const Expr *data) {
     enum { SHORT_TRIPS = 32 };
     Extractor *ex = s->ex;
@@ -74,7 +88,11 @@ static const Expr *position_in_sweep(const Settler *s, const Expr *data) {
         if (!position) {
             position = index;
             length = trips;
-        } else if (!is_short) {
+        } else if (loop->origin != LOOP_LAUNCH && expr_has(trips, EXPR_ITERATOR) && in_kernel(s)) {
+            position = expr_add(ex->pool, position, expr_mul(ex->pool, index, length));
+            trips = expr_rewrite(ex->pool, trips, EXPR_KIND_BIT(EXPR_ITERATOR), zero_iterator, NULL);
+            length = expr_mul(ex->pool, length, trips);
+        } else if (!is_short || loop->origin == LOOP_LAUNCH) {
             position = expr_add(ex->pool, expr_mul(ex->pool, position, trips), index);
             length = expr_mul(ex->pool, length, trips);
         } else if (is_assumed && !expr_has(length, EXPR_ITERATOR)) {
@@ -136,6 +154,54 @@ static bool is_plain(const Expr *e) {
     return !depends_on_data(e) && !expr_has(e, EXPR_BASE) && !expr_has(e, EXPR_VARIABLE) && e->kind != EXPR_UNKNOWN;
 }
 
+static bool differs_among_threads(const Settler *s, const Expr *e) {
+    VEC_EACH (loop, s->loops)
+        if ((*loop)->loop.origin == LOOP_LAUNCH && expr_mentions(e, (*loop)->loop.iterator))
+            return true;
+    return false;
+}
+
+/* Whether `value` may be in no order: it comes from a thread's own data, from another thread, or from a hash. */
+static bool may_scatter(const Settler *s, const Node *value, Map *seen) {
+    if (!value || map_get(seen, value))
+        return false;
+    map_put(&s->ex->scratch, seen, value, value);
+    if (value->kind == NODE_ACCESS)
+        return value->access.array->space == SPACE_LOCAL || expr_has(value->access.offset, EXPR_DATA) ||
+               differs_among_threads(s, value->access.offset);
+    if (node_is_move(value) && (value->operation.move == MOVE_XOR || value->operation.move == MOVE_SHUFFLE))
+        return true;
+    for (int k = 0; k < NODE_MAX_OPERANDS; k++)
+        if (may_scatter(s, value->operands[k], seen))
+            return true;
+    return false;
+}
+
+/* An index that a thread works out from its own number and from what all threads read alike, such as a tensor's
+ * strides, a scale or a counter, is taken to be orderly. Its parts become one cursor. */
+static void settle_computed_index(Settler *s, Access *access) {
+    Extractor *ex = s->ex;
+    const Node *index = s->node->operands[1];
+    if (!index || !expr_has(access->offset, EXPR_DATA) || !in_kernel(s) || may_scatter(s, index, &(Map){0}))
+        return;
+    const Expr *rest = access->offset, *args[NEST_MAX_DEPTH];
+    while (expr_has(rest, EXPR_DATA))
+        rest = expr_substitute(ex->pool, rest, outermost_data(rest), ex->zero);
+    const Expr *computed = expr_sub(ex->pool, access->offset, rest);
+    /* With iterators in the rest, the index picks rows, of which each is a gather of its own. */
+    if (!is_plain(rest) || expr_has(rest, EXPR_ITERATOR) || !differs_among_threads(s, computed))
+        return;
+    size_t count = 0;
+    VEC_EACH (loop, s->loops)
+        if (expr_mentions(computed, (*loop)->loop.iterator))
+            args[count++] = (*loop)->loop.iterator;
+    VEC_PUSH(ex->arena, ex->nest->unknowns, (Unknown){UNKNOWN_CURSOR, s->node->loc});
+    const Expr *data = expr_data(ex->pool, ex->nest->unknowns.count - 1, args, count);
+    int64_t element = access->field ? access->field->struct_bytes : access->bytes;
+    access->offset = expr_add(ex->pool, rest, expr_scale(ex->pool, data, element));
+    access->orderly_offset = expr_add(ex->pool, rest, expr_scale(ex->pool, position_in_sweep(s, data), element));
+}
+
 static void settle_access(Settler *s, Access *access) {
     Extractor *ex = s->ex;
     access->field = field_at(ex, ex->objects.items[access->array->index], access->offset, access->bytes, &s->loops);
@@ -148,6 +214,7 @@ static void settle_access(Settler *s, Access *access) {
         access->orderly_offset = stand_in(s, access->offset);
     }
     access->offset = expr_rewrite(ex->pool, access->offset, EXPR_KIND_BIT(EXPR_DATA), renumbered_data, s);
+    settle_computed_index(s, access);
 }
 
 static void settle_nodes(Settler *s, const NodeList *nodes) {

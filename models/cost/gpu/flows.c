@@ -20,10 +20,10 @@ typedef struct {
     Arena arena;
     SiteShare *shares; /* by site, for the channel in hand */
     double sector_bytes;
-    /* The answers for the caches below the first, in order; then for a boundless one; then for main memory's reads. */
     KernelStream waves;
-    KernelExchanges outer;
-    size_t boundless, fetches;
+    KernelExchanges outer; /* for the caches below the first, in order, and then for a boundless one */
+    size_t boundless;
+    KernelExchanges fetched; /* for the last cache alone, if main memory is read in more than sectors */
 } FlowFinder;
 
 static Flow *flows_of(const FlowFinder *f, const Site *site) {
@@ -91,8 +91,7 @@ static double footprint_share(const Study *study, const Scope *launch, const Sit
     double runs = 0, bytes = 0;
     SITES_EACH (other, study->outline, launch)
         runs += is_alike(site, other) ? other->runs : 0;
-    const Footprint *own = &study->measure->nodes[launch->node->id].footprint;
-    VEC_EACH (part, (isnan(own->bytes) ? &study->measure->footprint : own)->arrays)
+    VEC_EACH (part, study->measure->nodes[launch->node->id].footprint.arrays)
         if (part->array == site->node->access.array->index)
             bytes = site_is_store(site) ? part->written_bytes : part->bytes;
     return runs > 0 ? launch->runs * bytes * site->runs / runs : 0;
@@ -189,7 +188,7 @@ static void fill_second_level(FlowFinder *f, const Scope *launch) {
                 "the reuse in this kernel takes too much work to follow; all its requests are assumed to miss L1");
     if (stream.ordered.blurs_blocks && stream.lowered.placements.count)
         note_estimate(study, launch,
-                      "blocks do not end where this kernel's rows do; its L2 traffic is that of blocks which would");
+                      "the blocks cut across this kernel's rows; its L2 traffic is that of blocks which do not");
     SITES_EACH (site, study->outline, launch) {
         if (!is_global(site))
             continue;
@@ -221,65 +220,88 @@ static void predict_outer(FlowFinder *f) {
     for (size_t level = 1; level < study->machine.cache_count; level++)
         VEC_PUSH(&f->arena, caches, cache_of(study, level, device_cache_bytes(study, level)));
     CacheModel last = caches.count ? VEC_LAST(caches) : cache_of(study, 0, 0);
-    f->fetches = caches.count - 1;
     f->boundless = caches.count;
     VEC_PUSH(&f->arena, caches, boundless_like(last));
-    double fetch_bytes = fmin(GPU_FIGURE(study->machine.target, fetch_bytes), (double)last.line_bytes);
-    if (caches.count > 1 && fetch_bytes > (double)cache_shape(&last).sector_bytes) {
-        last.sector_bytes = (int64_t)exp2(floor(log2(fetch_bytes)));
-        f->fetches = caches.count;
-        VEC_PUSH(&f->arena, caches, last);
-    }
     KernelOrder order = {.filter = access_is_global, .group_blocks = groups};
     f->waves = kernel_stream(&f->arena, nest, study->options->bindings, order, (int64_t)f->sector_bytes);
-    f->outer = kernel_exchanges(&f->arena, &f->waves,
-                                &(ReuseRequest){caches.items, caches.count, study->options->warm, .rough = true});
+    ReuseRequest request = {caches.items, caches.count, study->options->warm, .rough = true};
+    f->outer = kernel_exchanges(&f->arena, &f->waves, &request);
+    double fetch_bytes = fmin(GPU_FIGURE(study->machine.target, fetch_bytes), (double)last.line_bytes);
+    if (!f->outer.nodes || !f->boundless || fetch_bytes < 2 * (double)cache_shape(&last).sector_bytes)
+        return;
+    last.sector_bytes = (int64_t)exp2(floor(log2(fetch_bytes)));
+    request.caches = &last;
+    request.cache_count = 1;
+    f->fetched = kernel_exchanges(&f->arena, &f->waves, &request);
+}
+
+/* Where the answer is for what `site` moves through `channel`. */
+static const KernelExchanges *answer_for(const FlowFinder *f, const Site *site, size_t channel, size_t *cache) {
+    bool is_fetched = channel == f->study->machine.cache_count && site_is_load(site) && f->fetched.nodes;
+    *cache = is_fetched || channel < 2 ? 0 : channel - 2;
+    return is_fetched ? &f->fetched : &f->outer;
+}
+
+/* An address that is irregular, but no data, is taken to go through its range once. */
+static Case likeliest(const KernelExchanges *answer, const Site *site) {
+    return answer->is_irregular[site->node->id] ? CASE_LEAST : CASE_ESTIMATE;
 }
 
 /* `channel` supplies the cache before it, which is not the first. */
 static void fill_outer_level(FlowFinder *f, const Scope *launch, size_t channel) {
     const Study *study = f->study;
-    bool is_main = channel == study->machine.cache_count;
     SITES_EACH (site, study->outline, launch) {
         if (!is_global(site))
             continue;
-        size_t cache = is_main && site_is_load(site) ? f->fetches : channel - 2;
+        size_t cache = 0;
+        const KernelExchanges *answer = answer_for(f, site, channel, &cache);
         double above = *own_bytes(site, &flows_of(f, site)[channel - 1]);
         if (channel == 2 && site->node->access.is_atomic)
             above = requested(f, launch, site);
         SiteShare *share = share_of(f, site);
         *share = (SiteShare){.least = first_touches(f, site), .most = above};
-        if (cache > f->boundless)
+        if (answer == &f->fetched)
             share->most *= GPU_FIGURE(study->machine.target, fetch_bytes) / f->sector_bytes;
-        if (!f->outer.nodes) {
-            share->bytes = footprint_share(study, launch, site);
-            continue;
-        }
         share->bytes =
-            moved(&f->outer, site, f->outer.is_irregular[site->node->id] ? CASE_LEAST : CASE_ESTIMATE, cache);
-        share->variance = variance_of(&f->outer, site, cache);
+            answer->nodes ? moved(answer, site, likeliest(answer, site), cache) : footprint_share(study, launch, site);
+        share->variance = answer->nodes ? variance_of(answer, site, cache) : 0;
     }
     settle(f, launch, channel);
 }
 
+/* The store's part, by requests, of one pass of every thread through its array. */
+static double local_first_stores(const FlowFinder *f, const Scope *launch, const Site *site) {
+    const Study *study = f->study;
+    const KernelShape *shape = study_shape(study, launch);
+    const Expr *declared = site->node->access.array->bytes;
+    int64_t bytes = 0;
+    if (!site_is_store(site) || !declared || !bindings_evaluate(study->options->bindings, declared, &bytes))
+        return 0;
+    double asked = 0;
+    SITES_EACH (other, study->outline, launch)
+        asked += is_alike(site, other) ? flows_of(f, other)->write_bytes : 0;
+    double pass = launch->runs * shape->blocks * (double)shape->threads * (double)bytes;
+    return flows_of(f, site)->write_bytes * fmin(1, pass / asked);
+}
+
 /* Each resident thread has local memory of its own, which the next one in its place takes over. A cache that is too
- * small for them all hits as often as it has room. */
+ * small for them all writes back each thread's arrays, and otherwise hits as often as it has room. */
 static void fill_local(const FlowFinder *f, const Scope *launch) {
     const Study *study = f->study;
     const KernelShape *shape = study_shape(study, launch);
-    double of_core = (double)shape->local_bytes * (double)shape->threads * blocks_resident(study, shape);
-    double of_device =
-        fmin(of_core * study->machine.cores, (double)shape->local_bytes * (double)shape->threads * shape->blocks);
+    double of_block = (double)shape->local_bytes * (double)shape->threads;
+    double of_core = of_block * blocks_resident(study, shape);
+    double of_device = fmin(of_core * study->machine.cores, of_block * shape->blocks);
     SITES_EACH (site, study->outline, launch) {
         if (!is_in(site, SPACE_LOCAL) || !(flow_bytes(flows_of(f, site)) > 0))
             continue;
         Flow *flows = flows_of(f, site);
-        for (size_t channel = 1; channel <= study->machine.cache_count; channel++) {
-            double kept = channel > 1           ? device_cache_bytes(study, channel - 1) / of_device
-                          : site_is_store(site) ? 0
-                                                : shape->cache_bytes / of_core;
-            *own_bytes(site, &flows[channel]) =
-                fmin(*own_bytes(site, &flows[channel - 1]), *own_bytes(site, flows) * fmax(0, 1 - kept));
+        double missed = site_is_store(site) ? 1 : fmax(0, 1 - shape->cache_bytes / of_core);
+        *own_bytes(site, &flows[1]) = flow_bytes(flows) * missed;
+        for (size_t level = 1; level < study->machine.cache_count; level++) {
+            missed = fmax(0, fmin(missed, 1 - device_cache_bytes(study, level) / of_device));
+            *own_bytes(site, &flows[level + 1]) =
+                missed > 0 ? fmax(flow_bytes(flows) * missed, local_first_stores(f, launch, site)) : 0;
         }
         notes_add(study, site->scope,
                   note_new(NOTE_KERNEL_ASSUMED, launch->node->loc,
@@ -287,23 +309,60 @@ static void fill_local(const FlowFinder *f, const Scope *launch) {
     }
 }
 
-/* The least and the most stand to the estimate as they do in the stream. */
+/* Sampling may fall short of what must move at least once. */
+static void raise_to_footprint(const FlowFinder *f, const ArrayFootprint *part, size_t channel) {
+    const Outline *outline = f->study->outline;
+    double read = 0, written = 0;
+    VEC_EACH (site, outline->sites)
+        if (site_is_access(site) && site->node->access.array->index == part->array) {
+            read += flows_of(f, site)[channel].read_bytes;
+            written += flows_of(f, site)[channel].write_bytes;
+        }
+    VEC_EACH (site, outline->sites)
+        if (site_is_access(site) && site->node->access.array->index == part->array) {
+            Flow *flow = &flows_of(f, site)[channel];
+            flow->read_bytes *= read > 0 ? fmax(1, (part->bytes - part->written_bytes) / read) : 1;
+            flow->write_bytes *= written > 0 ? fmax(1, part->written_bytes / written) : 1;
+        }
+}
+
+/* The least and the most stand to the estimate as they do in the stream, for all the like accesses together. */
 static void fill_cases(const FlowFinder *f, const Scope *launch) {
     const Study *study = f->study;
     SITES_EACH (site, study->outline, launch) {
         if (!site_is_access(site))
             continue;
-        SiteTraffic *traffic = &f->traffic[site_index(study->outline, site)];
-        double bytes = flow_bytes(&traffic->flows[machine_main_channel(&study->machine)]), own = 0,
-               cases[CASE_COUNT] = {0};
-        size_t cache = site_is_load(site) && f->boundless ? f->fetches : f->boundless - (f->boundless > 0);
-        SITES_EACH (other, study->outline, launch)
-            for (Case which = 0; f->outer.nodes && which < CASE_COUNT && is_alike(site, other); which++)
-                cases[which] += moved(&f->outer, other, which, cache);
-        own = f->outer.nodes && f->outer.is_irregular[site->node->id] ? cases[CASE_LEAST] : cases[CASE_ESTIMATE];
+        size_t cache = 0;
+        const KernelExchanges *answer = answer_for(f, site, study->machine.cache_count, &cache);
+        double bytes = flow_bytes(&flows_of(f, site)[machine_main_channel(&study->machine)]);
+        double likely = 0, cases[CASE_COUNT] = {0};
+        SITES_EACH (other, study->outline, launch) {
+            if (!answer->nodes || !(bytes > 0))
+                break;
+            for (Case which = 0; is_alike(site, other) && which < CASE_COUNT; which++)
+                cases[which] += moved(answer, other, which, cache);
+            likely += is_alike(site, other) ? moved(answer, other, likeliest(answer, other), cache) : 0;
+        }
         for (Case which = 0; which < CASE_COUNT; which++)
-            traffic->memory_bytes[which] = which != CASE_ESTIMATE && own > 0 ? bytes * cases[which] / own : bytes;
+            f->traffic[site_index(study->outline, site)].memory_bytes[which] =
+                which != CASE_ESTIMATE && likely > 0 ? bytes * cases[which] / likely : bytes;
     }
+}
+
+/* Blocks drift apart, and a wave is no box. That hardly matters unless the same data is fetched over and over. */
+static void note_refetching(const FlowFinder *f, const Scope *launch) {
+    enum { MOST_PASSES = 3 };
+    const Study *study = f->study;
+    double read = 0;
+    SITES_EACH (site, study->outline, launch)
+        if (is_global(site) && !expr_has(site->node->access.offset, EXPR_DATA))
+            read += flows_of(f, site)[study->machine.cache_count].read_bytes;
+    if (study->machine.cache_count > 1 &&
+        read > MOST_PASSES * launch->runs * study->measure->nodes[launch->node->id].footprint.bytes)
+        note_estimate(
+            study, launch,
+            "this kernel fetches its data many times; its blocks are assumed to stay in step, and main memory "
+            "moves more if they drift apart");
 }
 
 static void fill_launch(FlowFinder *f, const Scope *launch) {
@@ -319,8 +378,8 @@ static void fill_launch(FlowFinder *f, const Scope *launch) {
     }
     note_answer(study, launch, &f->waves, &f->outer,
                 "the reuse in this kernel takes too much work to follow; main memory is assumed to move its data once");
+    note_refetching(f, launch);
     fill_local(f, launch);
-    fill_cases(f, launch);
 }
 
 void launch_flows_fill(const Study *study, SiteTraffic *traffic) {
@@ -328,13 +387,16 @@ void launch_flows_fill(const Study *study, SiteTraffic *traffic) {
     f.shares = ARENA_ARRAY(&f.arena, SiteShare, study->outline->sites.count);
     if (study->machine.cache_count)
         predict_outer(&f);
-    VEC_EACH (scope, study->outline->scopes) {
-        if (!scope_is_launch(*scope) || !((*scope)->runs > 0) || error_is_set(&study_shape(study, *scope)->failure))
-            continue;
-        if (study->machine.cache_count)
+    VEC_EACH (scope, study->outline->scopes)
+        if (study->machine.cache_count && scope_is_launch(*scope) && (*scope)->runs > 0 &&
+            !error_is_set(&study_shape(study, *scope)->failure))
             fill_launch(&f, *scope);
-        else
+    for (size_t channel = 1; f.waves.is_exact && !study->options->warm && channel <= study->machine.cache_count;
+         channel++)
+        VEC_EACH (part, study->measure->footprint.arrays)
+            raise_to_footprint(&f, part, channel);
+    VEC_EACH (scope, study->outline->scopes)
+        if (scope_is_launch(*scope))
             fill_cases(&f, *scope);
-    }
     arena_release(&f.arena);
 }
