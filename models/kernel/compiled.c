@@ -15,6 +15,7 @@ enum {
     MOST_ASKED_SIZE = 1 << 15, /* under `#pragma unroll` */
     USUAL_COPIES = 4,          /* of a short innermost loop that is not unrolled in full, */
     MOST_COPIED_SIZE = 64,     /* which is one of this size */
+    CONDITION_PARTS = 16,      /* a guard adds 1 to a size for so many parts of its condition */
     WIDEST_ACCESS = 16,
     LOOP_INSTRUCTIONS = 3,  /* count, compare and branch */
     ENTRY_INSTRUCTIONS = 4, /* for each copy of a loop's body: its count is found, and the remainder tested */
@@ -76,7 +77,8 @@ static double choose_unrolling(Compiler *compiler, const NodeList *body, bool *h
     VEC_EACH (item, *body) {
         const Node *node = *item;
         if (node->kind != NODE_LOOP) {
-            size += node->kind == NODE_GUARD ? 1 + choose_unrolling(compiler, &node->guard.body, has_loop)
+            size += node->kind == NODE_GUARD ? ceil((double)node->guard.condition->weight / CONDITION_PARTS) +
+                                                   choose_unrolling(compiler, &node->guard.body, has_loop)
                                              : node->kind == NODE_OPERATION || is_memory_access(compiler, node);
             continue;
         }
@@ -259,21 +261,28 @@ static void merge_records(Compiler *compiler) {
 }
 
 typedef struct {
+    ExprPool *pool;
     const Access *access;
     bool is_pinned;
 } HoistTest;
+
+/* The same element, or ones that certainly differ. */
+static bool is_apart_by_constant(ExprPool *pool, const Access *a, const Access *b) {
+    return a->array == b->array && expr_sub(pool, a->offset, b->offset)->kind == EXPR_CONSTANT;
+}
 
 static void test_hoisting(Node *node, void *context) {
     HoistTest *test = context;
     const Access *own = test->access, *other = node->kind == NODE_ACCESS ? &node->access : NULL;
     test->is_pinned |= other ? (own->write || other->write) && compiled_may_alias(own->array, other->array) &&
-                                   (own->array != other->array || own->offset != other->offset)
+                                   !is_apart_by_constant(test->pool, own, other)
                              : node_is_barrier(node) && own->array->space != SPACE_CONSTANT;
 }
 
 /* Within an unrolled loop the records have merged it already. */
 static const Node *hoisted_from(const Compiler *compiler, const Access *access) {
-    HoistTest test = {access, access->is_volatile || access->is_atomic || expr_has(access->offset, EXPR_UNKNOWN)};
+    HoistTest test = {compiler->pool, access,
+                      access->is_volatile || access->is_atomic || expr_has(access->offset, EXPR_UNKNOWN)};
     const Node *outermost = NULL;
     for (size_t k = compiler->loops.count; k-- > 0 && !test.is_pinned;) {
         const Node *loop = compiler->loops.items[k];

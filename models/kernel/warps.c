@@ -20,10 +20,17 @@ typedef struct {
     int64_t values[WARP_MOST_LANES];
 } LaneIterator;
 
+/* Weighted runs or iterations. */
+typedef struct {
+    double total, lanes;
+    double in_warp, in_busiest; /* of this warp, and of this block's busiest */
+    double busiest, peak;       /* the sum of the latter over the blocks; its largest, unweighted */
+} Occurrences;
+
 /* Sums over the samples, each weighted by the runs that it stands for. */
 typedef struct {
-    double runs, lanes, iterations, iteration_lanes, costed;
-    double in_warp, in_busiest, busiest; /* runs or iterations: of this warp, of this block's busiest, of all those */
+    Occurrences runs, iterations;
+    double costed;
     RequestCost cost, ideal;
 } NodeSample;
 
@@ -38,6 +45,7 @@ typedef struct {
     NodeList nodes;              /* all of the thread's */
     VEC(LaneIterator) iterators; /* outermost first */
     int lane;
+    double blocks; /* of all its runs */
     Random random;
 } WarpSampler;
 
@@ -135,6 +143,27 @@ static int64_t stratum(Random *random, int64_t k, int64_t count, int64_t total, 
     return ends + random_between(random, from, to - 1);
 }
 
+static void occur(Occurrences *occurrences, LaneSet lanes, double weight) {
+    occurrences->total += weight;
+    occurrences->in_warp += weight;
+    occurrences->lanes += weight * __builtin_popcountll(lanes);
+}
+
+static void end_warp(Occurrences *occurrences, double block_weight, bool ends_block) {
+    occurrences->busiest += fmax(occurrences->in_warp - occurrences->in_busiest, 0);
+    occurrences->peak = fmax(occurrences->peak, occurrences->in_warp / block_weight);
+    occurrences->in_busiest = ends_block ? 0 : fmax(occurrences->in_busiest, occurrences->in_warp);
+    occurrences->in_warp = 0;
+}
+
+/* `count` is the true total, of which the samples may have met very little. */
+static WarpBalance balance_of(const WarpSampler *sampler, const Occurrences *occurrences, double count) {
+    if (!(occurrences->busiest > 0 && count > 0))
+        return (WarpBalance){1, 1};
+    double busy = occurrences->total / occurrences->busiest;
+    return (WarpBalance){busy, occurrences->peak * busy * sampler->blocks / count};
+}
+
 static void sample_body(WarpSampler *sampler, const NodeList *body, LaneSet lanes, double weight, double room);
 
 /* The lanes start together, each from its own lower bound, and the warp goes on until the last has finished. */
@@ -156,9 +185,7 @@ static void sample_loop(WarpSampler *sampler, const Node *node, LaneSet lanes, d
             VEC_LAST(sampler->iterators).values[lane] = lower[lane] + trip;
             active |= (LaneSet)(lower[lane] + trip < upper[lane]) << lane;
         }
-        sample->iterations += weight * share;
-        sample->iteration_lanes += weight * share * __builtin_popcountll(active);
-        sample->in_warp += weight * share;
+        occur(&sample->iterations, active, weight * share);
         sample_body(sampler, &node->loop.body, active, weight * share, room / (double)count);
     }
     sampler->iterators.count--;
@@ -168,10 +195,7 @@ static void sample_loop(WarpSampler *sampler, const Node *node, LaneSet lanes, d
 static void sample_body(WarpSampler *sampler, const NodeList *body, LaneSet lanes, double weight, double room) {
     for (size_t k = 0; lanes && k < body->count; k++) {
         const Node *node = body->items[k];
-        NodeSample *sample = &sampler->samples[node->id];
-        sample->runs += weight;
-        sample->lanes += weight * __builtin_popcountll(lanes);
-        sample->in_warp += node->kind == NODE_LOOP ? 0 : weight;
+        occur(&sampler->samples[node->id].runs, lanes, weight);
         if (node->kind == NODE_LOOP) {
             sample_loop(sampler, node, lanes, weight, room);
         } else if (node->kind == NODE_GUARD) {
@@ -248,9 +272,8 @@ static void sample_block(WarpSampler *sampler, int64_t k, int64_t count, double 
         sample_body(sampler, loops.body, lanes, weight * share, room);
         VEC_EACH (node, sampler->nodes) {
             NodeSample *sample = &sampler->samples[(*node)->id];
-            sample->busiest += fmax(sample->in_warp - sample->in_busiest, 0);
-            sample->in_busiest = first + width < threads ? fmax(sample->in_busiest, sample->in_warp) : 0;
-            sample->in_warp = 0;
+            end_warp(&sample->runs, weight * share, first + width >= threads);
+            end_warp(&sample->iterations, weight * share, first + width >= threads);
         }
     }
 }
@@ -299,14 +322,15 @@ static void scale_body(const WarpSampler *sampler, const Measure *measure, const
         const NodeSample *sample = &sampler->samples[node->id];
         WarpNode *own = &nodes[node->id];
         double runs = (double)measure->nodes[node->id].runs[CASE_ESTIMATE];
-        *own = (WarpNode){sampler->compiled[node->id], .is_unsampled = runs > 0 && !(sample->runs > 0)};
-        own->runs = fmin(sample->runs > 0 ? runs / (sample->lanes / sample->runs) : runs, around);
+        *own = (WarpNode){sampler->compiled[node->id], .is_unsampled = runs > 0 && !(sample->runs.total > 0)};
+        own->runs = fmin(sample->runs.total > 0 ? runs / (sample->runs.lanes / sample->runs.total) : runs, around);
         own->lanes = own->runs > 0 ? runs / own->runs : 0;
-        own->busy_warps =
-            sample->busiest > 0 ? (node->kind == NODE_LOOP ? sample->iterations : sample->runs) / sample->busiest : 1;
+        own->of_runs = balance_of(sampler, &sample->runs, own->runs);
         if (node->kind == NODE_LOOP) {
-            own->lanes = sample->iterations > 0 ? sample->iteration_lanes / sample->iterations : fmax(own->lanes, 1);
+            own->lanes = sample->iterations.total > 0 ? sample->iterations.lanes / sample->iterations.total
+                                                      : fmax(own->lanes, 1);
             own->iterations = (double)measure->nodes[node->id].iterations / own->lanes;
+            own->of_iterations = balance_of(sampler, &sample->iterations, own->iterations);
             scale_body(sampler, measure, &node->loop.body, own->iterations, nodes);
         } else if (node->kind == NODE_GUARD) {
             scale_body(sampler, measure, &node->guard.body, own->runs, nodes);
@@ -330,11 +354,11 @@ const WarpNode *warps_count(Arena *arena, const Nest *nest, const KernelShape *s
                            target,
                            compiled_thread(&scratch, nest, shape),
                            ARENA_ARRAY(&scratch, NodeSample, nest->node_count),
-                           .nodes = tree_flatten(&scratch, loops.body)};
+                           .nodes = tree_flatten(&scratch, loops.body),
+                           .blocks = (double)measure->nodes[loops.grid[0]->id].iterations};
     sample_launch(&sampler);
     WarpNode *nodes = ARENA_ARRAY(arena, WarpNode, nest->node_count);
-    double warps = (double)measure->nodes[loops.grid[0]->id].iterations * (double)shape->warps;
-    scale_body(&sampler, measure, loops.body, warps, nodes);
+    scale_body(&sampler, measure, loops.body, sampler.blocks * (double)shape->warps, nodes);
     arena_release(&scratch);
     return nodes;
 }

@@ -9,6 +9,12 @@
 #include "models/kernel/compiled.h"
 #include "models/kernel/request.h"
 
+/* How evenly something is spread. */
+typedef struct {
+    double busy_warps; /* of a block: what all its warps do over what the busiest does */
+    double skew;       /* what the busiest block's does over the mean block's */
+} WarpBalance;
+
 /* Counts are totals over one call. */
 typedef struct WarpNode WarpNode;
 struct WarpNode {
@@ -16,7 +22,7 @@ struct WarpNode {
     double runs;       /* by warps, as written; of a loop, times entered */
     double iterations; /* of a loop, by warps */
     double lanes;      /* that are active in a run, or in a loop's iteration */
-    double busy_warps; /* of a block: all their runs or iterations over those of the one with the most */
+    WarpBalance of_runs, of_iterations;
     bool is_unsampled; /* no sample met it or had its address, so each thread is taken to run it alone */
     /* Of an access: */
     double requests;         /* that are left after merging and hoisting */

@@ -22,6 +22,7 @@ static const Expansion approximation = {1, 0, 1}, conversion = {0, 0, 1}, intege
 enum {
     MATRIX_LANES = 64, /* a thread's multiply-adds in one matrix instruction, of 16 x 8 x 16 */
     WORD_BITS = 32,
+    PORT_LINE_CYCLES = 2, /* a multiprocessor gets 64 bytes a cycle from L2 (NVIDIA's account of the A100) */
 };
 
 static double warp_lanes(const Study *study) { return CORE_FIGURE(study->machine.target, warp_lanes); }
@@ -49,6 +50,22 @@ static bool is_fused(const Site *site, const Outline *outline) {
     return false;
 }
 
+/* One instruction does any logic on three inputs, so about every other one in a chain is free. */
+static bool is_logic(const Site *site) {
+    MoveKind move = site_is_class(site, OP_MOVE) ? site->node->operation.move : MOVE_MIXES;
+    return move == MOVE_AND || move == MOVE_OR || move == MOVE_XOR;
+}
+
+/* A conversion from double precision runs on that pipe too. */
+static Precision working_precision(const Node *node) {
+    const Node *from = node->operation.op_class == OP_CONVERT ? node->operands[0] : NULL;
+    Precision source = !from                       ? node->operation.precision
+                       : from->kind == NODE_ACCESS ? from->access.element
+                       : from->kind == NODE_SCALAR ? from->scalar.precision
+                                                   : from->operation.precision;
+    return source == PRECISION_FP64 ? source : node->operation.precision;
+}
+
 bool operation_is_direct(const Operation *operation) {
     return precision_bits(operation->precision) <= WORD_BITS &&
            (operation->is_fast || (operation->name && text_starts_with(operation->name, "rsqrt")));
@@ -57,13 +74,18 @@ bool operation_is_direct(const Operation *operation) {
 static Expansion expansion_of(const Site *site, const Outline *outline) {
     const Operation *operation = &site->node->operation;
     Instruction instruction = operation_instruction(operation);
-    bool is_wide = precision_bits(operation->precision) > WORD_BITS;
+    bool is_wide = precision_bits(working_precision(site->node)) > WORD_BITS;
     if (operation->op_class == OP_NEGATE || operation->op_class == OP_ABS || is_fused(site, outline))
         return (Expansion){0};
     if (operation->op_class == OP_MOVE)
-        return (Expansion){.other = 1};
+        return (Expansion){.other = is_logic(site) && (is_logic(site_operand(outline, site, 0)) ||
+                                                       is_logic(site_operand(outline, site, 1)))
+                                        ? 0.5
+                                        : 1};
     if (operation->op_class == OP_CONVERT)
-        return is_wide && !precision_is_integer(operation->precision) ? approximation : conversion;
+        return working_precision(site->node) == PRECISION_FP64 ? approximation
+               : operation->is_rounding                        ? conversion
+                                                               : (Expansion){.other = 1};
     if (precision_is_integer(operation->precision)) /* a divisor that is no data is mostly a constant */
         return instruction == INSTRUCTION_DIV && site->node->operands[1]
                    ? integer_division
@@ -102,12 +124,13 @@ static void add_operation(const Study *study, const WarpNode *nodes, const Site 
         return;
     }
     Expansion parts = expansion_of(site, study->outline);
-    int bits = precision_bits(operation->precision);
+    Precision precision = working_precision(site->node);
+    int bits = precision_bits(precision);
     double count = runs * ceil(lanes * fmin(bits, WORD_BITS) / WORD_BITS);
-    if (precision_is_integer(operation->precision)) {
+    if (precision_is_integer(precision)) {
         parts.other += parts.arithmetic;
     } else {
-        double cycles = pipe_cycles(study, machine_engine(&study->machine, operation->precision, false));
+        double cycles = pipe_cycles(study, machine_engine(&study->machine, precision, false));
         demand->instructions += count * parts.arithmetic;
         demand->cycles[bits > WORD_BITS ? PIPE_DOUBLE : PIPE_FLOAT] += runs * lanes * parts.arithmetic * cycles;
     }
@@ -120,7 +143,12 @@ static void add_operation(const Study *study, const WarpNode *nodes, const Site 
     demand->causes[CEILING_CONVERT] = operation->op_class == OP_CONVERT ? demand->instructions : 0;
 }
 
-/* L2 does the atomics, one after another at any one address. A compiler first adds up a warp's integers. */
+/* A compiler combines a warp's integers before one atomic update of the address that they all go to. */
+static bool is_aggregated(const Access *access, const WarpNode *own) {
+    return precision_is_integer(access->element) && own->each.same_address > own->lanes - 0.5;
+}
+
+/* L2 does the atomics, one after another at any one address. */
 static double global_atomic_cycles(const Study *study, const Site *site, const WarpNode *own) {
     const Target *target = study->machine.target;
     const Access *access = &site->node->access;
@@ -129,11 +157,21 @@ static double global_atomic_cycles(const Study *study, const Site *site, const W
     VEC_EACH (part, study->measure->nodes[launch->node->id].footprint.arrays)
         if (part->array == access->array->index && site->moves >> launch->depth)
             addresses = fmax(part->bytes / (double)access->bytes, 1);
-    if (precision_is_integer(access->element) && own->each.same_address > own->lanes - 0.5)
-        updates = own->requests;
+    updates = is_aggregated(access, own) ? own->requests : updates;
     return fmax(fmax(updates / GPU_FIGURE(target, per_cycle.global_atomics),
                      updates / addresses / GPU_FIGURE(target, per_cycle.same_address_atomics)),
                 0);
+}
+
+/* Each line that L1 passes on takes the port for as long as a full one is read; a write also takes it for each sector.
+ */
+static double port_cycles(const Study *study, const Site *site, const WarpNode *own) {
+    const Flow *flows = study_flows(study, site);
+    if (study->machine.channels.count < 2 || !(flow_bytes(flows) > 0))
+        return 0;
+    double passed = fmin(flow_bytes(&flows[1]) / flow_bytes(flows), 1);
+    return passed * own->requests *
+           fmax(own->each.lines * PORT_LINE_CYCLES, site_is_store(site) ? own->each.sectors : 0);
 }
 
 static void add_access(const Study *study, const Site *site, const WarpNode *own, Demand *demand) {
@@ -162,13 +200,12 @@ static void add_access(const Study *study, const Site *site, const WarpNode *own
         demand->causes[CEILING_UNCOALESCED] = cycles - ideal;
     }
     if (access->is_atomic && space == SPACE_SHARED)
-        cycles += demand->causes[CEILING_ATOMICS] =
-            own->requests * own->each.same_address * warp_lanes(study) / GPU_FIGURE(target, per_cycle.shared_atomics);
+        cycles += demand->causes[CEILING_ATOMICS] = own->requests *
+                                                    (is_aggregated(access, own) ? 1 : own->each.same_address) *
+                                                    warp_lanes(study) / GPU_FIGURE(target, per_cycle.shared_atomics);
     else if (access->is_atomic)
         demand->cycles[PIPE_ATOMICS] = global_atomic_cycles(study, site, own);
-    if (access->write &&
-        space == SPACE_GLOBAL) /* a packet for each line: a cycle for its header, one for each sector */
-        demand->cycles[PIPE_WRITE] = own->requests * (own->each.lines + own->each.sectors);
+    demand->cycles[PIPE_PORT] = port_cycles(study, site, own);
     demand->instructions += own->requests;
     demand->cycles[PIPE_LOAD_STORE] = cycles;
 }
@@ -177,12 +214,18 @@ Demand demand_of(const Study *study, const WarpNode *nodes, const Node *node) {
     const WarpNode *own = &nodes[node->id];
     Demand demand = {0};
     add_integer(study, &demand,
-                own->compiled.index_instructions * (node->kind == NODE_LOOP ? own->iterations : own->runs) +
-                    own->compiled.entry_instructions * own->runs);
+                own->compiled.index_instructions * (node->kind == NODE_LOOP ? own->iterations : own->runs));
     if (node->kind == NODE_OPERATION && own->runs > 0)
         add_operation(study, nodes, outline_site(study->outline, node), &demand);
     else if (node->kind == NODE_ACCESS && own->requests > 0)
         add_access(study, outline_site(study->outline, node), own, &demand);
+    demand.cycles[PIPE_ISSUE] = demand.instructions / GPU_FIGURE(study->machine.target, schedulers);
+    return demand;
+}
+
+Demand demand_of_entry(const Study *study, const WarpNode *loop) {
+    Demand demand = {0};
+    add_integer(study, &demand, loop->compiled.entry_instructions * loop->runs);
     demand.cycles[PIPE_ISSUE] = demand.instructions / GPU_FIGURE(study->machine.target, schedulers);
     return demand;
 }

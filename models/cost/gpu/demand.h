@@ -14,7 +14,7 @@ typedef enum {
     PIPE_ISSUE,
     PIPE_LOAD_STORE, /* L1 and shared memory */
     PIPE_CONSTANT,
-    PIPE_WRITE, /* to L2 */
+    PIPE_PORT, /* to L2 */
     /* Of the whole device: */
     PIPE_ATOMICS,
     PIPE_COUNT,
@@ -30,6 +30,8 @@ typedef struct {
 
 /* Of the node itself, without its body. `nodes` are those of its launch. */
 Demand demand_of(const Study *study, const WarpNode *nodes, const Node *node);
+/* What each run of a loop does before its first iteration. */
+Demand demand_of_entry(const Study *study, const WarpNode *loop);
 /* Of `count` loads or stores of a register by whole warps. */
 Demand demand_of_spills(const Target *target, double count);
 /* Whether a division or special function is one instruction of the special-function unit. */

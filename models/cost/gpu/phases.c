@@ -4,7 +4,7 @@
 
 /* Typical of NVIDIA's compiler and multiprocessors. */
 static const double most_loads_in_flight = 16; /* of one thread */
-static const double issue_gap_cycles = 1.5;    /* between one warp's independent instructions, beyond their service */
+static const double issue_gap_cycles = 1;      /* between one warp's independent instructions, beyond their service */
 
 static const double branch_cycles = 12, barrier_cycles = 30, special_cycles = 20;
 
@@ -15,14 +15,15 @@ typedef struct {
     const WarpNode *nodes;
     Phases found;
     double worst[CEILING_COUNT];
-    /* Of the phase under way, in cycles summed over its warps: */
+    Map searches; /* from a loop and an array to a StoreSearch */
+    /* Of the phase under way, in cycles of each block's busiest warp, summed over the blocks: */
     Phase phase;
     Map ready;            /* from a node to when its value is there */
     double stalls;        /* at branches and in index arithmetic, which a warp overlaps with nothing */
     double longest;       /* of those */
     double decided;       /* when the branches on data around the walk are */
     double *stored;       /* by array: when the last store that may reach it is issued */
-    double weighted_busy; /* `busy_warps` by instructions */
+    WarpBalance weighted; /* by instructions */
 } PhaseWalk;
 
 /* The loops around a node. */
@@ -49,15 +50,17 @@ static void add_flows(const Study *study, Flow *sum, const Flow *part) {
 static void next_phase(PhaseWalk *walk) {
     Phase *phase = &walk->phase;
     if (phase->demand.instructions > 0) {
-        phase->wait_cycles = walk->longest + walk->stalls + issue_gap_cycles * phase->demand.instructions;
-        phase->busy_warps = fmax(walk->weighted_busy / phase->demand.instructions, 1);
+        phase->wait_cycles = walk->longest + walk->stalls;
+        phase->busy_warps = fmax(walk->weighted.busy_warps / phase->demand.instructions, 1);
+        phase->skew = walk->weighted.skew / phase->demand.instructions;
         VEC_PUSH(walk->arena, walk->found.phases, *phase);
         add_demand(&walk->found.total.demand, &phase->demand);
         add_flows(walk->study, walk->found.total.flows, phase->flows);
     }
     *phase = (Phase){.flows = ARENA_ARRAY(walk->arena, Flow, walk->study->machine.channels.count)};
     walk->ready = (Map){0};
-    walk->longest = walk->stalls = walk->decided = walk->weighted_busy = 0;
+    walk->longest = walk->stalls = walk->decided = 0;
+    walk->weighted = (WarpBalance){0};
     for (size_t k = 0; k < walk->study->outline->nest->arrays.count; k++)
         walk->stored[k] = 0;
 }
@@ -67,12 +70,13 @@ static double dependent_cycles(const PhaseWalk *walk) {
     return fmax(GPU_FIGURE(walk->study->machine.target, latency_cycles.arithmetic) - issue_gap_cycles, 0);
 }
 
-static void charge(PhaseWalk *walk, const Node *node, const Demand *demand) {
+static void charge(PhaseWalk *walk, const Node *node, const Demand *demand, WarpBalance balance) {
     const WarpNode *own = &walk->nodes[node->id];
     add_demand(&walk->phase.demand, demand);
-    if (node->kind != NODE_OPERATION)
-        walk->stalls += (demand->instructions - fmin(own->requests, demand->instructions)) * dependent_cycles(walk);
-    walk->weighted_busy += demand->instructions * own->busy_warps;
+    double indices = node->kind == NODE_OPERATION ? 0 : fmax(demand->instructions - own->requests, 0);
+    walk->stalls += (demand->instructions * issue_gap_cycles + indices * dependent_cycles(walk)) / balance.busy_warps;
+    walk->weighted.busy_warps += demand->instructions * balance.busy_warps;
+    walk->weighted.skew += demand->instructions * balance.skew;
     walk->found.idle_lane_instructions +=
         demand->instructions * fmax(1 - own->lanes / (double)walk->shape->warp_lanes, 0);
     for (CeilingKind kind = 0; kind < CEILING_COUNT; kind++) {
@@ -95,14 +99,22 @@ static void find_store(Node *node, void *context) {
 }
 
 /* A loop's loads are issued together, unless it branches on data or stores to what they may read. */
-static double load_wait(const PhaseWalk *walk, const Node *node, Surroundings around) {
+static bool holds_loads_back(PhaseWalk *walk, const Node *loop, const Array *array) {
+    StoreSearch *search = map_get_pair(&walk->searches, loop, array);
+    if (!search) {
+        search = arena_copy(walk->arena, &(StoreSearch){array, false}, sizeof *search);
+        nodes_walk(&loop->loop.body, find_store, search);
+        map_put_pair(walk->arena, &walk->searches, loop, array, search);
+    }
+    return search->found;
+}
+
+static double load_wait(PhaseWalk *walk, const Node *node, Surroundings around) {
     const Study *study = walk->study;
     const Target *target = study->machine.target;
     double requests = walk->nodes[node->id].requests;
-    StoreSearch search = {node->access.array, false};
-    if (around.innermost)
-        nodes_walk(&around.innermost->loop.body, find_store, &search);
-    double waits = search.found ? requests : fmax(fmin(requests, around.passes), requests / most_loads_in_flight);
+    bool is_serial = around.innermost && holds_loads_back(walk, around.innermost, node->access.array);
+    double waits = is_serial ? requests : fmax(fmin(requests, around.passes), requests / most_loads_in_flight);
     if (node->access.array->space == SPACE_SHARED)
         return waits * GPU_FIGURE(target, latency_cycles.shared);
     const Flow *flows = study_flows(study, outline_site(study->outline, node));
@@ -112,7 +124,7 @@ static double load_wait(const PhaseWalk *walk, const Node *node, Surroundings ar
         double per_byte = requests / flows[0].read_bytes;
         cycles += fmin(flows[1].read_bytes * per_byte, waits) * (second - first) +
                   fmin(flows[machine_main_channel(&study->machine)].read_bytes * per_byte, waits) *
-                      (GPU_FIGURE(target, latency_cycles.memory) - second);
+                      (GPU_FIGURE(target, latency_cycles.memory) - second) * study->machine.speed;
     }
     return cycles;
 }
@@ -143,7 +155,7 @@ static double operation_wait(const PhaseWalk *walk, const Node *node, const Dema
 
 static void walk_site(PhaseWalk *walk, const Node *node, const Demand *demand, Surroundings around) {
     const Study *study = walk->study;
-    double ready = walk->decided;
+    double ready = walk->decided, warps = walk->nodes[node->id].of_runs.busy_warps;
     for (int k = 0; k < NODE_MAX_OPERANDS; k++) {
         const double *operand = node->operands[k] ? map_get(&walk->ready, node->operands[k]) : NULL;
         ready = fmax(ready, operand ? *operand : 0);
@@ -151,9 +163,9 @@ static void walk_site(PhaseWalk *walk, const Node *node, const Demand *demand, S
     if (node->kind == NODE_ACCESS)
         add_flows(study, walk->phase.flows, study_flows(study, outline_site(study->outline, node)));
     if (node->kind == NODE_OPERATION)
-        ready += operation_wait(walk, node, demand, around);
+        ready += operation_wait(walk, node, demand, around) / warps;
     else if (node_is_load(node) && !node->access.is_atomic && walk->nodes[node->id].requests > 0)
-        ready = fmax(ready, walk->stored[node->access.array->index]) + load_wait(walk, node, around);
+        ready = fmax(ready, walk->stored[node->access.array->index]) + load_wait(walk, node, around) / warps;
     else if (node_is_store(node))
         VEC_EACH (array, study->outline->nest->arrays)
             if (compiled_may_alias(*array, node->access.array) && !shape_in_registers(walk->shape, *array))
@@ -179,19 +191,21 @@ static void walk_loop(PhaseWalk *walk, const Node *node, Surroundings around) {
     nodes_walk(&node->loop.body, find_barrier, &has_barrier);
     bool stands_apart = has_barrier || !own->compiled.is_unrolled;
     around.innermost = node;
+    Demand demand = demand_of_entry(walk->study, own);
+    charge(walk, node, &demand, own->of_runs);
     if (stands_apart) {
         next_phase(walk);
         around.passes = has_barrier ? own->iterations : passes_of(own);
-        walk->stalls += own->compiled.is_unrolled ? 0 : branch_cycles * around.passes;
+        walk->stalls += own->compiled.is_unrolled ? 0 : branch_cycles * around.passes / own->of_iterations.busy_warps;
     }
-    Demand demand = demand_of(walk->study, walk->nodes, node);
-    charge(walk, node, &demand);
+    demand = demand_of(walk->study, walk->nodes, node);
+    charge(walk, node, &demand, own->of_iterations);
     size_t before = walk->found.phases.count;
     walk_body(walk, &node->loop.body, around);
     if (stands_apart && walk->found.phases.count == before) {
         demand =
             demand_of_spills(walk->study->machine.target, 2 * around.passes * (double)walk->shape->spilled_registers);
-        charge(walk, node, &demand);
+        charge(walk, node, &demand, own->of_iterations);
     }
     if (stands_apart)
         next_phase(walk);
@@ -207,15 +221,16 @@ static void walk_body(PhaseWalk *walk, const NodeList *body, Surroundings around
         if (node->kind == NODE_NOTE)
             continue;
         Demand demand = demand_of(walk->study, walk->nodes, node);
-        charge(walk, node, &demand);
+        const WarpNode *own = &walk->nodes[node->id];
+        charge(walk, node, &demand, own->of_runs);
         if (node->kind == NODE_GUARD) {
             double decided = walk->decided;
-            walk->stalls += branch_cycles * fmin(walk->nodes[node->id].runs, demand.instructions);
+            walk->stalls += branch_cycles * fmin(own->runs, demand.instructions) / own->of_runs.busy_warps;
             walk->decided = expr_has(node->guard.condition, EXPR_BRANCH) ? walk->longest : decided;
             walk_body(walk, &node->guard.body, around);
             walk->decided = fmin(walk->decided, decided);
         } else if (node_is_barrier(node)) {
-            walk->stalls += barrier_cycles * walk->nodes[node->id].runs;
+            walk->stalls += barrier_cycles * own->runs / own->of_runs.busy_warps;
             next_phase(walk);
         } else {
             walk_site(walk, node, &demand, around);

@@ -8,8 +8,9 @@
 typedef struct {
     Demand demand;
     Flow *flows;        /* by channel */
-    double wait_cycles; /* for which its warps would wait if each had the device to itself */
+    double wait_cycles; /* for which each block's busiest warp would wait with the device to itself */
     double busy_warps;  /* that share a block's work in it */
+    double skew;        /* the busiest block's work over the mean */
 } Phase;
 
 typedef struct {

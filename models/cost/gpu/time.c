@@ -9,12 +9,12 @@
 
 #include <inttypes.h>
 
-static const double fill_bytes_per_cycle = 64; /* into one multiprocessor (NVIDIA's account of the A100) */
 /* Fitted to short blocks on an A100: */
 static const double blocks_per_cycle = 0.8; /* that the device starts */
 static const double turnover_cycles = 400;  /* from a block's end until the next one runs in its place */
 
-static const double notable = 1.25; /* what adds less than this factor to a time is not named as its cause */
+static const double least_skew = 2.5; /* less may be the samples' noise */
+static const double notable = 1.25;   /* what adds less than this factor to a time is not named as its cause */
 
 typedef struct {
     const Study *study;
@@ -42,8 +42,7 @@ static double channel_cycles(const Timing *timing, const Phase *phase, size_t ch
     const Flow *flow = &phase->flows[channel], *all = &timing->phases.total.flows[channel];
     Pattern pattern = streams_pattern(all->read_bytes, all->write_bytes);
     double seconds = flow_bytes(flow) / machine_pattern_bandwidth(machine, channel, machine->cores, pattern);
-    return fmax(seconds * machine->clock_hz / (timing->launches * timing->queue),
-                channel == 1 ? flow_bytes(flow) / fill_bytes_per_cycle / timing->blocks : 0);
+    return fmax(seconds * machine->clock_hz / (timing->launches * timing->queue), 0);
 }
 
 static Busiest busiest_of(const Timing *timing, const Phase *phase) {
@@ -85,8 +84,16 @@ static double lone_block_cycles(const Timing *timing) {
         }
         for (size_t channel = 1; channel < timing->study->machine.channels.count; channel++)
             services[SERVER_MEMORY] = fmax(services[SERVER_MEMORY], channel_cycles(timing, phase, channel) / warps);
-        cycles += round_time((int64_t)warps, services, phase->wait_cycles / timing->blocks / phase->busy_warps);
+        cycles += round_time((int64_t)warps, services, phase->wait_cycles / timing->blocks);
     }
+    return cycles;
+}
+
+/* The waits of the block that does most, where one does far more than the others. */
+static double straggler_cycles(const Timing *timing) {
+    double cycles = 0;
+    VEC_EACH (phase, timing->phases.phases)
+        cycles += phase->skew > least_skew ? phase->skew * phase->wait_cycles / timing->blocks : 0;
     return cycles;
 }
 
@@ -148,7 +155,7 @@ static CeilingKind pipe_cause(const Timing *timing, Pipe pipe) {
     const Demand *demand = &timing->phases.total.demand;
     if (pipe == PIPE_LOAD_STORE)
         return main_cause(demand, demand->cycles[pipe], of_memory, COUNT_OF(of_memory), 4);
-    if (pipe == PIPE_WRITE && demand->causes[CEILING_UNCOALESCED] > 0)
+    if (pipe == PIPE_PORT && demand->causes[CEILING_UNCOALESCED] > 0)
         return CEILING_UNCOALESCED;
     if (pipe > PIPE_LOAD_STORE)
         return pipe == PIPE_ATOMICS ? CEILING_ATOMICS : CEILING_LOAD_STORE;
@@ -202,6 +209,10 @@ static KernelTime time_of(const Timing *timing) {
         time.core.seconds = seconds;
     else if (busiest.pipe == PIPE_COUNT)
         time.transfer = (TransferTime){.seconds = seconds, .channel = busiest.channel};
+    double straggling = seconds_of(timing, straggler_cycles(timing) / timing->queue);
+    if (straggling > seconds)
+        add_ceiling(timing, &time.core, CEILING_TAIL, time.core.seconds = seconds = straggling,
+                    "one block has far more to do than the others");
     double starting = scope_is_launch(timing->scope) ? timing->blocks / blocks_per_cycle / study->machine.clock_hz : 0;
     if (starting > seconds)
         add_ceiling(timing, &time.core, CEILING_LAUNCH, time.core.seconds = starting, NULL);
