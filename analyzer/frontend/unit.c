@@ -235,8 +235,16 @@ static Attempt *compile_without_host(Arena *arena, TranslationUnit *unit, const 
     return attempt->compiled ? attempt : failed;
 }
 
+/* It stays an error if no kernel is left. */
 static void note_host_error(Arena *arena, TranslationUnit *unit) {
     const Error *err = unit->host_error;
+    bool has_kernel = false;
+    VEC_EACH (function, *ir_unit_functions(unit->ir))
+        has_kernel |= (*function)->is_kernel;
+    if (!has_kernel) {
+        unit_add_error(arena, unit, err, NULL, false);
+        return;
+    }
     VEC_PUSH(arena, unit->notes,
              note_new(NOTE_NOT_EXTRACTED,
                       (SourceLoc){err->file[0] ? err->file : unit->result.path, err->line, err->column},

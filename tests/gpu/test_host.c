@@ -30,7 +30,8 @@ static const char program[] =
     "void blas(cublasHandle_t h, int n, float *a, float *b, float *c) { float one = 1, zero = 0;\n"
     "    cublasSgemm(h, CUBLAS_OP_N, CUBLAS_OP_T, n, 300, 21, &one, a, n, b, 300, &zero, c, n);\n"
     "    cublasSgemv(h, CUBLAS_OP_T, n, 50, &one, a, n, b, 1, &one, c, 1); cublasSaxpy(h, n, &one, a, 1, b, 1); }\n"
-    "void others(float *x) { fixed<64><<<100, 64>>>(6400, x); twice<<<3, 32>>>(x); twice<<<3, 64>>>(x);\n"
+    "void rounded(int n, float *x) { twice<<<ceil((float)n / 32), 32>>>(x); }\n"
+    "void others(float *x) { fixed<64><<<100, 64>>>(6400, x); rounded(70, x); twice<<<3, 64>>>(x);\n"
     "    void *args[] = {&x}; cudaLaunchKernel((void *)twice, 5, 32, args, 0, 0); }\n";
 
 static bool is_noted(const Run *run, size_t function, const char *words) {
@@ -79,6 +80,8 @@ SCRATCH_TEST(an_error_on_the_host_leaves_the_kernels) {
     assert_near(run_number(&run, "functions.0.flops"), 32, 0);
     assert_true(is_noted(&run, 0, "without `no/such.h`"));
     assert_contains(run.err, "the host's code is not analysed");
+    scratch_write(scratch, "c.cu", "#include \"kernels.cuh\"\n");
+    assert_bad_input(RAFTER(scratch, "c.cu", ON_GPU), "'kernels.cuh' file not found", "-I");
     scratch_write(scratch, "b.cu", "#define KERNEL __global__ void\nKERNEL k(float *x) { x[0] = unknown; }\n");
     assert_bad_input(RAFTER(scratch, "b.cu", ON_GPU), "undeclared identifier 'unknown'", "mend the code");
 }

@@ -11,6 +11,7 @@
 #define HEADERS                                                                                                        \
     "#include <cuda_runtime.h>\n#include <cooperative_groups.h>\n#include <cuda/barrier>\n#include <cublas_v2.h>\n"    \
     "#include <cuda_fp16.h>\n#include <mma.h>\n#include <cub/cub.cuh>\n"                                               \
+    "#include <cuComplex.h>\n#include <curand_kernel.h>\n"                                                             \
     "using namespace nvcuda::wmma;\n"                                                                                  \
     "struct Five { float v[5]; };\nstruct Arguments { int n; float s, *x; };\n"                                        \
     "__constant__ float table[64];\n__device__ float twice(float a) { for (int k = 0; k < 2; k++) a += a; return a; "  \
@@ -83,6 +84,8 @@ static const ThreadCase thread_cases[] = {
     {"typedef cub::BlockReduce<float, 64> R; __shared__ R::TempStorage s; y[i] = R(s).Sum(x[i]);",
      " rg4 shuffle add:fp32*1 ws4 barrier rs4 add:fp32*1 wg4"},
     {"asm volatile(\"wgmma.fence.sync.aligned;\");", " omitted"},
+    {"cuComplex *z = (cuComplex *)x; z[i] = cuCaddf(z[i], z[0]);", " rg8 rg8 add:fp32*1 add:fp32*1 wg8"},
+    {"x[i] = curand_uniform((curandState *)p + i);", " omitted wg4"},
     {"x[i] = tex1Dfetch<float>(0, i);", " omitted wg4"},
     {"cooperative_groups::this_grid().sync();", " omitted"},
 };

@@ -23,7 +23,8 @@ static const struct {
 
 // NOLINTBEGIN(readability-identifier-naming)
 extern const unsigned char rafter_cuda_hpp[], rafter_cuda_math_hpp[], rafter_cuda_host_hpp[], rafter_cuda_half_hpp[],
-    rafter_cuda_groups_hpp[], rafter_cuda_mma_hpp[], rafter_cuda_blas_hpp[], rafter_cuda_cub_hpp[], rafter_hip_hpp[];
+    rafter_cuda_groups_hpp[], rafter_cuda_mma_hpp[], rafter_cuda_blas_hpp[], rafter_cuda_cub_hpp[],
+    rafter_cuda_complex_hpp[], rafter_cuda_random_hpp[], rafter_hip_hpp[];
 // NOLINTEND(readability-identifier-naming)
 
 static const struct {
@@ -44,6 +45,8 @@ static const struct {
     {"rafter_cuda_blas.hpp", rafter_cuda_blas_hpp, "cublas_v2.h cublasLt.h"},
     {"rafter_cuda_cub.hpp", rafter_cuda_cub_hpp,
      "cub/cub.cuh cub/util_type.cuh cub/block/block_reduce.cuh cub/warp/warp_reduce.cuh"},
+    {"rafter_cuda_complex.hpp", rafter_cuda_complex_hpp, "cuComplex.h"},
+    {"rafter_cuda_random.hpp", rafter_cuda_random_hpp, "curand_kernel.h"},
     {"rafter_hip.hpp", rafter_hip_hpp, "hip/hip_runtime.h hip/hip_runtime_api.h hip/hip_vector_types.h"},
 };
 

@@ -110,7 +110,11 @@ Value real_counter(Extractor *ex, Value sixteenths, const IrType *type) {
 
 Value real_rounded(Extractor *ex, const char *name, Value argument, Value result) {
     bool rounds_up = text_starts_with(name, "ceil");
-    if (!argument.numerator || (!rounds_up && !text_starts_with(name, "floor")))
+    if (!rounds_up && !text_starts_with(name, "floor"))
+        return result;
+    if (result.is_literal)
+        result.literal = rounds_up ? ceil(argument.literal) : floor(argument.literal);
+    if (!argument.numerator)
         return result;
     watch_exactness(ex, argument);
     result.is_single = argument.is_single;
@@ -130,7 +134,9 @@ Value real_binary(Extractor *ex, IrOpcode opcode, const IrType *type, Value a, V
     Value result = real_operation(ex, operation, (Value[]){a, b}, 2);
     result.is_single = type->precision == PRECISION_FP32;
     follow_ratio(ex, opcode, a, b, &result);
-    if (result.is_literal && opcode != IR_FDIV)
+    if (result.is_literal && opcode == IR_FDIV && b.literal != 0)
+        result = literal_of(a.literal / b.literal, type);
+    else if (result.is_literal && opcode != IR_FDIV)
         result = literal_of(
             opcode == IR_FMUL ? a.literal * b.literal : a.literal + (opcode == IR_FSUB ? -b.literal : b.literal), type);
     return result;
