@@ -62,6 +62,7 @@ gpu:
     latency: {arithmetic: 4, shared: 25, l1: 33, l2: 250, memory: 550}
     l2_share: 1
     fetch: 64 B
+    code: {cache: 128 KiB, shared_by: 12, instruction: 16 B}
     link: {bandwidth: 25 GB/s, latency: 10 us}
 
 in-order:

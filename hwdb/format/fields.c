@@ -243,6 +243,13 @@ static const Field gpu_latency_fields[] = {
     {0},
 };
 
+static const Field code_fields[] = {
+    FIGURE("cache", Target, gpu.code.cache_bytes, size, "The last cache for instructions before L2."),
+    FIGURE("shared_by", Target, gpu.code.shared_by, count, "The multiprocessors that it serves."),
+    FIGURE("instruction", Target, gpu.code.instruction_bytes, size, "The length of one."),
+    {0},
+};
+
 static const Field link_fields[] = {
     FIGURE("bandwidth", Target, gpu.link.bandwidth, bandwidth, "In one direction."),
     FIGURE("latency", Target, gpu.link.latency_seconds, delay, "Of each copy."),
@@ -263,6 +270,7 @@ static const Field gpu_fields[] = {
     FIGURE("l2_share", Target, gpu.l2_share, share,
            "The part of L2 that data which all multiprocessors read can fill."),
     FIGURE("fetch", Target, gpu.fetch_bytes, line, "The least that is read from main memory at once."),
+    GROUP("code", 0, code_fields, "How instructions are fetched."),
     FIGURE("base_clock", Target, gpu.base_clock_hz, frequency, "The clock that profilers hold it at."),
     GROUP("link", 0, link_fields, "To the host."),
     {0},

@@ -29,6 +29,7 @@ gpu:
             memory: 430}
   l2_share: 1
   fetch: 64 B
+  code: {cache: 46 KiB, shared_by: 11, instruction: 16 B} # the L1.5 cache; 68 multiprocessors in 6 clusters
   base_clock: 1.35 GHz
   link: {bandwidth: 12 GB/s, latency: 10 us}
 memory:

@@ -26,6 +26,15 @@ static void add_flows(Cost *cost, const Flow *flows, double *variance) {
     }
 }
 
+static double code_bytes(const Study *study, const Scope *scope) {
+    if (study->shapes[scope->index])
+        return scope->node->loop.launch ? study_cost(study, scope)->gpu->code_bytes : 0;
+    double bytes = 0;
+    VEC_EACH (child, scope->children)
+        bytes += code_bytes(study, *child);
+    return bytes;
+}
+
 static void fill_scope(const Study *study, const Scope *scope) {
     Cost *cost = study_cost(study, scope);
     VEC_EACH (channel, study->machine.channels)
@@ -43,6 +52,8 @@ static void fill_scope(const Study *study, const Scope *scope) {
             bytes[which] += study->traffic[site_index(study->outline, site)].memory_bytes[which];
         }
     }
+    if (study->shapes && cost->traffic.levels.count > 2)
+        cost->traffic.levels.items[1].read_bytes += code_bytes(study, scope);
     for (size_t k = 0; k < cost->traffic.levels.count; k++) {
         LevelCost *level = &cost->traffic.levels.items[k];
         double moved = level_bytes(level);

@@ -17,10 +17,10 @@ typedef struct {
     int64_t line_bytes;
     Budget budget;
     bool is_exact;
-} TouchWalk;
+} KernelFootprints;
 
 /* The placements of the accesses among `members`. `by_range` takes them out of the stream, to fill their ranges. */
-static Lowered part_of(Arena *arena, const TouchWalk *walk, const NodeList *members, bool by_range) {
+static Lowered part_of(Arena *arena, const KernelFootprints *walk, const NodeList *members, bool by_range) {
     bool *is_member = ARENA_ARRAY(arena, bool, walk->nest->node_count);
     VEC_EACH (node, *members)
         is_member[(*node)->id] = true;
@@ -53,7 +53,7 @@ static const Node *twin_in(const Lowered *part, const Node *loop) {
 }
 
 /* A rough stream may hold accesses that never happen, but no real one touches more than its own lines. */
-static void hold_to_runs(const TouchWalk *walk, const NodeList *members, Count runs, Footprint *footprint) {
+static void hold_to_runs(const KernelFootprints *walk, const NodeList *members, Count runs, Footprint *footprint) {
     double line = (double)walk->line_bytes;
     footprint->bytes = footprint->written_bytes = 0;
     VEC_EACH (part, footprint->arrays) {
@@ -68,7 +68,7 @@ static void hold_to_runs(const TouchWalk *walk, const NodeList *members, Count r
 }
 
 /* Of `body` in one run of `loop`, or in the whole function if that is NULL. */
-static Footprint footprint_in(TouchWalk *walk, const NodeList *body, const Node *loop) {
+static Footprint footprint_in(KernelFootprints *walk, const NodeList *body, const Node *loop) {
     Arena scratch = {0};
     NodeList members = tree_flatten(&scratch, body);
     Count runs = loop ? fmaxl(1, walk->nodes[loop->id].runs[CASE_MOST]) : 1;
@@ -101,7 +101,7 @@ static size_t global_accesses(const NodeList *body) {
 }
 
 /* `around` is the footprint of the loop that holds `body`, with `accesses` in all. */
-static void measure_loops(TouchWalk *walk, const NodeList *body, const Node *launch, const Footprint *around,
+static void measure_loops(KernelFootprints *walk, const NodeList *body, const Node *launch, const Footprint *around,
                           size_t accesses) {
     VEC_EACH (item, *body) {
         const Node *node = *item;
@@ -122,7 +122,8 @@ bool touched_measure(Arena *arena, const Nest *nest, const Bindings *bindings, i
     Arena scratch = {0};
     KernelStream stream =
         kernel_stream(&scratch, nest, bindings, (KernelOrder){.filter = access_is_global}, line_bytes);
-    TouchWalk walk = {arena, nest, &stream, nodes, line_bytes, {LAUNCH_STEPS * stream.ordered.launches, 0, 0}, true};
+    KernelFootprints walk = {arena, nest, &stream, nodes, line_bytes, {LAUNCH_STEPS * stream.ordered.launches, 0, 0},
+                             true};
     *function = (Footprint){.bytes = NAN, .written_bytes = NAN};
     if (stream.ordered.nest) {
         *function = footprint_in(&walk, &nest->body, NULL);

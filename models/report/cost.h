@@ -135,6 +135,7 @@ typedef struct {
     double shared_load_wavefronts, shared_store_wavefronts;
     double active_lane_share;     /* of the warps' instructions */
     const struct WarpNode *nodes; /* by node id, or NULL if it cannot run: see models/kernel/warps.h */
+    double code_bytes;            /* the instructions that it reads from L2 */
 } KernelCost;
 
 /* The copies between host and device. */

@@ -129,7 +129,11 @@ typedef struct {
     Figure l1_cache_bytes; /* where shared memory is apart from the cache: the cache's size; else unknown */
     Figure l2_share;       /* the part of L2 that data which all multiprocessors read can fill */
     Figure fetch_bytes;    /* the least that is read from main memory at once */
-    Figure base_clock_hz;  /* which profilers hold it at; may be unknown */
+    struct {
+        Figure cache_bytes, shared_by; /* the last cache before L2, and the multiprocessors that it serves */
+        Figure instruction_bytes;
+    } code;
+    Figure base_clock_hz; /* which profilers hold it at; may be unknown */
     struct {
         Figure bandwidth, latency_seconds; /* to or from the host, for each copy */
     } link;

@@ -158,9 +158,21 @@ SCRATCH_TEST(irregular_threads_are_counted) {
     assert_figure(&run, "functions.1.flops", 997.0 * 997 * 997, 0, "inside");
 }
 
+/* 4096 multiply-adds of 16 bytes pass the 46 KiB that 11 multiprocessors share; 2048 do not. */
+SCRATCH_TEST(long_code_is_read_from_l2) {
+    scratch_write(scratch, "k.cu",
+                  HEAD "#define STEPS 1\n// rafter: grid=1100 block=32\n"
+                       "__global__ void chain(float s, float *x) {\n#pragma unroll\n"
+                       "  for (int k = 0; k < STEPS; k++) s = s * s + 1;\n  x[GID] = s; }\n");
+    Run run = RAFTER(scratch, "k.cu", "--target", "rtx-2080-ti", "--set", "STEPS=4096", "--format", "json");
+    assert_figure(&run, "functions.0.levels.1.read_bytes", 100 * 4096 * 16, 0.02, "long");
+    run = RAFTER(scratch, "k.cu", "--target", "rtx-2080-ti", "--set", "STEPS=2048", "--format", "json");
+    assert_figure(&run, "functions.0.levels.1.read_bytes", 0, 0, "short");
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {scratch_unit_test(kernels_move_what_is_derived),
-                                       scratch_unit_test(launches_leave_in_l2_what_fits),
-                                       scratch_unit_test(irregular_threads_are_counted)};
+    const struct CMUnitTest tests[] = {
+        scratch_unit_test(kernels_move_what_is_derived), scratch_unit_test(launches_leave_in_l2_what_fits),
+        scratch_unit_test(irregular_threads_are_counted), scratch_unit_test(long_code_is_read_from_l2)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,8 +2,10 @@
  * blocks for the first cache, and the device's waves for the others. Each level's answer is then held between what must
  * move and what the level above asks for. */
 #include "models/base/integer.h"
+#include "models/base/quantity.h"
 #include "models/cost/gpu/launch.h"
 #include "models/kernel/streams.h"
+#include "models/kernel/warps.h"
 
 /* A cache that loses nothing, and so shows each access's first touches. */
 #define BOUNDLESS_BYTES (INT64_C(1) << 56)
@@ -349,6 +351,39 @@ static void fill_cases(const FlowFinder *f, const Scope *launch) {
     }
 }
 
+/* A constant that all lanes share is an operand, and no instruction. */
+static double instructions_in(const WarpNode *nodes, const NodeList *body) {
+    double count = 0;
+    VEC_EACH (item, *body) {
+        const Node *node = *item;
+        const CompiledNode *own = &nodes[node->id].compiled;
+        if (node_body(node))
+            count += instructions_in(nodes, node_body(node)) * (node->kind == NODE_LOOP ? (double)own->copies : 1);
+        else if (node->kind == NODE_ACCESS && node->access.array->space != SPACE_CONSTANT)
+            count += own->kept + own->index_instructions;
+        else
+            count += node->kind == NODE_OPERATION && node->operation.op_class != OP_MOVE;
+    }
+    return count;
+}
+
+/* Code that outgrows its cache is read again for each block; the multiprocessors that share it are taken to be in step.
+ */
+static void fill_code(const Study *study, const Scope *launch) {
+    const Target *target = study->machine.target;
+    KernelCost *gpu = study_cost(study, launch)->gpu;
+    double bytes =
+        instructions_in(gpu->nodes, launch_loops(launch->node).body) * GPU_FIGURE(target, code.instruction_bytes);
+    if (!(bytes > GPU_FIGURE(target, code.cache_bytes)) || study->machine.cache_count < 2)
+        return;
+    gpu->code_bytes = launch->runs * ceil(gpu->shape->blocks / GPU_FIGURE(target, code.shared_by)) * bytes;
+    note_estimate(study, launch,
+                  arena_printf(study->arena,
+                               "its code, about %s when unrolled, outgrows the cache for instructions; what it reads "
+                               "from L2 is an estimate",
+                               quantity_bytes(bytes).text));
+}
+
 /* Blocks drift apart, and a wave is no box. That hardly matters unless the same data is fetched over and over. */
 static void note_refetching(const FlowFinder *f, const Scope *launch) {
     enum { MOST_PASSES = 3 };
@@ -380,6 +415,7 @@ static void fill_launch(FlowFinder *f, const Scope *launch) {
                 "the reuse in this kernel takes too much work to follow; main memory is assumed to move its data once");
     note_refetching(f, launch);
     fill_local(f, launch);
+    fill_code(study, launch);
 }
 
 void launch_flows_fill(const Study *study, SiteTraffic *traffic) {

@@ -78,7 +78,7 @@ void launch_shapes_fill(Study *study) {
         const KernelShape *shape = study->shapes[scope->index] =
             shape_of(study->arena, outline->nest, scope->node, study->options->bindings, study->machine.target,
                      registers > 0 ? registers : 0);
-        KernelCost *gpu = arena_copy(study->arena, &(KernelCost){shape, NAN, NAN, NAN, NAN, NAN, NULL}, sizeof *gpu);
+        KernelCost *gpu = arena_copy(study->arena, &(KernelCost){shape, NAN, NAN, NAN, NAN, NAN, NULL, 0}, sizeof *gpu);
         study_cost(study, scope)->gpu = gpu;
         if (nest_is_kernel(outline->nest))
             study->costs[0]->gpu = gpu;
