@@ -80,8 +80,9 @@ void defaults_observe(Extractor *ex, const IrFunction *kernel, const Value *args
     for (int part = 0; part < LAUNCH_PART_COUNT; part++)
         agree(survey, &survey->parts[part], parts[part]);
     survey->seen++;
-    bool is_own = ex->frame->depth == 1; /* and not one that a callee makes */
-    if (is_own && survey->awaited && !--survey->awaited && !ex->depth)
+    if (survey->awaited && ex->frame->depth == 1) /* and not one that a callee makes */
+        survey->awaited--;
+    if (!survey->awaited && !ex->depth)
         give_up(ex, "launches to look for");
 }
 

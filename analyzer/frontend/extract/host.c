@@ -41,7 +41,7 @@ static void settle_extents(Extractor *ex, const Expr **parts) {
             if (is_block)
                 expr_each(parts[part], EXPR_SIZE, fall_back_on_side, &block);
         } else if (part < LAUNCH_BLOCK) {
-            parts[part] = trips_size(ex, launch_part_name(part), SIZE_TRIPS, ex->loc);
+            parts[part] = trips_size(ex, &ex->next_launch[part], SIZE_TRIPS, ex->loc);
         } else {
             parts[part] = is_block ? block.side : ex->zero;
             emit_note(ex, NOTE_KERNEL_ASSUMED, NULL, "analyse the kernel alone, with `--block` and `--shared`",
