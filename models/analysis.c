@@ -28,7 +28,8 @@ static SettingList with_ranks(Arena *arena, const SettingList *settings, int ran
     return all;
 }
 
-const Nest *analysis_nest_on(const Nest *nest, const Target *target) {
+/* On a GPU, the form with its offloaded loops as launches. */
+static const Nest *nest_on(const Nest *nest, const Target *target) {
     return nest->offloaded && target->kind == DEVICE_GPU ? nest->offloaded : nest;
 }
 
@@ -42,7 +43,7 @@ static Bindings bind(Arena *arena, const Nest *nest, const Target *target, const
 }
 
 Bindings analysis_bindings(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options) {
-    return bind(arena, analysis_nest_on(nest, target), target, options, &(Error){0});
+    return bind(arena, nest_on(nest, target), target, options, &(Error){0});
 }
 
 /* There is always a report. `err` is set if it is of something that cannot run, which a note then says too. */
@@ -100,7 +101,7 @@ static void add_formulas(Arena *arena, const Nest *nest, const AnalysisOptions *
 
 FunctionReport *analyze_with(Arena *arena, const Nest *nest, StepList steps, const Target *target,
                              const AnalysisOptions *options, Error *err) {
-    nest = analysis_nest_on(nest, target);
+    nest = nest_on(nest, target);
     if (!steps.count && is_for_device(nest, target)) {
         Error failure = {0};
         FunctionReport *report = analyze_launches(arena, nest, target, options, &failure);
@@ -141,7 +142,7 @@ FunctionReport *analyze_with(Arena *arena, const Nest *nest, StepList steps, con
 }
 
 FunctionReport *analyze_nest(Arena *arena, const Nest *nest, const Target *target, const AnalysisOptions *options) {
-    nest = analysis_nest_on(nest, target);
+    nest = nest_on(nest, target);
     if (is_for_device(nest, target))
         return analyze_launches(arena, nest, target, options, &(Error){0});
     return analyze_with(arena, nest, (StepList){0}, target, options, &(Error){0});

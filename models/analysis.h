@@ -19,6 +19,3 @@ Bindings analysis_bindings(Arena *arena, const Nest *nest, const Target *target,
 /* Keeps the `most` costliest loops of the report, with a remark if others go; the function's figures still hold them
  * all. Returns how many are left. */
 size_t analysis_limit_loops(Arena *arena, FunctionReport *report, size_t most);
-
-/* The form of `nest` that is analysed on `target`: on a GPU, the one with its offloaded loops as launches. */
-const Nest *analysis_nest_on(const Nest *nest, const Target *target);

@@ -52,6 +52,7 @@ static int run_tune(Arena *arena, const Options *options, Error *err) {
     const Target *target = pipeline_target(arena, &request, err);
     if (!target)
         return STATUS_BAD_INPUT;
+    request.source.steps = request.with ? request.with : "";
     const Frontend *frontend = frontend_load(arena, &request.source);
     if (frontend->errors.count)
         return request_print_errors(arena, options, frontend);
@@ -71,8 +72,7 @@ static int run_tune(Arena *arena, const Options *options, Error *err) {
         return STATUS_BAD_INPUT;
     Progress *progress = tune.context = progress_start(arena, "searching");
     const Comparison *comparison =
-        tune_nest(arena, unfold_recursion(arena, analysis_nest_on(function->nest, target), &bindings), target,
-                  &analysis, &tune, err);
+        tune_nest(arena, unfold_recursion(arena, function->nest, &bindings), target, &analysis, &tune, err);
     progress_clear(progress);
     if (!comparison)
         return STATUS_BAD_INPUT;

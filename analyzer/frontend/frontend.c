@@ -359,7 +359,7 @@ static int64_t run_job(Arena *arena, size_t index, const ExtractAllowance *allow
             unit_add_line_settings(arena, *unit, nest, &job->result.settings);
     if (extraction.offloads)
         nest_offload(arena, nest);
-    if (steps.count) /* launches are not rewritten */
+    if (steps.count || load->request->steps) /* launches are not rewritten */
         nest->offloaded = NULL;
     return extraction.effort;
 }

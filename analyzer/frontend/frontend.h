@@ -32,7 +32,7 @@ typedef struct {
     int threads;            /* 0: one for each core */
     double timeout_seconds; /* for each run of a compiler; 0: two minutes */
     bool lists_witnesses;   /* of the nests' sizes */
-    const char *steps;      /* that will be applied, or NULL: the headers whose loops and arrays they name are kept */
+    const char *steps; /* that will be applied, or NULL: headers that they name are kept, and nothing is offloaded */
     StringList own_headers; /* these are the user's, wherever they lie */
     bool owns_all_headers;  /* so are all but system headers and those of the libraries that Rafter models */
 } FrontendRequest;

@@ -80,8 +80,12 @@ SCRATCH_TEST(loops_become_launches_and_data_is_copied_on_a_gpu_alone) {
                        "f0", "--function", "f9", "--", "-fno-openmp", "-fopenacc");
     assert_near(json_number_value(json_object_get(json_at(alone.json, "functions.0"), "transfer_bytes")), 0, 0);
     assert_near(run_number(&alone, "functions.1.transfer_bytes"), ARRAY_BYTES, 0);
-    assert_bad_input(RAFTER(scratch, "tune", "f.c", "--function", "f0", "--target", "a100-sxm"), "only as written",
-                     "--sweep");
+    assert_status(RAFTER(scratch, "tune", "f.c", "--function", "f0", "--target", "a100-sxm"), 0);
+    Run plain = RAFTER(scratch, "compare", "f.c", "--function", "f0", "--with", "tile i=64", "--target", "a100-sxm",
+                       "--format", "json");
+    assert_status(plain, 0);
+    assert_near(run_number(&plain, "variants.0.expected_seconds"), run_number(&plain, "variants.1.expected_seconds"),
+                0.05);
     assert_contains(RAFTER(scratch, "f.c", "--set", "n=2000", "--function", "f5", "--target", "a100-sxm").out,
                     "`table` goes past");
 }
