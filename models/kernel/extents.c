@@ -256,8 +256,12 @@ static void assume_grid(Launcher *l, const Target *target, double cache_bytes) {
         double threads = product_of(l, 0, LAUNCH_SHARED);
         if (threads >= (strides ? full : MOST_THREADS) || reach_of(l, SPACE_GLOBAL) >= OUTGROWTH * cache_bytes)
             break;
-        if (is_free[axis])
-            l->parts[axis]->value = strides ? (int64_t)ceil(full / threads) : 2 * l->parts[axis]->value;
+        if (!is_free[axis])
+            continue;
+        int64_t blocks = strides ? (int64_t)ceil(full / threads) : 2 * l->parts[axis]->value;
+        if (axis && (double)blocks > GPU_FIGURE(target, most.grid_yz))
+            break;
+        l->parts[axis]->value = blocks;
     }
     fit_to_launch(l);
 }

@@ -125,6 +125,13 @@ SCRATCH_TEST(a_launch_is_the_users_or_the_sources_or_assumed) {
 }
 
 /* Worked by hand from the limits. */
+SCRATCH_TEST(an_assumed_grid_can_run) {
+    scratch_write(scratch, "k.cu", "__global__ void k(float *a) { a[blockIdx.y] += 1; }\n");
+    Run run = RAFTER(scratch, "k.cu", "--target", "a100-sxm", "--format", "json");
+    assert_status(run, 0);
+    assert_true(run_number(&run, "functions.0.gpu.grid.1") <= 65535);
+}
+
 SCRATCH_TEST(occupancy_is_that_of_the_tightest_limit) {
     static const struct {
         const char *target, *said;
@@ -232,6 +239,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_unit_test(a_launch_is_read_from_flags_comments_and_the_configuration),
         scratch_unit_test(a_launch_is_the_users_or_the_sources_or_assumed),
+        scratch_unit_test(an_assumed_grid_can_run),
         scratch_unit_test(occupancy_is_that_of_the_tightest_limit),
         scratch_unit_test(what_cannot_run_is_refused_with_a_remedy),
         scratch_unit_test(a_local_array_is_in_registers_if_its_loops_unroll),

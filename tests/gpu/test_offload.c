@@ -80,7 +80,8 @@ SCRATCH_TEST(loops_become_launches_and_data_is_copied_on_a_gpu_alone) {
                        "f0", "--function", "f9", "--", "-fno-openmp", "-fopenacc");
     assert_near(json_number_value(json_object_get(json_at(alone.json, "functions.0"), "transfer_bytes")), 0, 0);
     assert_near(run_number(&alone, "functions.1.transfer_bytes"), ARRAY_BYTES, 0);
-    assert_status(RAFTER(scratch, "tune", "f.c", "--function", "f0", "--target", "a100-sxm"), 0);
+    Run tuned = RAFTER(scratch, "tune", "f.c", "--function", "f0", "--target", "a100-sxm");
+    assert_status(tuned, 0);
     Run plain = RAFTER(scratch, "compare", "f.c", "--function", "f0", "--with", "tile i=64", "--target", "a100-sxm",
                        "--format", "json");
     assert_status(plain, 0);
