@@ -30,7 +30,8 @@ enum {
 #define NEST_TOLERANCE 0.02
 #define LEAST_FLOW_SHARE 0.25
 /* A stratum may hold misses that none of its n draws has met. They are allowed for as one more draw that misses, of the
- * typical weight w: the variance grows by min((w / n)^2, UNSEEN_SHARE * total^2 / n). */
+ * typical weight w: the variance grows by min((w / n)^2, UNSEEN_SHARE * total^2 / n). One that came near to a miss may
+ * also hold as many as another in its loop was found to, which raises that limit. */
 #define UNSEEN_SHARE 0.02
 #define DOUBT_ERRORS 2.5
 
@@ -156,7 +157,8 @@ static double stratum_variance(const Estimator *e, const Stratum *stratum, LineF
         double share = lost->sum / stratum->own_touches.sum;
         event *= share == 1 || e->sampler->judge.tiers[tier].shape.hashed ? share / 2 : 1;
     }
-    return variance + fmin(event * event, UNSEEN_SHARE * scale * scale / draws);
+    double like_others = lost->sum == 0 && stratum->near[flow] >> tier & 1 ? stratum->in_loop->most_lost[tier] : 0;
+    return variance + fmin(event * event, fmax(UNSEEN_SHARE * scale * scale / draws, like_others * like_others));
 }
 
 static FlowTotals *nest_of(const Estimator *e, const Stratum *stratum) {
@@ -169,9 +171,14 @@ static void add_up(Estimator *e) {
     memset(e->nests, 0, e->nest_count * sizeof e->nests[0]);
     for (size_t array = 0; array < e->sampler->table->array_count; array++)
         memset(e->arrays[array].estimated, 0, sizeof e->arrays[array].estimated);
+    VEC_EACH (each, e->strata)
+        memset((*each)->in_loop->most_lost, 0, tiers * sizeof(double));
     VEC_EACH (each, e->strata) {
         const Stratum *stratum = *each;
         ArrayTotals *array = &e->arrays[stratum->site->array];
+        for (int c = 0; stratum->outer && c < tiers; c++)
+            stratum->in_loop->most_lost[c] =
+                fmax(stratum->in_loop->most_lost[c], stratum->tallies[FLOW_FILL][c].estimate);
         for (int flow = 0; flow < stratum_flows(stratum); flow++) {
             for (int c = 0; c < tiers; c++) {
                 double moved = stratum->tallies[flow][c].estimate;

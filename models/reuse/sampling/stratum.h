@@ -40,6 +40,7 @@ struct Carrier {
 /* Over all the strata whose reuse one loop carries: the tiers in which a draw came near to a miss, and missed. */
 typedef struct {
     uint32_t near, lost;
+    double most_lost[MAX_TIERS]; /* the most units that one of them is estimated to fill */
 } LoopOutcomes;
 
 typedef struct StratumGroup StratumGroup;
