@@ -1,6 +1,7 @@
 #include "models/kernel/digits.h"
 
 #include "models/base/integer.h"
+#include "models/kernel/compiled.h"
 #include "models/kernel/simplify.h"
 #include "models/nest/tree.h"
 #include "models/poly/affine.h"
@@ -39,12 +40,14 @@ static const Expr *rewritten(const LaunchDigits *digits, const RangeScope *scope
 NodeList digits_rewrite(const LaunchDigits *digits, RangeScope *scope, const NodeList *nodes, const Expr *iterator,
                         const Expr *by) {
     NodeList list = {0};
+    Node *barrier = NULL; /* since the last node that was kept */
     VEC_EACH (item, *nodes) {
         Node *node = *item;
         if (!node_body(node) && !digits->filter) {
             VEC_PUSH(digits->arena, list, node);
             continue;
         }
+        barrier = node_is_barrier(node) && list.count ? node : barrier;
         if (!node_body(node) && (node->kind != NODE_ACCESS || !digits->filter(&node->access, digits->filter_context)))
             continue;
         node = arena_copy(digits->arena, node, sizeof *node);
@@ -68,8 +71,12 @@ NodeList digits_rewrite(const LaunchDigits *digits, RangeScope *scope, const Nod
             *tree_body(node) =
                 is_reached ? digits_rewrite(digits, scope, node_body(node), iterator, by) : (NodeList){0};
         scope->depth = depth;
-        if (!digits->filter || !node_body(node) || node_body(node)->count)
-            VEC_PUSH(digits->arena, list, node);
+        if (digits->filter && node_body(node) && !node_body(node)->count)
+            continue;
+        if (barrier)
+            VEC_PUSH(digits->arena, list, barrier);
+        barrier = NULL;
+        VEC_PUSH(digits->arena, list, node);
     }
     return list;
 }

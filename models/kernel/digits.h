@@ -16,8 +16,9 @@ typedef struct {
 
 enum { MOST_LAUNCH_DIGITS = 10 };
 
-/* Which accesses to keep. All else that is no loop or guard around them goes. NULL keeps every node, and leaves the
- * addresses as they are, over iterators that are gone: such code serves only for counting. */
+/* Which accesses to keep. All else goes, but the loops and guards around them and the barriers between them. NULL keeps
+ * every node, and leaves the addresses as they are, over iterators that are gone: such code serves only for counting.
+ */
 typedef bool AccessFilter(const Access *access, const void *context);
 
 /* A value: a copy can be changed without harm to the original. Nodes keep their ids. */

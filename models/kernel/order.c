@@ -1,6 +1,7 @@
 #include "models/kernel/order.h"
 
 #include "models/base/integer.h"
+#include "models/kernel/compiled.h"
 #include "models/kernel/simplify.h"
 #include "models/lower/lower.h"
 #include "models/nest/tree.h"
@@ -116,12 +117,20 @@ static void add_loop_in_lockstep(Orderer *o, const Node *original, const Expr *a
     VEC_PUSH(o->arena, *list, node);
 }
 
-/* What lies between two loops is one step of the group, which its `active` threads take one after the other. */
+static bool ends_step(const Node *node) {
+    for (size_t k = 0; node->kind == NODE_GUARD && k < node->guard.body.count; k++)
+        if (ends_step(node->guard.body.items[k]))
+            return true;
+    return node->kind == NODE_LOOP || node_is_barrier(node);
+}
+
+/* What lies between two loops or barriers is one step of the group, which its `active` threads take one after the
+ * other. */
 static NodeList in_lockstep(Orderer *o, const NodeList *nodes, const Expr *active) {
     NodeList list = {0}, step = {0};
     for (size_t k = 0; k <= nodes->count; k++) {
         Node *node = k < nodes->count ? nodes->items[k] : NULL;
-        if (node && !tree_loop_height(&(NodeList){&node, 1, 1})) {
+        if (node && !ends_step(node)) {
             VEC_PUSH(o->arena, step, node);
             continue;
         }
@@ -130,7 +139,7 @@ static NodeList in_lockstep(Orderer *o, const NodeList *nodes, const Expr *activ
         step = (NodeList){0};
         if (node && node->kind == NODE_LOOP)
             add_loop_in_lockstep(o, node, active, &list);
-        else if (node)
+        else if (node && node->kind == NODE_GUARD)
             list_append(o->arena, &list,
                         in_lockstep(o, &node->guard.body, expr_and(o->pool, active, node->guard.condition)));
     }
@@ -157,7 +166,7 @@ static void roughen(Orderer *o, Node *node, void *context) {
     } else if (node->kind == NODE_ACCESS) {
         node->access.offset = simplify_to_middle(o->pool, &o->scope, node->access.offset);
         node->access.orderly_offset = simplify_to_middle(o->pool, &o->scope, node->access.orderly_offset);
-    } else {
+    } else if (node->kind == NODE_LOOP) {
         Loop *loop = &node->loop;
         const Expr *inside = expr_and(o->pool, expr_at_least(o->pool, loop->iterator, loop->lower),
                                       expr_less(o->pool, loop->iterator, loop->upper));
@@ -173,7 +182,7 @@ static void roughen(Orderer *o, Node *node, void *context) {
 typedef struct {
     long double reach;             /* of any address, to either side of 0 */
     const Expr *of_run, *of_block; /* where the copy starts */
-    DigitList near;                /* the digits that differ among neighbouring blocks */
+    DigitList near;                /* the digits and iterators that differ among neighbouring blocks */
 } ArrayCopies;
 
 static void raise_reach(Orderer *o, Node *node, void *context) {
@@ -185,14 +194,22 @@ static void raise_reach(Orderer *o, Node *node, void *context) {
     copies->reach = isfinite(reach) ? fmaxl(copies->reach, reach) : copies->reach;
 }
 
+static bool differs_nearby(const ArrayCopies *copies, const Expr *e) {
+    VEC_EACH (digit, copies->near)
+        if (expr_mentions(e, digit->iterator))
+            return true;
+    return false;
+}
+
 static void move_to_copy(Orderer *o, Node *node, void *context) {
-    const ArrayCopies *copies = context;
+    ArrayCopies *copies = context;
+    if (node->kind == NODE_LOOP && differs_nearby(copies, node->loop.lower))
+        VEC_PUSH(o->arena, copies->near, (LaunchDigit){.iterator = node->loop.iterator});
     if (node->kind != NODE_ACCESS)
         return;
     Access *access = &node->access;
-    bool differs = false, gathers = gather_in(o->result.nest, access->offset);
-    VEC_EACH (digit, copies->near)
-        differs |= !gathers && expr_mentions(access->offset, digit->iterator);
+    bool gathers = gather_in(o->result.nest, access->offset);
+    bool differs = !gathers && differs_nearby(copies, access->offset);
     o->result.is_common[node->id] = !differs;
     if (gathers)
         return;

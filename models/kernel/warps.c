@@ -9,11 +9,13 @@ enum {
     MOST_VISITS = 8192, /* of a warp to an access, guard or loop; one block is sampled whatever it takes */
     MOST_BLOCKS = 32,
     MOST_ITERATIONS = 64, /* of the loops around a node, in one warp */
+    CLOSER_LOOK = 8, /* times the blocks, if those of the first look differ much; with half as many times the visits */
     HOST_TRIES = 16,
     DATA_VALUES = 1 << 22, /* that an index from data has: enough for lanes not to meet */
 };
 
 static const int64_t most_offset = INT64_C(1) << 52;
+static const double most_first_error = 0.01;
 
 typedef struct {
     const Expr *iterator;
@@ -34,6 +36,12 @@ typedef struct {
     RequestCost cost, ideal;
 } NodeSample;
 
+/* What one sampled block adds to the sums over all accesses. */
+typedef struct {
+    double lanes, requests, cost;
+    double unseen; /* the share of the blocks that it stands for which are not it */
+} BlockSample;
+
 typedef struct {
     Arena *arena;
     const Nest *nest;
@@ -44,7 +52,9 @@ typedef struct {
     NodeSample *samples;
     NodeList nodes;              /* all of the thread's */
     VEC(LaneIterator) iterators; /* outermost first */
+    VEC(BlockSample) sampled;
     int lane;
+    double visits;
     double blocks; /* of all its runs */
     Random random;
 } WarpSampler;
@@ -125,6 +135,10 @@ static void sample_access(WarpSampler *sampler, const Node *node, LaneSet lanes,
         return;
     NodeSample *sample = &sampler->samples[node->id];
     RequestCost ideal, cost = request_cost(sampler->target, &node->access, compiled->bytes, offsets, lanes, &ideal);
+    BlockSample *block = &VEC_LAST(sampler->sampled);
+    block->lanes += weight * compiled->kept * __builtin_popcountll(lanes);
+    block->requests += weight * compiled->kept;
+    block->cost += weight * compiled->kept * fmax(cost.sectors, cost.turns);
     sample->costed += weight;
     add_cost(&sample->cost, cost, weight);
     add_cost(&sample->ideal, ideal, weight);
@@ -196,6 +210,7 @@ static void sample_body(WarpSampler *sampler, const NodeList *body, LaneSet lane
     for (size_t k = 0; lanes && k < body->count; k++) {
         const Node *node = body->items[k];
         occur(&sampler->samples[node->id].runs, lanes, weight);
+        sampler->visits += node->kind != NODE_OPERATION;
         if (node->kind == NODE_LOOP) {
             sample_loop(sampler, node, lanes, weight, room);
         } else if (node->kind == NODE_GUARD) {
@@ -257,6 +272,7 @@ static void sample_block(WarpSampler *sampler, int64_t k, int64_t count, double 
     int64_t index = count <= blocks ? stratum(&sampler->random, k, count, blocks, &share) : k % blocks;
     for (int axis = 0; axis < LAUNCH_AXES; index /= grid[axis++])
         bind_everywhere(sampler, loops.grid[axis], index % grid[axis]);
+    VEC_PUSH(sampler->arena, sampler->sampled, (BlockSample){.unseen = fmax(1 - 1 / share, 0)});
     size_t ids = sampler->iterators.count;
     for (int axis = 0; axis < LAUNCH_AXES; axis++)
         bind_everywhere(sampler, loops.block[axis], 0);
@@ -278,7 +294,29 @@ static void sample_block(WarpSampler *sampler, int64_t k, int64_t count, double 
     }
 }
 
-static void sample_launch(WarpSampler *sampler) {
+/* Of the requests, or of their cost, for each active lane: whichever is larger. It is that of a ratio estimator.
+ * That knows nothing of a kind of block that no sample met, so a quarter of the lanes missed stands in for it. */
+static double sampling_error(const WarpSampler *sampler, const Measure *measure) {
+    BlockSample sum = {0};
+    VEC_EACH (block, sampler->sampled)
+        sum = (BlockSample){sum.lanes + block->lanes, sum.requests + block->requests, .cost = sum.cost + block->cost};
+    if (!(sum.cost > 0))
+        return 0;
+    double of_requests = 0, of_cost = 0, lanes = 0;
+    VEC_EACH (node, sampler->nodes)
+        if (sampler->samples[(*node)->id].costed > 0)
+            lanes += sampler->compiled[(*node)->id].kept * (double)measure->nodes[(*node)->id].runs[CASE_ESTIMATE];
+    VEC_EACH (block, sampler->sampled) {
+        of_requests += block->unseen * pow(block->requests / sum.requests - block->lanes / sum.lanes, 2);
+        of_cost += block->unseen * pow(block->cost / sum.cost - block->lanes / sum.lanes, 2);
+    }
+    double missed = fabs(lanes - sum.lanes) / fmax(lanes, sum.lanes);
+    return fmax(sqrt(fmax(of_requests, of_cost)), missed / 4);
+}
+
+static void sample_launch(WarpSampler *sampler, double effort) {
+    sampler->samples = ARENA_ARRAY(sampler->arena, NodeSample, sampler->nest->node_count);
+    sampler->sampled.count = 0;
     const KernelShape *shape = sampler->shape;
     NodeList path = tree_path(sampler->arena, sampler->nest, shape->launch->id);
     double visits = 1;
@@ -286,7 +324,7 @@ static void sample_launch(WarpSampler *sampler) {
         visits += node_body(*node) || sampler->compiled[(*node)->id].kept > 0;
     double bodies = fmax(MOST_VISITS / visits / (double)shape->warps, 1);
     double room = tree_loop_height(launch_loops(shape->launch).body) ? fmin(fmax(bodies / 4, 1), MOST_ITERATIONS) : 1;
-    int64_t count = (int64_t)fmin(fmin(bodies / room, MOST_BLOCKS), path.count > 1 ? INFINITY : shape->blocks);
+    int64_t count = (int64_t)fmin(effort * fmin(bodies / room, MOST_BLOCKS), path.count > 1 ? INFINITY : shape->blocks);
     for (int64_t k = 0; k < count; k++) {
         double weight = 0;
         for (int tries = 0; tries < HOST_TRIES && !(weight > 0); tries++)
@@ -353,11 +391,17 @@ const WarpNode *warps_count(Arena *arena, const Nest *nest, const KernelShape *s
                            bindings,
                            target,
                            compiled_thread(&scratch, nest, shape),
-                           ARENA_ARRAY(&scratch, NodeSample, nest->node_count),
                            .nodes = tree_flatten(&scratch, loops.body),
                            .blocks = (double)measure->nodes[loops.grid[0]->id].iterations};
-    sample_launch(&sampler);
+    sample_launch(&sampler, 1);
+    double spare = MOST_VISITS / fmax(sampler.visits, 1);
+    double effort = sampling_error(&sampler, measure) > most_first_error
+                        ? fmin(CLOSER_LOOK, spare * CLOSER_LOOK / 2)
+                        : fmin(spare, MOST_BLOCKS / fmax((double)sampler.sampled.count, 1));
+    if (effort >= 2 && (double)sampler.sampled.count < sampler.blocks)
+        sample_launch(&sampler, effort);
     WarpNode *nodes = ARENA_ARRAY(arena, WarpNode, nest->node_count);
+    nodes[shape->launch->id].error = sampling_error(&sampler, measure);
     scale_body(&sampler, measure, loops.body, sampler.blocks * (double)shape->warps, nodes);
     arena_release(&scratch);
     return nodes;

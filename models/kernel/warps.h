@@ -24,11 +24,12 @@ struct WarpNode {
     double lanes;      /* that are active in a run, or in a loop's iteration */
     WarpBalance of_runs, of_iterations;
     bool is_unsampled; /* no sample met it or had its address, so each thread is taken to run it alone */
+    double error;      /* of the launch itself: the relative standard error of its requests and their cost */
     /* Of an access: */
     double requests;         /* that are left after merging and hoisting */
     RequestCost each, ideal; /* the mean of one; and the same if the lanes' data lay side by side */
 };
 
-/* By node id; only the nodes of the launch's thread are set. The launch can run. */
+/* By node id; only the launch and the nodes of its thread are set. The launch can run. */
 const WarpNode *warps_count(Arena *arena, const Nest *nest, const KernelShape *shape, const Bindings *bindings,
                             const Measure *measure, const Target *target);

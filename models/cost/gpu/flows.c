@@ -4,6 +4,7 @@
 #include "models/base/integer.h"
 #include "models/base/quantity.h"
 #include "models/cost/gpu/launch.h"
+#include "models/kernel/neighbours.h"
 #include "models/kernel/streams.h"
 #include "models/kernel/warps.h"
 
@@ -170,6 +171,38 @@ static bool passes_first_cache(const Access *access, const void *context) {
            !(access->write && cache->no_write_allocate);
 }
 
+/* Which blocks share a multiprocessor is the hardware's choice. `is_followed` has the loads that the blocks are taken
+ * not to share, and `uneven` the bytes that rest on their all doing alike. */
+static void note_placement(const FlowFinder *f, const Scope *launch, const bool *is_followed, double uneven) {
+    const double most_share = 0.03; /* of L2's traffic, with no note */
+    const Study *study = f->study;
+    const KernelShape *shape = study_shape(study, launch);
+    double read = 0, total = 0, saved = 0;
+    SITES_EACH (site, study->outline, launch) {
+        read += is_followed[site->node->id] ? flows_of(f, site)[1].read_bytes : 0;
+        total += is_global(site) ? flow_bytes(&flows_of(f, site)[1]) : 0;
+    }
+    if (uneven > most_share * total)
+        note_estimate(study, launch,
+                      "some blocks load more than others; each multiprocessor is assumed to have busy ones, and L2 "
+                      "moves less if not");
+    if (!(read > most_share * total))
+        return;
+    double kept = shape->cache_bytes * launch_blocks(study, launch) / read;
+    int64_t reach = (int64_t)fmin(fmax(kept, (double)shape->resident_blocks - 1), INT32_MAX);
+    Arena arena = {0};
+    NeighbourRequest request = {is_followed, (int64_t)study->machine.cores, (int64_t)f->sector_bytes, reach};
+    const double *shared = neighbours_shares(&arena, study->outline->nest, shape, study->options->bindings, request);
+    SITES_EACH (site, study->outline, launch)
+        if (is_followed[site->node->id])
+            saved += flows_of(f, site)[1].read_bytes * shared[site->node->access.array->index];
+    arena_release(&arena);
+    if (saved > most_share * total)
+        note_estimate(study, launch,
+                      "blocks on one multiprocessor may read the same data; they are assumed not to, and L2 moves "
+                      "less if they do");
+}
+
 /* Blocks that share a multiprocessor lie far apart in the grid, and are taken to share only what a whole wave does.
  * The stream is as if one multiprocessor ran them all, so the others' first touches of that are added. */
 static void fill_second_level(FlowFinder *f, const Scope *launch) {
@@ -191,6 +224,8 @@ static void fill_second_level(FlowFinder *f, const Scope *launch) {
     if (stream.ordered.blurs_blocks && stream.lowered.placements.count)
         note_estimate(study, launch,
                       "the blocks cut across this kernel's rows; its L2 traffic is that of blocks which do not");
+    bool *is_followed = ARENA_ARRAY(&arena, bool, nest->node_count);
+    double uneven = 0;
     SITES_EACH (site, study->outline, launch) {
         if (!is_global(site))
             continue;
@@ -206,8 +241,12 @@ static void fill_second_level(FlowFinder *f, const Scope *launch) {
         double copies = stream.ordered.is_common[site->node->id] ? cores : 1;
         share->bytes = fmax(moved(&answer, site, CASE_ESTIMATE, 0), copies * moved(&answer, site, CASE_ESTIMATE, 1));
         share->variance = variance_of(&answer, site, 0);
+        is_followed[site->node->id] = !stream.ordered.is_common[site->node->id];
+        double skew = study_cost(study, launch)->gpu->nodes[site->node->id].of_runs.skew;
+        uneven += (fmin(share->bytes, asked) - moved(&answer, site, CASE_ESTIMATE, 1)) * (1 - 1 / fmax(skew, 1));
     }
     settle(f, launch, 1);
+    note_placement(f, launch, is_followed, uneven);
     arena_release(&arena);
 }
 

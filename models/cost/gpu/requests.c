@@ -4,6 +4,7 @@
 #include "models/kernel/warps.h"
 
 static const double most_unsampled_share = 0.05; /* of the instructions, with no note */
+static const double most_error = 0.05 / 3;       /* likewise */
 
 static void count_access(const Study *study, const Site *site, KernelCost *gpu, Flow *flow, double *sectors) {
     const Access *access = &site->node->access;
@@ -45,6 +46,10 @@ static void count_launch(const Study *study, const Scope *launch, SiteTraffic *t
         notes_add(study, launch,
                   note_new(NOTE_KERNEL_ASSUMED, place,
                            "no sampled warp shows how the lanes run this; each is taken to run it alone", NULL));
+    if (gpu->nodes[launch->node->id].error > most_error)
+        notes_add(study, launch,
+                  note_new(NOTE_KERNEL_ASSUMED, launch->node->loc,
+                           "the blocks differ much in their requests; a sample of them stands for all", NULL));
 }
 
 void launch_requests_fill(const Study *study, SiteTraffic *traffic) {
