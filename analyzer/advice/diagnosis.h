@@ -33,6 +33,15 @@ Diagnosis diagnose_ceiling(const Trial *trial);
 /* Arithmetic in double on data that is all float. */
 Diagnosis diagnose_double(const Trial *trial);
 
+/* The trial is one launch. Requests to global memory that touch too many sectors. */
+Diagnosis diagnose_uncoalesced(const Trial *trial);
+/* Requests to shared memory that take too many turns. */
+Diagnosis diagnose_bank_conflict(const Trial *trial);
+/* Too few resident warps, where more would help. */
+Diagnosis diagnose_occupancy(const Trial *trial);
+/* The trial is a whole function: copies that take longer than its kernels. */
+Diagnosis diagnose_transfer(const Trial *trial, bool is_program);
+
 /* "3.2x as fast" */
 const char *diagnosis_gain(Arena *arena, double gain);
 /* `action`, then the remedy's steps if it has any, and its gain. */

@@ -51,6 +51,8 @@ static bool is_book_keeping(const Subject *subject) {
 
 static bool needs_real_sizes(const Examination *examination, const Diagnosis *diagnosis) {
     const Subject *subject = examination->subject;
+    if (subject->kind != SUBJECT_NEST) /* how a warp's lanes lie does not hang on the sizes, but a share of time does */
+        return examination->scrutiny != SCRUTINY_ALL && diagnosis->rule == RULE_TRANSFER_BOUND;
     if (examination->scrutiny != SCRUTINY_ALL && !subject_is_ranked(subject) &&
         !(cost_work(&subject->loop->cost) > 0) && diagnosis->remedy.gain < assumed_copy_gain)
         return true;
@@ -240,9 +242,29 @@ static void limit_search(Trial *trial, const Subject *subject) {
             int_min(trial->search_steps, int_max(BUDGET_PROFILE_SEARCH, 3 * variant_expense(trial->base)));
 }
 
+static void examine_launch(Examination *examination) {
+    const Subject *subject = examination->subject;
+    Trial trial = trial_new(examination->arena, examination->budget, subject->function, &examination->options,
+                            &subject->loop, 1, false);
+    Diagnosis found[] = {diagnose_uncoalesced(&trial), diagnose_bank_conflict(&trial), diagnose_occupancy(&trial)};
+    for (size_t k = 0; k < COUNT_OF(found); k++)
+        add_candidate(examination, &trial, &found[k]);
+}
+
+static void examine_copies(Examination *examination) {
+    const FunctionReport *function = examination->subject->function;
+    Trial trial = trial_whole(examination->arena, examination->budget, function, &examination->options);
+    Diagnosis transfer = diagnose_transfer(&trial, text_equal(function->name, "main"));
+    add_candidate(examination, &trial, &transfer);
+}
+
 CandidateList examine_subject(Arena *arena, const Subject *subject, const AnalysisOptions *options, Scrutiny scrutiny,
                               Budget *budget) {
     Examination examination = {arena, subject, pipeline_options(options, subject->source), scrutiny, budget, {0}};
+    if (subject->kind != SUBJECT_NEST) {
+        (subject->kind == SUBJECT_LAUNCH ? examine_launch : examine_copies)(&examination);
+        return examination.found;
+    }
     size_t fused =
         try_fusion(&examination, subject->siblings->items + subject->index, subject->siblings->count - subject->index);
     if (fused && examination.found.count)

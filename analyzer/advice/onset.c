@@ -3,6 +3,7 @@
 #include "analyzer/report/wording.h"
 #include "models/base/integer.h"
 #include "models/base/text.h"
+#include "models/sizes/launches.h"
 #include "models/target/target.h"
 
 bool onset_is_cheap(const Target *target, double expected_seconds) {
@@ -111,7 +112,7 @@ const char *onset_describe(const Trial *trial, const Diagnosis *diagnosis) {
     bool has_large = false;
     for (size_t k = 0; k < trial->nest->sizes.count; k++)
         has_large |= trial->options.bindings->sizes[k].value > SMALL_SIZE && is_assumed(trial, k);
-    if (!has_large)
+    if (!has_large || nest_has_launch(trial->nest)) /* a launch would have to follow the sizes */
         return arena_printf(trial->arena, "assuming %s", describe_sizes(trial, trial->options.bindings, false));
     for (size_t k = 0; k < trial->nest->sizes.count; k++)
         while (is_assumed(trial, k) && trial->options.bindings->sizes[k].value >> fails >= SMALL_SIZE / 2)

@@ -11,6 +11,10 @@ typedef enum {
     RULE_FUSABLE_LOOPS,
     RULE_LOW_CEILING,
     RULE_MEMORY_BOUND,
+    RULE_UNCOALESCED,
+    RULE_BANK_CONFLICT,
+    RULE_LOW_OCCUPANCY,
+    RULE_TRANSFER_BOUND,
     RULE_ASSUMED_SIZES, /* the summary of what was held back */
     RULE_OVER_BUDGET,   /* the summary of what was not examined in full */
     RULE_COUNT,

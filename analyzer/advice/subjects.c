@@ -7,6 +7,7 @@
 #include "analyzer/frontend/entry.h"
 #include "models/base/map.h"
 #include "models/base/text.h"
+#include "models/nest/tree.h"
 #include "models/report/figures.h"
 #include "models/sizes/launches.h"
 
@@ -81,7 +82,7 @@ static void add_loops(SubjectSearch *search, Subject subject, const LoopReportLi
 
 static void add_function(SubjectSearch *search, const FunctionReport *function, const SourceFunction *source,
                          EntryStanding standing) {
-    if (nest_has_launch(function->nest)) /* the rules are about loops that run in order */
+    if (nest_has_launch(function->nest)) /* see add_launches */
         return;
     Subject subject = {function->as_written ? function->as_written : function, source,
                        .is_assumed = function_assumes_sizes(function), .is_set_apart = standing == STANDING_SET_APART};
@@ -93,6 +94,76 @@ static void add_function(SubjectSearch *search, const FunctionReport *function, 
     SubjectList ranked = program_subjects(search->arena, subject, speed_up);
     VEC_EACH (nest, ranked)
         add(search, *nest);
+}
+
+static bool rests_on_assumed(const FunctionReport *function) {
+    VEC_EACH (note, function->cost.notes)
+        if (note->code == NOTE_SIZE_ASSUMED)
+            return true;
+    return false;
+}
+
+static bool is_better_launch(const Subject *subject, const Subject *known) {
+    if (subject->is_assumed != known->is_assumed)
+        return known->is_assumed;
+    return !nest_is_kernel(known->function->nest) &&
+           (nest_is_kernel(subject->function->nest) || subject->seconds > known->seconds);
+}
+
+/* An offloaded loop has its function's name, and so is known by its place. */
+static void add_launch(SubjectSearch *search, Subject subject) {
+    const Launch *launch = subject.loop->node->loop.launch;
+    const char *key = launch->has_any_grid
+                          ? arena_printf(search->arena, "launch %s", loc_key(search->arena, subject.loop->span.start))
+                          : arena_printf(search->arena, "kernel %s %s", launch->name, subject.source->unit->path);
+    const Cost *cost = &subject.loop->cost;
+    subject.seconds = cost->expected.seconds;
+    subject.is_quiet = cost->certainty == CERTAINTY_INCOMPLETE || set_up_only_fills_or_prints(cost) ||
+                       onset_is_cheap(subject.function->target, subject.seconds);
+    const size_t *known = map_get_string(&search->by_place, key);
+    if (!known) {
+        map_put_string(search->arena, &search->by_place, key,
+                       arena_copy(search->arena, &search->subjects.count, sizeof(size_t)));
+        VEC_PUSH(search->arena, search->subjects, subject);
+    } else if (search->subjects.items && is_better_launch(&subject, &search->subjects.items[*known])) {
+        search->subjects.items[*known] = subject;
+    }
+}
+
+/* A library's kernel has no lines of its own: all of it is placed at the call. */
+static bool is_users_kernel(Arena *arena, const Node *launch) {
+    NodeList nodes = tree_flatten(arena, launch_loops(launch).body);
+    VEC_EACH (node, nodes)
+        if (!loc_equal((*node)->loc, launch->loc))
+            return true;
+    return false;
+}
+
+static void add_launches(SubjectSearch *search, Subject subject, const LoopReportList *loops) {
+    subject.siblings = loops;
+    for (subject.index = 0; subject.index < loops->count; subject.index++) {
+        subject.loop = loops->items[subject.index];
+        if (!subject.loop->cost.gpu)
+            add_launches(search, subject, &subject.loop->loops);
+        else if (subject.loop->runs > 0 && subject.loop->cost.gpu->nodes &&
+                 is_users_kernel(search->arena, subject.loop->node))
+            add_launch(search, subject);
+    }
+}
+
+static void add_device_work(SubjectSearch *search, const FunctionReport *function, const SourceFunction *source) {
+    if (!function->loops.count || !nest_has_launch(function->nest))
+        return;
+    Subject subject = {function, source, .kind = SUBJECT_LAUNCH, .is_assumed = rests_on_assumed(function)};
+    add_launches(search, subject, &function->loops);
+    if (!(function->cost.link.seconds > 0))
+        return;
+    subject.kind = SUBJECT_COPIES;
+    subject.siblings = &function->loops;
+    subject.loop = function->loops.items[0];
+    subject.is_quiet =
+        function->cost.certainty == CERTAINTY_INCOMPLETE || !(function->cost.link.seconds >= cheap_copy_seconds);
+    VEC_PUSH(search->arena, search->subjects, subject);
 }
 
 static bool calls_the_unknown(const FunctionReport *entry) {
@@ -158,5 +229,7 @@ SubjectList subjects_find(Arena *arena, const Frontend *frontend, const Report *
     }
     if (report->entry)
         mark_doubtful(&search.subjects, report->entry, standings != NULL);
+    for (size_t k = 0; k < report->functions.count; k++)
+        add_device_work(&search, report->functions.items[k], &frontend->functions.items[k]);
     return search.subjects;
 }

@@ -4,12 +4,19 @@
 #include "analyzer/frontend/frontend.h"
 #include "models/report/report.h"
 
+typedef enum {
+    SUBJECT_NEST,
+    SUBJECT_LAUNCH,
+    SUBJECT_COPIES, /* those of a host function; its loop is the function's first */
+} SubjectKind;
+
 typedef struct {
     const FunctionReport *function; /* with its loops as written */
     const SourceFunction *source;
     const LoopReportList *siblings; /* the loops of the body that it stands in, */
     size_t index;                   /* and its place among them */
     LoopReport *loop;
+    SubjectKind kind;
     double seconds;            /* expected, under the schedule that applies */
     double time_share;         /* of a program, summed over its calls as `seconds` then is; 0 if it is not ranked so */
     double weight;             /* the share by which a ranked one is judged: see program_subjects */
@@ -34,5 +41,6 @@ static inline bool subject_is_ranked(const Subject *subject) { return subject->t
 
 /* Each outermost loop, looking through those that only drive calls. A loop that several functions reach is listed once:
  * where its sizes are known, else in its own function, else where it costs most. In the order of the report.
- * A ranked program's nests come first, as its entry calls them, unless they were given sizes of their own. */
+ * A ranked program's nests come first, as its entry calls them, unless they were given sizes of their own.
+ * Kernels come last, each once: alone, unless only a host function knows its sizes. */
 SubjectList subjects_find(Arena *arena, const Frontend *frontend, const Report *report);

@@ -41,9 +41,14 @@ static const double row_elements = 8;      /* a longer stride goes from row to r
 static const double far_stride_lines = 16; /* beyond this, an access is said to use only its own bytes of a line */
 static const double gather_slowdown = 4;   /* of arithmetic under its roof: code with gathers seldom gets SIMD */
 
+/* Kernels */
+static const double wasteful_request = 1.75; /* sectors or turns over the least: a misaligned row explains less */
+static const double low_occupancy = 0.5;     /* above this, more warps seldom hide more */
+
 /* The time of one call under which a nest is cheap */
 static const double cheap_cpu_seconds = 100e-6;
 static const double cheap_device_seconds = 20e-6;       /* a few launches */
+static const double cheap_copy_seconds = 100e-6;        /* a few copies of next to nothing */
 static const double cheap_microcontroller_cycles = 1e5; /* about a millisecond, a usual period of control or sampling */
 
 /* The shares of time under which a nest is cheap however long it runs */
@@ -72,5 +77,6 @@ enum {
     KERNEL_ITERATIONS = 256,        /* a callee's nest with fewer in a call is a detail of the caller's loop */
     FLAT_KERNEL_ITERATIONS = 32768, /* likewise a single loop, which may be over one long row */
     MOST_QUOTED_SIZES = 4,          /* of those that a warning rests on; JSON has them all */
+    REGISTER_STEP = 8,              /* a thread's registers are handed out in such steps */
     SMALL_SIZE = 64, /* assumed sizes up to this are tile sizes, radii and the like, and are not scaled */
 };

@@ -48,19 +48,39 @@ static double runs_of(const LoopReportList *loops, size_t id) {
     return runs;
 }
 
-Trial trial_new(Arena *arena, Budget *budget, const FunctionReport *function, const AnalysisOptions *options,
-                LoopReport *const *loops, size_t count, bool is_ranked) {
+static Trial trial_begin(Arena *arena, Budget *budget, const FunctionReport *function, const AnalysisOptions *options) {
     Trial trial = {.arena = arena,
                    .target = function->target,
                    .options = *options,
                    .function = function->nest,
-                   .is_ranked = is_ranked,
                    .budget = budget,
                    .search_steps = INT64_MAX};
     trial.options.bindings = &function->bindings;
     trial.options.ranking_only = true;
     trial.options.routines_scheduled = true;
     trial.options.formulas = trial.options.regimes = false;
+    return trial;
+}
+
+static const Outline *outline_of(const Trial *trial) {
+    Outline *outline = outline_build(trial->arena, trial->base->nest, trial->options.bindings, false);
+    outline_count(outline, trial->base->measure);
+    return outline;
+}
+
+Trial trial_whole(Arena *arena, Budget *budget, const FunctionReport *function, const AnalysisOptions *options) {
+    Trial trial = trial_begin(arena, budget, function, options);
+    trial.nest = function->nest;
+    trial.base = function;
+    trial.runs = 1;
+    trial.outline = outline_of(&trial);
+    return trial;
+}
+
+Trial trial_new(Arena *arena, Budget *budget, const FunctionReport *function, const AnalysisOptions *options,
+                LoopReport *const *loops, size_t count, bool is_ranked) {
+    Trial trial = trial_begin(arena, budget, function, options);
+    trial.is_ranked = is_ranked;
     NodeList nodes = {0};
     for (size_t k = 0; k < count; k++)
         VEC_PUSH(arena, nodes, (Node *)loops[k]->node);
@@ -73,9 +93,7 @@ Trial trial_new(Arena *arena, Budget *budget, const FunctionReport *function, co
     trial.nest = alone;
     trial.base = trial_at(&trial, trial.nest, &function->bindings);
     trial.runs = is_ranked ? runs_of(&trial.base->loops, loops[0]->node->id) : (double)loops[0]->runs;
-    Outline *outline = outline_build(arena, trial.base->nest, &function->bindings, false);
-    outline_count(outline, trial.base->measure);
-    trial.outline = outline;
+    trial.outline = outline_of(&trial);
     return trial;
 }
 

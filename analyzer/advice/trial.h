@@ -36,6 +36,8 @@ struct Remedy {
  * only repeat them are left out, unless the data stays in cache from one repetition to the next. */
 Trial trial_new(Arena *arena, Budget *budget, const FunctionReport *function, const AnalysisOptions *options,
                 LoopReport *const *loops, size_t count, bool is_ranked);
+/* All of the function, as its report has it. */
+Trial trial_whole(Arena *arena, Budget *budget, const FunctionReport *function, const AnalysisOptions *options);
 
 /* False, which the budget then records, if it is spent. */
 bool trial_may_go_on(Budget *budget);

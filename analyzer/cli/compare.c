@@ -3,8 +3,42 @@
 #include "analyzer/cli/variants.h"
 #include "models/base/parallel.h"
 #include "models/rewrite/steps.h"
+#include "models/search/blocks.h"
 
 #include <stdatomic.h>
+
+static bool sweeps_block(const VariantGrid *grid, const Setting *setting, const Nest *nest) {
+    bool is_block = launch_setting_key(setting, nest) == KEY_BLOCK;
+    for (int axis = 0; axis < LAUNCH_AXES; axis++)
+        is_block |= text_equal(setting->name, launch_part_name(LAUNCH_BLOCK + axis));
+    VEC_EACH (axis, grid->axes)
+        if (is_block && text_equal(axis->name, setting->name))
+            return true;
+    return false;
+}
+
+/* A grid from the source or a comment is meant for the block that comes with it, so it follows a block that is swept.
+ * So does the shared memory. What a flag gives stays. */
+static void follow_block(Arena *arena, const VariantGrid *grid, const GridPoint *point, Bindings *bindings) {
+    const Nest *nest = point->function->nest;
+    AnalysisOptions unswept = point->options;
+    unswept.settings = (SettingList){0};
+    VEC_EACH (setting, point->options.settings)
+        if (!sweeps_block(grid, setting, nest))
+            VEC_PUSH(arena, unswept.settings, *setting);
+    if (!nest_is_kernel(nest) || unswept.settings.count == point->options.settings.count)
+        return;
+    Bindings before = analysis_bindings(arena, nest, point->target, &unswept);
+    if (before.sizes[launch_size(nest, LAUNCH_BLOCK)].from == FROM_ASSUMED)
+        return;
+    int64_t block[LAUNCH_AXES];
+    for (int axis = 0; axis < LAUNCH_AXES; axis++)
+        block[axis] = bindings->sizes[launch_size(nest, LAUNCH_BLOCK + axis)].value;
+    Bindings after = blocks_rebind(arena, nest, &before, block);
+    for (size_t k = 0; k < nest->sizes.count; k++)
+        if (bindings->sizes[k].from != FROM_FLAG)
+            bindings->sizes[k] = after.sizes[k];
+}
 
 /* Sizes that nobody gave are assumed once, as large as any variant wants them, so that all solve the same problem. */
 static void bind_sizes(Arena *arena, VariantGrid *grid) {
@@ -12,6 +46,7 @@ static void bind_sizes(Arena *arena, VariantGrid *grid) {
     VEC_EACH (point, grid->points) {
         const Nest *nest = point->function->nest;
         Bindings bindings = analysis_bindings(arena, nest, point->target, &point->options);
+        follow_block(arena, grid, point, &bindings);
         point->options.bindings = arena_copy(arena, &bindings, sizeof bindings);
         for (size_t k = 0; k < nest->sizes.count; k++) {
             const SizeValue *known = map_get_string(&largest, nest->sizes.items[k].name), *own = &bindings.sizes[k];
@@ -49,6 +84,10 @@ static void analyze_point(Arena *arena, size_t index, void *context) {
     Error err = {0};
     StepList steps = steps_join(arena, point->function->written_steps, point->steps);
     FunctionReport *report = analyze_with(arena, point->function->nest, steps, point->target, &point->options, &err);
+    if (!report && !steps.count && point->target->kind == DEVICE_GPU) { /* it cannot run, and is listed so */
+        batch->failures[index] = arena_copy(arena, &err, sizeof err);
+        report = analyze_nest(arena, point->function->nest, point->target, &point->options);
+    }
     if (report) {
         report->steps = point->steps;
         report->with = point->with;
@@ -60,12 +99,29 @@ static void analyze_point(Arena *arena, size_t index, void *context) {
     progress_step(batch->progress, batch->grid->points.count, point->variant.label);
 }
 
+/* Once its sizes are bound, nothing else would find a launch's formula at fault. */
+static bool check_launch(const GridPoint *point, Error *err) {
+    for (LaunchKey key = 0; key < KEY_NONE; key++) {
+        const Nest *nest = point->function->nest;
+        const Setting *setting = launch_setting(&point->options.settings, nest, key);
+        if (setting && !launch_setting_values(setting, nest, point->options.bindings, &(LaunchValues){0}, err))
+            return false;
+    }
+    return true;
+}
+
 static bool analyze_grid(Arena *arena, const Options *options, VariantGrid *grid, Progress *progress, Error *err) {
     bind_sizes(arena, grid);
+    VEC_EACH (point, grid->points)
+        if (!check_launch(point, err))
+            return false;
     VariantBatch batch = {grid, progress, ARENA_ARRAY(arena, const Error *, grid->points.count), SIZE_MAX};
     parallel_for(arena, grid->points.count, options->jobs, analyze_point, &batch);
+    bool any_runs = false;
     for (size_t k = 0; k < grid->points.count; k++)
-        if (batch.failures[k]) {
+        any_runs |= !batch.failures[k];
+    for (size_t k = 0; k < grid->points.count; k++)
+        if (batch.failures[k] && (!any_runs || !grid->points.items[k].variant.report)) {
             *err = *batch.failures[k];
             return false;
         }

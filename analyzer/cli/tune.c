@@ -4,6 +4,7 @@
 #include "analyzer/cli/variants.h"
 #include "models/lower/unfold.h"
 #include "models/rewrite/steps.h"
+#include "models/search/blocks.h"
 
 static void show_progress(double share, void *progress) { progress_set(progress, share, NULL); }
 
@@ -40,6 +41,28 @@ static Status write_patch(Arena *arena, const Options *options, const Frontend *
     return command_write(arena, options, &(Text){.arena = arena}, err);
 }
 
+static Status tune_kernel(Arena *arena, const Options *options, const Frontend *frontend, const Target *target,
+                          const AnalysisOptions *analysis, Error *err) {
+    const Nest *nest = frontend->functions.items[0].nest;
+    const char *obstacle = blocks_obstacle(arena, nest);
+    if (obstacle) {
+        error_set(err, nest->loc, "the block of `%s` cannot be searched: %s", nest->name, obstacle);
+        error_remedy(err, "sweep the macro that sets it, as in `rafter compare --sweep TILE=8..32 "
+                          "--grid n/TILE,n/TILE --block TILE,TILE`");
+        return STATUS_BAD_INPUT;
+    }
+    if (options->emit_patch) {
+        error_set(err, nest->loc, "no patch can be made for a kernel's launch");
+        error_remedy(err, "leave out --emit-patch, and change the launch by hand");
+        return STATUS_BAD_INPUT;
+    }
+    const FunctionReport *base = analyze_with(arena, nest, (StepList){0}, target, analysis, err);
+    if (!base)
+        return STATUS_BAD_INPUT;
+    return variants_write(arena, options, blocks_tune(arena, base, analysis, (size_t)options->top), &frontend->sources,
+                          err);
+}
+
 static int run_tune(Arena *arena, const Options *options, Error *err) {
     PipelineRequest request = request_from_options(arena, options);
     if (!request_has_files(options, &request, err))
@@ -61,6 +84,8 @@ static int run_tune(Arena *arena, const Options *options, Error *err) {
 
     const SourceFunction *function = frontend->functions.items;
     AnalysisOptions analysis = pipeline_options(&request.analysis, function);
+    if (nest_is_kernel(function->nest) && !(request.with && *request.with))
+        return tune_kernel(arena, options, frontend, target, &analysis, err);
     Bindings bindings = analysis_bindings(arena, function->nest, target, &analysis);
     analysis.bindings = &bindings;
     TuneOptions tune = {.written = function->written_steps,
@@ -87,7 +112,7 @@ const Command tune_command = {
     .summary = "search loop orders, tile sizes and padding",
     .details = "Searches the function's costliest nests for the legal rewrite with the shortest expected time on the "
                "target, and shows the best few with the steps that reproduce each. Nothing is run. Steps given with "
-               "--with are applied first.",
+               "--with are applied first. For a GPU kernel it searches the block.",
     .examples = "rafter tune matmul.c --function matmul --set n=2048\n"
                 "rafter tune stencil.c --function seven_point --set n=1024 --target xeon-8480 --threads all\n"
                 "rafter tune matmul.c --function matmul --set n=2048 --emit-patch | patch -p1\n",

@@ -18,10 +18,19 @@ static double seconds_of(const Variant *variant) {
     return isnan(variant->report->cost.expected.seconds) ? INFINITY : variant->report->cost.expected.seconds;
 }
 
+bool comparison_cannot_run(const FunctionReport *report) {
+    VEC_EACH (note, report->cost.notes)
+        if (note->code == NOTE_LAUNCH_FAILS)
+            return true;
+    return false;
+}
+
 const char *comparison_disqualifies(const FunctionReport *report) {
     VEC_EACH (note, report->cost.notes)
         if (note->code == NOTE_DOES_NOT_FIT)
             return "does not fit its target";
+    if (comparison_cannot_run(report))
+        return "cannot run";
     return report->cost.certainty == CERTAINTY_INCOMPLETE ? "is incomplete" : NULL;
 }
 
@@ -45,12 +54,13 @@ static bool far_apart(double a, double b) { return a > 1.1 * b || b > 1.1 * a; }
 static bool changes_problem(const Comparison *comparison, size_t axis) {
     int64_t first_value = comparison->axes.items[axis].values.items[0];
     VEC_EACH (first, comparison->variants) {
-        if (first->point[axis] != first_value)
+        if (first->point[axis] != first_value || comparison_cannot_run(first->report))
             continue;
         const Cost *a = &first->report->cost;
         VEC_EACH (other, comparison->variants) {
             const Cost *b = &other->report->cost;
-            if (first->series == other->series && same_point(comparison, first, other, axis, false) &&
+            if (first->series == other->series && !comparison_cannot_run(other->report) &&
+                same_point(comparison, first, other, axis, false) &&
                 (cost_work(a) == 0
                      ? far_apart(a->traffic.footprint_bytes, b->traffic.footprint_bytes) && !first->report->steps.count
                      : far_apart(cost_work(a), cost_work(b))))
@@ -73,8 +83,15 @@ static void find_problems(Arena *arena, Comparison *comparison) {
             VEC_PUSH(arena, baselines, variant);
             VEC_PUSH(arena, winners, NULL);
         }
+        if (comparison_cannot_run(baselines.items[problem]->report) && !comparison_cannot_run(variant->report)) {
+            baselines.items[problem]->is_baseline = false;
+            baselines.items[problem] = variant;
+            variant->is_baseline = true;
+        }
         variant->speedup =
-            baselines.items[problem]->report->cost.expected.seconds / variant->report->cost.expected.seconds;
+            comparison_cannot_run(variant->report)
+                ? NAN
+                : baselines.items[problem]->report->cost.expected.seconds / variant->report->cost.expected.seconds;
         Variant **winner = &winners.items[problem];
         if (competes(variant) && (!*winner || seconds_of(variant) < seconds_of(*winner)))
             *winner = variant;
@@ -124,6 +141,19 @@ static const char *sizes_text(Arena *arena, const Comparison *comparison, const 
     return strings_join(arena, &parts, ", ");
 }
 
+/* Its label, with the swept values that are no sizes and that the label does not show. */
+static const char *name_of(Arena *arena, const Comparison *comparison, const Variant *variant) {
+    StringList parts = {0};
+    for (size_t axis = 0; axis < comparison->axes.count && text_equal(variant->label, variant->series); axis++)
+        if (!comparison->axes.items[axis].is_size && variant->point[axis] >= 0)
+            VEC_PUSH(arena, parts,
+                     arena_printf(arena, "%s=%" PRId64, comparison->axes.items[axis].name, variant->point[axis]));
+    const char *values = strings_join(arena, &parts, ", ");
+    if (!parts.count)
+        return variant->label;
+    return comparison->series.count == 1 ? values : arena_printf(arena, "%s, %s", variant->label, values);
+}
+
 static void explain_winner(Arena *arena, Comparison *comparison) {
     const Variant *winner = comparison_winner(comparison), *rival = winner ? rival_of(comparison, winner) : NULL;
     if (!rival || isinf(seconds_of(rival)))
@@ -131,11 +161,12 @@ static void explain_winner(Arena *arena, Comparison *comparison) {
     const char *sizes = sizes_text(arena, comparison, winner, SIZE_MAX);
     const char *lead = *sizes ? arena_printf(arena, "At %s, ", sizes) : "";
     double gain = seconds_of(rival) / seconds_of(winner);
+    const char *first = name_of(arena, comparison, winner), *second = name_of(arena, comparison, rival);
     const char *sentence =
         gain > noticeable
-            ? arena_printf(arena, "%s`%s` is %s times as fast as `%s`: %s.", lead, winner->label,
-                           quantity_plain(gain).text, rival->label, reason_faster(arena, winner->report, rival->report))
-            : arena_printf(arena, "%s`%s` and `%s` are as fast as each other%s%s%s.", lead, winner->label, rival->label,
+            ? arena_printf(arena, "%s`%s` is %s times as fast as `%s`: %s.", lead, first, quantity_plain(gain).text,
+                           second, reason_faster(arena, winner->report, rival->report))
+            : arena_printf(arena, "%s`%s` and `%s` are as fast as each other%s%s%s.", lead, first, second,
                            cost_held_by_name(&rival->report->cost) ? "; what holds the latter is `" : "",
                            cost_held_by_name(&rival->report->cost) ? cost_held_by_name(&rival->report->cost) : "",
                            cost_held_by_name(&rival->report->cost) ? "`" : "");
@@ -186,8 +217,8 @@ static void explain_disqualified(Arena *arena, Comparison *comparison) {
         const char *sizes = sizes_text(arena, comparison, variant, SIZE_MAX);
         bool is_last = variant == &VEC_LAST(comparison->variants);
         VEC_PUSH(arena, comparison->conclusions,
-                 arena_printf(arena, "`%s`%s%s %s, so it cannot win%s.", variant->label, *sizes ? " at " : "", sizes,
-                              reason, is_last ? "" : "; nor can those listed after it"));
+                 arena_printf(arena, "`%s`%s%s %s, so it cannot win%s.", name_of(arena, comparison, variant),
+                              *sizes ? " at " : "", sizes, reason, is_last ? "" : "; nor can those listed after it"));
         return;
     }
 }

@@ -36,6 +36,9 @@ typedef struct {
  * all the rest. */
 void comparison_rank(Arena *arena, Comparison *comparison);
 
+/* Whether it has a launch that its target refuses, so that its figures mean nothing. */
+bool comparison_cannot_run(const FunctionReport *report);
+
 /* Why its time is no ground for choosing it, as in "it is incomplete" without the "it"; NULL if it is one. */
 const char *comparison_disqualifies(const FunctionReport *report);
 

@@ -40,7 +40,9 @@ bool variant_is_possible(const Nest *nest, Error *err) {
     if (!nest_has_launch(nest))
         return true;
     error_set(err, nest->loc, "`%s` is or launches a GPU kernel, which is analysed only as written", nest->name);
-    return error_remedy(err, "compare launches or macros with `rafter compare --sweep`");
+    return error_remedy(
+        err,
+        "compare launches or macros with `rafter compare --sweep`, or search one kernel's block with `rafter tune`");
 }
 
 const Rewrite *variant_rewrite(Arena *arena, const Nest *nest, StepList steps, const Target *target,

@@ -187,7 +187,8 @@ bool launch_setting_values(const Setting *setting, const Nest *nest, const Bindi
         error_set(err, setting->said_at, "`%s %.80s` is negative, too large or divides by zero", flags[key], text);
     else
         return true;
-    return error_remedy(err, "write whole numbers, or formulas over the kernel's sizes, such as %s", examples[key]);
+    return error_remedy(err, "write whole numbers, or formulas over the kernel's sizes, such as %s%s", examples[key],
+                        *reader.unknown ? "; a macro counts as a size once `--set` or a comment gives it" : "");
 }
 
 bool launch_setting_parse(Arena *arena, LaunchKey key, const char *text, Setting pattern, SettingList *settings,

@@ -109,6 +109,12 @@ static void add_row(const ComparisonPage *page, Table *table, size_t row) {
     bool is_nameless = page->comparison->series.count == 1 && text_equal(variant->label, variant->series) &&
                        page->comparison->axes.count;
     table_cell(table, ink, "%s", page->labels_apart || is_nameless ? "" : variant->label);
+    if (comparison_cannot_run(report)) {
+        while ((table->cells.count + 1) % table->columns.count)
+            table_cell(table, ink, "%s", "");
+        table_cell(table, INK_RED, "cannot run");
+        return;
+    }
     const char *unit = wording_work_unit(cost);
     table_cell(table, ink, "%s", page->shows_work ? quantity_si(per.work, unit).text : "");
     for (size_t k = 0; k < page->levels.count; k++) {
@@ -184,9 +190,14 @@ static CaveatList gather_caveats(const ComparisonPage *page) {
         const FunctionReport *report = page->rows.items[row]->report;
         if (report->legal != LEGAL_YES)
             add_caveat(arena, &caveats, row, placed(arena, report, report->obstacle));
+        VEC_EACH (note, report->cost.notes)
+            if (note->code == NOTE_LAUNCH_FAILS)
+                add_caveat(arena, &caveats, row, placed(arena, report, *note));
     }
     for (size_t row = 0; row < page->rows.count; row++) {
         const FunctionReport *report = page->rows.items[row]->report;
+        if (comparison_cannot_run(report))
+            continue;
         VEC_EACH (note, report->cost.notes)
             add_caveat(arena, &caveats, row, placed(arena, report, *note));
         VEC_EACH (note, report->with_notes)
@@ -228,7 +239,8 @@ static ComparisonPage lay_out(Text *out, const Comparison *comparison, const Vie
     for (size_t row = 0; row < page.rows.count; row++) {
         const Variant *variant = page.rows.items[row], *before = page.rows.items[row ? row - 1 : 0];
         double work = cost_work(&variant->report->cost), work_before = cost_work(&before->report->cost);
-        page.shows_work |= variant->problem == before->problem && fabs(work - work_before) > 0.02 * work;
+        page.shows_work |= !comparison_cannot_run(variant->report) && variant->problem == before->problem &&
+                           fabs(work - work_before) > 0.02 * work;
         page.shows_cycles |= view->per && variant->report->target->kind == DEVICE_MICROCONTROLLER;
         page.labels_apart |= comparison->searched || strlen(variant->label) > WIDEST_LABEL;
         for (size_t axis = 0; axis < comparison->axes.count; axis++)

@@ -5,6 +5,7 @@
 #include "analyzer/system/file.h"
 #include "models/base/integer.h"
 #include "models/report/per.h"
+#include "models/sizes/launches.h"
 
 #include <string.h>
 
@@ -82,6 +83,8 @@ LoopTable loops_table(const Page *page, const FunctionReport *const *functions, 
     for (size_t k = 0; k < count; k++) {
         loops.usual_threads = (int)int_min(loops.usual_threads, functions[k]->cost.roof.threads);
         find_own_loops(page->arena, &functions[k]->loops, &loops.own_loops);
+        if (functions[k]->cost.gpu)
+            map_put_string(page->arena, &loops.own_loops, functions[k]->name, functions[k]);
     }
     return loops;
 }
@@ -130,7 +133,11 @@ static void add_name(LoopRows *rows, const LoopReport *loop, const LoopReport *p
     table_cell(rows->table, INK_FAINT, "%s%s%d",
                elsewhere ? terminal_shorten(arena, path_name(loc.file), LONGEST_NAME) : "", elsewhere ? ":" : "",
                loc.line);
-    const char *name = terminal_shorten(arena, wording_loop(loop), LONGEST_NAME);
+    const char *name = wording_loop(loop);
+    /* Kernels are told apart by their ends: `softmax_forward_kernel2`. */
+    name = loop->label && !strchr(name, '<') && nest_has_launch(rows->function->nest)
+               ? terminal_shorten_start(arena, name, LONGEST_NAME)
+               : terminal_shorten(arena, name, LONGEST_NAME);
     if (loop->call && !loop->label && (!parent || parent->call != loop->call))
         name = terminal_shorten(arena, arena_printf(arena, "%s in %s", name, loop->call->function), LONGEST_NAME);
     table_cell(rows->table, depth ? INK_PLAIN : INK_BOLD, "%*s%s", depth, "", name);
@@ -144,6 +151,10 @@ static bool is_hidden(const LoopRows *rows, const LoopReport *loop) {
            (rows->is_long || map_get_string(&rows->shared->own_loops, key_of(rows->page->arena, loop)));
 }
 
+static bool is_kernel_shown_alone(const LoopRows *rows, const LoopReport *loop) {
+    return loop->cost.gpu && !rows->function->cost.gpu && map_get_string(&rows->shared->own_loops, loop->label);
+}
+
 static void add_loops(LoopRows *rows, const LoopReportList *loops, const LoopReport *parent, int depth) {
     VEC_EACH (each, *loops) {
         const LoopReport *loop = *each;
@@ -155,7 +166,8 @@ static void add_loops(LoopRows *rows, const LoopReportList *loops, const LoopRep
         }
         add_name(rows, loop, parent, depth);
         add_figures(rows, loop, &loop->cost, parent && loops->count == 1);
-        add_loops(rows, &loop->loops, loop, depth + 1);
+        if (!is_kernel_shown_alone(rows, loop))
+            add_loops(rows, &loop->loops, loop, depth + 1);
     }
 }
 
