@@ -192,13 +192,14 @@ static bool assumes_block(const Trial *trial) {
 Diagnosis diagnose_occupancy(const Trial *trial) {
     Arena *arena = trial->arena;
     const KernelShape *shape = launch_in(trial->base)->shape;
-    if (shape->occupancy > low_occupancy || shape->launch->loop.launch->has_any_grid || assumes_block(trial))
+    double occupancy = shape->occupancy * fmin(shape->waves, 1);
+    if (occupancy > low_occupancy || shape->launch->loop.launch->has_any_grid || assumes_block(trial))
         return (Diagnosis){0};
     Diagnosis diagnosis = {RULE_LOW_OCCUPANCY, .subject = shape->launch->loop.launch->name, .is_minor = true};
     offer_block(trial, &diagnosis);
-    if (diagnosis.is_minor && shape->limit == OCCUPANCY_REGISTERS)
+    if (diagnosis.is_minor && shape->waves > 1 && shape->limit == OCCUPANCY_REGISTERS)
         offer_registers(trial, &diagnosis, shape, shape->resident_blocks + (shape->resident_blocks + 1) / 2);
-    if (diagnosis.is_minor && shape->limit == OCCUPANCY_SHARED)
+    if (diagnosis.is_minor && shape->waves > 1 && shape->limit == OCCUPANCY_SHARED)
         offer_shared(trial, &diagnosis, shape);
     const char *cause =
         shape->limit == OCCUPANCY_REGISTERS ? arena_printf(arena, "a thread has %s%" PRId64 " registers",

@@ -140,7 +140,7 @@ void diagnostics_write_costliest(Text *out, const Results *results, const Termin
         VEC_PUSH(arena, shown, place);
         table_cell(&table, INK_BOLD, "%s", quantity_seconds(nest->expected_seconds).text);
         table_cell(&table, INK_PLAIN, "%s", place);
-        table_cell(&table, INK_PLAIN, "%s", nest->function);
+        table_cell(&table, INK_PLAIN, "%s", terminal_shorten(arena, nest->function, MOST_SIZES_COLUMNS));
         table_cell(&table, INK_PLAIN, "%s", nest->held_by ? nest->held_by : nest->verdict);
         table_cell(&table, INK_FAINT, "%s", terminal_shorten(arena, nest->sizes, MOST_SIZES_COLUMNS));
     }

@@ -1,5 +1,6 @@
 #include "analyzer/report/working.h"
 
+#include "analyzer/report/launch_facts.h"
 #include "analyzer/report/wording.h"
 
 #include <inttypes.h>
@@ -32,6 +33,13 @@ static void add_sizes(const Working *working) {
         say(working, "%s = %" PRId64 ", %s", size->name, size->value.value, origins[size->value.from]);
 }
 
+static void add_launch(const Working *working) {
+    working->section->describes_launch = true;
+    LaunchFacts facts = working->cost->gpu ? launch_facts(working->arena, working->cost->gpu) : (LaunchFacts){0};
+    VEC_EACH (fact, facts)
+        say(working, "%s: %s", fact->topic, fact->text);
+}
+
 static void add_operations(const Working *working) {
     Arena *arena = working->arena;
     const Cost *cost = working->cost;
@@ -49,8 +57,8 @@ static void add_operations(const Working *working) {
                      arena_printf(arena, "%s in %s", wording_percent(cost_precision_share(cost, precision)).text,
                                   precision_name(precision)));
     if (working->loop)
-        say(working, "%.0Lf iterations in %.0Lf run%s", working->loop->iterations, working->loop->runs,
-            working->loop->runs == 1 ? "" : "s");
+        say(working, "%.0Lf %s in %.0Lf run%s", working->loop->iterations, cost->gpu ? "threads" : "iterations",
+            working->loop->runs, working->loop->runs == 1 ? "" : "s");
     say(working, "%.0Lf FLOPs%s%s", cost->work.flops, counted.count ? " = " : "", strings_join(arena, &counted, " + "));
     if (cost->work.int_ops > 0)
         say(working, "%.0Lf integer operations on data", cost->work.int_ops);
@@ -219,6 +227,7 @@ SectionList working_sections(Arena *arena, const Terminal *terminal, const Funct
         void (*add)(const Working *working);
     } parts[] = {
         {"Sizes", add_sizes},
+        {"Kernel", add_launch},
         {"Work", add_operations},
         {"Formulas", add_formulas},
         {"Traffic by array", add_arrays},

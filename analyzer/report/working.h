@@ -8,7 +8,7 @@ typedef struct {
     const char *title;
     Table table; /* with no cells if there is none */
     StringList paragraphs;
-    bool lists_sizes;
+    bool lists_sizes, describes_launch;
 } Section;
 typedef VEC(Section) SectionList;
 

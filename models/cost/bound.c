@@ -57,7 +57,7 @@ static void time_arithmetic(const Study *study, const Scope *scope, Cost *cost) 
         cost->roof.has_arithmetic = true;
         cost->roof.peak = most / seconds[engine.unit][engine.precision];
         const Contraction *contraction = study->contractions[site_index(study->outline, site)];
-        if (contraction && study->machine.model->has_dataflow)
+        if (contraction && study->machine.model->has_dataflow && !study->shapes)
             cost->roof.stationary = contraction_stationary(study->arena, contraction, site->scope);
     }
     if (untimed > 0.01 * most)

@@ -66,7 +66,8 @@ bool kernel_relies_on_warps(const Node *launch) {
 }
 
 const Nest *kernel_exchange_threads(Arena *arena, const Nest *nest, const Node *launch) {
-    if (kernel_relies_on_warps(launch))
+    if (kernel_relies_on_warps(launch) ||
+        !nodes_move_with(&launch->loop.body, launch_loops(launch).block[1]->loop.iterator))
         return NULL;
     KernelEdit edit = edit_begin(arena, nest, launch);
     LaunchLoops loops = launch_loops(edit.launch);

@@ -90,6 +90,25 @@ SCRATCH_TEST(keeps_data_on_the_device) {
     assert_finding(&kept, "transfer-bound", 8, "256 MiB", "from call to call");
 }
 
+SCRATCH_TEST(leaves_a_library_and_ignored_kernels_alone) {
+    scratch_write(scratch, "k.cu",
+                  "#include <cublas_v2.h>\n"
+                  "void blas(cublasHandle_t h, int n, float *a, float *x, float *y) { float one = 1;\n"
+                  "    cublasSaxpy(h, n, &one, x, 64, y, 64); }\n"
+                  "// rafter: ignore uncoalesced\n"
+                  "__global__ void apart(int n, float *x) {\n"
+                  "    int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) x[64 * i] *= 2; }\n");
+    Run run = RAFTER(scratch, "check", "k.cu", "--set", "n=2^22", ON_GPU);
+    assert_status(run, 0);
+    assert_int_equal(count_findings(&run), 0);
+}
+
+SCRATCH_TEST(the_page_describes_the_launch) {
+    Run run =
+        RAFTER(scratch, "examples/transpose.cu", "--function", "tiled", "--target", "a100-sxm", "--format", "html");
+    assert_non_null(strstr(run.out, "launch: 256x256 blocks of 32x8 threads"));
+}
+
 SCRATCH_TEST(reaches_sarif_and_baselines) {
 #define TRANSPOSE "check", "examples/transpose.cu", "--target", "a100-sxm"
     Run sarif = RAFTER(scratch, TRANSPOSE, "--format", "sarif", "-Wno-uncoalesced");
@@ -109,6 +128,8 @@ int main(void) {
         scratch_unit_test(pads_a_tile),
         scratch_unit_test(raises_the_occupancy),
         scratch_unit_test(keeps_data_on_the_device),
+        scratch_unit_test(leaves_a_library_and_ignored_kernels_alone),
+        scratch_unit_test(the_page_describes_the_launch),
         scratch_unit_test(reaches_sarif_and_baselines),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

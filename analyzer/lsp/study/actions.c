@@ -115,7 +115,8 @@ static void offer_ignore(const EditorScene *scene, json_t *actions, const Findin
     SourceLoc loc = finding->loop->span.start;
     json_t *edits =
         comment_before(scene, statement_at(scene->source, loc), arena_printf(scene->arena, "ignore %s", finding->rule));
-    const char *title = arena_printf(scene->arena, "Ignore %s in this loop", finding->rule);
+    const char *title =
+        arena_printf(scene->arena, "Ignore %s in this %s", finding->rule, finding->loop->cost.gpu ? "kernel" : "loop");
     attach(scene, add_action(scene, actions, lines_at(scene->source, loc), title, edits), finding);
 }
 

@@ -125,6 +125,9 @@ static void add_working(Card *card, const FunctionReport *function, const LoopRe
 static const char *title_of(Arena *arena, const FunctionReport *function, const LoopReport *loop) {
     if (!loop)
         return arena_printf(arena, "`%s`", function->name);
+    if (loop->cost.gpu)
+        return function->cost.gpu ? arena_printf(arena, "Kernel `%s`", function->name)
+                                  : arena_printf(arena, "Launch of `%s` in `%s`", loop->label, function->name);
     const char *name = loop->label || loop->variable ? arena_printf(arena, "Loop `%s`", wording_loop(loop)) : "Loop";
     return arena_printf(arena, "%s %s `%s`", name, loop->call ? "as called from" : "in", function->name);
 }

@@ -122,7 +122,8 @@ static void add_row(const ComparisonPage *page, Table *table, size_t row) {
         table_cell(table, ink, "%s", level ? quantity_bytes(per_bytes(&per, level_bytes(level))).text : "-");
     }
     table_cell(table, ink, "%s", cost_work(cost) > 0 ? wording_intensity(cost, cost->traffic.intensity).text : "");
-    table_cell(table, ink, "%s", cost_limit_name(cost) ? cost_limit_name(cost) : "?");
+    const char *limit = cost->gpu ? cost_held_by_name(cost) : cost_limit_name(cost); /* kernels seldom reach a roof */
+    table_cell(table, ink, "%s", limit ? limit : "?");
     table_cell(table, ink, "%s",
                page->shows_work ? quantity_si(cost_expected_rate(cost), arena_printf(table->arena, "%s/s", unit)).text
                                 : "");

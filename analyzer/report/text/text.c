@@ -102,6 +102,8 @@ static void write_summary(const Page *page, const FunctionReport *function) {
 static void write_working(const Page *page, const FunctionReport *function) {
     SectionList sections = working_sections(page->arena, &page->view->terminal, function, NULL);
     VEC_EACH (section, sections) {
+        if (section->describes_launch) /* it stands above */
+            continue;
         page_heading(page, section->title);
         section->table.indent = 2 * PAGE_INDENT;
         table_write(page->out, &section->table);
