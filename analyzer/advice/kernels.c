@@ -189,6 +189,19 @@ static bool assumes_block(const Trial *trial) {
     return size != SIZE_MAX && trial->options.bindings->sizes[size].from == FROM_ASSUMED;
 }
 
+static const char *occupancy_cause(const Trial *trial, const KernelShape *shape) {
+    Arena *arena = trial->arena;
+    if (shape->waves < 1)
+        return arena_printf(arena, "its grid has %.0f blocks for %.0f multiprocessors", shape->blocks,
+                            trial->target->cores.value);
+    if (shape->limit == OCCUPANCY_REGISTERS)
+        return arena_printf(arena, "a thread has %s%" PRId64 " registers", shape->estimates_registers ? "about " : "",
+                            shape->registers);
+    if (shape->limit == OCCUPANCY_SHARED)
+        return arena_printf(arena, "a block has %s of shared memory", quantity_bytes((double)shape->shared_bytes).text);
+    return arena_printf(arena, "a block has %" PRId64 " threads", shape->threads);
+}
+
 Diagnosis diagnose_occupancy(const Trial *trial) {
     Arena *arena = trial->arena;
     const KernelShape *shape = launch_in(trial->base)->shape;
@@ -201,15 +214,9 @@ Diagnosis diagnose_occupancy(const Trial *trial) {
         offer_registers(trial, &diagnosis, shape, shape->resident_blocks + (shape->resident_blocks + 1) / 2);
     if (diagnosis.is_minor && shape->waves > 1 && shape->limit == OCCUPANCY_SHARED)
         offer_shared(trial, &diagnosis, shape);
-    const char *cause =
-        shape->limit == OCCUPANCY_REGISTERS ? arena_printf(arena, "a thread has %s%" PRId64 " registers",
-                                                           shape->estimates_registers ? "about " : "", shape->registers)
-        : shape->limit == OCCUPANCY_SHARED
-            ? arena_printf(arena, "a block has %s of shared memory", quantity_bytes((double)shape->shared_bytes).text)
-            : arena_printf(arena, "a block has %" PRId64 " threads", shape->threads);
     if (diagnosis.help) /* low occupancy is no fault in itself */
-        diagnosis.message = arena_printf(arena, "`%s` has an occupancy of %.0f%%, since %s", diagnosis.subject,
-                                         100 * shape->occupancy, cause);
+        diagnosis.message = arena_printf(arena, "`%s` has an occupancy of %.2g%%, since %s", diagnosis.subject,
+                                         100 * occupancy, occupancy_cause(trial, shape));
     return diagnosis;
 }
 
