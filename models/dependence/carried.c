@@ -150,6 +150,9 @@ static Distance distance_at(CarriedFinder *f, const AccessDomain *first, const A
 
 /* Whether running the loop at `depth` backwards would make the two change places. */
 static bool meet_exactly(CarriedFinder *f, const AccessDomain *a, const AccessDomain *b, int depth) {
+    for (int k = 0; k <= depth; k++)
+        if (a->loop->loops[k]->node->loop.launch) /* a kernel is costed as written, so little rests on the answer */
+            return true;
     if (++f->exact_tests > MOST_EXACT_TESTS)
         return true;
     ExprList backwards = {0};
