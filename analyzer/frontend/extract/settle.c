@@ -178,11 +178,13 @@ static bool may_scatter(const Settler *s, const Node *value, Map *seen) {
 }
 
 /* An index that a thread works out from its own number and from what all threads read alike, such as a tensor's
- * strides, a scale or a counter, is taken to be orderly. Its parts become one cursor. */
+ * strides, a scale or a counter, is taken to be orderly, unless it looks up a table. Its parts become one cursor. */
 static void settle_computed_index(Settler *s, Access *access) {
     Extractor *ex = s->ex;
     const Node *index = s->node->operands[1];
-    if (!index || !expr_has(access->offset, EXPR_DATA) || !in_kernel(s) || may_scatter(s, index, &(Map){0}))
+    bool is_table = access->array->space != SPACE_GLOBAL || access->array->kind == ARRAY_GLOBAL ||
+                    expr_has(access->offset, EXPR_MIN);
+    if (!index || is_table || !expr_has(access->offset, EXPR_DATA) || !in_kernel(s) || may_scatter(s, index, &(Map){0}))
         return;
     const Expr *rest = access->offset, *args[NEST_MAX_DEPTH];
     while (expr_has(rest, EXPR_DATA))
