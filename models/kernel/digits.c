@@ -39,16 +39,18 @@ static const Expr *rewritten(const LaunchDigits *digits, const RangeScope *scope
 
 NodeList digits_rewrite(const LaunchDigits *digits, RangeScope *scope, const NodeList *nodes, const Expr *iterator,
                         const Expr *by) {
+    AccessFilter *filter = digits->filter;
     NodeList list = {0};
     Node *barrier = NULL; /* since the last node that was kept */
     VEC_EACH (item, *nodes) {
         Node *node = *item;
-        if (!node_body(node) && !digits->filter) {
+        bool is_leaf = !node_body(node);
+        if (is_leaf && !filter) {
             VEC_PUSH(digits->arena, list, node);
             continue;
         }
         barrier = node_is_barrier(node) && list.count ? node : barrier;
-        if (!node_body(node) && (node->kind != NODE_ACCESS || !digits->filter(&node->access, digits->filter_context)))
+        if (is_leaf && (node->kind != NODE_ACCESS || !filter(&node->access, digits->filter_context)))
             continue;
         node = arena_copy(digits->arena, node, sizeof *node);
         int depth = scope->depth;
@@ -71,7 +73,7 @@ NodeList digits_rewrite(const LaunchDigits *digits, RangeScope *scope, const Nod
             *tree_body(node) =
                 is_reached ? digits_rewrite(digits, scope, node_body(node), iterator, by) : (NodeList){0};
         scope->depth = depth;
-        if (digits->filter && node_body(node) && !node_body(node)->count)
+        if (filter && node_body(node) && !node_body(node)->count)
             continue;
         if (barrier)
             VEC_PUSH(digits->arena, list, barrier);

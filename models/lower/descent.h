@@ -46,7 +46,6 @@ struct Descent {
     void *context;
     size_t *results;
     Gaps gaps;
-    int64_t steps; /* that it may take; 0 for the usual budget */
 
     /* Of the place being visited. */
     AffineScope scope;
@@ -58,6 +57,8 @@ struct Descent {
     int64_t most_parts;    /* that one level of the outermost loop was cut into */
     bool is_coarse;        /* that loop is on its second try, in which long levels are not unrolled */
     double share;          /* below 1 inside a loop whose mean trip count was rounded up */
+
+    int64_t steps; /* that it may take; 0 for the usual budget */
 };
 
 /* Set the fields up to `results` first, and `steps`. */
