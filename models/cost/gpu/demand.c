@@ -6,10 +6,10 @@
 /* The instructions that an operation expands into: at its own precision, others, and on the special-function unit. */
 typedef struct {
     double arithmetic, other, special;
-} Expansion;
+} InstructionMix;
 
 /* Roughly the usual paths through CUDA's library, in single and in double precision; not checked against a compiler. */
-static const Expansion expansions[INSTRUCTION_COUNT][2] = {
+static const InstructionMix expansions[INSTRUCTION_COUNT][2] = {
     [INSTRUCTION_ADD] = {{1, 0, 0}, {1, 0, 0}},        [INSTRUCTION_MUL] = {{1, 0, 0}, {1, 0, 0}},
     [INSTRUCTION_FMA] = {{1, 0, 0}, {1, 0, 0}},        [INSTRUCTION_DIV] = {{5, 4, 1}, {8, 7, 1}},
     [INSTRUCTION_SQRT] = {{4, 5, 1}, {8, 7, 1}},       [INSTRUCTION_EXP] = {{6, 2, 1}, {15, 10, 0}},
@@ -17,7 +17,7 @@ static const Expansion expansions[INSTRUCTION_COUNT][2] = {
     [INSTRUCTION_POW] = {{45, 25, 3}, {80, 50, 2}},    [INSTRUCTION_TANH] = {{10, 5, 2}, {25, 15, 1}},
     [INSTRUCTION_SPECIAL] = {{20, 8, 1}, {35, 20, 1}},
 };
-static const Expansion approximation = {1, 0, 1}, conversion = {0, 0, 1}, integer_division = {16, 0, 3};
+static const InstructionMix approximation = {1, 0, 1}, conversion = {0, 0, 1}, integer_division = {16, 0, 3};
 
 enum {
     MATRIX_LANES = 64, /* a thread's multiply-adds in one matrix instruction, of 16 x 8 x 16 */
@@ -34,7 +34,7 @@ static double pipe_cycles(const Study *study, Engine engine) {
     return fmax(2 * warp_lanes(study) * machine_busy_hz(machine, machine->cores) / peak, 0);
 }
 
-static void add_integer(const Study *study, Demand *demand, double count) {
+static void add_integer(const Study *study, PipeDemand *demand, double count) {
     demand->instructions += count;
     demand->cycles[PIPE_INTEGER] += count * pipe_cycles(study, machine_engine(&study->machine, PRECISION_INT32, false));
 }
@@ -71,25 +71,25 @@ bool operation_is_direct(const Operation *operation) {
            (operation->is_fast || (operation->name && text_starts_with(operation->name, "rsqrt")));
 }
 
-static Expansion expansion_of(const Site *site, const Outline *outline) {
+static InstructionMix expansion_of(const Site *site, const Outline *outline) {
     const Operation *operation = &site->node->operation;
     Instruction instruction = operation_instruction(operation);
     bool is_wide = precision_bits(working_precision(site->node)) > WORD_BITS;
     if (operation->op_class == OP_NEGATE || operation->op_class == OP_ABS || is_fused(site, outline))
-        return (Expansion){0};
+        return (InstructionMix){0};
     if (operation->op_class == OP_MOVE)
-        return (Expansion){.other = is_logic(site) && (is_logic(site_operand(outline, site, 0)) ||
-                                                       is_logic(site_operand(outline, site, 1)))
-                                        ? 0.5
-                                        : 1};
+        return (InstructionMix){.other = is_logic(site) && (is_logic(site_operand(outline, site, 0)) ||
+                                                            is_logic(site_operand(outline, site, 1)))
+                                             ? 0.5
+                                             : 1};
     if (operation->op_class == OP_CONVERT)
         return working_precision(site->node) == PRECISION_FP64 ? approximation
                : operation->is_rounding                        ? conversion
-                                                               : (Expansion){.other = 1};
+                                                               : (InstructionMix){.other = 1};
     if (precision_is_integer(operation->precision)) /* a divisor that is no data is mostly a constant */
         return instruction == INSTRUCTION_DIV && site->node->operands[1]
                    ? integer_division
-                   : (Expansion){.arithmetic = (instruction == INSTRUCTION_DIV ? 3 : 1) * (1 + is_wide)};
+                   : (InstructionMix){.arithmetic = (instruction == INSTRUCTION_DIV ? 3 : 1) * (1 + is_wide)};
     return operation_is_direct(operation) ? approximation : expansions[instruction][is_wide];
 }
 
@@ -109,7 +109,7 @@ static double request_cycles(const Target *target) {
     return CORE_FIGURE(target, warp_lanes) / GPU_FIGURE(target, per_cycle.load_store_lanes);
 }
 
-static void add_operation(const Study *study, const WarpNode *nodes, const Site *site, Demand *demand) {
+static void add_operation(const Study *study, const WarpNode *nodes, const Site *site, PipeDemand *demand) {
     const Target *target = study->machine.target;
     const Operation *operation = &site->node->operation;
     double runs = unhoisted_runs(site, nodes), lanes = fmax((double)operation->lanes, 1);
@@ -123,7 +123,7 @@ static void add_operation(const Study *study, const WarpNode *nodes, const Site 
         demand->cycles[PIPE_LOAD_STORE] = demand->causes[CEILING_SHARED] = runs * request_cycles(target);
         return;
     }
-    Expansion parts = expansion_of(site, study->outline);
+    InstructionMix parts = expansion_of(site, study->outline);
     Precision precision = working_precision(site->node);
     int bits = precision_bits(precision);
     double count = runs * ceil(lanes * fmin(bits, WORD_BITS) / WORD_BITS);
@@ -174,7 +174,7 @@ static double port_cycles(const Study *study, const Site *site, const WarpNode *
            fmax(own->each.lines * PORT_LINE_CYCLES, site_is_store(site) ? own->each.sectors : 0);
 }
 
-static void add_access(const Study *study, const Site *site, const WarpNode *own, Demand *demand) {
+static void add_access(const Study *study, const Site *site, const WarpNode *own, PipeDemand *demand) {
     const Target *target = study->machine.target;
     const Access *access = &site->node->access;
     MemorySpace space = access->array->space;
@@ -210,9 +210,9 @@ static void add_access(const Study *study, const Site *site, const WarpNode *own
     demand->cycles[PIPE_LOAD_STORE] = cycles;
 }
 
-Demand demand_of(const Study *study, const WarpNode *nodes, const Node *node) {
+PipeDemand demand_of(const Study *study, const WarpNode *nodes, const Node *node) {
     const WarpNode *own = &nodes[node->id];
-    Demand demand = {0};
+    PipeDemand demand = {0};
     add_integer(study, &demand,
                 own->compiled.index_instructions * (node->kind == NODE_LOOP ? own->iterations : own->runs));
     if (node->kind == NODE_OPERATION && own->runs > 0)
@@ -223,15 +223,15 @@ Demand demand_of(const Study *study, const WarpNode *nodes, const Node *node) {
     return demand;
 }
 
-Demand demand_of_entry(const Study *study, const WarpNode *loop) {
-    Demand demand = {0};
+PipeDemand demand_of_entry(const Study *study, const WarpNode *loop) {
+    PipeDemand demand = {0};
     add_integer(study, &demand, loop->compiled.entry_instructions * loop->runs);
     demand.cycles[PIPE_ISSUE] = demand.instructions / GPU_FIGURE(study->machine.target, schedulers);
     return demand;
 }
 
-Demand demand_of_spills(const Target *target, double count) {
-    Demand demand = {.instructions = count};
+PipeDemand demand_of_spills(const Target *target, double count) {
+    PipeDemand demand = {.instructions = count};
     demand.cycles[PIPE_ISSUE] = count / GPU_FIGURE(target, schedulers);
     demand.cycles[PIPE_LOAD_STORE] = demand.causes[CEILING_SPILLS] = count * request_cycles(target);
     return demand;

@@ -26,13 +26,13 @@ typedef struct {
     double instructions;
     /* The part of the load and store pipe's cycles, or for arithmetic of the instructions, that each cause takes. */
     double causes[CEILING_COUNT];
-} Demand;
+} PipeDemand;
 
 /* Of the node itself, without its body. `nodes` are those of its launch. */
-Demand demand_of(const Study *study, const WarpNode *nodes, const Node *node);
+PipeDemand demand_of(const Study *study, const WarpNode *nodes, const Node *node);
 /* What each run of a loop does before its first iteration. */
-Demand demand_of_entry(const Study *study, const WarpNode *loop);
+PipeDemand demand_of_entry(const Study *study, const WarpNode *loop);
 /* Of `count` loads or stores of a register by whole warps. */
-Demand demand_of_spills(const Target *target, double count);
+PipeDemand demand_of_spills(const Target *target, double count);
 /* Whether a division or special function is one instruction of the special-function unit. */
 bool operation_is_direct(const Operation *operation);

@@ -2,7 +2,7 @@
 
 #include "models/nest/tree.h"
 
-/* Typical of NVIDIA's compiler and multiprocessors. */
+/* Typical of NVIDIA's compiler and multiprocessors, and chosen with published times (docs/accuracy.md). */
 static const double most_loads_in_flight = 16; /* of one thread */
 static const double issue_gap_cycles = 1;      /* between one warp's independent instructions, beyond their service */
 
@@ -13,11 +13,11 @@ typedef struct {
     const Study *study;
     const KernelShape *shape;
     const WarpNode *nodes;
-    Phases found;
+    KernelPhases found;
     double worst[CEILING_COUNT];
     Map searches; /* from a loop and an array to a StoreSearch */
     /* Of the phase under way, in cycles of each block's busiest warp, summed over the blocks: */
-    Phase phase;
+    KernelPhase phase;
     Map ready;            /* from a node to when its value is there */
     double stalls;        /* at branches and in index arithmetic, which a warp overlaps with nothing */
     double longest;       /* of those */
@@ -30,9 +30,9 @@ typedef struct {
 typedef struct {
     const Node *innermost; /* or NULL */
     double passes;         /* by warps, through the unrolled body of the innermost that is left */
-} Surroundings;
+} EnclosingLoops;
 
-static void add_demand(Demand *sum, const Demand *part) {
+static void add_demand(PipeDemand *sum, const PipeDemand *part) {
     sum->instructions += part->instructions;
     for (Pipe pipe = 0; pipe < PIPE_COUNT; pipe++)
         sum->cycles[pipe] += part->cycles[pipe];
@@ -48,7 +48,7 @@ static void add_flows(const Study *study, Flow *sum, const Flow *part) {
 }
 
 static void next_phase(PhaseWalk *walk) {
-    Phase *phase = &walk->phase;
+    KernelPhase *phase = &walk->phase;
     if (phase->demand.instructions > 0) {
         phase->wait_cycles = walk->longest + walk->stalls;
         phase->busy_warps = fmax(walk->weighted.busy_warps / phase->demand.instructions, 1);
@@ -57,7 +57,7 @@ static void next_phase(PhaseWalk *walk) {
         add_demand(&walk->found.total.demand, &phase->demand);
         add_flows(walk->study, walk->found.total.flows, phase->flows);
     }
-    *phase = (Phase){.flows = ARENA_ARRAY(walk->arena, Flow, walk->study->machine.channels.count)};
+    *phase = (KernelPhase){.flows = ARENA_ARRAY(walk->arena, Flow, walk->study->machine.channels.count)};
     walk->ready = (Map){0};
     walk->longest = walk->stalls = walk->decided = 0;
     walk->weighted = (WarpBalance){0};
@@ -70,7 +70,7 @@ static double dependent_cycles(const PhaseWalk *walk) {
     return fmax(GPU_FIGURE(walk->study->machine.target, latency_cycles.arithmetic) - issue_gap_cycles, 0);
 }
 
-static void charge(PhaseWalk *walk, const Node *node, const Demand *demand, WarpBalance balance) {
+static void charge(PhaseWalk *walk, const Node *node, const PipeDemand *demand, WarpBalance balance) {
     const WarpNode *own = &walk->nodes[node->id];
     add_demand(&walk->phase.demand, demand);
     double indices = node->kind == NODE_OPERATION ? 0 : fmax(demand->instructions - own->requests, 0);
@@ -109,7 +109,7 @@ static bool holds_loads_back(PhaseWalk *walk, const Node *loop, const Array *arr
     return search->found;
 }
 
-static double load_wait(PhaseWalk *walk, const Node *node, Surroundings around) {
+static double load_wait(PhaseWalk *walk, const Node *node, EnclosingLoops around) {
     const Study *study = walk->study;
     const Target *target = study->machine.target;
     double requests = walk->nodes[node->id].requests;
@@ -138,7 +138,7 @@ static bool has_slow_path(const Node *node) {
 }
 
 /* The iterations of an unrolled loop overlap, except along what they carry. */
-static double operation_wait(const PhaseWalk *walk, const Node *node, const Demand *demand, Surroundings around) {
+static double operation_wait(const PhaseWalk *walk, const Node *node, const PipeDemand *demand, EnclosingLoops around) {
     const Target *target = walk->study->machine.target;
     double runs = walk->nodes[node->id].runs;
     bool is_carried = has_slow_path(node);
@@ -153,7 +153,7 @@ static double operation_wait(const PhaseWalk *walk, const Node *node, const Dema
     return cycles * (is_carried || runs <= around.passes ? 1 : around.passes / runs);
 }
 
-static void walk_site(PhaseWalk *walk, const Node *node, const Demand *demand, Surroundings around) {
+static void walk_site(PhaseWalk *walk, const Node *node, const PipeDemand *demand, EnclosingLoops around) {
     const Study *study = walk->study;
     double ready = walk->decided, warps = walk->nodes[node->id].of_runs.busy_warps;
     for (int k = 0; k < NODE_MAX_OPERANDS; k++) {
@@ -176,7 +176,7 @@ static void walk_site(PhaseWalk *walk, const Node *node, const Demand *demand, S
 
 static void find_barrier(Node *node, void *context) { *(bool *)context |= node_is_barrier(node); }
 
-static void walk_body(PhaseWalk *walk, const NodeList *body, Surroundings around);
+static void walk_body(PhaseWalk *walk, const NodeList *body, EnclosingLoops around);
 
 /* The iterations that do not fill the copies of a loop's body run one by one. */
 static double passes_of(const WarpNode *loop) {
@@ -185,13 +185,13 @@ static double passes_of(const WarpNode *loop) {
 }
 
 /* A spilled register is taken to be stored and loaded once in each pass through an innermost loop. */
-static void walk_loop(PhaseWalk *walk, const Node *node, Surroundings around) {
+static void walk_loop(PhaseWalk *walk, const Node *node, EnclosingLoops around) {
     const WarpNode *own = &walk->nodes[node->id];
     bool has_barrier = false;
     nodes_walk(&node->loop.body, find_barrier, &has_barrier);
     bool stands_apart = has_barrier || !own->compiled.is_unrolled;
     around.innermost = node;
-    Demand demand = demand_of_entry(walk->study, own);
+    PipeDemand demand = demand_of_entry(walk->study, own);
     charge(walk, node, &demand, own->of_runs);
     if (stands_apart) {
         next_phase(walk);
@@ -211,7 +211,7 @@ static void walk_loop(PhaseWalk *walk, const Node *node, Surroundings around) {
         next_phase(walk);
 }
 
-static void walk_body(PhaseWalk *walk, const NodeList *body, Surroundings around) {
+static void walk_body(PhaseWalk *walk, const NodeList *body, EnclosingLoops around) {
     VEC_EACH (item, *body) {
         const Node *node = *item;
         if (node->kind == NODE_LOOP) {
@@ -220,7 +220,7 @@ static void walk_body(PhaseWalk *walk, const NodeList *body, Surroundings around
         }
         if (node->kind == NODE_NOTE)
             continue;
-        Demand demand = demand_of(walk->study, walk->nodes, node);
+        PipeDemand demand = demand_of(walk->study, walk->nodes, node);
         const WarpNode *own = &walk->nodes[node->id];
         charge(walk, node, &demand, own->of_runs);
         if (node->kind == NODE_GUARD) {
@@ -238,7 +238,7 @@ static void walk_body(PhaseWalk *walk, const NodeList *body, Surroundings around
     }
 }
 
-Phases phases_of(Arena *arena, const Study *study, const Scope *scope) {
+KernelPhases phases_of(Arena *arena, const Study *study, const Scope *scope) {
     const Scope *launch = scope_launch(scope);
     PhaseWalk walk = {arena,
                       study,
@@ -249,9 +249,9 @@ Phases phases_of(Arena *arena, const Study *study, const Scope *scope) {
     next_phase(&walk);
     double warps = launch_blocks(study, launch) * (double)walk.shape->warps;
     if (scope == launch)
-        walk_body(&walk, launch_loops(launch->node).body, (Surroundings){.passes = warps});
+        walk_body(&walk, launch_loops(launch->node).body, (EnclosingLoops){.passes = warps});
     else
-        walk_loop(&walk, scope->node, (Surroundings){.passes = walk.nodes[scope->node->id].runs});
+        walk_loop(&walk, scope->node, (EnclosingLoops){.passes = walk.nodes[scope->node->id].runs});
     next_phase(&walk);
     return walk.found;
 }

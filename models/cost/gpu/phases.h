@@ -6,19 +6,19 @@
 
 /* Totals over one call. */
 typedef struct {
-    Demand demand;
+    PipeDemand demand;
     Flow *flows;        /* by channel */
     double wait_cycles; /* for which each block's busiest warp would wait with the device to itself */
     double busy_warps;  /* that share a block's work in it */
     double skew;        /* the busiest block's work over the mean */
-} Phase;
+} KernelPhase;
 
 typedef struct {
-    VEC(Phase) phases;
-    Phase total;
+    VEC(KernelPhase) phases;
+    KernelPhase total;
     const Node *culprits[CEILING_COUNT]; /* the node that adds most to each cause; or NULL */
     double idle_lane_instructions;       /* the instructions, each weighted by the share of lanes that sit it out */
-} Phases;
+} KernelPhases;
 
 /* Of all that `scope` holds, which is a launch or lies in one that can run. */
-Phases phases_of(Arena *arena, const Study *study, const Scope *scope);
+KernelPhases phases_of(Arena *arena, const Study *study, const Scope *scope);

@@ -20,7 +20,7 @@ typedef struct {
     const Study *study;
     const Scope *scope;
     const KernelShape *shape;
-    Phases phases;
+    KernelPhases phases;
     double launches, blocks; /* over one call */
     double queue;            /* the blocks of one launch on the busiest multiprocessor */
 } Timing;
@@ -33,11 +33,11 @@ typedef struct {
 } Busiest;
 
 /* What the whole device shares is busy with other multiprocessors' blocks too. */
-static double pipe_cycles(const Timing *timing, const Phase *phase, Pipe pipe) {
+static double pipe_cycles(const Timing *timing, const KernelPhase *phase, Pipe pipe) {
     return phase->demand.cycles[pipe] / (pipe == PIPE_ATOMICS ? timing->launches * timing->queue : timing->blocks);
 }
 
-static double channel_cycles(const Timing *timing, const Phase *phase, size_t channel) {
+static double channel_cycles(const Timing *timing, const KernelPhase *phase, size_t channel) {
     const Machine *machine = &timing->study->machine;
     const Flow *flow = &phase->flows[channel], *all = &timing->phases.total.flows[channel];
     Pattern pattern = streams_pattern(all->read_bytes, all->write_bytes);
@@ -45,7 +45,7 @@ static double channel_cycles(const Timing *timing, const Phase *phase, size_t ch
     return fmax(seconds * machine->clock_hz / (timing->launches * timing->queue), 0);
 }
 
-static Busiest busiest_of(const Timing *timing, const Phase *phase) {
+static Busiest busiest_of(const Timing *timing, const KernelPhase *phase) {
     Busiest busiest = {0};
     for (Pipe pipe = 0; pipe < PIPE_COUNT; pipe++)
         if (pipe_cycles(timing, phase, pipe) > busiest.cycles)
@@ -136,7 +136,7 @@ static void add_ceiling(const Timing *timing, CoreTime *core, CeilingKind kind, 
 }
 
 /* The first of `kinds` that is a notable part of `cycles`, else the largest. */
-static CeilingKind main_cause(const Demand *demand, double cycles, const CeilingKind *kinds, size_t count,
+static CeilingKind main_cause(const PipeDemand *demand, double cycles, const CeilingKind *kinds, size_t count,
                               size_t wastes) {
     CeilingKind largest = kinds[0];
     for (size_t k = 0; k < count; k++) {
@@ -152,7 +152,7 @@ static CeilingKind pipe_cause(const Timing *timing, Pipe pipe) {
     static const CeilingKind of_memory[] = {CEILING_BANK_CONFLICT, CEILING_UNCOALESCED, CEILING_ATOMICS,
                                             CEILING_SPILLS,        CEILING_SHARED,      CEILING_LOAD_STORE};
     static const CeilingKind of_arithmetic[] = {CEILING_DIVIDE, CEILING_SPECIAL, CEILING_CONVERT};
-    const Demand *demand = &timing->phases.total.demand;
+    const PipeDemand *demand = &timing->phases.total.demand;
     if (pipe == PIPE_LOAD_STORE)
         return main_cause(demand, demand->cycles[pipe], of_memory, COUNT_OF(of_memory), 4);
     if (pipe == PIPE_PORT && demand->causes[CEILING_UNCOALESCED] > 0)
@@ -173,9 +173,8 @@ static bool add_idle_ceilings(const Timing *timing, CoreTime *core, double busy,
     const KernelShape *shape = timing->shape;
     Arena *arena = timing->study->arena;
     double cores = timing->study->machine.cores, blocks = timing->blocks / timing->launches;
-    double even = fmax(steady * blocks / cores, busy * blocks / cores),
-           seconds = seconds_of(timing, cycles / timing->queue);
-    double waiting = steady / busy, tail = fmax(cycles / (steady * timing->queue), cycles / even);
+    double seconds = seconds_of(timing, cycles / timing->queue);
+    double waiting = steady / busy, tail = cycles / (steady * blocks / cores);
     if (cycles < notable * busy * timing->queue && (tail < notable || core->seconds == 0))
         return false;
     if (tail > waiting)
