@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* Visits are of a thread to a load; the table has room for twice as many sectors. */
-enum { MOST_VISITS = 1 << 16, TABLE_SLOTS = 2 * MOST_VISITS, LEAST_TURNS = 32, MOST_TURNS = 64 };
+enum { MOST_VISITS = 1 << 16, TABLE_SLOTS = 2 * MOST_VISITS, LEAST_TURNS = 32, MOST_TURNS = 512 };
 
 typedef struct {
     uint64_t key;
@@ -120,7 +120,7 @@ const double *neighbours_shares(Arena *arena, const Nest *nest, const KernelShap
     if (!(visits > 0) || own < 2)
         return w.shared;
     w.table = ARENA_ARRAY(arena, SectorReader, TABLE_SLOTS);
-    int64_t turns = int_min(own, int_min(request.reach + LEAST_TURNS, MOST_TURNS));
+    int64_t turns = int_min(own, int_min(2 * request.reach + LEAST_TURNS, MOST_TURNS));
     turns = int_min(turns, int_max((int64_t)(MOST_VISITS / visits), 2));
     double room = MOST_VISITS / visits / (double)(turns + 1);
     /* Where there are more, the first ones only fill the cache. */

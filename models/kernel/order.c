@@ -265,6 +265,7 @@ static void add_launch(Orderer *o, const Node *launch, NodeList *list) {
         return;
     o->result.launches++;
     o->result.blurs_blocks |= o->digits.takes_in_loop;
+    o->result.takes_in_loop |= o->digits.takes_in_loop;
     sort_digits(o, order->group_blocks ? order->group_blocks[launch->id] : 0);
     o->scope = digits_scope(&o->digits);
     if (order->is_rough)

@@ -27,6 +27,7 @@ typedef struct {
     Nest *nest;
     int64_t launches;
     bool blurs_blocks;   /* the digits have no boundary where a block ends */
+    bool takes_in_loop;  /* a grid-stride loop has become more threads, so its waves are not the real ones */
     double group_blocks; /* that a group of the last launch really has */
     bool *is_common;     /* by id, with `private_among`: the accesses that have no copy for each block */
 } OrderedNest;

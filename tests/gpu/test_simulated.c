@@ -108,6 +108,18 @@ SCRATCH_TEST(random_kernels_agree_with_the_simulator) {
     assert_sound(tally, 50);
 }
 
+/* Their reuse is near a cache's size, their blocks share data by chance, or few of their blocks are busy. */
+SCRATCH_TEST(what_depends_on_the_order_of_blocks_is_right_or_assumed) {
+    const uint64_t seeds[] = {99, 142, 224, 343, 387, 2065, 2193, 2396, 2554, 2592, 2789};
+    Text text = {.arena = &scratch->arena};
+    text_printf(&text, KERNEL_PRELUDE);
+    for (size_t k = 0; k < COUNT_OF(seeds); k++)
+        text_printf(&text, "%s", random_kernel(text.arena, seeds[k]));
+    Tally tally = {0};
+    judge(scratch, text_string(&text), &tally);
+    assert_sound(tally, 0);
+}
+
 SCRATCH_TEST(idioms_agree_with_the_simulator) {
     Tally tally = {0};
     scratch_write(scratch, "kernels.h", KERNEL_PRELUDE);
@@ -117,6 +129,7 @@ SCRATCH_TEST(idioms_agree_with_the_simulator) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {scratch_unit_test(random_kernels_agree_with_the_simulator),
-                                       scratch_unit_test(idioms_agree_with_the_simulator)};
+                                       scratch_unit_test(idioms_agree_with_the_simulator),
+                                       scratch_unit_test(what_depends_on_the_order_of_blocks_is_right_or_assumed)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

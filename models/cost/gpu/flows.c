@@ -11,6 +11,9 @@
 /* A cache that loses nothing, and so shows each access's first touches. */
 #define BOUNDLESS_BYTES (INT64_C(1) << 56)
 
+/* A GPU's order is only roughly known, so a cache is also tried at this many times its size, and at as much less. */
+static const double size_margin = 1.25;
+
 /* What one access moves through one channel, in its own direction. */
 typedef struct {
     double bytes, variance;
@@ -24,7 +27,8 @@ typedef struct {
     SiteShare *shares; /* by site, for the channel in hand */
     double sector_bytes;
     KernelStream waves;
-    KernelExchanges outer; /* for the caches below the first, in order, and then for a boundless one */
+    KernelExchanges
+        outer; /* for the caches below the first, in order, for a boundless one, and for the last with its margins */
     size_t boundless;
     KernelExchanges fetched; /* for the last cache alone, if main memory is read in more than sectors */
 } FlowFinder;
@@ -171,6 +175,27 @@ static bool passes_first_cache(const Access *access, const void *context) {
            !(access->write && cache->no_write_allocate);
 }
 
+/* The answer's caches `smaller` and the next are the one before `channel`, less and more its margin. */
+static void note_edge(const FlowFinder *f, const Scope *launch, const KernelExchanges *answer, size_t smaller,
+                      size_t channel) {
+    const double most_share = 0.05; /* of the channel's traffic, with no note */
+    const Study *study = f->study;
+    double gap = 0, total = 0;
+    SITES_EACH (site, study->outline, launch) {
+        if (!answer->nodes || !is_global(site))
+            continue;
+        total += flow_bytes(&flows_of(f, site)[channel]);
+        if (!expr_has(site->node->access.offset, EXPR_DATA))
+            gap += moved(answer, site, CASE_ESTIMATE, smaller) - moved(answer, site, CASE_ESTIMATE, smaller + 1);
+    }
+    if (gap > most_share * total)
+        note_estimate(study, launch,
+                      arena_printf(study->arena,
+                                   "what this kernel reuses is about the size of %s, so its traffic depends on the "
+                                   "order of its warps",
+                                   study->machine.channels.items[channel - 1].level->name));
+}
+
 /* Which blocks share a multiprocessor is the hardware's choice. `is_followed` has the loads that the blocks are taken
  * not to share, and `uneven` the bytes that rest on their all doing alike. */
 static void note_placement(const FlowFinder *f, const Scope *launch, const bool *is_followed, double uneven) {
@@ -217,8 +242,10 @@ static void fill_second_level(FlowFinder *f, const Scope *launch) {
     KernelOrder order = {passes_first_cache, level, launch->node, groups, .private_among = (int64_t)(resident * cores)};
     KernelStream stream = kernel_stream(&arena, nest, study->options->bindings, order, (int64_t)f->sector_bytes);
     CacheModel cache = cache_of(study, 0, shape->cache_bytes * stream.ordered.group_blocks / resident);
-    KernelExchanges answer = kernel_exchanges(
-        &arena, &stream, &(ReuseRequest){(CacheModel[]){cache, boundless_like(cache)}, 2, .rough = true});
+    CacheModel caches[] = {cache, boundless_like(cache), cache_of(study, 0, (double)cache.bytes / size_margin),
+                           cache_of(study, 0, (double)cache.bytes * size_margin)};
+    KernelExchanges answer =
+        kernel_exchanges(&arena, &stream, &(ReuseRequest){caches, COUNT_OF(caches), .rough = true});
     note_answer(study, launch, &stream, &answer,
                 "the reuse in this kernel takes too much work to follow; all its requests are assumed to miss L1");
     if (stream.ordered.blurs_blocks && stream.lowered.placements.count)
@@ -247,6 +274,7 @@ static void fill_second_level(FlowFinder *f, const Scope *launch) {
     }
     settle(f, launch, 1);
     note_placement(f, launch, is_followed, uneven);
+    note_edge(f, launch, &answer, 2, 1);
     arena_release(&arena);
 }
 
@@ -263,6 +291,8 @@ static void predict_outer(FlowFinder *f) {
     CacheModel last = caches.count ? VEC_LAST(caches) : cache_of(study, 0, 0);
     f->boundless = caches.count;
     VEC_PUSH(&f->arena, caches, boundless_like(last));
+    VEC_PUSH(&f->arena, caches, cache_of(study, f->boundless, (double)last.bytes / size_margin));
+    VEC_PUSH(&f->arena, caches, cache_of(study, f->boundless, (double)last.bytes * size_margin));
     KernelOrder order = {.filter = access_is_global, .group_blocks = groups};
     f->waves = kernel_stream(&f->arena, nest, study->options->bindings, order, (int64_t)f->sector_bytes);
     ReuseRequest request = {caches.items, caches.count, study->options->warm, .rough = true};
@@ -439,6 +469,16 @@ static void note_refetching(const FlowFinder *f, const Scope *launch) {
             "moves more if they drift apart");
 }
 
+/* Each real wave strides through all the data, so neighbours may meet only after a cache has lost them. */
+static void note_striding(const FlowFinder *f, const Scope *launch) {
+    const Study *study = f->study;
+    if (f->waves.ordered.takes_in_loop && f->boundless && study_shape(study, launch)->waves > 1 &&
+        study->measure->nodes[launch->node->id].footprint.bytes > device_cache_bytes(study, f->boundless))
+        note_estimate(study, launch,
+                      "this kernel strides through its data in several waves; they are assumed to go together, and "
+                      "main memory moves more if they share data");
+}
+
 static void fill_launch(FlowFinder *f, const Scope *launch) {
     const Study *study = f->study;
     const Machine *machine = &study->machine;
@@ -453,6 +493,9 @@ static void fill_launch(FlowFinder *f, const Scope *launch) {
     note_answer(study, launch, &f->waves, &f->outer,
                 "the reuse in this kernel takes too much work to follow; main memory is assumed to move its data once");
     note_refetching(f, launch);
+    note_striding(f, launch);
+    if (f->boundless)
+        note_edge(f, launch, &f->outer, f->boundless + 1, machine->cache_count);
     fill_local(f, launch);
     fill_code(study, launch);
 }

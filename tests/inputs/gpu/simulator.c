@@ -7,7 +7,15 @@
 #include <string.h>
 
 enum { CORES = 7, RESIDENT_THREADS = 512, RESIDENT_BLOCKS = 4, L1_BYTES = 16 << 10, L2_BYTES = 256 << 10 };
-enum { WARP = 32, SECTOR = 32, BANKS = 32, WORD = 4, ARRAY_BYTES = 4 << 20, SECTORS = 5 * ARRAY_BYTES / SECTOR };
+enum {
+    WARP = 32,
+    SECTOR = 32,
+    IN_LINE = 4,
+    BANKS = 32,
+    WORD = 4,
+    ARRAY_BYTES = 4 << 20,
+    SECTORS = 5 * ARRAY_BYTES / SECTOR
+};
 
 Triple threadIdx, blockIdx, blockDim, gridDim;
 long simulated_flops;
@@ -15,10 +23,11 @@ long simulated_flops;
 static _Alignas(128) char global[SECTORS * SECTOR];
 extern char __start_block_memory[] __attribute__((weak)), __stop_block_memory[] __attribute__((weak));
 
-/* Entry 0 heads a ring in order of use, and sector s is entry s + 1. `valid` has a bit for each byte. */
+/* Entry 0 heads a ring in order of use, and line l is entry l + 1. `valid` has a bit for each byte. */
 typedef struct {
     struct {
-        uint32_t newer, older, valid, is_dirty;
+        uint32_t newer, older, valid[IN_LINE];
+        uint8_t is_held, dirty; /* a bit for each sector */
     } *entries;
     long room, fills, write_backs;
 } Cache;
@@ -63,15 +72,15 @@ static void cache_remove(Cache *cache, uint32_t entry) {
 static void cache_evict(Cache *cache) {
     uint32_t oldest = cache->entries[0].newer;
     cache_remove(cache, oldest);
-    cache->write_backs += cache->entries[oldest].is_dirty;
-    cache->entries[oldest].valid = cache->entries[oldest].is_dirty = 0;
+    cache->write_backs += __builtin_popcount(cache->entries[oldest].dirty);
+    memset(&cache->entries[oldest], 0, sizeof *cache->entries);
     cache->room++;
 }
 
 /* Whether the sector had to be filled. */
 static bool cache_use(Cache *cache, uint32_t sector, uint32_t bytes, Touch touch) {
-    uint32_t entry = sector + 1;
-    if (cache->entries[entry].valid)
+    uint32_t entry = sector / IN_LINE + 1, *valid = &cache->entries[entry].valid[sector % IN_LINE];
+    if (cache->entries[entry].is_held)
         cache_remove(cache, entry);
     else if (--cache->room < 0)
         cache_evict(cache);
@@ -79,9 +88,10 @@ static bool cache_use(Cache *cache, uint32_t sector, uint32_t bytes, Touch touch
     cache->entries[entry].older = cache->entries[0].older;
     cache->entries[cache->entries[0].older].newer = entry;
     cache->entries[0].older = entry;
-    bool fills = touch != TOUCH_STORE && (bytes & ~cache->entries[entry].valid);
-    cache->entries[entry].valid |= fills ? UINT32_MAX : bytes;
-    cache->entries[entry].is_dirty |= touch != TOUCH_LOAD;
+    bool fills = touch != TOUCH_STORE && (bytes & ~*valid);
+    *valid |= fills ? UINT32_MAX : bytes;
+    cache->entries[entry].is_held = true;
+    cache->entries[entry].dirty |= (touch != TOUCH_LOAD) << sector % IN_LINE;
     cache->fills += fills;
     return fills;
 }
@@ -201,7 +211,8 @@ static void run_waves(Kernel *kernel, int n, int m) {
 }
 
 static Cache cache_of(long bytes) {
-    return (Cache){.entries = zeroed(SECTORS + 1, sizeof *state.l2.entries), .room = bytes / SECTOR};
+    return (Cache){.entries = zeroed(SECTORS / IN_LINE + 1, sizeof *state.l2.entries),
+                   .room = bytes / SECTOR / IN_LINE};
 }
 
 void simulate_launch(Kernel *kernel, Triple grid, Triple block, int n, int m) {

@@ -2,7 +2,8 @@
  *
  * Blocks are dealt to the multiprocessors in turn, a wave at a time. A wave goes through the kernel in lockstep: the
  * lanes of a warp that reach one place in one iteration of the loops around it make one request. L1 and L2 are exact
- * LRU caches of sectors, and start empty. Stores and atomics pass L1 by, and a store needs no fill.
+ * LRU caches of lines, whose sectors are filled one by one. They start empty. Stores and atomics pass L1 by, and a
+ * store needs no fill.
  *
  * Threads run one after another, so no address or branch may depend on what another thread wrote. */
 #pragma once

@@ -19,5 +19,5 @@ gpu:
 memory:
   - {name: L1, size: 80 KiB, scratchpad: 64 KiB, line: 128 B, sector: 32 B, write_through: true, write_allocate: false,
      bandwidth: 128 B/cycle}
-  - {name: L2, size: 256 KiB, sector: 32 B, shared_by: all, write_allocate: false, bandwidth: 300 GB/s}
+  - {name: L2, size: 256 KiB, line: 128 B, sector: 32 B, shared_by: all, write_allocate: false, bandwidth: 300 GB/s}
   - {name: DRAM, size: 1 GiB, bandwidth: 100 GB/s}
