@@ -110,7 +110,7 @@ SCRATCH_TEST(random_kernels_agree_with_the_simulator) {
 
 /* Their reuse is near a cache's size, their blocks share data by chance, or few of their blocks are busy. */
 SCRATCH_TEST(what_depends_on_the_order_of_blocks_is_right_or_assumed) {
-    const uint64_t seeds[] = {99, 142, 224, 343, 387, 2065, 2193, 2396, 2554, 2592, 2789};
+    const uint64_t seeds[] = {99, 142, 224, 343, 387, 2065, 2193, 2396, 2554, 2592, 2789, 10021, 10102, 10357, 10960};
     Text text = {.arena = &scratch->arena};
     text_printf(&text, KERNEL_PRELUDE);
     for (size_t k = 0; k < COUNT_OF(seeds); k++)

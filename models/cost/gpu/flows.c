@@ -479,6 +479,35 @@ static void note_striding(const FlowFinder *f, const Scope *launch) {
                       "main memory moves more if they share data");
 }
 
+/* Between loops and barriers, the streams take a thread's loads together, and a GPU takes a warp's in turn with other
+ * warps'. That matters if several loads are scattered over more lines than the cache at `level` has. */
+static void note_scattering(const FlowFinder *f, const Scope *launch, size_t level) {
+    enum { MOST_LINES = 4 };        /* of a request that is not scattered */
+    const double most_share = 0.05; /* of the traffic, with no note */
+    const Study *study = f->study;
+    const KernelShape *shape = study_shape(study, launch);
+    const WarpNode *nodes = study_cost(study, launch)->gpu->nodes;
+    double loads = 0, lines = 0, hits = 0, total = 0;
+    SITES_EACH (site, study->outline, launch) {
+        const Flow *flows = flows_of(f, site);
+        const WarpNode *own = &nodes[site->node->id];
+        total += is_global(site) ? flow_bytes(&flows[level + 1]) : 0;
+        if (!is_in(site, SPACE_GLOBAL) || !site_is_load(site) || own->each.lines <= MOST_LINES)
+            continue;
+        loads += own->compiled.kept;
+        lines += own->compiled.kept * own->each.lines;
+        hits += flows[level].read_bytes - flows[level + 1].read_bytes;
+    }
+    double warps = blocks_resident(study, shape) * (double)shape->warps * (level ? cores_used(study, shape) : 1);
+    CacheModel cache = cache_of(study, level, level ? device_cache_bytes(study, level) : shape->cache_bytes);
+    if (loads > 1 && hits > most_share * total && warps * lines * (double)cache.line_bytes > (double)cache.bytes)
+        note_estimate(study, launch,
+                      arena_printf(study->arena,
+                                   "this kernel's scattered loads overfill %s, so its traffic depends on the order of "
+                                   "its warps",
+                                   study->machine.channels.items[level].level->name));
+}
+
 static void fill_launch(FlowFinder *f, const Scope *launch) {
     const Study *study = f->study;
     const Machine *machine = &study->machine;
@@ -494,6 +523,8 @@ static void fill_launch(FlowFinder *f, const Scope *launch) {
                 "the reuse in this kernel takes too much work to follow; main memory is assumed to move its data once");
     note_refetching(f, launch);
     note_striding(f, launch);
+    for (size_t level = 0; level < machine->cache_count; level++)
+        note_scattering(f, launch, level);
     if (f->boundless)
         note_edge(f, launch, &f->outer, f->boundless + 1, machine->cache_count);
     fill_local(f, launch);
