@@ -2,6 +2,7 @@
 #include "analyzer/advice/diagnosis.h"
 
 #include "models/base/quantity.h"
+#include "models/base/text.h"
 #include "models/kernel/warps.h"
 #include "models/nest/tree.h"
 #include "models/search/blocks.h"
@@ -41,14 +42,14 @@ static double request_units(const Array *array, RequestCost cost) {
 }
 
 /* The access to `space` that wastes most, if its requests cost plainly more than they need. Where data gives the
- * addresses, that cost is only a guess. */
-static const Node *most_wasteful(const Trial *trial, const KernelCost *gpu, MemorySpace space) {
+ * addresses, that cost is only a guess. `passed` is by array, or NULL. */
+static const Node *most_wasteful(const Trial *trial, const KernelCost *gpu, MemorySpace space, const bool *passed) {
     const Node *worst = NULL;
     double most = 0;
     VEC_EACH (site, trial->outline->sites) {
         const Access *access = &site->node->access;
         if (!gpu->nodes || !site_is_access(site) || access->array->space != space ||
-            expr_has(access->offset, EXPR_DATA))
+            expr_has(access->offset, EXPR_DATA) || (passed && passed[access->array->index]))
             continue;
         const WarpNode *own = &gpu->nodes[site->node->id];
         double each = request_units(access->array, own->each), ideal = request_units(access->array, own->ideal);
@@ -75,10 +76,30 @@ static void offer_exchange(const Trial *trial, Diagnosis *diagnosis, const Kerne
     offer(trial, diagnosis, cost_of(trial, kernel_exchange_threads(trial->arena, trial->nest, shape->launch)), action);
 }
 
+/* Mending one array gains little while another wastes as much, so the next worst are added in turn. */
+static void offer_layouts(const Trial *trial, Diagnosis *diagnosis, const KernelCost *gpu, const Node *worst) {
+    Arena *arena = trial->arena;
+    bool *passed = ARENA_ARRAY(arena, bool, trial->nest->arrays.count);
+    StringList names = {0};
+    const Nest *changed = trial->nest;
+    for (const Node *node = worst; node && changed && names.count < MOST_TRANSPOSED_ARRAYS;
+         node = most_wasteful(trial, gpu, SPACE_GLOBAL, passed)) {
+        passed[node->access.array->index] = true;
+        VEC_PUSH(arena, names, node->access.array->name);
+        changed = kernel_transpose_array(arena, changed, trial->options.bindings, gpu->shape->launch, &node->access);
+        const char *list = strings_join(arena, &names, "` and `");
+        offer(trial, diagnosis, cost_of(trial, changed),
+              worst->access.field
+                  ? arena_printf(arena, "keep each member of `%s` in an array of its own", list)
+                  : arena_printf(arena, "store `%s` transposed, or reach %s through a tile in shared memory", list,
+                                 names.count > 1 ? "each" : "it"));
+    }
+}
+
 Diagnosis diagnose_uncoalesced(const Trial *trial) {
     Arena *arena = trial->arena;
     const KernelCost *gpu = launch_in(trial->base);
-    const Node *node = most_wasteful(trial, gpu, SPACE_GLOBAL);
+    const Node *node = most_wasteful(trial, gpu, SPACE_GLOBAL, NULL);
     if (!node)
         return (Diagnosis){0};
     const WarpNode *own = &gpu->nodes[node->id];
@@ -92,16 +113,8 @@ Diagnosis diagnose_uncoalesced(const Trial *trial) {
     if (diagnosis.remedy.report &&
         launch_in(diagnosis.remedy.report)->sectors_per_request * about_equal > gpu->sectors_per_request)
         diagnosis = unmended; /* it only hands the waste to another access */
-    if (diagnosis.remedy.gain >= ample_gain)
-        return diagnosis;
-    const char *name = node->access.array->name;
-    const char *layout =
-        node->access.field
-            ? arena_printf(arena, "keep each member of `%s` in an array of its own", name)
-            : arena_printf(arena, "store `%s` transposed, or reach it through a tile in shared memory", name);
-    const Nest *transposed =
-        kernel_transpose_array(arena, trial->nest, trial->options.bindings, gpu->shape->launch, &node->access);
-    offer(trial, &diagnosis, cost_of(trial, transposed), layout);
+    if (diagnosis.remedy.gain < ample_gain)
+        offer_layouts(trial, &diagnosis, gpu, node);
     return diagnosis;
 }
 
@@ -124,7 +137,7 @@ static void offer_padding(const Trial *trial, Diagnosis *diagnosis, const Access
 
 Diagnosis diagnose_bank_conflict(const Trial *trial) {
     const KernelCost *gpu = launch_in(trial->base);
-    const Node *node = most_wasteful(trial, gpu, SPACE_SHARED);
+    const Node *node = most_wasteful(trial, gpu, SPACE_SHARED, NULL);
     if (!node)
         return (Diagnosis){0};
     const WarpNode *own = &gpu->nodes[node->id];

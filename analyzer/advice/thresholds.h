@@ -77,6 +77,7 @@ enum {
     KERNEL_ITERATIONS = 256,        /* a callee's nest with fewer in a call is a detail of the caller's loop */
     FLAT_KERNEL_ITERATIONS = 32768, /* likewise a single loop, which may be over one long row */
     MOST_QUOTED_SIZES = 4,          /* of those that a warning rests on; JSON has them all */
+    MOST_TRANSPOSED_ARRAYS = 3,     /* each costs an analysis, and more would be no simple remedy */
     REGISTER_STEP = 8,              /* a thread's registers are handed out in such steps */
     SMALL_SIZE = 64, /* assumed sizes up to this are tile sizes, radii and the like, and are not scaled */
 };

@@ -50,6 +50,16 @@ SCRATCH_TEST(transposes_an_array_and_says_so_once) {
     assert_gain(&rows, &columns);
 }
 
+SCRATCH_TEST(transposes_arrays_that_hide_each_other) {
+    scratch_write(scratch, "k.cu",
+                  "__global__ void rows(const float *a, const float *b, float *out) {\n"
+                  "    int row = blockIdx.x * blockDim.x + threadIdx.x; float sum = 0;\n"
+                  "    for (int k = 0; k < 512; k++) sum += a[row * 512 + k] * b[row * 512 + k];\n"
+                  "    out[row] = sum; }\n");
+    Run run = RAFTER(scratch, "check", "k.cu", "--grid", "4096", "--block", "256", ON_GPU);
+    assert_finding(&run, "uncoalesced", 3, "32 sectors", "store `a` and `b` transposed");
+}
+
 SCRATCH_TEST(pads_a_tile) {
     Run tiled = RAFTER(scratch, "check", "examples/transpose.cu", "--function", "tiled", ON_GPU);
     assert_finding(&tiled, "bank-conflict", 15, "32 turns", "from 32 to 33 elements");
@@ -125,6 +135,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_unit_test(exchanges_the_thread_indices),
         scratch_unit_test(transposes_an_array_and_says_so_once),
+        scratch_unit_test(transposes_arrays_that_hide_each_other),
         scratch_unit_test(pads_a_tile),
         scratch_unit_test(raises_the_occupancy),
         scratch_unit_test(keeps_data_on_the_device),

@@ -86,6 +86,8 @@ static void add_loops(Arena *arena, Scene *scene, const Map *marks, size_t paren
     const SceneEntry parent = scene->entries.items[parent_index];
     VEC_EACH (each, *loops) {
         const LoopReport *loop = *each;
+        if (loop->cost.gpu && loop->runs == 0) /* a host often chooses one kernel among many */
+            continue;
         const char *name = arena_printf(arena, "%s, line %d", wording_loop(loop), loop->span.start.line);
         if (loop->call && (!parent.loop || parent.loop->call != loop->call))
             name = arena_printf(arena, "%s in %s", name, loop->call->function);
