@@ -8,9 +8,7 @@
 #include <stdatomic.h>
 
 static bool sweeps_block(const VariantGrid *grid, const Setting *setting, const Nest *nest) {
-    bool is_block = launch_setting_key(setting, nest) == KEY_BLOCK;
-    for (int axis = 0; axis < LAUNCH_AXES; axis++)
-        is_block |= text_equal(setting->name, launch_part_name(LAUNCH_BLOCK + axis));
+    bool is_block = launch_setting_key(setting, nest) == KEY_BLOCK || text_starts_with(setting->name, "blockDim.");
     VEC_EACH (axis, grid->axes)
         if (is_block && text_equal(axis->name, setting->name))
             return true;
