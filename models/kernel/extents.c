@@ -185,6 +185,18 @@ static void note_assumed(const Expr *size, void *context) {
     search->is_assumed |= search->bindings->sizes[size->value].from == FROM_ASSUMED;
 }
 
+/* The grid and the shared bytes that the source gives are for its own block. */
+static bool has_another_block(const Launcher *l) {
+    for (int part = LAUNCH_BLOCK; part < LAUNCH_SHARED; part++) {
+        const Expr *stated = l->launch->loop.launch->defaults[part];
+        int64_t value = 0;
+        if (stated && l->parts[part]->from < FROM_SOURCE && bindings_evaluate(&l->bindings, stated, &value) &&
+            value != l->parts[part]->value)
+            return true;
+    }
+    return false;
+}
+
 /* Sets `part` to what the user or the source says, at the sizes so far. False if they say nothing. */
 static bool take_stated(Launcher *l, int part, Error *err) {
     if (l->is_fixed[part])
@@ -201,6 +213,8 @@ static bool take_stated(Launcher *l, int part, Error *err) {
     DefaultSearch search = {&l->bindings, false};
     int64_t value = 0;
     if (!stated || !bindings_evaluate(&l->bindings, stated, &value) || value < 0)
+        return false;
+    if ((part < LAUNCH_BLOCK || part == LAUNCH_SHARED) && has_another_block(l))
         return false;
     expr_each(stated, EXPR_SIZE, note_assumed, &search);
     *l->parts[part] = (SizeValue){.value = value, .from = search.is_assumed ? FROM_ASSUMED : FROM_SOURCE};

@@ -69,6 +69,9 @@ SCRATCH_TEST(a_kernel_takes_what_its_launches_agree_on) {
     assert_false(is_noted(&run, 0, "is assumed"));
     assert_near(run_number(&run, "functions.1.flops"), 64000, 0);
     assert_true(is_noted(&run, 1, "`gridDim.x` is assumed"));
+    /* Its grid for `axpy` is for another block. */
+    run = RAFTER(scratch, "p.cu", ON_GPU, "--function", "axpy", "--set", "n=64000", "--block", "32");
+    assert_near(run_number(&run, "functions.0.flops"), 2 * 64000, 0);
 }
 
 SCRATCH_TEST(an_error_on_the_host_leaves_the_kernels) {
