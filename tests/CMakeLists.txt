@@ -38,6 +38,7 @@ endforeach()
 # Every header compiles alone, and all of them compile together, so no two define the same name.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/models/*.h
      ${PROJECT_SOURCE_DIR}/hwdb/*.h ${PROJECT_SOURCE_DIR}/analyzer/*.h)
+list(FILTER headers EXCLUDE REGEX /stand_ins/) # included by the analysed code, not by Rafter
 add_library(rafter_headers OBJECT)
 target_link_libraries(rafter_headers PRIVATE rafter_llvm PkgConfig::isl PkgConfig::yaml PkgConfig::jansson PkgConfig::hwloc)
 function(compile_headers name)

@@ -50,8 +50,8 @@ SCRATCH_TEST(a_parsed_variable_is_one_size_with_its_default) {
 
 SCRATCH_TEST(an_option_that_ends_the_program_is_not_given) {
     static const char *const parsers[] = {
-        "while ((c = getopt(argc, argv, \"n:h\")) != -1) switch (c) { case 'n': n = atoi(optarg); break;"
-        " case 'h': puts(\"usage\"); return 0; default: return 1; }",
+        ("while ((c = getopt(argc, argv, \"n:h\")) != -1) switch (c) { case 'n': n = atoi(optarg); break;"
+         " case 'h': puts(\"usage\"); return 0; default: return 1; }"),
         "while ((c = getopt(argc, argv, \"h\")) != -1) if (c == 'h') exit(0);",
         "for (int k = 1; k < argc; k++) if (!strcmp(argv[k], \"-h\") || !strcmp(argv[k], \"-?\")) return 0;",
         "for (int k = 1; k < argc; k++) if (argv[k][1] == 'h') return 0;",
