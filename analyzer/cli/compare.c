@@ -8,6 +8,8 @@
 #include <stdatomic.h>
 
 static bool sweeps_block(const VariantGrid *grid, const Setting *setting, const Nest *nest) {
+    if (!setting->name)
+        return false;
     bool is_block = launch_setting_key(setting, nest) == KEY_BLOCK || text_starts_with(setting->name, "blockDim.");
     VEC_EACH (axis, grid->axes)
         if (is_block && text_equal(axis->name, setting->name))

@@ -152,27 +152,36 @@ static void fit_to_launch(Launcher *l) {
     fit_to_side(l);
 }
 
-/* The end of the furthest access to global memory, or to a dynamic shared array; -1 if there is none. */
-static double reach(RangeScope *scope, const NodeList *body, MemorySpace space) {
+/* The end of the furthest access to global memory, or else to `array`; -1 if there is none. */
+static double reach(RangeScope *scope, const NodeList *body, const Array *array) {
     double most = -1;
     VEC_EACH (item, *body) {
         const Node *node = *item;
-        if (node->kind == NODE_ACCESS && node->access.array->space == space &&
-            (space != SPACE_SHARED || !node->access.array->bytes)) {
+        if (node->kind == NODE_ACCESS && (array ? node->access.array == array : node->access.array->space == SPACE_GLOBAL)) {
             double end = (double)(range_of(scope, node->access.offset).high + node->access.bytes);
             most = fmax(most, isfinite(end) ? fmax(end, 0) : 0);
         } else if (node->kind == NODE_GUARD) {
-            most = fmax(most, reach(scope, &node->guard.body, space));
+            most = fmax(most, reach(scope, &node->guard.body, array));
         } else if (node->kind == NODE_LOOP && range_enter(scope, &node->loop)) {
-            most = fmax(most, reach(scope, &node->loop.body, space));
+            most = fmax(most, reach(scope, &node->loop.body, array));
             scope->depth--;
         }
     }
     return most;
 }
 
-static double reach_of(const Launcher *l, MemorySpace space) {
-    return reach(&(RangeScope){.bindings = &l->bindings}, &l->nest->body, space);
+static double reach_of(const Launcher *l, const Array *array) {
+    return reach(&(RangeScope){.bindings = &l->bindings}, &l->nest->body, array);
+}
+
+/* Dynamic shared arrays lie one after another. -1 if there is none. */
+static double shared_reach(const Launcher *l) {
+    double sum = -1;
+    VEC_EACH (array, l->nest->arrays) {
+        double end = (*array)->space == SPACE_SHARED && !(*array)->bytes ? reach_of(l, *array) : -1;
+        sum = end < 0 ? sum : fmax(sum, 0) + end;
+    }
+    return sum;
 }
 
 typedef struct {
@@ -268,7 +277,7 @@ static void assume_grid(Launcher *l, const Target *target, double cache_bytes) {
     for (int axis = 0; any; axis = (axis + 1) % LAUNCH_AXES) {
         fit_to_launch(l);
         double threads = product_of(l, 0, LAUNCH_SHARED);
-        if (threads >= (strides ? full : MOST_THREADS) || reach_of(l, SPACE_GLOBAL) >= OUTGROWTH * cache_bytes)
+        if (threads >= (strides ? full : MOST_THREADS) || reach_of(l, NULL) >= OUTGROWTH * cache_bytes)
             break;
         if (!is_free[axis])
             continue;
@@ -323,7 +332,7 @@ Bindings extents_resolve(Arena *arena, const Nest *nest, const SettingList *sett
     for (int k = 0; k < LAUNCH_SHARED; k++) /* the grid may be a formula over the block */
         take_stated(&l, (k + LAUNCH_BLOCK) % LAUNCH_SHARED, err);
     if (!take_stated(&l, LAUNCH_SHARED, err)) {
-        double bytes = fmin(reach_of(&l, SPACE_SHARED), GPU_FIGURE(target, most.shared_bytes));
+        double bytes = fmin(shared_reach(&l), GPU_FIGURE(target, most.shared_bytes));
         *l.parts[LAUNCH_SHARED] = (SizeValue){.value = (int64_t)fmax(fmin(bytes, INT32_MAX), 0),
                                               .from = bytes < 0 ? FROM_SOURCE : FROM_ASSUMED};
     }

@@ -207,11 +207,24 @@ static Value load_case(Extractor *ex, Value address, const AddressCase *place, c
     return value;
 }
 
+/* A warp makes one request for all the cases, where the nest has an access for each. */
+static void note_lane_choice(Extractor *ex, const AddressCase *cases, size_t count) {
+    bool differs = false;
+    for (size_t k = 0; ex->kernel && count > 1 && k < count; k++)
+        for (int part = LAUNCH_BLOCK; part < LAUNCH_SHARED; part++)
+            differs |= cases[k].object->array->space != SPACE_LOCAL &&
+                       expr_mentions(cases[k].condition, ex->kernel->indices[part]);
+    if (differs)
+        emit_note(ex, NOTE_KERNEL_ASSUMED, NULL, NULL,
+                  "each thread chooses this array; a warp is assumed to make a request to each, where a GPU makes one");
+}
+
 Value access_load(Extractor *ex, Value address, const IrType *type, AccessFlags flags) {
     AddressCase cases[MAX_ADDRESS_CASES];
     size_t count = address.expr && type->bytes ? address_cases(ex, address.expr, cases) : 0;
     if (!count)
         return opaque_value(ex, address, type);
+    note_lane_choice(ex, cases, count);
     const Expr *reach = ex->reach;
     Value loaded = {.is_undefined = true};
     for (size_t k = 0; k < count; k++) {
@@ -226,6 +239,7 @@ Value access_load(Extractor *ex, Value address, const IrType *type, AccessFlags 
 void access_store(Extractor *ex, Value address, const IrType *type, Value value, AccessFlags flags) {
     AddressCase cases[MAX_ADDRESS_CASES];
     size_t count = address.expr && type->bytes ? address_cases(ex, address.expr, cases) : 0;
+    note_lane_choice(ex, cases, count);
     const Expr *reach = ex->reach;
     for (size_t k = 0; k < count; k++) {
         ex->reach = expr_and(ex->pool, reach, cases[k].condition);

@@ -120,6 +120,13 @@ static void test_zero(Extractor *ex, KnownCall *call) {
         call->args[0].was_zero || (call->args[0].is_literal && call->args[0].literal == 0) ? ex->one : ex->zero;
 }
 
+/* What the integer at an address is assumed to be, should it become a size. */
+static void preset(Extractor *ex, KnownCall *call) {
+    const Expr *address = call->args[0].expr, *value = call->args[1].expr;
+    if (address && value && value->kind == EXPR_CONSTANT && value->value > 0)
+        map_put(&ex->scratch, &ex->presets, address, value);
+}
+
 static void query(Extractor *ex, KnownCall *call) { call_unknown_result(ex, call, (Value){0}); }
 
 static const struct {
@@ -133,6 +140,7 @@ static const struct {
     {transfer, 4, "__rafter_transfer"},
     {assume, 1, "__rafter_assume"},
     {test_zero, 1, "__rafter_is_zero*"},
+    {preset, 2, "__rafter_preset"},
     {query, 0, "__rafter_query"},
 };
 

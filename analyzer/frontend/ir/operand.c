@@ -197,10 +197,11 @@ void import_initialiser(Importer *in, LLVMValueRef global, IrGlobal *out) {
     out->bytes = type->bytes;
     out->address_space = (int)LLVMGetPointerAddressSpace(LLVMTypeOf(global));
     out->is_defined = value != NULL;
-    out->is_constant = LLVMIsGlobalConstant(global);
+    /* The host may overwrite a device's variable, though no code of the device does. */
+    out->is_constant = LLVMIsGlobalConstant(global) && !(out->is_device && LLVMIsExternallyInitialized(global));
     if (!value)
         return;
-    out->is_only_read = out->is_internal && !LLVMIsNull(value) && is_only_read(global);
+    out->is_only_read = out->is_internal && !out->is_device && !LLVMIsNull(value) && is_only_read(global);
     out->is_constant |= out->is_only_read && LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMArrayTypeKind;
     if (out->is_constant && LLVMIsAConstantDataArray(value) && LLVMIsConstantString(value)) {
         size_t length;

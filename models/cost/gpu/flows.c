@@ -7,6 +7,8 @@
 #include "models/kernel/neighbours.h"
 #include "models/kernel/streams.h"
 #include "models/kernel/warps.h"
+#include <stdio.h>
+#include <stdlib.h>
 
 /* A cache that loses nothing, and so shows each access's first touches. */
 #define BOUNDLESS_BYTES (INT64_C(1) << 56)
@@ -188,6 +190,7 @@ static void note_edge(const FlowFinder *f, const Scope *launch, const KernelExch
         if (!expr_has(site->node->access.offset, EXPR_DATA))
             gap += moved(answer, site, CASE_ESTIMATE, smaller) - moved(answer, site, CASE_ESTIMATE, smaller + 1);
     }
+    if (getenv("DBG")) fprintf(stderr, "gap %g total %g\n", gap, total);
     if (gap > most_share * total)
         note_estimate(study, launch,
                       arena_printf(study->arena,
@@ -226,6 +229,27 @@ static void note_placement(const FlowFinder *f, const Scope *launch, const bool 
         note_estimate(study, launch,
                       "blocks on one multiprocessor may read the same data; they are assumed not to, and L2 moves "
                       "less if they do");
+}
+
+/* The model's L1 gives a whole line to each tag. A real one keeps more where few of a line's sectors are in use. */
+static void note_sparse_lines(const FlowFinder *f, const Scope *launch, const KernelExchanges *answer,
+                              int64_t line_bytes) {
+    const double most_share = 0.05; /* of L2's traffic, with no note */
+    const Study *study = f->study;
+    double again = 0, total = 0;
+    SITES_EACH (site, study->outline, launch) {
+        if (!answer->nodes || !is_global(site))
+            continue;
+        total += flow_bytes(&flows_of(f, site)[1]);
+        RequestCost each = study_cost(study, launch)->gpu->nodes[site->node->id].each;
+        if (site_is_load(site) && each.lines > 1 && 2 * each.sectors * f->sector_bytes <= each.lines * (double)line_bytes)
+            again += fmin(moved(answer, site, CASE_ESTIMATE, 0), flows_of(f, site)[1].read_bytes) -
+                     moved(answer, site, CASE_ESTIMATE, 1);
+    }
+    if (again > most_share * total)
+        note_estimate(study, launch,
+                      "this kernel's loads use little of each line, and are assumed to overfill L1 with whole lines; "
+                      "L2 moves less if it keeps sectors");
 }
 
 /* Blocks that share a multiprocessor lie far apart in the grid, and are taken to share only what a whole wave does.
@@ -275,6 +299,7 @@ static void fill_second_level(FlowFinder *f, const Scope *launch) {
     settle(f, launch, 1);
     note_placement(f, launch, is_followed, uneven);
     note_edge(f, launch, &answer, 2, 1);
+    note_sparse_lines(f, launch, &answer, cache.line_bytes);
     arena_release(&arena);
 }
 
@@ -363,6 +388,8 @@ static void fill_local(const FlowFinder *f, const Scope *launch) {
     double of_block = (double)shape->local_bytes * (double)shape->threads;
     double of_core = of_block * blocks_resident(study, shape);
     double of_device = fmin(of_core * study->machine.cores, of_block * shape->blocks);
+    if (shape->spilled_registers)
+        note_estimate(study, launch, "this kernel's registers are estimated to spill; that is assumed to stay in L1");
     SITES_EACH (site, study->outline, launch) {
         if (!is_in(site, SPACE_LOCAL) || !(flow_bytes(flows_of(f, site)) > 0))
             continue;

@@ -45,6 +45,14 @@ template <unsigned Size, class Parent = void> struct thread_block_tile {
     RAFTER_DEVICE unsigned ballot(int predicate) const { return __ballot(predicate); }
 };
 
+// Which lanes are active together is not modelled, so the call is reported as left out. The group is a whole warp.
+typedef thread_block_tile<32> coalesced_group;
+__device__ void find_coalesced_threads();
+RAFTER_DEVICE coalesced_group coalesced_threads() {
+    find_coalesced_threads();
+    return {thread_block::thread_rank() % 32, 32};
+}
+
 RAFTER_DEVICE thread_block this_thread_block() { return {}; }
 RAFTER_DEVICE grid_group this_grid() { return {}; }
 template <class Group> RAFTER_DEVICE void sync(const Group &group) { group.sync(); }

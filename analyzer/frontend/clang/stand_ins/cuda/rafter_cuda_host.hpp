@@ -76,6 +76,7 @@ void __rafter_host_only();
 void __rafter_configure(unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, size_t shared_bytes);
 void __rafter_transfer(const volatile void *to, const volatile void *from, size_t bytes, cudaMemcpyKind);
 void __rafter_assume(const char *what);
+void __rafter_preset(const void *integer, long assumed);
 
 // Clang makes these two calls of a launch.
 inline unsigned __cudaPushCallConfiguration(const dim3 &grid, const dim3 &block, size_t shared_bytes = 0, void * = 0) {
@@ -180,6 +181,26 @@ cudaError_t cudaMemcpyFromSymbol(void *to, const T &symbol, size_t bytes, size_t
 #define cudaMemcpyToSymbolAsync cudaMemcpyToSymbol
 #define cudaMemcpyFromSymbolAsync cudaMemcpyFromSymbol
 
+// The device's figures stay sizes, which are assumed to be an A100's.
+RAFTER_HOST_CALL(cudaError_t, __rafter_ask)
+inline cudaError_t cudaDeviceGetAttribute(void *value, cudaDeviceAttr which, int) {
+    __rafter_preset(value, which == cudaDevAttrMultiProcessorCount           ? 108
+                           : which == cudaDevAttrWarpSize                    ? 32
+                           : which == cudaDevAttrMaxThreadsPerBlock          ? 1024
+                           : which == cudaDevAttrMaxThreadsPerMultiProcessor ? 2048
+                           : which == cudaDevAttrMaxSharedMemoryPerBlock     ? 48 << 10
+                                                                             : 0);
+    return __rafter_ask(value);
+}
+inline cudaError_t cudaGetDeviceProperties(cudaDeviceProp *all, int) {
+    __rafter_preset(&all->multiProcessorCount, 108);
+    __rafter_preset(&all->warpSize, 32);
+    __rafter_preset(&all->maxThreadsPerBlock, 1024);
+    __rafter_preset(&all->maxThreadsPerMultiProcessor, 2048);
+    __rafter_preset(&all->sharedMemPerBlock, 48 << 10);
+    return __rafter_ask(all);
+}
+
 // These do work that is not modelled, so each call is reported as left out.
 cudaError_t cudaMemcpyPeer(...), cudaMemcpyPeerAsync(...), cudaMemset2D(...), cudaMemPrefetchAsync(...);
 cudaError_t cudaGraphLaunch(...), cudaStreamBeginCapture(...), cudaMemcpyToArray(...), cudaMemcpy2DToArray(...);
@@ -189,7 +210,7 @@ RAFTER_API(HostRegister) RAFTER_API(HostUnregister) RAFTER_API(HostGetDevicePoin
 RAFTER_API(MemAdvise) RAFTER_API(GetSymbolAddress) RAFTER_API(DeviceSynchronize)
 RAFTER_API(ThreadSynchronize) RAFTER_API(ThreadExit) RAFTER_API(DeviceReset) RAFTER_API(GetLastError)
 RAFTER_API(PeekAtLastError) RAFTER_API(SetDevice) RAFTER_API(SetDeviceFlags) RAFTER_API(GetDevice)
-RAFTER_API(GetDeviceCount) RAFTER_API(GetDeviceProperties) RAFTER_API(DeviceGetAttribute) RAFTER_API(DeviceSetLimit)
+RAFTER_API(GetDeviceCount) RAFTER_API(DeviceSetLimit)
 RAFTER_API(DeviceGetLimit) RAFTER_API(DeviceSetCacheConfig) RAFTER_API(DeviceSetSharedMemConfig)
 RAFTER_API(DeviceCanAccessPeer) RAFTER_API(DeviceEnablePeerAccess) RAFTER_API(DeviceDisablePeerAccess)
 RAFTER_API(EventCreate) RAFTER_API(EventCreateWithFlags) RAFTER_API(EventRecord) RAFTER_API(EventSynchronize)

@@ -25,6 +25,7 @@
 #define hipGridDim_y gridDim.y
 #define hipGridDim_z gridDim.z
 
+typedef void *hipDeviceptr_t;
 #define hipError_t cudaError_t
 #define hipSuccess cudaSuccess
 #define hipErrorNotReady cudaErrorNotReady
@@ -49,6 +50,15 @@
 #define hipMemcpyToSymbol cudaMemcpyToSymbol
 #define hipMemcpyToSymbolAsync cudaMemcpyToSymbolAsync
 #define hipMemcpyFromSymbol cudaMemcpyFromSymbol
+#define hipMemcpyHtoD(to, from, bytes) cudaMemcpy(to, from, bytes, cudaMemcpyHostToDevice)
+#define hipMemcpyHtoDAsync(to, from, bytes, stream) cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream)
+#define hipMemcpyDtoH(to, from, bytes) cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost)
+#define hipMemcpyDtoHAsync(to, from, bytes, stream) cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, stream)
+#define hipMemcpyDtoD(to, from, bytes) cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToDevice)
+#define hipMemcpyDtoDAsync(to, from, bytes, stream) cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream)
+#define hipMemcpyWithStream cudaMemcpy
+#define hipMemcpyFromSymbolAsync cudaMemcpyFromSymbolAsync
+#define hipMemcpy2DAsync cudaMemcpy2DAsync
 #define hipMemcpyKind cudaMemcpyKind
 #define hipMemcpyHostToHost cudaMemcpyHostToHost
 #define hipMemcpyHostToDevice cudaMemcpyHostToDevice
