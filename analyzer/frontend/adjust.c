@@ -225,9 +225,11 @@ static void keep_unused(Adjustment *adjustment, bool keep_all) {
 }
 
 static bool is_written_as_kernel(const SourceText *source, const FunctionSyntax *function) {
-    for (size_t at = function->name_at; at-- > 0 && !strchr(";{}", source->text[at]);)
-        if (text_starts_with(source->text + at, "__global__") || text_starts_with(source->text + at, "kernel void"))
+    for (size_t end = function->name_at; end > 0 && !strchr(";{}", source->text[end - 1]); end--) {
+        const char *rest = source->text + end - 1;
+        if (text_starts_with(rest, "__global__") || text_starts_with(rest, "kernel void"))
             return true;
+    }
     return false;
 }
 

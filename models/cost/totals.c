@@ -82,7 +82,7 @@ static void fill_footprint(const Study *study, const Scope *scope) {
             cost->traffic.footprint_bytes +=
                 threads_copy_bytes(study->outline, measure, &study->machine, scope, part->array);
     const Scope *unit = scope;
-    while (study->shapes && study->shapes[unit->index] && !unit->node->loop.launch)
+    while (study->shapes && unit->node && study->shapes[unit->index] && !unit->node->loop.launch)
         unit = unit->parent;
     double work = scope->runs > 0 ? cost_work(cost) / fmax(unit->runs, 1) : 0;
     cost->traffic.best_intensity = intensity_of(work, cost->traffic.footprint_bytes);

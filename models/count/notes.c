@@ -161,7 +161,7 @@ static void walk_body(NoteWalk *walk, const NodeList *body, const Node *loop, si
             note_message(walk, node);
         else if (node_is_copy(node) && node->message_bytes)
             find_subjects(walk, node->message_bytes);
-        else if (node_is_copy(node))
+        else if (node_is_copy(node) || (node->kind == NODE_ACCESS && note_pattern(walk, node)))
             continue;
         else if (node->kind == NODE_NOTE && node->note.code == NOTE_SIZE_DECIDES)
             find_named_size(walk, node->note.subject);
@@ -169,8 +169,6 @@ static void walk_body(NoteWalk *walk, const NodeList *body, const Node *loop, si
             VEC_PUSH(walk->arena, walk->measure->notes, (ScopedNote){node->note, node});
         else if (node->kind == NODE_LOOP)
             walk_loop(walk, node, first_pending);
-        else if (node->kind == NODE_ACCESS && note_pattern(walk, node))
-            continue;
         else if (node->kind == NODE_ACCESS || node->kind == NODE_GUARD)
             find_subjects(walk, node->kind == NODE_ACCESS ? node->access.offset : node->guard.condition);
         for (size_t s = start; node->kind != NODE_LOOP && s < walk->found.count; s++) {

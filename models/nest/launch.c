@@ -46,7 +46,7 @@ NodeList launches_in(Arena *arena, const NodeList *nodes) {
     return launches;
 }
 
-const char *launch_part_name(LaunchPart part) {
+const char *launch_part_name(int part) {
     static const char *const names[LAUNCH_PART_COUNT] = {"gridDim.x",  "gridDim.y",  "gridDim.z",   "blockDim.x",
                                                          "blockDim.y", "blockDim.z", "shared_bytes"};
     return names[part];

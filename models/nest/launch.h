@@ -41,4 +41,4 @@ Node *launch_new(Arena *arena, Nest *nest, const Launch *launch, const Expr *con
 /* The launches in and under `nodes`, in order. */
 NodeList launches_in(Arena *arena, const NodeList *nodes);
 /* As the size for it is named: `gridDim.x`. */
-const char *launch_part_name(LaunchPart part);
+const char *launch_part_name(int part);
