@@ -71,12 +71,17 @@ static uint64_t draw_data(WarpSampler *sampler, const Expr *leaf) {
     return random_next(&(Random){hash});
 }
 
+static uint64_t data_values(const WarpSampler *sampler, const Expr *data) {
+    int64_t values = sampler->nest->unknowns.items[data->value].values;
+    return values ? (uint64_t)values : DATA_VALUES;
+}
+
 static bool lane_leaf(const Expr *leaf, int64_t *value, void *context) {
     WarpSampler *sampler = context;
     if (leaf->kind == EXPR_SIZE)
         *value = sampler->bindings->sizes[leaf->value].value;
     else if (leaf->kind == EXPR_DATA)
-        *value = (int64_t)(draw_data(sampler, leaf) % DATA_VALUES);
+        *value = (int64_t)(draw_data(sampler, leaf) % data_values(sampler, leaf));
     else if (leaf->kind == EXPR_BRANCH)
         *value = (double)draw_data(sampler, leaf) < ldexp(sampler->bindings->branches[leaf->value].taken, 64);
     else {

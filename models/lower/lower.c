@@ -56,22 +56,11 @@ static double points_per_line(const Descent *d, const Piece *address, const Expr
     return points;
 }
 
-/* The offsets that a gather can reach. An index that is loaded as one or two bytes is that small. */
-static ValueRange reach_of(const Descent *d, const Node *node) {
-    const Lowering *lowering = d->context;
-    const Expr *offset = node->access.offset, *gather = gather_in(lowering->nest, offset);
-    const Node *index = node->operands[1];
-    if (!gather || !index || index->kind != NODE_ACCESS || index->access.bytes > 2)
-        return range_of(&d->scope.loops, offset);
-    const Expr *last = expr_constant(d->pool, (INT64_C(1) << 8 * index->access.bytes) - 1);
-    ValueRange a = range_of(&d->scope.loops, expr_substitute(d->pool, offset, gather, expr_constant(d->pool, 0)));
-    ValueRange b = range_of(&d->scope.loops, expr_substitute(d->pool, offset, gather, last));
-    return (ValueRange){fminl(a.low, b.low), fmaxl(a.high, b.high)};
-}
-
 static double span_of(const Descent *d, const Node *node) {
     const Access *access = &node->access;
-    ValueRange range = reach_of(d, node);
+    RangeScope scope = d->scope.loops;
+    scope.unknowns = ((const Lowering *)d->context)->nest->unknowns.items;
+    ValueRange range = range_of(&scope, access->offset);
     double span = (double)(range.high - range.low) + (double)access->bytes;
     int64_t declared;
     if (access->array->bytes && bindings_evaluate(d->scope.loops.bindings, access->array->bytes, &declared) &&

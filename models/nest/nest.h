@@ -80,6 +80,7 @@ typedef enum {
 typedef struct {
     UnknownKind kind;
     SourceLoc loc;
+    int64_t values; /* how many its type has, if that is narrow; else 0 */
 } Unknown;
 
 /* Arrays: the distinct pieces of memory, which do not overlap. */

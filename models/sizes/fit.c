@@ -8,8 +8,9 @@
 #include <math.h>
 
 enum { MOST_GROUPS = 100, LONGEST_ROW = 500, ENDLESS_TRIPS = 10 };
+enum { PROBES = 2 }; /* of a half-full hash table: 1.5 for a hit and 2.5 for a miss (Knuth) */
 
-typedef enum { FIT_AS_IT_IS, FIT_AS_LIMIT, FIT_AS_GROUP, FIT_AS_ROW, FIT_AS_EXIT } FitKind;
+typedef enum { FIT_AS_IT_IS, FIT_AS_LIMIT, FIT_AS_GROUP, FIT_AS_ROW, FIT_AS_INNER, FIT_AS_EXIT } FitKind;
 
 typedef struct {
     FitKind kind;
@@ -75,6 +76,43 @@ static void fit_row(Fitter *f, const Access *access) {
     long double covered = range_of(&f->scope, access->orderly_offset).high + access->bytes;
     long double length = (long double)bytes / covered * f->scope.bindings->sizes[trips->value].value;
     row->value = fminl(row->value ? row->value : LONGEST_ROW, length);
+}
+
+/* A loop over part of a row that has a constant pitch, as in a[16 * i + j], stays in that row. */
+static long double padded_row_length(const Loop *loop, const Expr *offset) {
+    enum { LEAST_PITCH = 4 }; /* steps; less is a sliding window */
+    long double step = 0, pitch = INFINITY;
+    for (size_t t = 0; t < expr_term_count(offset); t++) {
+        ExprTerm term = expr_term(offset, t);
+        if (term.monomial == loop->iterator)
+            step = fabsl((long double)term.coefficient);
+        else if (term.monomial->kind == EXPR_ITERATOR)
+            pitch = fminl(pitch, fabsl((long double)term.coefficient));
+    }
+    return step > 0 && pitch >= LEAST_PITCH * step ? floorl(pitch / step) : INFINITY;
+}
+
+/* A search that starts where data says, steps on and wraps around is the linear probing of a hash table. */
+static bool is_probing(const Loop *loop, const Expr *offset) {
+    const Expr *wraps =
+        expr_find_factor(offset, EXPR_KIND_BIT(EXPR_FLOOR_DIV) | EXPR_KIND_BIT(EXPR_TRUNC_DIV), loop->iterator);
+    const Expr *index = loop->leaves_early && wraps ? wraps->args[0] : NULL;
+    for (size_t t = 0; index && expr_has(index, EXPR_DATA) && t < expr_term_count(index); t++)
+        if (expr_term(index, t).monomial == loop->iterator)
+            return true;
+    return false;
+}
+
+static void fit_inner_trips(Fitter *f, const Access *access) {
+    const Loop *loop = f->scope.depth ? f->loops[f->scope.depth - 1] : NULL;
+    FittedSize *row = loop && loop->upper->kind == EXPR_SIZE ? &f->sizes[loop->upper->value] : NULL;
+    if (!row || (row->kind != FIT_AS_ROW && row->kind != FIT_AS_INNER))
+        return;
+    long double most = !expr_has(access->offset, EXPR_DATA) ? padded_row_length(loop, access->offset)
+                       : is_probing(loop, access->offset)   ? PROBES
+                                                            : INFINITY;
+    if (most < (row->value ? row->value : f->scope.bindings->sizes[loop->upper->value].value))
+        row->value = most;
 }
 
 static void fit_access(Fitter *f, const Access *access) {
@@ -176,6 +214,7 @@ static void fit_body(Fitter *f, const NodeList *body) {
         if (node->kind == NODE_ACCESS) {
             fit_access(f, &node->access);
             fit_row(f, &node->access);
+            fit_inner_trips(f, &node->access);
         } else if (node->kind == NODE_GUARD) {
             cover_subscripts(f, node->guard.condition);
             if (expr_has(node->guard.condition, EXPR_ITERATOR) || range_of(&f->scope, node->guard.condition).high > 0)
@@ -204,9 +243,8 @@ bool fit_to_extents(const Nest *nest, Bindings *bindings, const SizeRole *roles)
         if (bindings->sizes[s].follows) {
             f.sizes[size_followed(size)].kind = FIT_AS_GROUP;
             has_groups = true;
-        } else if (size->kind == SIZE_TRIPS && roles[s].role == ROLE_INNER_TRIPS && !size->fallback &&
-                   name_is_program(nest->name)) {
-            f.sizes[s].kind = FIT_AS_ROW;
+        } else if (size->kind == SIZE_TRIPS && roles[s].role == ROLE_INNER_TRIPS && !size->fallback) {
+            f.sizes[s].kind = name_is_program(nest->name) ? FIT_AS_ROW : FIT_AS_INNER;
             needs_walk = true;
         } else if (size->kind == SIZE_TRIP_CAP && name_is_program(nest->name)) {
             f.sizes[s].kind = FIT_AS_EXIT;

@@ -8,6 +8,7 @@
  * - A group's length bounds loops inside a short loop over the groups, such as the regions of a mesh. The groups
  *   together cover the largest array that those loops use, and each stays within the arrays that they walk.
  * - The rows of a sparse matrix fill the array that a program has for them.
+ * - An inner loop that data ends stays within a row of constant pitch, and is short if it probes a hash table.
  * - In a program, a loop whose bound is as good as none, such as INT_MAX, takes its early exit.
  * - In a program, an inner loop that only adds to a variable until it is in range runs once.
  * Returns whether any value changed. */

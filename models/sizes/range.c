@@ -164,6 +164,10 @@ ValueRange range_of(const RangeScope *scope, const Expr *e) {
     }
     case EXPR_BRANCH:
         return (ValueRange){0, 1};
+    case EXPR_DATA:
+        return scope->unknowns && scope->unknowns[e->value].values
+                   ? (ValueRange){0, scope->unknowns[e->value].values - 1}
+                   : anything;
     case EXPR_POWER:
     case EXPR_LOG:
     case EXPR_NONNEGATIVE:

@@ -14,6 +14,8 @@ typedef struct {
     int depth;
     const Expr *iterators[NEST_MAX_DEPTH];
     ValueRange ranges[NEST_MAX_DEPTH];
+    /* The nest's, or NULL. With them narrow data counts from 0, so only the width of a range holds. */
+    const Unknown *unknowns;
 } RangeScope;
 
 /* Data, and iterators that are not in scope, may have any value. */

@@ -122,6 +122,7 @@ typedef struct {
     int64_t unit;
     const Object *loaded_from; /* or NULL */
     bool is_input;             /* it comes from parsing text */
+    int bits;                  /* of its type; 0 if that is not known */
 } UnknownFacts;
 
 /* Where a test of data is written, and whether it holds when the written condition does. */

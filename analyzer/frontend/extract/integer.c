@@ -420,6 +420,12 @@ static const Expr *signed_wrapped(Extractor *ex, const Expr *e, int bits) {
         ex->pool, expr_floor_mod(ex->pool, expr_offset(ex->pool, e, half), expr_constant(ex->pool, 2 * half)), -half);
 }
 
+/* Whether it holds data, and does not show that it fits a byte. */
+static bool is_wide_data(const Extractor *ex, const Expr *e) {
+    return expr_has(e, EXPR_DATA) && !expr_is_condition(e) &&
+           (e->kind != EXPR_DATA || ex->unknowns.items[e->value].bits != 8);
+}
+
 Value integer_resize(Extractor *ex, const IrInstruction *instruction, Value a) {
     int from = instruction->operands[0].type->bits, to = instruction->type->bits;
     const Expr *e = a.expr;
@@ -442,7 +448,9 @@ Value integer_resize(Extractor *ex, const IrInstruction *instruction, Value a) {
         operand->kind == OPERAND_SLOT ? ex->frame->function->body->definitions[operand->slot] : NULL;
     if (a.source && origin && origin->opcode == IR_TRUNC) /* bits are lost, as by a mask */
         a.source = integer_operation(ex, OP_MOVE, instruction->type, &a, 1).source;
-    if (from == 1)
+    if (from == 8 && origin && origin->type->lanes == 1 && is_wide_data(ex, e))
+        a = opaque_value(ex, a, operand->type);
+    else if (from == 1)
         a.expr = is_signed ? expr_scale(ex->pool, e, -1) : e;
     else if (!is_signed && (e->kind == EXPR_CONSTANT || from <= NARROW_BITS))
         a = integer_unsigned(ex, a, instruction->operands[0].type);

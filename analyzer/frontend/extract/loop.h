@@ -19,8 +19,7 @@ typedef struct {
 } Carried;
 typedef VEC(Carried) CarriedList;
 
-/* In a kernel, the loops that any first value changes with. One carried value may be computed from another, and then
- * differs among the threads if that one does. */
+/* The loops that any first value changes with. One carried value may be computed from another, and then changes too. */
 uint32_t varies_with_starts(const Extractor *ex, const CarriedList *all);
 
 /* Gives each carried integer its closed form over `counter`, which counts iterations from 0. One that has none becomes

@@ -224,7 +224,7 @@ static const Expr *advance_of(const Solver *s, const Carried *carried, Recurrenc
 uint32_t varies_with_starts(const Extractor *ex, const CarriedList *all) {
     uint32_t varies = 0;
     VEC_EACH (carried, *all)
-        varies |= ex->kernel ? value_varies(ex, carried->first) : 0;
+        varies |= value_varies(ex, carried->first);
     return varies;
 }
 
@@ -234,7 +234,8 @@ static void give_up_on(const Solver *s, Carried *carried) {
     Recurrence rule = rule_of(s, carried);
     const Expr *advance = advance_of(s, carried, rule);
     carried->has_no_closed_form = true;
-    UnknownFacts facts = {advance ? UNKNOWN_CURSOR : UNKNOWN_GATHER, ex->loc, ex->one, .unit = 1};
+    UnknownFacts facts = {advance ? UNKNOWN_CURSOR : UNKNOWN_GATHER, ex->loc, ex->one, .unit = 1,
+                          .bits = carried->type->bits};
     const Expr *args[NEST_MAX_DEPTH + 2] = {advance ? advance : s->t, s->t};
     size_t count = append_iterators(ex, advance ? 0 : varies_with_starts(ex, s->all), args, 2);
     const Expr *data = expr_data(s->pool, new_unknown(ex, facts), args, count);

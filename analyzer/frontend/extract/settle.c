@@ -136,7 +136,9 @@ static const Expr *renumbered_data(ExprPool *pool, const Expr *data, void *conte
     Extractor *ex = s->ex;
     size_t *number = &s->unknown_numbers[data->value];
     if (!*number) {
-        VEC_PUSH(ex->arena, ex->nest->unknowns, (Unknown){ex->unknowns.items[data->value].kind, s->node->loc});
+        const UnknownFacts *facts = &ex->unknowns.items[data->value];
+        int64_t values = facts->bits == 8 || facts->bits == 16 ? INT64_C(1) << facts->bits : 0;
+        VEC_PUSH(ex->arena, ex->nest->unknowns, (Unknown){facts->kind, s->node->loc, values});
         *number = ex->nest->unknowns.count;
     }
     const unsigned foreign = EXPR_KIND_BIT(EXPR_BRANCH) | EXPR_KIND_BIT(EXPR_BASE) | EXPR_KIND_BIT(EXPR_VARIABLE);
@@ -197,7 +199,7 @@ static void settle_computed_index(Settler *s, Access *access) {
     VEC_EACH (loop, s->loops)
         if (expr_mentions(computed, (*loop)->loop.iterator))
             args[count++] = (*loop)->loop.iterator;
-    VEC_PUSH(ex->arena, ex->nest->unknowns, (Unknown){UNKNOWN_CURSOR, s->node->loc});
+    VEC_PUSH(ex->arena, ex->nest->unknowns, (Unknown){UNKNOWN_CURSOR, s->node->loc, 0});
     const Expr *data = expr_data(ex->pool, ex->nest->unknowns.count - 1, args, count);
     int64_t element = access->field ? access->field->struct_bytes : access->bytes;
     access->offset = expr_add(ex->pool, rest, expr_scale(ex->pool, data, element));

@@ -49,7 +49,9 @@ Value opaque_value(Extractor *ex, Value like, const IrType *type) {
     if (!number) {
         bool is_input = input_is_read_by(ex->instruction);
         ex->has_input |= is_input;
-        number = 1 + new_unknown(ex, (UnknownFacts){.kind = UNKNOWN_GATHER, .loc = ex->loc, .is_input = is_input});
+        number =
+            1 + new_unknown(ex, (UnknownFacts){
+                                    .kind = UNKNOWN_GATHER, .loc = ex->loc, .is_input = is_input, .bits = type->bits});
         map_put_pair(&ex->scratch, &ex->opaque_unknowns, ex->frame, ex->instruction, (void *)number);
     }
     const Expr *args[NEST_MAX_DEPTH];
