@@ -108,9 +108,28 @@ SCRATCH_TEST(needs_warps_to_hide_latency) {
     assert_true(figure(scratch, &starved, 0, "expected_seconds") >= (1 << 20) / 108.0 * 530 / 1.41e9);
 }
 
+SCRATCH_TEST(atomics_take_turns) {
+    Run run = analyse(scratch,
+                      "__global__ void real(float *x) { __shared__ float s; atomicAdd(&s, x[I]); }\n"
+                      "__global__ void count(int *x, int *n) { if (x[I] > 0) if (x[I] < 9) atomicAdd(n, 1); }\n"
+                      "__global__ void line(float *x) { atomicAdd(&x[T % 32], 1); }\n",
+                      "2^16", "0");
+    const double blocks = 1 << 16, hz = 1.41e9;
+    /* Each of a block's 8 warps tries in each of 256 rounds, with a load and a swap of a cycle each. */
+    assert_held_by(scratch, &run, 0, "atomics");
+    assert_near(figure(scratch, &run, 0, "expected_seconds"), blocks / 108 * 8 * 256 * 2 / hz, 0.15);
+    /* One update for a warp, at one in a cycle. */
+    assert_near(figure(scratch, &run, 1, "expected_seconds"), blocks * 8 / hz, 0.15);
+    assert_near(figure(scratch, &run, 2, "expected_seconds"), blocks * 256 / hz, 0.05);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        scratch_unit_test(counts_sectors_and_requests), scratch_unit_test(counts_wavefronts),
-        scratch_unit_test(takes_the_time_of_the_busiest_pipe), scratch_unit_test(needs_warps_to_hide_latency)};
+        scratch_unit_test(counts_sectors_and_requests),
+        scratch_unit_test(counts_wavefronts),
+        scratch_unit_test(takes_the_time_of_the_busiest_pipe),
+        scratch_unit_test(needs_warps_to_hide_latency),
+        scratch_unit_test(atomics_take_turns),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

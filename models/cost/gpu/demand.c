@@ -22,7 +22,8 @@ static const InstructionMix approximation = {1, 0, 1}, conversion = {0, 0, 1}, i
 enum {
     MATRIX_LANES = 64, /* a thread's multiply-adds in one matrix instruction, of 16 x 8 x 16 */
     WORD_BITS = 32,
-    PORT_LINE_CYCLES = 2, /* a multiprocessor gets 64 bytes a cycle from L2 (NVIDIA's account of the A100) */
+    RETRY_INSTRUCTIONS = 4, /* load, add, compare-and-swap, branch */
+    PORT_LINE_CYCLES = 2,   /* a multiprocessor gets 64 bytes a cycle from L2 (NVIDIA's account of the A100) */
 };
 
 static double warp_lanes(const Study *study) { return CORE_FIGURE(study->machine.target, warp_lanes); }
@@ -145,22 +146,31 @@ static void add_operation(const Study *study, const WarpNode *nodes, const Site 
 
 /* A compiler combines a warp's integers before one atomic update of the address that they all go to. */
 static bool is_aggregated(const Access *access, const WarpNode *own) {
-    return precision_is_integer(access->element) && own->each.same_address > own->lanes - 0.5;
+    return precision_is_integer(access->element) &&
+           (own->each.same_address > own->lanes - 0.5 || !expr_has(access->offset, EXPR_ITERATOR));
 }
 
-/* L2 does the atomics, one after another at any one address. */
+/* L2 does the atomics, one after another in any one line. */
 static double global_atomic_cycles(const Study *study, const Site *site, const WarpNode *own) {
     const Target *target = study->machine.target;
     const Access *access = &site->node->access;
     const Scope *launch = scope_launch(site->scope);
-    double addresses = 1, updates = own->requests * own->lanes;
+    double line_bytes = figure_or(target->levels.items[0].line_bytes, (double)access->bytes);
+    double lines = 1, updates = own->requests * own->lanes;
     VEC_EACH (part, study->measure->nodes[launch->node->id].footprint.arrays)
         if (part->array == access->array->index && site->moves >> launch->depth)
-            addresses = fmax(part->bytes / (double)access->bytes, 1);
+            lines = fmax(part->bytes / line_bytes, 1);
     updates = is_aggregated(access, own) ? own->requests : updates;
     return fmax(fmax(updates / GPU_FIGURE(target, per_cycle.global_atomics),
-                     updates / addresses / GPU_FIGURE(target, per_cycle.same_address_atomics)),
+                     updates / lines / GPU_FIGURE(target, per_cycle.same_address_atomics)),
                 0);
+}
+
+double atomic_rounds(const Access *access, const WarpNode *own) {
+    if (!access->is_atomic || !access->write || access->array->space != SPACE_SHARED ||
+        precision_is_integer(access->element))
+        return 0;
+    return own->each.same_address * (access->offset->kind == EXPR_CONSTANT ? own->of_runs.busy_warps : 1);
 }
 
 /* Each line that L1 passes on takes the port for as long as a full one is read; a write also takes it for each sector.
@@ -199,7 +209,13 @@ static void add_access(const Study *study, const Site *site, const WarpNode *own
         demand->causes[CEILING_LOAD_STORE] = ideal;
         demand->causes[CEILING_UNCOALESCED] = cycles - ideal;
     }
-    if (access->is_atomic && space == SPACE_SHARED)
+    double retries = own->requests * atomic_rounds(access, own);
+    if (retries > 0) {
+        double each = pipe_cycles(study, machine_engine(&study->machine, access->element, false));
+        demand->cycles[precision_bits(access->element) > WORD_BITS ? PIPE_DOUBLE : PIPE_FLOAT] = retries * each;
+        demand->instructions += retries * RETRY_INSTRUCTIONS;
+        cycles += demand->causes[CEILING_ATOMICS] = retries * 2 * request_cycles(target);
+    } else if (access->is_atomic && space == SPACE_SHARED)
         cycles += demand->causes[CEILING_ATOMICS] = own->requests *
                                                     (is_aggregated(access, own) ? 1 : own->each.same_address) *
                                                     warp_lanes(study) / GPU_FIGURE(target, per_cycle.shared_atomics);

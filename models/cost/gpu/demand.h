@@ -36,3 +36,7 @@ PipeDemand demand_of_entry(const Study *study, const WarpNode *loop);
 PipeDemand demand_of_spills(const Target *target, double count);
 /* Whether a division or special function is one instruction of the special-function unit. */
 bool operation_is_direct(const Operation *operation);
+/* Shared memory updates reals by compare-and-swap, in rounds in which one lane succeeds at each address. This is how
+ * many a request takes, with the block's other warps as rivals where there is only one address; 0 for other accesses.
+ */
+double atomic_rounds(const Access *access, const WarpNode *own);

@@ -73,7 +73,9 @@ static double dependent_cycles(const PhaseWalk *walk) {
 static void charge(PhaseWalk *walk, const Node *node, const PipeDemand *demand, WarpBalance balance) {
     const WarpNode *own = &walk->nodes[node->id];
     add_demand(&walk->phase.demand, demand);
-    double indices = node->kind == NODE_OPERATION ? 0 : fmax(demand->instructions - own->requests, 0);
+    double indices = node->kind == NODE_OPERATION || (node->kind == NODE_ACCESS && node->access.is_atomic)
+                         ? 0
+                         : fmax(demand->instructions - own->requests, 0);
     walk->stalls += (demand->instructions * issue_gap_cycles + indices * dependent_cycles(walk)) / balance.busy_warps;
     walk->weighted.busy_warps += demand->instructions * balance.busy_warps;
     walk->weighted.skew += demand->instructions * balance.skew;
@@ -98,11 +100,11 @@ static void find_store(Node *node, void *context) {
     search->found |= node_is_store(node) && compiled_may_alias(node->access.array, search->array);
 }
 
-/* A loop's loads are issued together, unless it branches on data or stores to what they may read. */
+/* A loop's loads are issued together, unless it branches or ends on data, or stores to what they may read. */
 static bool holds_loads_back(PhaseWalk *walk, const Node *loop, const Array *array) {
     StoreSearch *search = map_get_pair(&walk->searches, loop, array);
     if (!search) {
-        search = arena_copy(walk->arena, &(StoreSearch){array, false}, sizeof *search);
+        search = arena_copy(walk->arena, &(StoreSearch){array, loop->loop.leaves_early}, sizeof *search);
         nodes_walk(&loop->loop.body, find_store, search);
         map_put_pair(walk->arena, &walk->searches, loop, array, search);
     }
@@ -153,6 +155,12 @@ static double operation_wait(const PhaseWalk *walk, const Node *node, const Pipe
     return cycles * (is_carried || runs <= around.passes ? 1 : around.passes / runs);
 }
 
+static double retry_wait(const PhaseWalk *walk, const Node *node) {
+    const WarpNode *own = &walk->nodes[node->id];
+    double round = 2 * GPU_FIGURE(walk->study->machine.target, latency_cycles.shared) + branch_cycles;
+    return own->requests * atomic_rounds(&node->access, own) * round;
+}
+
 static void walk_site(PhaseWalk *walk, const Node *node, const PipeDemand *demand, EnclosingLoops around) {
     const Study *study = walk->study;
     double ready = walk->decided, warps = walk->nodes[node->id].of_runs.busy_warps;
@@ -166,7 +174,9 @@ static void walk_site(PhaseWalk *walk, const Node *node, const PipeDemand *deman
         ready += operation_wait(walk, node, demand, around) / warps;
     else if (node_is_load(node) && !node->access.is_atomic && walk->nodes[node->id].requests > 0)
         ready = fmax(ready, walk->stored[node->access.array->index]) + load_wait(walk, node, around) / warps;
-    else if (node_is_store(node))
+    else if (node_is_store(node) && node->access.is_atomic)
+        ready += retry_wait(walk, node) / warps;
+    if (node_is_store(node))
         VEC_EACH (array, study->outline->nest->arrays)
             if (compiled_may_alias(*array, node->access.array) && !shape_in_registers(walk->shape, *array))
                 walk->stored[(*array)->index] = fmax(walk->stored[(*array)->index], ready);
@@ -195,7 +205,7 @@ static void walk_loop(PhaseWalk *walk, const Node *node, EnclosingLoops around) 
     charge(walk, node, &demand, own->of_runs);
     if (stands_apart) {
         next_phase(walk);
-        around.passes = has_barrier ? own->iterations : passes_of(own);
+        around.passes = has_barrier || node->loop.leaves_early ? own->iterations : passes_of(own);
         walk->stalls += own->compiled.is_unrolled ? 0 : branch_cycles * around.passes / own->of_iterations.busy_warps;
     }
     demand = demand_of(walk->study, walk->nodes, node);
