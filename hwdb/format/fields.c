@@ -209,6 +209,7 @@ static const Field most_fields[] = {
     FIGURE("registers", Target, gpu.most.thread_registers, count, "For a thread, of 32 bits each."),
     FIGURE("shared", Target, gpu.most.shared_bytes, size, "For a block that does not ask for more."),
     FIGURE("shared_opt_in", Target, gpu.most.opt_in_shared_bytes, size, "For a block that does."),
+    FIGURE("block_z", Target, gpu.most.block_z, count, "A block's threads along z."),
     FIGURE("grid_yz", Target, gpu.most.grid_yz, count, "Blocks along y or z."),
     {0},
 };

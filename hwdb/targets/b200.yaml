@@ -33,7 +33,7 @@ core: {warp: [32, datasheet, CCCL], registers: [256 KiB, datasheet, CCCL], cycle
 gpu:
   resident: {basis: datasheet, source: CCCL, threads: 2048, blocks: 32}
   most: {basis: datasheet, source: CCCL, threads: 1024, registers: 255, shared: 48 KiB, shared_opt_in: 227 KiB,
-         grid_yz: [65535, unverified]}
+         grid_yz: [65535, unverified], block_z: [64, unverified]}
   allocation: {registers: 256, shared: 128 B, reserved: [1 KiB, datasheet, CCCL]}
   schedulers: 4
   banks: 32

@@ -18,7 +18,7 @@ core: {warp: 32, registers: 256 KiB, cycles: {vector: {fp32: {special: 2}}}}
 gpu:
   resident: {threads: 1024, blocks: 16}
   most: {threads: 1024, registers: 255, shared: 48 KiB, shared_opt_in: 64 KiB,
-         grid_yz: [65535, unverified]}
+         grid_yz: [65535, unverified], block_z: [64, unverified]}
   allocation: {registers: 256, shared: 256 B}
   schedulers: 4
   banks: 32

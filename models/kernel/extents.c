@@ -157,7 +157,8 @@ static double reach(RangeScope *scope, const NodeList *body, const Array *array)
     double most = -1;
     VEC_EACH (item, *body) {
         const Node *node = *item;
-        if (node->kind == NODE_ACCESS && (array ? node->access.array == array : node->access.array->space == SPACE_GLOBAL)) {
+        if (node->kind == NODE_ACCESS &&
+            (array ? node->access.array == array : node->access.array->space == SPACE_GLOBAL)) {
             double end = (double)(range_of(scope, node->access.offset).high + node->access.bytes);
             most = fmax(most, isfinite(end) ? fmax(end, 0) : 0);
         } else if (node->kind == NODE_GUARD) {
@@ -213,7 +214,7 @@ static bool take_stated(Launcher *l, int part, Error *err) {
     const Setting *setting = launch_setting(l->settings, l->nest, launch_part_key(part));
     LaunchValues said;
     if (setting && launch_setting_values(setting, l->nest, &l->bindings, &said, err)) {
-        int axis = (int)part % LAUNCH_AXES;
+        int axis = part % LAUNCH_AXES;
         *l->parts[part] =
             (SizeValue){.value = said.values[axis], .from = said.is_assumed[axis] ? FROM_ASSUMED : setting->from};
         return true;

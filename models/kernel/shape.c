@@ -132,6 +132,8 @@ static bool check(Arena *arena, const Target *target, KernelShape *shape) {
                   smaller) &&
            within(arena, shape, "threads in a block", shape->threads, "its `__launch_bounds__`",
                   bound ? (double)bound : NAN, smaller) &&
+           within(arena, shape, "threads along z", shape->block[2], name, GPU_FIGURE(target, most.block_z),
+                  "put the longest axis of the block along x") &&
            within(arena, shape, "blocks along x", shape->grid[0], name, INT32_MAX,
                   "let each thread loop over several elements") &&
            within(arena, shape, "blocks along y or z", int_max(shape->grid[1], shape->grid[2]), name,

@@ -107,6 +107,7 @@ typedef struct {
     struct {
         Figure block_threads, thread_registers;
         Figure shared_bytes, opt_in_shared_bytes; /* of a block: without asking for more, and with */
+        Figure block_z;                           /* threads along z; may be unknown */
         Figure grid_yz;                           /* blocks along y or z; may be unknown */
     } most;
     struct {

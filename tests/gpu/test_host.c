@@ -116,10 +116,76 @@ SCRATCH_TEST(builds_and_folders_have_kernels_on_a_gpu) {
     assert_bad_input(RAFTER(scratch, "record", "src/a.cu", "--", "-DSTEP=1"), "cannot run code for a GPU", "profiler");
 }
 
+SCRATCH_TEST(a_shared_integer_is_known_only_if_the_block_agrees) {
+    static const struct {
+        const char *set;
+        bool is_known;
+    } cases[] = {
+        {"s = 7;", true},
+        {"if (threadIdx.x == 0) s = 7;", true},
+        {"s = 3; __syncthreads(); if (threadIdx.x < 32) s = 7;", true},
+        {"s = 7; __syncthreads(); if (threadIdx.x == 5) s = 3;", false},
+        {"s = 7; __syncthreads(); if (x[threadIdx.x] > 0) s = 3;", false},
+        {"s = 7; __syncthreads(); atomicAdd(&s, 1);", false},
+        {"s = 7; for (int k = 0; k < 9; k++) { __syncthreads(); if (threadIdx.x == k) s++; }", false},
+        {"s = threadIdx.x;", false},
+    };
+    for (size_t k = 0; k < COUNT_OF(cases); k++) {
+        scratch_write(scratch, "k.cu",
+                      arena_printf(&scratch->arena,
+                                   "__global__ void k(float *x) { __shared__ int s; %s __syncthreads();\n"
+                                   "    for (int j = 0; j < s; j++) x[64 * j + threadIdx.x] += 1; }\n",
+                                   cases[k].set));
+        Run run = RAFTER(scratch, "k.cu", ON_GPU, "--grid", "1", "--block", "64");
+        assert_string_equal(run_string(&run, "functions.0.certainty"), cases[k].is_known ? "derived" : "assumed");
+        if (cases[k].is_known)
+            assert_near(run_number(&run, "functions.0.flops"), 7 * 64, 0);
+    }
+}
+
+SCRATCH_TEST(what_the_host_or_the_hardware_decides_is_assumed) {
+    scratch_write(scratch, "k.cu",
+                  "#include <cooperative_groups.h>\n"
+                  "__constant__ int n = 7;\n"
+                  "__global__ void bound(float *x) { for (int j = 0; j < n; j++) x[64 * j + threadIdx.x] += 1; }\n"
+                  "__global__ void choice(float *x, float *y) { (threadIdx.x % 2 ? x : y)[threadIdx.x] += 1; }\n"
+                  "__global__ void active(float *x) { x[cooperative_groups::coalesced_threads().thread_rank()]++; }\n");
+    Run run = RAFTER(scratch, "k.cu", ON_GPU, "--grid", "1", "--block", "64");
+    assert_near(run_number(&run, "functions.0.flops"), 7 * 64, 0);
+    assert_string_equal(run_string(&run, "functions.0.certainty"), "assumed");
+    assert_true(is_noted(&run, 1, "each thread chooses this array"));
+    assert_string_equal(run_string(&run, "functions.2.certainty"), "incomplete");
+    assert_bad_input(RAFTER(scratch, "k.cu", ON_GPU, "--function", "bound", "--block", "1,1,128"), "threads along z",
+                     "along x");
+
+    scratch_write(scratch, "h.hip",
+                  "#include <hip/hip_runtime.h>\n"
+                  "__global__ void k(float *x) { x[blockIdx.x * blockDim.x + threadIdx.x]++; }\n"
+                  "void run(float *x, float *h) { hipDeviceProp_t p; hipGetDeviceProperties(&p, 0);\n"
+                  "    hipMemcpyHtoD(x, h, 4000); k<<<p.multiProcessorCount, p.warpSize>>>(x); }\n");
+    run = RAFTER(scratch, "h.hip", ON_GPU, "--function", "run");
+    assert_near(run_number(&run, "functions.0.flops"), 108 * 32, 0);
+    assert_near(run_number(&run, "functions.0.transfer_bytes"), 4000, 0);
+    assert_string_equal(run_string(&run, "functions.0.certainty"), "assumed");
+}
+
+SCRATCH_TEST(local_arguments_lie_one_after_another) {
+    scratch_write(scratch, "k.cl",
+                  "kernel void k(global float *x, local float *a, local float *b) { int t = get_local_id(0);\n"
+                  "    a[t] = b[2 * t + 1] = x[t]; barrier(CLK_LOCAL_MEM_FENCE); x[t] = a[0] + b[1]; }\n");
+    Run run = RAFTER(scratch, "k.cl", ON_GPU, "--grid", "1", "--block", "64");
+    assert_near(run_number(&run, "functions.0.gpu.shared_bytes"), 3 * 64 * 4, 0);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {scratch_unit_test(a_host_function_is_its_launches_and_copies),
-                                       scratch_unit_test(a_kernel_takes_what_its_launches_agree_on),
-                                       scratch_unit_test(an_error_on_the_host_leaves_the_kernels),
-                                       scratch_unit_test(builds_and_folders_have_kernels_on_a_gpu)};
+    const struct CMUnitTest tests[] = {
+        scratch_unit_test(a_host_function_is_its_launches_and_copies),
+        scratch_unit_test(a_kernel_takes_what_its_launches_agree_on),
+        scratch_unit_test(an_error_on_the_host_leaves_the_kernels),
+        scratch_unit_test(builds_and_folders_have_kernels_on_a_gpu),
+        scratch_unit_test(a_shared_integer_is_known_only_if_the_block_agrees),
+        scratch_unit_test(what_the_host_or_the_hardware_decides_is_assumed),
+        scratch_unit_test(local_arguments_lie_one_after_another),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

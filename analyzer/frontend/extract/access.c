@@ -239,6 +239,8 @@ Value access_load(Extractor *ex, Value address, const IrType *type, AccessFlags 
 void access_store(Extractor *ex, Value address, const IrType *type, Value value, AccessFlags flags) {
     AddressCase cases[MAX_ADDRESS_CASES];
     size_t count = address.expr && type->bytes ? address_cases(ex, address.expr, cases) : 0;
+    if (!count)
+        return;
     note_lane_choice(ex, cases, count);
     const Expr *reach = ex->reach;
     for (size_t k = 0; k < count; k++) {
@@ -254,7 +256,7 @@ void access_store(Extractor *ex, Value address, const IrType *type, Value value,
         node->operands[1] = address.source;
     }
     ex->reach = reach;
-    if (count && (cases[0].object->array->kind != ARRAY_LOCAL || cases[0].object->in_memory))
+    if (cases[0].object->array->kind != ARRAY_LOCAL || cases[0].object->in_memory)
         ex->statement++;
 }
 

@@ -36,6 +36,19 @@ const Expr *kernel_lane(Extractor *ex) {
     return expr_floor_mod(ex->pool, rank, expr_constant(ex->pool, WARP_THREADS));
 }
 
+bool kernel_agrees(Extractor *ex, const Object *object, Value value) {
+    const Expr *e = value.expr, *reach = ex->reach;
+    if (!ex->kernel || object->array->space != SPACE_SHARED || !ex->frame->function->is_kernel || ex->probes ||
+        ex->depth != ex->frame->loop_depth || !e || depends_on_data(e) || expr_has(e, EXPR_BASE))
+        return false;
+    for (int part = LAUNCH_BLOCK; part < LAUNCH_SHARED; part++) {
+        if (expr_mentions(e, ex->kernel->indices[part]))
+            return false;
+        reach = expr_substitute(ex->pool, reach, ex->kernel->indices[part], ex->zero);
+    }
+    return reach == ex->one;
+}
+
 /* A thread may come after any other, so nothing that the kernel overwrites has its first value for sure. Returns
  * whether the run so far relied on such a value; if so, memory is as the next run must find it. */
 static bool forget_first_values(Extractor *ex, size_t since) {

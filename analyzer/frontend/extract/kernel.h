@@ -27,6 +27,9 @@ const Expr *kernel_lane(Extractor *ex);
 static inline bool kernel_shares(const Extractor *ex, const Object *object) {
     return ex->kernel && (object->array->space == SPACE_GLOBAL || object->array->space == SPACE_SHARED);
 }
+/* Whether storing `value` here sets a shared integer for the whole block: its first thread does so, and any other that
+ * does stores the same. */
+bool kernel_agrees(Extractor *ex, const Object *object, Value value);
 
 /* device.c: the functions of a device that are known by name. The first returns false for any other. */
 

@@ -87,7 +87,8 @@ void memory_clobber(Extractor *ex, Object *object, unsigned clobbered, uint32_t 
 
 static void add_cell(Extractor *ex, Object *object, MemoryCell cell) {
     Contents *contents = &object->contents;
-    if (kernel_shares(ex, object))
+    bool is_agreed = cell.kind == CELL_VALUE && kernel_agrees(ex, object, cell.value);
+    if (kernel_shares(ex, object) && !is_agreed)
         cell = (MemoryCell){.kind = CELL_UNKNOWN, .offset = cell.offset, .bytes = cell.bytes};
     if (contents->count >= MAX_CELLS) {
         memory_clobber(ex, object, CLOBBERED_REALS | CLOBBERED_INTEGERS, 0);
@@ -99,7 +100,7 @@ static void add_cell(Extractor *ex, Object *object, MemoryCell cell) {
     for (size_t k = 0; k < contents->count; k++)
         if (!lies_within(contents->cells[k].offset, contents->cells[k].bytes, cell.offset, cell.bytes))
             cells[count++] = contents->cells[k];
-    cell.when = ex->reach;
+    cell.when = is_agreed ? ex->one : ex->reach;
     cells[count++] = cell;
     memory_record(ex, object, (Write){.offset = cell.offset, .bytes = cell.bytes, .type = cell.type});
     contents->cells = cells;
@@ -117,10 +118,11 @@ static Value unknown_content(Extractor *ex, const Object *object, const Expr *of
         return value;
     size_t number = (size_t)map_get_pair(&ex->load_unknowns, object, type);
     if (!number) {
-        number =
-            1 +
-            new_unknown(
-                ex, (UnknownFacts){.kind = UNKNOWN_GATHER, .loc = ex->loc, .unit = type->bytes, .loaded_from = object});
+        number = 1 + new_unknown(ex, (UnknownFacts){.kind = UNKNOWN_GATHER,
+                                                    .loc = ex->loc,
+                                                    .unit = type->bytes,
+                                                    .loaded_from = object,
+                                                    .bits = type->bits});
         map_put_pair(&ex->scratch, &ex->load_unknowns, object, type, (void *)number);
     }
     const Expr *args[NEST_MAX_DEPTH + 2] = {offset, expr_constant(ex->pool, object->version)};

@@ -7,8 +7,6 @@
 #include "models/kernel/neighbours.h"
 #include "models/kernel/streams.h"
 #include "models/kernel/warps.h"
-#include <stdio.h>
-#include <stdlib.h>
 
 /* A cache that loses nothing, and so shows each access's first touches. */
 #define BOUNDLESS_BYTES (INT64_C(1) << 56)
@@ -190,7 +188,6 @@ static void note_edge(const FlowFinder *f, const Scope *launch, const KernelExch
         if (!expr_has(site->node->access.offset, EXPR_DATA))
             gap += moved(answer, site, CASE_ESTIMATE, smaller) - moved(answer, site, CASE_ESTIMATE, smaller + 1);
     }
-    if (getenv("DBG")) fprintf(stderr, "gap %g total %g\n", gap, total);
     if (gap > most_share * total)
         note_estimate(study, launch,
                       arena_printf(study->arena,
@@ -242,7 +239,8 @@ static void note_sparse_lines(const FlowFinder *f, const Scope *launch, const Ke
             continue;
         total += flow_bytes(&flows_of(f, site)[1]);
         RequestCost each = study_cost(study, launch)->gpu->nodes[site->node->id].each;
-        if (site_is_load(site) && each.lines > 1 && 2 * each.sectors * f->sector_bytes <= each.lines * (double)line_bytes)
+        if (site_is_load(site) && each.lines > 1 &&
+            2 * each.sectors * f->sector_bytes <= each.lines * (double)line_bytes)
             again += fmin(moved(answer, site, CASE_ESTIMATE, 0), flows_of(f, site)[1].read_bytes) -
                      moved(answer, site, CASE_ESTIMATE, 1);
     }
