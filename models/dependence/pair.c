@@ -6,13 +6,13 @@
 #include <isl/options.h>
 #include <math.h>
 
-/* isl counts allocations and pivots. This is about half a second's worth. */
+/* isl counts allocations and pivots. This is up to a second's worth. */
 enum { MOST_ISL_OPERATIONS = 4000000 };
 /* Of those, for a search whose budget is nearly spent. */
 static const double least_share = 0.05;
 /* isl does not say how many operations it has used. So a search in n dimensions is charged SEARCH_STEPS * n * n steps
  * of the budget, and using them all up is charged SPENT_STEPS. */
-enum { SPENT_STEPS = 100000000, SEARCH_STEPS = 300 };
+enum { SPENT_STEPS = 200000000, SEARCH_STEPS = 300 };
 /* The loops around two accesses. Each operation costs far more in more dimensions. */
 enum { MOST_DIMENSIONS = 28 };
 /* For values other than sizes that are not affine, but the same on both sides. */
@@ -99,24 +99,74 @@ static isl_set *same_bytes(PairSpace *space, const DependenceEnd *first, const D
     return set;
 }
 
-/* The part of `set` where the vector `a` comes before `b` lexicographically, or with `or_equal`, equals it. */
-static isl_set *keep_earlier(PairSpace *space, isl_set *set, const ExprList *a, Side a_side, const ExprList *b,
-                             bool or_equal) {
-    Side b_side = a_side == SIDE_FIRST ? SIDE_SECOND : SIDE_FIRST;
-    isl_set *earlier = isl_set_empty(isl_set_get_space(set));
-    for (size_t k = 0; k < a->count && k < b->count && isl_set_is_empty(set) == isl_bool_false; k++) {
-        isl_set *less = isl_set_intersect(isl_set_copy(set),
-                                          sets_compare(space, a->items[k], a_side, RELATION_LESS, b->items[k], b_side));
+/* The part of `set` where the second end's new time comes before the first's. Their first `from` parts are equal. */
+static isl_set *keep_swapped(PairSpace *space, isl_set *set, const ExprList *first, const ExprList *second,
+                             size_t from) {
+    isl_set *swapped = isl_set_empty(isl_set_get_space(set));
+    for (size_t k = from; k < first->count && k < second->count && isl_set_is_empty(set) == isl_bool_false; k++) {
+        const Expr *a = first->items[k], *b = second->items[k];
+        if (a == b && a->kind == EXPR_CONSTANT)
+            continue;
+        isl_set *less =
+            isl_set_intersect(isl_set_copy(set), sets_compare(space, b, SIDE_SECOND, RELATION_LESS, a, SIDE_FIRST));
         if (isl_set_is_empty(less) == isl_bool_true)
             isl_set_free(less);
         else
-            earlier = isl_set_union(earlier, less);
-        set = isl_set_intersect(set, sets_compare(space, a->items[k], a_side, RELATION_EQUAL, b->items[k], b_side));
+            swapped = isl_set_union(swapped, less);
+        set = isl_set_intersect(set, sets_compare(space, b, SIDE_SECOND, RELATION_EQUAL, a, SIDE_FIRST));
     }
-    if (or_equal)
-        return isl_set_union(earlier, set);
     isl_set_free(set);
-    return earlier;
+    return swapped;
+}
+
+/* Whether `e` has the same value at both ends where their first `count` iterators have. */
+static bool is_shared(const Expr *e, const ExprList *iterators, size_t count) {
+    if (e->kind == EXPR_ITERATOR) {
+        for (size_t k = 0; k < count; k++)
+            if (iterators->items[k] == e)
+                return true;
+        return false;
+    }
+    for (size_t k = 0; k < e->count; k++)
+        if (!is_shared(e->args[k], iterators, count))
+            return false;
+    return !expr_has(e, EXPR_DATA) && !expr_has(e, EXPR_BRANCH) && !expr_has(e, EXPR_UNKNOWN);
+}
+
+/* For executions that agree in `level` iterators, and of which the first has the smaller next one: the first part of
+ * the new times that may differ. SIZE_MAX if that part plainly keeps their order. */
+static size_t deciding_part(const DependenceEnd *first, const DependenceEnd *second, const ExprList *iterators,
+                            size_t level) {
+    for (size_t k = 0; k < first->new_time.count && k < second->new_time.count; k++) {
+        const Expr *a = first->new_time.items[k], *b = second->new_time.items[k];
+        if (a == b && is_shared(a, iterators, level))
+            continue;
+        bool rises = a == b ? level < iterators->count && a == iterators->items[level]
+                            : a->kind == EXPR_CONSTANT && b->kind == EXPR_CONSTANT && a->value < b->value;
+        return rises ? SIZE_MAX : k;
+    }
+    return SIZE_MAX;
+}
+
+/* The part of `set` where the first end runs first as written, and second in the new order. */
+static isl_set *keep_reordered(PairSpace *space, isl_set *set, const DependenceEnd *first, const DependenceEnd *second,
+                               const ExprList *iterators) {
+    isl_set *reordered = isl_set_empty(isl_set_get_space(set));
+    size_t levels = iterators->count + (first->position < second->position);
+    for (size_t level = 0; level < levels && isl_set_is_empty(set) == isl_bool_false; level++) {
+        const Expr *it = level < iterators->count ? iterators->items[level] : NULL;
+        size_t from = deciding_part(first, second, iterators, level);
+        if (from != SIZE_MAX) {
+            isl_set *part = isl_set_copy(set);
+            if (it)
+                part = isl_set_intersect(part, sets_compare(space, it, SIDE_FIRST, RELATION_LESS, it, SIDE_SECOND));
+            reordered = isl_set_union(reordered, keep_swapped(space, part, &first->new_time, &second->new_time, from));
+        }
+        if (it)
+            set = isl_set_intersect(set, sets_compare(space, it, SIDE_FIRST, RELATION_EQUAL, it, SIDE_SECOND));
+    }
+    isl_set_free(set);
+    return reordered;
 }
 
 /* The executions of two bodies. */
@@ -190,8 +240,7 @@ static PairResult search(PairTest *test, DependenceEnd *first, DependenceEnd *se
 
     isl_set *set = same_bytes(&space, first, second, by_subscripts);
     set = sets_with_signs(&space, isl_set_intersect(set, isl_set_copy(bodies->domain)));
-    set = keep_earlier(&space, set, &iterators, SIDE_FIRST, &iterators, first->position < second->position);
-    set = keep_earlier(&space, set, &second->new_time, SIDE_SECOND, &first->new_time, false);
+    set = keep_reordered(&space, set, first, second, &iterators);
 
     isl_bool is_empty = isl_set_is_empty(set);
     size_t dimensions =
