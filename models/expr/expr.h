@@ -54,8 +54,8 @@ struct Expr {
     uint16_t height;
     uint32_t weight; /* its parts, counted as often as they occur; this bounds any walk over it */
     uint32_t id;     /* order of creation, which is the canonical order */
+    uint32_t count;
     int64_t value, divisor;
-    size_t count;
     const Expr *const *args;
     const int64_t *coefficients;
 };
@@ -64,6 +64,8 @@ struct Expr {
  * threads can work on one nest at once; the parent must not grow while a child is in use. */
 typedef struct ExprPool ExprPool;
 ExprPool *expr_pool_new(Arena *arena, const ExprPool *parent);
+/* Puts the table that finds expressions, and those that it grows into, in `arena`. It is made as small as it can be. */
+void expr_pool_move_table(ExprPool *pool, Arena *arena);
 /* The steps of work done in this pool so far. Past the limit (none at first), all that is built is EXPR_UNKNOWN. */
 size_t expr_pool_work(const ExprPool *pool);
 void expr_pool_limit_work(ExprPool *pool, size_t limit);

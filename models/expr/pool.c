@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+enum { FIRST_CAPACITY = 64 };
+
 /* Never 0. */
 static uint32_t hash_shape(const Expr *e) {
     uint64_t hash = hash_mix(hash_mix(e->kind, (uint64_t)e->value), (uint64_t)e->divisor);
@@ -36,11 +38,13 @@ static const Expr *add_entry(ExprPool *pool, const Expr *e, uint32_t hash) {
     return pool->table[at] = e;
 }
 
-static void grow_table(ExprPool *pool) {
+static bool is_crowded(size_t count, size_t capacity) { return 4 * count > 3 * capacity; }
+
+static void remake_table(ExprPool *pool, size_t capacity) {
     ExprPool old = *pool;
-    pool->capacity = old.capacity ? 4 * old.capacity : 64;
-    pool->table = ARENA_ARRAY(pool->arena, const Expr *, pool->capacity);
-    pool->hashes = ARENA_ARRAY(pool->arena, uint32_t, pool->capacity);
+    pool->capacity = capacity;
+    pool->table = ARENA_ARRAY(pool->table_arena, const Expr *, pool->capacity);
+    pool->hashes = ARENA_ARRAY(pool->table_arena, uint32_t, pool->capacity);
     for (size_t k = 0; k < old.capacity; k++)
         if (old.hashes[k])
             add_entry(pool, old.table[k], old.hashes[k]);
@@ -93,6 +97,19 @@ static bool summarise(Expr *e) {
     return !e->count || (!expr_has(e, EXPR_UNKNOWN) && e->height <= EXPR_MAX_HEIGHT && e->weight <= EXPR_MAX_WEIGHT);
 }
 
+/* In one piece with its args and coefficients. */
+static const Expr *store(Arena *arena, Expr shape) {
+    size_t arg_bytes = shape.count * sizeof *shape.args;
+    size_t coefficient_bytes = shape.coefficients ? shape.count * sizeof *shape.coefficients : 0;
+    Expr *e = arena_alloc(arena, 1, sizeof *e + coefficient_bytes + arg_bytes);
+    if (shape.coefficients)
+        shape.coefficients = memcpy(e + 1, shape.coefficients, coefficient_bytes);
+    if (shape.count)
+        shape.args = (const Expr **)memcpy((char *)(e + 1) + coefficient_bytes, (const void *)shape.args, arg_bytes);
+    *e = shape;
+    return e;
+}
+
 const Expr *pool_intern(ExprPool *pool, Expr shape) {
     if (!pool_step(pool) && shape.count)
         return pool->unknown;
@@ -105,13 +122,9 @@ const Expr *pool_intern(ExprPool *pool, Expr shape) {
     if (!summarise(&shape))
         return pool->unknown;
     shape.id = pool->next_id++;
-    if (shape.count)
-        shape.args = arena_copy(pool->arena, shape.args, shape.count * sizeof *shape.args);
-    if (shape.coefficients)
-        shape.coefficients = arena_copy(pool->arena, shape.coefficients, shape.count * sizeof *shape.coefficients);
-    if (4 * ++pool->count > 3 * pool->capacity)
-        grow_table(pool);
-    return add_entry(pool, arena_copy(pool->arena, &shape, sizeof shape), hash);
+    if (is_crowded(++pool->count, pool->capacity))
+        remake_table(pool, 4 * pool->capacity);
+    return add_entry(pool, store(pool->arena, shape), hash);
 }
 
 const Expr *pool_unary(ExprPool *pool, ExprKind kind, int64_t value, const Expr *a) {
@@ -128,13 +141,21 @@ const Expr *pool_ternary(ExprPool *pool, ExprKind kind, const Expr *a, const Exp
 
 ExprPool *expr_pool_new(Arena *arena, const ExprPool *parent) {
     ExprPool *pool = ARENA_NEW(arena, ExprPool);
-    *pool = (ExprPool){.arena = arena, .parent = parent, .work_limit = SIZE_MAX};
+    *pool = (ExprPool){.arena = arena, .table_arena = arena, .parent = parent, .work_limit = SIZE_MAX};
     pool->next_id = parent ? parent->next_id : 0;
-    grow_table(pool);
+    remake_table(pool, FIRST_CAPACITY);
     pool->zero = pool_intern(pool, (Expr){.kind = EXPR_CONSTANT, .value = 0});
     pool->one = pool_intern(pool, (Expr){.kind = EXPR_CONSTANT, .value = 1});
     pool->unknown = pool_intern(pool, (Expr){.kind = EXPR_UNKNOWN});
     return pool;
+}
+
+void expr_pool_move_table(ExprPool *pool, Arena *arena) {
+    size_t capacity = FIRST_CAPACITY;
+    while (is_crowded(pool->count, capacity))
+        capacity *= 2;
+    pool->table_arena = arena;
+    remake_table(pool, capacity);
 }
 
 size_t expr_pool_work(const ExprPool *pool) { return pool->work; }

@@ -11,7 +11,7 @@ typedef struct {
 } Decision;
 
 struct ExprPool {
-    Arena *arena;
+    Arena *arena, *table_arena;
     const ExprPool *parent;
     const Expr **table;
     uint32_t *hashes; /* of each entry, so that a search need not fetch it; 0 where there is none */

@@ -150,6 +150,7 @@ Extraction extract_nest(Arena *arena, const IrFunction *function, const ExtractO
     Nest *nest = nest_new(&own, function->name, function->loc);
     Extractor ex = extractor_new(&own, nest, options);
     ex.allowance = allowance;
+    expr_pool_move_table(ex.pool, &ex.scratch);
     ex.most_steps = most_allowed(allowance, BUDGET_INSTRUCTIONS, BUDGET_INSTRUCTION_EFFORT);
     ex.most_nodes = most_allowed(allowance, BUDGET_NODES, BUDGET_NODE_EFFORT);
 
@@ -168,6 +169,7 @@ Extraction extract_nest(Arena *arena, const IrFunction *function, const ExtractO
         finish_nest(&ex, result);
         if (function->is_kernel && function->other_side)
             defaults_take_from_host(&ex, (Launch *)nest->body.items[0]->loop.launch);
+        expr_pool_move_table(ex.pool, &own);
         arena_adopt(arena, &own);
         nest->pool = expr_pool_new(arena, nest->pool); /* the first one allocates from `own` */
     }
