@@ -160,7 +160,8 @@ ValueRange range_of(const RangeScope *scope, const Expr *e) {
         ValueRange test = range_of(scope, e->args[0]);
         if (test.low == test.high)
             return range_of(scope, e->args[test.low ? 1 : 2]);
-        return either(range_of(scope, e->args[1]), range_of(scope, e->args[2]));
+        ValueRange yes = range_of(scope, e->args[1]);
+        return e->kind == EXPR_IF && yes.low < yes.high ? yes : either(yes, range_of(scope, e->args[2]));
     }
     case EXPR_BRANCH:
         return (ValueRange){0, 1};
