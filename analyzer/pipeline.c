@@ -1,5 +1,6 @@
 #include "analyzer/pipeline.h"
 
+#include "analyzer/built/built.h"
 #include "hwdb/hwdb.h"
 #include "models/base/budget.h"
 #include "models/base/text.h"
@@ -54,6 +55,7 @@ typedef struct {
     const PipelineRequest *request;
     const Frontend *frontend;
     const Target *target;
+    const Build *const *builds;
     StepList with;
     FunctionOutcome *outcomes;
 } FunctionBatch;
@@ -73,6 +75,7 @@ static double analyze_one(Arena *arena, size_t index, bool is_short, void *conte
     const PipelineRequest *request = batch->request;
     const SourceFunction *function = &batch->frontend->functions.items[index];
     AnalysisOptions options = pipeline_options(&request->analysis, function);
+    options.build = batch->builds[index];
     options.short_budget = is_short && !function->is_entry;
     Error err = {0};
     FunctionOutcome *outcome = &batch->outcomes[index];
@@ -98,6 +101,9 @@ bool pipeline_analyze(Arena *arena, const PipelineRequest *request, const Fronte
     size_t count = frontend->functions.count;
     FunctionBatch batch = {request, frontend, report->target, .outcomes = ARENA_ARRAY(arena, FunctionOutcome, count)};
     if (!steps_parse(arena, request->with, &batch.with, err))
+        return false;
+    batch.builds = builds_read(arena, frontend, report->target, err);
+    if (!batch.builds)
         return false;
     budget_for(arena, count, request->source.threads, frontend->units.count, analyze_one, &batch);
     progress_clear(request->progress);

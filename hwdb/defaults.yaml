@@ -8,7 +8,7 @@ cpu:
       <<: &any
         window: [200, unverified, typical]
         forward: [6, unverified, typical]
-        integer_latency: {source: typical, add: 1, mul: 3, fma: 1}
+        integer_latency: {source: typical, add: 1, mul: 3, fma: 1, div: 20}
         least_latency:
           {source: typical, add: 4, mul: 4, fma: 4, div: 14, sqrt: 20, exp: 40, log: 40, sin: 50, pow: 80, tanh: 80,
            special: 60}
@@ -19,13 +19,17 @@ cpu:
       # Special functions are library calls.
       slots: {source: typical, fma: 1, div: 10, sqrt: 16, exp: 30, log: 30, sin: 50, pow: 80, tanh: 80, special: 45}
       loop_entry: {scalar: 2, vector: 8, pointer: 1}
-      index_divide: 4
+      index_divide: [6, unverified, typical]
       misses: {sparse: 13, dense: 36, stores: 21, across_loops: 19}
       prefetch: {streams: 8, gap: 8, training: 8.5, rows: 400}
       page: [4 KiB, unverified, typical]
       exposed_transfer: 0.6
     issue_width: [4, unverified, typical]
     mispredict: [16, unverified, typical]
+    call: [6, unverified, typical]
+    atomic: [18, unverified, typical]
+    transfer: [60 ns, unverified, typical]
+    load: [5, unverified, typical]
     tlb: {entries: 2048, walk: 14}
 
 microcontroller:

@@ -47,8 +47,8 @@ static bool divides_by_invariant(const Outline *outline, const Site *site) {
     return !divisor || !scope_holds(loop, divisor->scope) || !(divisor->varies & scope_bit(loop));
 }
 
-static Remedy with_reciprocals(const Trial *trial, const Node **busiest) {
-    Nest *copy = nest_copy(trial->arena, trial->nest);
+static Remedy with_reciprocals(const Trial *trial, const Nest *nest, const Node **busiest) {
+    Nest *copy = nest_copy(trial->arena, nest);
     NodeList nodes = tree_flatten(trial->arena, &copy->body);
     double most = 0;
     VEC_EACH (node, nodes) {
@@ -142,14 +142,20 @@ Diagnosis diagnose_ceiling(const Trial *trial) {
         (ceiling->kind != CEILING_LATENCY && ceiling->kind != CEILING_DIVIDE && ceiling->kind != CEILING_NO_SIMD))
         return (Diagnosis){0};
     const Node *divide = NULL;
-    Remedy reciprocal = with_reciprocals(trial, &divide), reorder = reordered(trial);
-    if (divide && reciprocal.gain >= inexact_gain && reciprocal.gain * worthwhile_gain > reorder.gain) {
+    Remedy reciprocal = with_reciprocals(trial, trial->nest, &divide), reorder = reordered(trial);
+    if (divide && reciprocal.gain >= inexact_gain &&
+        (ceiling->kind == CEILING_DIVIDE || reciprocal.gain * worthwhile_gain > reorder.gain)) {
         Diagnosis found =
             held_by(trial, ceiling, "the divisor does not change in the loop, so multiply by its reciprocal",
                     reciprocal, inexact_gain);
         found.span = diagnosis_span(divide);
         return found;
     }
+    if (divide && ceiling->kind == CEILING_DIVIDE && reorder.nest)
+        return held_by(trial, ceiling,
+                       "build with -ffast-math, which multiplies by the reciprocal of a divisor that does not change, "
+                       "and frees the loop for SIMD",
+                       with_reciprocals(trial, reorder.nest, &divide), inexact_gain);
     if (reorder.gain >= worthwhile_gain)
         return leaves_chain(ceiling, &reorder)
                    ? for_functions(trial, reorder)

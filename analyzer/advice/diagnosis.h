@@ -30,6 +30,10 @@ Diagnosis diagnose_memory_bound(const Trial *trial, const Cost *cost, double nea
 Diagnosis diagnose_fusion(const Trial *trial, LoopReport *const *loops, size_t count);
 /* A chain or a divide that holds the nest under its roof. */
 Diagnosis diagnose_ceiling(const Trial *trial);
+/* A hot loop that the build leaves scalar, where vectors would pay. */
+Diagnosis diagnose_vectors(const Trial *trial);
+/* The longest of the waits that a team's threads cause each other. */
+Diagnosis diagnose_threads(const Trial *trial);
 /* Arithmetic in double on data that is all float. */
 Diagnosis diagnose_double(const Trial *trial);
 

@@ -135,6 +135,12 @@ static bool outgrows_caches(const Examination *examination, const Cost *cost) {
            onset_cache_bytes(examination->subject->function->target, cost->roof.threads);
 }
 
+/* What the build withholds comes before what the source does. */
+static Diagnosis in_core_cause(const Trial *trial) {
+    Diagnosis vectors = diagnose_vectors(trial), ceiling = is_major(&vectors) ? vectors : diagnose_ceiling(trial);
+    return vectors.message && !is_major(&ceiling) ? vectors : ceiling;
+}
+
 /* The cause of a nest's slowness, with the simplest remedy that gets most of the gain. A stride comes first, since it
  * also loses reuse and makes conflicts; a conflict next, since no tile is needed where padding will do. */
 static Diagnosis main_cause(const Examination *examination, const Trial *trial) {
@@ -155,7 +161,7 @@ static Diagnosis main_cause(const Examination *examination, const Trial *trial) 
         stride.is_minor = false;
     }
     if (order_matters && !is_major(&stride))
-        ceiling = diagnose_ceiling(trial);
+        ceiling = in_core_cause(trial);
     Diagnosis *causes[] = {&stride, &conflict, &reuse, &ceiling, &memory};
     double best = fmax(fmax(conflict.remedy.gain, reuse.remedy.gain), ceiling.is_minor ? 0 : ceiling.remedy.gain);
     for (size_t k = 0; k < COUNT_OF(causes); k++) {
@@ -277,6 +283,10 @@ CandidateList examine_subject(Arena *arena, const Subject *subject, const Analys
                             subject_is_ranked(subject));
     if (scrutiny != SCRUTINY_ALL)
         limit_search(&trial, subject);
+    Diagnosis threads = diagnose_threads(&trial);
+    add_candidate(&examination, &trial, &threads);
+    if (threads.remedy.gain >= ample_gain) /* it hides all else */
+        return examination.found;
     Diagnosis cause = main_cause(&examination, &trial);
     Diagnosis promotion = trial.base->nest == trial.nest ? diagnose_double(&trial) : (Diagnosis){0};
     if (!(fused && cause.rule == RULE_MEMORY_BOUND) && !(is_major(&promotion) && cause.is_minor))

@@ -56,6 +56,7 @@ static Trial trial_begin(Arena *arena, Budget *budget, const FunctionReport *fun
                    .budget = budget,
                    .search_steps = INT64_MAX};
     trial.options.bindings = &function->bindings;
+    trial.options.build = function->build;
     trial.options.ranking_only = true;
     trial.options.routines_scheduled = true;
     trial.options.formulas = trial.options.regimes = false;

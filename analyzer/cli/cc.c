@@ -60,7 +60,8 @@ static void show(Arena *arena, const Options *options, const Results *results) {
 static void analyze_file(Arena *arena, const Options *options, InputFile file) {
     CheckRequest request = check_request_from_options(arena, options);
     FrontendRequest *source = &request.pipeline.source;
-    *source = (FrontendRequest){.settings = source->settings, .allow_unmatched = true};
+    *source = (FrontendRequest){
+        .settings = source->settings, .compiler = source->compiler, .trusts_compilers = true, .allow_unmatched = true};
     VEC_PUSH(arena, source->files, file);
     request.rules.werror = false;
     request.most_seconds = request.most_seconds > 0 ? request.most_seconds : DEFAULT_SECONDS;

@@ -1,5 +1,6 @@
 #include "analyzer/cli/grid.h"
 
+#include "analyzer/built/built.h"
 #include "analyzer/setting.h"
 #include "models/rewrite/steps.h"
 #include "models/target/target.h"
@@ -31,6 +32,7 @@ typedef struct {
     SettingList sizes; /* for each axis, a setting of that name */
     bool *in_steps;    /* for each axis, whether any step uses its name */
     size_t combinations, compilations;
+    Map builds; /* by front end and target */
     bool several_functions, several_targets;
 } GridBuilder;
 
@@ -257,6 +259,13 @@ static bool is_new(const GridBuilder *builder, const GridEntry *entry, const Gri
 }
 
 /* Gives the point the values of one combination, on those axes that its function or its steps use. */
+static const Build *const *builds_at(GridBuilder *builder, const Frontend *frontend, const Target *target) {
+    const Build *const *builds = (const Build *const *)map_get_pair(&builder->builds, frontend, target);
+    builds = builds ? builds : builds_read(builder->arena, frontend, target, builder->err);
+    map_put_pair(builder->arena, &builder->builds, frontend, target, (const void *)builds);
+    return builds;
+}
+
 static bool add_point(GridBuilder *builder, GridEntry *entry, GridPoint point, size_t combination) {
     Arena *arena = builder->arena;
     const char *steps = point.with;
@@ -282,6 +291,10 @@ static bool add_point(GridBuilder *builder, GridEntry *entry, GridPoint point, s
         return false;
     point.function = &point.frontend->functions.items[function];
     point.options = pipeline_options(&entry->request.analysis, point.function);
+    const Build *const *builds = builds_at(builder, point.frontend, point.target);
+    if (!builds)
+        return false;
+    point.options.build = builds[function];
     VEC_EACH (setting, point.options.settings) {
         bool is_swept = false;
         VEC_EACH (size, builder->sizes)

@@ -47,7 +47,7 @@ typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): there is o
     const char *build;         /* -p */
     InputFileList files;       /* what `arguments` and `build` stand for, once files_find has run */
     InputFileList build_files; /* all that `build` compiles, likewise */
-    const char *entry;
+    const char *entry, *compiler;
     StringList functions, instantiate, records;
     AnalysisOptions analysis; /* its settings are --set and its kin, and the records', in order */
     StringList targets, with;

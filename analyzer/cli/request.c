@@ -16,6 +16,7 @@ PipelineRequest request_from_options(Arena *arena, const Options *options) {
                    .settings = options->analysis.settings,
                    .functions = options->functions,
                    .entry = options->entry,
+                   .compiler = options->compiler,
                    .instantiate = options->instantiate,
                    .threads = options->jobs},
         .target = options->targets.count ? options->targets.items[0] : NULL,

@@ -1,6 +1,7 @@
 /* rafter tune: the search for loop orders, tile sizes and padding. */
 #include "models/search/tune.h"
 
+#include "analyzer/built/built.h"
 #include "analyzer/cli/variants.h"
 #include "models/lower/unfold.h"
 #include "models/rewrite/steps.h"
@@ -86,6 +87,10 @@ static int run_tune(Arena *arena, const Options *options, Error *err) {
     AnalysisOptions analysis = pipeline_options(&request.analysis, function);
     if (nest_is_kernel(function->nest) && !(request.with && *request.with))
         return tune_kernel(arena, options, frontend, target, &analysis, err);
+    const Build *const *builds = builds_read(arena, frontend, target, err);
+    if (!builds)
+        return STATUS_BAD_INPUT;
+    analysis.build = builds[0];
     Bindings bindings = analysis_bindings(arena, function->nest, target, &analysis);
     analysis.bindings = &bindings;
     TuneOptions tune = {.written = function->written_steps,

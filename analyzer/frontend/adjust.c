@@ -306,6 +306,12 @@ void unit_adjust(Arena *arena, TranslationUnit *unit, const IrFunction *only_for
     instantiate(&adjustment);
     size_t needed = adjustment.edits.count;
     bool must_compile = needed || flags_changed;
+    if (!only_for) {
+        SourceEditList edits = {arena_copy(arena, adjustment.edits.items, needed * sizeof *edits.items), needed,
+                                needed};
+        unit->result.unmarked = adjustment.compilation;
+        edits_apply(arena, &edits, &unit->result.unmarked);
+    }
     keep_unused(&adjustment, must_compile);
     Compiled result = {0};
     bool done =

@@ -26,6 +26,8 @@ typedef struct {
     SettingList settings;   /* from flags; a later one overrides an earlier */
     StringList functions;   /* only these (`f`, `ns::f`, `f<float>`), in this order; else all that reach a loop */
     const char *entry;      /* one more; without it and without `functions`, the entry is `main` if there is just one */
+    const char *compiler;   /* that the user named for the expected times; or NULL */
+    bool trusts_compilers;  /* the files' own were typed by the user, and may be run */
     StringList instantiate; /* `f<float>` */
     bool allow_unmatched;   /* a function or setting that names nothing is no error: it may be meant for other files */
     bool skip_covered;      /* the functions that the entry stands for (entry.h) need not be extracted */
@@ -41,6 +43,7 @@ typedef struct {
     const char *path;
     const Config *config;    /* the nearest .rafter.yaml; never NULL */
     Compilation compilation; /* to compile the same text again, with the constants as they were set */
+    Compilation unmarked;    /* the same, with its pragmas as they were written */
     const char *bitcode;     /* before any LLVM pass; NULL if the file did not compile */
     size_t bitcode_length;
     Bytes host_bitcode; /* of a file with kernels, which are in `bitcode`; or empty */

@@ -5,7 +5,7 @@
 /* Copying an object with a constructor may take any work, so it counts as large. */
 static const char definitions[] =
     "\n#define RAFTER_MARKER static __inline__ __attribute__((nodebug))\n"
-    "RAFTER_MARKER void rafter_omp_begin(int rafter_a, long rafter_b, int rafter_c, int rafter_d) {}\n"
+    "RAFTER_MARKER void rafter_omp_begin(int rafter_a, long rafter_b, int rafter_c, int rafter_d, long rafter_e) {}\n"
     "RAFTER_MARKER void rafter_omp_copy(int rafter_a, long rafter_b, long rafter_c) {}\n"
     "RAFTER_MARKER long rafter_omp_original(int rafter_a, long rafter_b) { return rafter_b; }\n"
     "RAFTER_MARKER void rafter_omp_end(int rafter_a) {}\n"
@@ -48,9 +48,10 @@ static void print_originals(Text *text, const Pragma *pragma) {
 
 static void print_construct(Text *text, const Pragma *pragma, size_t serial) {
     bool is_region = pragma->construct & CONSTRUCT_REGION;
-    text_printf(text, " for (rafter_omp_begin(%u, (%s), (%s) ? 1 : 0, (%s))", pragma->construct,
+    text_printf(text, " for (rafter_omp_begin(%u, (%s), (%s) ? 1 : 0, (%s), (%s))", pragma->construct,
                 is_region && pragma->num_threads ? pragma->num_threads : "0",
-                is_region && pragma->condition ? pragma->condition : "1", pragma->collapse ? pragma->collapse : "1");
+                is_region && pragma->condition ? pragma->condition : "1", pragma->collapse ? pragma->collapse : "1",
+                pragma->chunk ? pragma->chunk : "0");
     print_copies(text, pragma);
     text_printf(text, ";;) if (0) { rafter_end_%zu: (void)0", serial);
     print_originals(text, pragma);

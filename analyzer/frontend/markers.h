@@ -3,7 +3,7 @@
  * Clang's own OpenMP would move each region to a function of its own and hide each loop's bounds in the runtime. With
  * markers the code stays as written, and Clang still evaluates the clauses. extract/openmp.c reads these calls:
  *
- *     rafter_omp_begin(construct, num_threads or 0, if, collapse)
+ *     rafter_omp_begin(construct, num_threads or 0, if, collapse, chunk or 0)
  *     rafter_omp_copy(kind, bytes, value)     for each variable that a clause lists
  *     the statement
  *     rafter_omp_original(index, value)       for each private or firstprivate among them; gives its first value

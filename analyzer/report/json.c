@@ -108,6 +108,7 @@ static void put_expectation(json_t *object, const Cost *cost) {
         json_put_number(item, "seconds", ceiling->seconds);
         json_put(item, "holds", json_boolean(ceiling->holds));
     }
+    json_put_number(object, "vector_bits", cost->expected.vector_bits);
     json_put_number(object, "threads", cost->roof.threads);
     json_put_number(object, "saturation_cores", cost->expected.saturation_cores);
     json_put_text(object, "stationary", cost->roof.stationary);
@@ -239,6 +240,7 @@ static void put_conditions(json_t *object, const FunctionReport *function) {
     }
     json_put_text(object, "schedule", schedule_name(function->schedule));
     json_put_text(object, "scheduled_with", function->scheduled_with);
+    json_put_text(object, "built_with", function->build ? function->build->text : NULL);
     json_put_text(object, "roofs", roofs_name(function->nominal_roofs));
     json_put_number(object, "ranks", function->ranks);
     json_put_text(object, "numa", numa_name(function->numa));

@@ -106,6 +106,10 @@ const char *wording_loop_conditions(Arena *arena, const FunctionReport *function
     if (function->numa != NUMA_LOCAL)
         text_printf(&text, ", %s memory", numa_name(function->numa));
     text_printf(&text, ", %s", function->schedule == SCHEDULE_BEST ? "best schedule" : "loops as written");
+    if (function->build)
+        text_printf(&text, ", built with %s", function->build->text);
+    else if (target->kind == DEVICE_CPU && function->schedule != SCHEDULE_BEST)
+        text_printf(&text, ", well compiled");
     text_printf(&text, ", %s roofs", target->estimated ? "estimated" : roofs_name(function->nominal_roofs));
     if (function->warm)
         text_printf(&text, ", warm caches");

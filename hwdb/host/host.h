@@ -14,6 +14,9 @@ typedef enum { SIMD_BASELINE, SIMD_AVX, SIMD_AVX2, SIMD_AVX512, SIMD_NEON } Host
 HostSimd host_simd(void);
 int simd_bits(HostSimd simd);
 
+/* Whether a hypervisor is known to decide where the cores are. */
+bool host_is_virtual(void);
+
 /* The rated clock, or NaN. */
 double host_clock_hz(void);
 

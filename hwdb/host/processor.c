@@ -53,7 +53,15 @@ HostSimd host_simd(void) {
         return SIMD_AVX2;
     return __builtin_cpu_supports("avx") ? SIMD_AVX : SIMD_BASELINE;
 }
+
+bool host_is_virtual(void) {
+    enum { HYPERVISOR_BIT = 31 };
+    unsigned features = 0, unused;
+    return __get_cpuid(1, &unused, &unused, &features, &unused) && features >> HYPERVISOR_BIT;
+}
 #else
+bool host_is_virtual(void) { return access("/sys/hypervisor/type", F_OK) == 0; }
+
 static const char *model_name(Arena *arena) {
     char value[LONGEST_LINE];
     if (read_setting("/sys/devices/system/cpu/cpu0/regs/identification/midr_el1", "", value))

@@ -23,6 +23,7 @@ typedef struct {
     size_t threads;
     atomic_size_t ready;
     atomic_bool abandoned;
+    alignas(PAGE_BYTES) atomic_size_t turn; /* in a line of its own */
 } Shift;
 
 struct CrewMember {
@@ -131,10 +132,24 @@ static double follow_links(TimedRun *trial, size_t count) {
     return (double)count;
 }
 
+/* It looks a fixed number of times, so it never waits for a thread that has finished. */
+static double pass_line(CrewMember *worker) {
+    size_t passes = 0;
+    for (size_t k = 0; k < BOUT_LINKS; k++) {
+        if (atomic_load_explicit(&worker->shift->turn, memory_order_relaxed) != worker->index)
+            continue;
+        atomic_store_explicit(&worker->shift->turn, !worker->index, memory_order_relaxed);
+        passes++;
+    }
+    return (double)passes;
+}
+
 static double bout(CrewMember *worker, void *scratch) {
     TimedRun *trial = worker->shift->trial;
     if (trial->stream)
         return stream_bout(worker);
+    if (trial->passes_line)
+        return pass_line(worker);
     if (!trial->loop)
         return follow_links(trial, BOUT_LINKS);
     trial->loop(scratch, BOUT_REPEATS);

@@ -18,7 +18,7 @@ typedef struct {
     double wall_seconds, cpu_seconds; /* over all trials and threads; they differ if other programs ran */
 } Crew;
 
-/* One of `loop`, `stream` and `link` is set. */
+/* One of `loop`, `stream`, `link` and `passes_line` is set. */
 typedef struct {
     size_t threads;
     ProbeLoop *loop;
@@ -27,6 +27,7 @@ typedef struct {
     size_t shift; /* thread k streams through the buffer of member k + shift */
     void **link;  /* the place reached in a ring of pointers */
     size_t warm_up_links;
+    bool passes_line; /* two threads hand one line to and fro, and each handover is a step */
 } TimedRun;
 
 /* Gives the first member `first_bytes` and each other `other_bytes`. Whether or not it fails, crew_release follows. */

@@ -210,6 +210,23 @@ static void forward(void *scratch, size_t repeats) {
         }
 }
 
+static void divide(void *scratch, size_t repeats) {
+    (void)scratch;
+    for (; repeats; repeats--)
+        EACH_STEP {
+            int32_t dividend = 1000003, divisor = 1009;
+            HIDE("r", dividend);
+            HIDE("r", divisor);
+            dividend /= divisor;
+            HIDE("r", dividend);
+        }
+}
+
+static void atomic(void *scratch, size_t repeats) {
+    for (; repeats; repeats--)
+        EACH_STEP __atomic_fetch_add((uint64_t *)scratch, 1, __ATOMIC_SEQ_CST);
+}
+
 #ifdef __AVX512F__
 static void gather(void *scratch, size_t repeats) {
     __m256i indices = _mm256_set_epi32(3, 6, 1, 4, 7, 2, 5, 0);
@@ -298,6 +315,8 @@ const Kernels KERNELS = {
     .cycle = word_add_latency,
     .issue = issue,
     .forward = forward,
+    .divide = divide,
+    .atomic = atomic,
     .loads = {scalar_loads, vector_loads},
     .stores = {scalar_stores, vector_stores},
     .random_branch = random_branch,

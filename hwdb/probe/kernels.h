@@ -36,6 +36,7 @@ typedef struct {
     ProbeLoop *cycle, *issue,
         *forward; /* a step is one cycle; several instructions; a store and the load that waits for it */
     ProbeLoop *loads[UNIT_MATRIX], *stores[UNIT_MATRIX];
+    ProbeLoop *divide, *atomic; /* of integers */
     ProbeLoop *random_branch, *steady_branch;
     ProbeLoop *gather; /* NULL where compilers use no such instruction */
 } Kernels;

@@ -1,9 +1,11 @@
-/* Plans a trial for every figure, repeats the whole plan until the time is up, and keeps the best of each. Noise only
- * ever slows a loop, and trials spread over the whole run outlast a burst of it. */
+/* Plans a trial for every figure, repeats the whole plan until the time is up, and keeps the best of each. Trials that
+ * are spread over the whole run outlast a burst of noise. Those whose timings disagree then get more time, and a
+ * figure that still has not settled, or that contradicts another, is marked. */
 #include "hwdb/probe/probe.h"
 
 #include "hwdb/host/host.h"
 #include "hwdb/probe/crew.h"
+#include "hwdb/probe/timings.h"
 #include "models/base/integer.h"
 #include "models/base/random.h"
 
@@ -11,6 +13,7 @@
 #include <unistd.h>
 
 static const double usual_seconds = 15, least_undisturbed_share = 0.85;
+static const double overtime_share = 0.5; /* of the time, for the trials that have not settled */
 
 typedef enum { READING_RATE, READING_PER_CYCLE, READING_CYCLES, READING_SECONDS } ProbeReading;
 
@@ -21,7 +24,7 @@ typedef struct {
     ProbeReading reading;
     double scale;       /* the figure's units in each step of the trial */
     Figure *figures[2]; /* either may be NULL */
-    double best;
+    Timings timings;
 } ProbeMeasurement;
 
 typedef struct {
@@ -58,7 +61,7 @@ static void plan(Probe *probe, ProbeMeasurement measurement) {
 }
 
 static void plan_loop(Probe *probe, const char *label, ProbeLoop *loop, ProbeReading reading, Figure *figure) {
-    plan(probe, (ProbeMeasurement){{.threads = 1, .loop = loop}, label, reading, 1, {figure}, 0});
+    plan(probe, (ProbeMeasurement){{.threads = 1, .loop = loop}, label, reading, 1, {figure}, {0}});
 }
 
 static void plan_core(Probe *probe) {
@@ -70,6 +73,12 @@ static void plan_core(Probe *probe) {
     plan_loop(probe, "forwarding", kernels->forward, READING_CYCLES, &core->forward_cycles);
     plan_loop(probe, "branches", kernels->random_branch, READING_CYCLES, &probe->random_branch_cycles);
     plan_loop(probe, "branches", kernels->steady_branch, READING_CYCLES, &probe->steady_branch_cycles);
+    plan_loop(probe, "divides", kernels->divide, READING_CYCLES, &core->index_divide_cycles);
+    plan_loop(probe, "atomics", kernels->atomic, READING_CYCLES, &core->atomic_cycles);
+    if (probe->crew.members.count > 1)
+        plan(probe,
+             (ProbeMeasurement){
+                 {.threads = 2, .passes_line = true}, "transfers", READING_SECONDS, 1, {&core->transfer_seconds}, {0}});
     if (kernels->gather) {
         plan_loop(probe, "gathers", kernels->gather, READING_CYCLES, &core->gather_cycles);
         VEC_LAST(probe->plan).scale = GATHER_STEP_ELEMENTS;
@@ -97,7 +106,7 @@ static void plan_arithmetic(Probe *probe, const ArithmeticKernel *kernel) {
                              READING_RATE,
                              kernel->operations,
                              {&arithmetic->peak.one_core},
-                             0};
+                             {0}};
     plan(probe, peak);
     peak.trial.threads = probe->crew.members.count;
     peak.figures[0] = &arithmetic->peak.measured;
@@ -172,7 +181,7 @@ static void plan_latency(Probe *probe, size_t index) {
                                    READING_SECONDS,
                                    1,
                                    {&level->latency_seconds},
-                                   0});
+                                   {0}});
 }
 
 /* hwloc lists cores domain by domain, so those of the first read the buffers of the last. */
@@ -185,7 +194,7 @@ static void plan_remote_memory(Probe *probe) {
                       .stream = &probe->kernels->streams[0],
                       .bytes = working_set_bytes(target, target->levels.count - 1, cores),
                       .shift = cores - threads};
-    plan(probe, (ProbeMeasurement){trial, "remote memory", READING_RATE, 1, {&target->remote_bandwidth}, 0});
+    plan(probe, (ProbeMeasurement){trial, "remote memory", READING_RATE, 1, {&target->remote_bandwidth}, {0}});
 }
 
 static void plan_all(Probe *probe) {
@@ -209,37 +218,84 @@ static void plan_all(Probe *probe) {
     plan_remote_memory(probe);
 }
 
+static bool take_reading(Probe *probe, ProbeMeasurement *measurement, Error *err) {
+    double rate;
+    if (!crew_time(&probe->crew, &measurement->trial, &rate, err))
+        return false;
+    timings_add(probe->arena, &measurement->timings, rate * measurement->scale);
+    return true;
+}
+
 static bool run_plan(Probe *probe, const ProbeRequest *request, double start, Error *err) {
     double seconds = request->seconds > 0 ? request->seconds : usual_seconds;
-    for (size_t done = 0, at = 0; done < probe->plan.count || crew_now() - start < seconds; done++) {
-        ProbeMeasurement *measurement = &probe->plan.items[at];
-        at = at + 1 < probe->plan.count ? at + 1 : 0;
-        double share = fmin((crew_now() - start) / seconds, (double)done / (double)probe->plan.count), rate;
+    for (size_t done = 0; done < probe->plan.count || crew_now() - start < seconds; done++) {
+        ProbeMeasurement *measurement = &probe->plan.items[done % probe->plan.count];
+        double share = fmin((crew_now() - start) / seconds, (double)done / (double)probe->plan.count);
         if (request->progress)
             request->progress(request->context, share, measurement->label);
-        if (!crew_time(&probe->crew, &measurement->trial, &rate, err))
+        if (!take_reading(probe, measurement, err))
             return false;
-        measurement->best = fmax(measurement->best, rate * measurement->scale);
+    }
+    for (bool is_open = true; is_open;) {
+        is_open = false;
+        VEC_EACH (measurement, probe->plan) {
+            if (timings_agree(&measurement->timings) || crew_now() - start > (1 + overtime_share) * seconds)
+                continue;
+            is_open = true;
+            if (!take_reading(probe, measurement, err))
+                return false;
+        }
     }
     return true;
 }
 
 /* To three digits, which is more than the noise leaves. */
-static Figure measured(double value) {
+static Figure measured(double value, bool is_settled) {
     double unit = pow(10, floor(log10(value)) - 2);
-    return value > 0 ? (Figure){round(value / unit) * unit, BASIS_MEASURED, "rafter targets probe"} : UNKNOWN_FIGURE;
+    if (!(value > 0))
+        return UNKNOWN_FIGURE;
+    return (Figure){round(value / unit) * unit, is_settled ? BASIS_MEASURED : BASIS_UNVERIFIED,
+                    is_settled ? "rafter targets probe" : "rafter targets probe; it did not settle"};
+}
+
+static bool is_settled(Figure figure) { return figure.basis == BASIS_MEASURED; }
+
+/* A difference is as noisy as both its terms. */
+static Figure difference(Figure a, Figure b, double times) {
+    return measured(times * (a.value - b.value), is_settled(a) && is_settled(b));
 }
 
 static void record(const ProbeMeasurement *measurement, double clock_hz) {
     ProbeReading reading = measurement->reading;
     bool is_time = reading == READING_CYCLES || reading == READING_SECONDS;
-    double rate = measurement->best / (reading == READING_CYCLES || reading == READING_PER_CYCLE ? clock_hz : 1);
-    Figure result = measured(is_time ? 1 / rate : rate);
+    double rate =
+        measurement->timings.items[0] / (reading == READING_CYCLES || reading == READING_PER_CYCLE ? clock_hz : 1);
+    Figure result = measured(is_time ? 1 / rate : rate, timings_agree(&measurement->timings));
     for (size_t k = 0; k < COUNT_OF(measurement->figures); k++) {
         Figure *figure = measurement->figures[k];
         if (figure && !(is_time ? figure->value < result.value : figure->value > result.value))
             *figure = result;
     }
+}
+
+static void doubt_if(bool contradicts, Figure *figure) {
+    *figure = contradicts ? measured(figure->value, false) : *figure;
+}
+
+/* A cache that is no quicker than the level below was taken by other programs, or by other virtual machines. */
+static void check_level(Level *level, const Level *below) {
+    const double least_latency_step = 1.5;
+    doubt_if(least_latency_step * level->latency_seconds.value > below->latency_seconds.value, &level->latency_seconds);
+    doubt_if(level->bandwidth.one_core.value < below->bandwidth.one_core.value, &level->bandwidth.one_core);
+    doubt_if(level->bandwidth.measured.value < below->bandwidth.measured.value, &level->bandwidth.measured);
+}
+
+/* A hypervisor moves the cores between dies, so what they get together from a level that they share holds only for
+ * now. */
+static void doubt_sharing(Level *level) {
+    doubt_if(true, &level->bandwidth.measured);
+    for (Pattern pattern = 0; pattern < PATTERN_COUNT; pattern++)
+        doubt_if(true, &level->patterns[pattern].measured);
 }
 
 /* All the cores do no worse than one of them. */
@@ -253,15 +309,14 @@ static void record_all(Probe *probe) {
     double clock_hz = 0;
     VEC_EACH (measurement, probe->plan)
         if (measurement->figures[0] == &target->clock_hz)
-            clock_hz = fmax(clock_hz, measurement->best);
+            clock_hz = fmax(clock_hz, measurement->timings.items[0]);
     VEC_EACH (measurement, probe->plan)
         record(measurement, clock_hz);
     /* Half of the random branches go the unexpected way. */
-    target->core.mispredict_cycles =
-        measured(2 * (probe->random_branch_cycles.value - probe->steady_branch_cycles.value));
+    target->core.mispredict_cycles = difference(probe->random_branch_cycles, probe->steady_branch_cycles, 2);
     for (Precision precision = 0; precision < PRECISION_COUNT; precision++) {
         Figure *latency = target->core.latency_cycles[precision];
-        latency[INSTRUCTION_SQRT] = measured(latency[INSTRUCTION_SQRT].value - latency[INSTRUCTION_ADD].value);
+        latency[INSTRUCTION_SQRT] = difference(latency[INSTRUCTION_SQRT], latency[INSTRUCTION_ADD], 1);
         for (Unit unit = 0; unit < UNIT_COUNT; unit++)
             reconcile(&target->arithmetic[unit][precision].peak);
     }
@@ -270,6 +325,12 @@ static void record_all(Probe *probe) {
         for (Pattern pattern = 0; pattern < PATTERN_COUNT; pattern++)
             reconcile(&level->patterns[pattern]);
     }
+    for (size_t k = 1; k < target->levels.count; k++)
+        check_level(&target->levels.items[k - 1], &target->levels.items[k]);
+    VEC_EACH (level, target->levels)
+        if (host_is_virtual() && level->shared_by.value > 1)
+            doubt_sharing(level);
+    doubt_if(host_is_virtual(), &target->core.transfer_seconds);
 }
 
 /* Narrows the topology to where this process may run, as under `taskset` or a batch system. */

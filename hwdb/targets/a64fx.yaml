@@ -1,10 +1,13 @@
 schema: 1
 name: a64fx
 description: Fujitsu A64FX, at 1.8 GHz
+architecture: aarch64
+processor: a64fx
 basis: datasheet
 source: Fujitsu
 cores: 48
 clock: [1.8 GHz, datasheet, Kerncraft]
+launch: [6.6 us, unverified]
 compute:
   basis: unverified
   fp64: [32 FLOP/cycle, derived, OSACA]
@@ -17,6 +20,7 @@ compute:
   scalar: {fp64: [4 FLOP/cycle, derived, OSACA], fp32: 4 FLOP/cycle, fp16: 4 FLOP/cycle, int64: 2 op/cycle,
            int32: 2 op/cycle}
 core:
+  transfer: [100 ns, unverified]
   simd: 512 bit
   registers: [2 KiB, unverified]
   issue_width: [4, unverified]
@@ -31,14 +35,17 @@ core:
     scalar: {basis: measured, source: OSACA, fp64: {div: 43}, fp32: {div: 29}, fp16: {div: 38}}
     vector: {fp64: {div: 154}, fp32: {div: 98}, fp16: {div: 134}}  # the divider is not pipelined
 memory:
-  - {name: L1, size: 64 KiB, line: 256 B, ways: 4, bandwidth: [128 B/cycle, unverified]}
+  - {name: L1, size: 64 KiB, line: 256 B, ways: 4, bandwidth: [128 B/cycle, unverified],
+     latency: [2.8 ns, unverified]}
   - name: L2
+    latency: [20.5 ns, unverified]
     size: 8 MiB
     ways: 16
     shared_by: 12
     hashed: true
     bandwidth: {nominal: 64 B/cycle, one_core: 96 B/cycle}  # a domain reads 512 and writes 256 B/cycle
   - name: HBM
+    latency: [140 ns, unverified]
     size: 32 GiB
     bandwidth: {nominal: 1024 GB/s, measured: [910 GB/s, derived, Kerncraft], one_core: [58.5 GB/s, measured, Kerncraft]}
     patterns:

@@ -1,9 +1,12 @@
 schema: 1
 name: apple-m1
 description: Apple M1, its four performance cores
+architecture: aarch64
+processor: apple-m1 armv8.4-a
 basis: unverified
 cores: [4, datasheet, AnandTech]
 clock: [3.2 GHz, datasheet, AnandTech]
+launch: [1.2 us, unverified]
 power: [24 W, unverified, AnandTech]
 compute:
   fp64: [16 FLOP/cycle, derived, OSACA]
@@ -22,6 +25,7 @@ compute:
     fp32: {measured: 1475 GFLOP/s, one_core: 1475 GFLOP/s}
     fp16: {measured: 2959 GFLOP/s, one_core: 2959 GFLOP/s}
 core:
+  transfer: [40 ns, unverified]
   simd: 128 bit
   registers: 512 B
   issue_width: 8
@@ -39,10 +43,13 @@ core:
     scalar: &divider {fp64: {div: 1, sqrt: 2}, fp32: {div: 1, sqrt: 2}}
     vector: *divider
 memory:
-  - {name: L1, basis: datasheet, source: jiegec-blog, size: 128 KiB, line: 64 B, ways: 8, bandwidth: 64 B/cycle}
-  - {name: L2, basis: datasheet, source: jiegec-blog, size: 12 MiB, line: 128 B, ways: 12, shared_by: all, hashed: true}
+  - {name: L1, basis: datasheet, source: jiegec-blog, size: 128 KiB, line: 64 B, ways: 8, bandwidth: 64 B/cycle,
+     latency: [0.94 ns, unverified]}
+  - {name: L2, basis: datasheet, source: jiegec-blog, size: 12 MiB, line: 128 B, ways: 12, shared_by: all, hashed: true,
+     latency: [5.6 ns, unverified]}
   - {name: SLC, basis: datasheet, source: jiegec-blog, size: 8 MiB, ways: 16, shared_by: all, hashed: true, victim: true}
-  - {name: DRAM, bandwidth: {nominal: [68 GB/s, datasheet, FluidX3D], measured: 59 GB/s, one_core: 58 GB/s}}
+  - {name: DRAM, bandwidth: {nominal: [68 GB/s, datasheet, FluidX3D], measured: 59 GB/s, one_core: 58 GB/s},
+     latency: [97 ns, unverified]}
 notes:
   - The four efficiency cores, left out here, add 66 GFLOP/s in fp64.
   - The cores share one matrix unit, reached through Apple's libraries. Its figures are from an M1 Max.

@@ -1,9 +1,12 @@
 schema: 1
 name: epyc-9654
 description: AMD EPYC 9654 (Zen 4)
+architecture: x86_64
+processor: znver4 znver3
 basis: unverified
 cores: [96, datasheet, cpu-specs]
-clock: [2.4 GHz, datasheet, cpu-specs]
+clock: [3.55 GHz, unverified]
+launch: [8.3 us, unverified]
 power: [360 W, datasheet, cpu-specs]
 compute:
   fp64: [16 FLOP/cycle, derived, OSACA]
@@ -15,6 +18,7 @@ compute:
   int8: [128 op/cycle, derived, cpufp]
   scalar: {fp64: [4 FLOP/cycle, derived, OSACA], fp32: 4 FLOP/cycle, int64: 4 op/cycle, int32: 4 op/cycle}
 core:
+  transfer: [110 ns, unverified]
   simd: 512 bit
   registers: 2 KiB
   issue_width: 6
@@ -31,16 +35,18 @@ core:
     vector: {basis: measured, source: InstLatx64, fp64: {div: 9, sqrt: 16}, fp32: {div: 6, sqrt: 10}}
 memory:
   - {name: L1, basis: datasheet, source: InstLatx64, size: 32 KiB, line: 64 B, ways: 8,
-     bandwidth: [96 B/cycle, derived, jiegec-cpu]}
+     bandwidth: [96 B/cycle, derived, jiegec-cpu], latency: [1.13 ns, unverified]}
   - {name: L2, basis: datasheet, source: InstLatx64, size: 1 MiB, ways: 8,
-     bandwidth: [64 B/cycle, unverified]}  # 32 each way
+     bandwidth: [64 B/cycle, unverified]}  # 32 each wa, latency: [3.9 ns, unverified]}
   - {name: L3, basis: datasheet, source: InstLatx64, size: 32 MiB, ways: 16, shared_by: 8, victim: true, hashed: true,
-     bandwidth: {nominal: [64 B/cycle, unverified], one_core: [39 B/cycle, unverified]}}
+     bandwidth: {nominal: [64 B/cycle, unverified], one_core: [39 B/cycle, unverified]},
+     latency: [14 ns, unverified]}
   - name: DRAM
+    latency: [120 ns, unverified]
     bandwidth: {nominal: [460.8 GB/s, datasheet, cpu-specs], measured: [378 GB/s, measured, Micron], one_core: 45 GB/s}
 numa: {domains: 1}
 notes:
-  - The peaks are at the base clock; all cores together boost to 3.55 GHz.
+  - The peaks are at the clock that all cores together boost to; the base clock is 2.4 GHz.
   - A 512-bit instruction takes two passes, so AVX-512 has the peak of AVX2.
   - The firmware can divide the socket into 2 or 4 NUMA domains.
 sources:

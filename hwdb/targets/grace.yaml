@@ -1,9 +1,12 @@
 schema: 1
 name: grace
 description: NVIDIA Grace (Neoverse V2), one die, 120 GB
+architecture: aarch64
+processor: grace neoverse-v2 armv9-a
 basis: unverified
 cores: [72, datasheet, Grace-guide]
 clock: [3.1 GHz, datasheet, Grace-guide]
+launch: [5 us, unverified]
 power: [250 W, derived, Grace-tuning]  # half of a Superchip, memory included
 compute:
   fp64: [16 FLOP/cycle, derived, Grace-guide]
@@ -18,6 +21,7 @@ compute:
            int32: 6 op/cycle}
   matrix: {bf16: 128 FLOP/cycle, int8: 256 op/cycle, tile: 2}
 core:
+  transfer: [70 ns, unverified]
   simd: [128 bit, datasheet, Grace-guide]
   registers: 512 B
   issue_width: 8
@@ -34,10 +38,13 @@ core:
     scalar: {fp64: {div: 2.5, sqrt: 2}, fp32: {div: 1.5, sqrt: 0.75}}
     vector: {fp64: {div: 5, sqrt: 7}, fp32: {div: 3, sqrt: 3.5}}
 memory:
-  - {name: L1, basis: datasheet, source: jiegec-blog, size: 64 KiB, line: 64 B, ways: 4, bandwidth: 80 B/cycle}
-  - {name: L2, basis: datasheet, source: jiegec-blog, size: 1 MiB, ways: 8}
-  - {name: L3, basis: datasheet, source: Grace-guide, size: 114 MiB, shared_by: all, hashed: true}
+  - {name: L1, basis: datasheet, source: jiegec-blog, size: 64 KiB, line: 64 B, ways: 4, bandwidth: 80 B/cycle,
+     latency: [1.29 ns, unverified]}
+  - {name: L2, basis: datasheet, source: jiegec-blog, size: 1 MiB, ways: 8, latency: [3.5 ns, unverified]}
+  - {name: L3, basis: datasheet, source: Grace-guide, size: 114 MiB, shared_by: all, hashed: true,
+     latency: [38 ns, unverified]}
   - name: DRAM
+    latency: [125 ns, unverified]
     size: [120 GiB, datasheet, Grace-guide]
     bandwidth: {nominal: [512 GB/s, derived, Grace-guide], measured: [486 GB/s, measured, Grace-guide],
                 one_core: 35 GB/s}

@@ -1,9 +1,12 @@
 schema: 1
 name: graviton3
 description: AWS Graviton3 (Neoverse V1)
+architecture: aarch64
+processor: neoverse-v1
 basis: unverified
 cores: [64, datasheet, AWS]
 clock: [2.6 GHz, datasheet, AWS]
+launch: [3.2 us, unverified]
 compute:
   fp64: [16 FLOP/cycle, derived, AWS]
   fp32: [32 FLOP/cycle, derived, AWS]
@@ -16,6 +19,7 @@ compute:
   scalar: {fp64: 8 FLOP/cycle, fp32: 8 FLOP/cycle, fp16: 8 FLOP/cycle, int64: 4 op/cycle, int32: 4 op/cycle}
   matrix: {bf16: [128 FLOP/cycle, derived, cpufp], int8: [256 op/cycle, derived, cpufp], tile: 2}
 core:
+  transfer: [46 ns, unverified]
   simd: [256 bit, datasheet, AWS]
   registers: 1 KiB
   issue_width: 8
@@ -23,10 +27,13 @@ core:
   stores: {scalar: 2, vector: 1}
   latency: {fp64: {add: 2, mul: 3, fma: 4, div: 15}, fp32: {add: 2, mul: 3, fma: 4, div: 10}}
 memory:
-  - {name: L1, size: [64 KiB, datasheet, AWS], line: 64 B, ways: 4, bandwidth: 96 B/cycle}
-  - {name: L2, size: [1 MiB, datasheet, AWS], ways: 8}
-  - {name: L3, size: [32 MiB, datasheet, AWS], ways: 16, shared_by: all, victim: true, hashed: true}
-  - {name: DRAM, bandwidth: {nominal: [307.2 GB/s, datasheet, WikiChip], one_core: 49 GB/s}}
+  - {name: L1, size: [64 KiB, datasheet, AWS], line: 64 B, ways: 4, bandwidth: 96 B/cycle,
+     latency: [1.54 ns, unverified]}
+  - {name: L2, size: [1 MiB, datasheet, AWS], ways: 8, latency: [4.2 ns, unverified]}
+  - {name: L3, size: [32 MiB, datasheet, AWS], ways: 16, shared_by: all, victim: true, hashed: true,
+     latency: [30 ns, unverified]}
+  - {name: DRAM, bandwidth: {nominal: [307.2 GB/s, datasheet, WikiChip], one_core: 49 GB/s},
+     latency: [115 ns, unverified]}
 numa: {domains: [1, datasheet, AWS]}
 notes:
   - A one-vCPU Graviton3E guest measured half of these peaks for each core.

@@ -1,9 +1,12 @@
 schema: 1
 name: opteron-2214
 description: Two AMD Opteron X2 2214, of the roofline paper
+architecture: x86_64
+processor: k8-sse3
 basis: unverified
 cores: [4, datasheet, roofline-paper]
 clock: [2.2 GHz, datasheet, roofline-paper]
+launch: [3.3 us, unverified]
 power: 190 W
 compute:
   fp64: [17.6 GFLOP/s, datasheet, roofline-paper]
@@ -13,6 +16,7 @@ compute:
   int8: 16 op/cycle
   scalar: {fp64: 17.6 GFLOP/s, fp32: 2 FLOP/cycle, int64: 3 op/cycle, int32: 3 op/cycle}
 core:
+  transfer: [110 ns, unverified]
   fma: false
   simd: 128 bit
   registers: 256 B
@@ -24,9 +28,12 @@ core:
     scalar: {fp64: {add: 1, mul: 1, div: 17}, fp32: {add: 1, mul: 1, div: 13}}
     vector: {fp64: {add: 2, mul: 2, div: 34}, fp32: {add: 2, mul: 2, div: 30}}
 memory:
-  - {name: L1, basis: datasheet, source: InstLatx64, size: 64 KiB, line: 64 B, ways: 2}
-  - {name: L2, basis: datasheet, source: InstLatx64, size: 1 MiB, ways: 16, victim: true}
-  - {name: DRAM, bandwidth: {nominal: [21.3 GB/s, derived, LBL-slides], measured: [15 GB/s, measured, roofline-paper]}}
+  - {name: L1, basis: datasheet, source: InstLatx64, size: 64 KiB, line: 64 B, ways: 2,
+     latency: [1.36 ns, unverified]}
+  - {name: L2, basis: datasheet, source: InstLatx64, size: 1 MiB, ways: 16, victim: true,
+     latency: [5.5 ns, unverified]}
+  - {name: DRAM, bandwidth: {nominal: [21.3 GB/s, derived, LBL-slides], measured: [15 GB/s, measured, roofline-paper]},
+     latency: [75 ns, unverified]}
 numa: {basis: datasheet, source: LBL-slides, domains: 2, remote_bandwidth: 4 GB/s}
 notes: The paper prints the ridge as 1.0 FLOP/byte; its two roofs give 1.17.
 sources:

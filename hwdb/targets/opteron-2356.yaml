@@ -1,9 +1,12 @@
 schema: 1
 name: opteron-2356
 description: Two AMD Opteron X4 2356, of the roofline paper
+architecture: x86_64
+processor: amdfam10
 basis: unverified
 cores: [8, datasheet, Williams-slides]
 clock: 2.3 GHz
+launch: [3.6 us, unverified]
 compute:
   fp64: 4 FLOP/cycle
   fp32: 8 FLOP/cycle
@@ -12,6 +15,7 @@ compute:
   int8: 32 op/cycle
   scalar: {fp64: 2 FLOP/cycle, fp32: 2 FLOP/cycle, int64: 3 op/cycle, int32: 3 op/cycle}
 core:
+  transfer: [90 ns, unverified]
   fma: false
   simd: 128 bit
   registers: 256 B
@@ -23,10 +27,14 @@ core:
     scalar: {fp64: {add: 1, mul: 1, div: 17, sqrt: 24}}
     vector: {fp64: {add: 1, mul: 1, div: [17, measured, InstLatx64], sqrt: [24, measured, InstLatx64]}}
 memory:
-  - {name: L1, basis: datasheet, source: InstLatx64, size: 64 KiB, line: 64 B, ways: 2}
-  - {name: L2, basis: datasheet, source: InstLatx64, size: 512 KiB, ways: 16, victim: true}
-  - {name: L3, basis: datasheet, source: InstLatx64, size: 2 MiB, ways: 32, shared_by: 4, victim: true}
-  - {name: DRAM, bandwidth: {nominal: [21.3 GB/s, derived, Williams-slides], measured: 16.6 GB/s}}
+  - {name: L1, basis: datasheet, source: InstLatx64, size: 64 KiB, line: 64 B, ways: 2,
+     latency: [1.3 ns, unverified]}
+  - {name: L2, basis: datasheet, source: InstLatx64, size: 512 KiB, ways: 16, victim: true,
+     latency: [6.5 ns, unverified]}
+  - {name: L3, basis: datasheet, source: InstLatx64, size: 2 MiB, ways: 32, shared_by: 4, victim: true,
+     latency: [20 ns, unverified]}
+  - {name: DRAM, bandwidth: {nominal: [21.3 GB/s, derived, Williams-slides], measured: 16.6 GB/s},
+     latency: [85 ns, unverified]}
 numa: {basis: datasheet, source: Williams-slides, domains: 2, remote_bandwidth: 4 GB/s}
 notes: The roofs agree with the ridge that the paper prints, 4.4 FLOP/byte.
 sources:

@@ -1,9 +1,12 @@
 schema: 1
 name: raspberry-pi-5
 description: Raspberry Pi 5 (BCM2712, Cortex-A76)
+architecture: aarch64
+processor: cortex-a76
 basis: unverified
 cores: [4, datasheet, Pi-docs]
 clock: [2.4 GHz, datasheet, Pi-docs]
+launch: [2.1 us, unverified]
 power: [12.7 W, measured, top500-benchmark]
 compute:
   fp64: [76.8 GFLOP/s, measured, cpufp]
@@ -15,6 +18,7 @@ compute:
   int8: [614 Gop/s, measured, cpufp]
   scalar: {fp64: 4 FLOP/cycle, fp32: 4 FLOP/cycle, fp16: 4 FLOP/cycle, int64: 3 op/cycle, int32: 3 op/cycle}
 core:
+  transfer: [70 ns, unverified]
   simd: 128 bit
   registers: 512 B
   issue_width: 4
@@ -24,10 +28,13 @@ core:
   latency: {fp64: {add: 2, mul: 3, fma: 4, div: 12}, fp32: {add: 2, mul: 3, fma: 4, div: 8}}
   cycles: {vector: {basis: derived, source: OSACA, fp64: {div: 10}, fp32: {div: 6}}}  # of the related Neoverse N1
 memory:
-  - {name: L1, size: [64 KiB, datasheet, Pi-docs], line: 64 B, ways: 4, bandwidth: 48 B/cycle}
-  - {name: L2, size: [512 KiB, datasheet, Pi-docs], ways: 8}
-  - {name: L3, size: [2 MiB, datasheet, Pi-docs], ways: 16, shared_by: all, victim: true, hashed: true}
+  - {name: L1, size: [64 KiB, datasheet, Pi-docs], line: 64 B, ways: 4, bandwidth: 48 B/cycle,
+     latency: [1.67 ns, unverified]}
+  - {name: L2, size: [512 KiB, datasheet, Pi-docs], ways: 8, latency: [5 ns, unverified]}
+  - {name: L3, size: [2 MiB, datasheet, Pi-docs], ways: 16, shared_by: all, victim: true, hashed: true,
+     latency: [16 ns, unverified]}
   - name: DRAM
+    latency: [120 ns, unverified]
     basis: measured
     source: sbc-bench
     bandwidth: {nominal: [17 GB/s, datasheet, Pi-docs], one_core: 14.9 GB/s}

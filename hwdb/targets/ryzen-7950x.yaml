@@ -2,11 +2,17 @@ schema: 1
 name: ryzen-7950x
 extends: epyc-9654
 description: AMD Ryzen 9 7950X (Zen 4), with DDR5-6000
+architecture: x86_64
+processor: znver4 znver3
 cores: [16, datasheet, cpu-specs]
 clock: [4.5 GHz, datasheet, cpu-specs]
+launch: [2.2 us, unverified]
 power: [170 W, datasheet, cpu-specs]
+core:
+  transfer: [45 ns, unverified]
 memory:
   - name: DRAM
+    latency: [75 ns, unverified]
     bandwidth:
       nominal: [96 GB/s, unverified]  # 2 channels x 8 B x 6000 MT/s
       measured: [64.7 GB/s, measured, anybench]

@@ -1,9 +1,12 @@
 schema: 1
 name: xeon-6148
 description: Intel Xeon Gold 6148 (Skylake-SP)
+architecture: x86_64
+processor: skylake-avx512
 basis: unverified
 cores: [20, datasheet, cpu-specs]
 clock: [2.4 GHz, datasheet, cpu-specs]
+launch: [2.6 us, unverified]
 power: [150 W, datasheet, cpu-specs]
 compute:
   fp64: [32 FLOP/cycle, derived, Kerncraft]
@@ -14,6 +17,8 @@ compute:
   int8: 128 op/cycle
   scalar: {fp64: 4 FLOP/cycle, fp32: 4 FLOP/cycle, int64: 4 op/cycle, int32: 4 op/cycle}
 core:
+  transfer: [48 ns, unverified]
+  forward: [5, unverified]
   simd: [512 bit, datasheet, cpu-specs]
   registers: 2 KiB
   issue_width: 4
@@ -26,12 +31,15 @@ core:
     vector: {basis: measured, source: InstLatx64, fp64: {div: 16, sqrt: 24}, fp32: {div: 10, sqrt: 12}}
 memory:
   - {name: L1, basis: datasheet, source: Kerncraft, size: 32 KiB, line: 64 B, ways: 8,
-     bandwidth: [192 B/cycle, unverified], patterns: {load: {one_core: [256 GB/s, measured, Kerncraft]}}}
+     bandwidth: [192 B/cycle, unverified], patterns: {load: {one_core: [256 GB/s, measured, Kerncraft]}},
+     latency: [1.67 ns, unverified]}
   - {name: L2, basis: datasheet, source: Kerncraft, size: 1 MiB, ways: 16, bandwidth: 64 B/cycle,
-     patterns: {load: {one_core: [111 GB/s, measured, Kerncraft]}}}
+     patterns: {load: {one_core: [111 GB/s, measured, Kerncraft]}}, latency: [5.8 ns, unverified]}
   - {name: L3, basis: datasheet, source: Kerncraft, size: 27.5 MiB, ways: 11, shared_by: all, victim: true,
-     hashed: true, bandwidth: 32 B/cycle, patterns: {load: {one_core: [24 GB/s, measured, Kerncraft]}}}
+     hashed: true, bandwidth: 32 B/cycle, patterns: {load: {one_core: [24 GB/s, measured, Kerncraft]}},
+     latency: [27 ns, unverified]}
   - name: DRAM
+    latency: [90 ns, unverified]
     basis: measured
     source: Kerncraft
     bandwidth: {nominal: [128 GB/s, derived, cpu-specs], measured: 121 GB/s, one_core: 19.7 GB/s}

@@ -75,8 +75,8 @@ static Chain chain_between(ChainFinder *finder, const Scope *scope, const Site *
 }
 
 static void add_chain(ChainFinder *finder, const Scope *scope, Chain chain, bool may_reduce) {
-    chain.is_reduction =
-        may_reduce && finder->outline->dependences.reductions[chain.origin->node->id].kind != REDUCTION_NONE;
+    chain.is_reduction = may_reduce && !(site_is_access(chain.origin) && chain.origin->node->access.is_volatile) &&
+                         finder->outline->dependences.reductions[chain.origin->node->id].kind != REDUCTION_NONE;
     VEC_PUSH(finder->arena, finder->chains[scope->index], chain);
 }
 

@@ -45,6 +45,8 @@ static Pace body_pace(const Study *study, const Scope *scope, Bottleneck latency
     const MachineModel *model = study->machine.model;
     Pace pace = no_pace(study);
     CoreTime core = model->core_time(study, scope);
+    if (model->reports_vector_bits && scope_is_innermost(scope) && !scope->unrolled)
+        study_cost(study, scope)->expected.vector_bits = core.vector_bits;
     TransferTime transfer = model->transfer_time(study, scope);
     /* A long body has stretches in which it waits and others in which its pipes are full, and these overlap in part. */
     Bottleneck within = latency_within_body(study, scope, core.lanes);
@@ -93,13 +95,43 @@ static void stretch(const Study *study, Pace *pace, double seconds, Limit limit)
 
 static void add_launches(const Study *study, const Scope *scope, Pace *pace) {
     const MachineModel *model = study->machine.model;
-    double each = study->machine.target->launch_seconds.value, seconds = model->launches(scope) * each;
+    double each = study->machine.target->launch_seconds.value,
+           seconds = model->launches ? model->launches(scope) * each : 0;
     if (!scope->node || !(seconds > 0) || !(pace->seconds > 0))
         return;
     const char *reason =
         arena_printf(study->arena, "starting %s takes %s each time", model->launched, quantity_seconds(each).text);
     add_bottleneck(pace, CEILING_LAUNCH, (Bottleneck){seconds, reason, scope->node->loc}, seconds);
     add_seconds(study, pace, seconds, ceiling_limit(CEILING_LAUNCH));
+}
+
+static void add_wait(const Study *study, Pace *pace, CeilingKind kind, Bottleneck wait, double added) {
+    if (!(added > 0))
+        return;
+    add_bottleneck(pace, kind, wait, added);
+    add_seconds(study, pace, added, ceiling_limit(kind));
+}
+
+/* Where the team uses up main memory's bandwidth, its busiest thread gets more of it once the others have finished. */
+static double imbalance_seconds(const Study *study, const Scope *team, const Pace *pace, double factor) {
+    size_t memory = machine_main_channel(&study->machine);
+    double waiting = pace->blame[1 + CEILING_COUNT + memory];
+    double spare = team->threads * machine_bandwidth(&study->machine, memory, 1) /
+                   machine_bandwidth(&study->machine, memory, team->threads);
+    return (pace->seconds - waiting) * (factor - 1) + waiting * fmax(factor / fmax(spare, 1) - 1, 0);
+}
+
+static void add_team(const Study *study, const Scope *scope, Pace *pace) {
+    const MachineModel *model = study->machine.model;
+    if (!model->team_time || scope->team != scope || scope->threads == 1 || !(pace->seconds > 0))
+        return;
+    TeamTime team = model->team_time(study, scope, pace->seconds);
+    double uneven = imbalance_seconds(study, scope, pace, team.imbalance);
+    add_wait(study, pace, CEILING_IMBALANCE, (Bottleneck){uneven, team.imbalance_reason, scope->node->loc}, uneven);
+    add_wait(study, pace, CEILING_FALSE_SHARING, team.falsely_sharing, team.falsely_sharing.seconds);
+    add_wait(study, pace, CEILING_ATOMICS, team.contending, team.contending.seconds - pace->seconds);
+    add_wait(study, pace, CEILING_LAUNCH, team.dispatching, team.dispatching.seconds - pace->seconds);
+    add_wait(study, pace, CEILING_LAUNCH, team.starting, team.starting.seconds);
 }
 
 static int lowest_first(const void *left, const void *right) {
@@ -147,6 +179,7 @@ static bool runs_in_body(const Study *study, const Scope *loop) {
 static Pace pace_of(const Study *study, const Scope *scope) {
     Cost *cost = study_cost(study, scope);
     bool overlaps = study_overlaps_loops(study, scope);
+    cost->expected.vector_bits = NAN;
     Bottleneck latency = scope->node && !overlaps ? latency_bottleneck(study, scope) : (Bottleneck){0};
     bool innermost = scope_is_innermost(scope);
     Pace pace = body_pace(study, scope, innermost ? latency : (Bottleneck){0});
@@ -168,6 +201,7 @@ static Pace pace_of(const Study *study, const Scope *scope) {
         pace = no_pace(study);
     stretch(study, &pace, cost->roof.seconds, cost->roof.limit);
     add_launches(study, scope, &pace);
+    add_team(study, scope, &pace);
     cost->expected.seconds = isnan(cost->roof.seconds) ? NAN : pace.seconds;
     if (cost->expected.seconds > 0)
         name_bottleneck(study, &pace, cost);

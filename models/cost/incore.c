@@ -53,6 +53,8 @@ double demand_operation(const Study *study, const Site *site, double lanes, Dema
     if (operation->op_class == OP_MOVE)
         return instructions;
     double seconds = fmax(operation_seconds(study, site, lanes, fused), 0);
+    if (operation_is_split(study, site))
+        instructions *= 2;
     /* Vectors of both factors are widened first, by an instruction each. */
     if (lanes > 1 && operation->op_class == OP_MUL && operation_is_widened(study, site))
         demand_charge(&demand->convert, &demand->converter, site,
@@ -91,7 +93,8 @@ static double divided_seconds(const Study *study, const Demand *demand) {
 
 /* A library call runs on the same pipes as the rest. */
 double demand_seconds(const Study *study, const Demand *demand) {
-    return fmax(fmax(divided_seconds(study, demand), plain_seconds(study, demand) + demand->special), demand->matrix);
+    return fmax(fmax(divided_seconds(study, demand), plain_seconds(study, demand) + demand->special), demand->matrix) +
+           demand->locks;
 }
 
 bool incore_note(CoreTime *time, CeilingKind kind, double seconds, double builds_on, SourceLoc loc) {
@@ -114,14 +117,21 @@ static void note_slow_operations(const Study *study, const Scope *scope, const D
         time->bottlenecks[CEILING_DIVIDE].reason =
             site_is_access(demand->divider)
                 ? arena_printf(arena, "the subscript of `%s` takes a division", site_name(demand->divider))
-            : site_is_class(demand->divider, OP_DIV) ? "divides take many cycles each"
-                                                     : "square roots take many cycles each";
+            : site_is_class(demand->divider, OP_MOVE) ? "integers are divided one at a time, in many cycles each"
+            : site_is_class(demand->divider, OP_DIV)  ? "divides take many cycles each"
+                                                      : "square roots take many cycles each";
     if (demand->function &&
         incore_note(time, CEILING_SPECIAL, plain + demand->special, plain, demand->function->node->loc)) {
         const char *name = demand->function->node->operation.name;
         time->bottlenecks[CEILING_SPECIAL].reason =
-            arena_printf(arena, "`%s` counts as one FLOP but takes many cycles", name ? name : "a special function");
+            !site_is_class(demand->function, OP_SPECIAL)
+                ? "this build calls the library for a minimum, a maximum or a rounding"
+                : arena_printf(arena, "`%s` counts as one FLOP but takes many cycles",
+                               name ? name : "a special function");
     }
+    double all = demand_seconds(study, demand);
+    if (demand->lock && incore_note(time, CEILING_ATOMICS, all, 1.4 * (all - demand->locks), demand->lock->node->loc))
+        time->bottlenecks[CEILING_ATOMICS].reason = "an atomic update or a lock holds up the core, even with no rival";
     if (incore_note(time, CEILING_MATRIX_SHAPE, demand->matrix, 0, place_of(study, scope, NULL)))
         time->bottlenecks[CEILING_MATRIX_SHAPE].reason =
             arena_printf(arena, "its matrices do not fill the matrix unit's tiles of %s a side",
@@ -156,7 +166,10 @@ CoreTime incore_time(const Study *study, const Scope *scope, const Simd *simd, c
     SITES_EACH (site, study->outline, scope)
         if (body_holds(scope, site) && site_is_operation(site))
             time.peak_seconds += fmax(operation_charged_work(site) / operation_peak(study, site), 0);
-    const Demand *best = demand_seconds(study, wide) <= demand_seconds(study, narrow) ? wide : narrow;
+    const Demand *best =
+        (simd->is_built && simd->verdict == SIMD_YES) || demand_seconds(study, wide) <= demand_seconds(study, narrow)
+            ? wide
+            : narrow;
     const Demand *actual = simd->verdict == SIMD_YES ? best : narrow;
     time.seconds = fmax(time.peak_seconds, demand_seconds(study, actual));
     note_plain_operations(study, scope, simd, best, actual, &time);

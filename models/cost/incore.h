@@ -7,7 +7,8 @@
 typedef struct {
     double arithmetic, convert, divide, special, matrix;
     double loads, stores, issue, stepping;
-    const Site *converter, *divider, *function, *scattered;
+    double locks; /* with which nothing overlaps */
+    const Site *lock, *converter, *divider, *function, *scattered;
     bool runs_in_stretches; /* the body is so long that its loads, arithmetic and stores overlap only in part */
 } Demand;
 

@@ -53,6 +53,10 @@ static Instruction special_instruction(const char *name) {
 }
 
 Instruction operation_instruction(const Operation *operation) {
+    if (operation->is_fast)
+        return INSTRUCTION_MUL;
+    if (operation->op_class == OP_MOVE && operation->move == MOVE_DIVIDES)
+        return INSTRUCTION_DIV;
     switch (operation->op_class) {
     case OP_MUL:
         return INSTRUCTION_MUL;
@@ -125,10 +129,36 @@ double operation_seconds(const Study *study, const Site *site, double lanes, boo
     return site->charged * (double)operation->lanes * seconds * (fused ? 0.5 : 1);
 }
 
+bool operation_is_split(const Study *study, const Site *site) {
+    const Build *build = study->options->build;
+    if (!build || site->scope->tuned || !site_is_class(site, OP_FMA) || site->node->operation.lanes > 1 ||
+        precision_is_integer(site->node->operation.precision))
+        return false;
+    const BuiltLoop *built = build_loop(build, scope_host(site->scope)->node);
+    return !(built ? built->fuses : build->fuses);
+}
+
+bool operation_is_called(const Study *study, const Site *site) {
+    const BuiltLoop *built = build_loop(study->options->build, scope_host(site->scope)->node);
+    const Operation *operation = &site->node->operation;
+    bool is_choice = operation->op_class == OP_MIN || operation->op_class == OP_MAX;
+    if (!built || site->scope->tuned || !(is_choice || (operation->op_class == OP_CONVERT && operation->is_rounding)) ||
+        precision_is_integer(operation->precision))
+        return false;
+    static const char *const choices[] = {"fmin", "fmax", NULL};
+    static const char *const roundings[] = {"floor", "ceil", "trunc", "round", "rint", "nearbyint", "lr", "llr", NULL};
+    VEC_EACH (call, built->calls)
+        for (const char *const *name = is_choice ? choices : roundings; *name; name++)
+            if (text_starts_with(*call, *name))
+                return true;
+    return false;
+}
+
 double operation_latency_cycles(const Machine *machine, const Operation *operation) {
     Instruction instruction = operation_instruction(operation);
     /* The first three are mostly a predicted branch, or part of another instruction. */
-    if (operation->op_class == OP_MOVE || operation->op_class == OP_COMPARE || operation->op_class == OP_NEGATE)
+    if ((operation->op_class == OP_MOVE && instruction != INSTRUCTION_DIV) || operation->op_class == OP_COMPARE ||
+        operation->op_class == OP_NEGATE)
         return 0;
     if (operation->op_class == OP_ABS)
         return 1;

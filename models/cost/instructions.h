@@ -18,3 +18,7 @@ bool operation_is_widened(const Study *study, const Site *site);
  * vectors. `fused` marks a multiply or add that is half of a multiply-add. NaN if the target has no rate for it. */
 double operation_seconds(const Study *study, const Site *site, double lanes, bool fused);
 double operation_latency_cycles(const Machine *machine, const Operation *operation);
+/* Whether the build makes a multiply and an add of a multiply-add. */
+bool operation_is_split(const Study *study, const Site *site);
+/* Whether the build calls the library for what could be one instruction. */
+bool operation_is_called(const Study *study, const Site *site);

@@ -3,6 +3,7 @@
 #include "models/base/quantity.h"
 #include "models/cost/compiler.h"
 #include "models/cost/instructions.h"
+#include "models/sizes/gathers.h"
 #include "models/sizes/range.h"
 
 static double chain_cycles(const Study *study, const Scope *scope, const Chain *chain);
@@ -18,7 +19,12 @@ static double scalar_cycles(const Study *study, const Site *scalar) {
     return 0;
 }
 
-/* A compiler keeps the previous iteration's result in a register, unless another store might change its place. */
+static bool is_unoptimised(const Study *study, const Scope *scope) {
+    return study->options->build && study->options->build->is_unoptimised && !scope->tuned;
+}
+
+/* A compiler keeps the previous iteration's result in a register, unless another store might change its place, or
+ * a branch decides whether it is touched. */
 static bool goes_through_memory(const Study *study, const Chain *chain) {
     const Site *load = chain->origin;
     if (!site_is_access(load))
@@ -29,7 +35,53 @@ static bool goes_through_memory(const Study *study, const Chain *chain) {
         if (other != array && other->kind == ARRAY_ARGUMENT && !other->is_restrict && !array->is_restrict)
             return true;
     }
-    return chain->distance > 1 || load->node->access.is_volatile;
+    bool is_conditional = !(load->moves & scope_bit(load->scope)) && load->runs < load->scope->iterations;
+    return chain->distance > 1 || load->node->access.is_volatile || is_conditional;
+}
+
+/* Of a load whose address is the result of the one before, so that no prefetcher foresees it. */
+static double chased_cycles(const Study *study, const Site *load) {
+    const Machine *machine = &study->machine;
+    const Target *target = machine->target;
+    double above =
+        figure_or(target->levels.items[0].latency_seconds, CORE_FIGURE(target, load_cycles) / machine->clock_hz);
+    double seconds = fmax(above, 0);
+    const Setting *pattern = gather_pattern(study->options->bindings, load->node->loc);
+    for (size_t k = 1; k <= machine->cache_count && load->gathers && !(pattern && pattern->value == 0); k++) {
+        size_t channel = k < machine->cache_count ? k : machine_main_channel(machine);
+        double line = (double)study->plan.models.items[study->plan.levels[k - 1].whole].line_bytes;
+        double latency = fmax(machine->channels.items[channel].level->latency_seconds.value, above);
+        seconds +=
+            fmax(fmin(study_flows(study, load)[channel].read_bytes / line / load->runs, 1) * (latency - above), 0);
+        above = latency;
+    }
+    return seconds * machine->clock_hz;
+}
+
+/* `before` is the step whose result it waits for. A multiply-add that is split waits for its addend only to add it. */
+static double step_cycles(const Study *study, const Site *step, const Site *before) {
+    const Machine *machine = &study->machine;
+    const Operation *operation = &step->node->operation;
+    if (operation_is_called(study, step)) /* no register outlasts a call */
+        return CORE_FIGURE(machine->target, call_cycles);
+    const BuiltLoop *built = build_loop(study->options->build, scope_host(step->scope)->node);
+    if (built && built->chooses &&
+        (operation->op_class == OP_COMPARE || (operation->op_class == OP_MOVE && operation->move == MOVE_CHOOSES)))
+        return 1;
+    if (!operation_is_split(study, step))
+        return operation_latency_cycles(machine, operation);
+    double add = operation_latency_cycles(machine, &(Operation){OP_ADD, operation->precision, .lanes = 1});
+    double multiply = operation_latency_cycles(machine, &(Operation){OP_MUL, operation->precision, .lanes = 1});
+    return add + (site_operand(study->outline, step, 2) == before ? 0 : multiply);
+}
+
+static const Site *step_before(const Chain *chain, size_t k) {
+    return k + 1 < chain->path.count ? chain->path.items[k + 1] : chain->origin;
+}
+
+static bool is_chased(const Study *study, const Chain *chain, size_t k) {
+    const Site *step = chain->path.items[k];
+    return site_is_load(step) && site_operand(study->outline, step, 1) == step_before(chain, k);
 }
 
 /* For each iteration of `scope`. */
@@ -45,20 +97,24 @@ static double chain_cycles(const Study *study, const Scope *scope, const Chain *
         if (counted && scope_holds(counted, step->scope))
             continue;
         if (site_is_operation(step)) {
-            cycles += operation_latency_cycles(&study->machine, &step->node->operation) * share_run(step);
+            cycles += step_cycles(study, step, step_before(chain, k)) * share_run(step);
+        } else if (is_chased(study, chain, k)) {
+            cycles += chased_cycles(study, step) * share_run(step);
         } else if (step->node->kind == NODE_SCALAR && step->scope != scope) {
             cycles += scalar_cycles(study, step);
             counted = step->scope;
         }
     }
-    if (goes_through_memory(study, chain))
-        cycles += CORE_FIGURE(study->machine.target, forward_cycles);
+    if (goes_through_memory(study, chain) || is_unoptimised(study, scope))
+        cycles += CORE_FIGURE(study->machine.target, forward_cycles) * share_run(chain->origin);
     /* An update in place comes once for each unrolled copy that uses the place. */
     if (site_is_access(chain->origin) &&
         chain->origin->node->access.offset == chain->path.items[0]->node->access.offset)
         cycles *= scope_extent(chain->origin->scope, ~chain->origin->moves & -(scope_bit(scope) << 1));
     Simd simd = study->machine.model->simd(study, scope_host(scope));
-    if (reordered && simd.verdict == SIMD_YES && scope_is_innermost(scope))
+    if (simd.is_built && simd.across == scope->parent)
+        cycles /= simd.lanes;
+    else if (reordered && simd.verdict == SIMD_YES && scope_is_innermost(scope))
         cycles /= simd.lanes * compiler_habits.partial_sums;
     return cycles / chain->distance;
 }
@@ -71,7 +127,7 @@ static double exposed_share(const Study *study, const Scope *scope) {
         return 1;
     double instructions = 0;
     SITES_EACH (site, study->outline, scope)
-        instructions += site_is_operation(site) ? site->charged / scope->runs : 0;
+        instructions += site_is_operation(site) || site->gathers & scope_bit(scope) ? site->charged / scope->runs : 0;
     return instructions / (instructions + CORE_FIGURE(target, window) / 4);
 }
 
@@ -190,7 +246,23 @@ Bottleneck latency_within_body(const Study *study, const Scope *scope, double la
                         scope->node->loc};
 }
 
-Bottleneck latency_bottleneck(const Study *study, const Scope *scope) {
+/* Of the counters, which have no nodes. */
+static Bottleneck counter_bottleneck(const Study *study, const Scope *scope) {
+    const Target *target = study->machine.target;
+    bool divides = scope->node->loop.carries_division;
+    if (!scope_is_innermost(scope) || code_traits(study, scope).interleaves_iterations ||
+        !(divides || is_unoptimised(study, scope)))
+        return (Bottleneck){0};
+    double cycles = 1 + (divides ? CORE_FIGURE(target, integer_latency_cycles[INSTRUCTION_DIV])
+                                 : CORE_FIGURE(target, forward_cycles));
+    return (Bottleneck){fmax(scope->iterations * cycles / machine_busy_hz(&study->machine, scope->threads), 0),
+                        arena_printf(study->arena, "each iteration waits %s cycles for %s", quantity_plain(cycles).text,
+                                     divides ? "the division that gives its index"
+                                             : "its counter, which an unoptimised build keeps in memory"),
+                        scope->node->loc};
+}
+
+static Bottleneck chain_bottleneck(const Study *study, const Scope *scope) {
     const Chain *longest = NULL;
     double most = 0;
     VEC_EACH (chain, study->chains[scope->index]) {
@@ -216,4 +288,9 @@ Bottleneck latency_bottleneck(const Study *study, const Scope *scope) {
         .loc =
             longest->origin->node->kind == NODE_SCALAR ? longest->path.items[0]->node->loc : longest->origin->node->loc,
     };
+}
+
+Bottleneck latency_bottleneck(const Study *study, const Scope *scope) {
+    Bottleneck of_chains = chain_bottleneck(study, scope), of_counters = counter_bottleneck(study, scope);
+    return of_counters.seconds > of_chains.seconds ? of_counters : of_chains;
 }

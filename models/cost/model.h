@@ -20,7 +20,8 @@ typedef struct {
     double peak_seconds; /* of its arithmetic at the roof */
     double seconds;      /* under the lowest of its ceilings */
     Bottleneck bottlenecks[CEILING_COUNT];
-    double lanes; /* the iterations that run side by side; 0 if that is not known */
+    double lanes;       /* the iterations that run side by side; 0 if that is not known */
+    double vector_bits; /* that it runs at, if the model has `reports_vector_bits` */
 } CoreTime;
 
 /* The time that a body's data is expected to take on its way, which is no less than the roofline's bound. */
@@ -30,6 +31,14 @@ typedef struct {
     size_t channel;       /* the one that takes longest */
     Bottleneck strided;   /* if misses that no prefetcher foresees take much of it */
 } TransferTime;
+
+/* What a team adds to the loop that it shares. */
+typedef struct {
+    double imbalance; /* the busiest thread's work over the mean */
+    const char *imbalance_reason;
+    Bottleneck starting, falsely_sharing; /* these add to the loop's time, */
+    Bottleneck dispatching, contending;   /* and it takes at least these */
+} TeamTime;
 
 /* What machine code does without the source's asking for it. */
 typedef struct {
@@ -52,7 +61,8 @@ struct MachineModel {
     /* How many of `most` threads share the iterations of a loop that is in no team yet; 0 if none do. `everywhere` is
      * set if loops that the source does not mark are to be shared too. */
     int (*team_size)(const Scope *scope, int most, bool everywhere);
-    double (*launches)(const Scope *scope); /* that the scope itself makes in one call */
+    TeamTime (*team_time)(const Study *study, const Scope *team, double seconds); /* may be NULL */
+    double (*launches)(const Scope *scope); /* that the scope itself makes in one call; may be NULL */
     const char *launched;                   /* what each starts, in words */
 
     /* Memory. */
@@ -63,7 +73,8 @@ struct MachineModel {
 
     /* Reports. */
     bool emulates_integers; /* so that no width is unsupported */
-    bool has_dataflow;      /* a contraction has a stationary operand to name */
+    bool reports_vector_bits;
+    bool has_dataflow; /* a contraction has a stationary operand to name */
     /* Sets the figures of `cost->expected` that only this kind has. May be NULL. */
     void (*add_figures)(const Machine *machine, Cost *cost);
     const char *caveat; /* what the model leaves out; may be NULL */

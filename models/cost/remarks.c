@@ -118,6 +118,16 @@ static void remark_on_options(const Study *study, const Scope *function) {
     const Machine *machine = &study->machine;
     const Target *target = machine->target;
     Arena *arena = study->arena;
+    const Build *build = function->tuned ? NULL : study->options->build;
+    if (build && build->unread)
+        remark(study, function,
+               arena_printf(arena,
+                            "the compiler's output was not read, as %s; the expected times go by its flags alone",
+                            build->unread),
+               NULL);
+    if (build && build->is_unoptimised)
+        remark(study, function, "the expected times of an unoptimised build are rough, and leave out its calls",
+               "give the `-O` flag of the build that matters, after `--`");
     if (fmax(study->options->threads, 1) * machine->ranks > machine->cores)
         remark(study, function,
                arena_printf(arena, "%s has only %d core%s, which the threads and ranks share", target->name,

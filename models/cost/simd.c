@@ -46,10 +46,10 @@ static const Scope *loop_of_neighbours(const Site *origin) {
 Simd simd_by_dependences(const Study *study, const Scope *host) {
     bool interleaves = code_traits(study, host).interleaves_iterations;
     if (!scope_is_innermost(host))
-        return (Simd){interleaves ? SIMD_YES : SIMD_OUTER, NULL, 1, host};
+        return (Simd){interleaves ? SIMD_YES : SIMD_OUTER, NULL, 1, .across = host};
     const Loop *loop = &host->node->loop;
     double lanes = simd_lanes(study, host);
-    Simd simd = {SIMD_YES, NULL, lanes, host};
+    Simd simd = {SIMD_YES, NULL, lanes, .across = host};
     VEC_EACH (chain, study->chains[host->index]) {
         if (loop->simd || chain->distance >= lanes || simd_may_reorder(study, host, chain) ||
             (interleaves && (simd_has_parallel_outer_loop(host) || !chain->path.count)))
@@ -60,7 +60,7 @@ Simd simd_by_dependences(const Study *study, const Scope *host) {
             simd.lanes = fmin(lanes, exp2(floor(log2(fmax(scope_trips(neighbours), 1)))));
             continue;
         }
-        return (Simd){chain->is_reduction ? SIMD_REDUCTION : SIMD_RECURRENCE, chain->origin, lanes, host};
+        return (Simd){chain->is_reduction ? SIMD_REDUCTION : SIMD_RECURRENCE, chain->origin, lanes, .across = host};
     }
     return simd;
 }
@@ -87,6 +87,12 @@ const char *simd_obstacle(Arena *arena, const Simd *simd) {
                             site_name(simd->cause));
     case SIMD_EXIT:
         return "the loop may end early on data, so there is no SIMD";
+    case SIMD_DIVISION:
+        return "integers are divided, so there is no SIMD";
+    case SIMD_LOCK:
+        return "it has an atomic update or a lock, so there is no SIMD";
+    case SIMD_REFUSED:
+        return "this build leaves the loop without SIMD";
     case SIMD_OUTER:
         return "code outside the innermost loops gets no SIMD";
     default:

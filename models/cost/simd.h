@@ -13,6 +13,9 @@ typedef enum {
     SIMD_INDEX,      /* a subscript divides the iterator */
     SIMD_OVERLAP,    /* an array is stored to and loaded from at different strides */
     SIMD_EXIT,       /* data decides when the loop ends */
+    SIMD_DIVISION,   /* integers are divided */
+    SIMD_LOCK,       /* it has an atomic update or a critical section */
+    SIMD_REFUSED,    /* nothing forbids it, but the build's compiler did not */
     SIMD_OUTER,      /* the code is not in an innermost loop */
 } SimdVerdict;
 
@@ -20,7 +23,8 @@ typedef struct {
     SimdVerdict verdict;
     const Site *cause;   /* or NULL */
     double lanes;        /* the iterations that would run side by side: set by the widest data; 1 if not known */
-    const Scope *across; /* whose iterations those are: the loop itself, or one unrolled in it */
+    const Scope *across; /* whose iterations those are: the loop itself, one unrolled in it, or the one around */
+    bool is_built;       /* the build's compiler has vectorised it, whether or not that pays */
 } Simd;
 
 /* As far as the dependences decide it; a machine's model may find more obstacles. `host` is not unrolled. */

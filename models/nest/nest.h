@@ -142,6 +142,18 @@ typedef struct Launch Launch; /* see launch.h */
 /* Whether OpenMP or OpenACC moves a loop to a device, and who says which loops its threads share. */
 typedef enum { OFFLOAD_NONE, OFFLOAD_BY_PRAGMAS, OFFLOAD_BY_COMPILER } Offloading;
 
+/* OpenMP's `static` with no chunk and with one, `dynamic` and `guided`. */
+typedef enum { SHARED_IN_BLOCKS, SHARED_IN_TURN, SHARED_ON_DEMAND, SHARED_SHRINKING } TeamSchedule;
+/* What ends a shared loop. A join stands for its region's fork too. */
+typedef enum { WAIT_JOIN, WAIT_BARRIER, WAIT_NONE } TeamWait;
+
+/* How a team shares a loop. Zeroed, it is a plain `parallel for`. */
+typedef struct {
+    TeamSchedule schedule;
+    TeamWait wait;
+    const Expr *chunk; /* over sizes alone; or NULL */
+} TeamSharing;
+
 /* Runs `body` with `iterator` = lower, lower + 1, ... while it is below `upper`; not at all if upper <= lower. The
  * bounds hold no EXPR_DATA and no EXPR_BRANCH. Where the source's variable steps by 1 the iterator is that variable. */
 typedef struct {
@@ -157,6 +169,7 @@ typedef struct {
     const char *label;          /* the routine behind a loop that is not LOOP_SOURCE: `memcpy`, `std::transform` */
     const Expr *threads;        /* the team that the source gives it, over sizes alone; NULL if it does not say */
     const Launch *launch;       /* if it is the outermost of a kernel's six loops; else NULL */
+    TeamSharing sharing;
     SourceLoc end;
     LoopOrigin origin;
     Offloading offloading;
@@ -169,6 +182,8 @@ typedef struct {
     bool may_fail;     /* it checks its data, and would end the program or throw, which is taken not to happen */
     bool recurs;       /* it stands for calls of a recursion, or also runs in calls that are known at some sizes only */
     bool has_effects;  /* it prints, reads input, draws random numbers or the like, which has no nodes */
+    bool divides;      /* it divides an index that changes with it by something other than a constant */
+    bool carries_division; /* each iteration waits for such a quotient or remainder from the one before */
 } Loop;
 
 /* Runs `body` where `condition` holds. The condition has no EXPR_DATA: a test of data is an EXPR_BRANCH. */
@@ -234,8 +249,11 @@ typedef enum {
     MOVE_AND,
     MOVE_OR,
     MOVE_XOR,
-    MOVE_SHUFFLE, /* a value from another thread of the warp, or a vote */
-    MOVE_BARRIER, /* the threads of a block wait for each other */
+    MOVE_DIVIDES,  /* an integer's quotient or remainder, by something other than a constant */
+    MOVE_ATOMIC,   /* a CPU's thread starts an atomic update, */
+    MOVE_CRITICAL, /* or enters a critical section; the nodes of either follow, and are `is_exclusive` */
+    MOVE_SHUFFLE,  /* a value from another thread of the warp, or a vote */
+    MOVE_BARRIER,  /* the threads of a block wait for each other */
 } MoveKind;
 
 /* Arithmetic on data. At an integer precision, adds, multiplies and FMAs are int_ops; arithmetic for addresses and
@@ -249,7 +267,7 @@ typedef struct {
     const char *name;    /* of an OP_SPECIAL: `sqrt`, `exp` */
     MoveKind move;
     bool is_rounding; /* an OP_CONVERT that does more than change the floating-point format */
-    bool is_fast;     /* a kernel's approximate division or special function, which is one instruction */
+    bool is_fast;     /* an approximate division or special function, which is one instruction */
     bool is_matrix;   /* an OP_FMA on a kernel's matrix units; `lanes` is one thread's share of its warp's product */
 } Operation;
 
@@ -274,10 +292,11 @@ typedef enum { NODE_LOOP, NODE_GUARD, NODE_ACCESS, NODE_OPERATION, NODE_SCALAR, 
 
 struct Node {
     NodeKind kind;
-    size_t id;        /* below the nest's node_count, for tables beside the nest */
-    SourceLoc loc;    /* always in the user's code */
-    const Call *call; /* the call that it was reached through, or NULL */
-    int statement;    /* nodes of one source statement share this number */
+    size_t id;         /* below the nest's node_count, for tables beside the nest */
+    SourceLoc loc;     /* always in the user's code */
+    const Call *call;  /* the call that it was reached through, or NULL */
+    int statement;     /* nodes of one source statement share this number */
+    bool is_exclusive; /* it is part of an atomic update or a critical section, on a CPU */
     /* The loads, operations and scalars whose results it uses. NULL stands for a constant, an argument or an index. */
     const Node *operands[NODE_MAX_OPERANDS];
     /* A checksum of the constants and indices among the operands, as far as they are known; or NULL. Nodes that compute

@@ -10,6 +10,9 @@ static inline bool node_is_store(const Node *node) { return node && node->kind =
 static inline bool node_is_move(const Node *node) {
     return node && node->kind == NODE_OPERATION && node->operation.op_class == OP_MOVE;
 }
+static inline bool node_is_lock(const Node *node) {
+    return node_is_move(node) && (node->operation.move == MOVE_ATOMIC || node->operation.move == MOVE_CRITICAL);
+}
 
 /* A view of part of `list`, not to be pushed to. */
 NodeList list_slice(const NodeList *list, size_t from, size_t to);

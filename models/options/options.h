@@ -1,6 +1,7 @@
 /* options.h: what the user asks of one analysis. */
 #pragma once
 
+#include "models/options/build.h"
 #include "models/sizes/bindings.h"
 #include "models/target/target.h"
 
@@ -22,6 +23,7 @@ enum { THREADS_AS_WRITTEN = 0, THREADS_ALL = -1 };
 typedef struct {
     SettingList settings;
     const Bindings *bindings; /* if not NULL, used in place of `settings`: a variant keeps its original's sizes */
+    const Build *build;       /* that `expected_seconds` is for; NULL for a good compiler at its best */
     int threads, ranks;
     Schedule schedule;
     NumaPlacement numa;

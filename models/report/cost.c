@@ -24,6 +24,8 @@ const char *ceiling_name(CeilingKind kind) {
         [CEILING_MATRIX_SHAPE] = "matrix-shape",
         [CEILING_STRIDED] = "strided",
         [CEILING_LAUNCH] = "launch",
+        [CEILING_IMBALANCE] = "imbalance",
+        [CEILING_FALSE_SHARING] = "false-sharing",
         [CEILING_OCCUPANCY] = "occupancy",
         [CEILING_SHARED] = "shared-memory",
         [CEILING_BANK_CONFLICT] = "bank-conflict",

@@ -38,6 +38,9 @@ typedef enum {
     CEILING_MATRIX_SHAPE,
     CEILING_STRIDED,
     CEILING_LAUNCH,
+    CEILING_IMBALANCE,
+    CEILING_FALSE_SHARING,
+    CEILING_ATOMICS,
     /* Of kernels as written: */
     CEILING_OCCUPANCY, /* too few warps to hide the latency */
     CEILING_SHARED,
@@ -45,7 +48,6 @@ typedef enum {
     CEILING_UNCOALESCED,
     CEILING_ISSUE,
     CEILING_DIVERGENCE,
-    CEILING_ATOMICS,
     CEILING_SPILLS,
     CEILING_TAIL, /* the last wave does not fill the device */
     CEILING_TRANSFER,
@@ -117,6 +119,7 @@ typedef struct {
     Bound bound;             /* the same as a kind */
     double saturation_cores; /* that would use up main memory's bandwidth, running this; NaN if they never would */
     double cycles;           /* NaN without a clock */
+    double vector_bits;      /* that an innermost loop on a CPU runs at, or 0 if it is scalar; else NaN */
 } ExpectedCost;
 
 typedef struct {

@@ -86,6 +86,7 @@ struct FunctionReport {
     Bindings bindings;
     const Measure *measure;
     const Target *target;
+    const Build *build;               /* that the expected times are for; NULL for the plain estimate */
     Schedule schedule;                /* the one that applied: SCHEDULE_WRITTEN or SCHEDULE_BEST */
     bool nominal_roofs;               /* no roof in use is a measured one */
     const char *scheduled_with;       /* for display, the steps that the best schedule took; NULL if none */

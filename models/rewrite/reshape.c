@@ -124,8 +124,10 @@ static bool carry_out(Plan *plan) {
         loop->node->loop.lower = loop->bounds.lower;
         loop->node->loop.upper = loop->bounds.upper;
         /* Threads share out the tiles, not the iterations within one. */
-        if (loop->node != loop->source)
+        if (loop->node != loop->source) {
+            loop->node->loop.sharing = loop->source->loop.sharing;
             ((Node *)loop->source)->loop.parallel = false;
+        }
     }
     return true;
 }

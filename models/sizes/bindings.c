@@ -126,6 +126,8 @@ static BranchProbability resolve_branch(const Nest *nest, const DataBranch *bran
     }
     if (!best)
         return (BranchProbability){assumed_probability, FROM_ASSUMED, 0};
+    if (best->from != FROM_RECORD && !(missed > 0)) /* a share that someone states is taken to have no pattern */
+        missed = fmin(best->value, 1 - best->value);
     return (BranchProbability){best->value, best->from, fmin(missed, 2 * fmin(best->value, 1 - best->value))};
 }
 

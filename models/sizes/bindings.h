@@ -41,7 +41,7 @@ typedef struct {
 typedef struct {
     double taken;
     Origin from;
-    double missed; /* how often it is mispredicted; 0 unless a record says */
+    double missed; /* how often it is mispredicted; 0 where its share is only assumed */
 } BranchProbability;
 
 /* Indexed like the nest's sizes and data branches. */

@@ -23,6 +23,7 @@ static void forget_core(Core *core) {
     core->misses.sparse = core->misses.dense = core->misses.stores = core->misses.across_loops = UNKNOWN_FIGURE;
     core->prefetch.streams = core->prefetch.gap_lines = core->prefetch.training_lines = UNKNOWN_FIGURE;
     core->prefetch.resumed_rows = core->tlb.entries = core->tlb.walk_cycles = UNKNOWN_FIGURE;
+    core->call_cycles = core->atomic_cycles = core->transfer_seconds = core->load_cycles = UNKNOWN_FIGURE;
     core->page_bytes = core->scratchpad_line_bytes = UNKNOWN_FIGURE;
     for (Precision precision = 0; precision < PRECISION_COUNT; precision++)
         forget(core->latency_cycles[precision], INSTRUCTION_COUNT);

@@ -78,7 +78,11 @@ typedef struct {
     Figure entry_cycles[UNIT_MATRIX]; /* to enter and leave a scalar and a vectorised loop */
     Figure pointer_entry_cycles;      /* more, for each access that moves in it */
     Figure gather_cycles;             /* for each element of a gather instruction; known only where compilers use one */
-    Figure index_divide_cycles;       /* of a division in a subscript */
+    Figure index_divide_cycles;       /* between independent divisions of integers */
+    Figure call_cycles;               /* of a library function that does next to nothing, such as `fmax` */
+    Figure atomic_cycles;             /* of an atomic update that no other core contends for */
+    Figure transfer_seconds;          /* of a line, from one core's cache to another's */
+    Figure load_cycles;               /* from the first level, where that has no latency */
     /* Cache misses in flight. */
     struct {
         Figure sparse, dense; /* with one every few iterations, and with one in each */
@@ -192,9 +196,11 @@ typedef struct {
 typedef struct Target Target;
 struct Target {
     const char *name;
-    const char *description; /* may be NULL */
-    const char *file;        /* where it was read from; NULL if it is built in or estimated */
-    const char *machine;     /* the processor that a probe measured; NULL if it is not a probe's result */
+    const char *description;  /* may be NULL */
+    const char *file;         /* where it was read from; NULL if it is built in or estimated */
+    const char *machine;      /* the processor that a probe measured; NULL if it is not a probe's result */
+    const char *processor;    /* its names for `-march` or `-mcpu`, best first and separated by spaces; or NULL */
+    const char *architecture; /* `x86_64` or `aarch64`; or NULL */
     DeviceKind kind;
     bool is_host;   /* it is the machine that Rafter runs on */
     bool estimated; /* the host before any probe: its speeds are guesses, and reports must say so */
@@ -208,7 +214,7 @@ struct Target {
     bool emulated[PRECISION_COUNT]; /* done in software; its scalar figures, if any, are the library's */
     Figure matrix_tile;             /* the side of the square that a matrix unit works on */
     Figure sparse_speedup;          /* of the matrix units, with 2:4 sparsity */
-    Figure launch_seconds;          /* to start one nest on a device, or one parallel loop on a CPU */
+    Figure launch_seconds;          /* to start one nest on a device, or to fork and join all the cores of a CPU */
 
     VEC(Level) levels; /* nearest the core first; at least one */
     VEC(Region) regions;

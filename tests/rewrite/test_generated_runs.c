@@ -117,7 +117,8 @@ static int compare_results(Batch *batch) {
     int count = 0;
     for (size_t k = 0; k < BATCH; k++) {
         const Attempt *attempt = &batch->attempts[k];
-        if (!attempt->changed)
+        bool is_undefined = !before[k * SIZE_COUNT].doubles; /* the original divides by zero, and has no results */
+        if (!attempt->changed || is_undefined)
             continue;
         bool same = true, rounds = strstr(attempt->notes, "reorders the floating-point reduction");
         double tolerance = strstr(attempt->program.text, "float s") ? 1e-6 : 1e-12;

@@ -65,6 +65,8 @@ static void configure(Arena *arena, const GivenFlags *given, Compilation *compil
         VEC_PUSH(arena, flags.kept, "-D_OPENMP=201511");
     compilation->flags = flags.kept;
     compilation->dropped = flags.dropped;
+    compilation->optimisation = flags.optimisation;
+    compilation->compiler = given->compiler;
     compilation->openmp = flags.openmp;
     const StringList *lists[] = {&given->build, &given->config, &given->typed};
     for (size_t k = 0; k < COUNT_OF(lists); k++)

@@ -76,11 +76,32 @@ static const char no_bearing[] =
 /* Other compilers' flags, which would pass for `-o`, `-g` or `-l` with a value. */
 static const char lookalikes[] = "-optf -optf=* -openmp -openmp[-:=]* -gcc-* -gxx-* -longdouble";
 
+static const char steering[] =
+    "-O -O[0-9szg] -Ofast -ffast-math -fassociative-math -funsafe-math-optimizations -freciprocal-math "
+    "-ffinite-math-only -fmath-errno -fsigned-zeros -ftrapping-math -frounding-math -fapprox-func -fcx-limited-range "
+    "-ffp-contract=* -ffp-model=* -ftree-vectorize -ftree-loop-vectorize "
+    "-ftree-slp-vectorize -fvectorize -fslp-vectorize -fvect-cost-model=* -fsimd-cost-model=* "
+    "-funroll-loops -funroll-all-loops -fpeel-loops -funswitch-loops -fsplit-loops -fpredictive-commoning -finline "
+    "-finline-functions -fbuiltin -fpic -fPIC -fomit-frame-pointer -fveclib=* -mtune=* "
+    "-mprefer-vector-width=* -mprefer-avx128";
+
+enum { LONGEST_FLAG = 128 };
+
+static const char *positive_form(const char *word, char buffer[LONGEST_FLAG]) {
+    bool is_negated = text_starts_with(word, "-fno-") || text_starts_with(word, "-mno-");
+    return is_negated && snprintf(buffer, LONGEST_FLAG, "%.2s%s", word, word + strlen("-fno-")) < LONGEST_FLAG ? buffer
+                                                                                                               : word;
+}
+
+bool flag_steers_optimiser(const char *word) {
+    char buffer[LONGEST_FLAG];
+    const char *value = strchr(word, '=');
+    return argument_matches(positive_form(word, buffer), steering) && (!value || argument_is_plain(value + 1));
+}
+
 FlagClass flag_class(const char *word) {
-    char positive[128];
-    if ((text_starts_with(word, "-fno-") || text_starts_with(word, "-mno-")) &&
-        snprintf(positive, sizeof positive, "%.2s%s", word, word + strlen("-fno-")) < (int)sizeof positive)
-        word = positive;
+    char buffer[LONGEST_FLAG];
+    word = positive_form(word, buffer);
     if (argument_matches(word, lookalikes))
         return FLAG_UNKNOWN;
     if (argument_is_plain(word) && argument_matches(word, switches))

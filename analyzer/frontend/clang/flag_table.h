@@ -12,3 +12,5 @@ typedef enum {
 } FlagClass;
 
 FlagClass flag_class(const char *word);
+/* Whether it changes the code that GCC or Clang makes of a loop, and is safe to give to either. */
+bool flag_steers_optimiser(const char *word);

@@ -124,6 +124,8 @@ static void add_for_preprocessor(Arena *arena, Flags *flags, const char *word, c
 /* Takes the flag at `at` if it is known to be safe or idle, and returns whether it is. */
 static bool add_if_known(Arena *arena, Flags *flags, const StringList *words, size_t at, const char *folder) {
     const char *word = words->items[at], *next = word_at(words, at + 1);
+    if (flag_steers_optimiser(word))
+        VEC_PUSH(arena, flags->optimisation, word);
     const ValuedFlag *row = text_equal(word, "-mfpu=auto") ? NULL : valued_flag(word);
     if (row)
         return keep_valued(arena, flags, row, flag_takes_next_word(word) ? next : word + strlen(row->flag), folder);

@@ -6,7 +6,8 @@
 /* Start with a zeroed one. Later flags override earlier ones. */
 typedef struct {
     StringList kept;
-    StringList dropped; /* those that are not kept, and could change what the code means */
+    StringList dropped;      /* those that are not kept, and could change what the code means */
+    StringList optimisation; /* those that steer the optimiser, and can neither run, load nor write anything */
     OpenMP openmp;
     bool reorder; /* floating-point sums may be reordered */
 } Flags;

@@ -20,8 +20,10 @@ typedef VEC(FileText) FileTextList;
 typedef struct {
     const Driver *driver;
     const char *path;
-    StringList flags;   /* the standard, target, macros and header paths; nothing about optimisation or output */
-    StringList dropped; /* the given flags that could change what the code means, and are not obeyed */
+    StringList flags;        /* the standard, target, macros and header paths; nothing about optimisation or output */
+    StringList dropped;      /* the given flags that could change what the code means, and are not obeyed */
+    StringList optimisation; /* the given flags that steer the optimiser; only a build that is read gets them */
+    const char *compiler;    /* its build's, or NULL */
     OpenMP openmp;
     bool openacc;          /* the flags turn it on; it is also read wherever OpenMP has threads */
     bool reorder;          /* floating-point sums may be reordered */
@@ -67,7 +69,7 @@ struct Driver {
 
     /* Whether a file of this name is in the language. `compiler` is its build's, or NULL. */
     bool (*takes)(const char *path, const char *compiler);
-    /* Sets `flags`, `dropped`, `openmp` and `reorder`. */
+    /* Sets `flags`, `dropped`, `optimisation`, `compiler`, `openmp` and `reorder`. */
     void (*configure)(Arena *arena, const GivenFlags *given, Compilation *compilation);
     /* Yields bitcode on which no LLVM pass has run: as ir_import wants it if `optimisation` is NULL, and otherwise to
      * be built with those flags. */

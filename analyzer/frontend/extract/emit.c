@@ -16,6 +16,7 @@ static Node *place_node(Extractor *ex, NodeList *list, NodeKind kind) {
     ex->accounted++;
     node->call = ex->frame->call;
     node->statement = ex->statement;
+    node->is_exclusive = ex->exclusions > 0;
     VEC_PUSH(ex->arena, *list, node);
     if (node->id > ex->most_nodes)
         give_up(ex, "accesses and operations, callees included");
@@ -97,6 +98,11 @@ Value emit_operation(Extractor *ex, Operation operation, const Value *operands, 
         result.varies |= value_varies(ex, operands[k]);
     }
     return result;
+}
+
+void emit_lock(Extractor *ex, MoveKind kind) {
+    ex->exclusions++;
+    emit_operation(ex, (Operation){OP_MOVE, PRECISION_INT32, .lanes = 1, .move = kind}, NULL, 0);
 }
 
 void emit_note(Extractor *ex, NoteCode code, const char *subject, const char *remedy, const char *format, ...) {

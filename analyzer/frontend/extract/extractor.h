@@ -145,6 +145,7 @@ typedef struct {
     const IrInstruction *instruction;
     SourceLoc loc;
     int statement;
+    int exclusions;    /* the atomic updates and critical sections that are open */
     const Expr *reach; /* that this point is reached, in an iteration of the innermost open loop */
     const Expr *known; /* all that holds whenever such an iteration starts */
     NodeList *out;
@@ -235,6 +236,8 @@ Node *emitted_before_branch(Extractor *ex, const Node *like);
 const Expr *emit_immediates(Extractor *ex, const Value *operands, size_t count);
 /* Emits an operation on the data in up to three `operands`, and returns its result. */
 Value emit_operation(Extractor *ex, Operation operation, const Value *operands, size_t count);
+/* Starts an atomic update or a critical section, which lasts until the caller lowers `exclusions` again. */
+void emit_lock(Extractor *ex, MoveKind kind);
 /* `subject` and `remedy` are borrowed, and may be NULL. */
 __attribute__((format(printf, 5, 6))) void emit_note(Extractor *ex, NoteCode code, const char *subject,
                                                      const char *remedy, const char *format, ...);

@@ -69,11 +69,13 @@ static Value update(Extractor *ex, const IrInstruction *instruction, Value addre
     const IrType *type = instruction->operands[1].type;
     if (ex->kernel)
         return device_atomic(ex, instruction->update, address, type, operand);
+    emit_lock(ex, MOVE_ATOMIC);
     Value old = access_load(ex, address, type, (AccessFlags){0});
     Value changed = type->kind == IR_FLOAT ? real_binary(ex, IR_FADD, type, old, operand)
                                            : integer_operation(ex, OP_ADD, type, (Value[]){old, operand}, 2);
     changed.varies = all_open_loops(ex);
     access_store(ex, address, type, opaque_value(ex, changed, type), (AccessFlags){0});
+    ex->exclusions--;
     return opaque_value(ex, changed, instruction->type);
 }
 

@@ -233,12 +233,16 @@ Value integer_binary(Extractor *ex, IrOpcode opcode, const IrType *type, Value a
     enum { HASH_MULTIPLIER = 1 << 28 };
     OpClass op_class = opcode <= IR_SUB ? OP_ADD : opcode == IR_MUL ? OP_MUL : OP_MOVE;
     Value result = integer_operation(ex, op_class, type, (Value[]){a, b}, 2);
+    bool is_slow = opcode >= IR_SDIV && opcode <= IR_UREM && b.expr && b.expr->kind != EXPR_CONSTANT;
+    for (int k = 0; is_slow && !result.source && !ex->probes && k < ex->depth; k++)
+        ex->loops[k]->loop.divides |= (value_varies(ex, a) | value_varies(ex, b)) >> k & 1;
     if (result.source) {
         Operation *operation = &((Node *)result.source)->operation;
         operation->subtracts = opcode == IR_SUB;
         operation->move = opcode == IR_AND   ? MOVE_AND
                           : opcode == IR_OR  ? MOVE_OR
                           : opcode == IR_XOR ? MOVE_XOR
+                          : is_slow          ? MOVE_DIVIDES
                                              : MOVE_MIXES;
     }
     if (!a.expr || !b.expr)

@@ -302,6 +302,21 @@ static void list_variables(Extractor *ex, const LoopRun *run, Loop *loop) {
     }
 }
 
+/* Whether `phi` is next a quotient or a remainder of its own value, by something other than a constant. */
+static bool is_divided_round(const IrBody *body, const IrInstruction *phi) {
+    for (size_t k = 0; k < phi->operand_count; k++) {
+        bool is_divided = false;
+        const IrInstruction *step = ir_definition(body, &phi->operands[k]);
+        for (; step && step->opcode != IR_PHI && step->opcode != IR_LOAD && step->opcode != IR_CALL &&
+               step->operand_count;
+             step = ir_definition(body, &step->operands[0]))
+            is_divided |= step->opcode >= IR_SDIV && step->opcode <= IR_UREM && step->operands[1].kind == OPERAND_SLOT;
+        if (is_divided && step == phi)
+            return true;
+    }
+    return false;
+}
+
 static bool run_for_real(Extractor *ex, LoopRun *run, Node *node) {
     bool in_library = ex->frame->function->is_library;
     node->loop = (Loop){.origin = in_library ? LOOP_LIBRARY : LOOP_SOURCE,
@@ -322,6 +337,8 @@ static bool run_for_real(Extractor *ex, LoopRun *run, Node *node) {
     VEC_EACH (carried, run->carried)
         if (carried->scalar)
             carried->scalar->operands[1] = carried->next.source;
+        else if (carried->phi && node->loop.divides)
+            node->loop.carries_division |= is_divided_round(ex->frame->function->body, carried->phi);
     return true;
 }
 

@@ -25,6 +25,7 @@ struct Construct {
     Construct *outer;
     unsigned kind;
     int64_t collapse;
+    TeamSharing sharing;
     const Frame *frame;
     const IrInstruction *begin;
     SourceLoc loc;
@@ -83,6 +84,20 @@ int openmp_region_line(const Extractor *ex) {
     return construct && construct->region ? construct->region->loc.line : 0;
 }
 
+static TeamSharing sharing_of(const Extractor *ex, unsigned kind, const Expr *chunk) {
+    TeamSharing sharing = {.wait = kind & CONSTRUCT_NOWAIT ? WAIT_NONE : WAIT_BARRIER,
+                           .chunk = follows_from_sizes(chunk) && chunk != ex->zero ? chunk : NULL};
+    sharing.schedule = kind & CONSTRUCT_DYNAMIC  ? SHARED_ON_DEMAND
+                       : kind & CONSTRUCT_GUIDED ? SHARED_SHRINKING
+                       : sharing.chunk           ? SHARED_IN_TURN
+                                                 : SHARED_IN_BLOCKS;
+    return sharing;
+}
+
+static bool is_locked(const Extractor *ex, const Construct *construct) {
+    return construct->kind & (CONSTRUCT_ATOMIC | CONSTRUCT_LOCKS) && !ex->kernel;
+}
+
 static void begin(Extractor *ex, KnownCall *call) {
     Construct *outer = ex->team->open, *construct = ARENA_NEW(&ex->scratch, Construct);
     const Expr *kind = call_argument(call, 0).expr, *collapse = call_argument(call, 3).expr;
@@ -98,6 +113,7 @@ static void begin(Extractor *ex, KnownCall *call) {
                              .region = outer ? outer->region : NULL,
                              .widest = outer ? outer->widest : ex->one,
                              .is_replicated = outer && outer->is_replicated};
+    construct->sharing = sharing_of(ex, construct->kind, call_argument(call, 4).expr);
     if (construct->kind & CONSTRUCT_REGION) {
         const Expr *size = team_size(ex, construct, call_argument(call, 1).expr, call_argument(call, 2).expr);
         construct->region = ARENA_NEW(&ex->scratch, TeamRegion);
@@ -111,6 +127,8 @@ static void begin(Extractor *ex, KnownCall *call) {
     ex->steps += ex->objects.count / 16;
     ex->team->open = construct;
     ex->out = ex->probes ? ex->out : &construct->nodes;
+    if (is_locked(ex, construct))
+        emit_lock(ex, construct->kind & CONSTRUCT_ATOMIC ? MOVE_ATOMIC : MOVE_CRITICAL);
 }
 
 static void copy(Extractor *ex, KnownCall *call) {
@@ -146,17 +164,19 @@ static void original(Extractor *ex, KnownCall *call) {
     call->result = before->value;
 }
 
-/* Gives `threads` to the outermost loops in `nodes`, `levels` deep. */
-static void set_threads(const NodeList *nodes, const Expr *threads, int64_t levels, bool is_shared) {
+/* Gives `threads` to the outermost loops in `nodes`, `levels` deep. `sharing` is NULL unless they share them. */
+static void set_threads(const NodeList *nodes, const Expr *threads, int64_t levels, const TeamSharing *sharing) {
+    bool is_shared = sharing;
     VEC_EACH (item, *nodes) {
         Node *node = *item;
         if (node->kind == NODE_GUARD) {
-            set_threads(&node->guard.body, threads, levels, is_shared);
+            set_threads(&node->guard.body, threads, levels, sharing);
         } else if (node->kind == NODE_LOOP && levels > 0 && !node->loop.threads &&
                    (!is_shared || node->loop.origin == LOOP_SOURCE)) {
             node->loop.threads = threads;
             node->loop.parallel = is_shared && !expr_is(threads, 1);
-            set_threads(&node->loop.body, threads, levels - 1, is_shared);
+            node->loop.sharing = sharing ? *sharing : node->loop.sharing;
+            set_threads(&node->loop.body, threads, levels - 1, sharing);
         }
     }
 }
@@ -184,10 +204,12 @@ static void share_work(Extractor *ex, Construct *construct) {
         return;
     }
     expr_each(region->size, EXPR_SIZE, mark_used, ex->nest);
+    if (construct->sharing.chunk)
+        expr_each(construct->sharing.chunk, EXPR_SIZE, mark_used, ex->nest);
     if (is_loop)
-        set_threads(&construct->nodes, region->size, construct->collapse, true);
+        set_threads(&construct->nodes, region->size, construct->collapse, &construct->sharing);
     else if (construct->kind & CONSTRUCT_ONCE || region->size == ex->one)
-        set_threads(&construct->nodes, ex->one, 1, false);
+        set_threads(&construct->nodes, ex->one, 1, NULL);
     if (construct->kind & CONSTRUCT_ONCE || (construct->kind & CONSTRUCT_REGION && region->size == ex->one))
         list_once(ex, region, &construct->nodes);
 }
@@ -231,6 +253,20 @@ static void note_doubt(Extractor *ex, const Construct *construct) {
         }
 }
 
+/* The last loop that the team shares, outside all others, stands for the region's fork and join. */
+static bool mark_join(const NodeList *nodes) {
+    for (size_t k = nodes->count; k-- > 0;) {
+        Node *node = nodes->items[k];
+        if (node->kind == NODE_GUARD && mark_join(&node->guard.body))
+            return true;
+        if (node->kind == NODE_LOOP && node->loop.parallel && node->loop.body.count) {
+            node->loop.sharing.wait = WAIT_JOIN;
+            return true;
+        }
+    }
+    return false;
+}
+
 static void replicate(Extractor *ex, Construct *construct) {
     TeamRegion *region = construct->region;
     NodeList all = tree_flatten(&ex->scratch, &construct->nodes);
@@ -249,6 +285,7 @@ static void replicate(Extractor *ex, Construct *construct) {
     if (construct->doubt)
         note_doubt(ex, construct);
     construct->nodes = team_replicate(ex, region, &construct->nodes);
+    mark_join(&construct->nodes);
     for (size_t k = construct->first_assumption; k < ex->nest->assumptions.count; k++) {
         Assumption *assumption = &ex->nest->assumptions.items[k];
         /* Its loops may have got bounds that depend on the thread. */
@@ -298,6 +335,7 @@ static void end(Extractor *ex, KnownCall *call) {
     if (!construct || construct->frame != ex->frame)
         return;
     ex->loc = construct->loc;
+    ex->exclusions -= is_locked(ex, construct);
     if (!ex->probes) {
         if (construct->region && construct->region->size != ex->one && construct->kind & CONSTRUCT_ONCE && ex->depth)
             doubt_own_arrays(ex, construct);

@@ -43,7 +43,8 @@ static void demand(Pruner *p, const Node *node, Use use) {
 
 static bool always_counts(const Operation *operation) {
     if (operation->op_class == OP_MOVE)
-        return operation->move == MOVE_BARRIER || operation->move == MOVE_SHUFFLE;
+        return operation->move == MOVE_ATOMIC || operation->move == MOVE_CRITICAL || operation->move == MOVE_BARRIER ||
+               operation->move == MOVE_SHUFFLE;
     return !precision_is_integer(operation->precision) || operation->op_class == OP_COMPARE || operation->lanes > 1;
 }
 

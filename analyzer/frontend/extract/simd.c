@@ -237,6 +237,7 @@ bool call_target_intrinsic(Extractor *ex, KnownCall *call) {
                                .lanes = count_lanes(call, instructions[k].lanes)};
         if (operation.precision == PRECISION_COUNT)
             operation.precision = input->precision;
+        operation.is_fast = symbol_matches("*.rcp* *.rsqrt* *recpe.* *rsqrte.*", call->symbol);
         if (operation.op_class == OP_SPECIAL)
             operation.name = strstr(call->symbol, "rsqrt") ? "rsqrt" : strstr(call->symbol, "sqrt") ? "sqrt" : "exp2";
         assume_full_predicate(ex, call, operation.op_class <= OP_SPECIAL);

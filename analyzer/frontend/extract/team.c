@@ -17,6 +17,7 @@ Node *team_loop(Extractor *ex, const TeamRegion *region) {
                         .upper = region->size,
                         .label = "threads",
                         .threads = region->size,
+                        .sharing.wait = WAIT_NONE,
                         .end = region->loc,
                         .origin = LOOP_ADDED,
                         .parallel = true};
@@ -72,6 +73,9 @@ static Node *in_chunks(Extractor *ex, const TeamRegion *region, Node *node, bool
         list_insert(ex->arena, &loop->body, 0, note);
     }
     Node *threads = team_loop(ex, region);
+    threads->loop.sharing.wait = loop->sharing.wait;
+    /* Any other schedule mixes the iterations, and so evens out the threads' work. */
+    threads->loop.sharing.schedule = loop->sharing.schedule == SHARED_IN_BLOCKS ? SHARED_IN_BLOCKS : SHARED_IN_TURN;
     VEC_PUSH(ex->arena, threads->loop.body, node);
     return threads;
 }

@@ -272,6 +272,27 @@ static void read_argument(Arena *arena, const Clause *clause, Pragma *pragma) {
         pragma->assumed = "all threads are taken to use one copy of its variables";
 }
 
+/* `schedule(runtime)` and `schedule(auto)` are taken as static. */
+static void read_sharing(Arena *arena, const ClauseList *clauses, Pragma *pragma) {
+    const char *schedule = argument_of(clauses, "schedule");
+    pragma->construct |= find(clauses, "nowait") ? CONSTRUCT_NOWAIT : 0;
+    if (!schedule)
+        return;
+    const char *colon = find_outside(schedule, ":?");
+    StringList parts = split_list(arena, *colon == ':' ? colon + 1 : schedule);
+    pragma->chunk = parts.count > 1 ? parts.items[1] : NULL;
+    pragma->construct |= parts.count && text_equal(parts.items[0], "dynamic") ? CONSTRUCT_DYNAMIC : 0;
+    pragma->construct |= parts.count && text_equal(parts.items[0], "guided") ? CONSTRUCT_GUIDED : 0;
+}
+
+/* A plain atomic load or store needs no lock. */
+static unsigned exclusion_of(const ClauseList *clauses, const Clause *name) {
+    if (text_equal(name->word, "atomic"))
+        return find(clauses, "read") || find(clauses, "write") ? 0 : CONSTRUCT_ATOMIC;
+    bool is_ordered = text_equal(name->word, "ordered") && !find(clauses, "depend") && !find(clauses, "simd");
+    return is_ordered || text_equal(name->word, "critical") ? CONSTRUCT_LOCKS : 0;
+}
+
 /* A `reduction` lets threads keep sums of their own, but only `simd` lets one thread reorder its sum. */
 static Pragma read_openmp(Arena *arena, const ClauseList *clauses) {
     Pragma pragma = {.is_openmp = true};
@@ -289,6 +310,9 @@ static Pragma read_openmp(Arena *arena, const ClauseList *clauses) {
     }
     if (is_among(name->word, "cancel cancellation") || pragma.construct == CONSTRUCT_MERGES)
         pragma.construct = 0; /* the first two name the construct that they are in */
+    pragma.construct |= exclusion_of(clauses, name);
+    if (pragma.construct & CONSTRUCT_LOOP)
+        read_sharing(arena, clauses, &pragma);
     pragma.spreads = pragma.parallel = pragma.construct & CONSTRUCT_LOOP;
     if (text_equal(name->word, "target"))
         read_device(arena, clauses, name + 1 < end ? name[1].word : "", PRAGMA_RUNS, &pragma);

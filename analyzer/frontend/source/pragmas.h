@@ -13,6 +13,12 @@ enum {
     CONSTRUCT_ONCE = 4,      /* it is run once for the whole team */
     CONSTRUCT_EXCLUSIVE = 8, /* the threads take turns, to update what they share */
     CONSTRUCT_MERGES = 16,   /* the threads' copies of some variables are combined at its end */
+    CONSTRUCT_ATOMIC = 32,   /* it is exclusive by an atomic update, */
+    CONSTRUCT_LOCKS = 64,    /* or by a lock */
+    /* Of a shared loop: */
+    CONSTRUCT_NOWAIT = 128,
+    CONSTRUCT_DYNAMIC = 256,
+    CONSTRUCT_GUIDED = 512,
 };
 
 typedef enum { COPY_PRIVATE, COPY_FIRST, COPY_LAST, COPY_REDUCED } CopyKind;
@@ -61,7 +67,7 @@ typedef struct {
     DeviceRole role;
     VEC(DataClause) data;
     /* Expressions as written, or NULL: */
-    const char *collapse, *num_threads, *condition;
+    const char *collapse, *num_threads, *condition, *chunk;
     StringList tile_sizes;
     VEC(ThreadCopy) copies;
     const char *unknown; /* the first word that no table has, or NULL */

@@ -6,12 +6,12 @@
 #include <inttypes.h>
 
 /* The memo is {STATE: {SOURCE: {"compiler", "directory", "flags"}}}, where STATE stands for the database as it is. */
-static json_t *entries_of(const Build *build) { return json_object_iter_value(json_object_iter(build->memo)); }
+static json_t *entries_of(const BuildDatabase *build) { return json_object_iter_value(json_object_iter(build->memo)); }
 
-bool build_open(Arena *arena, const char *named, const char *source_path, const json_t *memo, Build *build,
+bool build_open(Arena *arena, const char *named, const char *source_path, const json_t *memo, BuildDatabase *build,
                 Error *err) {
     const char *path = named && !file_is_ordinary(named) ? path_join(arena, named, "compile_commands.json") : named;
-    *build = (Build){arena, path ? path : database_find(arena, source_path), NULL, json_object()};
+    *build = (BuildDatabase){arena, path ? path : database_find(arena, source_path), NULL, json_object()};
     if (!build->path)
         return true;
     const char *state = arena_printf(arena, "%" PRIx64, stamp_file(0, build->path));
@@ -32,7 +32,7 @@ static json_t *entry_of(const InputFile *file) {
     return entry;
 }
 
-static const Database *database_of(Build *build) {
+static const Database *database_of(BuildDatabase *build) {
     if (!build->database && build->path)
         build->database = database_load(build->arena, build->path, &(Error){0});
     return build->database;
@@ -40,7 +40,7 @@ static const Database *database_of(Build *build) {
 
 InputFileList build_files(void *build) { return database_of(build) ? database_of(build)->files : (InputFileList){0}; }
 
-InputFile build_file(Build *build, const char *source_path) {
+InputFile build_file(BuildDatabase *build, const char *source_path) {
     json_t *entries = entries_of(build), *entry = json_object_get(entries, source_path);
     if (entries && !entry) {
         if (!database_of(build))

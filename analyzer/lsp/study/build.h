@@ -13,14 +13,15 @@ typedef struct {
     const char *path;         /* of the database; NULL if there is none */
     const Database *database; /* once it has been read */
     json_t *memo;             /* the caller's to release */
-} Build;
+} BuildDatabase;
 
 /* `named` is as for -p, or NULL for the database nearest to `source_path`. `memo` is the last study's, or NULL. False,
  * with `err` set, if the database is missing or malformed; `build` is set even then. */
-bool build_open(Arena *arena, const char *named, const char *source_path, const json_t *memo, Build *build, Error *err);
+bool build_open(Arena *arena, const char *named, const char *source_path, const json_t *memo, BuildDatabase *build,
+                Error *err);
 
 /* As database_file. */
-InputFile build_file(Build *build, const char *source_path);
+InputFile build_file(BuildDatabase *build, const char *source_path);
 
-/* All that a Build compiles, for ProjectFiles. */
+/* All that the build compiles, for ProjectFiles. */
 InputFileList build_files(void *build);

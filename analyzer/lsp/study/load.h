@@ -7,7 +7,7 @@
 typedef struct {
     Arena *arena;
     const Document *open, *document;
-    Build *build;
+    BuildDatabase *build;
     FrontendRequest request; /* with no files and no unsaved text */
 } Loading;
 

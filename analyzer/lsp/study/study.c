@@ -71,7 +71,7 @@ static const Frontend *own_part(const DocumentStudy *study, const Frontend *whol
 
 static const Frontend *load(const DocumentStudy *study, Error *err) {
     const Document *document = study->document;
-    Build build;
+    BuildDatabase build;
     bool is_open = build_open(study->arena, study->options->build, document->path, document->memo, &build, err);
     json_put(study->result, "memo", build.memo);
     add_input(study, build.path);

@@ -64,6 +64,10 @@ double branches_exit_cycles(const Study *study, const Scope *scope) {
     VaryingLength length = {study->options->bindings, false};
     if (scope->node && length.bindings->has_means)
         expr_each(scope->node->loop.upper, EXPR_SIZE, note_varying, &length);
+    const Loop *loop = scope->node ? &scope->node->loop : NULL;
+    length.varies |= loop && !scope->bounded_by && scope_is_innermost(scope) && scope->parent->node &&
+                     (expr_mentions(loop->lower, scope->parent->node->loop.iterator) ||
+                      expr_mentions(loop->upper, scope->parent->node->loop.iterator));
     return length.varies ? fmax(scope->runs * CORE_FIGURE(study->machine.target, mispredict_cycles), 0) : 0;
 }
 

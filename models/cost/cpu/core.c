@@ -5,7 +5,11 @@
 #include "models/cost/cpu/branches.h"
 #include "models/cost/cpu/vectorizer.h"
 #include "models/cost/incore.h"
+#include "models/cost/instructions.h"
 #include "models/cost/latency.h"
+#include "models/nest/tree.h"
+
+enum { LEAST_HALVED_LANES = 4 };
 
 /* 0 without a clock. */
 static double cycles_seconds(const Study *study, const Scope *scope, double cycles) {
@@ -36,10 +40,12 @@ static double straddling_share(const Study *study, const Site *site, const Scope
     double bytes = lanes * (double)site->node->access.bytes, stride = site->stride_bytes[across->depth];
     if (lanes == 1 || fabs(stride) != (double)site->node->access.bytes || !study->machine.cache_count)
         return 0;
-    bool aligned = fmod(site->address - stride * across->before_probe - fmin(stride, 0), bytes) == 0;
+    double period = bytes; /* the runs start at all multiples of this */
     for (int depth = 1; depth < across->depth; depth++)
-        aligned = aligned && fmod(site->stride_bytes[depth], bytes) == 0;
-    return aligned ? 0 : fmin(bytes / (double)study->plan.models.items[0].line_bytes, 1);
+        while (period > 1 && fmod(site->stride_bytes[depth], period) != 0)
+            period /= 2;
+    bool may_align = fmod(site->address - stride * across->before_probe - fmin(stride, 0), period) == 0;
+    return (may_align ? 1 - period / bytes : 1) * fmin(bytes / (double)study->plan.models.items[0].line_bytes, 1);
 }
 
 static void demand_access(const Study *study, const Site *site, const Scope *across, double lanes, Demand *demand) {
@@ -55,11 +61,54 @@ static void demand_access(const Study *study, const Site *site, const Scope *acr
         cycles_seconds(study, site->scope, instructions * turns / per_cycle);
     double each = moves < lanes ? compiler_habits.shuffled_instructions : compiler_habits.scattered_instructions;
     demand->issue += issue_seconds(study, site->scope, instructions * (moves == 1 ? 1 : each));
-    if (site->divided_slowly & scope_bit(site->scope))
+    if (site->divided_slowly & scope_bit(site->scope) && site->scope->node->loop.divides)
         demand_charge(&demand->divide, &demand->divider, site,
                       cycles_seconds(study, site->scope, count * CORE_FIGURE(target, index_divide_cycles)));
     if (moves > 1 && count > 0)
         demand->scattered = site;
+}
+
+/* What no vector can do, and what the arithmetic pipes do not. */
+static void demand_slow_step(const Study *study, const Site *site, Demand *demand) {
+    const Target *target = study->machine.target;
+    if (node_is_move(site->node) && site->node->operation.move == MOVE_DIVIDES)
+        demand_charge(&demand->divide, &demand->divider, site,
+                      cycles_seconds(study, site->scope,
+                                     site->charged * (double)site->node->operation.lanes *
+                                         CORE_FIGURE(target, index_divide_cycles)));
+    else if (node_is_lock(site->node))
+        demand_charge(&demand->locks, &demand->lock, site,
+                      cycles_seconds(study, site->scope,
+                                     site->runs * (site->node->operation.move == MOVE_CRITICAL ? 2 : 1) *
+                                         CORE_FIGURE(target, atomic_cycles)));
+    else if (operation_is_called(study, site))
+        demand_charge(&demand->special, &demand->function, site,
+                      cycles_seconds(study, site->scope, site->charged * CORE_FIGURE(target, call_cycles)));
+}
+
+static bool has_gather(const Study *study, const Scope *scope) {
+    SITES_EACH (site, study->outline, scope)
+        if (site->gathers & scope_bit(scope))
+            return true;
+    return false;
+}
+
+/* The compiler's own instructions take the place of the estimate, unless the body is a variant's. */
+static void take_built_counts(const Study *study, const Scope *scope, const Simd *simd, Demand *demand) {
+    const Target *target = study->machine.target;
+    const BuiltLoop *built = scope_is_innermost(scope) ? build_loop(study->options->build, scope->node) : NULL;
+    if (!built || !(built->counts.all > 0) || built->node_count != build_node_count(scope->node))
+        return;
+    Unit unit = built->vector_bits ? UNIT_VECTOR : UNIT_SCALAR;
+    double loads = built->counts.loads / CORE_FIGURE(target, loads_per_cycle[unit]);
+    double stores = built->counts.stores / CORE_FIGURE(target, stores_per_cycle[unit]);
+    double gathered = built->counts.gathers * simd->lanes * CORE_FIGURE(target, gather_cycles);
+    loads = has_gather(study, scope) ? loads : fmax(loads, gathered); /* add_gathers has the others */
+    demand->issue = issue_seconds(study, scope, scope->iterations * built->counts.all);
+    demand->loads =
+        fmax(cycles_seconds(study, scope, scope->iterations * loads), built->vector_bits ? demand->loads : 0);
+    demand->stores =
+        fmax(cycles_seconds(study, scope, scope->iterations * stores), built->vector_bits ? demand->stores : 0);
 }
 
 /* With `lanes` iterations side by side. Vectors that the source spells out bring their own lanes. */
@@ -73,6 +122,7 @@ static Demand demand_of(const Study *study, const Scope *scope, const Simd *simd
             double instructions =
                 demand_operation(study, site, own_lanes ? (double)site->node->operation.lanes : lanes, &demand);
             demand.issue += issue_seconds(study, site->scope, instructions);
+            demand_slow_step(study, site, &demand);
         } else if (site_is_access(site)) {
             demand_access(study, site, simd->across, own_lanes ? 1 : lanes, &demand);
         }
@@ -93,6 +143,8 @@ static double entry_seconds(const Study *study, const Scope *scope, double lanes
         return 0;
     double left_over = trips < lanes || trips == floor(trips) ? fmod(trips, lanes) : (lanes - 1) / 2;
     const Target *target = study->machine.target;
+    if (study->options->build && lanes >= LEAST_HALVED_LANES) /* a vector of half the width takes what it can */
+        left_over = fmod(left_over, lanes / 2) + floor(left_over / (lanes / 2));
     double cycles = CORE_FIGURE(target, entry_cycles[lanes > 1 ? UNIT_VECTOR : UNIT_SCALAR]);
     SITES_EACH (site, study->outline, scope)
         cycles += site->runs > 0 && site->moves & scope_bit(scope) ? CORE_FIGURE(target, pointer_entry_cycles) : 0;
@@ -104,8 +156,9 @@ static double entry_seconds(const Study *study, const Scope *scope, double lanes
 static void add_gathers(const Study *study, const Scope *scope, const Simd *simd, CoreTime *time) {
     double each = study->machine.target->core.gather_cycles.value, seconds = 0;
     const Site *cause = NULL;
-    if (isnan(each) || simd->verdict != SIMD_YES || simd->lanes == 1 || simd->across != scope ||
-        scope_trips(scope) < simd->lanes)
+    const BuiltLoop *built = build_loop(study->options->build, scope->node);
+    if (isnan(each) || (built && !built->gathers) || simd->verdict != SIMD_YES || simd->lanes == 1 ||
+        simd->across != scope || scope_trips(scope) < simd->lanes)
         return;
     SITES_EACH (site, study->outline, scope)
         if (site_is_load(site) && body_holds(scope, site) && site->gathers & scope_bit(scope)) {
@@ -121,22 +174,30 @@ static void add_gathers(const Study *study, const Scope *scope, const Simd *simd
 }
 
 CoreTime core_time(const Study *study, const Scope *scope) {
-    if (scope->tuned)
-        return incore_arithmetic_time(study, scope);
+    if (scope->tuned) {
+        CoreTime time = incore_arithmetic_time(study, scope);
+        time.vector_bits = study->machine.target->core.simd_bits.value;
+        return time;
+    }
     Simd simd = vectorizer_verdict(study, scope_host(scope));
     Demand narrow = demand_of(study, scope, &simd, 1), wide = demand_of(study, scope, &simd, simd.lanes);
     narrow.runs_in_stretches = wide.runs_in_stretches = latency_body_is_long(study, scope);
     /* A long body has too many values to take its vectors apart and put them together for a small gain. */
     bool is_declined =
-        wide.runs_in_stretches && wide.scattered && simd.verdict == SIMD_YES &&
+        !simd.is_built && wide.runs_in_stretches && wide.scattered && simd.verdict == SIMD_YES &&
         demand_seconds(study, &narrow) < compiler_habits.least_scattered_gain * demand_seconds(study, &wide);
     if (is_declined) {
         wide = narrow;
         simd.lanes = 1;
     }
+    const BuiltLoop *built = build_loop(study->options->build, scope->node);
+    if (built && (!built->vector_bits || simd.verdict == SIMD_YES))
+        take_built_counts(study, scope, &simd, built->vector_bits ? &wide : &narrow);
     CoreTime time = incore_time(study, scope, &simd, &narrow, &wide);
     double gain = demand_seconds(study, &narrow) - demand_seconds(study, &wide);
-    double lanes = simd.verdict == SIMD_YES && gain >= 0 && simd.across == scope ? simd.lanes : 1;
+    bool is_wide = simd.verdict == SIMD_YES && (gain >= 0 || simd.is_built);
+    double lanes = is_wide && simd.across == scope ? simd.lanes : 1;
+    time.vector_bits = vectorizer_bits(study, scope, &simd, is_wide);
     double entered = time.seconds + entry_seconds(study, scope, lanes, fmax(gain, 0));
     /* It is named only where it is a large part. */
     if (scope_is_innermost(scope) &&

@@ -1,6 +1,7 @@
 #include "models/cost/cpu/cpu.h"
 
 #include "models/cost/cpu/core.h"
+#include "models/cost/cpu/team.h"
 #include "models/cost/cpu/transfer.h"
 #include "models/cost/cpu/vectorizer.h"
 #include "models/cost/threads.h"
@@ -26,8 +27,6 @@ static int team_size(const Scope *scope, int most, bool everywhere) {
     return everywhere && !threads_are_marked(scope) && threads_can_share(scope) ? most : 0;
 }
 
-static double launches(const Scope *scope) { return scope->team == scope && scope->threads > 1 ? scope->runs : 0; }
-
 /* Main memory's total bandwidth / what one core of this loop draws. Where memory is saturated already, a core would
  * draw more alone than it does now, so the target's figure for one core stands in. */
 static double saturation_cores(const Machine *machine, const Cost *cost) {
@@ -50,8 +49,9 @@ static void add_figures(const Machine *machine, Cost *cost) {
 
 #define CPU_MODEL                                                                                                      \
     .simd = vectorizer_verdict, .core_time = core_time, .transfer_time = transfer_time, .overlap = overlap,            \
-    .default_threads = THREADS_AS_WRITTEN, .team_size = team_size, .launches = launches, .launched = "the threads",    \
-    .threads_partition_caches = true, .emulates_integers = true, .add_figures = add_figures
+    .default_threads = THREADS_AS_WRITTEN, .team_size = team_size, .team_time = team_time,                             \
+    .reports_vector_bits = true, .threads_partition_caches = true, .emulates_integers = true,                          \
+    .add_figures = add_figures
 
 const MachineModel cpu_model = {CPU_MODEL};
 const MachineModel microcontroller_model = {CPU_MODEL, .memory_follows_clock = true};

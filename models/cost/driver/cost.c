@@ -109,6 +109,7 @@ static FunctionReport *blank_report(Study *study, const Bindings *bindings) {
         .bindings = *bindings,
         .measure = study->measure,
         .target = study->machine.target,
+        .build = function->tuned ? NULL : study->options->build,
         .schedule = function->tuned ? SCHEDULE_BEST : SCHEDULE_WRITTEN,
         .nominal_roofs = !machine_has_measured_roof(&study->machine),
         .ranks = study->machine.ranks,

@@ -78,6 +78,8 @@ static InstructionMix expansion_of(const Site *site, const Outline *outline) {
     bool is_wide = precision_bits(working_precision(site->node)) > WORD_BITS;
     if (operation->op_class == OP_NEGATE || operation->op_class == OP_ABS || is_fused(site, outline))
         return (InstructionMix){0};
+    if (operation->op_class == OP_MOVE && operation->move == MOVE_DIVIDES && site->node->operands[1])
+        return integer_division;
     if (operation->op_class == OP_MOVE)
         return (InstructionMix){.other = is_logic(site) && (is_logic(site_operand(outline, site, 0)) ||
                                                             is_logic(site_operand(outline, site, 1)))
@@ -87,10 +89,8 @@ static InstructionMix expansion_of(const Site *site, const Outline *outline) {
         return working_precision(site->node) == PRECISION_FP64 ? approximation
                : operation->is_rounding                        ? conversion
                                                                : (InstructionMix){.other = 1};
-    if (precision_is_integer(operation->precision)) /* a divisor that is no data is mostly a constant */
-        return instruction == INSTRUCTION_DIV && site->node->operands[1]
-                   ? integer_division
-                   : (InstructionMix){.arithmetic = (instruction == INSTRUCTION_DIV ? 3 : 1) * (1 + is_wide)};
+    if (precision_is_integer(operation->precision))
+        return (InstructionMix){.arithmetic = 1 + is_wide};
     return operation_is_direct(operation) ? approximation : expansions[instruction][is_wide];
 }
 

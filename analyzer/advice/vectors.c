@@ -1,0 +1,98 @@
+/* The rule not-vectorized: a loop that the build leaves scalar, though nothing in its meaning stands in the way. */
+#include "analyzer/advice/diagnosis.h"
+#include "models/base/text.h"
+
+#include <math.h>
+
+static const struct {
+    const char *reason, *action;
+} refusals[REFUSAL_COUNT] = {
+    [REFUSAL_UNSTATED] = {"the compiler gives no reason", "ask for it with `#pragma omp simd` and -fopenmp-simd"},
+    [REFUSAL_LEVEL] = {"its flags turn the vectoriser off", "build with -O3"},
+    [REFUSAL_CHEAP_ONLY] = {"at -O2, GCC takes only loops that need no remainder and no check for overlap",
+                            "build with -O3, or add -fvect-cost-model=dynamic"},
+    [REFUSAL_BOUND] = {"a store might change its bound, so the compiler cannot count its iterations",
+                       "copy the bound and the pointers into local variables before the loop"},
+    [REFUSAL_ALIASING] = {"the compiler cannot rule out that its arrays overlap",
+                          "declare the pointers `restrict`, and copy those in structures into local variables"},
+    [REFUSAL_DEPENDENCE] = {"the compiler cannot rule out that an iteration needs an earlier one's result",
+                            "say that it does not, with `#pragma omp simd` and -fopenmp-simd"},
+    [REFUSAL_REDUCTION] = {"the compiler may not reorder its floating-point operations",
+                           "allow it, with `#pragma omp simd reduction(...)` or -ffast-math"},
+    [REFUSAL_CALL] = {"it calls a function that the compiler cannot do on vectors",
+                      "make the function's body visible to the compiler, as `static inline`"},
+    [REFUSAL_CONTROL] =
+        {"the compiler cannot turn its branches into choices",
+         "compute both sides and always store, or add -fno-trapping-math and build for a processor with masks"},
+    [REFUSAL_ACCESS] = {"the compiler has no vector instructions for the way that it accesses memory",
+                        "make the inner loop go through neighbouring elements"},
+    [REFUSAL_COST] = {"the compiler judges that it would not pay",
+                      "ask for it with `#pragma omp simd` and -fopenmp-simd"},
+};
+
+/* The flags under which a compiler does the library's functions that a loop calls with instructions; or NULL. */
+static const char *flags_for_calls(const BuiltLoop *built) {
+    const char *flags = NULL;
+    VEC_EACH (call, built->calls)
+        if (text_starts_with(*call, "fmin") || text_starts_with(*call, "fmax"))
+            flags = "-fno-math-errno -ffinite-math-only -fno-signed-zeros";
+        else if (text_starts_with(*call, "sqrt"))
+            flags = flags ? flags : "-fno-math-errno";
+        else
+            return NULL;
+    return flags;
+}
+
+/* The build as it would be if it vectorised `loop` as a good compiler does. With `is_certain` it is known to do so. */
+static const Build *relenting(const Trial *trial, const Node *loop, bool is_certain) {
+    const Build *build = trial->options.build;
+    const BuiltLoop *built = build_loop(build, loop);
+    Build *changed = arena_copy(trial->arena, build, sizeof *build);
+    changed->refusal = REFUSAL_UNSTATED;
+    changed->fuses = built ? built->fuses : build->fuses;
+    changed->loops = (__typeof__(changed->loops)){0};
+    VEC_EACH (other, build->loops)
+        if (other != built)
+            VEC_PUSH(trial->arena, changed->loops, *other);
+    if (built && is_certain)
+        VEC_PUSH(trial->arena, changed->loops,
+                 (BuiltLoop){built->loc, .reorder = built->reorder, .vector_bits = build->vector_bits,
+                             .fuses = built->fuses});
+    return changed;
+}
+
+static Diagnosis diagnose_loop(const Trial *trial, const Node *loop) {
+    const Build *build = trial->options.build;
+    const BuiltLoop *built = build_loop(build, loop);
+    VectorRefusal refusal = built ? built->refusal : build->refusal;
+    if (built ? built->vector_bits > 0 : !build->unread || refusal == REFUSAL_UNSTATED)
+        return (Diagnosis){0};
+    const char *flags = built ? flags_for_calls(built) : NULL;
+    Trial changed = *trial;
+    changed.options.build = relenting(trial, loop, flags);
+    Remedy remedy = {.gain = trial_changed(&changed, trial->nest).gain};
+    const char *reason = flags ? refusals[REFUSAL_CALL].reason : refusals[refusal].reason;
+    const char *action = flags ? arena_printf(trial->arena, "build with %s%s", build->refusal ? "-O3 " : "", flags)
+                               : refusals[refusal].action;
+    return (Diagnosis){
+        .rule = RULE_NOT_VECTORIZED,
+        .span = diagnosis_span(loop),
+        .message = arena_printf(trial->arena, "%s does not vectorise this loop: %s", build->text, reason),
+        .help = diagnosis_help(trial, action, &remedy),
+        .remedy = remedy,
+        .is_minor = remedy.gain < worthwhile_gain,
+    };
+}
+
+Diagnosis diagnose_vectors(const Trial *trial) {
+    Diagnosis best = {0};
+    if (!trial->options.build || trial->options.build->is_unoptimised)
+        return best;
+    ScopeList hot = trial_hot_loops(trial);
+    VEC_EACH (loop, hot) {
+        Diagnosis found = diagnose_loop(trial, (*loop)->node);
+        if (found.remedy.gain > fmax(best.remedy.gain, slight_gain))
+            best = found;
+    }
+    return best;
+}
