@@ -120,11 +120,14 @@ static void note_alternative(const Trial *trial, Diagnosis *chosen, const Diagno
                       arena_printf(trial->arena, "or %s", other->help), NULL));
 }
 
-/* Whether the order of some loop is a library's or a recursion's. A team of threads is an added loop too. */
-static bool has_routine(const Trial *trial) {
+/* Whether the order of some loop is a library's, a recursion's or the compiler's. A team of threads is an added loop
+ * too. */
+static bool has_foreign_order(const Trial *trial) {
     VEC_EACH (scope, trial->outline->scopes) {
         const Loop *loop = (*scope)->node ? &(*scope)->node->loop : NULL;
-        if (loop && (loop->origin == LOOP_ROUTINE || (loop->origin == LOOP_ADDED && !loop->parallel)))
+        const BuiltLoop *built = build_loop(trial->options.build, (*scope)->node);
+        if ((built && built->is_interchanged) ||
+            (loop && (loop->origin == LOOP_ROUTINE || (loop->origin == LOOP_ADDED && !loop->parallel))))
             return true;
     }
     return false;
@@ -145,7 +148,7 @@ static Diagnosis in_core_cause(const Trial *trial) {
  * also loses reuse and makes conflicts; a conflict next, since no tile is needed where padding will do. */
 static Diagnosis main_cause(const Examination *examination, const Trial *trial) {
     const Cost *cost = &examination->subject->loop->cost;
-    bool order_matters = options_policy(&trial->options, trial->target) != POLICY_BEST && !has_routine(trial);
+    bool order_matters = options_policy(&trial->options, trial->target) != POLICY_BEST && !has_foreign_order(trial);
     Diagnosis stride = {0}, conflict = {0}, reuse = {0}, ceiling = {0}, memory = {0};
     if (order_matters && trial->target->levels.count > 1) {
         stride = diagnose_stride(trial);

@@ -166,7 +166,7 @@ Diagnosis diagnose_stride(const Trial *trial) {
         /* Lines that only conflicts evict would have been used in full, so the stride is at fault only if another order
          * is plainly better. */
         const ArrayCost *array = array_cost(trial_cost(trial, *loop), site);
-        bool conflicts = wasted_bytes(array) < array->levels[1].conflict_bytes;
+        bool conflicts = array->levels[1].conflict_bytes > conflict_waste_share * wasted_bytes(array);
         if (!found.message && !conflicts)
             found = describe_stride(trial, site);
         try_interchange(trial, site, conflicts ? conflict_order_gain : noticeable_gain, &found);

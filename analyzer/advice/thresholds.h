@@ -7,6 +7,7 @@ static const double slight_gain = 1.05;         /* less is not even quoted */
 static const double noticeable_gain = 1.1;      /* less is within the model's error, so a step must add this much */
 static const double alternative_gain = 1.15;    /* over the chosen remedy, for another to be worth a note */
 static const double worthwhile_gain = 1.25;     /* less does not repay an edit, so gets no warning */
+static const double thread_gain = 1.5;          /* what threads cost differs much between their libraries */
 static const double tiling_gain = 1.5;          /* tiles make code harder to read, so they must offer more */
 static const double inexact_gain = 1.5;         /* so must a remedy that changes results in the last bits, */
 static const double dropping_gain = 1.875;      /* a fusion that pays only once its temporaries are gone, */
@@ -27,11 +28,13 @@ static const double walk_intensity = 0.05; /* integer operations a byte: a kerne
 static const double copy_intensity = 1e-3; /* operations a byte: with fewer, a nest only copies */
 
 /* Shares, below which something is not the cause */
-static const double hot_loop_share = 0.15;       /* of a nest's time, in one innermost loop */
-static const double level_share = 0.1;           /* of its time, at one level of memory; */
-static const double hidden_level_share = 0.3;    /* more if it is compute-bound, where arithmetic hides transfers */
-static const double wasted_share = 0.1;          /* of a loop's traffic, fetched by one access and not used */
-static const double conflict_share = 0.3;        /* of a level's traffic, due to set conflicts */
+static const double hot_loop_share = 0.15;    /* of a nest's time, in one innermost loop */
+static const double level_share = 0.1;        /* of its time, at one level of memory; */
+static const double hidden_level_share = 0.3; /* more if it is compute-bound, where arithmetic hides transfers */
+static const double wasted_share = 0.1;       /* of a loop's traffic, fetched by one access and not used */
+static const double conflict_share = 0.3;     /* of a level's traffic, due to set conflicts */
+static const double conflict_waste_share =
+    0.9; /* of an array's wasted bytes: with this much, its stride is not at fault */
 static const double conflict_array_share = 0.05; /* of those conflicts, in one array; others are not padded */
 static const double shared_array_share = 0.1;    /* of a loop's footprint, in an array that its neighbour uses too */
 

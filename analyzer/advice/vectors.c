@@ -65,7 +65,7 @@ static Diagnosis diagnose_loop(const Trial *trial, const Node *loop) {
     const Build *build = trial->options.build;
     const BuiltLoop *built = build_loop(build, loop);
     VectorRefusal refusal = built ? built->refusal : build->refusal;
-    if (built ? built->vector_bits > 0 : !build->unread || refusal == REFUSAL_UNSTATED)
+    if (built ? built->vector_bits > 0 || built->is_accepted : !build->unread || refusal == REFUSAL_UNSTATED)
         return (Diagnosis){0};
     const char *flags = built ? flags_for_calls(built) : NULL;
     Trial changed = *trial;

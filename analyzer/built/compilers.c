@@ -198,7 +198,7 @@ static void add_source(Arena *arena, const Compilation *compilation, ProcessRequ
 }
 
 static ProcessRequest request_for(Arena *arena, const UnitCompiler *compiler, const StringList *deciding) {
-    static const char *const of_gcc[] = {"-g1", "-fopt-info-vec-optimized-missed-internals",
+    static const char *const of_gcc[] = {"-g1", "-fopt-info-vec-loop-optimized-missed-internals",
                                          "-fdiagnostics-color=never"};
     static const char *const of_clang[] = {
         "--no-default-config",   "-fno-crash-diagnostics",       "-gline-tables-only",

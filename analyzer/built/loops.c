@@ -60,7 +60,7 @@ static LineItems items_in(Arena *arena, const IndexedOutput *indexed, const Map 
 }
 
 typedef struct {
-    bool is_stated, is_vectorised, is_outer;
+    bool is_stated, is_vectorised, is_outer, is_interchanged;
     VectorRefusal refusal;
 } CompilerVerdict;
 
@@ -70,6 +70,7 @@ static CompilerVerdict verdict_in(const LineItems *remarks) {
     VEC_EACH (item, *remarks) {
         const VectorRemark *remark = *item;
         verdict.is_vectorised |= remark->is_vectorised;
+        verdict.is_interchanged |= remark->is_interchanged;
         if (verdict.refusal == REFUSAL_UNSTATED ||
             (verdict.refusal == REFUSAL_CONTROL && remark->refusal == REFUSAL_CALL))
             verdict.refusal = remark->refusal;
@@ -81,14 +82,14 @@ static CompilerVerdict verdict_in(const LineItems *remarks) {
 static CompilerVerdict verdict_on(Arena *arena, const IndexedOutput *indexed, const Node *node, const Node *around) {
     LineItems remarks = items_in(arena, indexed, &indexed->remarks, span_of(node));
     CompilerVerdict verdict = verdict_in(&remarks);
-    if (verdict.is_vectorised || !around || around->loc.line >= node->loc.line ||
-        !text_equal(around->loc.file, node->loc.file))
+    if (!around || around->loc.line >= node->loc.line || !text_equal(around->loc.file, node->loc.file))
         return verdict;
     SourceLoc header_end = {around->loc.file, around->loc.line, INT32_MAX};
     remarks = items_in(arena, indexed, &indexed->remarks, (SourceSpan){around->loc, header_end});
     CompilerVerdict outer = verdict_in(&remarks);
     outer.is_outer = true;
-    return outer.is_vectorised || !verdict.is_stated ? outer : verdict;
+    verdict.is_interchanged |= outer.is_interchanged;
+    return !verdict.is_vectorised && (outer.is_vectorised || !verdict.is_stated) ? outer : verdict;
 }
 
 /* One trip through a tight loop. */
@@ -212,12 +213,16 @@ bool loops_find(Arena *arena, const IndexedOutput *indexed, const char *symbol, 
     loop->counts = counts_of(found, node);
     loop->chooses = found->chooses;
     loop->vector_bits = is_library && !is_tight ? INT32_MAX : verdict.is_vectorised ? found->vector_bits : 0;
+    if (verdict.is_vectorised && !loop->vector_bits && !is_tight) /* its instructions went to another line */
+        loop->vector_bits = indexed->output.build.vector_bits;
+    loop->is_accepted = verdict.is_vectorised;
+    loop->is_interchanged = verdict.is_interchanged;
     loop->spans_outer = verdict.is_outer && loop->vector_bits > 0 && !is_library;
     loop->fuses = found->fuses;
     loop->gathers = found->gathers > 0;
     VectorRefusal of_all = indexed->output.build.refusal;
     loop->refusal = of_all == REFUSAL_LEVEL ? of_all : verdict.refusal;
-    bool has_code = instructions.count > 0;
+    bool has_code = instructions.count > 0 || verdict.is_vectorised;
     arena_release(&scratch);
     return has_code;
 }

@@ -34,7 +34,7 @@ void mnemonics_read_x86(const char *mnemonic, const char *operands, MachineInstr
         instruction->stores = is_written;
         instruction->loads = !is_written || !(bits || text_starts_with(mnemonic, "mov"));
     }
-    instruction->chooses = argument_matches(mnemonic, "cmov* *blend*");
+    instruction->chooses = argument_matches(mnemonic, "cmov* *blend* max[sp][sd] min[sp][sd]");
     if (!bits)
         return;
     bool is_packed = argument_matches(mnemonic, "*p[sdh]"),

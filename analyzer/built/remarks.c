@@ -71,7 +71,8 @@ static bool classify(const char *message, VectorRemark *remark) {
             remark->refusal = reasons[k].refusal;
             return true;
         }
-    return remark->is_vectorised;
+    remark->is_interchanged = strstr(message, "optimized: loops interchanged");
+    return remark->is_vectorised || remark->is_interchanged;
 }
 
 VectorRemarks remarks_read(Arena *arena, const char *messages) {

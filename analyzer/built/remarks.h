@@ -5,7 +5,7 @@
 
 typedef struct {
     SourceLoc loc; /* whose file has no folder */
-    bool is_vectorised;
+    bool is_vectorised, is_interchanged;
     VectorRefusal refusal; /* if it is not */
 } VectorRemark;
 typedef VEC(VectorRemark) VectorRemarks;

@@ -125,6 +125,14 @@ static void remark_on_options(const Study *study, const Scope *function) {
                             "the compiler's output was not read, as %s; the expected times go by its flags alone",
                             build->unread),
                NULL);
+    for (size_t k = 0; build && k < build->loops.count; k++)
+        if (build->loops.items[k].is_interchanged)
+            remark(study, function,
+                   arena_printf(arena,
+                                "the compiler interchanges the loop at line %d with the one around it; the figures are "
+                                "for the loops as written",
+                                build->loops.items[k].loc.line),
+                   "make the same interchange with `--with 'order ...'`");
     if (build && build->is_unoptimised)
         remark(study, function, "the expected times of an unoptimised build are rough, and leave out its calls",
                "give the `-O` flag of the build that matters, after `--`");

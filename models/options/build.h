@@ -28,10 +28,12 @@ typedef struct {
 /* A loop with no loop left in it once short ones are unrolled. */
 typedef struct {
     SourceLoc loc;
-    size_t node_count; /* under it, and */
-    bool reorder;      /* what it allowed, when it was compiled; a variant may differ */
-    int vector_bits;   /* 0 if it is scalar */
-    bool spans_outer;  /* its vectors hold iterations of the loop around it */
+    size_t node_count;    /* under it, and */
+    bool reorder;         /* what it allowed, when it was compiled; a variant may differ */
+    int vector_bits;      /* 0 if it is scalar */
+    bool spans_outer;     /* its vectors hold iterations of the loop around it */
+    bool is_accepted;     /* the vectoriser took it, though it may still add up one element after another */
+    bool is_interchanged; /* with the loop around it */
     VectorRefusal refusal;
     bool fuses;   /* it has fused multiply-adds */
     bool gathers; /* and gather instructions */

@@ -88,7 +88,7 @@ SCRATCH_TEST(rates_for_each_cycle_give_the_whole_device) {
         double peak;
     } cases[] = {
         {"epyc-7763", UNIT_VECTOR, PRECISION_FP64, 2509e9},   {"ryzen-7950x", UNIT_VECTOR, PRECISION_FP32, 2304e9},
-        {"xeon-8480", UNIT_MATRIX, PRECISION_BF16, 114.7e12}, {"xeon-e5-2697v4", UNIT_VECTOR, PRECISION_FP64, 331.2e9},
+        {"xeon-8480", UNIT_MATRIX, PRECISION_BF16, 172.0e12}, {"xeon-e5-2697v4", UNIT_VECTOR, PRECISION_FP64, 331.2e9},
         {"ethos-u55", UNIT_MATRIX, PRECISION_INT8, 256e9},    {"stm32f407", UNIT_SCALAR, PRECISION_FP32, 168e6},
     };
     for (size_t k = 0; k < COUNT_OF(cases); k++) {

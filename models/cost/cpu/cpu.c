@@ -38,7 +38,7 @@ static double saturation_cores(const Machine *machine, const Cost *cost) {
         return NAN;
     if (limit_is_level(cost->expected.held_by, machine_main_channel(machine)))
         per_core = used * one_core >= total || isnan(one_core) ? one_core : per_core;
-    double cores = ceil(total / per_core - 1e-9);
+    double cores = ceil(0.995 * total / per_core); /* what starting the threads costs asks for no further core */
     return cores <= machine->cores ? fmax(cores, 1) : NAN;
 }
 

@@ -31,7 +31,8 @@ static const CacheModel *cache_above(const Study *study, size_t channel) {
 
 /* lines x unforeseen share x latency / misses in flight. A prefetcher fails to foresee 1 / (1 + (n / training)^1.4) of
  * a run of n lines. Stores leave the core in order, so fewer of them overlap; loads overlap as far as the inner loop
- * runs, and some way across its ends. Lines that conflict share one set, so at most its ways are in flight. */
+ * runs, and some way across its ends. Lines that conflict share one set, so at most its ways are in flight;
+ * in the first cache, a store to one of them waits alone. */
 static double unforeseen_seconds(const Study *study, const Site *site, size_t channel, double in_flight,
                                  bool is_interrupted) {
     const Level *level = study->machine.channels.items[channel].level;
@@ -55,8 +56,9 @@ static double unforeseen_seconds(const Study *study, const Site *site, size_t ch
              0.5 * flow->read_bytes / line_bytes)
         in_flight = fmin(in_flight, CORE_FIGURE(target, misses.sparse)); /* its row has to be found anew */
     if (cache->ways && flow->conflict_bytes > 0.5 * flow_bytes(flow)) {
-        in_flight = fmin(in_flight, cache->ways);
-        lines += served_by(study, site, channel).write_bytes / line_bytes;
+        bool is_alone = channel == 1 && site->node->access.write && walk_jumps(target, site, line_bytes);
+        in_flight = is_alone ? 1 : fmin(in_flight, cache->ways);
+        lines += is_alone ? 0 : served_by(study, site, channel).write_bytes / line_bytes;
     }
     return fmax(lines * unforeseen * level->latency_seconds.value / in_flight, 0) / site->scope->threads;
 }
