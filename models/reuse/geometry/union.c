@@ -273,12 +273,13 @@ static bool overlap(const Grid *a, const Grid *b, int64_t line_bytes) {
            b->base < a->base + grid_extent(a, a->rank) + line_bytes;
 }
 
-/* The share of the grid's lines that none of the `others` holds, from evenly spread probes. */
+/* The share of the grid's lines that none of the `others` holds, from one probe in each of its equal parts. Even
+ * steps could keep time with the others' stride, and all meet them or all miss. */
 static double fresh_share(GridUnion *u, const Grid *grid, const Grid *others, size_t other_count) {
     int64_t fresh[PROBES];
     int count = PROBES;
     for (int probe = 0; probe < PROBES; probe++) {
-        int64_t run = (int64_t)(grid_runs(grid) * (probe + 0.5) / PROBES);
+        int64_t run = (int64_t)(grid_runs(grid) * (probe + (probe * 5 % PROBES + 0.5) / PROBES) / PROBES);
         int64_t byte = grid->base + (int64_t)((double)grid->run * (probe * 7 % PROBES + 0.5) / PROBES);
         for (int k = 0; k < grid->rank; k++) {
             byte += run % grid->count[k] * grid->stride[k];
