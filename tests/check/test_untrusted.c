@@ -9,6 +9,8 @@
 #include "analyzer/frontend/driver/arguments.h"
 #include "models/base/text.h"
 
+#include <string.h>
+
 static const char hostile_flags[] =
     "-fplugin=./plugin.so -fpass-plugin=./plugin.so -Xclang -load -Xclang ./plugin.so -Xclang -DOBEYED "
     "-Xpreprocessor -DOBEYED -mllvm -load=./plugin.so -Wp,-load,./plugin.so -B bin -Bbin -fno-integrated-cc1 "
@@ -106,6 +108,27 @@ SCRATCH_TEST(no_other_compilers_spelling_lets_a_flag_through) {
     }
 }
 
+SCRATCH_TEST(the_build_is_read_with_this_systems_compiler) {
+    static const char *const compilers[][2] = {{"bin/x86_64-linux-gnu-gcc", "gcc "}, {"bin/clang", "clang "}};
+    write_repository(scratch);
+    scratch_write(scratch, "repo/k.c",
+                  "#ifdef OBEYED\n#error obeyed\n#endif\n"
+                  "void f(double *a) { for (int i = 0; i < 1000; i++) a[i] *= 2; }\n");
+    for (size_t k = 0; k < COUNT_OF(compilers); k++) {
+        scratch_write(scratch, "repo/compile_commands.json",
+                      arena_printf(&scratch->arena,
+                                   "[{\"directory\": \".\", \"file\": \"k.c\", \"command\": \"%s -O3 -O@more "
+                                   "-fopt-info-vec=written -fdump-tree-all -fprofile-use=more -c k.c %s\"}]",
+                                   compilers[k][0], hostile_flags));
+        Run before = scratch_shell(scratch, "find repo | sort");
+        Run run = scratch_shell(scratch, "cd repo && PATH=bin:$PATH rafter -p . --target xeon-6148 --format json");
+        assert_true(text_starts_with(run_string(&run, "functions.0.built_with"), compilers[k][1]));
+        assert_null(strstr(run.out, "was not read"));
+        assert_near(run_number(&run, "functions.0.loops.0.vector_bits"), 128, 0);
+        assert_string_equal(scratch_shell(scratch, "find repo | sort").out, before.out);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_unit_test(a_compilation_database_is_not_obeyed),
@@ -113,6 +136,7 @@ int main(void) {
         scratch_unit_test(the_plugin_would_be_noticed),
         cmocka_unit_test(only_listed_flags_are_kept),
         scratch_unit_test(no_other_compilers_spelling_lets_a_flag_through),
+        scratch_unit_test(the_build_is_read_with_this_systems_compiler),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

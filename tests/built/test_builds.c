@@ -1,0 +1,131 @@
+/* The time of a given build. What GCC 12 and Clang 19 make of each loop was read from their assembly. */
+#include "tests/support/run.h"
+
+#include "models/base/text.h"
+
+#define INPUTS "tests/inputs/built/"
+
+static Run reported(Scratch *scratch, const char *arguments, const char *flags) {
+    Run run = scratch_shell(scratch, "rafter %s --format json -- %s", arguments, flags);
+    assert_status(run, 0);
+    return run;
+}
+
+static Run blended(Scratch *scratch, const char *options, const char *flags) {
+    const char *arguments = INPUTS "instructions.c --function blend --set n=1000 --warm";
+    return reported(scratch, arena_printf(&scratch->arena, "%s %s", arguments, options), flags);
+}
+
+static int vector_bits(Run run) { return (int)run_number(&run, "functions.0.loops.0.vector_bits"); }
+
+static double seconds(Run run) { return run_number(&run, "functions.0.expected_seconds"); }
+
+static bool finds(Run run, const char *rule) {
+    size_t k;
+    json_t *finding;
+    json_array_foreach (json_at(run.json, "findings"), k, finding)
+        if (text_equal(json_string_value(json_at(finding, "rule")), rule))
+            return true;
+    return false;
+}
+
+SCRATCH_TEST(the_vectors_are_those_of_the_build) {
+    const char *gcc = "--target xeon-6148 --compiler gcc";
+    Run scalar = blended(scratch, gcc, "-O2"), narrow = blended(scratch, gcc, "-O3");
+    assert_int_equal(vector_bits(scalar), 0);
+    assert_int_equal(vector_bits(narrow), 128);
+    assert_int_equal(vector_bits(blended(scratch, gcc, "-O3 -march=native")), 256);
+    assert_int_equal(vector_bits(blended(scratch, gcc, "-O3 -march=native -mprefer-vector-width=512")), 512);
+    assert_int_equal(vector_bits(blended(scratch, "--target xeon-6148", "-O2")), 128);
+    assert_true(seconds(scalar) > 2.5 * seconds(narrow));
+    assert_near(run_number(&scalar, "functions.0.seconds"), run_number(&narrow, "functions.0.seconds"), 1e-9);
+}
+
+SCRATCH_TEST(a_report_names_its_build) {
+    Run run = blended(scratch, "--target xeon-6148 --compiler gcc", "-O3 -march=native -Wall -DX");
+    assert_true(text_starts_with(run_string(&run, "functions.0.built_with"), "gcc "));
+    assert_true(text_ends_with(run_string(&run, "functions.0.built_with"), " -O3 -march=skylake-avx512"));
+    assert_true(json_is_null(json_at(blended(scratch, "--target xeon-6148", "-DX").json, "functions.0.built_with")));
+    assert_contains(RAFTER(scratch, "examples/stream.c", "--target", "xeon-6148").out, "well compiled");
+    assert_bad_input(RAFTER(scratch, "examples/stream.c", "--compiler", "tcc"), "`tcc`", "--compiler gcc");
+}
+
+SCRATCH_TEST(clang_builds_for_arm) {
+    scratch_write(scratch, "k.c", "void f(int n, float *restrict y) { for (int i = 0; i < n; i++) y[i] *= 3; }\n");
+    assert_int_equal(vector_bits(reported(scratch, "k.c --set n=1000 --target apple-m1", "-O2")), 128);
+    assert_int_equal(vector_bits(reported(scratch, "k.c --set n=1000 --target apple-m1", "-O1")), 0);
+}
+
+SCRATCH_TEST(a_store_of_a_byte_may_change_a_vectors_bound) {
+    Run run = reported(scratch, INPUTS "bytes.cpp --set 'v.size()=20000' --warm --target xeon-6148", "-O3");
+    assert_int_equal(vector_bits(run), 0);
+    assert_true(seconds(run) > 1.5 * run_number(&run, "functions.1.expected_seconds"));
+}
+
+SCRATCH_TEST(without_the_compiler_its_flags_decide) {
+    Run run = blended(scratch, "--target xeon-6148 --compiler gcc-99", "-O2");
+    assert_contains(run.out, "go by its flags alone");
+    assert_int_equal(vector_bits(run), 0);
+    assert_int_equal(vector_bits(blended(scratch, "--target xeon-6148 --compiler gcc-99", "-O3")), 128);
+}
+
+SCRATCH_TEST(a_file_is_compiled_once_and_only_for_a_costly_loop) {
+    scratch_write(scratch, "my-gcc", "#!/bin/sh\necho ran >> runs\nexec gcc \"$@\"\n");
+    scratch_write(scratch, "short.c", "void f(double *a) { for (int i = 0; i < 30; i++) a[i] *= 2; }\n");
+    scratch_shell(scratch, "chmod +x my-gcc");
+    reported(scratch, "short.c --target xeon-6148 --compiler ./my-gcc", "-O2");
+    assert_false(file_exists(scratch_path(scratch, "runs")));
+    reported(scratch, "check " INPUTS "instructions.c --target xeon-6148 --compiler ./my-gcc", "-O2");
+    assert_string_equal(scratch_read(scratch, "runs"), "ran\n");
+}
+
+SCRATCH_TEST(a_scalar_loop_is_reported_only_where_memory_lets_the_gain_through) {
+    const char *check = "check " INPUTS "instructions.c --function blend_often --target xeon-6148 --compiler gcc";
+    const char *cached = arena_printf(&scratch->arena, "%s --set n=1000,rounds=1e6", check);
+    Run run = reported(scratch, cached, "-O2");
+    assert_string_equal(run_string(&run, "findings.0.rule"), "not-vectorized");
+    assert_contains(run_string(&run, "findings.0.help"), "-O3");
+    assert_false(finds(reported(scratch, cached, "-O3"), "not-vectorized"));
+    scratch_write(scratch, "starved.yaml",
+                  "extends: xeon-6148\nmemory:\n  - {name: L1, size: 32 KiB, line: 64 B, bandwidth: 128 B/cycle}\n"
+                  "  - {name: DRAM, bandwidth: {measured: 20 GB/s, one_core: 2 GB/s}}\n");
+    run = reported(scratch,
+                   "check " INPUTS "instructions.c --function blend --set n=1e8 --compiler gcc "
+                   "--target starved.yaml",
+                   "-O2");
+    assert_string_equal(run_string(&run, "findings.0.rule"), "memory-bound");
+}
+
+SCRATCH_TEST(an_interchange_that_the_compiler_makes_is_not_advised) {
+    scratch_write(scratch, "k.c",
+                  "float a[1000][1000], b[1000][1000];\nvoid f(void) {\nfor (int i = 0; i < 1000; i++)\n"
+                  "for (int j = 1; j < 1000; j++)\na[j][i] = a[j - 1][i] + b[j][i];\n}\n");
+    assert_contains(reported(scratch, "k.c --target xeon-6148 --compiler gcc", "-O3").out, "compiler interchanges");
+    assert_false(finds(reported(scratch, "check k.c --target xeon-6148 --compiler gcc", "-O3"), "strided-access"));
+    assert_true(finds(reported(scratch, "check k.c --target xeon-6148", "-O3"), "strided-access"));
+}
+
+/* `maxss` takes 4 cycles on Skylake, and 1 to 2 on Zen. */
+SCRATCH_TEST(a_running_maximum_is_a_chain) {
+    scratch_write(
+        scratch, "k.c",
+        "float f(int n, const float *a) {\nfloat x = 0;\nfor (int i = 0; i < n; i++) if (a[i] > x) x = a[i];\n"
+        "return x; }\n");
+    Run run = reported(scratch, "k.c --set n=4000 --warm --target xeon-6148", "-O3");
+    assert_string_equal(run_string(&run, "functions.0.held_by"), "latency");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        scratch_unit_test(the_vectors_are_those_of_the_build),
+        scratch_unit_test(a_report_names_its_build),
+        scratch_unit_test(clang_builds_for_arm),
+        scratch_unit_test(a_store_of_a_byte_may_change_a_vectors_bound),
+        scratch_unit_test(without_the_compiler_its_flags_decide),
+        scratch_unit_test(a_file_is_compiled_once_and_only_for_a_costly_loop),
+        scratch_unit_test(a_scalar_loop_is_reported_only_where_memory_lets_the_gain_through),
+        scratch_unit_test(an_interchange_that_the_compiler_makes_is_not_advised),
+        scratch_unit_test(a_running_maximum_is_a_chain),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,78 @@
+/* What threads and latency cost. The limits come from published latencies, or are derived in the inputs' comments. */
+#include "tests/support/run.h"
+
+#include "models/base/text.h"
+
+#define THREADS "tests/inputs/built/threads.c"
+#define INSTRUCTIONS "tests/inputs/built/instructions.c"
+
+static Run reported(Scratch *scratch, const char *command, const char *function, const char *set) {
+    Run run =
+        scratch_shell(scratch, "rafter %s --function %s --set %s --target xeon-6148 --format json -- -fopenmp -mavx2",
+                      command, function, set);
+    assert_status(run, 0);
+    return run;
+}
+
+static double seconds(Scratch *scratch, const char *file, const char *function, const char *set) {
+    Run run = reported(scratch, arena_printf(&scratch->arena, "%s --warm", file), function, set);
+    return run_number(&run, "functions.0.expected_seconds");
+}
+
+static double slowdown(Scratch *scratch, const char *file, const char *slow, const char *fast, const char *set) {
+    return seconds(scratch, file, slow, set) / seconds(scratch, file, fast, set);
+}
+
+static void assert_advice(Scratch *scratch, const char *function, const char *set, const char *rule, const char *help) {
+    Run run = reported(scratch, "check " THREADS, function, set);
+    assert_string_equal(run_string(&run, "findings.0.rule"), rule);
+    assert_contains(run_string(&run, "findings.0.help"), help);
+}
+
+SCRATCH_TEST(an_atomic_sum_is_slower_than_a_serial_one) {
+    assert_true(slowdown(scratch, THREADS, "atomic", "serial", "n=1e6") > 3);
+    assert_advice(scratch, "atomic", "n=1e8", "thread-overhead", "reduction");
+}
+
+SCRATCH_TEST(each_fork_takes_time) {
+    assert_true(seconds(scratch, THREADS, "fork_each_row", "n=1e6,m=112") > 0.5);
+    assert_advice(scratch, "fork_each_row", "n=1e6,m=112", "thread-overhead", "the loop around it");
+}
+
+SCRATCH_TEST(the_busiest_thread_sets_the_time) {
+    assert_near(slowdown(scratch, THREADS, "in_blocks", "on_demand", "n=20000"), 1.95, 0.1);
+    assert_advice(scratch, "in_blocks", "n=20000", "load-imbalance", "schedule(dynamic");
+    assert_near(seconds(scratch, THREADS, "uneven", "n=1e5,rows=21") /
+                    seconds(scratch, THREADS, "uneven", "n=1e5,rows=20"),
+                2, 0.1);
+}
+
+SCRATCH_TEST(threads_that_store_to_one_line_pass_it_on) {
+    assert_true(slowdown(scratch, THREADS, "one_line", "own_lines", "n=1e7") > 2);
+    assert_advice(scratch, "one_line", "n=1e8", "false-sharing", "local variable");
+}
+
+SCRATCH_TEST(divides_take_their_time_and_squares_do_not) {
+    assert_near(slowdown(scratch, INSTRUCTIONS, "by_pow", "by_product", "n=2000"), 1, 0.1);
+    assert_true(slowdown(scratch, INSTRUCTIONS, "divide", "shift", "n=2000") > 10);
+    assert_true(slowdown(scratch, INSTRUCTIONS, "ring_by_remainder", "ring_by_test", "n=1e6,m=1000") > 3);
+    assert_true(slowdown(scratch, "tests/inputs/built/estimates.c", "exact", "estimate", "rounds=1e5") > 2);
+}
+
+SCRATCH_TEST(a_load_waits_for_the_one_that_gives_its_address) {
+    assert_in_range((int)(seconds(scratch, INSTRUCTIONS, "chase", "n=1e8") / 1e8 / 1e-9), 50, 150);
+    Run run = reported(scratch, INSTRUCTIONS, "through_memory", "n=1e6");
+    assert_in_range((int)(run_number(&run, "functions.0.cycles") / 1e6), 4, 6);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        scratch_unit_test(an_atomic_sum_is_slower_than_a_serial_one),
+        scratch_unit_test(each_fork_takes_time),
+        scratch_unit_test(the_busiest_thread_sets_the_time),
+        scratch_unit_test(threads_that_store_to_one_line_pass_it_on),
+        scratch_unit_test(divides_take_their_time_and_squares_do_not),
+        scratch_unit_test(a_load_waits_for_the_one_that_gives_its_address),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
