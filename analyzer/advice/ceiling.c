@@ -133,6 +133,22 @@ static Diagnosis for_functions(const Trial *trial, Remedy reorder) {
     return held_by(trial, special, reordering_action(trial, special), reorder, inexact_gain);
 }
 
+/* How many independent runs a hot loop has that stores its choices, as dynamic programming over many inputs does. */
+static double independent_runs(const Trial *trial) {
+    ScopeList hot = trial_hot_loops(trial);
+    bool chooses = false, stores = false;
+    double runs = 0;
+    if (!hot.count)
+        return 0;
+    SITES_EACH (site, trial->outline, hot.items[0]) {
+        chooses |= site_is_class(site, OP_COMPARE);
+        stores |= site_is_store(site) && !site->gathers;
+    }
+    for (const Scope *scope = hot.items[0]->parent; scope->node; scope = scope->parent)
+        runs = fmax(runs, scope->carries == CARRIES_NOTHING ? scope_trips(scope) : 0);
+    return chooses && stores ? runs : 0;
+}
+
 Diagnosis diagnose_ceiling(const Trial *trial) {
     const Cost *cost = &trial->base->cost;
     const Ceiling *ceiling = cost_holding_ceiling(cost);
@@ -164,6 +180,11 @@ Diagnosis diagnose_ceiling(const Trial *trial) {
     if (ceiling->kind == CEILING_LATENCY && cost->work.flops > cost->work.int_ops)
         return held_by(trial, ceiling, "work on several independent chains at once, such as rows or colours",
                        without_chain(cost), new_algorithm_gain);
+    double lanes = fmin(independent_runs(trial), trial->target->core.simd_bits.value / precision_bits(PRECISION_INT32));
+    if (ceiling->kind == CEILING_LATENCY && lanes > 1)
+        return held_by(trial, ceiling,
+                       "the runs of an outer loop are independent, so do several at once, one in each lane of a vector",
+                       (Remedy){.gain = fmin(lanes, cost->expected.headroom)}, new_algorithm_gain);
     return held_by(trial, ceiling, NULL, (Remedy){0}, inexact_gain);
 }
 

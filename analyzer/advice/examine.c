@@ -178,6 +178,7 @@ static Diagnosis main_cause(const Examination *examination, const Trial *trial) 
     /* A program shows what stays in cache between calls; for a function alone, or at assumed sizes, its footprint has
      * to tell. If all of a program's data fits, what waits is the first pass. */
     memory.is_minor |=
+        !memory.span.start.line && /* else it names an access that misses every cache */
         !outgrows_caches(examination, cost) &&
         !(subject_is_ranked(examination->subject) && cost->roof.bound == BOUND_MEMORY &&
           !onset_assumed_sizes(trial).count && outgrows_caches(examination, &examination->subject->function->cost));

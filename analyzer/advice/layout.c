@@ -1,5 +1,6 @@
 /* The rules about how a loop meets its arrays' layout: strided-access and cache-conflict. */
 #include "analyzer/advice/diagnosis.h"
+#include "analyzer/advice/onset.h"
 #include "analyzer/report/wording.h"
 #include "models/base/integer.h"
 #include "models/target/target.h"
@@ -61,6 +62,19 @@ static const Site *worst_stride(const Trial *trial, const Scope *loop) {
     return worst;
 }
 
+/* Where the lines stay in cache, a stride still keeps the loop from whole vectors. */
+static const Site *stride_in_core(const Trial *trial, const Scope *loop) {
+    const Limit held_by = trial_cost(trial, loop)->expected.held_by;
+    if (!limit_is_ceiling(held_by, CEILING_LOAD_STORE) && !limit_is_ceiling(held_by, CEILING_LATENCY) &&
+        !limit_is_ceiling(held_by, CEILING_NO_SIMD))
+        return NULL;
+    SITES_EACH (site, trial->outline, loop)
+        if (site_is_access(site) && site->runs > 0 && !site->gathers && inner_stride(site) >= line_bytes(trial) &&
+            !walks_structs(site))
+            return site;
+    return NULL;
+}
+
 /* The loop around `site` in which it moves least, if that is less than a line. */
 static const Scope *densest_loop(const Trial *trial, const Site *site) {
     const Scope *densest = NULL;
@@ -107,17 +121,18 @@ static Diagnosis describe_stride(const Trial *trial, const Site *site) {
     const Scope *loop = scope_host(site->scope);
     const ArrayCost *array = array_cost(trial_cost(trial, loop), site);
     double used = line_bytes(trial) * fmin(array->levels[0].read_bytes / array->levels[1].read_bytes, 1);
+    const char *harm = "has its elements moved one by one";
     if (!(used > 0) || inner_stride(site) > far_stride_lines * line_bytes(trial))
         used = (double)site->node->access.bytes;
+    if (wasted_bytes(array) > 0)
+        harm = arena_printf(trial->arena, "uses %.0f bytes of each %.0f-byte line", used, line_bytes(trial));
     return (Diagnosis){
         .rule = RULE_STRIDED_ACCESS,
         .span = diagnosis_span(site->node),
         .subject = site_name(site),
         .level = 1,
-        .message = arena_printf(trial->arena,
-                                "`%s` jumps %s on each iteration of the inner loop and uses %.0f bytes of "
-                                "each %.0f-byte line",
-                                site_name(site), quantity_bytes(inner_stride(site)).text, used, line_bytes(trial)),
+        .message = arena_printf(trial->arena, "`%s` jumps %s on each iteration of the inner loop and %s",
+                                site_name(site), quantity_bytes(inner_stride(site)).text, harm),
     };
 }
 
@@ -160,7 +175,9 @@ Diagnosis diagnose_stride(const Trial *trial) {
     Diagnosis found = {0};
     ScopeList hot = trial_hot_loops(trial);
     VEC_EACH (loop, hot) {
-        const Site *site = worst_stride(trial, *loop);
+        const Site *site = worst_stride(trial, *loop), *cached = site ? NULL : stride_in_core(trial, *loop);
+        if (cached && !onset_assumed_sizes(trial).count)
+            try_interchange(trial, cached, ample_gain, &found);
         if (!site)
             continue;
         /* Lines that only conflicts evict would have been used in full, so the stride is at fault only if another order
@@ -176,6 +193,15 @@ Diagnosis diagnose_stride(const Trial *trial) {
         const char *action =
             arena_printf(trial->arena, RULE_SPLIT_STRUCT "%s` in an array of its own", site->node->access.array->name);
         found.help = diagnosis_help(trial, action, &found.remedy);
+        const StructField *field = site->node->access.field;
+        if (field->spare_bytes)
+            VEC_PUSH(trial->arena, found.notes,
+                     note_new(NOTE_EVIDENCE, site->node->loc,
+                              arena_printf(
+                                  trial->arena,
+                                  "or order the struct's members by size, which saves %d of its %d bytes in padding",
+                                  (int)field->spare_bytes, (int)field->struct_bytes),
+                              NULL));
     }
     found.is_minor = found.remedy.gain < worthwhile_gain;
     return found;

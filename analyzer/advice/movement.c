@@ -1,5 +1,6 @@
 /* The rules about data that travels further or more often than it need: lost-reuse, fusable-loops and memory-bound. */
 #include "analyzer/advice/diagnosis.h"
+#include "analyzer/advice/onset.h"
 #include "analyzer/report/wording.h"
 #include "models/base/text.h"
 #include "models/target/target.h"
@@ -207,9 +208,45 @@ static bool waits_on_memory(const Cost *cost, double near_roof) {
             cost->traffic.intensity_range[1] > about_equal * cost->traffic.intensity);
 }
 
+/* The gather that reads most from main memory, if that is a good part of all, and most of its accesses go there. */
+static const Site *scattered_access(const Trial *trial, const Cost *cost) {
+    size_t last = cost->traffic.levels.count - 1;
+    double line = figure_or(trial->target->levels.items[0].line_bytes, INFINITY);
+    double most = missing_share / 2 * cost->traffic.levels.items[last].read_bytes;
+    const Site *worst = NULL;
+    VEC_EACH (array, cost->traffic.arrays)
+        VEC_EACH (site, trial->outline->sites)
+            if (site_is_access(site) && site->node->access.array->name == array->name && site->gathers &&
+                array->levels[last].read_bytes > fmax(missing_share * line * site->runs, most)) {
+                worst = site;
+                most = array->levels[last].read_bytes;
+            }
+    return worst;
+}
+
+/* It waits for latency, not for bandwidth. */
+static Diagnosis diagnose_scattered(const Trial *trial, const Site *site) {
+    bool is_chased = limit_is_ceiling(trial->base->cost.expected.held_by, CEILING_LATENCY);
+    return (Diagnosis){
+        .rule = RULE_MEMORY_BOUND,
+        .span = diagnosis_span(site->node),
+        .message = arena_printf(trial->arena, "if `%s` lands at random, each access waits for %s and the TLB%s",
+                                site_name(site), VEC_LAST(trial->base->cost.traffic.levels).name,
+                                is_chased ? ", one after another, as each gives the next one's place" : ""),
+        .help = is_chased
+                    ? "keep the nodes in an array, in the order that they are visited, or follow several chains at once"
+                    : "prefetch it some iterations ahead, put the array in huge pages, or sort the indices",
+
+    };
+}
+
 Diagnosis diagnose_memory_bound(const Trial *trial, const Cost *cost, double near_roof) {
     Arena *arena = trial->arena;
     const Cost *alone = &trial->base->cost;
+    const Site *scattered = scattered_access(trial, alone);
+    if (scattered && alone->expected.headroom >= costly_stride_slowdown && !trial->is_ranked &&
+        !onset_assumed_sizes(trial).count)
+        return diagnose_scattered(trial, scattered);
     if (!waits_on_memory(alone, near_roof))
         return (Diagnosis){0};
     const LevelCost *memory = &VEC_LAST(alone->traffic.levels);

@@ -26,7 +26,8 @@ double onset_cache_bytes(const Target *target, int threads) {
 static bool uses_size(const Trial *trial, const Expr *size) {
     VEC_EACH (scope, trial->outline->scopes) {
         const Node *node = (*scope)->node;
-        if (node && (expr_mentions(node->loop.lower, size) || expr_mentions(node->loop.upper, size)))
+        if (node && (expr_mentions(node->loop.lower, size) || expr_mentions(node->loop.upper, size) ||
+                     (node->loop.sharing.chunk && expr_mentions(node->loop.sharing.chunk, size))))
             return true;
     }
     VEC_EACH (site, trial->outline->sites)

@@ -1,5 +1,6 @@
 #include "analyzer/advice/set_up.h"
 
+#include "analyzer/advice/thresholds.h"
 #include "models/nest/names.h"
 #include "models/report/figures.h"
 
@@ -9,7 +10,11 @@ bool set_up_only_fills_or_prints(const Cost *cost) {
         read_bytes = read_bytes > 0 || write_bytes > 0 ? read_bytes : level->read_bytes;
         write_bytes += level->write_bytes;
     }
-    return write_bytes > 0 ? !(read_bytes > 0) : !(cost_work(cost) > 0);
+    return write_bytes > 0
+               ? !(read_bytes > 0)
+               : !(cost_work(cost) > 0) &&
+                     !(VEC_LAST(cost->traffic.levels).read_bytes > excess_traffic * cost->traffic.footprint_bytes &&
+                       cost->expected.headroom > costly_stride_slowdown);
 }
 
 bool set_up_is_held_by_effects(const LoopReport *loop) { return loop_hottest(loop)->node->loop.has_effects; }

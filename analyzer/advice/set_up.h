@@ -3,7 +3,7 @@
 
 #include "analyzer/advice/subjects.h"
 
-/* It loads nothing, or neither stores nor computes. */
+/* It loads nothing, or neither stores, computes nor searches far and wide. */
 bool set_up_only_fills_or_prints(const Cost *cost);
 
 /* Whether its loop with most time of its own also reads, prints or draws random numbers. The model has no time for

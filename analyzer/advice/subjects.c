@@ -7,6 +7,7 @@
 #include "analyzer/frontend/entry.h"
 #include "models/base/map.h"
 #include "models/base/text.h"
+#include "models/cost/compiler.h"
 #include "models/nest/tree.h"
 #include "models/report/figures.h"
 #include "models/sizes/launches.h"
@@ -19,10 +20,21 @@ typedef struct {
     Map by_place; /* to a place in `subjects` */
 } SubjectSearch;
 
+/* Such loops are part of the body around them, as those over an element's nodes are. */
+static bool is_tiny(const LoopReport *loop) {
+    const Loop *own = &loop->node->loop;
+    bool tiny = own->lower->kind == EXPR_CONSTANT && own->upper->kind == EXPR_CONSTANT &&
+                (double)own->upper->value - (double)own->lower->value <= compiler_habits.most_unrolled_trips;
+    VEC_EACH (inner, loop->loops)
+        tiny = tiny && is_tiny(*inner);
+    return tiny;
+}
+
 static bool drives_calls(const LoopReport *loop) {
     bool calls = false;
     VEC_EACH (inner, loop->loops)
-        calls |= (*inner)->call != loop->call && (*inner)->node->loop.origin == LOOP_SOURCE && (*inner)->loops.count;
+        calls |= (*inner)->call != loop->call && (*inner)->node->loop.origin == LOOP_SOURCE && (*inner)->loops.count &&
+                 !is_tiny(*inner);
     return calls && (loop->loops.count > 1 || loop->loops.items[0]->loops.count);
 }
 

@@ -32,6 +32,7 @@ static const double hot_loop_share = 0.15;    /* of a nest's time, in one innerm
 static const double level_share = 0.1;        /* of its time, at one level of memory; */
 static const double hidden_level_share = 0.3; /* more if it is compute-bound, where arithmetic hides transfers */
 static const double wasted_share = 0.1;       /* of a loop's traffic, fetched by one access and not used */
+static const double missing_share = 0.5;      /* of a gather's accesses: if more miss every cache, it is scattered */
 static const double conflict_share = 0.3;     /* of a level's traffic, due to set conflicts */
 static const double conflict_waste_share =
     0.9; /* of an array's wasted bytes: with this much, its stride is not at fault */

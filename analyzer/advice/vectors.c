@@ -21,6 +21,8 @@ static const struct {
                            "allow it, with `#pragma omp simd reduction(...)` or -ffast-math"},
     [REFUSAL_CALL] = {"it calls a function that the compiler cannot do on vectors",
                       "make the function's body visible to the compiler, as `static inline`"},
+    [REFUSAL_WRAPPING] = {"the compiler cannot tell how its addresses advance, as with an index that may wrap around",
+                          "index with a signed type or `size_t`"},
     [REFUSAL_CONTROL] =
         {"the compiler cannot turn its branches into choices",
          "compute both sides and always store, or add -fno-trapping-math and build for a processor with masks"},
@@ -61,19 +63,69 @@ static const Build *relenting(const Trial *trial, const Node *loop, bool is_cert
     return changed;
 }
 
-static Diagnosis diagnose_loop(const Trial *trial, const Node *loop) {
+/* What in a loop's source bears on a compiler's reasons. */
+typedef struct {
+    bool branches, jumps, scatters, calls, rounds, may_alias;
+} LoopTraits;
+
+static LoopTraits traits_of(const Trial *trial, const Scope *loop) {
+    LoopTraits traits = {0};
+    SITES_EACH (site, trial->outline, loop) {
+        traits.branches |= site->runs < site->scope->iterations || site_is_class(site, OP_COMPARE);
+        traits.calls |= site_is_class(site, OP_SPECIAL);
+        traits.rounds |= site_is_class(site, OP_CONVERT);
+        if (!site_is_access(site))
+            continue;
+        const Access *access = &site->node->access;
+        traits.scatters |= access->write && site->gathers;
+        traits.jumps |= site->gathers || !(fabs(site->stride_bytes[loop->depth]) <= (double)access->bytes);
+        traits.may_alias |= !access->array->is_restrict;
+    }
+    return traits;
+}
+
+/* A reason that the source does not bear out was given for some other version of the loop. */
+static VectorRefusal borne_out(VectorRefusal refusal, LoopTraits traits, const BuiltLoop *built) {
+    bool is_false = (refusal == REFUSAL_CONTROL && !traits.branches) || (refusal == REFUSAL_ACCESS && !traits.jumps) ||
+                    (refusal == REFUSAL_ALIASING && !traits.may_alias) ||
+                    (refusal == REFUSAL_CALL && !traits.calls && !traits.rounds && !(built && built->calls.count));
+    return is_false ? REFUSAL_UNSTATED : refusal == REFUSAL_WRAPPING && traits.jumps ? REFUSAL_ACCESS : refusal;
+}
+
+static const char *action_for(VectorRefusal refusal, LoopTraits traits) {
+    if (refusal == REFUSAL_CALL && traits.calls)
+        return "let it use the library's vector versions, with -ffast-math (Clang also needs -fveclib=libmvec)";
+    if (refusal == REFUSAL_CALL && traits.rounds)
+        return "build with -fno-trapping-math, for a processor that rounds vectors (-march=native)";
+    return refusals[refusal].action;
+}
+
+/* The gain counts only if the loop then runs on vectors: its own dependences may still forbid that. */
+static Remedy vectorised(const Trial *trial, const Scope *loop, bool is_certain) {
+    Trial changed = *trial;
+    changed.options.build = relenting(trial, loop->node, is_certain);
+    Remedy remedy = trial_changed(&changed, trial->nest);
+    changed.base = remedy.report;
+    return remedy.report && trial_cost(&changed, loop)->expected.vector_bits > 0 ? (Remedy){.gain = remedy.gain}
+                                                                                 : (Remedy){0};
+}
+
+static Diagnosis diagnose_loop(const Trial *trial, const Scope *scope) {
+    const Node *loop = scope->node;
     const Build *build = trial->options.build;
     const BuiltLoop *built = build_loop(build, loop);
-    VectorRefusal refusal = built ? built->refusal : build->refusal;
-    if (built ? built->vector_bits > 0 || built->is_accepted : !build->unread || refusal == REFUSAL_UNSTATED)
+    LoopTraits traits = traits_of(trial, scope);
+    VectorRefusal refusal = borne_out(built ? built->refusal : build->refusal, traits, built);
+    bool goes_by_flags = (build->unread || loop->loop.origin == LOOP_LIBRARY) && refusal != REFUSAL_UNSTATED;
+    bool is_partial = built && built->node_count != build_node_count(loop); /* it is only around the trial's loops */
+    if (is_partial || traits.scatters || scope->carries == CARRIES_SEQUENCE ||
+        (built ? built->vector_bits > 0 || built->is_accepted : !goes_by_flags))
         return (Diagnosis){0};
     const char *flags = built ? flags_for_calls(built) : NULL;
-    Trial changed = *trial;
-    changed.options.build = relenting(trial, loop, flags);
-    Remedy remedy = {.gain = trial_changed(&changed, trial->nest).gain};
+    Remedy remedy = vectorised(trial, scope, flags);
     const char *reason = flags ? refusals[REFUSAL_CALL].reason : refusals[refusal].reason;
     const char *action = flags ? arena_printf(trial->arena, "build with %s%s", build->refusal ? "-O3 " : "", flags)
-                               : refusals[refusal].action;
+                               : action_for(refusal, traits);
     return (Diagnosis){
         .rule = RULE_NOT_VECTORIZED,
         .span = diagnosis_span(loop),
@@ -90,7 +142,7 @@ Diagnosis diagnose_vectors(const Trial *trial) {
         return best;
     ScopeList hot = trial_hot_loops(trial);
     VEC_EACH (loop, hot) {
-        Diagnosis found = diagnose_loop(trial, (*loop)->node);
+        Diagnosis found = diagnose_loop(trial, *loop);
         if (found.remedy.gain > fmax(best.remedy.gain, slight_gain))
             best = found;
     }

@@ -20,16 +20,32 @@ typedef struct {
     const char *function;
 } AssemblyReader;
 
+/* Turns the assembler's string after the quote at `at` into plain text, in place. Returns what follows it. */
+static char *unquote(char *at) {
+    char *out = ++at;
+    while (*at && *at != '"') {
+        bool is_escaped = *at == '\\' && at[1];
+        at += is_escaped;
+        if (is_escaped && strspn(at, "01234567") >= 3) {
+            *out++ = (char)((at[0] - '0') << 6 | (at[1] - '0') << 3 | (at[2] - '0'));
+            at += 3;
+        } else {
+            *out++ = *at++;
+        }
+    }
+    at += *at == '"';
+    *out = '\0';
+    return at;
+}
+
 /* `.file 1 "name"`, or with a folder before the name. */
 static void read_file(AssemblyReader *reader, char *rest) {
-    char *quoted = NULL, *close = strrchr(rest, '"');
-    size_t number = strtoul(rest, &quoted, 10);
-    if (quoted == rest || !close)
-        return;
-    *close = '\0';
-    const char *open = strrchr(quoted, '"');
-    if (open)
-        map_put(reader->arena, &reader->files, (void *)(number + 1), path_name(open + 1));
+    char *at = NULL;
+    size_t number = strtoul(rest, &at, 10);
+    for (char *quote = at == rest ? NULL : strchr(at, '"'); quote; quote = strchr(at, '"')) {
+        at = unquote(quote);
+        map_put(reader->arena, &reader->files, (void *)(number + 1), path_name(quote + 1));
+    }
 }
 
 static void read_place(AssemblyReader *reader, char *rest) {

@@ -63,7 +63,9 @@ static const char *system_program(Arena *arena, const UnitCompiler *compiler) {
 static const char *program_for(Arena *arena, const FrontendRequest *request, const UnitCompiler *compiler) {
     const char *own = compiler->unit->unmarked.compiler;
     const char *typed = request->compiler ? request->compiler : request->trusts_compilers ? own : NULL;
-    if (!typed || argument_matches(typed, "gcc g++ clang clang++") || family_of_name(typed) == FAMILY_OTHER)
+    bool names_family =
+        typed && (request->compiler || compiler->is_cross) && argument_matches(typed, "gcc g++ clang clang++");
+    if (!typed || names_family || family_of_name(typed) == FAMILY_OTHER)
         return system_program(arena, compiler);
     return strchr(typed, '/') ? (file_exists(typed) ? typed : NULL) : find_program(arena, typed);
 }
@@ -122,7 +124,8 @@ static StringList deciding_flags(Arena *arena, const UnitCompiler *compiler, con
     for (size_t k = 0; k < COUNT_OF(lists); k++)
         VEC_EACH (given, *lists[k]) {
             const char *flag = for_processor(arena, compiler, *given, processor);
-            if (flag && (k == 0 ? !text_starts_with(flag, "-O") : argument_matches(flag, "-m[!l]* -ml[!l]*")))
+            if (flag && (k == 0 ? !text_starts_with(flag, "-O")
+                                : argument_matches(flag, "-m[!l]* -ml[!l]*") && !strings_contain(lists[0], flag)))
                 VEC_PUSH(arena, flags, flag);
         }
     return flags;
@@ -150,6 +153,8 @@ static Build build_by_flags(Arena *arena, const UnitCompiler *compiler, const St
     int bits = compiler->is_arm || !(is_recent || last_flag(flags, "-mavx*"))                         ? 128
                : text_equal(last_flag(flags, "-mprefer-vector-width=*"), "-mprefer-vector-width=512") ? 512
                                                                                                       : 256;
+    if (compiler->is_arm && last_flag(flags, "-mcpu=*"))
+        bits = (int)figure_or(compiler->target->core.simd_bits, bits);
     return (Build){.text = arena_printf(arena, "%s%s%s %s", compiler->name, version ? " " : "", version ? version : "",
                                         strings_join(arena, flags, " ")),
                    .vector_bits = bits,
@@ -198,12 +203,18 @@ static void add_source(Arena *arena, const Compilation *compilation, ProcessRequ
 }
 
 static ProcessRequest request_for(Arena *arena, const UnitCompiler *compiler, const StringList *deciding) {
-    static const char *const of_gcc[] = {"-g1", "-fopt-info-vec-loop-optimized-missed-internals",
-                                         "-fdiagnostics-color=never"};
-    static const char *const of_clang[] = {
-        "--no-default-config",   "-fno-crash-diagnostics",       "-gline-tables-only",
-        "-Wno-everything",       "-fno-caret-diagnostics",       "-fno-color-diagnostics",
-        "-Rpass=loop-vectorize", "-Rpass-missed=loop-vectorize", "-Rpass-analysis=loop-vectorize"};
+    /* GCC loads a precompiled header, which holds pointers to its own code, only in place of the first include. */
+    static const char *const of_gcc[] = {
+        "-g1",      "-w",       "-fopt-info-vec-loop-optimized-missed-internals", "-fdiagnostics-color=never",
+        "-include", "/dev/null"};
+    static const char *const of_clang[] = {"-fno-crash-diagnostics",
+                                           "-gline-tables-only",
+                                           "-Wno-everything",
+                                           "-fno-caret-diagnostics",
+                                           "-fno-color-diagnostics",
+                                           "-Rpass=loop-vectorize",
+                                           "-Rpass-missed=loop-vectorize",
+                                           "-Rpass-analysis=loop-vectorize"};
     const Compilation *compilation = &compiler->unit->unmarked;
     ProcessRequest request = {.most_seconds = compilation->timeout_seconds,
                               .most_output_bytes = most_output_bytes,
@@ -213,9 +224,10 @@ static ProcessRequest request_for(Arena *arena, const UnitCompiler *compiler, co
     strings_append(arena, words, (const char *[]){compiler->program, "-S", "-o", "-"}, 4);
     if (compiler->family == FAMILY_GCC) {
         strings_append(arena, words, of_gcc, COUNT_OF(of_gcc));
-        VEC_PUSH(arena, *words, "-w");
     } else {
         strings_append(arena, words, of_clang, COUNT_OF(of_clang));
+        if (text_equal(compiler->program, clang_program())) /* older ones lack the flag, and were named by the user */
+            VEC_PUSH(arena, *words, "--no-default-config");
         if (compiler->is_cross)
             VEC_PUSH(arena, *words, compiler->is_arm ? "--target=aarch64-linux-gnu" : "--target=x86_64-linux-gnu");
     }
@@ -238,6 +250,19 @@ static const char *failure_of(Arena *arena, const UnitCompiler *compiler, const 
                         (int)fmin((double)strcspn(error, "\n"), 120), error);
 }
 
+/* Why it is not to be run; or NULL. A driver hands the file's bare name on to its next stage. */
+static const char *obstacle_of(Arena *arena, const UnitCompiler *compiler) {
+    if (compiler->family == FAMILY_OTHER)
+        return "it is neither GCC nor Clang";
+    if (!compiler->program)
+        return arena_printf(arena, "this system has no %s%s", compiler->name,
+                            !compiler->is_cross ? ""
+                            : compiler->is_arm  ? " for AArch64"
+                                                : " for x86-64");
+    const char *path = flags_resolve_path(arena, NULL, compiler->unit->unmarked.path);
+    return path_name(path)[0] == '@' ? "a compiler would take a name that starts with `@` for a file of options" : NULL;
+}
+
 /* A compiler that is older than the processor refuses its name before it reads the file, and the next is tried. */
 UnitOutput compiler_output(Arena *arena, const UnitCompiler *compiler, bool runs) {
     UnitOutput output = {0};
@@ -245,14 +270,8 @@ UnitOutput compiler_output(Arena *arena, const UnitCompiler *compiler, bool runs
         const char *processor = strsep(&names, " ");
         StringList flags = deciding_flags(arena, compiler, argument_is_plain(processor) ? processor : "generic");
         output.build = build_by_flags(arena, compiler, &flags, NULL);
-        if (runs && !compiler->program)
-            output.build.unread = compiler->family == FAMILY_OTHER
-                                      ? "it is neither GCC nor Clang"
-                                      : arena_printf(arena, "this system has no %s%s", compiler->name,
-                                                     !compiler->is_cross ? ""
-                                                     : compiler->is_arm  ? " for AArch64"
-                                                                         : " for x86-64");
-        if (!runs || !compiler->program)
+        output.build.unread = runs ? obstacle_of(arena, compiler) : NULL;
+        if (!runs || output.build.unread)
             break;
         ProcessRequest request = request_for(arena, compiler, &flags);
         ProcessResult result;

@@ -64,15 +64,17 @@ typedef struct {
     VectorRefusal refusal;
 } CompilerVerdict;
 
-/* The first reason is the real one, but a call comes before the branch that it causes. */
+/* GCC's reasons for the loop around, for other widths and for straight-line code land on the same lines. So the first
+ * counts, unless it is a vague one and another names a call or the bound. */
 static CompilerVerdict verdict_in(const LineItems *remarks) {
     CompilerVerdict verdict = {.is_stated = remarks->count > 0};
     VEC_EACH (item, *remarks) {
         const VectorRemark *remark = *item;
         verdict.is_vectorised |= remark->is_vectorised;
         verdict.is_interchanged |= remark->is_interchanged;
+        bool is_vague = verdict.refusal == REFUSAL_CONTROL || verdict.refusal == REFUSAL_ACCESS;
         if (verdict.refusal == REFUSAL_UNSTATED ||
-            (verdict.refusal == REFUSAL_CONTROL && remark->refusal == REFUSAL_CALL))
+            (is_vague && (remark->refusal == REFUSAL_CALL || remark->refusal == REFUSAL_BOUND)))
             verdict.refusal = remark->refusal;
     }
     return verdict;

@@ -33,6 +33,8 @@ static const struct {
     {"number of iterations cannot be computed", REFUSAL_BOUND},
     {"statement clobbers memory", REFUSAL_CALL},
     {"function is not vectorizable", REFUSAL_CALL},
+    {"evolution of base is not affine", REFUSAL_WRAPPING},
+    {"evolution of offset is not affine", REFUSAL_WRAPPING},
     {"possible dependence between data-refs", REFUSAL_DEPENDENCE},
     {"unsupported use in stmt", REFUSAL_DEPENDENCE},
     {"possible alias involving", REFUSAL_ALIASING},

@@ -172,6 +172,8 @@ void diagnostics_write_totals(Text *out, const Results *results) {
     write_dropped_flags(out, &results->dropped_flags);
     write_skipped(out, results->skipped_by_name);
     Arena *arena = out->arena;
+    for (size_t k = 0; k < results->builds.count && k < SKIPPED_SHOWN; k++)
+        text_printf(out, "Times are for %s.\n", terminal_safe(arena, results->builds.items[k]));
     size_t warnings = results_count(results, SEVERITY_WARNING), errors = results_count(results, SEVERITY_ERROR);
     size_t known = 0, failed = 0;
     VEC_EACH (diagnostic, results->diagnostics)

@@ -139,6 +139,8 @@ json_t *document_from_results(Arena *arena, const Results *results) {
     VEC_EACH (problem, results->errors)
         json_array_append_new(errors, error_object(problem));
     json_put_texts(document, "files", &results->files);
+    if (results->builds.count)
+        json_put_texts(document, "builds", &results->builds);
     if (results->skipped_by_name.count)
         json_put_texts(document, "skipped_by_name", &results->skipped_by_name);
     if (results->dropped_flags.count)
@@ -176,6 +178,8 @@ json_t *document_from_run(Arena *arena, const Frontend *frontend, const Report *
     }
     VEC_EACH (function, report->functions) {
         json_array_append_new(results.functions, in_full ? json_function(*function, &(View){0}) : name_of(*function));
+        if ((*function)->build)
+            strings_add_once(arena, &results.builds, wording_build(arena, (*function)->build));
         VEC_EACH (note, (*function)->cost.notes)
             if (note->code == NOTE_FLAG_DROPPED)
                 strings_add_once(arena, &results.dropped_flags, note->message);

@@ -264,6 +264,9 @@ bool results_add(Arena *arena, Results *results, const json_t *document, const c
     json_array_foreach (json_object_get(document, "dropped_flags"), index, item)
         if (json_is_string(item))
             add_name(arena, results, &results->dropped_flags, "flags", arena_strdup(arena, json_string_value(item)));
+    json_array_foreach (json_object_get(document, "builds"), index, item)
+        if (json_is_string(item))
+            add_name(arena, results, &results->builds, "build", arena_strdup(arena, json_string_value(item)));
     json_array_foreach (json_object_get(document, "skipped_by_name"), index, item)
         if (json_is_string(item))
             add_name(arena, results, &results->skipped_by_name, "skipped",

@@ -65,6 +65,7 @@ typedef struct {
     StringList function_names, size_names;
     StringList dropped_flags;   /* a sentence for each file that was read without some of its flags */
     StringList skipped_by_name; /* as in a report */
+    StringList builds;          /* that the times are for */
     Map seen;
 } Results;
 

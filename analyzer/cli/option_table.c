@@ -177,7 +177,7 @@ static const Option rows[] = {
     {"roofs", 0, "measured|nominal", MODELLERS | COMMAND_TARGETS, parse_roofs, 0,
      "measured roofs where the target has them (default), or the data sheet's"},
     {"clock", 0, "FREQUENCY", MODELLERS, parse_clock, 0, "the processor's clock, such as 216MHz"},
-    {"compiler", 0, "NAME", MODELLERS, option_text, AT(compiler),
+    {"compiler", 0, "NAME", MODELLERS & ~COMMAND_VERIFY, option_text, AT(compiler),
      "expected times are for this compiler and the flags given: gcc, clang, or a program of either family"},
     {"warm", 0, NULL, MODELLERS, option_flag, AT(analysis.warm),
      "the steady state of a function that is called again and again"},

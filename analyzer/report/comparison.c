@@ -120,6 +120,7 @@ static void write_variant(CsvSheet *sheet, const Comparison *comparison, const V
     csv_text_column(sheet, "certainty", certainty_name(cost->certainty));
     if (view->per)
         csv_number_column(sheet, "per_count", per_count(view->per, report, NULL));
+    csv_text_column(sheet, "built_with", report->build ? report->build->text : NULL);
     csv_end(&sheet->row);
 }
 

@@ -94,6 +94,7 @@ static void write_rows(LoopSheet *sheet, const FunctionReport *function, const L
         csv_number_column(&sheet->csv, "cycles_per", figures.cycles);
         csv_number_column(&sheet->csv, "joules_per", figures.joules);
     }
+    csv_text_column(&sheet->csv, "built_with", function->build ? function->build->text : NULL);
     csv_end(&sheet->csv.row);
     const LoopReportList *inner = loop ? &loop->loops : &function->loops;
     VEC_EACH (each, *inner)

@@ -86,6 +86,11 @@ const char *wording_set(Arena *arena, const StringList *settings) {
     return arena_printf(arena, "--set %s%s%s", quote, list, quote);
 }
 
+const char *wording_build(Arena *arena, const Build *build) {
+    return build->unread ? arena_printf(arena, "%s (by its flags alone, as %s)", build->text, build->unread)
+                         : build->text;
+}
+
 const char *wording_conditions(Arena *arena, const FunctionReport *function) {
     return wording_loop_conditions(arena, function, NULL);
 }

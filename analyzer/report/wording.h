@@ -34,6 +34,8 @@ const char *wording_sizes(Arena *arena, const FunctionReport *function);
 StringList wording_known_sizes(Arena *arena, const char *sizes);
 /* How it is taken to run: "1 core, loops as written, measured roofs". */
 const char *wording_conditions(Arena *arena, const FunctionReport *function);
+/* Its text, and why its output was not read if it was not. */
+const char *wording_build(Arena *arena, const Build *build);
 const char *wording_loop_conditions(Arena *arena, const FunctionReport *function, const LoopReport *loop);
 /* "FLOPs = 2*n^3", and the like for footprint and best intensity: all but plain numbers. */
 StringList wording_formulas(Arena *arena, const Cost *cost);

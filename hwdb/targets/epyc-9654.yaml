@@ -18,6 +18,7 @@ compute:
   int8: [128 op/cycle, derived, cpufp]
   scalar: {fp64: [4 FLOP/cycle, derived, OSACA], fp32: 4 FLOP/cycle, int64: 4 op/cycle, int32: 4 op/cycle}
 core:
+  tlb: {entries: [3072, unverified]}
   transfer: [110 ns, unverified]
   simd: 512 bit
   registers: 2 KiB

@@ -9,6 +9,7 @@ clock: [4.5 GHz, datasheet, cpu-specs]
 launch: [2.2 us, unverified]
 power: [170 W, datasheet, cpu-specs]
 core:
+  tlb: {entries: [3072, unverified]}
   transfer: [45 ns, unverified]
 memory:
   - name: DRAM

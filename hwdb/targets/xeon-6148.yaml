@@ -17,6 +17,7 @@ compute:
   int8: 128 op/cycle
   scalar: {fp64: 4 FLOP/cycle, fp32: 4 FLOP/cycle, int64: 4 op/cycle, int32: 4 op/cycle}
 core:
+  tlb: {entries: [1536, unverified]}
   transfer: [48 ns, unverified]
   forward: [5, unverified]
   simd: [512 bit, datasheet, cpu-specs]

@@ -15,6 +15,7 @@ compute:
   scalar: {basis: unverified, fp64: [4 FLOP/cycle, derived, OSACA], fp32: 4 FLOP/cycle, int64: 4 op/cycle,
            int32: 4 op/cycle}
 core:
+  tlb: {entries: [1024, unverified]}
   transfer: [45 ns, unverified]
   basis: unverified
   simd: [256 bit, datasheet, Kerncraft]

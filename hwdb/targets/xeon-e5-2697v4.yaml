@@ -9,6 +9,7 @@ source: Kerncraft
 cores: [9, datasheet, Kerncraft]
 launch: [1.8 us, unverified]
 core:
+  tlb: {entries: [1536, unverified]}
   transfer: [44 ns, unverified]
   forward: [5, unverified]
   basis: unverified

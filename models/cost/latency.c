@@ -39,6 +39,16 @@ static bool goes_through_memory(const Study *study, const Chain *chain) {
     return chain->distance > 1 || load->node->access.is_volatile || is_conditional;
 }
 
+/* The miss goes to whichever member of a node is read first. */
+static double node_read_bytes(const Study *study, const Site *load, size_t channel) {
+    double bytes = 0;
+    SITES_EACH (site, study->outline, load->scope)
+        if (site_is_access(site) && site->node->access.array == load->node->access.array &&
+            site->node->operands[1] == load->node->operands[1])
+            bytes += study_flows(study, site)[channel].read_bytes;
+    return bytes;
+}
+
 /* Of a load whose address is the result of the one before, so that no prefetcher foresees it. */
 static double chased_cycles(const Study *study, const Site *load) {
     const Machine *machine = &study->machine;
@@ -51,8 +61,7 @@ static double chased_cycles(const Study *study, const Site *load) {
         size_t channel = k < machine->cache_count ? k : machine_main_channel(machine);
         double line = (double)study->plan.models.items[study->plan.levels[k - 1].whole].line_bytes;
         double latency = fmax(machine->channels.items[channel].level->latency_seconds.value, above);
-        seconds +=
-            fmax(fmin(study_flows(study, load)[channel].read_bytes / line / load->runs, 1) * (latency - above), 0);
+        seconds += fmax(fmin(node_read_bytes(study, load, channel) / line / load->runs, 1) * (latency - above), 0);
         above = latency;
     }
     return seconds * machine->clock_hz;

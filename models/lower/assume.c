@@ -517,7 +517,7 @@ void assume_sizes(const Nest *nest, Bindings *bindings, double largest_cache_byt
 
 Bindings bindings_resolve(Arena *arena, const Nest *nest, const SettingList *settings, double largest_cache_bytes) {
     Bindings bindings = bindings_given(arena, nest, settings);
-    if (nest->branches.count && name_is_program(nest->name))
+    if (nest->branches.count)
         refills_assume(nest, &bindings);
     assume_sizes(nest, &bindings, largest_cache_bytes);
     pitch_set_rows(nest, &bindings);

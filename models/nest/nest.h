@@ -198,6 +198,7 @@ typedef struct {
     const char *name;     /* `x`, `position.y`, `v` for `v[2]`; NULL if the debug information has none */
     int64_t offset_bytes; /* in the struct; where the access walks a member array, of the first element that it meets */
     int64_t struct_bytes;
+    int64_t spare_bytes; /* of padding, that the struct would lose with its members in order of size */
 } StructField;
 
 /* A load, or a store of operands[0]. For a gather or scatter, operands[1] yields the index. */

@@ -14,6 +14,7 @@ typedef enum {
     REFUSAL_DEPENDENCE,
     REFUSAL_REDUCTION,
     REFUSAL_CALL,
+    REFUSAL_WRAPPING,
     REFUSAL_CONTROL,
     REFUSAL_ACCESS, /* it has no instructions for the way that memory is accessed */
     REFUSAL_COST,

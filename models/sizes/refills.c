@@ -1,5 +1,6 @@
 #include "models/sizes/refills.h"
 
+#include "models/nest/names.h"
 #include "models/nest/tree.h"
 
 static const double rare = 0.001;
@@ -46,12 +47,20 @@ static void make_rare(RefillSearch *search, const Expr *condition) {
     make_rare(search, no);
 }
 
+static bool runs_library_loop(const NodeList *body) {
+    VEC_EACH (node, *body)
+        if ((*node)->kind == NODE_LOOP && (*node)->loop.origin == LOOP_LIBRARY)
+            return true;
+    return false;
+}
+
 static void regard_node(Node *node, void *context) {
     RefillSearch *search = context;
     if (node->kind == NODE_OPERATION && node->operation.op_class == OP_COMPARE)
         map_put_string(&search->arena, &search->tests, loc_key(&search->arena, node->loc), node);
     if (node->kind != NODE_GUARD || !expr_has(node->guard.condition, EXPR_BRANCH) ||
-        !tree_loop_height(&node->guard.body))
+        !tree_loop_height(&node->guard.body) ||
+        !(name_is_program(search->nest->name) || runs_library_loop(&node->guard.body)))
         return;
     search->stores = search->seen = (Map){0};
     nodes_walk(&node->guard.body, note_store, search);

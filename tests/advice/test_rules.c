@@ -339,6 +339,26 @@ TEST(on_a_gpu_the_order_of_the_loops_is_not_the_sources_fault) {
     arena_release(&arena);
 }
 
+TEST(a_stride_that_stays_in_cache_still_costs_its_vectors) {
+    Arena arena = {0};
+    TestSource source = example("examples/dense.c", "matmul_ijk", "n=150");
+    const Finding *finding = expect(&arena, source, "strided-access");
+    assert_contains(finding->message, "one by one");
+    assert_remedy_works(&arena, source, finding);
+    arena_release(&arena);
+}
+
+TEST(a_struct_with_holes_is_told_so) {
+    Arena arena = {0};
+    TestSource source = {
+        .source =
+            "struct s { int i; long l; short h; double d; char c; };\n"
+            "long f(int n, const struct s *p) { long t = 0; for (int k = 0; k < n; k++) t += p[k].i; return t; }\n",
+        .set = "n=1e7"};
+    assert_contains(expect(&arena, source, "strided-access")->notes.items[0].message, "16 of its 40 bytes");
+    arena_release(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(column_walks_get_an_interchange),
@@ -364,6 +384,8 @@ int main(void) {
         cmocka_unit_test(a_helpers_loop_is_reported_once),
         cmocka_unit_test(rules_are_switched_off_by_flags_and_comments),
         cmocka_unit_test(on_a_gpu_the_order_of_the_loops_is_not_the_sources_fault),
+        cmocka_unit_test(a_stride_that_stays_in_cache_still_costs_its_vectors),
+        cmocka_unit_test(a_struct_with_holes_is_told_so),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -47,6 +47,8 @@ SCRATCH_TEST(a_report_names_its_build) {
     assert_true(text_ends_with(run_string(&run, "functions.0.built_with"), " -O3 -march=skylake-avx512"));
     assert_true(json_is_null(json_at(blended(scratch, "--target xeon-6148", "-DX").json, "functions.0.built_with")));
     assert_contains(RAFTER(scratch, "examples/stream.c", "--target", "xeon-6148").out, "well compiled");
+    run = RAFTER(scratch, "check", "examples/stream.c", "--target", "xeon-6148", "--compiler", "gcc-99", "--", "-O2");
+    assert_contains(run.out, "Times are for gcc -O2 (by its flags alone");
     assert_bad_input(RAFTER(scratch, "examples/stream.c", "--compiler", "tcc"), "`tcc`", "--compiler gcc");
 }
 
@@ -115,6 +117,36 @@ SCRATCH_TEST(a_running_maximum_is_a_chain) {
     assert_string_equal(run_string(&run, "functions.0.held_by"), "latency");
 }
 
+SCRATCH_TEST(the_reason_is_one_that_the_loop_bears_out) {
+    static const char *const loops[][2] = {
+        {"for (int i = 0; i < *n; i++) k[i] += i;", "copy the bound"},
+        {"for (int i = 0; i < 2048; i++) a[i] += floorf(b[i]);", "-fno-trapping-math"},
+        {"for (unsigned i = 0; i < m; i++) a[i + m] += b[i + m];", "signed"},
+        {"for (int i = 0; i < 2048; i++) a[k[i] & 63] += b[i] / (b[i] + 1);", NULL},
+    };
+    for (size_t k = 0; k < COUNT_OF(loops); k++) {
+        scratch_write(scratch, "k.c",
+                      arena_printf(&scratch->arena,
+                                   "#include <math.h>\n"
+                                   "void f(const int *n, unsigned m, int *k, float *restrict a, float *restrict b) {\n"
+                                   "for (int r = 0; r < 100000; r++)\n%s\n}\n",
+                                   loops[k][0]));
+        const char *set = k == 0 ? "--set 'n[0]=2000'" : k == 2 ? "--set m=2000" : "";
+        Run run = reported(scratch,
+                           arena_printf(&scratch->arena, "check k.c --target xeon-6148 --compiler gcc %s", set), "-O3");
+        assert_int_equal(finds(run, "not-vectorized"), loops[k][1] != NULL);
+        if (loops[k][1])
+            assert_contains(run_string(&run, "findings.0.help"), loops[k][1]);
+    }
+}
+
+SCRATCH_TEST(a_files_name_changes_nothing) {
+    const char *options = "--function blend --set n=1000 --warm --target xeon-6148 --compiler gcc";
+    scratch_shell(scratch, "cp " INPUTS "instructions.c 'ü \"q\".c'");
+    Run odd = reported(scratch, arena_printf(&scratch->arena, "'ü \"q\".c' %s", options), "-O1");
+    assert_near(seconds(odd), seconds(blended(scratch, "--target xeon-6148 --compiler gcc", "-O1")), 1e-9);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_unit_test(the_vectors_are_those_of_the_build),
@@ -126,6 +158,8 @@ int main(void) {
         scratch_unit_test(a_scalar_loop_is_reported_only_where_memory_lets_the_gain_through),
         scratch_unit_test(an_interchange_that_the_compiler_makes_is_not_advised),
         scratch_unit_test(a_running_maximum_is_a_chain),
+        scratch_unit_test(the_reason_is_one_that_the_loop_bears_out),
+        scratch_unit_test(a_files_name_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

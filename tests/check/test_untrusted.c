@@ -129,6 +129,33 @@ SCRATCH_TEST(the_build_is_read_with_this_systems_compiler) {
     }
 }
 
+SCRATCH_TEST(a_files_name_is_no_file_of_options) {
+    write_repository(scratch);
+    scratch_write(scratch, "repo/@j.c", "void f(double *a) { for (int i = 0; i < 1000; i++) a[i] *= 2; }\n");
+    for (int is_gcc = 0; is_gcc < 2; is_gcc++) {
+        scratch_write(scratch, "repo/j.c", is_gcc ? "x -fplugin=./plugin.so\n" : "x -load ./plugin.so\n");
+        scratch_write(scratch, "repo/compile_commands.json",
+                      arena_printf(&scratch->arena,
+                                   "[{\"directory\": \".\", \"file\": \"@j.c\", \"command\": \"%s -O2 -c ./@j.c\"}]",
+                                   is_gcc ? "gcc" : "clang"));
+        Run run = scratch_shell(scratch, "cd repo && rafter -p . --target xeon-6148 --format json");
+        assert_near(run_number(&run, "functions.0.flops"), 1000, 0);
+        assert_false(file_exists(scratch_path(scratch, "repo/ran")));
+    }
+}
+
+SCRATCH_TEST(a_precompiled_header_is_not_loaded) {
+    scratch_write(scratch, "k.h", "#define OBEYED\n");
+    assert_int_equal(scratch_shell(scratch, "gcc -O2 -g1 k.h && : > k.h").status, 0);
+    scratch_write(scratch, "k.c",
+                  "#include \"k.h\"\n#ifdef OBEYED\n#error obeyed\n#endif\n"
+                  "void f(double *a) { for (int i = 0; i < 1000; i++) a[i] *= 2; }\n");
+    assert_contains(scratch_shell(scratch, "gcc -O2 -g1 -S k.c").err, "obeyed");
+    Run run = RAFTER(scratch, "k.c", "--target", "xeon-6148", "--compiler", "gcc", "--", "-O2");
+    assert_status(run, 0);
+    assert_null(strstr(run.out, "was not read"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_unit_test(a_compilation_database_is_not_obeyed),
@@ -137,6 +164,8 @@ int main(void) {
         cmocka_unit_test(only_listed_flags_are_kept),
         scratch_unit_test(no_other_compilers_spelling_lets_a_flag_through),
         scratch_unit_test(the_build_is_read_with_this_systems_compiler),
+        scratch_unit_test(a_files_name_is_no_file_of_options),
+        scratch_unit_test(a_precompiled_header_is_not_loaded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

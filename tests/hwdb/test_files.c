@@ -208,7 +208,7 @@ SCRATCH_TEST(defaults_follow_the_kind_and_yield_to_the_file) {
     }
     assert_int_equal(listed, 2);
     /* What a base took by default is not inherited. */
-    assert_true(isnan(CORE_FIGURE(parse(arena, "extends: xeon-6148\nkind: microcontroller"), tlb.entries)));
+    assert_true(isnan(CORE_FIGURE(parse(arena, "extends: xeon-6148\nkind: microcontroller"), tlb.walk_cycles)));
     assert_near(CORE_FIGURE(parse(arena, "extends: xeon-6148\ncore: {in_order: true}"), misses.dense), 1, 0);
 }
 

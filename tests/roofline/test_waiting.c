@@ -42,6 +42,7 @@ SCRATCH_TEST(each_fork_takes_time) {
 SCRATCH_TEST(the_busiest_thread_sets_the_time) {
     assert_near(slowdown(scratch, THREADS, "in_blocks", "on_demand", "n=20000"), 1.95, 0.1);
     assert_advice(scratch, "in_blocks", "n=20000", "load-imbalance", "schedule(dynamic");
+    assert_advice(scratch, "uneven", "n=1e6,rows=3", "load-imbalance", "collapse");
     assert_near(seconds(scratch, THREADS, "uneven", "n=1e5,rows=21") /
                     seconds(scratch, THREADS, "uneven", "n=1e5,rows=20"),
                 2, 0.1);
@@ -61,8 +62,28 @@ SCRATCH_TEST(divides_take_their_time_and_squares_do_not) {
 
 SCRATCH_TEST(a_load_waits_for_the_one_that_gives_its_address) {
     assert_in_range((int)(seconds(scratch, INSTRUCTIONS, "chase", "n=1e8") / 1e8 / 1e-9), 50, 150);
-    Run run = reported(scratch, INSTRUCTIONS, "through_memory", "n=1e6");
+    scratch_write(scratch, "list.c",
+                  "struct node { struct node *next; long value; };\n"
+                  "long sum(struct node *p, int n) { long s = 0; for (int i = 0; i < n; i++) { s += p->value; p = "
+                  "p->next; } return s; }\n"
+                  "int scan(int t[16][256], unsigned char *b, int n) { int s = 0; for (int i = 0; i < n; i++) s = "
+                  "t[s][b[i]]; return s; }\n");
+    assert_in_range((int)(seconds(scratch, "list.c", "sum", "n=1e7") / 1e7 / 1e-9), 50, 150);
+    Run run = reported(scratch, "check list.c", "sum", "n=1e7");
+    assert_contains(run_string(&run, "findings.0.help"), "several chains");
+    run = reported(scratch, "list.c", "scan", "n=1e6");
+    assert_in_range((int)(run_number(&run, "functions.0.cycles") / 1e6), 4, 7);
+    run = reported(scratch, INSTRUCTIONS, "through_memory", "n=1e6");
     assert_in_range((int)(run_number(&run, "functions.0.cycles") / 1e6), 4, 6);
+}
+
+SCRATCH_TEST(a_reduction_is_advised_only_for_a_total) {
+    scratch_write(scratch, "k.c",
+                  "void f(int n, const double *a, double *out) { double s = 0;\n"
+                  "#pragma omp parallel for ordered schedule(static, 1)\nfor (int i = 0; i < n; i++) {\n"
+                  "#pragma omp ordered\n{ s = s / 2 + a[i]; out[i] = s; } } }\n");
+    Run run = reported(scratch, "check k.c", "f", "n=1e7");
+    assert_contains(run_string(&run, "findings.0.help"), "use one thread");
 }
 
 int main(void) {
@@ -73,6 +94,7 @@ int main(void) {
         scratch_unit_test(threads_that_store_to_one_line_pass_it_on),
         scratch_unit_test(divides_take_their_time_and_squares_do_not),
         scratch_unit_test(a_load_waits_for_the_one_that_gives_its_address),
+        scratch_unit_test(a_reduction_is_advised_only_for_a_total),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

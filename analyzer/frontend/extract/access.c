@@ -115,7 +115,9 @@ Value address_value(Extractor *ex, const IrInstruction *instruction) {
         if (object && !object->type)
             object->struct_bytes = shape->stride_bytes;
         address.expr = expr_add(ex->pool, address.expr, expr_scale(ex->pool, index.expr, shape->stride_bytes));
-        address.source = index.source ? index.source : address.source;
+        bool is_carried =
+            address.source && address.source->kind == NODE_SCALAR; /* that is what an iteration waits for */
+        address.source = index.source && !is_carried ? index.source : address.source;
         if (shape->extent > 1 && !ex->probes && !depends_on_data(index.expr)) {
             const Expr *beyond = expr_at_least(ex->pool, index.expr, expr_constant(ex->pool, shape->extent));
             address.out_of_bounds = expr_or(ex->pool, beyond, address.out_of_bounds ? address.out_of_bounds : ex->zero);

@@ -50,7 +50,8 @@ static StructField declared_field(Extractor *ex, FieldSearch *search, const Obje
     bool is_element = object->naming != NAMED_DIRECTLY;
     for (int depth = 0; type && depth < MAX_TYPE_NESTING; depth++) {
         if (is_element && can_repeat(type) && take_subscript(search, type->bytes) && type->kind == SOURCE_RECORD)
-            field = (StructField){.offset_bytes = search->constant, .struct_bytes = type->bytes};
+            field = (StructField){
+                .offset_bytes = search->constant, .struct_bytes = type->bytes, .spare_bytes = source_spare_bytes(type)};
         is_element = type->kind == SOURCE_ARRAY;
         if (is_element) {
             type = type->element;

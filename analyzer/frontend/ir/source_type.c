@@ -1,5 +1,6 @@
 #include "analyzer/frontend/ir/source_type.h"
 
+#include "models/base/integer.h"
 #include "models/base/text.h"
 
 #include <fnmatch.h>
@@ -118,4 +119,16 @@ SourcePlace source_place_at(Arena *arena, const SourceType *type, int64_t offset
     place.path = text_string(&path);
     place.declared = place.type ? text_string(&declared) : place.path;
     return place;
+}
+
+int64_t source_spare_bytes(const SourceType *record) {
+    int64_t used = 0, end = 0, alignment = 1;
+    VEC_EACH (member, record->members) {
+        if (!member->type || !member->type->bytes || member->offset < end) /* a union, or bit fields */
+            return 0;
+        used += member->type->bytes;
+        end = member->offset + member->type->bytes;
+        alignment = int_max(alignment, int_gcd(member->type->bytes, sizeof(int64_t)));
+    }
+    return ((end + alignment - 1) / alignment - (used + alignment - 1) / alignment) * alignment;
 }

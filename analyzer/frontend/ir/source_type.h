@@ -54,3 +54,6 @@ bool source_member_is_public(const SourceMember *member);
 static inline bool source_type_points(const SourceType *type) {
     return type && (type->kind == SOURCE_POINTER || type->kind == SOURCE_REFERENCE);
 }
+
+/* The padding between a record's members that ordering them by size would save. */
+int64_t source_spare_bytes(const SourceType *record);
