@@ -17,13 +17,14 @@ static const double loop_seconds = 0.002, stream_seconds = 0.008;
 
 typedef struct CrewMember CrewMember;
 typedef struct {
+    alignas(PAGE_BYTES) atomic_size_t turn;
+    char apart[PAGE_BYTES - sizeof(atomic_size_t)]; /* so that nothing shares its line */
     const Crew *crew;
     TimedRun *trial;
     void (*task)(CrewMember *worker);
     size_t threads;
     atomic_size_t ready;
     atomic_bool abandoned;
-    alignas(PAGE_BYTES) atomic_size_t turn; /* in a line of its own */
 } Shift;
 
 struct CrewMember {

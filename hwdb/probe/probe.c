@@ -228,7 +228,7 @@ static bool take_reading(Probe *probe, ProbeMeasurement *measurement, Error *err
 
 static bool run_plan(Probe *probe, const ProbeRequest *request, double start, Error *err) {
     double seconds = request->seconds > 0 ? request->seconds : usual_seconds;
-    for (size_t done = 0; done < probe->plan.count || crew_now() - start < seconds; done++) {
+    for (size_t done = 0; probe->plan.count && (done < probe->plan.count || crew_now() - start < seconds); done++) {
         ProbeMeasurement *measurement = &probe->plan.items[done % probe->plan.count];
         double share = fmin((crew_now() - start) / seconds, (double)done / (double)probe->plan.count);
         if (request->progress)

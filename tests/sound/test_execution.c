@@ -72,7 +72,8 @@ SCRATCH_TEST(derived_programs_agree_with_their_own_count) {
 }
 
 /* Their reuse is within a few lines of what L1 holds. One has merged stores, two have a domain with holes, and two
- * have tiles within a line, at whose ends rows meet. In one, one access in a hundred misses. The last has two strides whose lines meet at every third row. */
+ * have tiles within a line, at whose ends rows meet. In one, one access in a hundred misses. The last has two strides
+ * whose lines meet at every third row. */
 SCRATCH_TEST(reuse_at_the_edge_of_a_cache_is_within_the_stated_error) {
     const uint64_t seeds[] = {207887, 305349, 411516, 404483, 504010, 530311, 616419};
     for (size_t k = 0; k < COUNT_OF(seeds); k++) {
