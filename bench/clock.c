@@ -132,7 +132,10 @@ static bool prepare(Arena *arena, const char *target, const char *compiler, Row 
                              "--set",       kernel->sizes,
                              "--target",    target,
                              "--warm",      "--format",
-                             "json",        NULL};
+                             "json",        "--compiler",
+                             compiler,      "--",
+                             "-O3",         "-march=native",
+                             NULL};
     const char *text = run(arena, source, compile) ? run(arena, "", analyze) : NULL;
     json_t *report = text ? json_loads(text, JSON_DECODE_INT_AS_REAL, NULL) : NULL;
     const char *held_by = NULL;
