@@ -9,6 +9,7 @@
 #include "models/base/text.h"
 
 #include <dirent.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -177,6 +178,8 @@ static Target *unknown_name(Arena *arena, const char *name, const TargetRequest 
     error_set(err, request ? request->loc : NO_LOC, "unknown target `%.200s`", name);
     if (*name && access(name, F_OK) == 0)
         error_remedy(err, "write `./%s` for the file of that name", name);
+    else if (!text_equal(hwdb_matching(arena, name).items[0], name))
+        error_remedy(err, "only `rafter compare` takes several targets at once");
     else
         error_remedy(err, "the nearest are %s; `rafter targets list` shows them all",
                      strings_nearest(arena, &names, name, 3));
@@ -208,4 +211,24 @@ const Target *hwdb_load(Arena *arena, const char *spec, Error *err) {
 
 const Target *hwdb_parse(Arena *arena, const char *file, const char *text, size_t length, Error *err) {
     return build(arena, yaml_read_text(arena, file, text, length, err), file, NULL, err);
+}
+
+static bool is_meant(Arena *arena, const char *spec, const char *name) {
+    for (DeviceKind kind = 0; kind < DEVICE_KIND_COUNT; kind++)
+        if (text_equal(spec, device_kind_name(kind))) {
+            const Target *target = hwdb_load(arena, name, &(Error){0});
+            return !target || target->kind == kind; /* a bad file is reported when it is used */
+        }
+    return text_equal(spec, "all") || fnmatch(spec, name, 0) == 0;
+}
+
+StringList hwdb_matching(Arena *arena, const char *spec) {
+    StringList names = hwdb_names(arena), found = {0};
+    if (!hwdb_is_path(spec) && !strings_contain(&names, spec))
+        VEC_EACH (name, names)
+            if (!text_equal(*name, "host") && is_meant(arena, spec, *name))
+                VEC_PUSH(arena, found, *name);
+    if (!found.count)
+        VEC_PUSH(arena, found, spec);
+    return found;
 }

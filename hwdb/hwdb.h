@@ -20,6 +20,10 @@ const Target *hwdb_parse(Arena *arena, const char *file, const char *text, size_
 /* Every name that hwdb_load takes, sorted, `host` among them. Parses nothing. */
 StringList hwdb_names(Arena *arena);
 
+/* The names that `spec` stands for, `host` apart: `all`, a kind such as `gpu`, or a pattern such as `epyc-*`. Only
+ * `spec` itself if it is a path, a target's own name, or matches none. */
+StringList hwdb_matching(Arena *arena, const char *spec);
+
 /* $XDG_CONFIG_HOME/rafter/targets, or the same under ~/.config. It need not exist. NULL if there is no home. */
 const char *hwdb_user_directory(Arena *arena);
 

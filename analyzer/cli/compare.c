@@ -1,11 +1,13 @@
 /* rafter compare: variants side by side. */
 #include "analyzer/cli/grid.h"
 #include "analyzer/cli/variants.h"
+#include "analyzer/setting.h"
 #include "models/base/parallel.h"
 #include "models/rewrite/steps.h"
 #include "models/search/blocks.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 
 static bool sweeps_block(const VariantGrid *grid, const Setting *setting, const Nest *nest) {
     if (!setting->name)
@@ -128,6 +130,38 @@ static bool analyze_grid(Arena *arena, const Options *options, VariantGrid *grid
     return true;
 }
 
+static bool set_price(VariantGrid *grid, const Assignment *given, Error *err) {
+    const double seconds_each_hour = 3600;
+    char *end = NULL;
+    double hourly = strtod(given->value, &end);
+    if (*end || !(hourly > 0) || isinf(hourly)) {
+        error_set(err, NO_LOC, "`%.80s` is no price", given->value);
+        return error_remedy(err, "write what an hour costs as a plain number, as in `--price %.80s=2.50`", given->name);
+    }
+    bool is_used = false;
+    VEC_EACH (point, grid->points)
+        if (text_equal(point->target->name, given->name)) {
+            point->variant.price = hourly / seconds_each_hour * point->variant.report->cost.expected.seconds;
+            is_used = true;
+        }
+    if (!is_used) {
+        error_set(err, NO_LOC, "`--price` names `%.80s`, which is not compared", given->name);
+        return error_remedy(err, "add `--target %.80s`, or leave its price out", given->name);
+    }
+    return true;
+}
+
+static bool set_prices(Arena *arena, const Options *options, VariantGrid *grid, Error *err) {
+    AssignmentList prices = {0};
+    VEC_EACH (text, options->prices)
+        if (!setting_split(arena, *text, NO_LOC, &prices, err))
+            return false;
+    VEC_EACH (price, prices)
+        if (!set_price(grid, price, err))
+            return false;
+    return true;
+}
+
 static Status write_winning_patch(Arena *arena, const Options *options, const VariantGrid *grid,
                                   const Comparison *comparison, Error *err) {
     const Variant *winner = comparison_winner(comparison);
@@ -149,7 +183,7 @@ static int run_compare(Arena *arena, const Options *options, Error *err) {
     progress_clear(progress);
     if (grid.failed_frontend)
         return request_print_errors(arena, options, grid.failed_frontend);
-    if (!analysed)
+    if (!analysed || !set_prices(arena, options, &grid, err))
         return STATUS_BAD_INPUT;
 
     Comparison comparison = {.axes = grid.axes};

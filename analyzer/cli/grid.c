@@ -2,6 +2,7 @@
 
 #include "analyzer/built/built.h"
 #include "analyzer/setting.h"
+#include "hwdb/hwdb.h"
 #include "models/rewrite/steps.h"
 #include "models/target/target.h"
 
@@ -47,8 +48,12 @@ static bool read_entries(GridBuilder *builder, const Options *options) {
         if (options->variants.count &&
             !variant_parse(arena, options->variants.items[k], options, &variant, builder->err))
             return false;
-        GridEntry entry = {
-            variant.label, request_from_options(arena, &variant.options), variant.options.targets, {0}, NULL, {0}};
+        GridEntry entry = {variant.label, request_from_options(arena, &variant.options), .targets = {0}};
+        VEC_EACH (spec, variant.options.targets) {
+            StringList names = hwdb_matching(arena, *spec);
+            VEC_EACH (name, names)
+                strings_add_once(arena, &entry.targets, *name);
+        }
         if (!request_has_files(options, &entry.request, builder->err))
             return false;
         VEC_EACH (other, builder->entries)

@@ -51,7 +51,7 @@ typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): there is o
     StringList functions, instantiate, records;
     AnalysisOptions analysis; /* its settings are --set and its kin, and the records', in order */
     StringList targets, with;
-    StringList sweeps, variants;
+    StringList sweeps, variants, prices;
     int jobs, top;
     double probe_seconds;
 

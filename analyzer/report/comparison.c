@@ -10,24 +10,43 @@ static bool uses_whole_target(const FunctionReport *report) {
     return report->target->kind != DEVICE_CPU || report->cost.roof.threads >= report->target->cores.value;
 }
 
+static const char *listed(Arena *arena, StringList names) {
+    enum { MOST_LISTED = 5 };
+    size_t rest = names.count > MOST_LISTED ? names.count - MOST_LISTED : 0;
+    names.count -= rest;
+    const char *text = arena_printf(arena, "`%s`", strings_join(arena, &names, "`, `"));
+    return rest ? arena_printf(arena, "%s and %zu more", text, rest) : text;
+}
+
 const char *comparison_unlike_conditions(Arena *arena, const Comparison *comparison) {
-    StringList targets = {0}, parts = {0};
-    const FunctionReport *first = NULL;
-    bool differ = false;
+    StringList targets = {0}, written = {0}, partial = {0}, nominal = {0}, sentences = {0};
     VEC_EACH (variant, comparison->variants) {
         const FunctionReport *report = variant->report;
-        if (variant->problem + 1 != comparison->problem_count || strings_contain(&targets, report->target->name))
+        const char *name = report->target->name;
+        if (variant->problem + 1 != comparison->problem_count || strings_contain(&targets, name))
             continue;
-        first = first ? first : report;
-        differ |= report->schedule != first->schedule || uses_whole_target(report) != uses_whole_target(first);
-        VEC_PUSH(arena, targets, report->target->name);
-        VEC_PUSH(arena, parts,
-                 arena_printf(arena, "`%s`: %s", report->target->name, wording_conditions(arena, report)));
+        VEC_PUSH(arena, targets, name);
+        if (report->schedule != SCHEDULE_BEST)
+            VEC_PUSH(arena, written, name);
+        if (!uses_whole_target(report))
+            VEC_PUSH(arena, partial, name);
+        if (report->nominal_roofs || !figure_known(target_main_memory(report->target)->bandwidth.measured))
+            VEC_PUSH(arena, nominal, name);
     }
-    if (!differ)
-        return NULL;
-    return arena_printf(arena, "The targets do not run alike. %s. `--schedule best --threads all` evens them out.",
-                        strings_join(arena, &parts, "; "));
+    const struct {
+        const StringList *names;
+        const char *how, *remedy;
+    } differences[] = {{&written, "loops run as written", "--schedule best"},
+                       {&partial, "only some of the cores run", "--threads all"},
+                       {&nominal, "main memory's roof is the data sheet's", "--roofs nominal"}};
+    for (size_t k = 0; k < COUNT_OF(differences); k++)
+        if (differences[k].names->count && differences[k].names->count < targets.count)
+            VEC_PUSH(arena, sentences,
+                     arena_printf(arena, "On %s, %s; `%s` evens that out.", listed(arena, *differences[k].names),
+                                  differences[k].how, differences[k].remedy));
+    return sentences.count
+               ? arena_printf(arena, "The targets do not run alike. %s", strings_join(arena, &sentences, " "))
+               : NULL;
 }
 
 StringList comparison_levels(Arena *arena, const Comparison *comparison) {
@@ -66,6 +85,7 @@ static json_t *json_variant(const Comparison *comparison, const Variant *variant
     json_put_text(object, "label", variant->label);
     json_put_text(object, "target", variant->report->target->name);
     json_put_number(object, "speedup", variant->speedup);
+    json_put_number(object, "cost", variant->price > 0 ? variant->price : NAN);
     json_put(object, "baseline", json_boolean(variant->is_baseline));
     json_put(object, "winner", json_boolean(variant->is_winner));
     json_t *swept = json_add_object(object, "swept");
@@ -121,6 +141,13 @@ static void write_variant(CsvSheet *sheet, const Comparison *comparison, const V
     if (view->per)
         csv_number_column(sheet, "per_count", per_count(view->per, report, NULL));
     csv_text_column(sheet, "built_with", report->build ? report->build->text : NULL);
+    csv_text_column(sheet, "fits",
+                    cost->traffic.fit == FIT_UNKNOWN ? NULL
+                    : cost->traffic.fit == FIT_YES   ? "true"
+                                                     : "false");
+    csv_number_column(sheet, "cost", variant->price > 0 ? variant->price : NAN);
+    if (view->per)
+        csv_number_column(sheet, "rate", per_figures(cost, per_count(view->per, report, NULL)).rate);
     csv_end(&sheet->row);
 }
 

@@ -186,6 +186,7 @@ static void put_per(json_t *object, const View *view, const FunctionReport *func
                           per_bytes(&figures, level->write_bytes));
     json_put_number(per, "seconds", figures.seconds);
     json_put_number(per, "expected_seconds", figures.expected_seconds);
+    json_put_number(per, "rate", figures.rate);
     json_put_number(per, "cycles", figures.cycles);
     json_put_number(per, "joules", figures.joules);
 }
@@ -317,6 +318,8 @@ json_t *json_function(const FunctionReport *function, const View *view) {
     json_put_number(object, "line", function->loc.line);
     put_conditions(object, function);
     put_cost(object, &function->cost);
+    Fit fit = function->cost.traffic.fit;
+    json_put(object, "fits", fit == FIT_UNKNOWN ? json_null() : json_boolean(fit == FIT_YES));
     json_put_number(object, "transfer_bytes", function->cost.link.bytes);
     put_per(object, view, function, NULL);
     if (function->as_written)

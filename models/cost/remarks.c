@@ -56,6 +56,8 @@ static void remark_on_precisions(const Study *study) {
 
 static void remark_on_memories(const Study *study, const Scope *function) {
     const Machine *machine = &study->machine;
+    Fit *fit = &study_cost(study, function)->traffic.fit;
+    *fit = FIT_YES;
     for (size_t k = machine->cache_count; k < machine->channels.count; k++) {
         const Channel *channel = &machine->channels.items[k];
         double capacity = channel->level ? channel->level->bytes.value : channel->region->bytes.value, bytes = 0;
@@ -69,6 +71,8 @@ static void remark_on_memories(const Study *study, const Scope *function) {
                                        study->outline->nest->arrays.items[array->array]->name, channel->name),
                           NULL);
         }
+        if (*fit != FIT_NO && bytes > 0 && !(bytes <= capacity))
+            *fit = isnan(capacity) ? FIT_UNKNOWN : FIT_NO;
         if (bytes > capacity)
             remark_as(NOTE_DOES_NOT_FIT, study, function,
                       arena_printf(study->arena, "the data does not fit: it takes %s of %s, which holds %s",

@@ -86,8 +86,12 @@ typedef struct {
     Count by_precision[PRECISION_COUNT]; /* FLOPs or int_ops */
 } WorkCost;
 
+/* Of a function's data in the target's memories. It is not known where one of those in use has no size. */
+typedef enum { FIT_UNKNOWN, FIT_YES, FIT_NO } Fit;
+
 typedef struct {
     double footprint_bytes, best_intensity;
+    Fit fit;
     VEC(LevelCost) levels; /* main memory last */
     VEC(ArrayCost) arrays; /* largest share first */
     double intensity, intensity_range[2];

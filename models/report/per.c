@@ -96,7 +96,8 @@ PerFigures per_figures(const Cost *cost, double count) {
                         .seconds = cost->roof.seconds / count,
                         .expected_seconds = cost->expected.seconds / count,
                         .cycles = cost->expected.cycles / count,
-                        .joules = cost->energy.joules / count};
+                        .joules = cost->energy.joules / count,
+                        .rate = count / cost->expected.seconds};
 }
 
 bool per_check(Arena *arena, const char *per, const FunctionReport *const *functions, size_t count, Error *err) {

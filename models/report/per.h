@@ -14,6 +14,7 @@ double per_count(const char *per, const FunctionReport *function, const LoopRepo
 typedef struct {
     Count flops, int_ops;
     double count, work, seconds, expected_seconds, cycles, joules;
+    double rate; /* units each second, by the expected time */
 } PerFigures;
 
 PerFigures per_figures(const Cost *cost, double count);

@@ -21,6 +21,8 @@ typedef enum {
     STEP_PLACE,
     STEP_PAD,
     STEP_STREAM,
+    STEP_SPLIT,
+    STEP_TRANSPOSE,
     STEP_KIND_COUNT,
 } StepKind;
 

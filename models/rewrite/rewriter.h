@@ -40,7 +40,7 @@ typedef struct StorageFormat StorageFormat;
 /* Each of these applies rewriter->step, or returns false with the error set. */
 typedef bool CodeStep(Rewriter *rewriter);
 typedef bool StorageStep(Rewriter *rewriter, const StepItem *item, Array *array, StorageFormat *format);
-CodeStep step_tile, step_order, step_fuse, step_drop;
+CodeStep step_tile, step_order, step_fuse, step_drop, step_split, step_transpose;
 StorageStep step_type, step_sparse, step_place, step_pad, step_stream;
 
 /* One kind of step: its syntax, and what carries it out. */

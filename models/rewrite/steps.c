@@ -193,6 +193,8 @@ static const StepInfo kinds[STEP_KIND_COUNT] = {
     [STEP_PLACE] = {"place", "`place w=flash`", parse_region, .fewest = 1, .change_storage = step_place},
     [STEP_PAD] = {"pad", "`pad a=8`", parse_pad, .fewest = 1, .change_storage = step_pad},
     [STEP_STREAM] = {"stream", "`stream out`", parse_array, .fewest = 1, .change_storage = step_stream},
+    [STEP_SPLIT] = {"split", "`split p`", parse_array, .fewest = 1, .move_code = step_split},
+    [STEP_TRANSPOSE] = {"transpose", "`transpose b`", parse_array, .fewest = 1, .move_code = step_transpose},
 };
 
 const StepInfo *step_info(StepKind kind) { return &kinds[kind]; }

@@ -21,6 +21,7 @@ typedef struct {
     bool is_baseline;             /* the first function, unchanged, on the first target: one for each problem */
     bool is_winner;               /* the fastest of its problem that is legal and not disqualified */
     double speedup;               /* over its problem's baseline */
+    double price;                 /* of one call, where an hour of its target has one; else 0 */
 } Variant;
 
 typedef struct {

@@ -433,8 +433,8 @@ PAGE_TEST(a_speed_up_across_targets_says_how_each_runs) {
     show(scratch, browser, "unlike.html",
          "compare examples/matmul.c --target epyc-7763 --target h100-sxm --sweep n=64,128");
     const char *notice = browser_ask(browser, "$('.notice').textContent");
-    assert_contains(notice, "h100-sxm: whole device, best schedule");
-    assert_contains(notice, "epyc-7763: 1 core, loops as written");
+    assert_contains(notice, "On epyc-7763, loops run as written");
+    assert_contains(notice, "On epyc-7763, only some of the cores run");
     Run alike = scratch_shell(scratch, "rafter compare examples/matmul.c --target epyc-7763 --target h100-sxm "
                                        "--set n=1024 --schedule best --threads all");
     assert_status(alike, 0);

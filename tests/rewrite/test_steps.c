@@ -32,7 +32,7 @@ TEST(reads_every_step) {
 TEST(prints_every_kind_from_its_data) {
     static const char text[] =
         "tile z,y@12:5=256/32; order i,@7; fuse; fuse 12,i@13,14:2; drop m->data; type fp32,w=int4/128; "
-        "compute int8; sparse w=2:4; place w=flash; pad a[]=8; stream out";
+        "compute int8; sparse w=2:4; place w=flash; pad a[]=8; stream out; split p,q; transpose b";
     Arena arena = {0};
     StepList steps = steps_of(&arena, text);
     VEC_EACH (step, steps)

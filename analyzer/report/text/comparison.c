@@ -9,7 +9,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { WIDEST_LABEL = 44, MOST_CAVEATS = 8, MOST_NAMED = 4 };
+enum { WIDEST_LABEL = 44, MOST_CAVEATS = 8, MOST_NAMED = 4, MOST_LEVELS = 5 };
 
 /* Columns that would say the same in every row are left out, and so is a sweep that the labels show. */
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
     VEC(const Variant *) rows;
     StringList levels;
     bool *shows_axis;
-    bool shows_work, shows_cycles, labels_apart;
+    bool shows_work, shows_cycles, has_machines, labels_apart;
     bool has_rivals; /* some problem has more than one variant */
 } ComparisonPage;
 
@@ -89,10 +89,19 @@ static void add_columns(const ComparisonPage *page, Table *table) {
     VEC_EACH (level, page->levels)
         table_column(table, terminal_safe(table->arena, *level), ALIGN_RIGHT);
     static const TableColumn rest[] = {{"op/B", ALIGN_RIGHT},     {"limit", ALIGN_LEFT},   {"rate", ALIGN_RIGHT},
-                                       {"expected", ALIGN_RIGHT}, {"cycles", ALIGN_RIGHT}, {"speed-up", ALIGN_RIGHT},
+                                       {"expected", ALIGN_RIGHT}, {"cycles", ALIGN_RIGHT}, {"each second", ALIGN_RIGHT},
+                                       {"energy", ALIGN_RIGHT},   {"cost", ALIGN_RIGHT},   {"speed-up", ALIGN_RIGHT},
                                        {"", ALIGN_LEFT}};
     for (size_t k = 0; k < COUNT_OF(rest); k++)
         table_column(table, rest[k].heading, rest[k].alignment);
+}
+
+/* What a buyer asks of several machines. */
+static void add_purchase(const ComparisonPage *page, Table *table, Ink ink, const Variant *variant,
+                         const PerFigures *per) {
+    table_cell(table, ink, "%s", page->has_machines && page->view->per ? quantity_plain(per->rate).text : "");
+    table_cell(table, ink, "%s", page->has_machines && per->joules > 0 ? quantity_si(per->joules, "J").text : "");
+    table_cell(table, ink, variant->price > 0 ? "%.3g" : "", variant->price / per->count);
 }
 
 static void add_row(const ComparisonPage *page, Table *table, size_t row) {
@@ -129,13 +138,17 @@ static void add_row(const ComparisonPage *page, Table *table, size_t row) {
                                 : "");
     table_cell(table, ink, "%s", quantity_seconds(per.expected_seconds).text);
     table_cell(table, ink, "%s", page->shows_cycles ? quantity_plain(per.cycles).text : "");
+    add_purchase(page, table, ink, variant, &per);
     if (page->has_rivals)
         table_cell(table, ink, "%sx", quantity_plain(variant->speedup).text);
     else
         table_cell(table, ink, "%s", "");
     const char *flag = report->legal == LEGAL_NO ? "illegal" : report->legal == LEGAL_UNPROVED ? "not proved" : "";
     table_cell(table, report->legal == LEGAL_NO ? INK_RED : INK_YELLOW, "%s",
-               *flag || cost->certainty != CERTAINTY_INCOMPLETE ? flag : "incomplete");
+               *flag                                     ? flag
+               : cost->traffic.fit == FIT_NO             ? "does not fit"
+               : cost->certainty == CERTAINTY_INCOMPLETE ? "incomplete"
+                                                         : "");
 }
 
 static void write_table(const ComparisonPage *page) {
@@ -243,12 +256,17 @@ static ComparisonPage lay_out(Text *out, const Comparison *comparison, const Vie
         page.shows_work |= !comparison_cannot_run(variant->report) && variant->problem == before->problem &&
                            fabs(work - work_before) > 0.02 * work;
         page.shows_cycles |= view->per && variant->report->target->kind == DEVICE_MICROCONTROLLER;
+        page.has_machines |= !text_equal(variant->report->target->name, before->report->target->name);
         page.labels_apart |= comparison->searched || strlen(variant->label) > WIDEST_LABEL;
         for (size_t axis = 0; axis < comparison->axes.count; axis++)
             page.shows_axis[axis] |= comparison->axes.items[axis].is_size ||
                                      (variant->point[axis] >= 0 && text_equal(variant->label, variant->series));
     }
     page.labels_apart &= page.rows.count > 1;
+    if (page.levels.count > MOST_LEVELS) { /* of machines so unlike, only main memory compares */
+        page.levels = (StringList){&VEC_LAST(page.levels), 1, 1};
+        page.shows_cycles = false;
+    }
     return page;
 }
 
