@@ -38,7 +38,7 @@ memory:
   - {name: L1, basis: datasheet, source: InstLatx64, size: 32 KiB, line: 64 B, ways: 8,
      bandwidth: [96 B/cycle, derived, jiegec-cpu], latency: [1.13 ns, unverified]}
   - {name: L2, basis: datasheet, source: InstLatx64, size: 1 MiB, ways: 8,
-     bandwidth: [64 B/cycle, unverified]}  # 32 each wa, latency: [3.9 ns, unverified]}
+     bandwidth: [64 B/cycle, unverified], latency: [3.9 ns, unverified]}  # 32 B each way
   - {name: L3, basis: datasheet, source: InstLatx64, size: 32 MiB, ways: 16, shared_by: 8, victim: true, hashed: true,
      bandwidth: {nominal: [64 B/cycle, unverified], one_core: [39 B/cycle, unverified]},
      latency: [14 ns, unverified]}

@@ -95,9 +95,18 @@ SCRATCH_TEST(private_arrays_count_in_whichever_run_uses_them) {
     assert_near(run_number(&run, "functions.0.footprint_bytes"), 8 * (4 * 128 + 4 * 64), 0);
 }
 
+SCRATCH_TEST(a_triangle_keeps_its_corners_when_a_remainder_cuts_it_into_strips) {
+    Tally tally = judge_all(scratch, (Seeds){707898, 1});
+    assert_int_equal(tally.derived, 1);
+    assert_int_equal(tally.wrong, 0);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {scratch_unit_test(derived_programs_agree_with_their_own_count),
-                                       scratch_unit_test(private_arrays_count_in_whichever_run_uses_them),
-                                       scratch_unit_test(reuse_at_the_edge_of_a_cache_is_within_the_stated_error)};
+    const struct CMUnitTest tests[] = {
+        scratch_unit_test(derived_programs_agree_with_their_own_count),
+        scratch_unit_test(private_arrays_count_in_whichever_run_uses_them),
+        scratch_unit_test(reuse_at_the_edge_of_a_cache_is_within_the_stated_error),
+        scratch_unit_test(a_triangle_keeps_its_corners_when_a_remainder_cuts_it_into_strips),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -158,7 +158,6 @@ static bool skip_holes(CoverWalk *walk, int level, Interval range, int slabs) {
     return true;
 }
 
-/* An iterator that is not in the address is held at the end where the inner ranges are largest, if there is one. */
 void cover_level(CoverWalk *walk, int level, Interval wanted, int slabs) {
     const AccessSite *site = walk->site;
     site->budget->left -= 1 + site->depth - level;
@@ -168,10 +167,7 @@ void cover_level(CoverWalk *walk, int level, Interval wanted, int slabs) {
         Interval range = polytope_range(site->domain, level, walk->bounding, wanted);
         if (range.low > range.high)
             return;
-        if (!site->address.coefficient[level] && site->domain->closure->trend[level] == TREND_GROW)
-            range.low = range.high;
-        else if (!site->address.coefficient[level] && site->domain->closure->trend[level] == TREND_SHRINK)
-            range.high = range.low;
+        range = site->address.coefficient[level] ? range : cover_widest(site, level, range);
         bool has_holes =
             site->domain->closure->porous && site->domain->closure->dependents[level] && range.low < range.high;
         if (has_holes && skip_holes(walk, level, range, slabs))

@@ -40,3 +40,9 @@ typedef struct {
 /* For slabs of iterator `level` that are `width` wide, which is less than `range` is. */
 ThinBand thin_band_find(CoverWalk *walk, int level, Interval range, int64_t width);
 void thin_band_cover(CoverWalk *walk, int level, ThinBand band, Interval slab, int slabs);
+
+/* An iterator that is not in the address is held at the end where the inner ranges are largest, if there is one. */
+static inline Interval cover_widest(const AccessSite *site, int level, Interval range) {
+    Trend trend = site->domain->closure->trend[level];
+    return (Interval){trend == TREND_GROW ? range.high : range.low, trend == TREND_SHRINK ? range.low : range.high};
+}

@@ -14,7 +14,8 @@ typedef struct {
 } CrossSection;
 
 /* A bound on iterator `inner` that names `level` and another open iterator in between can cut a corner off the section
- * and leave all ranges as they are, as `i <= j` does once both are strip-mined. Mixes in how deep each such cut is. */
+ * and leave all ranges as they are, as `i <= j` does once both are strip-mined. It may also name
+ * `level` through an iterator that is not in the address. Mixes in how deep each such cut is. */
 static uint64_t hash_corners(const CoverWalk *walk, int level, int inner, uint64_t hash) {
     const Closure *closure = walk->site->domain->closure;
     for (int b = closure->first_bound[inner]; b < closure->first_bound[inner + 1]; b++) {
@@ -23,8 +24,11 @@ static uint64_t hash_corners(const CoverWalk *walk, int level, int inner, uint64
         bool names_level = false, names_open = false;
         for (const SparseTerm *term = bound->terms; bound->count > 2 && term < bound->terms + bound->count; term++) {
             Interval range = walk->bounding[term->level];
+            bool passes_on =
+                closure->dependents[level] >> term->level & 1 && !walk->site->address.coefficient[term->level];
+            range = passes_on ? cover_widest(walk->site, term->level, range) : range;
             least += term->coefficient * (term->coefficient > 0 ? range.low : range.high);
-            names_level |= term->level == level;
+            names_level |= term->level == level || passes_on;
             names_open |= term->level > level && term->level < inner && range.low < range.high;
         }
         if (names_level && names_open && least < 0)
