@@ -31,7 +31,8 @@ enum {
 #define LEAST_FLOW_SHARE 0.25
 /* A stratum may hold misses that none of its n draws has met. They are allowed for as one more draw that misses, of the
  * typical weight w: the variance grows by min((w / n)^2, UNSEEN_SHARE * total^2 / n). One that came near to a miss may
- * also hold as many as another in its loop was found to, which raises that limit. */
+ * also hold as many as another in its loop was found to, which raises that limit. One that filled a cache to the brink
+ * has no limit. */
 #define UNSEEN_SHARE 0.02
 #define DOUBT_ERRORS 2.5
 
@@ -157,6 +158,8 @@ static double stratum_variance(const Estimator *e, const Stratum *stratum, LineF
         double share = lost->sum / stratum->own_touches.sum;
         event *= share == 1 || e->sampler->judge.tiers[tier].shape.hashed ? share / 2 : 1;
     }
+    if (stratum->brink[flow] >> tier & 1)
+        return variance + event * event;
     double like_others = lost->sum == 0 && stratum->near[flow] >> tier & 1 ? stratum->in_loop->most_lost[tier] : 0;
     return variance + fmin(event * event, fmax(UNSEEN_SHARE * scale * scale / draws, like_others * like_others));
 }

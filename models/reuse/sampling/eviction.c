@@ -22,6 +22,7 @@ enum {
 #define PROBE_ERROR 0.1
 #define PROBABILITY_TOLERANCE 0.04
 #define LEAST_PROBABILITY 1e-6
+#define BRINK_LINES 1.5
 #define NEAR_SHARE 0.35
 /* Over a long window, a cache with sets is taken to keep a line below the first of these multiples of its size, if the
  * arrays are few beside its ways, and to lose it above the second. */
@@ -234,6 +235,8 @@ static void judge_by_count(const EvictionJudge *judge, uint32_t asked, LineBound
             continue;
         eviction->probability[c] = loss_probability(shape, eviction->lines);
         eviction->near |= (uint32_t)(eviction->lines > NEAR_SHARE * capacity(shape)) << c;
+        bool is_full = shape->sets == 1 && !judge->tiers[c].aside && lines.least > capacity(shape) - BRINK_LINES;
+        eviction->brink |= (uint32_t)(is_full && eviction->probability[c] == 0) << c;
     }
 }
 
@@ -417,6 +420,7 @@ void eviction_along(EvictionJudge *judge, const IterationPoint *from, const Iter
         for (int c = 0; c < judge->tier_count; c++)
             eviction->probability[c] = fmax(eviction->probability[c], gap.probability[c]);
         eviction->near |= gap.near;
+        eviction->brink |= gap.brink;
         eviction->doubtful |= gap.doubtful;
         if (!could_raise(judge, &span.bound, eviction))
             continue;

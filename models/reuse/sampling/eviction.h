@@ -20,6 +20,7 @@ typedef struct {
 
 typedef struct {
     double probability[MAX_TIERS];
+    uint32_t brink;    /* bit c: tier c kept the line, with next to no room left */
     uint32_t near;     /* bit c: tier c lost the line, or came close enough that a sample like this one might */
     uint32_t doubtful; /* bit c: the count is not exact, and its error could change the answer for tier c */
     double lines;      /* in between, roughly */

@@ -162,6 +162,7 @@ static void tally(Sampler *sampler, Stratum *stratum, int block, double weight, 
         bool cold = outcome->cold[flow];
         const Eviction *eviction = &outcome->eviction[flow];
         stratum->near[flow] |= cold ? UINT32_MAX : eviction->near;
+        stratum->brink[flow] |= cold ? 0 : eviction->brink;
         stratum->cold[flow] += cold ? weight : 0;
         stratum->in_loop->near |= cold ? 0 : eviction->near;
         for (uint32_t left = outcome->guessed | (cold ? 0 : eviction->doubtful); left; left &= left - 1) {

@@ -55,7 +55,7 @@ struct Stratum {
     DrawSum first_touches; /* those that belong further out included */
     DrawSum own_touches;
     double cold[FLOW_COUNT]; /* the line was never touched, or written, before */
-    uint32_t near[FLOW_COUNT];
+    uint32_t near[FLOW_COUNT], brink[FLOW_COUNT];
     LoopOutcomes *in_loop;
     FlowTally *tallies[FLOW_COUNT]; /* for each tier */
     Carrier *carriers;
