@@ -113,6 +113,7 @@ bool window_tighten(Window *window) {
 
 void window_count_exactly(Window *window) {
     window->grid_union.exact_phases = true;
+    window->probed_lines = 0; /* every array is counted anew */
     VEC_EACH (array, window->arrays) {
         count_array(window, array);
     }
