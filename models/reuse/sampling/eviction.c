@@ -11,6 +11,7 @@ enum {
     LONG_WINDOW = 48,     /* sites */
     SMALL_BLOCK = 16,     /* sites */
     ALIGNMENT_ERROR = 3,  /* lines by which the mean over alignments can be off */
+    RECOUNT_MARGIN = 8,   /* and by which it can if many rows err alike; so near a capacity, it is counted exactly */
     HURRIED_GRIDS = 4096, /* past the budget, a window with more is left at its bounds */
     CHAIN_PROBES = 6,
 };
@@ -122,7 +123,7 @@ static bool measure(EvictionJudge *judge, const IterationPoint *from, const Iter
         !exact && !judge->hurried && margin == 0 && slabs < FINE_SLABS && window->cover.grids.count <= FEW_GRIDS;
     bool too_long = judge->hurried && window->cover.grids.count > HURRIED_GRIDS;
     while (!too_long &&
-           is_open(judge, asked, window->lines, ALIGNMENT_ERROR + margin + PROBE_ERROR * window->probed_lines,
+           is_open(judge, asked, window->lines, RECOUNT_MARGIN + margin + PROBE_ERROR * window->probed_lines,
                    coarse ? STAIRS_ERROR : 0)) {
         if (window_tighten(window))
             continue;
