@@ -48,7 +48,7 @@ static ReductionKind kind_of(const Operation *operation, int operand) {
         [MOVE_AND] = REDUCTION_AND, [MOVE_OR] = REDUCTION_OR, [MOVE_XOR] = REDUCTION_XOR};
     switch (operation->op_class == OP_MOVE && operation->move == MOVE_ADDS ? OP_ADD : operation->op_class) {
     case OP_MOVE:
-        return bitwise[operation->move];
+        return operation->move < COUNT_OF(bitwise) ? bitwise[operation->move] : REDUCTION_NONE;
     case OP_ADD:
         return operation->subtracts && operand == 1 ? REDUCTION_NONE : REDUCTION_SUM;
     case OP_FMA:

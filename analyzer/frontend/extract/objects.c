@@ -222,7 +222,7 @@ static const Expr *initial_integer(Extractor *ex, Object *object, const Expr *of
     size.has_default = initial && initial->kind == OPERAND_INTEGER && initial->integer > 0;
     size.default_value = size.has_default ? initial->integer : 0;
     size.fallback = map_get(&ex->presets, expr_add(ex->pool, object->base, offset));
-    if (size.has_default && object->global->is_device) { /* the host may have overwritten it */
+    if (size.has_default && object->global && object->global->is_device) { /* the host may have overwritten it */
         size.fallback = expr_constant(ex->pool, size.default_value);
         size.has_default = false;
     }
