@@ -326,35 +326,45 @@ static void examine_copies(Examination *examination) {
     add_candidate(examination, &trial, &transfer);
 }
 
-CandidateList examine_subject(Arena *arena, const Subject *subject, const AnalysisOptions *options, Scrutiny scrutiny,
-                              Budget *budget) {
-    Examination examination = {arena, subject, pipeline_options(options, subject->source), scrutiny, budget, {0}};
-    if (subject->kind != SUBJECT_NEST) {
-        (subject->kind == SUBJECT_LAUNCH ? examine_launch : examine_copies)(&examination);
-        return examination.found;
-    }
-    bool is_time_tiled = try_time_tiles(&examination);
+static void examine_nest(Examination *examination) {
+    const Subject *subject = examination->subject;
+    bool is_time_tiled = try_time_tiles(examination);
     size_t fused = is_time_tiled ? 1
-                                 : try_fusion(&examination, subject->siblings->items + subject->index,
+                                 : try_fusion(examination, subject->siblings->items + subject->index,
                                               subject->siblings->count - subject->index);
-    if (fused && !is_time_tiled && examination.found.count)
-        VEC_LAST(examination.found).fused_loops = fused;
+    if (fused && !is_time_tiled && examination->found.count)
+        VEC_LAST(examination->found).fused_loops = fused;
     const LoopReportList *inner = &subject->loop->loops;
     for (size_t k = 0; !fused && k + 1 < inner->count; k++)
-        fused = try_fusion(&examination, inner->items + k, inner->count - k);
+        fused = try_fusion(examination, inner->items + k, inner->count - k);
 
-    Trial trial = trial_new(arena, budget, subject->function, &examination.options, &subject->loop, 1,
-                            subject_is_ranked(subject));
-    if (scrutiny != SCRUTINY_ALL)
+    Trial trial = trial_new(examination->arena, examination->budget, subject->function, &examination->options,
+                            &subject->loop, 1, subject_is_ranked(subject));
+    if (examination->scrutiny != SCRUTINY_ALL)
         limit_search(&trial, subject);
     Diagnosis threads = diagnose_threads(&trial);
-    add_candidate(&examination, &trial, &threads);
+    add_candidate(examination, &trial, &threads);
     if (threads.remedy.gain >= ample_gain) /* it hides all else */
-        return examination.found;
-    Diagnosis cause = main_cause(&examination, &trial);
+        return;
+    Diagnosis cause = main_cause(examination, &trial);
     Diagnosis promotion = trial.base->nest == trial.nest ? diagnose_double(&trial) : (Diagnosis){0};
     if (!(fused && cause.rule == RULE_MEMORY_BOUND) && !(is_major(&promotion) && cause.is_minor))
-        add_candidate(&examination, &trial, &cause);
-    add_candidate(&examination, &trial, &promotion);
+        add_candidate(examination, &trial, &cause);
+    add_candidate(examination, &trial, &promotion);
+}
+
+CandidateList examine_subject(Arena *arena, const Subject *subject, const AnalysisOptions *options, Scrutiny scrutiny,
+                              Budget *budget) {
+    Arena scratch = {0};
+    ReuseMemo memo = {.arena = &scratch};
+    Examination examination = {arena, subject, pipeline_options(options, subject->source), scrutiny, budget, {0}};
+    examination.options.memo = &memo;
+    if (subject->kind == SUBJECT_NEST)
+        examine_nest(&examination);
+    else if (subject->kind == SUBJECT_LAUNCH)
+        examine_launch(&examination);
+    else
+        examine_copies(&examination);
+    arena_release(&scratch);
     return examination.found;
 }

@@ -111,7 +111,8 @@ static Remedy best_order(const Trial *trial) {
 
 Diagnosis diagnose_order(const Trial *trial, const Cost *cost, const Remedy *in_hand) {
     const Cost *before = &trial->base->cost, *left = in_hand->report ? &in_hand->report->cost : before;
-    bool has_room = has_reuse_to_win(trial, cost, left) || (has_ceiling_to_lift(left) && !is_only_repeated(trial));
+    bool has_room = has_reuse_to_win(trial, cost, left) ||
+                    (has_ceiling_to_lift(left) && !is_only_repeated(trial) && !trial->is_time_loop);
     Remedy remedy = has_room && could_be_tiled(trial) ? best_order(trial) : (Remedy){0};
     if (!remedy.nest)
         return (Diagnosis){0};
@@ -292,7 +293,6 @@ static Diagnosis diagnose_scattered(const Trial *trial, const Site *site) {
         .help = is_chased
                     ? "keep the nodes in an array, in the order that they are visited, or follow several chains at once"
                     : "prefetch it some iterations ahead, put the array in huge pages, or sort the indices",
-
     };
 }
 

@@ -30,7 +30,7 @@ static void predict_reuse(Arena *arena, Measure *measure, const Nest *nest, cons
     Error err = {0};
     int64_t allowed = budget_limit(BUDGET_REUSE, request->short_budget);
     Budget budget = {.left = allowed};
-    measure->reuse = reuse_predict(arena, stream, &request->reuse, &budget, &err);
+    measure->reuse = reuse_recall(arena, request->memo, stream, &request->reuse, &budget, &err);
     measure->steps += allowed - budget.left;
     if (!measure->reuse)
         note_traffic(arena, measure, stream,

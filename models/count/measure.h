@@ -4,7 +4,7 @@
 
 #include "models/lower/probability.h"
 #include "models/reuse/footprint.h"
-#include "models/reuse/reuse.h"
+#include "models/reuse/memo.h"
 
 /* Exact up to 2^64, and to 19 digits beyond. It is fractional only under an assumed branch probability. */
 typedef long double Count;
@@ -36,6 +36,7 @@ typedef struct {
 typedef struct {
     ReuseRequest reuse;
     int64_t footprint_line_bytes;
+    ReuseMemo *memo;      /* may be NULL */
     bool skip_footprints; /* for searches, which need only traffic; assumptions are not checked either */
     bool short_budget;    /* see models/base/budget.h */
 } MeasureRequest;

@@ -34,6 +34,7 @@ typedef struct {
     bool curve;             /* of traffic against cache size; likewise */
     bool short_budget;      /* its file has used up its budget: see models/base/budget.h */
     bool ranking_only;      /* skip whatever expected_seconds and the traffic do not need */
+    struct ReuseMemo *memo; /* see models/reuse/memo.h; may be NULL */
 } AnalysisOptions;
 
 /* POLICY_BEST where C loops are only the specification of a kernel (GPUs, accelerators), else POLICY_WRITTEN. */

@@ -127,7 +127,6 @@ static double cost_candidate(Arena *arena, size_t index, bool is_too_late, void 
         const Cost *cost = &report->cost;
         used.left -= variant_expense(report);
         candidate->is_incomplete = cost->certainty == CERTAINTY_INCOMPLETE;
-
         candidate->waits_on_chain = limit_is_ceiling(cost->expected.held_by, CEILING_LATENCY);
         bool lost_something = candidate->is_incomplete && candidate->steps.count && !climber->was_incomplete;
         if (!isnan(cost->expected.seconds) && !lost_something) {
@@ -155,12 +154,14 @@ static void sort_candidates(CandidateTilingList *candidates) {
         qsort(candidates->items, candidates->count, sizeof(CandidateTiling), lower_score_first);
 }
 
-/* Past the budget, the search still needs a result, so a few more proofs are allowed. Where one leader after another
- * is illegal, so are the rest as a rule. */
+/* Where one leader after another is illegal, so are the rest as a rule. */
+static bool is_hopeless(const Climber *climber) { return climber->refusals >= MOST_REFUSALS; }
+
+/* Past the budget, the search still needs a result, so a few more proofs are allowed. */
 static bool prove(Climber *climber, const CandidateTiling *candidate, const char **obstacle) {
     if (!candidate->steps.count)
         return true;
-    if (climber->refusals >= MOST_REFUSALS || (is_spent(climber) && climber->late_proofs++ >= MOST_LATE_PROOFS))
+    if (is_hopeless(climber) || (is_spent(climber) && climber->late_proofs++ >= MOST_LATE_PROOFS))
         return false;
     bool is_legal = check_steps(climber, candidate->steps, obstacle);
     climber->refusals = is_legal ? 0 : climber->refusals + 1;
@@ -303,7 +304,7 @@ static void climb(Climber *climber) {
             at++;
             continue;
         }
-        if (climber->refusals >= MOST_REFUSALS || is_spent(climber))
+        if (is_hopeless(climber) || is_spent(climber))
             return;
         centre->expanded = true;
         propose_neighbours(climber, &centre->tiling);

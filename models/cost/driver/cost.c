@@ -34,6 +34,7 @@ static const Measure *measure(const Study *study, const Nest *nest, const Bindin
     MeasureRequest request = {
         .reuse = {study->plan.models.items, study->plan.models.count, options->warm, .rough = options->ranking_only},
         .footprint_line_bytes = caches_footprint_line_bytes(study->machine.target),
+        .memo = options->memo,
         .short_budget = options->short_budget,
         .skip_footprints = options->ranking_only && (threads == 1 || !study->machine.model->threads_partition_caches),
     };
