@@ -5,6 +5,7 @@
 #include "analyzer/advice/thresholds.h"
 #include "analyzer/frontend/entry.h"
 #include "models/base/map.h"
+#include "models/nest/tree.h"
 #include "models/report/figures.h"
 #include "models/report/summaries.h"
 
@@ -77,24 +78,9 @@ static bool calls_kernel(const Target *target, const LoopReport *loop) {
     return false;
 }
 
-typedef struct {
-    const Expr *iterator;
-    bool is_used, guards_count;
-} IteratorUse;
-
-static void find_use(Node *node, void *context) {
-    IteratorUse *use = context;
-    const Expr *x = use->iterator;
-    use->is_used =
-        use->is_used || (node->kind == NODE_ACCESS && expr_mentions(node->access.offset, x)) ||
-        (node->kind == NODE_GUARD && use->guards_count && expr_mentions(node->guard.condition, x)) ||
-        (node->kind == NODE_LOOP && (expr_mentions(node->loop.lower, x) || expr_mentions(node->loop.upper, x)));
-}
-
 bool program_loop_repeats(const Node *loop, NodeList nodes, bool guards_count) {
-    IteratorUse use = {loop->loop.iterator, loop->loop.parallel, guards_count};
-    nodes_walk(&nodes, find_use, &use);
-    return !use.is_used;
+    return !loop->loop.parallel && !nodes_mention(&nodes, loop->loop.iterator,
+                                                  MENTION_ADDRESS | MENTION_BOUND | (guards_count ? MENTION_GUARD : 0));
 }
 
 /* A time step or a benchmark's repetition, written out in one function: its kernels go over the same data every time.

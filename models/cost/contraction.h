@@ -21,11 +21,6 @@ const Contraction *const *contractions_find(Arena *arena, const Outline *outline
 /* The factors and loops of a multiply or multiply-add, whether or not they make it a contraction. */
 Contraction contraction_attempt(Arena *arena, const Outline *outline, const Site *product, bool in_any_order);
 
-/* The multiply or multiply-add of two values that is done most often in `scope`, or NULL. */
-const Site *heaviest_product(const Outline *outline, const Scope *scope);
-/* The narrowest that holds both of its factors, before they are widened or have a zero point taken off. */
-Precision product_precision(const Outline *outline, const Site *product);
-
 /* In words: which operand stays put while the others stream past it, in the loops around `scope`; and if a name decided
  * which factor is the weights, that it did. */
 const char *contraction_stationary(Arena *arena, const Contraction *contraction, const Scope *scope);

@@ -3,6 +3,7 @@
 #include "models/base/text.h"
 #include "models/cost/compiler.h"
 #include "models/cost/model.h"
+#include "models/cost/product.h"
 
 /* A device with no unit for wide integers sums narrow products in 32 bits, and rescales them, on their way out. */
 static Engine output_stage(const Study *study, Engine lacking) {

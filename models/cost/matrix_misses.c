@@ -2,6 +2,7 @@
 
 #include "models/base/text.h"
 #include "models/cost/instructions.h"
+#include "models/cost/product.h"
 
 /* Nests with less of the function's time are passed over. */
 static const double least_time_share = 0.1;

@@ -99,6 +99,12 @@ static inline bool site_is_operation(const Site *site) { return site->node->kind
 static inline bool site_is_class(const Site *site, OpClass op_class) {
     return site && site_is_operation(site) && site->node->operation.op_class == op_class;
 }
+/* Of an access, an operation or a scalar. */
+static inline Precision site_precision(const Site *site) {
+    return site_is_access(site)      ? site->node->access.element
+           : site_is_operation(site) ? site->node->operation.precision
+                                     : site->node->scalar.precision;
+}
 const Site *site_past_conversions(const Outline *outline, const Site *site);
 /* NULL for an operand that is no node. */
 static inline const Site *site_operand(const Outline *outline, const Site *site, int index) {

@@ -3,12 +3,6 @@
 #include "models/cost/instructions.h"
 #include "models/cost/model.h"
 
-static Precision precision_of(const Site *site) {
-    if (site_is_access(site))
-        return site->node->access.element;
-    return site_is_operation(site) ? site->node->operation.precision : site->node->scalar.precision;
-}
-
 bool simd_has_parallel_outer_loop(const Scope *scope) {
     for (scope = scope->parent; scope && scope->node; scope = scope->parent)
         if (scope->carries != CARRIES_SEQUENCE && scope_trips(scope) > 1)
@@ -19,7 +13,7 @@ bool simd_has_parallel_outer_loop(const Scope *scope) {
 bool simd_may_reorder(const Study *study, const Scope *scope, const Chain *chain) {
     const Loop *loop = &scope->node->loop;
     return chain->is_reduction && (loop->reorder || loop->simd || code_traits(study, scope).reorders_reductions ||
-                                   precision_is_integer(precision_of(chain->origin)));
+                                   precision_is_integer(site_precision(chain->origin)));
 }
 
 double simd_lanes(const Study *study, const Scope *host) {
@@ -27,7 +21,7 @@ double simd_lanes(const Study *study, const Scope *host) {
     SITES_EACH (site, study->outline, host)
         if (site->node->kind != NODE_SCALAR && site->varies & scope_bit(host) && !site_is_class(site, OP_MOVE)) {
             bool widened = site_is_operation(site) && operation_is_widened(study, site);
-            Precision precision = widened ? PRECISION_INT32 : precision_of(site);
+            Precision precision = widened ? PRECISION_INT32 : site_precision(site);
             lanes = fmin(lanes, target_lanes(study->machine.target, UNIT_VECTOR, precision));
         }
     return isfinite(lanes) ? lanes : 1;

@@ -142,10 +142,19 @@ int tree_loop_height(const NodeList *nodes) {
     return height;
 }
 
-bool nodes_move_with(const NodeList *nodes, const Expr *iterator) {
+static bool node_mentions(const Node *node, const Expr *iterator, unsigned places) {
+    if (node->kind == NODE_LOOP)
+        return places & MENTION_BOUND &&
+               (expr_mentions(node->loop.lower, iterator) || expr_mentions(node->loop.upper, iterator));
+    if (node->kind == NODE_GUARD)
+        return places & MENTION_GUARD && expr_mentions(node->guard.condition, iterator);
+    return node->kind == NODE_ACCESS && places & MENTION_ADDRESS && expr_mentions(node->access.offset, iterator);
+}
+
+bool nodes_mention(const NodeList *nodes, const Expr *iterator, unsigned places) {
     VEC_EACH (node, *nodes)
-        if (node_body(*node) ? nodes_move_with(node_body(*node), iterator)
-                             : (*node)->kind == NODE_ACCESS && expr_mentions((*node)->access.offset, iterator))
+        if (node_mentions(*node, iterator, places) ||
+            (node_body(*node) && nodes_mention(node_body(*node), iterator, places)))
             return true;
     return false;
 }

@@ -49,5 +49,10 @@ bool loop_declares(const Node *loop, const Array *array);
 /* How many loops lie inside each other in and under `nodes`. */
 int tree_loop_height(const NodeList *nodes);
 
-/* Whether the address of some access in or under `nodes` holds `iterator`. */
-bool nodes_move_with(const NodeList *nodes, const Expr *iterator);
+/* Where an iterator can stand. */
+enum { MENTION_ADDRESS = 1, MENTION_BOUND = 2, MENTION_GUARD = 4 };
+/* Whether `iterator` stands in one of the `places`, in or under `nodes`. */
+bool nodes_mention(const NodeList *nodes, const Expr *iterator, unsigned places);
+static inline bool nodes_move_with(const NodeList *nodes, const Expr *iterator) {
+    return nodes_mention(nodes, iterator, MENTION_ADDRESS);
+}

@@ -3,14 +3,6 @@
 #include "models/base/map.h"
 #include "models/nest/tree.h"
 
-static bool uses_iterator(const Node *node, const Expr *iterator) {
-    if (node->kind == NODE_LOOP)
-        return expr_mentions(node->loop.lower, iterator) || expr_mentions(node->loop.upper, iterator);
-    if (node->kind == NODE_GUARD)
-        return expr_mentions(node->guard.condition, iterator);
-    return node->kind == NODE_ACCESS && expr_mentions(node->access.offset, iterator);
-}
-
 static bool is_addend(const Node *user, int operand) {
     return user->kind == NODE_OPERATION &&
            (user->operation.op_class == OP_ADD || (user->operation.op_class == OP_FMA && operand == 2));
@@ -36,14 +28,13 @@ static bool only_accumulates(const NodeList *nodes, const Map *stores) {
 }
 
 bool loop_only_repeats(Arena *arena, const Node *loop) {
-    if (loop->loop.origin != LOOP_SOURCE || loop->loop.parallel || loop->loop.scalars.count)
+    if (loop->loop.origin != LOOP_SOURCE || loop->loop.parallel || loop->loop.scalars.count ||
+        nodes_mention(&loop->loop.body, loop->loop.iterator, MENTION_ADDRESS | MENTION_BOUND | MENTION_GUARD))
         return false;
     bool holds_loop = false;
     Map stores = {0};
     NodeList nodes = tree_flatten(arena, &loop->loop.body);
     VEC_EACH (node, nodes) {
-        if (uses_iterator(*node, loop->loop.iterator))
-            return false;
         holds_loop |= (*node)->kind == NODE_LOOP;
         if (node_is_store(*node))
             map_put(arena, &stores, (*node)->access.array, *node);

@@ -6,6 +6,7 @@
 #include "models/cost/gpu/gpu.h"
 #include "models/cost/gpu/launch.h"
 #include "models/cost/io_bound.h"
+#include "models/cost/product.h"
 #include "models/cost/study.h"
 #include "models/cost/threads.h"
 #include "models/kernel/tally.h"

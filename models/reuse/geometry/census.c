@@ -50,15 +50,28 @@ static void count_run(const GridCensus *c, int64_t start, int64_t phase) {
     }
 }
 
+/* Steps `*phase` on by up to `most` rows, until it is below `reach`, and returns by how many. A mask in place of the
+ * comparison takes a third of the time. */
+static int64_t scan_rows(int64_t *phase, int64_t step, int64_t way, int64_t reach, int64_t most) {
+    int64_t rows = 0, at = *phase, mask = way - 1;
+    if (way & mask)
+        for (; rows < most && at >= reach; rows++)
+            at += step - (at + step >= way ? way : 0);
+    else
+        for (; rows < most && (at & mask) >= reach; rows++)
+            at += step;
+    *phase = way & mask ? at : at & mask;
+    return rows;
+}
+
 static void count_rows(const GridCensus *c, int64_t start) {
     int64_t stride = c->grid->stride[c->solved], rows = c->grid->count[c->solved], way = c->way_bytes;
     int64_t step = stride - quotient(stride, way) * way, phase = phase_of(c, start);
     int64_t reach = c->grid->run + c->census->line_bytes - 1; /* a run meets the set if its phase is below this */
     for (int64_t row = 0; row < rows && !is_complete(c->census); row++) {
-        int64_t from = row, scanned = int_min(rows, row + SCANNED_ROWS);
-        for (; row < scanned && phase >= reach; row++)
-            phase += step - (phase + step >= way ? way : 0);
-        c->census->work += 1 + (row - from) / 8;
+        int64_t scanned = scan_rows(&phase, step, way, reach, int_min(rows - row, SCANNED_ROWS));
+        row += scanned;
+        c->census->work += 1 + scanned / 8;
         if (row < rows && phase >= reach) {
             int64_t skipped = first_in_range(step, way, way - phase, way - phase + reach - 1);
             c->census->work += 8;
