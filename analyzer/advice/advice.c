@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_NAMED_SIZES = 8 };
+enum { MOST_NAMED_SIZES = 8, FEW_SUBJECTS = 8 };
 
 typedef struct {
     Arena *arena;
@@ -21,6 +21,7 @@ typedef struct {
     SubjectList subjects;
     CandidateList *candidates; /* by subject */
     bool *cut_short;           /* likewise */
+    int search_threads;        /* for each subject */
 } Advisor;
 
 /* What was held back in one file. */
@@ -90,7 +91,8 @@ static double examine_one(Arena *arena, size_t index, bool is_too_late, void *co
                         : is_among_costliest(advisor, subject) ? SCRUTINY_COSTLY
                                                                : SCRUTINY_PLAIN;
     Budget budget = {.left = BUDGET_ADVICE};
-    advisor->candidates[index] = examine_subject(arena, subject, advisor->options, scrutiny, &budget);
+    advisor->candidates[index] =
+        examine_subject(arena, subject, advisor->options, scrutiny, advisor->search_threads, &budget);
     advisor->cut_short[index] = budget.given_up > 0;
     return (double)(BUDGET_ADVICE - budget.left) / BUDGET_FILE_ADVICE;
 }
@@ -234,7 +236,12 @@ static bool check_rule_names(Arena *arena, const Frontend *frontend, Error *err)
     return true;
 }
 
+/* Nests differ so much in their work that a few of them cannot keep the cores busy, so each may then use them all. */
 static void examine_all(Advisor *advisor, int threads) {
+    size_t examined = 0;
+    VEC_EACH (subject, advisor->subjects)
+        examined += !subject->is_quiet || advisor->rules->all;
+    advisor->search_threads = examined <= FEW_SUBJECTS ? threads : 1;
     advisor->candidates = ARENA_ARRAY(advisor->arena, CandidateList, advisor->subjects.count);
     advisor->cut_short = ARENA_ARRAY(advisor->arena, bool, advisor->subjects.count);
     budget_for(advisor->arena, advisor->subjects.count, threads, advisor->frontend->units.count, examine_one, advisor);

@@ -15,6 +15,7 @@ typedef struct {
     const Subject *subject;
     AnalysisOptions options;
     Scrutiny scrutiny;
+    int threads;
     Budget *budget;
     CandidateList found;
 } Examination;
@@ -298,6 +299,7 @@ static bool try_time_tiles(Examination *examination) {
     Trial trial = trial_new(examination->arena, examination->budget, sweep->function, &examination->options,
                             &whole.loop, 1, false);
     trial.is_time_loop = true;
+    trial.search_threads = examination->threads;
     limit_search(&trial, &whole);
     Diagnosis tiles = diagnose_order(&trial, &whole.loop->cost, &(Remedy){0});
     if (!is_major(&tiles))
@@ -340,6 +342,7 @@ static void examine_nest(Examination *examination) {
 
     Trial trial = trial_new(examination->arena, examination->budget, subject->function, &examination->options,
                             &subject->loop, 1, subject_is_ranked(subject));
+    trial.search_threads = examination->threads;
     if (examination->scrutiny != SCRUTINY_ALL)
         limit_search(&trial, subject);
     Diagnosis threads = diagnose_threads(&trial);
@@ -354,10 +357,10 @@ static void examine_nest(Examination *examination) {
 }
 
 CandidateList examine_subject(Arena *arena, const Subject *subject, const AnalysisOptions *options, Scrutiny scrutiny,
-                              Budget *budget) {
-    Arena scratch = {0};
-    ReuseMemo memo = {.arena = &scratch};
-    Examination examination = {arena, subject, pipeline_options(options, subject->source), scrutiny, budget, {0}};
+                              int threads, Budget *budget) {
+    ReuseMemo memo = EMPTY_MEMO;
+    Examination examination = {arena,  subject, pipeline_options(options, subject->source), scrutiny, threads,
+                               budget, {0}};
     examination.options.memo = &memo;
     if (subject->kind == SUBJECT_NEST)
         examine_nest(&examination);
@@ -365,6 +368,6 @@ CandidateList examine_subject(Arena *arena, const Subject *subject, const Analys
         examine_launch(&examination);
     else
         examine_copies(&examination);
-    arena_release(&scratch);
+    reuse_memo_release(&memo);
     return examination.found;
 }

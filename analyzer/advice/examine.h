@@ -21,6 +21,6 @@ typedef enum {
     SCRUTINY_ALL,      /* what is true but minor is said too */
 } Scrutiny;
 
-/* Draws on `budget`, whose `given_up` then says whether some remedy was not tried. */
+/* Searches with up to `threads`. Draws on `budget`, whose `given_up` then says whether some remedy was not tried. */
 CandidateList examine_subject(Arena *arena, const Subject *subject, const AnalysisOptions *options, Scrutiny scrutiny,
-                              Budget *budget);
+                              int threads, Budget *budget);

@@ -57,7 +57,8 @@ static Trial trial_begin(Arena *arena, Budget *budget, const FunctionReport *fun
                    .options = *options,
                    .function = function->nest,
                    .budget = budget,
-                   .search_steps = INT64_MAX};
+                   .search_steps = INT64_MAX,
+                   .search_threads = 1};
     trial.options.bindings = &function->bindings;
     trial.options.build = function->build;
     trial.options.ranking_only = true;
@@ -172,7 +173,7 @@ Remedy trial_search(const Trial *trial, bool may_pad) {
                         .only_time_tiles = trial->is_time_loop,
                         .no_padding = !may_pad,
                         .shown = 1,
-                        .threads = 1,
+                        .threads = trial->search_threads,
                         .budget = &part};
     const Comparison *found = tune_nest(trial->arena, trial->nest, trial->target, &trial->options, &tune, &err);
     trial->budget->left -= allowed - part.left;

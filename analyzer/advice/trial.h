@@ -21,6 +21,7 @@ typedef struct {
     bool is_time_loop;    /* its sweeps have trials of their own, so only tiles across its steps are searched for */
     Budget *budget;       /* once it is spent, no remedy is found, and `given_up` counts those not tried */
     int64_t search_steps; /* the most of it that the search for tiles is worth */
+    int search_threads;   /* as for parallel_for */
 } Trial;
 
 typedef struct Remedy Remedy;

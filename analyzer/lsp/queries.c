@@ -136,6 +136,11 @@ static bool read_place(Query *query, const json_t *params) {
                : lines_read_range(lines, json_object_get(params, "range"), &query->range);
 }
 
+/* The worker finds the actions last. */
+static bool can_be_answered(const Query *query) {
+    return isinf(query->document->due_at) || (query->kind != QUERY_ACTIONS && query->document->worker.is_in_sequel);
+}
+
 /* A client that cannot be told to ask for hints again gets them when they are ready, however long that takes. */
 bool query_ask(Session *session, QueryKind kind, json_t *id, const json_t *params) {
     bool is_patient = kind == QUERY_HINTS && !session->client.hint_refresh;
@@ -149,7 +154,7 @@ bool query_ask(Session *session, QueryKind kind, json_t *id, const json_t *param
         return false;
     if (!query.document)
         session_reply(session, id, NULL);
-    else if (isinf(query.document->due_at) || !keep_waiting(session, &query))
+    else if (can_be_answered(&query) || !keep_waiting(session, &query))
         answer(session, &query);
     return true;
 }
@@ -164,7 +169,7 @@ void queries_answer(Session *session, const Document *document) {
 double queries_answer_overdue(Session *session, double now) {
     double next = INFINITY;
     for (Query **link = &session->queries; *link;) {
-        if ((*link)->overdue_at <= now) {
+        if ((*link)->overdue_at <= now || can_be_answered(*link)) {
             answer(session, *link);
             unlink_query(link);
         } else {

@@ -15,7 +15,8 @@ bool query_ask(Session *session, QueryKind kind, json_t *id, const json_t *param
 /* Answers now all that wait on `document`. Call it before the text changes, since they are about its present places. */
 void queries_answer(Session *session, const Document *document);
 
-/* Answers those that have waited long enough, and returns when the next will have; INFINITY if none waits. */
+/* Answers those whose marks have come or that have waited long enough, and returns when the next will have; INFINITY if
+ * none waits. */
 double queries_answer_overdue(Session *session, double now);
 
 void query_cancel(Session *session, const json_t *id);

@@ -14,6 +14,7 @@ static const size_t most_memory_bytes = (size_t)8 << 30;
 typedef struct {
     const Session *session;
     const Document *document;
+    Studied *studied; /* in the worker */
 } StudyJob;
 
 void schedule_document(Document *document, double delay_seconds) {
@@ -28,34 +29,37 @@ void schedule_dependents(Session *session, const Document *document) {
             schedule_document(other, 2 * session->options->debounce_seconds);
 }
 
-static void conclude(Session *session, Document *document) {
-    document->due_at = INFINITY;
-    session_publish(session, document);
-    queries_answer(session, document);
-}
-
 /* The message of `cause` continues "the analysis". */
 static void fail(Session *session, Document *document, const Error *cause, const char *remedy) {
     Error err = {0};
     error_set(&err, NO_LOC, "the analysis %s", cause->message);
     error_remedy(&err, "%s", remedy);
     document_take_failure(document, study_failure(document, &err));
-    conclude(session, document);
+    document->due_at = INFINITY;
+    session_publish(session, document);
+    queries_answer(session, document);
 }
 
 static void study(Arena *arena, Text *result, const void *context) {
     const StudyJob *job = context;
     const Session *session = job->session;
-    json_write_compact(
-        result, study_document(arena, session->options, session->documents, job->document, session->client.markdown));
+    *job->studied =
+        study_document(arena, session->options, session->documents, job->document, session->client.markdown);
+    json_write_compact(result, job->studied->result);
+}
+
+static void study_further(Arena *arena, Text *result, const void *context) {
+    (void)arena;
+    const StudyJob *job = context;
+    json_write_compact(result, study_actions(job->studied));
 }
 
 static void start(Session *session, Document *document, double now) {
     Error err = {0};
     document_inputs_changed(document); /* the analysis is about to read them as they are */
     document->due_at = now + session->options->timeout_seconds;
-    ChildTask task = {study, &(StudyJob){session, document}, .is_detached = true,
-                      .most_memory_bytes = most_memory_bytes};
+    ChildTask task = {study, &(StudyJob){session, document, &(Studied){0}}, .is_detached = true,
+                      .most_memory_bytes = most_memory_bytes, .sequel = study_further};
     if (!child_start(&document->worker, &task, &err))
         fail(session, document, &err, "");
 }
@@ -73,6 +77,16 @@ static void retry_headers(Session *session, const Document *includer) {
             schedule_document(other, 0);
 }
 
+static void take_marks(Session *session, Document *document, json_t *result) {
+    bool is_overtaken = document_inputs_changed(document), had_result = document->has_result;
+    document_take_result(document, result);
+    if (is_overtaken) /* the next look at the inputs then finds them changed */
+        document->inputs_stamp++;
+    session_publish(session, document);
+    if (document->has_result && !had_result)
+        retry_headers(session, document);
+}
+
 void schedule_finish(Session *session, Document *document) {
     Arena arena = {0};
     Error err = {.message = "gave no result"};
@@ -84,13 +98,13 @@ void schedule_finish(Session *session, Document *document) {
         fail(session, document, &err, "if `rafter check` fails on this file too, that is a fault in Rafter");
         return;
     }
-    bool is_overtaken = document_inputs_changed(document), had_result = document->has_result;
-    document_take_result(document, result);
-    conclude(session, document);
-    if (document->has_result && !had_result)
-        retry_headers(session, document);
-    if (is_overtaken)
-        schedule_document(document, look_every_seconds);
+    if (document->worker.is_in_sequel) {
+        take_marks(session, document, result);
+    } else {
+        document_take_actions(document, result);
+        document->due_at = INFINITY;
+    }
+    queries_answer_overdue(session, clock_seconds());
 }
 
 static void look_at_inputs(Session *session, double now) {

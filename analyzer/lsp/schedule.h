@@ -14,5 +14,5 @@ void schedule_dependents(Session *session, const Document *document);
 /* Starts the analyses that are due, and gives up on those that are overdue. Returns when to call it again. */
 double schedule_advance(Session *session, double now);
 
-/* Call it when the descriptor of the document's worker is ready: it has ended. */
+/* Call it when the descriptor of the document's worker is ready: it has the diagnostics, or later the actions. */
 void schedule_finish(Session *session, Document *document);

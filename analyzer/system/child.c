@@ -1,5 +1,5 @@
-/* The result goes by way of a file in memory, so the child never waits for its parent. The pipe carries nothing: its
- * end closes with the child. */
+/* The result goes by way of a file in memory, so the child never waits for its parent. The pipe carries one
+ * byte if a sequel begins, and its end closes with the child. */
 #include "analyzer/system/child.h"
 
 #include "models/base/quantity.h"
@@ -36,8 +36,12 @@ static bool detach(void) {
            dup2(nothing, STDIN_FILENO) >= 0 && dup2(nothing, STDOUT_FILENO) >= 0;
 }
 
+static bool hand_over(int descriptor, Text *result) {
+    return file_write_descriptor(descriptor, (Bytes){text_string(result), result->length});
+}
+
 /* This is the child's `main`. */
-static _Noreturn void run_child(pid_t parent, int descriptor, const ChildTask *task) {
+static _Noreturn void run_child(pid_t parent, const int *results, int pipe_end, const ChildTask *task) {
     if (task->is_detached && !detach())
         _exit(1);
     prctl(PR_SET_PDEATHSIG, task->is_detached ? SIGTERM : SIGKILL);
@@ -45,20 +49,26 @@ static _Noreturn void run_child(pid_t parent, int descriptor, const ChildTask *t
         _exit(1);
     limit_memory(task->most_memory_bytes);
     Arena arena = {0};
-    Text result = {.arena = &arena};
+    Text result = {.arena = &arena}, later = result;
     task->run(&arena, &result, task->context);
-    _exit(!file_write_descriptor(descriptor, (Bytes){text_string(&result), result.length}));
+    bool ok = hand_over(results[0], &result);
+    if (!ok || !task->sequel)
+        _exit(!ok);
+    ok = file_write_descriptor(pipe_end, (Bytes){"", 1});
+    task->sequel(&arena, &later, task->context);
+    _exit(!(ok && hand_over(results[1], &later)));
 }
 
 bool child_start(Child *child, const ChildTask *task, Error *err) {
     signal(SIGCHLD, SIG_DFL); /* a parent that ignores it hands that on, and no status could then be read */
-    int result = memfd_create("result", MFD_CLOEXEC), ends[2] = {-1, -1};
-    pid_t parent = getpid(), process = result >= 0 && pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+    int results[] = {memfd_create("result", MFD_CLOEXEC), memfd_create("sequel", MFD_CLOEXEC)}, ends[2] = {-1, -1};
+    pid_t parent = getpid(),
+          process = results[0] >= 0 && results[1] >= 0 && pipe2(ends, O_CLOEXEC | O_NONBLOCK) == 0 ? fork() : -1;
     if (process == 0)
-        run_child(parent, result, task);
+        run_child(parent, results, ends[1], task);
     if (process < 0) {
         error_set(err, NO_LOC, "could not be started: %s", strerror(errno));
-        const int opened[] = {result, ends[0], ends[1]};
+        const int opened[] = {results[0], results[1], ends[0], ends[1]};
         for (size_t k = 0; k < COUNT_OF(opened); k++)
             if (opened[k] >= 0)
                 close(opened[k]);
@@ -67,7 +77,7 @@ bool child_start(Child *child, const ChildTask *task, Error *err) {
     close(ends[1]);
     if (task->is_detached)
         setpgid(process, process); /* here too, so that the group exists whichever of the two runs first */
-    *child = (Child){process, ends[0], result, task->is_detached};
+    *child = (Child){process, ends[0], {results[0], results[1]}, .is_detached = task->is_detached};
     return true;
 }
 
@@ -82,11 +92,24 @@ static int reap(const Child *child) {
 
 static void make_idle(Child *child) {
     close(child->descriptor);
-    close(child->result);
+    close(child->results[0]);
+    close(child->results[1]);
     *child = (Child){0};
 }
 
+static bool read_result(Arena *arena, const Child *child, Bytes *result, Error *err) {
+    const char *path = arena_printf(arena, "/proc/self/fd/%d", child->results[child->is_in_sequel]);
+    return file_read(arena, path, MOST_RESULT_BYTES, result, err) || error_set(err, NO_LOC, "gave no result");
+}
+
 bool child_finish(Arena *arena, Child *child, Bytes *result, Error *err) {
+    char sign;
+    if (read(child->descriptor, &sign, 1) == 1) {
+        child->is_in_sequel = read_result(arena, child, result, err);
+        if (!child->is_in_sequel)
+            child_cancel(child);
+        return child->is_in_sequel;
+    }
     int status = reap(child);
     bool ok = false;
     if (WIFSIGNALED(status))
@@ -94,8 +117,7 @@ bool child_finish(Arena *arena, Child *child, Bytes *result, Error *err) {
     else if (WEXITSTATUS(status))
         error_set(err, NO_LOC, "exited with status %d", WEXITSTATUS(status));
     else
-        ok = file_read(arena, arena_printf(arena, "/proc/self/fd/%d", child->result), MOST_RESULT_BYTES, result, err) ||
-             error_set(err, NO_LOC, "gave no result");
+        ok = read_result(arena, child, result, err);
     make_idle(child);
     return ok;
 }

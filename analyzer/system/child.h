@@ -10,9 +10,9 @@
 /* A zeroed one is idle. */
 typedef struct {
     pid_t process;
-    int descriptor; /* poll() finds it ready once the child has ended */
-    int result;
-    bool is_detached;
+    int descriptor; /* poll() finds it ready once the child has a result */
+    int results[2]; /* of `run`, and of the sequel */
+    bool is_detached, is_in_sequel;
 } Child;
 
 typedef struct {
@@ -22,12 +22,15 @@ typedef struct {
      * Otherwise it shares our terminal, and Ctrl-C reaches it. */
     bool is_detached;
     size_t most_memory_bytes; /* 0 for no limit */
+    /* If not NULL, the child goes on with this once the result of `run` is handed over. */
+    void (*sequel)(Arena *arena, Text *result, const void *context);
 } ChildTask;
 
 /* An error's message continues a sentence about the work: "could not be started: ...", "exited with status 1". */
 bool child_start(Child *child, const ChildTask *task, Error *err);
 
-/* Call it when `descriptor` is ready. Leaves the child idle. False, with `err` set, unless the task ran to its end. */
+/* Call it when `descriptor` is ready. Leaves the child idle, or in its sequel. False, with `err` set, if it ended with
+ * no result. */
 bool child_finish(Arena *arena, Child *child, Bytes *result, Error *err);
 
 /* Ends it at once, and leaves it idle, which it may be already. */

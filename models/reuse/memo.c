@@ -90,17 +90,26 @@ const Reuse *reuse_recall(Arena *arena, ReuseMemo *memo, const Stream *stream, c
     MemoKey key = {0};
     const void *hash = (const void *)fill_key(&key, stream, request, budget);
     size_t key_bytes = key.words.count * sizeof(int64_t), count = stream->references.count * request->cache_count;
+    pthread_mutex_lock(&memo->lock);
     const MemoEntry *known = map_get(&memo->predictions, hash);
+    pthread_mutex_unlock(&memo->lock);
     const Reuse *reuse;
     if (known && known->word_count == key.words.count && memcmp(known->words, key.words.items, key_bytes) == 0) {
         Reuse copy = copy_of(arena, &known->reuse, count);
         reuse = arena_copy(arena, &copy, sizeof copy);
         *budget = known->after;
     } else if ((reuse = reuse_predict(arena, stream, request, budget, err))) {
-        MemoEntry entry = {arena_copy(memo->arena, key.words.items, key_bytes), key.words.count,
-                           copy_of(memo->arena, reuse, count), *budget};
-        map_put(memo->arena, &memo->predictions, hash, arena_copy(memo->arena, &entry, sizeof entry));
+        pthread_mutex_lock(&memo->lock);
+        MemoEntry entry = {arena_copy(&memo->arena, key.words.items, key_bytes), key.words.count,
+                           copy_of(&memo->arena, reuse, count), *budget};
+        map_put(&memo->arena, &memo->predictions, hash, arena_copy(&memo->arena, &entry, sizeof entry));
+        pthread_mutex_unlock(&memo->lock);
     }
     arena_release(&key.arena);
     return reuse;
+}
+
+void reuse_memo_release(ReuseMemo *memo) {
+    pthread_mutex_destroy(&memo->lock);
+    arena_release(&memo->arena);
 }

@@ -5,11 +5,18 @@
 #include "models/base/map.h"
 #include "models/reuse/reuse.h"
 
-/* For one thread. Set `arena` and zero the rest. */
+#include <pthread.h>
+
+/* Threads may share one. */
 typedef struct ReuseMemo {
-    Arena *arena;
+    pthread_mutex_t lock;
+    Arena arena;
     Map predictions;
 } ReuseMemo;
+
+#define EMPTY_MEMO ((ReuseMemo){.lock = PTHREAD_MUTEX_INITIALIZER})
+
+void reuse_memo_release(ReuseMemo *memo);
 
 /* As reuse_predict, and with the same effect on `budget`, so no result depends on what is remembered. `memo` may be
  * NULL. */

@@ -72,8 +72,44 @@ TEST(cancelling_a_detached_child_ends_its_own_children) {
     close(ends[0]);
 }
 
+static void say_first(Arena *arena, Text *result, const void *descriptor) {
+    (void)arena, (void)descriptor;
+    text_printf(result, "first");
+}
+
+static void wait_and_say_second(Arena *arena, Text *result, const void *descriptor) {
+    (void)arena;
+    char byte;
+    if (read(*(const int *)descriptor, &byte, 1) == 1)
+        text_printf(result, "second");
+}
+
+static const char *next_result(Arena *arena, Child *child) {
+    Bytes result;
+    assert_int_equal(poll(&(struct pollfd){.fd = child->descriptor, .events = POLLIN}, 1, 60000), 1);
+    assert_true(child_finish(arena, child, &result, &(Error){0}));
+    return result.bytes;
+}
+
+TEST(a_result_does_not_wait_for_its_sequel) {
+    int ends[2];
+    Arena arena = {0};
+    Child child;
+    assert_int_equal(pipe(ends), 0);
+    assert_true(child_start(&child, &(ChildTask){say_first, &ends[0], .sequel = wait_and_say_second}, &(Error){0}));
+    assert_string_equal(next_result(&arena, &child), "first");
+    assert_true(child_is_busy(&child));
+    assert_int_equal(write(ends[1], "", 1), 1);
+    assert_string_equal(next_result(&arena, &child), "second");
+    assert_false(child_is_busy(&child));
+    close(ends[0]);
+    close(ends[1]);
+    arena_release(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(each_job_has_its_own_outcome),
-                                       cmocka_unit_test(cancelling_a_detached_child_ends_its_own_children)};
+                                       cmocka_unit_test(cancelling_a_detached_child_ends_its_own_children),
+                                       cmocka_unit_test(a_result_does_not_wait_for_its_sequel)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -117,8 +117,14 @@ void document_take_result(Document *document, json_t *result) {
         replace(&document->hovers, json_incref(json_object_get(result, "hovers")));
         document->has_result = true;
     }
-    replace(&document->actions, json_incref(json_object_get(result, "actions")));
+    replace(&document->actions, document->failure ? NULL : json_array());
     json_decref(result);
+}
+
+void document_take_actions(Document *document, json_t *actions) {
+    if (document->actions)
+        json_array_extend(document->actions, actions);
+    json_decref(actions);
 }
 
 void document_take_failure(Document *document, json_t *diagnostic) {

@@ -41,8 +41,9 @@ void document_close(Document *document);
 /* Applies one of the protocol's content changes. False, with nothing changed, if it is malformed or too large. */
 bool document_change(Document *document, const json_t *change, size_t most_bytes);
 
-/* Takes over what study_document returned. */
+/* These take over what study_document and study_actions returned. */
 void document_take_result(Document *document, json_t *result);
+void document_take_actions(Document *document, json_t *actions);
 /* Takes over a diagnostic that says why the analysis gave no result. */
 void document_take_failure(Document *document, json_t *diagnostic);
 

@@ -12,7 +12,7 @@ typedef struct {
     bool is_nest; /* it is to have a hint */
 } EditorSpot;
 
-typedef struct {
+typedef struct EditorScene {
     Arena *arena;
     const Document *document;
     const Frontend *frontend;

@@ -14,6 +14,7 @@ typedef struct {
     const Document *open, *document;
     bool markdown;
     json_t *result;
+    const EditorScene *scene;
 } DocumentStudy;
 
 static void add_input(const DocumentStudy *study, const char *path) {
@@ -35,13 +36,13 @@ static void add_settings_files(const DocumentStudy *study) {
     } while (strlen(folder) > 1);
 }
 
-static void add_marks(const DocumentStudy *study, const Frontend *frontend, const Report *report,
-                      const Error *rule_error) {
-    EditorScene scene = scene_new(study->arena, study->document, frontend, report);
+static void add_marks(DocumentStudy *study, const Frontend *frontend, const Report *report, const Error *rule_error) {
+    EditorScene scene =
+        scene_new(study->arena, study->document, frontend, arena_copy(study->arena, report, sizeof *report));
     json_put(study->result, "diagnostics", diagnostics_of(&scene, rule_error));
     json_put(study->result, "hints", hints_of(&scene));
     json_put(study->result, "hovers", hovers_of(&scene, study->markdown));
-    json_put(study->result, "actions", actions_of(&scene));
+    study->scene = arena_copy(study->arena, &scene, sizeof scene);
 }
 
 typedef struct {
@@ -87,13 +88,13 @@ static const Frontend *load(const DocumentStudy *study, Error *err) {
     return failure ? NULL : own_part(study, frontend);
 }
 
-static bool analyze(const DocumentStudy *study, Error *err) {
+static bool analyze(DocumentStudy *study, Error *err) {
     Arena *arena = study->arena;
     const Config *config = config_find(arena, study->document->path, err);
     if (!config)
         return false;
     if (config_excludes(config, study->document->path)) {
-        add_marks(study, &(Frontend){0}, &(Report){0}, &(Error){0});
+        add_marks(study, ARENA_NEW(arena, Frontend), &(Report){0}, &(Error){0});
         return true;
     }
     PipelineRequest request = study->options->request;
@@ -111,14 +112,16 @@ static bool analyze(const DocumentStudy *study, Error *err) {
     return true;
 }
 
-json_t *study_document(Arena *arena, const ServerOptions *options, const Document *open, const Document *document,
+Studied study_document(Arena *arena, const ServerOptions *options, const Document *open, const Document *document,
                        bool markdown) {
-    DocumentStudy study = {arena, options, open, document, markdown, json_pack("{s:[]}", "inputs")};
+    DocumentStudy study = {arena, options, open, document, markdown, .result = json_pack("{s:[]}", "inputs")};
     add_settings_files(&study);
     Error err = {0};
     if (!analyze(&study, &err)) {
         add_input(&study, err.file);
         json_put(study.result, "failure", study_failure(document, &err));
     }
-    return study.result;
+    return (Studied){study.result, study.scene};
 }
+
+json_t *study_actions(const Studied *studied) { return studied->scene ? actions_of(studied->scene) : json_array(); }
