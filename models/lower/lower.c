@@ -97,6 +97,7 @@ static void add_placement(Descent *d, const Node *node, PlacementKind kind, cons
                                       .array = access->array->index,
                                       .write = access->write,
                                       .non_temporal = access->non_temporal,
+                                      .is_approximate = d->scope.has_chords,
                                       .bytes = access->bytes,
                                       .address = *address,
                                       .domain = polytope_copy(d->arena, cell->where)};
@@ -163,6 +164,7 @@ static void place(Descent *d, const Node *node, PlacementKind kind, const Expr *
         return;
     }
     Pieces addresses = {0};
+    d->scope.has_chords = false;
     d->scope.chord_width = &lowering->chord_widths[node->access.array->index];
     if (kind != PLACED_NOWHERE)
         pieces_of(&d->scope, offset, cell->where, &addresses);

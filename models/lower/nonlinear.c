@@ -207,6 +207,7 @@ static void add_chords(AffineScope *scope, const Piece *base, int64_t factor, si
     if (*scope->chord_width * (Int128)(2 * CHORD_SLABS) <= span)
         *scope->chord_width = span < 2 * (Int128)CHORD_SLABS ? 1 : (int64_t)(span / CHORD_SLABS + 1) | 1;
     int64_t width = *scope->chord_width;
+    scope->has_chords |= width > 1;
     for (int64_t first = int_floor_div((int64_t)least, width) * width; first <= greatest; first += width) {
         int64_t start = checked_power(scope, first, exponent), end = checked_power(scope, first + width, exponent);
         Affine along = base->value, chord = {.constant = start};

@@ -16,7 +16,8 @@ typedef struct {
     const Node *access; /* where its traffic is charged */
     size_t array;
     bool write;
-    bool non_temporal; /* a store that passes the caches by, in whole lines, without a fill */
+    bool non_temporal;   /* a store that passes the caches by, in whole lines, without a fill */
+    bool is_approximate; /* its address is a chord of a curve, so it may share other lines than it seems to */
     int64_t bytes;
     Affine address; /* bytes from the array's start, which is on a line boundary and in every cache's first set */
     const Polytope *domain; /* bounded, and may be empty */

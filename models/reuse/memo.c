@@ -35,14 +35,10 @@ static void add_form(MemoKey *key, const Affine *form, int depth) {
 
 static void add_reference(MemoKey *key, const Reference *reference) {
     const Polytope *domain = reference->domain;
-    const int64_t head[] = {ordinal_of(key, reference->access),
-                            (int64_t)reference->array,
-                            reference->write,
-                            reference->non_temporal,
-                            reference->bytes,
-                            domain->depth,
-                            (int64_t)domain->cut_count,
-                            reference->position[domain->depth]};
+    const int64_t head[] = {
+        ordinal_of(key, reference->access), (int64_t)reference->array, reference->write, reference->non_temporal,
+        reference->is_approximate,          reference->bytes,          domain->depth,    (int64_t)domain->cut_count,
+        reference->position[domain->depth]};
     add_words(key, head, COUNT_OF(head));
     add_form(key, &reference->address, domain->depth);
     for (int k = 0; k < domain->depth; k++) {

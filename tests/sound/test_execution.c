@@ -4,6 +4,8 @@
 #include "tests/support/random_program.h"
 #include "tests/support/reported.h"
 
+#include <math.h>
+
 typedef struct {
     int programs, derived, wrong;
 } Tally;
@@ -101,12 +103,44 @@ SCRATCH_TEST(a_triangle_keeps_its_corners_when_a_remainder_cuts_it_into_strips) 
     assert_int_equal(tally.wrong, 0);
 }
 
+/* Each row is `n`, a cache and the bytes that a simulation reads from below it. The first two caches just hold the
+ * data. */
+SCRATCH_TEST(elements_picked_by_a_square_are_right_or_doubted) {
+    static const struct {
+        int n;
+        const char *cache;
+        double read_bytes;
+    } cases[] = {{333, "21184 B", 21184},
+                 {700, "44672 B", 44672},
+                 {200, "16 KiB, ways: 8", 53952},
+                 {700, "32 KiB, ways: 8", 190912}};
+    scratch_write(
+        scratch, "s.c",
+        "void f(int n, double *c) { for (int t = 0; t < 6; t++) for (int i = 0; i < n; i++) c[i * i] += 1; }\n");
+    for (size_t k = 0; k < COUNT_OF(cases); k++) {
+        scratch_write(
+            scratch, "t.yaml",
+            arena_printf(
+                &scratch->arena,
+                "schema: 1\nname: t\ncores: 1\ncompute: {fp64: 1 GFLOP/s}\nmemory:\n"
+                "  - {name: L1, line: 64 B, bandwidth: 9 GB/s, size: %s}\n  - {name: DRAM, bandwidth: 1 GB/s}\n",
+                cases[k].cache));
+        Run run =
+            scratch_shell(scratch, "'%s' s.c --set n=%d --target t.yaml --format json", reported_binary(), cases[k].n);
+        json_t *function = json_at(run.json, "functions.0");
+        double read = reported_number(function, "levels.1.read_bytes");
+        double allowed = fmax(0.05, 3 * reported_number(function, "traffic_error")) * fmin(read, cases[k].read_bytes);
+        assert_true(!reported_is_derived(function) || fabs(read - cases[k].read_bytes) <= allowed);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_unit_test(derived_programs_agree_with_their_own_count),
         scratch_unit_test(private_arrays_count_in_whichever_run_uses_them),
         scratch_unit_test(reuse_at_the_edge_of_a_cache_is_within_the_stated_error),
         scratch_unit_test(a_triangle_keeps_its_corners_when_a_remainder_cuts_it_into_strips),
+        scratch_unit_test(elements_picked_by_a_square_are_right_or_doubted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

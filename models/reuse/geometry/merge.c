@@ -25,6 +25,7 @@ static bool absorb(SiteDraft *earlier, const SiteDraft *later, const SiteOptions
     if (!a->write)
         a->write_owner = b->write_owner;
     a->write |= b->write;
+    a->is_approximate |= b->is_approximate;
     a->address.constant = start;
     a->bytes = span;
     a->last = (int)int_max(a->last, b->last);

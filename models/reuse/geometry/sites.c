@@ -14,6 +14,7 @@ static SiteDraft draft_of(Arena *arena, const Stream *stream, size_t index, cons
                            shift ? polytope_enclose(arena, reference->domain, (Interval){0, 1}) : reference->domain,
                        .site = {.array = reference->array,
                                 .write = reference->write,
+                                .is_approximate = reference->is_approximate,
                                 .bytes = reference->bytes,
                                 .depth = depth + shift,
                                 .address = shift ? affine_shift(&reference->address) : reference->address,

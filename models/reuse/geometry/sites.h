@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     size_t array;
     size_t rank; /* among the sites of its array */
-    bool write;
+    bool write, is_approximate;
     int64_t bytes, unmerged_bytes; /* the second of one reference */
     int depth;
     const Polytope *domain; /* closed */

@@ -25,6 +25,7 @@ enum {
 #define LEAST_PROBABILITY 1e-6
 #define BRINK_LINES 1.5
 #define NEAR_SHARE 0.35
+#define ASTRAY_SHARE 0.1
 /* Over a long window, a cache with sets is taken to keep a line below the first of these multiples of its size, if the
  * arrays are few beside its ways, and to lose it above the second. */
 #define SURELY_KEPT 0.25
@@ -315,6 +316,15 @@ static uint32_t tiers_in_doubt(const EvictionJudge *judge, const IterationPoint 
     return (quality == COVER_EXACT ? 0 : at_last_way) | open_tiers(judge, asked, lines, margin, share);
 }
 
+/* The tiers with sets in which lines that lie astray could decide. */
+static uint32_t tiers_left_to_chance(const EvictionJudge *judge, uint32_t indexed, const Eviction *eviction) {
+    const Window *window = &judge->window;
+    uint32_t open = 0;
+    for (int c = 0; c < judge->tier_count && window->astray_lines > ASTRAY_SHARE * window->lines.most; c++)
+        open |= (uint32_t)(window->lines.least < SURELY_LOST * capacity(&judge->tiers[c].shape)) << c;
+    return open & indexed & eviction->near;
+}
+
 static Eviction judge_in_full(EvictionJudge *judge, const IterationPoint *from, const IterationPoint *to, Interval line,
                               uint32_t asked) {
     Eviction eviction = {0};
@@ -327,7 +337,9 @@ static Eviction judge_in_full(EvictionJudge *judge, const IterationPoint *from, 
     judge_by_count(judge, asked & ~indexed, judge->window.lines, &eviction);
     SetMember member = {to->site->array, floor_quotient(line.low, interval_length(line))};
     uint32_t full = judge_by_sets(judge, asked & indexed, member, &eviction);
-    eviction.doubtful = is_whole ? tiers_in_doubt(judge, from, to, asked, full) : 0;
+    eviction.doubtful = is_whole ? tiers_in_doubt(judge, from, to, asked, full) |
+                                       tiers_left_to_chance(judge, asked & indexed, &eviction)
+                                 : 0;
     return eviction;
 }
 

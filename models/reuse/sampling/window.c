@@ -47,7 +47,7 @@ bool window_open(Window *window, const IterationPoint *from, const IterationPoin
     cover->quality = COVER_EXACT;
     cover->slabs = slabs;
     window->lines = (LineBounds){0, 0};
-    window->probed_lines = window->porous_lines = 0;
+    window->probed_lines = window->porous_lines = window->astray_lines = 0;
     double lines_per_byte = 1.0 / (double)cover->line_bytes;
     Interval sites = window_sites(from, to);
     cover->work += interval_length(sites) / 4;
@@ -63,6 +63,8 @@ bool window_open(Window *window, const IterationPoint *from, const IterationPoin
         cover_window(cover, site, from, to);
         if (cover->grids.count == first_grid)
             continue;
+        if (site->is_approximate && cover->quality == COVER_EXACT)
+            cover->quality = COVER_STAIRS;
         VEC_PUSH(cover->arena, window->pieces,
                  (WindowPiece){site->array, first_grid, cover->grids.count, array->last_piece});
         array->last_piece = window->pieces.count;
@@ -72,6 +74,8 @@ bool window_open(Window *window, const IterationPoint *from, const IterationPoin
             bounds.least = lines > bounds.least ? lines : bounds.least;
             bounds.most += lines;
             window->porous_lines += cover->filled_holes > filled_holes ? lines : 0;
+            window->astray_lines +=
+                site->is_approximate && cover->grids.items[g].run <= 2 * cover->line_bytes ? lines : 0;
         }
         bounds.most = bounds.most > all_lines && bounds.least <= all_lines ? all_lines : bounds.most;
         set_bounds(window, array, bounds);

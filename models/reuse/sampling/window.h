@@ -20,6 +20,7 @@ typedef struct {
     LineBounds lines;
     double probed_lines; /* how much of what has been tightened was estimated from probes */
     double porous_lines; /* of sites whose cover takes in outer values with no point under them; any may be too many */
+    double astray_lines; /* in short runs at approximate addresses, so in any of the sets */
     VEC(WindowArray) arrays;
     VEC(WindowPiece) pieces;
     size_t *slot_of_array;
