@@ -154,8 +154,9 @@ static Diagnosis in_core_cause(const Trial *trial) {
 
 /* The cause of a nest's slowness, with the simplest remedy that gets most of the gain. A stride comes first, since it
  * also loses reuse and makes conflicts; a conflict next, since no tile is needed where padding will do. A remedy that
- * keeps the results comes before one that does not. */
-static Diagnosis main_cause(const Examination *examination, const Trial *trial) {
+ * keeps the results comes before one that does not. A minor cause does not end the wait on memory, so that then goes
+ * into `beside`. */
+static Diagnosis main_cause(const Examination *examination, const Trial *trial, Diagnosis *beside) {
     const Cost *cost = &examination->subject->loop->cost;
     bool order_matters = options_policy(&trial->options, trial->target) != POLICY_BEST && !has_foreign_order(trial);
     Diagnosis stride = {0}, conflict = {0}, reuse = {0}, ceiling = {0}, memory = {0};
@@ -207,8 +208,10 @@ static Diagnosis main_cause(const Examination *examination, const Trial *trial) 
                           "storing the array transposed would remove the stride";
     }
     for (size_t k = 0; k < COUNT_OF(causes) && !is_major(&memory); k++)
-        if (causes[k]->message)
+        if (causes[k]->message) {
+            *beside = causes[k] != &memory && !is_major(causes[k]) ? memory : (Diagnosis){0};
             return *causes[k];
+        }
     return memory;
 }
 
@@ -349,10 +352,12 @@ static void examine_nest(Examination *examination) {
     add_candidate(examination, &trial, &threads);
     if (threads.remedy.gain >= ample_gain) /* it hides all else */
         return;
-    Diagnosis cause = main_cause(examination, &trial);
+    Diagnosis causes[2] = {0};
+    causes[0] = main_cause(examination, &trial, &causes[1]);
     Diagnosis promotion = trial.base->nest == trial.nest ? diagnose_double(&trial) : (Diagnosis){0};
-    if (!(fused && cause.rule == RULE_MEMORY_BOUND) && !(is_major(&promotion) && cause.is_minor))
-        add_candidate(examination, &trial, &cause);
+    for (const Diagnosis *cause = causes; cause < causes + COUNT_OF(causes); cause++)
+        if (!(fused && cause->rule == RULE_MEMORY_BOUND) && !(is_major(&promotion) && cause->is_minor))
+            add_candidate(examination, &trial, cause);
     add_candidate(examination, &trial, &promotion);
 }
 

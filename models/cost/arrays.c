@@ -15,9 +15,17 @@ static int by_share(const void *left, const void *right) {
 
 static double footprint_in(const Footprint *footprint, const Array *array) {
     VEC_EACH (part, footprint->arrays)
-        if (part->array == array->index)
+        if (part->array == array_memory(array))
             return part->bytes;
     return 0;
+}
+
+/* Memory that several arrays use in turn counts for the first. */
+static bool is_counted(const Nest *nest, const Array *array, LevelCost *const *levels_of) {
+    for (size_t k = array_memory(array); k < nest->arrays.count; k++)
+        if (levels_of[k] && array_memory(nest->arrays.items[k]) == array_memory(array))
+            return true;
+    return false;
 }
 
 /* `levels_of` is by array, and all NULL before and after. */
@@ -31,10 +39,12 @@ static void fill_scope(const Study *study, const Scope *scope, LevelCost **level
         const Array *array = site->node->access.array;
         LevelCost *levels = levels_of[array->index];
         if (!levels) {
+            double bytes = 0;
+            if (!is_counted(study->outline->nest, array, levels_of))
+                bytes = footprint_in(footprint, array) +
+                        threads_copy_bytes(study->outline, study->measure, &study->machine, scope, array_memory(array));
             levels = levels_of[array->index] = ARENA_ARRAY(study->arena, LevelCost, cost->traffic.levels.count);
-            double copies = threads_copy_bytes(study->outline, study->measure, &study->machine, scope, array->index);
-            VEC_PUSH(study->arena, cost->traffic.arrays,
-                     (ArrayCost){array->name, footprint_in(footprint, array) + copies, levels, 0});
+            VEC_PUSH(study->arena, cost->traffic.arrays, (ArrayCost){array->name, bytes, levels, 0});
         }
         const Flow *flows = study_flows(study, site);
         for (size_t k = 0; k < cost->traffic.levels.count; k++) {

@@ -122,7 +122,7 @@ bool threads_use_copies(const Outline *outline, const Scope *team, size_t array)
     if (outline->nest->arrays.items[array]->kind == ARRAY_ARGUMENT || !team->node->loop.parallel)
         return false;
     SITES_EACH (site, outline, team)
-        if (site_is_access(site) && site->node->access.array->index == array && site->runs > 0) {
+        if (site_is_access(site) && array_memory(site->node->access.array) == array && site->runs > 0) {
             if (!site->node->access.is_private || threads_split_access(team, site))
                 return false;
             is_private = true;
@@ -149,7 +149,7 @@ static double most_bytes_in(const Measure *measure, const Scope *scope, size_t a
 static size_t sites_on(const Outline *outline, const Scope *scope, size_t array) {
     size_t count = 0;
     SITES_EACH (site, outline, scope)
-        count += site_is_access(site) && site->node->access.array->index == array && site->runs > 0;
+        count += site_is_access(site) && array_memory(site->node->access.array) == array && site->runs > 0;
     return count;
 }
 

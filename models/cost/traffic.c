@@ -256,7 +256,7 @@ static double team_factor(TeamBytes bytes, double first) {
 }
 
 static bool accesses(const Site *site, const ArrayFootprint *array) {
-    return site_is_access(site) && site->node->access.array->index == array->array;
+    return site_is_access(site) && array_memory(site->node->access.array) == array->array;
 }
 
 static void share_array(const Router *router, const Scope *team, const ArrayFootprint *array, size_t level) {

@@ -4,11 +4,13 @@
 #include "models/base/text.h"
 #include "models/lower/assumptions.h"
 #include "models/nest/short_names.h"
+#include "models/nest/tree.h"
 #include "models/sizes/followers.h"
 #include "models/sizes/gathers.h"
 #include "models/sizes/launches.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 /* One size, data branch or unknown. */
 typedef struct {
@@ -332,13 +334,32 @@ void notes_add_gaps(Arena *arena, Measure *measure, const Nest *nest, const Gaps
     arena_release(&scratch);
 }
 
+static const double noticeable_stack_share = 0.01; /* of the footprint */
+static const double noticeable_stack_bytes = 1024; /* enough to tip a cache, whatever the footprint */
+
+static void note_overlay(Arena *arena, Measure *measure, const Nest *nest, const Array *array) {
+    const char *message =
+        arena_printf(arena, "`%s` is assumed not to reuse the stack memory of `%s`", array->name, array->may_overlay);
+    Note note = note_about(NOTE_BLOCK_ASSUMED, array->name, array->loc, message, "declare the work space once");
+    NodeList nodes = tree_flatten(arena, &nest->body);
+    VEC_EACH (node, nodes)
+        if ((*node)->kind == NODE_ACCESS && (*node)->access.array->index == array->index &&
+            measure->nodes[(*node)->id].runs[CASE_MOST] > 0)
+            VEC_PUSH(arena, measure->notes, (ScopedNote){note, *node});
+}
+
 void notes_add_shared_stack(Arena *arena, Measure *measure, const Nest *nest) {
-    const double noticeable = 0.01;
-    double bytes = 0;
+    double bytes = 0, noticeable = noticeable_stack_share * measure->footprint.bytes;
+    VEC_EACH (array, nest->arrays)
+        for (size_t k = 0; (*array)->may_overlay && k < measure->footprint.arrays.count; k++) {
+            const ArrayFootprint *part = &measure->footprint.arrays.items[k];
+            if (part->array == array_memory(*array) && part->bytes > fmin(noticeable, noticeable_stack_bytes))
+                note_overlay(arena, measure, nest, *array);
+        }
     VEC_EACH (part, measure->footprint.arrays) {
         const Array *array = nest->arrays.items[part->array];
         bytes += array->shares_stack ? part->bytes : 0;
-        if (!(bytes > noticeable * measure->footprint.bytes))
+        if (!(bytes > noticeable))
             continue;
         const char *message = arena_printf(
             arena, "`%s` is assumed to have stack memory of its own, the same inside and outside each parallel region",

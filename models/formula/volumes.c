@@ -95,9 +95,9 @@ static void guess_access(VolumeGuesser *g, const Access *access) {
             volume = volume_of(s, access->bytes, axes, count);
             offset = expr_substitute(s->pool, offset, x, s->lower[level]);
         }
-        offer(g, level + 1, access->array->index, volume);
+        offer(g, level + 1, array_memory(access->array), volume);
     }
-    offer(g, 0, access->array->index, volume);
+    offer(g, 0, array_memory(access->array), volume);
 }
 
 /* `f` times the simplest fraction that is near `factor`. */

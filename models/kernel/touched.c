@@ -59,7 +59,7 @@ static void hold_to_runs(const KernelFootprints *walk, const NodeList *members, 
     VEC_EACH (part, footprint->arrays) {
         double most[2] = {0}; /* by loads, and by stores */
         VEC_EACH (node, *members)
-            if ((*node)->kind == NODE_ACCESS && (*node)->access.array->index == part->array)
+            if ((*node)->kind == NODE_ACCESS && array_memory((*node)->access.array) == part->array)
                 most[(*node)->access.write] += ceil((double)(walk->nodes[(*node)->id].runs[CASE_MOST] / runs)) *
                                                ceil((double)(*node)->access.bytes / line) * line;
         footprint->bytes += part->bytes = fmin(part->bytes, most[0] + most[1]);

@@ -94,7 +94,7 @@ static void add_placement(Descent *d, const Node *node, PlacementKind kind, cons
         return;
     Placement placement = {.kind = kind, .loop = d->innermost, .points = cell->points, .condition = cell->condition};
     placement.reference = (Reference){.access = node,
-                                      .array = access->array->index,
+                                      .array = array_memory(access->array),
                                       .write = access->write,
                                       .non_temporal = access->non_temporal,
                                       .is_approximate = d->scope.has_chords,

@@ -24,6 +24,17 @@ Node *nest_new_node(Arena *arena, Nest *nest, NodeKind kind, SourceLoc loc) {
     return node;
 }
 
+bool nest_lists_array(const Nest *nest, const Array *array) {
+    return array->index < nest->arrays.count && nest->arrays.items[array->index] == array;
+}
+
+void nest_separate_array(Nest *nest, const Array *array) {
+    size_t memory = array_memory(array);
+    VEC_EACH (other, nest->arrays)
+        if (array_memory(*other) == memory)
+            (*other)->overlays = 0;
+}
+
 Array *nest_add_array(Arena *arena, Nest *nest, const char *name, ArrayKind kind) {
     Array *array = ARENA_NEW(arena, Array);
     *array = (Array){.index = nest->arrays.count, .name = name, .kind = kind};

@@ -83,7 +83,7 @@ typedef struct {
     int64_t values; /* how many its type has, if that is narrow; else 0 */
 } Unknown;
 
-/* Arrays: the distinct pieces of memory, which do not overlap. */
+/* Arrays: the distinct pieces of memory. Two overlap only if they are never live at once. */
 
 typedef enum { ARRAY_ARGUMENT, ARRAY_GLOBAL, ARRAY_LOCAL, ARRAY_HEAP, ARRAY_INDIRECT } ArrayKind;
 
@@ -100,6 +100,8 @@ typedef struct {
     bool may_alias;    /* the pointers to it could not be followed, so it may be part of any other array */
     bool shares_stack; /* whether it has the same stack memory as another array, or at each call, is not known */
     bool is_temporary; /* a rewrite made it */
+    size_t overlays;   /* it gets the memory of the array that stands so many places before it, once that is dead */
+    const char *may_overlay; /* an earlier array on the stack, whose memory the compiler may give it; or NULL */
     MemorySpace space;
     /* The shape that its accesses imply, outermost dimension first; the last stride is an element's size. */
     int rank;
@@ -107,6 +109,9 @@ typedef struct {
     const char *region; /* the target's memory region that a rewrite placed it in, or NULL */
     double density;     /* the share of its elements that structured sparsity keeps, and that is stored; 0 if dense */
 } Array;
+
+/* The index of the array that stands for its memory in streams and footprints. */
+static inline size_t array_memory(const Array *array) { return array->index - array->overlays; }
 
 /* Nodes */
 
@@ -377,6 +382,9 @@ Nest *nest_new(Arena *arena, const char *name, SourceLoc loc);
 /* A zeroed node with a new id, not yet in any body. */
 Node *nest_new_node(Arena *arena, Nest *nest, NodeKind kind, SourceLoc loc);
 Array *nest_add_array(Arena *arena, Nest *nest, const char *name, ArrayKind kind);
+bool nest_lists_array(const Nest *nest, const Array *array);
+/* Gives memory of their own to `array` and to those that share its. */
+void nest_separate_array(Nest *nest, const Array *array);
 /* Adds a size, and returns it as an expression. */
 const Expr *nest_add_size(Arena *arena, Nest *nest, Size size);
 

@@ -126,7 +126,9 @@ static void place_own_arrays(Offloader *o, const Node *loop) {
     VEC_EACH (node, all)
         if ((*node)->kind == NODE_ACCESS && (*node)->access.array->kind == ARRAY_LOCAL &&
             ((*node)->access.is_private || loop_declares(loop, (*node)->access.array))) {
-            o->nest->arrays.items[(*node)->access.array->index]->space = SPACE_LOCAL;
+            Array *array = o->nest->arrays.items[(*node)->access.array->index];
+            nest_separate_array(o->nest, array);
+            array->space = SPACE_LOCAL;
             (*node)->access.is_private = false;
         }
 }

@@ -57,6 +57,7 @@ static Array *member_array(Rewriter *rewriter, SplitMembers *members, const Acce
     size_t index = array->index;
     *array = *access->array;
     array->index = index;
+    array->overlays = 0;
     array->name = access->field && access->field->name
                       ? arena_printf(rewriter->arena, "%s.%s", access->array->name, access->field->name)
                       : arena_printf(rewriter->arena, "%s.#%d", access->array->name, (int)offset);

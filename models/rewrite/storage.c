@@ -189,8 +189,8 @@ bool step_sparse(Rewriter *rewriter, const StepItem *item, Array *array, Storage
 }
 
 bool step_place(Rewriter *rewriter, const StepItem *item, Array *array, StorageFormat *format) {
-    (void)rewriter;
     (void)format;
+    nest_separate_array(rewriter->nest, array);
     array->region = item->region;
     return true;
 }
@@ -260,6 +260,7 @@ static void add_companion(Rewriter *rewriter, const Array *array, const StorageF
     size_t index = companion->index;
     *companion = *array;
     companion->index = index;
+    companion->overlays = 0;
     companion->name = arena_printf(rewriter->arena, "%s.%s", array->name, suffix);
     companion->density = 0;
     NodeList accesses = {0};

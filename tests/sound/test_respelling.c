@@ -19,7 +19,7 @@ typedef struct {
     Respelling respelling;
     /* The loops are other loops, so that the model draws other samples, and a finding may come twice. */
     bool is_restructured;
-    int functions, findings, different;
+    int functions, findings, different, reuse_assumed;
 } Comparison;
 
 static Run run_in(Comparison *comparison, const char *folder, const char *words) {
@@ -54,10 +54,24 @@ static const char *text_difference(Arena *arena, const char *what, const char *f
     return text_equal(first, second) ? NULL : arena_printf(arena, "%s is `%s`, not `%s`", what, second, first);
 }
 
+/* Each half of a loop allocates for itself, and among several blocks it is the allocator that chooses. */
+static bool assumes_only_reuse(json_t *function) {
+    size_t k;
+    json_t *assumption;
+    json_array_foreach (json_at(function, "assumptions"), k, assumption)
+        if (!strstr(json_string_value(json_at(assumption, "message")), "is assumed to get the memory that"))
+            return false;
+    return k > 0;
+}
+
 static const char *figures_difference(Comparison *comparison, json_t *first, json_t *second) {
     Arena *arena = &comparison->scratch->arena;
     const char *difference = text_difference(arena, "certainty", json_string_value(json_at(first, "certainty")),
                                              json_string_value(json_at(second, "certainty")));
+    if (difference && comparison->respelling == SPLIT && reported_is_derived(first) && assumes_only_reuse(second)) {
+        comparison->reuse_assumed++;
+        difference = NULL;
+    }
     if (difference || (comparison->is_restructured && !reported_is_derived(first)))
         return difference; /* what is assumed of one loop is assumed of each of its halves */
     if (comparison->is_restructured) {
@@ -86,6 +100,13 @@ static const char *findings_difference(Comparison *comparison, StringList first,
         if (comparison->respelling != SPLIT || strings_contain(&first, *rule))
             VEC_PUSH(arena, kept, *rule);
     return text_difference(arena, "findings", strings_join(arena, &first, ", "), strings_join(arena, &kept, ", "));
+}
+
+/* A loop in a helper that several functions call is reported for only one of them. */
+static const char *findings_difference_alone(Comparison *comparison, const char *function) {
+    const char *words = arena_printf(&comparison->scratch->arena, "check -Wall --function '%s'", function);
+    return findings_difference(comparison, rules_of(comparison, run_in(comparison, "first", words).json, function),
+                               rules_of(comparison, run_in(comparison, "second", words).json, function));
 }
 
 static json_t *winner_of(const Run *tuned) {
@@ -125,6 +146,8 @@ static void compare_with_second(Comparison *comparison, json_t *report) {
         const char *difference = other ? figures_difference(comparison, function, other) : "it is missing";
         if (!difference && (!comparison->is_restructured || reported_is_derived(function))) {
             difference = findings_difference(comparison, rules, rules_of(comparison, respelled.json, name));
+            if (difference && comparison->is_restructured)
+                difference = findings_difference_alone(comparison, name);
             if (!difference && rules.count && tuned++ < TUNED_IN_FILE)
                 difference = winner_difference(comparison, name);
         }
@@ -225,8 +248,8 @@ static void assert_no_difference(Scratch *scratch, Respelling respelling) {
         compare_files(&comparison, files);
     for (Seeds rest = seeds_of_test(PROGRAMS); !files && rest.count; reported_forget(scratch))
         compare_programs(&comparison, seeds_take(&rest));
-    printf("%d functions, %d findings, %d different\n", comparison.functions, comparison.findings,
-           comparison.different);
+    printf("%d functions, %d findings, %d different, %d assume that a block is reused\n", comparison.functions,
+           comparison.findings, comparison.different, comparison.reuse_assumed);
     assert_true(comparison.functions > 0 && (files || comparison.findings > 0));
     assert_int_equal(comparison.different, 0);
 }
@@ -237,7 +260,9 @@ SCRATCH_TEST(pointers_for_subscripts) { assert_no_difference(scratch, POINTERS);
 SCRATCH_TEST(a_loop_split_in_two) { assert_no_difference(scratch, SPLIT); }
 SCRATCH_TEST(a_helper_inlined_by_hand) { assert_no_difference(scratch, INLINED); }
 
-int main(void) {
+int main(int count, char **words) {
+    if (count > 1)
+        cmocka_set_test_filter(words[1]);
     const struct CMUnitTest tests[] = {
         scratch_unit_test(white_space_and_comments), scratch_unit_test(other_names),
         scratch_unit_test(pointers_for_subscripts),  scratch_unit_test(a_loop_split_in_two),

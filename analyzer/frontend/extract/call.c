@@ -41,6 +41,7 @@ Frame *new_frame(Extractor *ex, const IrFunction *function) {
         return frame;
     frame->depth = caller->depth + 1;
     frame->call = caller->call;
+    frame->called_in = ex->instruction ? ex->instruction->scope : NULL;
     frame->catches |= caller->catches;
     if (function->is_library)
         frame->routine =

@@ -101,6 +101,22 @@ static void take_census(Node *node, void *context) {
         expr_each(mentions[k], EXPR_SIZE, mark_used, nest);
 }
 
+/* The first array to use a piece of memory stands for it. */
+static void mark_overlays(Extractor *ex) {
+    Map first_users = {0};
+    for (int pass = 0; pass < 2; pass++)
+        VEC_EACH (object, ex->objects) {
+            Array *array = (*object)->array;
+            if (!nest_lists_array(ex->nest, array))
+                continue;
+            const Array *first = map_get(&first_users, object_memory(*object));
+            if (pass)
+                array->overlays = array->index - first->index;
+            else if (!first || array->index < first->index)
+                map_put(&ex->scratch, &first_users, object_memory(*object), array);
+        }
+}
+
 static void finish_nest(Extractor *ex, const Node *result) {
     Nest *nest = ex->nest;
     if (ex->limit_met)
@@ -119,6 +135,8 @@ static void finish_nest(Extractor *ex, const Node *result) {
     Census census = {.ex = ex};
     nodes_walk(&nest->body, take_census, &census);
     nodes_walk(&nest->body, forget_lost_operands, &census);
+    stack_lay_out(ex);
+    mark_overlays(ex);
     bounds_share(ex);
     input_drop_zeros(ex);
     VEC_EACH (recursion, nest->recursions)

@@ -50,7 +50,7 @@ typedef struct {
 typedef enum { NAMED_DIRECTLY, NAMED_BY_POINTER, NAMED_AS_THIS } Naming;
 
 /* A piece of memory, or a function, that an EXPR_BASE stands for. */
-typedef struct {
+typedef struct Object {
     Array *array; /* its index is the object's until the nest is finished */
     const Expr *base;
     const SourceType *type; /* of what lies at its start */
@@ -60,14 +60,16 @@ typedef struct {
     const IrGlobal *global;
     const IrFunction *function;
     Contents contents;
-    int64_t version; /* counts the stores that may have changed its integers */
-    size_t born;     /* the step at which it was last allocated */
+    int64_t version;             /* counts the stores that may have changed its integers */
+    size_t born;                 /* the step at which it was last allocated */
+    int region_line;             /* of the parallel region that declares or allocates it, or 0 */
+    const struct Object *memory; /* another whose memory it gets, once that is dead; or NULL */
     /* Of a block from the heap: */
     const IrInstruction *allocation;
     const Expr *block; /* the offset of the newest, where a loop keeps many */
     const Expr *allocated_when;
     int reused_depth; /* so many of the outermost loops free it in each iteration */
-    bool is_freed, is_reuse_guessed;
+    bool is_freed, is_surely_freed, is_reuse_guessed;
     const Expr *lies_at;   /* of the end of a range: its address in the array that the range starts in */
     bool in_container;     /* a block that library code allocated */
     bool in_memory;        /* indexed, so that it cannot live in registers; or a block used past its first lines */
@@ -75,11 +77,9 @@ typedef struct {
     bool is_set_up;        /* it holds a program's input, or a table that was filled pass by pass */
     bool gave_first_value; /* an integer or pointer that it holds on entry was read */
 } Object;
+typedef VEC(const Object *) ObjectList;
 
-typedef struct {
-    const Object *object;
-    const IrFunction *helper;
-} StackArray;
+static inline const Object *object_memory(const Object *object) { return object->memory ? object->memory : object; }
 
 /* One write to an object, with what it replaced. */
 typedef struct {
@@ -102,7 +102,8 @@ struct Frame {
     const IrFunction *function;
     Frame *caller;
     const Call *call;
-    const char *routine; /* in library code: the outermost library function, as the user called it */
+    const IrScope *called_in; /* the caller's block */
+    const char *routine;      /* in library code: the outermost library function, as the user called it */
     int depth;
     bool catches;       /* it or a caller has a handler for exceptions */
     Value *values;      /* by slot */
@@ -114,6 +115,14 @@ struct Frame {
     bool stands_for_many;
     RecursionState *recursion; /* see recursion.c */
 };
+
+/* A large local array, on one path of calls. */
+typedef struct {
+    Object *object;
+    const Frame *frame;
+    const IrScope *scope;
+    const Expr *bytes;
+} StackArray;
 
 typedef struct {
     UnknownKind kind;
@@ -163,12 +172,13 @@ typedef struct {
     struct Offload *offload;                    /* see offload.c */
 
     VEC(Object *) objects;
-    /* These two only grow, so that a pass over a loop that is thrown away hides nothing from the next: */
-    VEC(StackArray) stack_arrays; /* the large arrays of helpers */
-    VEC(const Object *) freed;    /* the blocks that were used and freed */
-    const Object *region_array;   /* the last array of a helper or a parallel region, of any size, */
-    int region_line;              /* and the line of the region that it was in, or 0 */
-    WriteList writes;             /* since the outermost open loop began */
+    /* These three only grow, so that a pass over a loop that is thrown away hides nothing from the next: */
+    VEC(StackArray) stack_arrays;
+    ObjectList freed;           /* the blocks that were used and freed */
+    ObjectList tenants;         /* the blocks that share memory with another */
+    const Object *region_array; /* the last array of a helper or a parallel region, of any size, */
+    int region_line;            /* and the line of the region that it was in, or 0 */
+    WriteList writes;           /* since the outermost open loop began */
     NodeList variables;         /* values that the code reads, though no node may use them: phis, and loads of locals */
     NodeList standing_for_many; /* loops around a body that stands for many calls of a recursion */
     Map recurring_loops;        /* by place: the loops in those bodies */
@@ -189,6 +199,8 @@ typedef struct {
     Map test_origins;            /* by test */
     Map assumptions;             /* by condition */
     Map block_pitches;           /* by (object, depth) */
+    Map declared_arrays;         /* by (object, frame): those in `stack_arrays` */
+    Map placed_blocks;           /* by object: those whose memory is settled */
     Map freed_blocks;            /* by the instruction that allocated them */
     Map read_back;               /* a load of a size that the function stored, to that size's source or to itself */
     Map witnesses;               /* by (function, slot): its index among the nest's, plus 2; 1 if it is none */
@@ -361,9 +373,6 @@ Object *global_object(Extractor *ex, const IrGlobal *global);
 Object *function_object(Extractor *ex, const IrFunction *function);
 /* The object that the current instruction allocates, emptied. `bytes` may be NULL. */
 Object *allocate_object(Extractor *ex, ArrayKind kind, const Expr *bytes);
-/* Compilers make a function of each parallel region, so arrays of helpers and regions that follow one another in
- * different regions may or may not share stack memory. `region_line` is 0 outside any. */
-void object_enter_stack(Extractor *ex, const Object *object, int region_line);
 /* The object whose base is a term of `address`, or NULL. */
 Object *object_of(const Extractor *ex, const Expr *address);
 SourcePlace object_place(Extractor *ex, const Object *object, int64_t offset);
@@ -378,6 +387,17 @@ const Expr *place_size(Extractor *ex, Object *object, int64_t offset, const IrTy
 const Expr *row_pointer(Extractor *ex, Object *table, const Expr *offset, const IrType *type);
 /* `e` with each difference between two objects' addresses, as in `end - begin`, made a size. */
 const Expr *resolve_distances(Extractor *ex, const Expr *e);
+
+/* stack.c: which local arrays have the same stack memory. */
+
+/* Whether what the current instruction allocates is a local array whose place on the stack can show. */
+bool stack_is_followed(const Extractor *ex, ArrayKind kind, const Expr *bytes);
+void stack_declare(Extractor *ex, Object *object, const Expr *bytes);
+/* Compilers make a function of each parallel region, so arrays of helpers and regions that follow one another in
+ * different regions may or may not share stack memory. `region_line` is 0 outside any. */
+void stack_enter_region(Extractor *ex, Object *object, int region_line);
+/* Once the nest's nodes and arrays are numbered: sets the objects' `memory`, and the arrays' `may_overlay`. */
+void stack_lay_out(Extractor *ex);
 
 /* memory.c: what has been stored at fixed places. Nothing here emits an access. */
 

@@ -20,14 +20,53 @@ static const Expr *block_offset(Extractor *ex, Object *object) {
     return offset;
 }
 
-/* Whether it gets the memory of another block is the allocator's choice. */
-static void note_reuse(Extractor *ex, const Object *object) {
-    const Object *freed = object;
-    for (size_t k = ex->freed.count; k-- && freed == object;)
-        freed = ex->freed.items[k];
-    if (freed != object)
-        emit_note(ex, NOTE_BLOCK_ASSUMED, freed->array->name, "allocate the work space once",
-                  "this block is assumed not to get the memory that `%s` had", freed->array->name);
+static bool is_vacant(const Extractor *ex, const Object *block, const Object *asker) {
+    VEC_EACH (other, ex->tenants)
+        if (*other != asker && object_memory(*other) == object_memory(block) && !(*other)->is_freed)
+            return false;
+    return block == asker || block->is_freed;
+}
+
+/* The block of its size that was freed last; NULL if there is none. */
+static const Object *block_handed_back(const Extractor *ex, const Object *object) {
+    for (size_t k = ex->freed.count; k-- && object->block == ex->zero && object->array->bytes;) {
+        const Object *block = ex->freed.items[k];
+        if (block->is_surely_freed && block->block == ex->zero && block->array->bytes == object->array->bytes &&
+            block->region_line == object->region_line && is_vacant(ex, block, object))
+            return block;
+    }
+    return NULL;
+}
+
+static bool is_whole_heap(const Extractor *ex, const Object *memory) {
+    VEC_EACH (other, ex->objects)
+        if ((*other)->array->kind == ARRAY_HEAP && object_memory(*other) != memory)
+            return false;
+    return true;
+}
+
+static const Object *last_other(const ObjectList *blocks, const Object *object) {
+    for (size_t k = blocks->count; k--;)
+        if (blocks->items[k] != object)
+            return blocks->items[k];
+    return NULL;
+}
+
+/* Among several blocks, which memory a new one gets is the allocator's choice. */
+static void place_block(Extractor *ex, Object *object) {
+    const Object *given = block_handed_back(ex, object);
+    if (given && !map_get(&ex->placed_blocks, object) && object_memory(given) != object) {
+        object->memory = object_memory(given);
+        VEC_PUSH(&ex->scratch, ex->tenants, object->memory);
+        VEC_PUSH(&ex->scratch, ex->tenants, object);
+    }
+    map_put(&ex->scratch, &ex->placed_blocks, object, object);
+    bool reuses = given && given != object && object_memory(given) == object_memory(object);
+    const Object *other = reuses ? given : last_other(&ex->freed, object);
+    other = other ? other : last_other(&ex->tenants, object);
+    if (other && !(given && is_whole_heap(ex, object_memory(object))))
+        emit_note(ex, NOTE_BLOCK_ASSUMED, other->array->name, "allocate the work space once",
+                  "this block is assumed %sto get the memory that `%s` had", reuses ? "" : "not ", other->array->name);
 }
 
 /* A helper that frees what it allocates gets the same block at each call. */
@@ -39,13 +78,15 @@ static Value new_block(Extractor *ex, const Expr *bytes) {
     const Object *before = map_get_pair(&ex->allocations, ex->instruction, ex->frame);
     Contents kept = before ? before->contents : (Contents){0};
     Object *object = allocate_object(ex, ARRAY_HEAP, bytes);
-    note_reuse(ex, object);
     if (object->is_reuse_guessed && object->reused_depth)
         emit_note(ex, NOTE_BLOCK_ASSUMED, object->array->name, "allocate the work space once", "%s", sometimes_freed);
     object->allocation = ex->instruction;
     object->is_freed = false;
     object->allocated_when = facts_here(ex);
     object->block = block_offset(ex, object);
+    object->region_line = openmp_region_line(ex);
+    if (!ex->probes)
+        place_block(ex, object);
     if (object->block != ex->zero) {
         object->array->bytes = NULL;
         object->contents = kept;
@@ -129,6 +170,7 @@ static void release_block(Extractor *ex, const Expr *address, Object *object) {
     else if (ex->depth || ex->frame->depth)
         watch_release(ex, object, depth);
     object->is_freed = true;
+    object->is_surely_freed = expr_and(ex->pool, object->allocated_when, expr_not(ex->pool, ex->reach)) == ex->zero;
     if (object->in_memory && !ex->probes && (!ex->freed.count || VEC_LAST(ex->freed) != object))
         VEC_PUSH(&ex->scratch, ex->freed, object);
     if (object->in_memory && !ex->probes && depth)

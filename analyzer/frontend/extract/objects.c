@@ -44,34 +44,9 @@ Object *function_object(Extractor *ex, const IrFunction *function) {
     return object;
 }
 
-void object_enter_stack(Extractor *ex, const Object *object, int region_line) {
-    if (ex->region_array && ex->region_line != region_line)
-        object->array->shares_stack = ex->region_array->array->shares_stack = true;
-    ex->region_array = object;
-    ex->region_line = region_line;
-}
-
-/* The arrays of two helpers that run one after the other overlap on the stack, by as much as the compiler chooses. */
-static void note_shared_stack(Extractor *ex, Object *object) {
-    const Object *last = NULL;
-    bool is_listed = false;
-    VEC_EACH (other, ex->stack_arrays) {
-        is_listed |= other->object == object;
-        if (other->object != object && other->object->in_memory && !frame_is_running(ex, other->helper))
-            last = other->object;
-    }
-    if (last)
-        emit_note(ex, NOTE_BLOCK_ASSUMED, object->array->name, "pass the helpers their work space",
-                  "`%s` is assumed not to reuse the stack memory of `%s`", object->array->name, last->array->name);
-    if (!is_listed)
-        VEC_PUSH(&ex->scratch, ex->stack_arrays, (StackArray){object, ex->frame->function});
-}
-
 Object *allocate_object(Extractor *ex, ArrayKind kind, const Expr *bytes) {
-    enum { SMALL_BYTES = 256, SHARED_BYTES = 1024 };
     /* A helper's array lies in the same place at each call. */
-    bool on_stack = kind == ARRAY_LOCAL && !ex->kernel && ex->frame->depth && !ex->frame->function->is_library &&
-                    (bytes->kind != EXPR_CONSTANT || bytes->value > SMALL_BYTES);
+    bool on_stack = stack_is_followed(ex, kind, bytes) && ex->frame->depth;
     for (const Frame *frame = ex->frame->caller; on_stack && frame; frame = frame->caller)
         on_stack = frame->function != ex->frame->function; /* each level of a recursion has its own */
     const Frame *owner = on_stack ? NULL : ex->frame;
@@ -87,10 +62,10 @@ Object *allocate_object(Extractor *ex, ArrayKind kind, const Expr *bytes) {
             object->array->loc = variable->loc;
         map_put_pair(&ex->scratch, &ex->allocations, ex->instruction, owner, object);
     }
-    if (on_stack && !ex->probes && (bytes->kind != EXPR_CONSTANT || bytes->value > SHARED_BYTES))
-        note_shared_stack(ex, object);
+    if (stack_is_followed(ex, kind, bytes))
+        stack_declare(ex, object, bytes);
     if (on_stack && !ex->probes)
-        object_enter_stack(ex, object, openmp_region_line(ex));
+        stack_enter_region(ex, object, openmp_region_line(ex));
     bool is_known = bytes && is_fixed(bytes) && !expr_has(bytes, EXPR_BASE) && bytes->kind != EXPR_UNKNOWN;
     object->array->bytes = is_known ? bytes : NULL;
     object->contents = (Contents){0};

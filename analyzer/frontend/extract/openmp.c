@@ -274,12 +274,12 @@ static void replicate(Extractor *ex, Construct *construct) {
     VEC_EACH (node, all) {
         if ((*node)->kind != NODE_ACCESS)
             continue;
-        const Object *object = ex->objects.items[(*node)->access.array->index];
+        Object *object = ex->objects.items[(*node)->access.array->index];
         if (!is_private(construct, object))
             continue;
         (*node)->access.is_private = true;
         if (object->array->kind == ARRAY_LOCAL && object->in_memory)
-            object_enter_stack(ex, object, construct->loc.line);
+            stack_enter_region(ex, object, construct->loc.line);
         if (construct->is_replicated && object->array->kind == ARRAY_HEAP && !object->is_freed && !construct->doubt)
             construct->doubt = "each thread allocates blocks here and keeps them; where they lie is assumed";
     }

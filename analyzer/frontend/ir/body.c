@@ -187,6 +187,8 @@ static void read_instruction(Importer *in, LLVMValueRef instruction, IrBlock *bl
     if (out.opcode == IR_FNEG && is_part_of_fma(instruction))
         out.opcode =
             LLVMGetOperand(LLVMGetUser(LLVMGetFirstUse(instruction)), 2) == instruction ? IR_SUBTRAHEND : IR_COPY;
+    if (out.opcode == IR_CALL)
+        out.scope = debug_instruction_scope(in, instruction);
     if (out.opcode == IR_ADDRESS)
         import_address(in, instruction, &out);
     else if (out.opcode != IR_UNSUPPORTED)

@@ -171,10 +171,29 @@ static const SourceType *source_type(Importer *in, LLVMMetadataRef node, int dep
     return type;
 }
 
+static const IrScope *read_scope(Importer *in, LLVMMetadataRef node) {
+    while (node && LLVMGetMetadataKind(node) == LLVMDILexicalBlockFileMetadataKind)
+        node = operand_node(in, node, SCOPE_PARENT);
+    if (!node || LLVMGetMetadataKind(node) != LLVMDILexicalBlockMetadataKind)
+        return NULL;
+    const IrScope *scope = map_get(&in->scopes, node);
+    if (!scope) {
+        scope = arena_copy(in->arena, &(IrScope){read_scope(in, operand_node(in, node, SCOPE_PARENT))}, sizeof *scope);
+        map_put(&in->scratch, &in->scopes, node, scope);
+    }
+    return scope;
+}
+
+const IrScope *debug_instruction_scope(Importer *in, LLVMValueRef instruction) {
+    LLVMMetadataRef place = LLVMInstructionGetDebugLoc(instruction);
+    return place ? read_scope(in, LLVMDILocationGetScope(place)) : NULL;
+}
+
 static IrVariable read_variable(Importer *in, LLVMMetadataRef node) {
     return (IrVariable){operand_string(in, node, VARIABLE_NAME),
                         {file_name(in, LLVMDIVariableGetFile(node)), (int)LLVMDIVariableGetLine(node), 0},
-                        source_type(in, operand_node(in, node, VARIABLE_TYPE), 0)};
+                        source_type(in, operand_node(in, node, VARIABLE_TYPE), 0),
+                        read_scope(in, LLVMDIVariableGetScope(node))};
 }
 
 /* SROA derives the names of phis and of an alloca's pieces from the alloca's, so a name such as `#7#` is the tag. */

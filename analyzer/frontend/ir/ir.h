@@ -34,10 +34,16 @@ static inline bool ir_is_scalar_integer(const IrType *type) {
     return type->lanes == 1 && (type->kind == IR_INTEGER || type->kind == IR_POINTER);
 }
 
+/* A block of the source. NULL stands for a function's outermost. */
+typedef struct IrScope {
+    const struct IrScope *parent;
+} IrScope;
+
 typedef struct {
     const char *name;
     SourceLoc loc;
     const SourceType *type;
+    const IrScope *scope; /* of a local */
 } IrVariable;
 
 typedef struct IrGlobal IrGlobal;
@@ -154,6 +160,7 @@ typedef struct {
     IrOperand *operands;
     SourceLoc loc;
     const IrVariable *variable; /* the source's variable that it stands for, or is assigned to; may be NULL */
+    const IrScope *scope;       /* IR_CALL */
 
     IrPredicate predicate;
     bool is_unsigned;

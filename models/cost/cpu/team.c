@@ -55,7 +55,7 @@ static Bottleneck dispatching(const Study *study, const Scope *team) {
 
 static double lines_in(const Study *study, const Scope *team, const Site *access) {
     VEC_EACH (part, study->measure->nodes[team->node->id].footprint.arrays)
-        if (part->array == access->node->access.array->index)
+        if (part->array == array_memory(access->node->access.array))
             return fmax(part->bytes / line_bytes(study), 1);
     return 1;
 }

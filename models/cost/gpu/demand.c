@@ -158,7 +158,7 @@ static double global_atomic_cycles(const Study *study, const Site *site, const W
     double line_bytes = figure_or(target->levels.items[0].line_bytes, (double)access->bytes);
     double lines = 1, updates = own->requests * own->lanes;
     VEC_EACH (part, study->measure->nodes[launch->node->id].footprint.arrays)
-        if (part->array == access->array->index && site->moves >> launch->depth)
+        if (part->array == array_memory(access->array) && site->moves >> launch->depth)
             lines = fmax(part->bytes / line_bytes, 1);
     updates = is_aggregated(access, own) ? own->requests : updates;
     return fmax(fmax(updates / GPU_FIGURE(target, per_cycle.global_atomics),

@@ -99,7 +99,7 @@ static double footprint_share(const Study *study, const Scope *launch, const Sit
     SITES_EACH (other, study->outline, launch)
         runs += is_alike(site, other) ? other->runs : 0;
     VEC_EACH (part, study->measure->nodes[launch->node->id].footprint.arrays)
-        if (part->array == site->node->access.array->index)
+        if (part->array == array_memory(site->node->access.array))
             bytes = site_is_store(site) ? part->written_bytes : part->bytes;
     return runs > 0 ? launch->runs * bytes * site->runs / runs : 0;
 }
@@ -410,12 +410,12 @@ static void raise_to_footprint(const FlowFinder *f, const ArrayFootprint *part, 
     const Outline *outline = f->study->outline;
     double read = 0, written = 0;
     VEC_EACH (site, outline->sites)
-        if (site_is_access(site) && site->node->access.array->index == part->array) {
+        if (site_is_access(site) && array_memory(site->node->access.array) == part->array) {
             read += flows_of(f, site)[channel].read_bytes;
             written += flows_of(f, site)[channel].write_bytes;
         }
     VEC_EACH (site, outline->sites)
-        if (site_is_access(site) && site->node->access.array->index == part->array) {
+        if (site_is_access(site) && array_memory(site->node->access.array) == part->array) {
             Flow *flow = &flows_of(f, site)[channel];
             flow->read_bytes *= read > 0 ? fmax(1, (part->bytes - part->written_bytes) / read) : 1;
             flow->write_bytes *= written > 0 ? fmax(1, part->written_bytes / written) : 1;

@@ -223,7 +223,7 @@ void allocates_after_a_free(int n) {
     double *p = malloc(n * 80);
     for (int i = 0; i < 10 * n; i++) p[i] = i * .5;
     free(p);
-    p = malloc(n * 80);
+    p = malloc(n * 160);
     for (int i = 0; i < 10 * n; i++) p[i] = i * .5;
     free(p);
 }

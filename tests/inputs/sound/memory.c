@@ -180,3 +180,89 @@ void freed_unindexed(int n, double *a) {
     for (int j = 0; j < n; j++) a[j] += second[j];
     free(second);
 }
+
+// Work space that is used in turn.
+#define MIRROR(t, k) \
+    for (int j = 0; j < (k); j++) t[j] = a[j]; \
+    for (int j = 0; j < (k); j++) a[j] += t[(k) - 1 - j];
+
+// want: --function two_blocks --set n=2000 --target toy.yaml => certainty == derived and agrees 4000 32000 123840 64000 32000 32000
+void two_blocks(int n, double *a) {
+    { double t[4000]; MIRROR(t, n) }
+    { double u[3000]; MIRROR(u, n) }
+}
+
+// want: --function slots_by_size --set n=2000 --target toy.yaml => certainty == derived and agrees 5500 40000 169152 88064 54400 54400
+void slots_by_size(int n, double *a) {
+    { double t[4000], u[3000]; MIRROR(t, n) MIRROR(u, n / 2) }
+    { double v[3000], w[4000]; MIRROR(v, n / 4) MIRROR(w, n) }
+}
+
+// want: --function slot_in_branches --set n=2000 --target toy.yaml => certainty == derived and agrees 8000 32000 246336 128000 32000 32000
+void slot_in_branches(int n, double *a) {
+    for (int i = 0; i < 4; i++)
+        if (i & 1) { double t[4000]; MIRROR(t, n) } else { double u[3500]; MIRROR(u, n) }
+}
+
+// want: --function nested_blocks --set n=2000 --target toy.yaml => certainty == derived and agrees 4000 48000 125184 64000 48000 48000
+void nested_blocks(int n, double *a) {
+    double u[4000];
+    MIRROR(u, n)
+    { double t[4000]; MIRROR(t, n) }
+}
+
+// want: --function equal_lengths --set n=2000 --target toy.yaml => certainty == derived and agrees 6000 40000 186368 96000 61632 61632
+void equal_lengths(int n, double *a) {
+    { double t[n], u[n / 2]; MIRROR(t, n) MIRROR(u, n / 2) }
+    { double v[n], w[n / 2]; MIRROR(v, n) MIRROR(w, n / 2) }
+}
+
+// want: --function other_lengths --set n=2000 --target toy.yaml => certainty != derived or agrees 3000 32192 93184 48000 32192 32192
+void other_lengths(int n, double *a) {
+    { double t[n]; MIRROR(t, n) }
+    { double u[n / 2]; MIRROR(u, n / 2) }
+}
+
+// want: --function used_late --set n=2000 --target toy.yaml => certainty != derived or agrees 4000 32000 123840 64000 32000 32000
+void used_late(int n, double *a) {
+    double u[4000];
+    { double t[4000]; MIRROR(t, n) }
+    MIRROR(u, n)
+}
+
+// `v` may get either slot.
+// want: --function equal_slots --set n=2000 --target toy.yaml => certainty == assumed
+void equal_slots(int n, double *a) {
+    { double t[4000], u[4000]; MIRROR(t, n) MIRROR(u, n / 4) }
+    { double v[4000]; MIRROR(v, n) }
+}
+
+static void mirror_large(int n, double *a) { double own[4000]; MIRROR(own, n) }
+
+// want: --function call_after_block --set n=2000 --target toy.yaml => certainty != derived or agrees 4000 32000 123840 64000 32000 32000
+void call_after_block(int n, double *a) {
+    { double t[4000]; MIRROR(t, n) }
+    mirror_large(n, a);
+}
+
+// want: --function call_in_block --set n=2000 --target toy.yaml => certainty == derived and agrees 4000 48000 125184 64000 48000 48000
+void call_in_block(int n, double *a) {
+    { double t[4000]; MIRROR(t, n) mirror_large(n, a); }
+}
+
+// want: --function block_again --set n=2000 --target toy.yaml => certainty == derived and agrees 12000 32000 368832 192000 32000 32000
+void block_again(int n, double *a) {
+    for (int i = 0; i < 3; i++) { double *t = malloc(n * sizeof *t); MIRROR(t, n) free(t); }
+    for (int i = 0; i < 3; i++) { double *u = malloc(n * sizeof *u); MIRROR(u, n) free(u); }
+}
+
+static void mirror_allocated(int n, double *a) { double *own = malloc(n * sizeof *own); MIRROR(own, n) free(own); }
+
+// want: --function block_taken_meanwhile --set n=2000 --target toy.yaml => certainty != derived or agrees 6000 48000 186432 96000 48000 48000
+void block_taken_meanwhile(int n, double *a) {
+    mirror_allocated(n, a);
+    double *kept = malloc(n * sizeof *kept);
+    MIRROR(kept, n)
+    mirror_allocated(n, a);
+    free(kept);
+}
