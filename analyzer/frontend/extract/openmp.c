@@ -325,7 +325,7 @@ static void forget_results(Extractor *ex, const Construct *construct, const Expr
 static void doubt_own_arrays(Extractor *ex, Construct *construct) {
     NodeList all = tree_flatten(&ex->scratch, &construct->nodes);
     VEC_EACH (node, all)
-        if ((*node)->kind == NODE_ACCESS && !construct->doubt &&
+        if ((*node)->kind == NODE_ACCESS && !construct->doubt && !is_register_access(ex, *node) &&
             is_private(construct, ex->objects.items[(*node)->access.array->index]))
             construct->doubt = "the same thread is assumed to run this each time, so that its own arrays stay in place";
 }
