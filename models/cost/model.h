@@ -77,7 +77,8 @@ struct MachineModel {
     bool has_dataflow; /* a contraction has a stationary operand to name */
     /* Sets the figures of `cost->expected` that only this kind has. May be NULL. */
     void (*add_figures)(const Machine *machine, Cost *cost);
-    const char *caveat; /* what the model leaves out; may be NULL */
+    void (*add_remarks)(const Study *study); /* once the expected times are known; may be NULL */
+    const char *caveat;                      /* what the model leaves out; may be NULL */
 };
 
 /* An ideal schedule does all of it, on any machine. */

@@ -210,4 +210,6 @@ void remarks_fill(const Study *study) {
     remark_on_scratchpads(study, function);
     remark_on_bandwidths(study, function);
     remark_on_options(study, function);
+    if (study->machine.model->add_remarks)
+        study->machine.model->add_remarks(study);
 }

@@ -116,6 +116,21 @@ SCRATCH_TEST(only_a_branch_without_a_pattern_is_mispredicted) {
     assert_in_range(run_number(&run, "functions.1.cycles"), 1e5, 1e5 * 19);
 }
 
+/* Half of 100,000 tests would lose 19 cycles or more: far more than the sum takes, and far less than the `pow`s. */
+SCRATCH_TEST(a_branch_is_said_to_be_taken_as_predicted_where_that_decides) {
+    scratch_write(
+        scratch, "f.c",
+        "#include <math.h>\n"
+        "void keep(double *a, double *b) { for (int i = 0; i < 100000; i++) if (a[i] > 0) b[i] = a[i]; }\n"
+        "void slow(double *a) { for (int i = 0; i < 100000; i++) if (a[i] > 0) a[i] = pow(a[i], pow(a[i], i)); }\n");
+    Run run = RAFTER(scratch, "f.c", "--target", "epyc-7763", "--compiler", "gcc", "--", "-O1");
+    const char *first = strstr(run.out, "taken to be predicted");
+    assert_non_null(first);
+    assert_null(strstr(first + 1, "taken to be predicted"));
+    run = RAFTER(scratch, "f.c", "--target", "epyc-7763", "--taken", "2=0.5", "--compiler", "gcc", "--", "-O1");
+    assert_null(strstr(run.out, "taken to be predicted"));
+}
+
 SCRATCH_TEST(the_sizes_of_deeper_calls_are_the_lengths_of_their_loops) {
     scratch_write(scratch, "f.c",
                   "typedef struct Level { int steps; struct Level *next; int extra; } Level;\n"
@@ -238,6 +253,7 @@ int main(void) {
         scratch_unit_test(any_spelling_of_a_bound_outlasts_an_exit_that_was_never_taken),
         scratch_unit_test(sparse_rows_grow_with_the_array_that_they_fill),
         scratch_unit_test(only_a_branch_without_a_pattern_is_mispredicted),
+        scratch_unit_test(a_branch_is_said_to_be_taken_as_predicted_where_that_decides),
         scratch_unit_test(the_sizes_of_deeper_calls_are_the_lengths_of_their_loops),
         scratch_unit_test(a_loop_whose_length_varies_ends_with_a_misprediction),
         scratch_unit_test(a_named_file_brings_in_all_that_it_needs_to_link),

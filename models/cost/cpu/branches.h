@@ -10,5 +10,7 @@ typedef struct {
 } Mispredictions;
 
 Mispredictions branches_missed(const Study *study, const Scope *scope);
+/* Says where a branch that is taken to be predicted would otherwise double the function's time. */
+void branches_remark(const Study *study);
 /* The end of each run is missed where a loop's length varies, as a recorded mean with a fraction shows. */
 double branches_exit_cycles(const Study *study, const Scope *scope);

@@ -1,5 +1,6 @@
 #include "models/cost/cpu/cpu.h"
 
+#include "models/cost/cpu/branches.h"
 #include "models/cost/cpu/core.h"
 #include "models/cost/cpu/team.h"
 #include "models/cost/cpu/transfer.h"
@@ -47,7 +48,7 @@ static void add_figures(const Machine *machine, Cost *cost) {
     .simd = vectorizer_verdict, .core_time = core_time, .transfer_time = transfer_time, .overlap = overlap,            \
     .default_threads = THREADS_AS_WRITTEN, .team_size = team_size, .team_time = team_time,                             \
     .reports_vector_bits = true, .threads_partition_caches = true, .emulates_integers = true,                          \
-    .add_figures = add_figures
+    .add_figures = add_figures, .add_remarks = branches_remark
 
 const MachineModel cpu_model = {CPU_MODEL};
 const MachineModel microcontroller_model = {CPU_MODEL, .memory_follows_clock = true};
