@@ -51,6 +51,9 @@ Diagnosis diagnose_transfer(const Trial *trial, bool is_program);
 /* What holds the nest, with no remedy yet. It has no message if `ceiling` is NULL. */
 Diagnosis diagnosis_of_ceiling(const Trial *trial, const Ceiling *ceiling);
 
+/* A note on the struct whose padding is a good part of what main memory moves, if there is one. */
+NoteList diagnosis_padding_notes(const Trial *trial);
+
 /* "3.2x as fast" */
 const char *diagnosis_gain(Arena *arena, double gain);
 /* `action`, then the remedy's steps if it has any, and its gain. */

@@ -125,7 +125,8 @@ static Diagnosis describe_stride(const Trial *trial, const Site *site) {
     if (!(used > 0) || inner_stride(site) > far_stride_lines * line_bytes(trial))
         used = (double)site->node->access.bytes;
     if (wasted_bytes(array) > 0)
-        harm = arena_printf(trial->arena, "uses %.0f bytes of each %.0f-byte line", used, line_bytes(trial));
+        harm = arena_printf(trial->arena, "uses %.0f byte%s of each %.0f-byte line", used, round(used) == 1 ? "" : "s",
+                            line_bytes(trial));
     return (Diagnosis){
         .rule = RULE_STRIDED_ACCESS,
         .span = diagnosis_span(site->node),
@@ -171,6 +172,33 @@ static void try_interchange(const Trial *trial, const Site *site, double least_g
     found->help = diagnosis_help(trial, action, &remedy);
 }
 
+static Note padding_note(const Trial *trial, const Site *site) {
+    const StructField *field = site->node->access.field;
+    const char *message =
+        arena_printf(trial->arena, "or order the struct's members by size, which saves %d of its %d bytes in padding",
+                     (int)field->spare_bytes, (int)field->struct_bytes);
+    return note_new(NOTE_EVIDENCE, site->node->loc, message, NULL);
+}
+
+NoteList diagnosis_padding_notes(const Trial *trial) {
+    const Cost *cost = &trial->base->cost;
+    size_t last = cost->traffic.levels.count - 1;
+    double most = wasted_share * level_bytes(&cost->traffic.levels.items[last]);
+    const Site *worst = NULL;
+    VEC_EACH (site, trial->outline->sites) {
+        const StructField *field = site_is_access(site) ? site->node->access.field : NULL;
+        const ArrayCost *array = field && field->spare_bytes ? array_cost(cost, site) : NULL;
+        double spare =
+            array ? level_bytes(&array->levels[last]) * (double)field->spare_bytes / (double)field->struct_bytes : 0;
+        worst = spare > most ? site : worst;
+        most = fmax(most, spare);
+    }
+    NoteList notes = {0};
+    if (worst)
+        VEC_PUSH(trial->arena, notes, padding_note(trial, worst));
+    return notes;
+}
+
 Diagnosis diagnose_stride(const Trial *trial) {
     Diagnosis found = {0};
     ScopeList hot = trial_hot_loops(trial);
@@ -193,15 +221,8 @@ Diagnosis diagnose_stride(const Trial *trial) {
         const char *action =
             arena_printf(trial->arena, RULE_SPLIT_STRUCT "%s` in an array of its own", site->node->access.array->name);
         found.help = diagnosis_help(trial, action, &found.remedy);
-        const StructField *field = site->node->access.field;
-        if (field->spare_bytes)
-            VEC_PUSH(trial->arena, found.notes,
-                     note_new(NOTE_EVIDENCE, site->node->loc,
-                              arena_printf(
-                                  trial->arena,
-                                  "or order the struct's members by size, which saves %d of its %d bytes in padding",
-                                  (int)field->spare_bytes, (int)field->struct_bytes),
-                              NULL));
+        if (site->node->access.field->spare_bytes)
+            VEC_PUSH(trial->arena, found.notes, padding_note(trial, site));
     }
     found.is_minor = found.remedy.gain < worthwhile_gain;
     return found;

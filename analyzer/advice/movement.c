@@ -293,6 +293,7 @@ static Diagnosis diagnose_scattered(const Trial *trial, const Site *site) {
         .help = is_chased
                     ? "keep the nodes in an array, in the order that they are visited, or follow several chains at once"
                     : "prefetch it some iterations ahead, put the array in huge pages, or sort the indices",
+        .notes = diagnosis_padding_notes(trial),
     };
 }
 
@@ -333,6 +334,7 @@ Diagnosis diagnose_memory_bound(const Trial *trial, const Cost *cost, double nea
         .message = arena_printf(arena, "this loop waits on %s (%s)", memory->name, rate),
         .help = arena_printf(arena, "%s; it would take %s, or more work for each pass over the data (batching)",
                              why_no_rewrite(trial, cost), fewer_bytes(trial, alone)),
+        .notes = diagnosis_padding_notes(trial),
         .is_minor = !(cost_work(alone) > copy_intensity * level_bytes(memory)) || rests_on_gathers(alone),
     };
 }

@@ -1,6 +1,7 @@
 #include "models/cost/latency.h"
 
 #include "models/base/quantity.h"
+#include "models/base/text.h"
 #include "models/cost/compiler.h"
 #include "models/cost/instructions.h"
 #include "models/nest/tree.h"
@@ -292,10 +293,11 @@ static Bottleneck chain_bottleneck(const Study *study, const Scope *scope) {
     double seconds = scope->iterations * most * exposed_share(study, scope) / study->machine.clock_hz /
                      (shared_out ? scope->threads : 1);
     longest = innermost_part(study, &scope, longest);
+    Quantity waited = quantity_plain(chain_cycles(study, scope, longest));
     return (Bottleneck){
         .seconds = seconds,
-        .reason = arena_printf(study->arena, "each iteration waits %s cycles for `%s` from an earlier one%s",
-                               quantity_plain(chain_cycles(study, scope, longest)).text, site_name(longest->origin),
+        .reason = arena_printf(study->arena, "each iteration waits %s cycle%s for `%s` from an earlier one%s",
+                               waited.text, text_equal(waited.text, "1") ? "" : "s", site_name(longest->origin),
                                longest->is_reduction && !simd_may_reorder(study, scope, longest)
                                    ? ", a reduction that may not be reordered"
                                    : ""),

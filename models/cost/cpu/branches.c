@@ -110,7 +110,8 @@ Mispredictions branches_missed(const Study *study, const Scope *scope) { return 
 void branches_remark(const Study *study) {
     double seconds = study_cost(study, study->outline->scopes.items[0])->expected.seconds;
     VEC_EACH (scope, study->outline->scopes) {
-        if ((*scope)->tuned || study_cost(study, *scope)->expected.vector_bits > 0)
+        bool is_users = (*scope)->node && (*scope)->node->loop.origin == LOOP_SOURCE;
+        if (!is_users || (*scope)->tuned || study_cost(study, *scope)->expected.vector_bits > 0)
             continue;
         Mispredictions missed = count_misses(study, *scope, true);
         double lost = missed.cycles / machine_busy_hz(&study->machine, (*scope)->threads);
