@@ -14,9 +14,16 @@ static const ArrayCost *array_cost(const Cost *cost, const Site *site) {
     return NULL;
 }
 
+/* What the first cache would exchange for an array if its lines held only what is used. A line that is written is
+ * often read first, which is no fault of the stride. */
+static double needed_bytes(const ArrayCost *array) {
+    double written = array->levels[0].write_bytes;
+    return fmax(array->levels[0].read_bytes, fmin(written, array->levels[1].read_bytes)) + written;
+}
+
 /* What an array brings into the first cache only to leave it unused. */
 static double wasted_bytes(const ArrayCost *array) {
-    return level_bytes(&array->levels[1]) - excess_traffic * level_bytes(&array->levels[0]);
+    return level_bytes(&array->levels[1]) - excess_traffic * needed_bytes(array);
 }
 
 static double inner_stride(const Site *site) { return fabs(site->stride_bytes[scope_host(site->scope)->depth]); }
@@ -108,7 +115,7 @@ static Remedy separate_fields(const Trial *trial, const Site *site) {
     const Cost *cost = trial_cost(trial, scope_host(site->scope));
     const ArrayCost *array = array_cost(cost, site);
     double moved = level_bytes(&cost->traffic.levels.items[1]);
-    double saved = fmax(level_bytes(&array->levels[1]) - level_bytes(&array->levels[0]), 0);
+    double saved = fmax(level_bytes(&array->levels[1]) - needed_bytes(array), 0);
     double seconds = fmax(cost->expected.seconds * (moved - saved) / moved, cost->roof.compute_seconds);
     VEC_EACH (ceiling, cost->expected.ceilings)
         if (ceiling->kind == CEILING_LATENCY || ceiling->kind == CEILING_DIVIDE || ceiling->kind == CEILING_SPECIAL)
@@ -120,9 +127,11 @@ static Remedy separate_fields(const Trial *trial, const Site *site) {
 static Diagnosis describe_stride(const Trial *trial, const Site *site) {
     const Scope *loop = scope_host(site->scope);
     const ArrayCost *array = array_cost(trial_cost(trial, loop), site);
-    double used = line_bytes(trial) * fmin(array->levels[0].read_bytes / array->levels[1].read_bytes, 1);
+    double touched = fmax(array->levels[0].read_bytes, array->levels[0].write_bytes);
+    double used =
+        line_bytes(trial) * fmin(touched / fmax(array->levels[1].read_bytes, array->levels[1].write_bytes), 1);
     const char *harm = "has its elements moved one by one";
-    if (!(used > 0) || inner_stride(site) > far_stride_lines * line_bytes(trial))
+    if (inner_stride(site) > far_stride_lines * line_bytes(trial))
         used = (double)site->node->access.bytes;
     if (wasted_bytes(array) > 0)
         harm = arena_printf(trial->arena, "uses %.0f byte%s of each %.0f-byte line", used, round(used) == 1 ? "" : "s",

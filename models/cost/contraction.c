@@ -143,7 +143,7 @@ const Contraction *const *contractions_find(Arena *arena, const Outline *outline
     VEC_EACH (site, outline->sites)
         recognise_as_written(&finder, site);
     VEC_EACH (site, outline->sites)
-        if (site->scope->tuned && !in_any_order && site_is_product(site))
+        if (finder.sums.onward && site->scope->tuned && site_is_product(site))
             recognise_regrouped(&finder, site);
     return finder.found;
 }

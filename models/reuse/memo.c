@@ -90,11 +90,15 @@ const Reuse *reuse_recall(Arena *arena, ReuseMemo *memo, const Stream *stream, c
     const MemoEntry *known = map_get(&memo->predictions, hash);
     pthread_mutex_unlock(&memo->lock);
     const Reuse *reuse;
-    if (known && known->word_count == key.words.count && memcmp(known->words, key.words.items, key_bytes) == 0) {
+    bool is_known =
+        known && known->word_count == key.words.count && memcmp(known->words, key.words.items, key_bytes) == 0;
+    if (is_known) {
         Reuse copy = copy_of(arena, &known->reuse, count);
         reuse = arena_copy(arena, &copy, sizeof copy);
         *budget = known->after;
-    } else if ((reuse = reuse_predict(arena, stream, request, budget, err))) {
+    } else
+        reuse = reuse_predict(arena, stream, request, budget, err);
+    if (reuse && !is_known) {
         pthread_mutex_lock(&memo->lock);
         MemoEntry entry = {arena_copy(&memo->arena, key.words.items, key_bytes), key.words.count,
                            copy_of(&memo->arena, reuse, count), *budget};

@@ -360,17 +360,28 @@ TEST(a_struct_with_holes_is_told_so) {
 }
 
 /* The members take 8 + 8 + 4 + 2 + 1 bytes, which is 24 with the padding at the end. */
-TEST(so_is_one_that_is_used_whole_and_waits_on_memory) {
+TEST(so_is_one_that_is_copied_whole_and_waits_on_memory) {
     Arena arena = {0};
-    TestSource source = {
-        .source = "struct s { int i; long l; short h; double d; char c; };\n"
-                  "void f(int n, struct s *p) {\n"
-                  "    for (int k = 0; k < n; k++) p[k].i += 1, p[k].l += 1, p[k].h += 1, p[k].d += 1, p[k].c += 1;\n"
-                  "}\n",
-        .set = "n=50000000"};
+    TestSource source = {.source =
+                             "struct s { int i; long l; short h; double d; char c; };\n"
+                             "void f(int n, const struct s *p, struct s *q) {\n"
+                             "    for (int k = 0; k < n; k++) { struct s t = p[k]; t.d = t.d * 2 + t.i; q[k] = t; }\n"
+                             "}\n",
+                         .set = "n=50000000"};
     const Finding *finding = expect(&arena, source, "memory-bound");
     assert_int_equal(finding->notes.count, 1);
     assert_contains(finding->notes.items[0].message, "saves 16 of its 40 bytes");
+    arena_release(&arena);
+}
+
+TEST(a_struct_that_is_scattered_is_not_named_after_its_source) {
+    Arena arena = {0};
+    TestSource source = {.source = "struct s { double x[5]; };\n"
+                                   "void f(int n, const struct s *p, const int *to, struct s *q) {\n"
+                                   "    for (int k = 0; k < n; k++) q[to[k]] = p[k];\n"
+                                   "}\n",
+                         .set = "n=50000000"};
+    assert_contains(expect(&arena, source, "memory-bound")->message, "if `q` lands at random");
     arena_release(&arena);
 }
 
@@ -401,7 +412,8 @@ int main(void) {
         cmocka_unit_test(on_a_gpu_the_order_of_the_loops_is_not_the_sources_fault),
         cmocka_unit_test(a_stride_that_stays_in_cache_still_costs_its_vectors),
         cmocka_unit_test(a_struct_with_holes_is_told_so),
-        cmocka_unit_test(so_is_one_that_is_used_whole_and_waits_on_memory),
+        cmocka_unit_test(so_is_one_that_is_copied_whole_and_waits_on_memory),
+        cmocka_unit_test(a_struct_that_is_scattered_is_not_named_after_its_source),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -58,12 +58,16 @@ static const char *on_one_line(Arena *arena, const SourceText *source, Range ran
     return text_string(&text);
 }
 
+enum { NO_LIKENESS = -1 };
+
 /* Several expressions share a point: `a[i]` and `a[i][j]`, or all that one use of a macro holds. */
 static int likeness(const SourceText *source, const AccessSyntax *syntax, const Access *access) {
     const char *name = access->array->name, *text = source->text + syntax->whole.start;
     size_t length = strcspn(name, "[");
     text += strspn(text, "*(");
     bool is_named = strncmp(text, name, length) == 0 && !is_word_character(text[length]);
+    if (access->write && !syntax->is_assigned && !is_named)
+        return NO_LIKENESS; /* a struct's copy is placed at its source */
     bool may_be_pointer = precision_is_integer(access->element) && !text_ends_with(name, "[]");
     return 4 * is_named + 2 * (syntax->is_pointer == may_be_pointer) + (syntax->is_assigned == access->write);
 }
@@ -92,7 +96,7 @@ static void annotate_access(AnnotationPass *pass, Node *node) {
         return;
     size_t point = source_offset(source, node->loc);
     const AccessSyntax *best = NULL;
-    int best_likeness = -1;
+    int best_likeness = NO_LIKENESS;
     bool is_tie = false;
     for (size_t k = first_access_at(source, point); k < source->accesses.count; k++) {
         const AccessSyntax *syntax = &source->accesses.items[k];
