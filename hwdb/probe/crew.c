@@ -12,7 +12,7 @@
 #include <sys/mman.h>
 #include <time.h>
 
-enum { PAGE_BYTES = 4096, BOUT_REPEATS = 4096, BOUT_LINKS = 16384, BOUT_BYTES = 4 << 20 };
+enum { PAGE_BYTES = 4096, BOUT_REPEATS = 4096, BOUT_LINKS = 16384, BOUT_BYTES = 4 << 20, MOST_PLACES = 16 };
 static const double loop_seconds = 0.002, stream_seconds = 0.008;
 
 typedef struct CrewMember CrewMember;
@@ -32,7 +32,7 @@ struct CrewMember {
     size_t index;
     pthread_t thread;
     size_t offset; /* reached in each array of a stream */
-    double work, start, end, cpu_seconds;
+    double work, start, end, cpu_seconds, issued;
 };
 
 static double read_clock(clockid_t clock) {
@@ -47,7 +47,8 @@ static void *work(void *argument) {
     CrewMember *worker = argument;
     const Crew *crew = worker->shift->crew;
     /* Where pinning is not allowed the scheduler still spreads the threads. */
-    hwloc_set_cpubind(crew->topology, crew->members.items[worker->index].processor, HWLOC_CPUBIND_THREAD);
+    size_t core = worker->index + (worker->shift->trial ? worker->shift->trial->first_core : 0);
+    hwloc_set_cpubind(crew->topology, crew->members.items[core].processor, HWLOC_CPUBIND_THREAD);
     worker->shift->task(worker);
     return NULL;
 }
@@ -60,7 +61,8 @@ static bool run_shift(Shift *shift, CrewMember *workers, Error *err) {
         failure = pthread_create(&workers[started].thread, NULL, work, &workers[started]);
         started += !failure;
     }
-    shift->abandoned = failure != 0;
+    if (failure)
+        shift->abandoned = true;
     while (started)
         pthread_join(workers[--started].thread, NULL);
     if (!failure)
@@ -78,7 +80,7 @@ static void fill_buffer(CrewMember *worker) {
 
 bool crew_start(Arena *arena, Crew *crew, hwloc_topology_t topology, size_t first_bytes, size_t other_bytes,
                 Error *err) {
-    *crew = (Crew){.topology = topology};
+    *crew = (Crew){.topology = topology, .common_bytes = other_bytes};
     int depth = hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE);
     for (hwloc_obj_t core = NULL; (core = hwloc_get_next_obj_by_depth(topology, depth, core));) {
         hwloc_obj_t processor = hwloc_get_obj_inside_cpuset_by_type(topology, core->cpuset, HWLOC_OBJ_PU, 0);
@@ -110,12 +112,19 @@ static size_t array_bytes(const TimedRun *trial) {
     return int_max(1, trial->bytes / array_count(trial->stream) / STREAM_BLOCK_BYTES) * STREAM_BLOCK_BYTES;
 }
 
+/* Some addresses collide in a cache's sets or its way predictor, so no one place gives the best time. */
+static char *stream_start(const Crew *crew, const TimedRun *trial, size_t member) {
+    size_t room = int_ceil_div(trial->bytes, PAGE_BYTES) * PAGE_BYTES,
+           places = int_min(crew->common_bytes / room, MOST_PLACES);
+    return crew->members.items[member].memory + (places ? trial->place % places * room : 0);
+}
+
 /* Each array starts further into its page than the last, so that loads do not seem to depend on recent stores. */
 static double stream_bout(CrewMember *worker) {
     const TimedRun *trial = worker->shift->trial;
     size_t bytes = array_bytes(trial), count = array_count(trial->stream);
     size_t pitch = int_ceil_div(bytes, PAGE_BYTES) * PAGE_BYTES + PAGE_BYTES / STREAM_MOST_ARRAYS;
-    char *memory = worker->shift->crew->members.items[worker->index + trial->shift].memory;
+    char *memory = stream_start(worker->shift->crew, trial, worker->index + trial->shift);
     char *arrays[STREAM_MOST_ARRAYS];
     for (size_t k = 0; k < STREAM_MOST_ARRAYS; k++)
         arrays[k] = memory + k % count * pitch + worker->offset;
@@ -157,17 +166,38 @@ static double bout(CrewMember *worker, void *scratch) {
     return (double)BOUT_REPEATS * LOOP_STEPS;
 }
 
+static double measure_issued(const Crew *crew, void *scratch) {
+    if (!crew->watching)
+        return 0;
+    double start = crew_now();
+    crew->watching->cycle(scratch, BOUT_REPEATS);
+    double middle = crew_now();
+    crew->watching->issue(scratch, BOUT_REPEATS);
+    return (middle - start) / (crew_now() - middle);
+}
+
+/* False if the shift was given up. */
+static bool meet(Shift *shift, size_t meeting) {
+    for (shift->ready++; shift->ready < meeting * shift->threads && !shift->abandoned;)
+        sched_yield();
+    return !shift->abandoned;
+}
+
 /* A whole pass first leaves the caches as the loop itself would, dirty lines included. */
 static void time_bouts(CrewMember *worker) {
     Shift *shift = worker->shift;
     alignas(PAGE_BYTES) char scratch[PAGE_BYTES] = {0};
+    worker->issued = measure_issued(shift->crew, scratch);
+    if (worker->issued < shift->trial->least_issued)
+        shift->abandoned = true;
+    if (!meet(shift, 1))
+        return;
     if (shift->trial->link)
         follow_links(shift->trial, shift->trial->warm_up_links);
     do
         bout(worker, scratch);
     while (worker->offset);
-    for (shift->ready++; shift->ready < shift->threads && !shift->abandoned;)
-        sched_yield();
+    meet(shift, 2);
     double cpu_start = read_clock(CLOCK_THREAD_CPUTIME_ID);
     worker->start = crew_now();
     double deadline = worker->start + (shift->trial->loop ? loop_seconds : stream_seconds), work_done = 0, now;
@@ -177,22 +207,24 @@ static void time_bouts(CrewMember *worker) {
     worker->work = work_done;
     worker->end = now;
     worker->cpu_seconds = read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_start;
+    worker->issued = fmin(worker->issued, measure_issued(shift->crew, scratch));
 }
 
-bool crew_time(Crew *crew, TimedRun *trial, double *rate, Error *err) {
+bool crew_time(Crew *crew, TimedRun *trial, Timing *timing, Error *err) {
     Arena scratch = {0};
     CrewMember *workers = ARENA_ARRAY(&scratch, CrewMember, trial->threads);
     Shift shift = {.crew = crew, .trial = trial, .task = time_bouts, .threads = trial->threads};
     bool ok = run_shift(&shift, workers, err);
-    double work_done = 0, start = INFINITY, end = 0;
+    double work_done = 0, start = INFINITY, end = 0, issued = INFINITY;
     for (size_t k = 0; ok && k < trial->threads; k++) {
         work_done += workers[k].work;
         start = fmin(start, workers[k].start);
         end = fmax(end, workers[k].end);
+        issued = fmin(issued, workers[k].issued);
         crew->cpu_seconds += workers[k].cpu_seconds;
         crew->wall_seconds += workers[k].end - workers[k].start;
     }
-    *rate = work_done / (end - start);
+    *timing = (Timing){shift.abandoned ? 0 : work_done / (end - start), issued};
     arena_release(&scratch);
     return ok;
 }

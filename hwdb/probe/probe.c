@@ -34,6 +34,8 @@ typedef struct {
     Crew crew;
     void **rings; /* of pointers; they fill the first member's buffer from its end, beyond what streams use */
     VEC(ProbeMeasurement) plan;
+    IssueRecord issued;
+    size_t lone_core, near_cores; /* trials on one thread run on that core, one of the first NUMA domain's */
     Figure random_branch_cycles, steady_branch_cycles;
 } Probe;
 
@@ -187,7 +189,7 @@ static void plan_latency(Probe *probe, size_t index) {
 /* hwloc lists cores domain by domain, so those of the first read the buffers of the last. */
 static void plan_remote_memory(Probe *probe) {
     Target *target = probe->target;
-    size_t cores = probe->crew.members.count, threads = cores / (size_t)figure_or(target->numa_domains, 1);
+    size_t cores = probe->crew.members.count, threads = probe->near_cores;
     if (threads == cores)
         return;
     TimedRun trial = {.threads = threads,
@@ -218,11 +220,26 @@ static void plan_all(Probe *probe) {
     plan_remote_memory(probe);
 }
 
-static bool take_reading(Probe *probe, ProbeMeasurement *measurement, Error *err) {
-    double rate;
-    if (!crew_time(&probe->crew, &measurement->trial, &rate, err))
+static bool has_settled(const Probe *probe, const ProbeMeasurement *measurement) {
+    return timings_agree(&measurement->timings, issue_record_least(&probe->issued));
+}
+
+/* One thread stays on a core until that is disturbed. */
+static bool take_reading(Probe *probe, ProbeMeasurement *measurement, bool only_undisturbed, Error *err) {
+    double least_issued = issue_record_least(&probe->issued);
+    TimedRun *trial = &measurement->trial;
+    trial->first_core = trial->threads == 1 ? probe->lone_core : 0;
+    trial->least_issued = only_undisturbed ? least_issued : 0;
+    trial->place = measurement->timings.count;
+    Timing timing;
+    if (!crew_time(&probe->crew, trial, &timing, err))
         return false;
-    timings_add(probe->arena, &measurement->timings, rate * measurement->scale);
+    if (trial->threads == 1 && timing.issued < least_issued)
+        probe->lone_core = (probe->lone_core + 1) % probe->near_cores;
+    if (timing.rate > 0) {
+        issue_record_add(&probe->issued, timing.issued);
+        timings_add(probe->arena, &measurement->timings, (Timing){timing.rate * measurement->scale, timing.issued});
+    }
     return true;
 }
 
@@ -233,16 +250,16 @@ static bool run_plan(Probe *probe, const ProbeRequest *request, double start, Er
         double share = fmin((crew_now() - start) / seconds, (double)done / (double)probe->plan.count);
         if (request->progress)
             request->progress(request->context, share, measurement->label);
-        if (!take_reading(probe, measurement, err))
+        if (!take_reading(probe, measurement, false, err))
             return false;
     }
     for (bool is_open = true; is_open;) {
         is_open = false;
         VEC_EACH (measurement, probe->plan) {
-            if (timings_agree(&measurement->timings) || crew_now() - start > (1 + overtime_share) * seconds)
+            if (has_settled(probe, measurement) || crew_now() - start > (1 + overtime_share) * seconds)
                 continue;
             is_open = true;
-            if (!take_reading(probe, measurement, err))
+            if (!take_reading(probe, measurement, true, err))
                 return false;
         }
     }
@@ -265,12 +282,12 @@ static Figure difference(Figure a, Figure b, double times) {
     return measured(times * (a.value - b.value), is_settled(a) && is_settled(b));
 }
 
-static void record(const ProbeMeasurement *measurement, double clock_hz) {
+static void record(const Probe *probe, const ProbeMeasurement *measurement, double clock_hz) {
     ProbeReading reading = measurement->reading;
     bool is_time = reading == READING_CYCLES || reading == READING_SECONDS;
     double rate =
-        measurement->timings.items[0] / (reading == READING_CYCLES || reading == READING_PER_CYCLE ? clock_hz : 1);
-    Figure result = measured(is_time ? 1 / rate : rate, timings_agree(&measurement->timings));
+        measurement->timings.items[0].rate / (reading == READING_CYCLES || reading == READING_PER_CYCLE ? clock_hz : 1);
+    Figure result = measured(is_time ? 1 / rate : rate, has_settled(probe, measurement));
     for (size_t k = 0; k < COUNT_OF(measurement->figures); k++) {
         Figure *figure = measurement->figures[k];
         if (figure && !(is_time ? figure->value < result.value : figure->value > result.value))
@@ -290,12 +307,18 @@ static void check_level(Level *level, const Level *below) {
     doubt_if(level->bandwidth.measured.value < below->bandwidth.measured.value, &level->bandwidth.measured);
 }
 
-/* A hypervisor moves the cores between dies, so what they get together from a level that they share holds only for
- * now. */
+static void doubt_rate(Rate *rate) {
+    doubt_if(true, &rate->measured);
+    doubt_if(true, &rate->one_core);
+}
+
+/* Other virtual machines use a shared level too, and a hypervisor moves the cores between dies. What such a level gives
+ * holds only for now. */
 static void doubt_sharing(Level *level) {
-    doubt_if(true, &level->bandwidth.measured);
+    doubt_if(true, &level->latency_seconds);
+    doubt_rate(&level->bandwidth);
     for (Pattern pattern = 0; pattern < PATTERN_COUNT; pattern++)
-        doubt_if(true, &level->patterns[pattern].measured);
+        doubt_rate(&level->patterns[pattern]);
 }
 
 /* All the cores do no worse than one of them. */
@@ -309,9 +332,9 @@ static void record_all(Probe *probe) {
     double clock_hz = 0;
     VEC_EACH (measurement, probe->plan)
         if (measurement->figures[0] == &target->clock_hz)
-            clock_hz = fmax(clock_hz, measurement->timings.items[0]);
+            clock_hz = fmax(clock_hz, measurement->timings.items[0].rate);
     VEC_EACH (measurement, probe->plan)
-        record(measurement, clock_hz);
+        record(probe, measurement, clock_hz);
     /* Half of the random branches go the unexpected way. */
     target->core.mispredict_cycles = difference(probe->random_branch_cycles, probe->steady_branch_cycles, 2);
     for (Precision precision = 0; precision < PRECISION_COUNT; precision++) {
@@ -367,6 +390,9 @@ bool probe_host(Arena *arena, const ProbeRequest *request, ProbeResult *result, 
         first_bytes += working_set_bytes(target, index, 1);
     bool ok = crew_start(&scratch, &probe.crew, topology, first_bytes, shared_bytes, err);
     if (ok) {
+        probe.crew.watching = host_is_virtual() ? probe.kernels : NULL;
+        probe.near_cores =
+            (size_t)int_max(1, (int64_t)probe.crew.members.count / (int64_t)figure_or(target->numa_domains, 1));
         plan_all(&probe);
         ok = run_plan(&probe, request, start, err);
     }
