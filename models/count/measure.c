@@ -98,6 +98,7 @@ const Measure *measure_nest(Arena *arena, const Nest *nest, const Bindings *bind
     FootprintNotes notes = {arena, measure, nest->loc};
     note_footprint(&notes, &measure->footprint, NULL);
     nodes_walk(&nest->body, note_loop_footprint, &notes);
+    notes_add_chords(arena, measure, nest, &lowered, line_bytes);
     notes_add_shared_stack(arena, measure, nest);
     Likely likely =
         likely_footprint(&scratch, pool, &lowered, &probabilities, &measure->footprint, line_bytes, &budget);

@@ -2,6 +2,7 @@
 
 #include "models/base/map.h"
 #include "models/base/text.h"
+#include "models/count/chords.h"
 #include "models/lower/assumptions.h"
 #include "models/nest/short_names.h"
 #include "models/nest/tree.h"
@@ -334,12 +335,27 @@ void notes_add_gaps(Arena *arena, Measure *measure, const Nest *nest, const Gaps
     arena_release(&scratch);
 }
 
+void notes_add_chords(Arena *arena, Measure *measure, const Nest *nest, const Lowered *lowered, int64_t line_bytes) {
+    Arena scratch = {0};
+    NodeList doubted = chords_in_doubt(&scratch, nest, lowered, &measure->footprint, line_bytes);
+    VEC_EACH (node, doubted) {
+        const char *message = arena_printf(arena,
+                                           "the subscript of `%s` has a power of a loop's variable; it is assumed to "
+                                           "fall anywhere in a line",
+                                           (*node)->access.array->name);
+        Note note = note_new(NOTE_NOT_AFFINE, (*node)->loc, message, "`rafter verify` simulates the traffic exactly");
+        VEC_PUSH(arena, measure->notes, (ScopedNote){note, *node});
+    }
+    arena_release(&scratch);
+}
+
 static const double noticeable_stack_share = 0.01; /* of the footprint */
 static const double noticeable_stack_bytes = 1024; /* enough to tip a cache, whatever the footprint */
 
 static void note_overlay(Arena *arena, Measure *measure, const Nest *nest, const Array *array) {
-    const char *message =
-        arena_printf(arena, "`%s` is assumed not to reuse the stack memory of `%s`", array->name, array->may_overlay);
+    const char *other = text_equal(array->name, array->may_overlay) ? "another " : "";
+    const char *message = arena_printf(arena, "`%s` is assumed not to reuse the stack memory of %s`%s`", array->name,
+                                       other, array->may_overlay);
     Note note = note_about(NOTE_BLOCK_ASSUMED, array->name, array->loc, message, "declare the work space once");
     NodeList nodes = tree_flatten(arena, &nest->body);
     VEC_EACH (node, nodes)

@@ -10,5 +10,7 @@ void notes_add_assumptions(Arena *arena, Measure *measure, const Nest *nest, con
 void notes_add_broken_assumptions(Arena *arena, Measure *measure, const Nest *nest, const Bindings *bindings);
 /* Where counting, or else the stream, is not exact. */
 void notes_add_gaps(Arena *arena, Measure *measure, const Nest *nest, const Gaps *in_counts, const Lowered *lowered);
+/* Where addresses on chords may give the wrong number of lines. The footprint must be set. */
+void notes_add_chords(Arena *arena, Measure *measure, const Nest *nest, const Lowered *lowered, int64_t line_bytes);
 /* Where the place of arrays on the stack is a guess that shows in the function's footprint, which must be set. */
 void notes_add_shared_stack(Arena *arena, Measure *measure, const Nest *nest);

@@ -122,6 +122,7 @@ typedef struct {
     const Frame *frame;
     const IrScope *scope;
     const Expr *bytes;
+    bool has_unclear_life; /* a temporary, memory from alloca(), or an array that a jump may pass by */
 } StackArray;
 
 typedef struct {

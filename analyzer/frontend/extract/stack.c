@@ -26,7 +26,9 @@ void stack_declare(Extractor *ex, Object *object, const Expr *bytes) {
         return;
     map_put_pair(&ex->scratch, &ex->declared_arrays, object, ex->frame, object);
     const IrVariable *variable = ex->instruction->variable;
-    VEC_PUSH(&ex->scratch, ex->stack_arrays, (StackArray){object, ex->frame, variable ? variable->scope : NULL, bytes});
+    bool is_clear = variable && !variable->names_other_stack && !(variable->scope && variable->scope->is_jumped_into);
+    StackArray local = {object, ex->frame, is_clear ? variable->scope : NULL, bytes, !is_clear};
+    VEC_PUSH(&ex->scratch, ex->stack_arrays, local);
 }
 
 void stack_enter_region(Extractor *ex, Object *object, int region_line) {
@@ -128,9 +130,17 @@ static bool slot_is_taken_during(const Lifetimes *all, const size_t *slot, size_
     return false;
 }
 
+static bool are_used_in_turn(const Lifetime *a, const Lifetime *b) {
+    return a->first_use > b->last_use || b->first_use > a->last_use;
+}
+
 static bool may_coincide(const Lifetimes *all, const size_t *slot, size_t a, size_t b) {
     const StackArray *x = &all->items[a].local, *y = &all->items[b].local;
-    if (object_memory(x->object) == object_memory(y->object) || (x->frame == y->frame && !are_laid_out_together(x, y)))
+    if (object_memory(x->object) == object_memory(y->object))
+        return false;
+    if ((x->has_unclear_life || y->has_unclear_life) && are_used_in_turn(&all->items[a], &all->items[b]))
+        return true;
+    if (x->frame == y->frame && !are_laid_out_together(x, y))
         return false;
     return !slot_is_taken_during(all, slot, a, &all->items[b]) && !slot_is_taken_during(all, slot, b, &all->items[a]);
 }

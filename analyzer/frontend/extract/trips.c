@@ -98,7 +98,7 @@ static const Expr *least_of(const Counting *s, const Expr *a, const Expr *b) { r
 static void require_progress(const Counting *s, const ValueLimit *limit) {
     if (limit->step->kind != EXPR_CONSTANT && limit->step->kind != EXPR_POWER)
         emit_assumption(s->ex, ASSUMPTION_LOOP_ENDS, expr_less(s->pool, limit->step, s->ex->one),
-                        "this loop's step is not positive, so it never ends");
+                        "this loop's step does not lead towards its bound, so it may never end");
 }
 
 /* For a conjunction of tests. `!=` comes second: it bounds the loop only where the counter meets its goal. */

@@ -171,20 +171,21 @@ static const SourceType *source_type(Importer *in, LLVMMetadataRef node, int dep
     return type;
 }
 
-static const IrScope *read_scope(Importer *in, LLVMMetadataRef node) {
+static IrScope *read_scope(Importer *in, LLVMMetadataRef node) {
     while (node && LLVMGetMetadataKind(node) == LLVMDILexicalBlockFileMetadataKind)
         node = operand_node(in, node, SCOPE_PARENT);
     if (!node || LLVMGetMetadataKind(node) != LLVMDILexicalBlockMetadataKind)
         return NULL;
-    const IrScope *scope = map_get(&in->scopes, node);
+    IrScope *scope = (IrScope *)map_get(&in->scopes, node);
     if (!scope) {
-        scope = arena_copy(in->arena, &(IrScope){read_scope(in, operand_node(in, node, SCOPE_PARENT))}, sizeof *scope);
+        scope = arena_copy(in->arena, &(IrScope){.parent = read_scope(in, operand_node(in, node, SCOPE_PARENT))},
+                           sizeof *scope);
         map_put(&in->scratch, &in->scopes, node, scope);
     }
     return scope;
 }
 
-const IrScope *debug_instruction_scope(Importer *in, LLVMValueRef instruction) {
+IrScope *debug_instruction_scope(Importer *in, LLVMValueRef instruction) {
     LLVMMetadataRef place = LLVMInstructionGetDebugLoc(instruction);
     return place ? read_scope(in, LLVMDILocationGetScope(place)) : NULL;
 }
@@ -193,7 +194,21 @@ static IrVariable read_variable(Importer *in, LLVMMetadataRef node) {
     return (IrVariable){operand_string(in, node, VARIABLE_NAME),
                         {file_name(in, LLVMDIVariableGetFile(node)), (int)LLVMDIVariableGetLine(node), 0},
                         source_type(in, operand_node(in, node, VARIABLE_TYPE), 0),
-                        read_scope(in, LLVMDIVariableGetScope(node))};
+                        .scope = read_scope(in, LLVMDIVariableGetScope(node))};
+}
+
+static void note_label(Importer *in, LLVMValueRef instruction) {
+    for (IrScope *scope = debug_instruction_scope(in, instruction); scope; scope = scope->parent)
+        scope->is_jumped_into = true;
+}
+
+/* A case's own braces are entered at their start. Only the switch's are not. */
+static void note_switch(Importer *in, LLVMValueRef branch) {
+    const IrScope *around = debug_instruction_scope(in, branch);
+    for (unsigned k = 1; k < LLVMGetNumSuccessors(branch); k++)
+        for (IrScope *scope = debug_instruction_scope(in, LLVMGetLastInstruction(LLVMGetSuccessor(branch, k))); scope;
+             scope = scope->parent)
+            scope->is_jumped_into |= scope->parent == around;
 }
 
 /* SROA derives the names of phis and of an alloca's pieces from the alloca's, so a name such as `#7#` is the tag. */
@@ -236,9 +251,13 @@ static void read_declarations(Importer *in, LLVMValueRef instruction) {
     for (LLVMDbgRecordRef record = LLVMGetFirstDbgRecord(instruction); record; record = LLVMGetNextDbgRecord(record))
         if (LLVMDbgRecordGetKind(record) == LLVMDbgRecordDeclare)
             declare(in, LLVMDbgVariableRecordGetValue(record, 0), LLVMDbgVariableRecordGetVariable(record));
+        else if (LLVMDbgRecordGetKind(record) == LLVMDbgRecordLabel)
+            note_label(in, instruction);
 }
 #else
 static void read_declarations(Importer *in, LLVMValueRef instruction) {
+    if (LLVMIsADbgLabelInst(instruction))
+        note_label(in, instruction);
     if (!LLVMIsADbgDeclareInst(instruction))
         return;
     Operands storage = operands_of(in, LLVMValueAsMetadata(LLVMGetOperand(instruction, 0)));
@@ -246,6 +265,11 @@ static void read_declarations(Importer *in, LLVMValueRef instruction) {
         declare(in, storage.items[0], LLVMValueAsMetadata(LLVMGetOperand(instruction, 1)));
 }
 #endif
+
+static const IrVariable *as_pointer_to_stack(Importer *in, IrVariable variable) {
+    variable.names_other_stack = true;
+    return arena_copy(in->arena, &variable, sizeof variable);
+}
 
 /* A value stored in a variable takes its name. An argument stored in part of one is a piece of a structure. */
 static void follow_store(Importer *in, LLVMValueRef store) {
@@ -263,7 +287,7 @@ static void follow_store(Importer *in, LLVMValueRef store) {
     if (LLVMIsAArgument(value))
         describe_parameter(in, value, (IrParameter){.variable = variable, .offset = piece.bytes});
     else if (LLVMIsAInstruction(value) && !debug_variable_of(in, value))
-        tag_value(in, value, variable);
+        tag_value(in, value, LLVMIsAAllocaInst(value) ? as_pointer_to_stack(in, *variable) : variable);
 }
 
 /* SROA will leave no trace of the pointer. */
@@ -283,6 +307,8 @@ StringList debug_tag_variables(Importer *in, LLVMValueRef function) {
             for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {
                 if (pass == 0) {
                     read_declarations(in, at);
+                } else if (LLVMIsASwitchInst(at)) {
+                    note_switch(in, at);
                 } else if (LLVMIsAStoreInst(at)) {
                     follow_address(in, at, &aliased);
                     follow_store(in, at);

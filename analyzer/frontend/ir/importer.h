@@ -31,7 +31,7 @@ const IrVariable *debug_variable_of(const Importer *in, LLVMValueRef value);
 void debug_describe_function(Importer *in, LLVMValueRef function, IrFunction *out);
 void debug_describe_global(Importer *in, LLVMValueRef global, IrGlobal *out);
 SourceLoc debug_instruction_loc(Importer *in, LLVMValueRef instruction);
-const IrScope *debug_instruction_scope(Importer *in, LLVMValueRef instruction);
+IrScope *debug_instruction_scope(Importer *in, LLVMValueRef instruction);
 /* Empty unless `branch` closes a `for`, `while` or `do` loop. */
 SourceSpan debug_loop_span(Importer *in, LLVMValueRef branch);
 

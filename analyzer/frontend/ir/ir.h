@@ -36,14 +36,16 @@ static inline bool ir_is_scalar_integer(const IrType *type) {
 
 /* A block of the source. NULL stands for a function's outermost. */
 typedef struct IrScope {
-    const struct IrScope *parent;
+    struct IrScope *parent;
+    bool is_jumped_into; /* a `goto` or a `switch` may pass its declarations by */
 } IrScope;
 
 typedef struct {
     const char *name;
     SourceLoc loc;
     const SourceType *type;
-    const IrScope *scope; /* of a local */
+    const IrScope *scope;   /* of a local */
+    bool names_other_stack; /* it only points at the stack memory that it names, as at that of alloca() */
 } IrVariable;
 
 typedef struct IrGlobal IrGlobal;

@@ -266,3 +266,35 @@ void block_taken_meanwhile(int n, double *a) {
     mirror_allocated(n, a);
     free(kept);
 }
+
+// want: --function allocas_outlive_blocks --set n=2000 --target toy.yaml => certainty != derived or agrees 8000 48000 172160 80000 78464 55616
+void allocas_outlive_blocks(int n, double *a) {
+    double *p, *q;
+    { double *t = __builtin_alloca(16000); MIRROR(t, n) p = t; }
+    { double *u = __builtin_alloca(16000); MIRROR(u, n) q = u; }
+    for (int j = 0; j < n; j++) a[j] += p[j] + q[j];
+}
+
+// GCC gives the two arrays one slot, and Clang two.
+// want: --function passed_by_goto --set n=2000 --target toy.yaml => certainty == assumed
+void passed_by_goto(int n, double *a) {
+    { if (n < 0) goto past; double t[4000]; MIRROR(t, n) past:; }
+    { double u[3000]; MIRROR(u, n) }
+}
+
+// want: --function passed_by_switch --set n=2000,mode=0 --target toy.yaml => certainty == assumed
+void passed_by_switch(int n, int mode, double *a) {
+    switch (mode) { case 0:; double t[4000]; MIRROR(t, n) break; case 1: a[0] = 0; }
+    { double u[3000]; MIRROR(u, n) }
+}
+
+// want: --function block_of_a_case --set n=2000,mode=0 --target toy.yaml => certainty == derived and agrees 4000 32000 123840 64000 32000 32000
+void block_of_a_case(int n, int mode, double *a) {
+    switch (mode) { case 0: { double t[4000]; MIRROR(t, n) break; } case 1: a[0] = 0; }
+    { double u[3000]; MIRROR(u, n) }
+}
+
+// want: --function beside_a_square --set n=400 --target toy.yaml => certainty != derived or agrees 399 31808 31808 25472 31808 25472
+void beside_a_square(int n, double *a) {
+    for (int i = 1; i < n; i++) a[i * i] += a[i * i + 5];
+}
