@@ -210,7 +210,7 @@ static void time_bouts(CrewMember *worker) {
     worker->issued = fmin(worker->issued, measure_issued(shift->crew, scratch));
 }
 
-bool crew_time(Crew *crew, TimedRun *trial, Timing *timing, Error *err) {
+bool crew_time(Crew *crew, TimedRun *trial, ProbeTiming *timing, Error *err) {
     Arena scratch = {0};
     CrewMember *workers = ARENA_ARRAY(&scratch, CrewMember, trial->threads);
     Shift shift = {.crew = crew, .trial = trial, .task = time_bouts, .threads = trial->threads};
@@ -224,7 +224,7 @@ bool crew_time(Crew *crew, TimedRun *trial, Timing *timing, Error *err) {
         crew->cpu_seconds += workers[k].cpu_seconds;
         crew->wall_seconds += workers[k].end - workers[k].start;
     }
-    *timing = (Timing){shift.abandoned ? 0 : work_done / (end - start), issued};
+    *timing = (ProbeTiming){shift.abandoned ? 0 : work_done / (end - start), issued};
     arena_release(&scratch);
     return ok;
 }

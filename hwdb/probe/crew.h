@@ -43,6 +43,6 @@ void crew_release(Crew *crew);
 
 /* Runs the trial for a few milliseconds. Its rate is the steps, links, or bytes of one array, that its threads
  * together got through each second. */
-bool crew_time(Crew *crew, TimedRun *trial, Timing *timing, Error *err);
+bool crew_time(Crew *crew, TimedRun *trial, ProbeTiming *timing, Error *err);
 
 double crew_now(void);

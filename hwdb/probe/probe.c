@@ -231,14 +231,15 @@ static bool take_reading(Probe *probe, ProbeMeasurement *measurement, bool only_
     trial->first_core = trial->threads == 1 ? probe->lone_core : 0;
     trial->least_issued = only_undisturbed ? least_issued : 0;
     trial->place = measurement->timings.count;
-    Timing timing;
+    ProbeTiming timing;
     if (!crew_time(&probe->crew, trial, &timing, err))
         return false;
     if (trial->threads == 1 && timing.issued < least_issued)
         probe->lone_core = (probe->lone_core + 1) % probe->near_cores;
     if (timing.rate > 0) {
         issue_record_add(&probe->issued, timing.issued);
-        timings_add(probe->arena, &measurement->timings, (Timing){timing.rate * measurement->scale, timing.issued});
+        timings_add(probe->arena, &measurement->timings,
+                    (ProbeTiming){timing.rate * measurement->scale, timing.issued});
     }
     return true;
 }

@@ -5,7 +5,7 @@
 enum { LEAST_TIMINGS = 5, LEAST_UNDISTURBED = 3, CONFIRMATIONS = 2, LEAST_OUTLIERS = 3, VALUES_PER_OUTLIER = 64 };
 static const double confirming_share = 0.96, median_share = 0.88, undisturbed_share = 0.92; /* of the best */
 
-void timings_add(Arena *arena, Timings *timings, Timing timing) {
+void timings_add(Arena *arena, Timings *timings, ProbeTiming timing) {
     size_t at = timings->count;
     VEC_PUSH(arena, *timings, timing);
     for (; at > 0 && timings->items[at - 1].rate < timing.rate; at--)

@@ -10,10 +10,10 @@ typedef struct {
     /* The least that any of its cores issued in a cycle, just before and after, in any fixed unit. It falls while the
      * core's other hardware thread works, which a virtual machine cannot see otherwise. 0 if it was not measured. */
     double issued;
-} Timing;
-typedef VEC(Timing) Timings; /* the highest rate first */
+} ProbeTiming;
+typedef VEC(ProbeTiming) Timings; /* the highest rate first */
 
-void timings_add(Arena *arena, Timings *timings, Timing timing);
+void timings_add(Arena *arena, Timings *timings, ProbeTiming timing);
 /* Whether the best was nearly met again, and most of the undisturbed timings, which issued at least `least_issued`, are
  * not far below it. */
 bool timings_agree(const Timings *timings, double least_issued);

@@ -2,7 +2,7 @@
 #include "hwdb/probe/timings.h"
 #include "tests/support/test.h"
 
-static bool agree_when(const Timing *items, size_t count, double least_issued) {
+static bool agree_when(const ProbeTiming *items, size_t count, double least_issued) {
     Arena arena = {0};
     Timings timings = {0};
     for (size_t k = 0; k < count; k++)
@@ -13,9 +13,9 @@ static bool agree_when(const Timing *items, size_t count, double least_issued) {
 }
 
 static bool agree(const double *rates, size_t count) {
-    Timing items[8];
+    ProbeTiming items[8];
     for (size_t k = 0; k < count; k++)
-        items[k] = (Timing){.rate = rates[k]};
+        items[k] = (ProbeTiming){.rate = rates[k]};
     return agree_when(items, count, 0);
 }
 
@@ -27,11 +27,11 @@ TEST(the_best_timing_must_be_met_again_and_be_typical) {
 }
 
 TEST(timings_that_agree_only_while_the_core_is_shared_do_not_settle) {
-    assert_false(agree_when((const Timing[]){{70, 6}, {70, 6}, {69, 6}, {70, 6}, {71, 6}}, 5, 7.5));
+    assert_false(agree_when((const ProbeTiming[]){{70, 6}, {70, 6}, {69, 6}, {70, 6}, {71, 6}}, 5, 7.5));
 }
 
 TEST(disturbed_timings_do_not_count_against_the_others) {
-    const Timing items[] = {{60, 6}, {100, 8}, {61, 6}, {99, 8}, {62, 6}, {98, 8}, {63, 6}};
+    const ProbeTiming items[] = {{60, 6}, {100, 8}, {61, 6}, {99, 8}, {62, 6}, {98, 8}, {63, 6}};
     assert_true(agree_when(items, COUNT_OF(items), 7.5));
 }
 
