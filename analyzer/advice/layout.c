@@ -203,7 +203,7 @@ NoteList diagnosis_padding_notes(const Trial *trial) {
         most = fmax(most, spare);
     }
     NoteList notes = {0};
-    if (worst)
+    if (worst && worst->node->access.field)
         VEC_PUSH(trial->arena, notes, padding_note(trial, worst));
     return notes;
 }

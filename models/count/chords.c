@@ -13,6 +13,17 @@ typedef struct {
     bool has_neighbours;
 } CurvedRows;
 
+static void count_part(const Expr *part, void *count) {
+    (void)part;
+    ++*(int *)count;
+}
+
+static bool has_several_iterators(const Expr *offset) {
+    int count = 0;
+    expr_each(offset, EXPR_ITERATOR, count_part, &count);
+    return count > 1;
+}
+
 static void add_rows(CurvedRows *rows, const Reference *reference, double line_bytes) {
     const Polytope *domain = reference->domain;
     double row = (double)reference->bytes;
@@ -28,7 +39,9 @@ static void add_rows(CurvedRows *rows, const Reference *reference, double line_b
     rows->longest_row = fmax(rows->longest_row, row);
     rows->low = fmin(rows->low, (double)polytope_least(domain, &reference->address));
     rows->high = fmax(rows->high, (double)polytope_greatest(domain, &reference->address));
-    rows->has_neighbours |= row > MOST_ELEMENT_BYTES || reference->access->access.offset != rows->first->access.offset;
+    const Expr *offset = reference->access->access.offset;
+    rows->has_neighbours = rows->has_neighbours || row > MOST_ELEMENT_BYTES || offset != rows->first->access.offset ||
+                           has_several_iterators(offset);
 }
 
 NodeList chords_in_doubt(Arena *arena, const Nest *nest, const Lowered *lowered, const Footprint *footprint,

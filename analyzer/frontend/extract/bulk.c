@@ -3,7 +3,7 @@
 
 #include "models/base/text.h"
 
-enum { LONGEST_STRUCTURE_BYTES = 512 };
+enum { LONGEST_STRUCTURE_BYTES = 512, LONGEST_RECORD_BYTES = 4096 };
 
 static const IrType steps[] = {
     {.kind = IR_INTEGER, .precision = PRECISION_INT64, .bits = 64, .lanes = 1, .bytes = 8},
@@ -28,6 +28,17 @@ static bool is_descriptor(Extractor *ex, const AddressCase *place) {
     return source_type_points(first.type) && !text_equal(first.path, first.declared);
 }
 
+/* What the structure holds afterwards. */
+static void set_contents(Extractor *ex, const AddressCase *to, const AddressCase *from, bool zeros, int64_t bytes,
+                         const Node *load) {
+    if (to->offset->kind != EXPR_CONSTANT)
+        memory_clobber(ex, to->object, CLOBBERED_REALS | CLOBBERED_INTEGERS, 0);
+    else if (from)
+        memory_copy(ex, to->object, to->offset->value, from->object, from->offset, bytes, load);
+    else
+        memory_fill(ex, to->object, to->offset->value, bytes, zeros);
+}
+
 static void move_structure(Extractor *ex, const AddressCase *to, const AddressCase *from, bool zeros,
                            const Expr *bytes) {
     IrType whole = *step_for(ex, bytes);
@@ -40,12 +51,7 @@ static void move_structure(Extractor *ex, const AddressCase *to, const AddressCa
         load->operands[0] =
             memory_read(ex, from->object, from->offset, &(IrType){.kind = IR_FLOAT, .lanes = 1, .bytes = whole.bytes})
                 .source;
-    if (to->offset->kind != EXPR_CONSTANT)
-        memory_clobber(ex, to->object, CLOBBERED_REALS | CLOBBERED_INTEGERS, 0);
-    else if (from)
-        memory_copy(ex, to->object, to->offset->value, from->object, from->offset, whole.bytes, load);
-    else
-        memory_fill(ex, to->object, to->offset->value, whole.bytes, zeros);
+    set_contents(ex, to, from, zeros, whole.bytes, load);
     emit_access(ex, to, &whole, true)->operands[0] = load;
 }
 
@@ -65,14 +71,15 @@ static void forget_range(Extractor *ex, const AddressCase *to, const Expr *bytes
     memory_clobber(ex, object, CLOBBERED_REALS | (in_member ? CLOBBERED_ARRAYS : CLOBBERED_INTEGERS), 0);
 }
 
-static void move_array(Extractor *ex, const char *label, AddressCase to, const AddressCase *from, const Expr *bytes) {
+/* Gives the loop's load, if it has one. */
+static const Node *move_array(Extractor *ex, const char *label, AddressCase to, const AddressCase *from,
+                              const Expr *bytes) {
     if (ex->depth == NEST_MAX_DEPTH) {
         give_up(ex, "loops nested 24 deep");
-        return;
+        return NULL;
     }
     const IrType *step = step_for(ex, bytes);
     const Expr *iterator, *trips = expr_floor_div(ex->pool, bytes, expr_constant(ex->pool, step->bytes));
-    forget_range(ex, &to, bytes);
     SavedContext scope = enter_implied_loop(ex, LOOP_BULK, label, trips, &iterator);
     const Expr *advance = expr_scale(ex->pool, iterator, step->bytes);
     const Node *load = NULL;
@@ -82,6 +89,22 @@ static void move_array(Extractor *ex, const char *label, AddressCase to, const A
     to.offset = expr_add(ex->pool, to.offset, advance);
     emit_access(ex, &to, step, true)->operands[0] = load;
     leave_loop(ex, scope);
+    return load;
+}
+
+/* A large structure that is copied into a local keeps what is known of its fields. */
+static void move_long(Extractor *ex, const char *label, const AddressCase *to, const AddressCase *from, bool zeros,
+                      const Expr *bytes) {
+    bool is_record = bytes->kind == EXPR_CONSTANT && bytes->value > 0 && bytes->value <= LONGEST_RECORD_BYTES &&
+                     to->object->array->kind == ARRAY_LOCAL && object_holds_fields(to->object);
+    if (!is_record) {
+        forget_range(ex, to, bytes);
+        move_array(ex, label, *to, from, bytes);
+    } else if (from && !from->object->array->is_constant) {
+        set_contents(ex, to, from, zeros, bytes->value, move_array(ex, label, *to, from, bytes));
+    } else {
+        move_structure(ex, to, from, zeros, bytes);
+    }
 }
 
 void bulk_write(Extractor *ex, const char *label, Value to, const Value *from, Value byte, Value bytes) {
@@ -102,14 +125,11 @@ void bulk_write(Extractor *ex, const char *label, Value to, const Value *from, V
             ex->reach = expr_and(ex->pool, reach, expr_and(ex->pool, targets[i].condition, sources[j].condition));
             if (ex->reach == ex->zero)
                 continue;
-            bool is_large_record = bytes.expr->kind == EXPR_CONSTANT && targets[i].object->array->kind == ARRAY_LOCAL &&
-                                   object_holds_fields(targets[i].object) &&
-                                   bytes.expr->value <= 8L * LONGEST_STRUCTURE_BYTES && bytes.expr->value > 0;
             pointers_forget(ex, targets[i].object, 0, 1, 0);
-            if (is_short || is_large_record)
+            if (is_short)
                 move_structure(ex, &targets[i], from ? &sources[j] : NULL, byte.expr == ex->zero, bytes.expr);
             else
-                move_array(ex, label, targets[i], from ? &sources[j] : NULL, bytes.expr);
+                move_long(ex, label, &targets[i], from ? &sources[j] : NULL, byte.expr == ex->zero, bytes.expr);
         }
     ex->reach = reach;
 }

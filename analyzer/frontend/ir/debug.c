@@ -202,13 +202,28 @@ static void note_label(Importer *in, LLVMValueRef instruction) {
         scope->is_jumped_into = true;
 }
 
-/* A case's own braces are entered at their start. Only the switch's are not. */
+static IrScope *first_scope(Importer *in, LLVMValueRef at, LLVMValueRef (*next)(LLVMValueRef)) {
+    while (at && !LLVMInstructionGetDebugLoc(at))
+        at = next(at);
+    return at ? debug_instruction_scope(in, at) : NULL;
+}
+
+static bool scope_holds(const IrScope *outer, const IrScope *inner) {
+    while (inner && inner != outer)
+        inner = inner->parent;
+    return inner;
+}
+
+/* Blocks lie in the source's order, so a case is in the middle of each scope that the block before it ends in too. */
 static void note_switch(Importer *in, LLVMValueRef branch) {
     const IrScope *around = debug_instruction_scope(in, branch);
-    for (unsigned k = 1; k < LLVMGetNumSuccessors(branch); k++)
-        for (IrScope *scope = debug_instruction_scope(in, LLVMGetLastInstruction(LLVMGetSuccessor(branch, k))); scope;
+    for (unsigned k = 0; k < LLVMGetNumSuccessors(branch); k++) {
+        LLVMBasicBlockRef block = LLVMGetSuccessor(branch, k), previous = LLVMGetPreviousBasicBlock(block);
+        const IrScope *entered = first_scope(in, LLVMGetFirstInstruction(block), LLVMGetNextInstruction);
+        for (IrScope *scope = first_scope(in, LLVMGetLastInstruction(previous), LLVMGetPreviousInstruction); scope;
              scope = scope->parent)
-            scope->is_jumped_into |= scope->parent == around;
+            scope->is_jumped_into |= scope_holds(scope, entered) && !scope_holds(scope, around);
+    }
 }
 
 /* SROA derives the names of phis and of an alloca's pieces from the alloca's, so a name such as `#7#` is the tag. */

@@ -298,3 +298,36 @@ void block_of_a_case(int n, int mode, double *a) {
 void beside_a_square(int n, double *a) {
     for (int i = 1; i < n; i++) a[i * i] += a[i * i + 5];
 }
+
+// want: --function square_of_a_sum --set n=400 --target toy.yaml => certainty != derived or agrees 798 25536 25536 25536 25536 25536
+void square_of_a_sum(int n, double *a) {
+    for (int i = 1; i < n; i++)
+        for (int j = 0; j < 2; j++) a[(i + j) * (i + j)] += 1;
+}
+
+// want: --function case_in_a_block --set n=2000,mode=1 --target toy.yaml => certainty == assumed
+void case_in_a_block(int n, int mode, double *a) {
+    switch (mode) { case 0: { double t[4000]; a[0] = 0; case 1: MIRROR(t, n) } }
+    { double u[3000]; MIRROR(u, n) }
+}
+
+typedef struct { double v[400]; } Record;
+
+// want: --function large_records --set n=40 --target toy.yaml => certainty == derived and agrees 16000 134400 819200 473600 134400 134400
+void large_records(int n, Record *x) {
+    Record a, r;
+    for (int i = 0; i < n; i++) {
+        a = x[i];
+        for (int j = 0; j < 400; j++) a.v[j] *= a.v[j];
+        r = a;
+        x[i] = r;
+    }
+}
+
+typedef struct { int n, stride; double weights[200]; } Settings;
+
+// want: --function large_settings --set n=1000 --target toy.yaml => certainty == derived and agrees 1000 19264 26432 19264 19264 19264
+void large_settings(int n, double *a) {
+    Settings first = {.n = n, .stride = 2}, copy = first;
+    for (int j = 0; j < copy.n; j++) a[j * copy.stride] += copy.weights[j % 200];
+}
