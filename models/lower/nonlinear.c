@@ -204,8 +204,10 @@ static void add_chords(AffineScope *scope, const Piece *base, int64_t factor, si
         return;
     }
     Int128 span = greatest - least;
-    if (*scope->chord_width * (Int128)(2 * CHORD_SLABS) <= span)
-        *scope->chord_width = span < 2 * (Int128)CHORD_SLABS ? 1 : (int64_t)(span / CHORD_SLABS + 1) | 1;
+    if (span < scope->exact_rows)
+        *scope->chord_width = int_max(*scope->chord_width, 1);
+    else if (*scope->chord_width * (Int128)(2 * CHORD_SLABS) <= span)
+        *scope->chord_width = (int64_t)(span / CHORD_SLABS + 1) | 1;
     int64_t width = *scope->chord_width;
     scope->has_chords |= width > 1;
     for (int64_t first = int_floor_div((int64_t)least, width) * width; first <= greatest; first += width) {

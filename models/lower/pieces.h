@@ -45,7 +45,8 @@ typedef struct {
     /* Set for an address: a power of one form is replaced by its chords over slabs of this width, which is chosen if 0.
      * A long level is then not held, since that would make up reuse. */
     int64_t *chord_width;
-    bool has_chords; /* some were made, of more than one point */
+    int64_t exact_rows; /* a range up to this long gets slabs of one point */
+    bool has_chords;    /* some were made, of more than one point */
     /* A quotient may become one more dimension, which keeps the number of points. No loop may follow it. */
     bool may_add_quotients;
     int64_t budget; /* steps of work left */

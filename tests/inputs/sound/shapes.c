@@ -101,3 +101,9 @@ void sliding_back(int n, double *c) {
             for (int k = j; k < j + 2; k++)
                 for (int l = n - j; l < n - j + 3; l++) c[k * n + l] += 1;
 }
+
+// want: --function packed_row_walk --set n=256 --target toy.yaml => certainty == derived and agrees 32896 131584 1996928 1985088 145728 144896
+void packed_row_walk(int n, float *a) {
+    for (int i = 0; i < n; i++)
+        for (int j = i, k = i * (i + 1) / 2 + i; j < n; k += ++j) a[k] += a[i * (i + 1) / 2];
+}
