@@ -23,6 +23,7 @@ struct MemoryCell {
     /* Of a constant that may be a default: the size that takes its place once input is stored there, or NULL until
      * then. All copies of the cell share it, so that it outlasts the parser's loop. */
     const Expr **setting;
+    bool arrays_are_stale; /* it holds only outside the structure's arrays, which have been stored to since */
 };
 
 static const IrType half_word = {.kind = IR_INTEGER, .precision = PRECISION_INT32, .bits = 32, .lanes = 1, .bytes = 4};
@@ -66,16 +67,29 @@ static bool clobbers(Extractor *ex, const Object *object, unsigned clobbered, in
            (clobbered & CLOBBERED_ARRAYS && object_place(ex, object, offset).in_array);
 }
 
+static bool touches_array(Extractor *ex, const Object *object, int64_t offset, int64_t bytes) {
+    return object_place(ex, object, offset).in_array || object_place(ex, object, offset + bytes - 1).in_array;
+}
+
+/* A fill, a copy, or a word that holds two members, may cover both arrays and plain fields. */
+static bool may_be_mixed(Extractor *ex, const Object *object, const MemoryCell *cell) {
+    return cell->kind != CELL_VALUE || object_place(ex, object, cell->offset).in_array !=
+                                           object_place(ex, object, cell->offset + cell->bytes - 1).in_array;
+}
+
 void memory_clobber(Extractor *ex, Object *object, unsigned clobbered, uint32_t in_loops) {
     Contents *contents = &object->contents;
     MemoryCell *kept = ARENA_ARRAY(&ex->scratch, MemoryCell, contents->count);
     size_t count = 0;
-    for (size_t k = 0; k < contents->count; k++)
-        if (!clobbers(ex, object, clobbered, contents->cells[k].offset, contents->cells[k].type))
-            kept[count++] = contents->cells[k];
-        else if (contents->cells[k].setting && clobbered == CLOBBERED_BY_CALL)
-            map_put(&ex->scratch, &ex->presets, expr_offset(ex->pool, object->base, contents->cells[k].offset),
-                    contents->cells[k].value.expr);
+    for (size_t k = 0; k < contents->count; k++) {
+        MemoryCell cell = contents->cells[k];
+        bool is_mixed = clobbered & CLOBBERED_ARRAYS && may_be_mixed(ex, object, &cell);
+        cell.arrays_are_stale |= is_mixed;
+        if (!clobbers(ex, object, is_mixed ? clobbered & ~CLOBBERED_ARRAYS : clobbered, cell.offset, cell.type))
+            kept[count++] = cell;
+        else if (cell.setting && clobbered == CLOBBERED_BY_CALL)
+            map_put(&ex->scratch, &ex->presets, expr_offset(ex->pool, object->base, cell.offset), cell.value.expr);
+    }
     memory_record(ex, object, (Write){.clobbered = clobbered});
     if (kernel_shares(ex, object))
         in_loops |= ex->kernel->grid_loops;
@@ -171,6 +185,10 @@ static Value read_unwritten(Extractor *ex, Object *object, const PointerStore *p
 
 static Value read_cell(Extractor *ex, Object *object, const MemoryCell *cell, const Expr *offset, const IrType *type) {
     bool covers = lies_within(offset->value, type->bytes, cell->offset, cell->bytes);
+    if (cell->arrays_are_stale && touches_array(ex, object, offset->value, type->bytes))
+        return type->kind == IR_POINTER
+                   ? (Value){.expr = pointers_load(ex, object, object->contents.pointers, offset, type)}
+                   : unknown_content(ex, object, offset, type, NULL);
     if (cell->kind == CELL_VALUE) {
         Value value = cell_value(ex, cell);
         if (covers && cell->bytes == type->bytes && ir_is_scalar_integer(cell->type) == ir_is_scalar_integer(type))
@@ -412,7 +430,10 @@ void memory_copy(Extractor *ex, Object *to, int64_t to_offset, Object *from, con
             continue;
         }
         int64_t first = int_max(cell.offset, start), end = int_min(cell.offset + cell.bytes, start + bytes);
-        MemoryCell part = {.kind = cell.kind != CELL_VALUE && facts_imply(ex, cell.when) ? cell.kind : CELL_UNKNOWN,
+        bool holds = cell.kind != CELL_VALUE && facts_imply(ex, cell.when) &&
+                     (!cell.arrays_are_stale || (from->type == to->type && start == to_offset));
+        MemoryCell part = {.kind = holds ? cell.kind : CELL_UNKNOWN,
+                           .arrays_are_stale = cell.arrays_are_stale,
                            .offset = to_offset + first - start,
                            .bytes = end - first,
                            .pointers = cell.pointers,

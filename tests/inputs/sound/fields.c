@@ -13,3 +13,32 @@ int main(void) {
     for (int k = 0; k < 2; k++) *fields[k] = block + 100 * k;
     for (int i = 0; i < t.n; i++) t.a[i] += 2 * t.b[i];
 }
+
+// A store at a varying index ends what a fill, an initialiser or a copy put in a member array, and nothing else.
+typedef struct { int rank; int dim[4]; } Shape;
+typedef struct { int dim[4]; int rank; } ShapeLast;
+typedef struct { int rank; int dim[3]; } ShapeInWords;
+#define SET_DIMS(s) for (int k = 0; k < 3; k++) (s).dim[k] = n
+#define SCALE(count) for (int i = 0; i < (count); i++) x[i] *= 2
+
+// want: --function after_zeros --set n=3000 --target toy.yaml => certainty != derived or flops == 3000
+void after_zeros(int n, float *x) { Shape s = {0}; SET_DIMS(s); SCALE(s.dim[2]); }
+
+// want: --function after_initialiser --set n=3000 --target toy.yaml => certainty != derived or flops == 3000
+void after_initialiser(int n, float *x) { Shape s = {4, {1, 1, 1, 1}}; SET_DIMS(s); SCALE(s.dim[2]); }
+
+// want: --function after_fill_of_argument --set n=3000 --target toy.yaml => certainty != derived or flops == 3000
+void after_fill_of_argument(int n, Shape *s, float *x) { __builtin_memset(s, 0, sizeof *s); SET_DIMS(*s); SCALE(s->dim[2]); }
+
+// want: --function copied_afterwards --set n=3000 --target toy.yaml => certainty != derived or flops == 3000
+void copied_afterwards(int n, float *x) { Shape s = {0}; SET_DIMS(s); Shape t = s; SCALE(t.dim[2]); }
+
+// want: --function field_before --set n=3000 --target toy.yaml => certainty == derived and flops == 40
+void field_before(int n, float *x) { Shape s = {40, {1, 1, 1, 1}}; SET_DIMS(s); SCALE(s.rank); }
+
+// want: --function field_behind --set n=3000 --target toy.yaml => certainty == derived and flops == 40
+void field_behind(int n, float *x) { ShapeLast s = {{1, 1, 1, 1}, 40}; SET_DIMS(s); SCALE(s.rank); }
+
+static void in_words(ShapeInWords s, int n, float *x) { SET_DIMS(s); SCALE(s.dim[0]); }
+// want: --function passed_in_words --set n=3000 --target toy.yaml => certainty != derived or flops == 3000
+void passed_in_words(int n, float *x) { ShapeInWords s; s.rank = 2, s.dim[0] = s.dim[1] = s.dim[2] = 5; in_words(s, n, x); }
