@@ -16,6 +16,17 @@ SCRATCH_TEST(counts_flops_and_traffic_exactly) {
     assert_true(json_is_null(json_at(run.json, "functions.0.measured_seconds")));
 }
 
+/* The block is 8 lines and the sums are 1, and all stay in L1. */
+SCRATCH_TEST(a_block_that_is_freed_in_a_loop_comes_back) {
+    scratch_write(scratch, "k.c",
+                  "#include <stdlib.h>\nvoid f(int n, int m, double *sum) { for (int i = 0; i < n; i++) {\n"
+                  "  double *t = malloc(m * sizeof *t); for (int j = 0; j < m; j++) t[j] = i;\n"
+                  "  for (int j = 0; j < m; j++) *sum += t[j];\n  free(t); } }\n");
+    Run run = VERIFY(scratch, "k.c", "--set", "n=500,m=64", "--format", "json");
+    assert_status(run, 0);
+    assert_near(run_number(&run, "functions.0.counted.levels.1.read_bytes"), 9 * 64, 0);
+}
+
 SCRATCH_TEST(each_call_of_a_helper_has_its_own_row) {
     scratch_write(scratch, "k.c",
                   "static void scale(int n, float *x) { for (int i = 0; i < n; i++) x[i] *= 2; }\n"
@@ -198,6 +209,7 @@ SCRATCH_TEST(times_an_optimised_build_on_this_machine) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_unit_test(counts_flops_and_traffic_exactly),
+        scratch_unit_test(a_block_that_is_freed_in_a_loop_comes_back),
         scratch_unit_test(each_call_of_a_helper_has_its_own_row),
         scratch_unit_test(builds_structures_rows_and_globals),
         scratch_unit_test(generated_indices_stay_within_a_table_of_rows),

@@ -98,10 +98,15 @@ void rafter_copy(const char *to, const char *from, uint64_t bytes, uint32_t row)
     }
 }
 
-/* Arrays start on a line, as the model takes them to. */
+/* Arrays start on a line, as the model takes them to. malloc is asked first, since only it hands back the block that
+ * was just freed. */
 void *rafter_malloc(size_t bytes) {
-    void *memory = NULL;
-    return posix_memalign(&memory, bytes < SET_ALIGNMENT ? LINE_ALIGNMENT : SET_ALIGNMENT, bytes) ? NULL : memory;
+    size_t alignment = bytes < SET_ALIGNMENT ? LINE_ALIGNMENT : SET_ALIGNMENT;
+    void *memory = malloc(bytes);
+    if ((uintptr_t)memory % alignment == 0)
+        return memory;
+    free(memory);
+    return posix_memalign(&memory, alignment, bytes) ? NULL : memory;
 }
 
 void *rafter_calloc(size_t count, size_t bytes) {
