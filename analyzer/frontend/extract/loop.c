@@ -88,21 +88,27 @@ static void forget_overwritten(Extractor *ex, const LoopRun *run, uint32_t in_lo
     }
 }
 
-/* Adds the writes since `from` that were not known. Returns whether there were any. */
+static bool knows_write(const LoopRun *run, const Write *write) {
+    VEC_EACH (old, *run->writes)
+        if (old->object == write->object && old->offset == write->offset && old->bytes == write->bytes &&
+            old->clobbered == write->clobbered && !old->type == !write->type && old->is_pointer == write->is_pointer)
+            return true;
+    return false;
+}
+
+/* Adds the writes since `from` that were not known. Returns whether there were any. A store that the probe did not see,
+ * as through a pointer that moves to another object, cannot be followed from one iteration to the next. */
 static bool learn_writes(Extractor *ex, const LoopRun *run, size_t from) {
     size_t known = run->writes->count;
     for (size_t k = from; k < ex->writes.count; k++) {
         Write write = ex->writes.items[k];
         bool is_kept = write.object->block && write.object->reused_depth < ex->depth && write.object->block != ex->zero;
-        bool is_new = write.object->born <= run->began || is_kept;
-        for (size_t j = 0; j < run->writes->count && is_new; j++) {
-            const Write *old = &run->writes->items[j];
-            is_new = old->object != write.object || old->offset != write.offset || old->bytes != write.bytes ||
-                     old->clobbered != write.clobbered || !old->type != !write.type ||
-                     old->is_pointer != write.is_pointer;
-        }
         ex->steps += run->writes->count / 16;
-        if (is_new)
+        if (!(write.object->born <= run->began || is_kept) || knows_write(run, &write))
+            continue;
+        if (run->node && write.type && write.type->kind == IR_INTEGER)
+            write = (Write){.object = write.object, .clobbered = CLOBBERED_INTEGERS};
+        if (!knows_write(run, &write))
             VEC_PUSH(&ex->scratch, *run->writes, write);
     }
     return run->writes->count > known;

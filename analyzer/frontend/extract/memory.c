@@ -283,14 +283,17 @@ static void write_changing(Extractor *ex, Object *object, const Expr *offset, co
         clobbered = CLOBBERED_REALS | CLOBBERED_INTEGERS;
     const SourceType *record = object->type && object->type->kind == SOURCE_RECORD ? object->type : NULL;
     const Expr *moving = expr_offset(ex->pool, offset, -expr_constant_term(offset));
-    if (clobbered == CLOBBERED_INTEGERS && record && record->bytes &&
-        !expr_quotient(ex->pool, moving, expr_constant(ex->pool, record->bytes)) &&
-        object_place(ex, object, expr_constant_term(offset)).in_array)
+    bool is_within = clobbered == CLOBBERED_INTEGERS && record && record->bytes &&
+                     !expr_quotient(ex->pool, moving, expr_constant(ex->pool, record->bytes));
+    SourcePlace place = is_within ? object_place(ex, object, expr_constant_term(offset)) : (SourcePlace){0};
+    bool is_bytewise =
+        is_within && type->bytes == 1 && place.type && place.type->bytes > 1; /* it may reach any member */
+    if (place.in_array && !is_bytewise)
         clobbered = CLOBBERED_ARRAYS;
     object->holds_data |= !value.expr || depends_on_data(value.expr);
     memory_clobber(ex, object, clobbered, 0);
     if (type->kind == IR_POINTER ||
-        (type->kind == IR_INTEGER && object->contents.pointers && (!record || record->has_union)))
+        (type->kind == IR_INTEGER && object->contents.pointers && (!record || record->has_union || is_bytewise)))
         pointers_store(ex, object, offset, type->kind == IR_POINTER && !kernel_shares(ex, object) ? value.expr : NULL);
 }
 
@@ -358,7 +361,8 @@ void memory_write(Extractor *ex, Object *object, const Expr *offset, const IrTyp
         write_changing(ex, object, offset, type, value);
         return;
     }
-    bool is_followed = ir_is_scalar_integer(type) || object->array->kind == ARRAY_LOCAL;
+    bool is_followed =
+        type->kind != IR_FLOAT || object->array->kind == ARRAY_LOCAL || (object->type && object->type->has_union);
     if (!is_followed && !newest_cell(object, offset->value, type->bytes))
         return;
     bool is_number = type->kind == IR_INTEGER && type->lanes == 1;
