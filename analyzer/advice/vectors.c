@@ -13,6 +13,8 @@ static const struct {
                             "build with -O3, or add -fvect-cost-model=dynamic"},
     [REFUSAL_BOUND] = {"a store might change its bound, so the compiler cannot count its iterations",
                        "copy the bound and the pointers into local variables before the loop"},
+    [REFUSAL_POINTER] = {"a store of a byte might change the pointer that it goes through",
+                         "copy the pointer into a local variable before the loop"},
     [REFUSAL_ALIASING] = {"the compiler cannot rule out that its arrays overlap",
                           "declare the pointers `restrict`, and copy those in structures into local variables"},
     [REFUSAL_DEPENDENCE] = {"the compiler cannot rule out that an iteration needs an earlier one's result",
@@ -66,6 +68,7 @@ static const Build *relenting(const Trial *trial, const Node *loop, bool is_cert
 /* What in a loop's source bears on a compiler's reasons. */
 typedef struct {
     bool branches, jumps, scatters, calls, rounds, may_alias;
+    bool reloads; /* it stores bytes through a pointer that lies in a structure */
 } LoopTraits;
 
 static LoopTraits traits_of(const Trial *trial, const Scope *loop) {
@@ -79,6 +82,8 @@ static LoopTraits traits_of(const Trial *trial, const Scope *loop) {
         const Access *access = &site->node->access;
         traits.scatters |= access->write && site->gathers;
         traits.jumps |= site->gathers || !(fabs(site->stride_bytes[site->scope->depth]) <= (double)access->bytes);
+        traits.reloads |= access->write && access->bytes == 1 && access->array->kind == ARRAY_INDIRECT &&
+                          (!access->text || text_starts_with(access->text, access->array->name));
         traits.may_alias |= !access->array->is_restrict;
     }
     return traits;
@@ -89,6 +94,8 @@ static VectorRefusal borne_out(VectorRefusal refusal, LoopTraits traits, const B
     bool is_false = (refusal == REFUSAL_CONTROL && !traits.branches) || (refusal == REFUSAL_ACCESS && !traits.jumps) ||
                     (refusal == REFUSAL_ALIASING && !traits.may_alias) ||
                     (refusal == REFUSAL_CALL && !traits.calls && !traits.rounds && !(built && built->calls.count));
+    if (traits.reloads && !traits.jumps && (is_false || refusal == REFUSAL_UNSTATED || refusal == REFUSAL_WRAPPING))
+        return REFUSAL_POINTER;
     return is_false ? REFUSAL_UNSTATED : refusal == REFUSAL_WRAPPING && traits.jumps ? REFUSAL_ACCESS : refusal;
 }
 

@@ -10,6 +10,7 @@ typedef enum {
     REFUSAL_LEVEL,      /* it does not vectorise at this level of optimisation */
     REFUSAL_CHEAP_ONLY, /* at this level it takes no loop that needs a remainder or a check */
     REFUSAL_BOUND,      /* it cannot count the iterations beforehand */
+    REFUSAL_POINTER,    /* a store may change a pointer that the loop reads from memory */
     REFUSAL_ALIASING,
     REFUSAL_DEPENDENCE,
     REFUSAL_REDUCTION,

@@ -140,6 +140,21 @@ SCRATCH_TEST(the_reason_is_one_that_the_loop_bears_out) {
     }
 }
 
+/* Both compilers vectorise the loop once `image->data` is in a local. */
+SCRATCH_TEST(a_store_of_a_byte_may_change_its_own_pointer) {
+    scratch_write(scratch, "k.c",
+                  "struct image { unsigned char *data; };\nvoid f(struct image *image, int n, int least) {\n"
+                  "for (int i = 0; i < n; i++) image->data[i] = image->data[i] >= least ? 255 : 0;\n}\n");
+    static const char *const compilers[] = {"gcc", "clang"};
+    for (size_t k = 0; k < COUNT_OF(compilers); k++) {
+        const char *command =
+            arena_printf(&scratch->arena, "check k.c --target xeon-6148 --set n=1e8 --compiler %s", compilers[k]);
+        Run run = reported(scratch, command, "-O3");
+        assert_true(finds(run, "not-vectorized"));
+        assert_contains(run_string(&run, "findings.0.help"), "local variable");
+    }
+}
+
 SCRATCH_TEST(a_files_name_changes_nothing) {
     const char *options = "--function blend --set n=1000 --warm --target xeon-6148 --compiler gcc";
     scratch_shell(scratch, "cp " INPUTS "instructions.c 'ü \"q\".c'");
@@ -173,6 +188,7 @@ int main(void) {
         scratch_unit_test(an_interchange_that_the_compiler_makes_is_not_advised),
         scratch_unit_test(a_running_maximum_is_a_chain),
         scratch_unit_test(the_reason_is_one_that_the_loop_bears_out),
+        scratch_unit_test(a_store_of_a_byte_may_change_its_own_pointer),
         scratch_unit_test(a_files_name_changes_nothing),
         scratch_unit_test(dividing_by_a_power_of_two_takes_as_long_as_multiplying),
     };
