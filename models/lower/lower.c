@@ -18,7 +18,7 @@ typedef struct {
     const BranchProbabilities *probabilities;
     int64_t line_bytes;
     int64_t *chord_widths; /* for each array */
-    int64_t exact_rows;
+    int64_t exact_rows;    /* 0 until a subscript needs it */
     bool only_affine;
     Lowered result;
 } Lowering;
@@ -167,6 +167,8 @@ static void place(Descent *d, const Node *node, PlacementKind kind, const Expr *
     }
     Pieces addresses = {0};
     d->scope.has_chords = false;
+    if (!lowering->exact_rows && !lowering->only_affine && !lower_is_affine(offset))
+        lowering->exact_rows = curves_exact_rows(d->pool, lowering->nest);
     d->scope.exact_rows = lowering->exact_rows;
     d->scope.chord_width = &lowering->chord_widths[node->access.array->index];
     if (kind != PLACED_NOWHERE)
@@ -214,8 +216,9 @@ static void place_access(Descent *d, const Node *node, const Cells *region) {
         kind = PLACED_NOWHERE;
     if (lowering->only_affine && !lower_is_affine(offset))
         kind = PLACED_NOWHERE;
+    offset = curve_simplified(d->pool, offset);
     for (size_t c = 0; access->bytes > 0 && c < region->count; c++)
-        place(d, node, kind, curve_simplified(d->pool, offset), &region->items[c]);
+        place(d, node, kind, offset, &region->items[c]);
 }
 
 Lowered lower_nest(Arena *arena, ExprPool *pool, const Nest *nest, const Bindings *bindings,
@@ -227,11 +230,8 @@ Lowered lower_nest(Arena *arena, ExprPool *pool, const Nest *nest, const Binding
 Lowered lower_nest_within(Arena *arena, ExprPool *pool, const Nest *nest, const Bindings *bindings,
                           const BranchProbabilities *probabilities, int64_t line_bytes, LoweringLimits limits) {
     static const Visitor visitor = {.access = place_access, .most_copies = MOST_COPIES, .slabs = SLABS};
-    Lowering lowering = {nest,
-                         probabilities,
-                         line_bytes,
+    Lowering lowering = {nest, probabilities, line_bytes,
                          .chord_widths = ARENA_ARRAY(arena, int64_t, nest->arrays.count),
-                         .exact_rows = limits.only_affine ? 0 : curves_exact_rows(pool, nest),
                          .only_affine = limits.only_affine};
     Lowered *result = &lowering.result;
     Descent d = {arena, pool, &visitor, &lowering, .results = &result->placements.count, .steps = limits.steps};

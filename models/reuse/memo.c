@@ -79,6 +79,14 @@ static Reuse copy_of(Arena *arena, const Reuse *reuse, size_t exchange_count) {
                    .is_coarse = reuse->is_coarse};
 }
 
+static void remember(ReuseMemo *memo, const void *hash, MemoEntry entry, size_t exchange_count) {
+    pthread_mutex_lock(&memo->lock);
+    entry.words = arena_copy(&memo->arena, entry.words, entry.word_count * sizeof entry.words[0]);
+    entry.reuse = copy_of(&memo->arena, &entry.reuse, exchange_count);
+    map_put(&memo->arena, &memo->predictions, hash, arena_copy(&memo->arena, &entry, sizeof entry));
+    pthread_mutex_unlock(&memo->lock);
+}
+
 const Reuse *reuse_recall(Arena *arena, ReuseMemo *memo, const Stream *stream, const ReuseRequest *request,
                           Budget *budget, Error *err) {
     if (!memo || !request->rough) /* the others have steps, which point into their nest */
@@ -90,20 +98,14 @@ const Reuse *reuse_recall(Arena *arena, ReuseMemo *memo, const Stream *stream, c
     const MemoEntry *known = map_get(&memo->predictions, hash);
     pthread_mutex_unlock(&memo->lock);
     const Reuse *reuse;
-    bool is_known =
-        known && known->word_count == key.words.count && memcmp(known->words, key.words.items, key_bytes) == 0;
-    if (is_known) {
+    if (known && known->word_count == key.words.count && memcmp(known->words, key.words.items, key_bytes) == 0) {
         Reuse copy = copy_of(arena, &known->reuse, count);
         reuse = arena_copy(arena, &copy, sizeof copy);
         *budget = known->after;
-    } else
+    } else {
         reuse = reuse_predict(arena, stream, request, budget, err);
-    if (reuse && !is_known) {
-        pthread_mutex_lock(&memo->lock);
-        MemoEntry entry = {arena_copy(&memo->arena, key.words.items, key_bytes), key.words.count,
-                           copy_of(&memo->arena, reuse, count), *budget};
-        map_put(&memo->arena, &memo->predictions, hash, arena_copy(&memo->arena, &entry, sizeof entry));
-        pthread_mutex_unlock(&memo->lock);
+        if (reuse)
+            remember(memo, hash, (MemoEntry){key.words.items, key.words.count, *reuse, *budget}, count);
     }
     arena_release(&key.arena);
     return reuse;

@@ -101,6 +101,17 @@ SCRATCH_TEST(private_arrays_count_in_whichever_run_uses_them) {
     assert_near(run_number(&run, "functions.0.footprint_bytes"), 8 * (4 * 128 + 4 * 64), 0);
 }
 
+/* In the first, a line is written back only when a load between two stores misses, which is rare. In the second, the
+ * pilot's budget ends before any draw has met four thin sites. */
+SCRATCH_TEST(misses_that_the_first_draws_pass_by_are_found) {
+    const uint64_t seeds[] = {1508001, 1519802};
+    for (size_t k = 0; k < COUNT_OF(seeds); k++) {
+        Tally tally = judge_all(scratch, (Seeds){seeds[k], 1});
+        assert_int_equal(tally.derived, 1);
+        assert_int_equal(tally.wrong, 0);
+    }
+}
+
 SCRATCH_TEST(a_triangle_keeps_its_corners_when_a_remainder_cuts_it_into_strips) {
     Tally tally = judge_all(scratch, (Seeds){707898, 1});
     assert_int_equal(tally.derived, 1);

@@ -44,9 +44,7 @@ static bool encloses(const StackArray *outer, const StackArray *inner) {
     const IrScope *scope = inner->scope;
     for (; frame && frame != outer->frame; frame = frame->caller)
         scope = frame->called_in;
-    while (scope && scope != outer->scope)
-        scope = scope->parent;
-    return frame && scope == outer->scope;
+    return frame && ir_scope_encloses(outer->scope, scope);
 }
 
 static bool overlap(const StackArray *a, const StackArray *b) { return encloses(a, b) || encloses(b, a); }

@@ -208,12 +208,6 @@ static IrScope *first_scope(Importer *in, LLVMValueRef at, LLVMValueRef (*next)(
     return at ? debug_instruction_scope(in, at) : NULL;
 }
 
-static bool scope_holds(const IrScope *outer, const IrScope *inner) {
-    while (inner && inner != outer)
-        inner = inner->parent;
-    return inner;
-}
-
 /* Blocks lie in the source's order, so a case is in the middle of each scope that the block before it ends in too. */
 static void note_switch(Importer *in, LLVMValueRef branch) {
     const IrScope *around = debug_instruction_scope(in, branch);
@@ -222,7 +216,7 @@ static void note_switch(Importer *in, LLVMValueRef branch) {
         const IrScope *entered = first_scope(in, LLVMGetFirstInstruction(block), LLVMGetNextInstruction);
         for (IrScope *scope = first_scope(in, LLVMGetLastInstruction(previous), LLVMGetPreviousInstruction); scope;
              scope = scope->parent)
-            scope->is_jumped_into |= scope_holds(scope, entered) && !scope_holds(scope, around);
+            scope->is_jumped_into |= ir_scope_encloses(scope, entered) && !ir_scope_encloses(scope, around);
     }
 }
 

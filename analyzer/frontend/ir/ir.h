@@ -40,6 +40,12 @@ typedef struct IrScope {
     bool is_jumped_into; /* a `goto` or a `switch` may pass its declarations by */
 } IrScope;
 
+static inline bool ir_scope_encloses(const IrScope *outer, const IrScope *inner) {
+    while (inner && inner != outer)
+        inner = inner->parent;
+    return inner == outer;
+}
+
 typedef struct {
     const char *name;
     SourceLoc loc;

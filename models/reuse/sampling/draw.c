@@ -84,12 +84,10 @@ static int64_t address_at(const AccessSite *site, const int64_t *at) {
     return address;
 }
 
-bool draw_first_touch(Drawer *drawer, const AccessSite *site, DrawScope scope, uint64_t seed, uint32_t index,
-                      FirstTouch *touch) {
-    Picker picker = {.sobol = &drawer->sobol, .seed = seed, .index = index, .weight = 1};
+static bool pick_touch(Drawer *drawer, Picker *picker, const AccessSite *site, DrawScope scope, FirstTouch *touch) {
     Interval box[MAX_LEVELS] = {0};
     drawer->work += 5;
-    if (!pick_iteration(drawer, &picker, site, scope, box))
+    if (!pick_iteration(drawer, picker, site, scope, box))
         return false;
     Interval chunk = scope.chunk ? box[scope.fixed] : WHOLE_RANGE;
     bool sloping = false;
@@ -97,17 +95,16 @@ bool draw_first_touch(Drawer *drawer, const AccessSite *site, DrawScope scope, u
         sloping |=
             site->slanted >> k & 1 && (site->address.coefficient[k] || site->domain->closure->trend[k] == TREND_MIXED);
     Hull hull = cover_hull(site, box, drawer->unit_bytes, sloping);
-    Interval run = pick_run(&picker, site, &hull, box);
+    Interval run = pick_run(picker, site, &hull, box);
     if (hull.grid.rank && site->slanted >> scope.fixed && !shrink_run(drawer, site, box, &run))
         return false;
 
     int64_t unit = drawer->unit_bytes, first = floor_quotient(run.low, unit);
-    int dimension = hull.grid.rank ? picker.next_other : picker.line_dimension;
-    int64_t start = unit * (first + pick(&picker, dimension, floor_quotient(run.high, unit) - first + 1));
+    int dimension = hull.grid.rank ? picker->next_other : picker->line_dimension;
+    int64_t start = unit * (first + pick(picker, dimension, floor_quotient(run.high, unit) - first + 1));
     IterationPoint *point = &touch->point;
     touch->unit = (Interval){start, start + unit - 1};
     touch->chunk = chunk;
-    touch->weight = picker.weight;
     point->site = site;
     point->depth = site->depth;
     point->order = site->first;
@@ -123,6 +120,14 @@ bool draw_first_touch(Drawer *drawer, const AccessSite *site, DrawScope scope, u
             return false;
     int64_t address = address_at(site, point->at);
     return address >= run.low && address <= run.high;
+}
+
+bool draw_first_touch(Drawer *drawer, const AccessSite *site, DrawScope scope, uint64_t seed, uint32_t index,
+                      FirstTouch *touch) {
+    Picker picker = {.sobol = &drawer->sobol, .seed = seed, .index = index, .weight = 1};
+    bool is_touched = pick_touch(drawer, &picker, site, scope, touch);
+    touch->weight = picker.weight;
+    return is_touched;
 }
 
 bool draw_is_repeat(Drawer *drawer, const FirstTouch *touch, DrawScope outer) {

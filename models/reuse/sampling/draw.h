@@ -29,7 +29,8 @@ typedef struct {
     double weight;  /* its mean over all draws, with 0 for those that fail, is the number of first touches */
 } FirstTouch;
 
-/* Draw number `index` of the sequence that `seed` names. False if the site does not touch what was picked. */
+/* Draw number `index` of the sequence that `seed` names. False if the site does not touch what was picked; then only
+ * the weight is set. */
 bool draw_first_touch(Drawer *drawer, const AccessSite *site, DrawScope scope, uint64_t seed, uint32_t index,
                       FirstTouch *touch);
 

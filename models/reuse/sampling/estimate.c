@@ -137,6 +137,16 @@ static double error_scale(const FlowTotals *totals, LineFlow flow, int tier) {
     return fmax(totals->moved[flow][tier], LEAST_FLOW_SHARE * both) + 1;
 }
 
+/* The units of a stratum whose draws all fell beside it before the pilot's budget ended: as if the next one missed. A
+ * scope has no more first touches than the one inside it. */
+static double unfound_units(const Stratum *stratum) {
+    double units = stratum->draws < MOST_EMPTY_DRAWS ? stratum->failed_weight / (double)stratum->draws : 0;
+    for (const Stratum *inner = stratum->inner; inner; inner = inner->inner)
+        if (inner->first_touches.sum > 0)
+            return fmin(units, inner->first_touches.sum / (double)inner->draws);
+    return units;
+}
+
 /* If `of_array` is set, only what the stratum adds to the variance of its array's total, which is nothing where that
  * total is the footprint. */
 static double stratum_variance(const Estimator *e, const Stratum *stratum, LineFlow flow, int tier,
@@ -146,7 +156,9 @@ static double stratum_variance(const Estimator *e, const Stratum *stratum, LineF
     double variance = is_footprint ? 0 : stratum->tallies[flow][tier].variance;
     bool settled = e->sampler->judge.tiers[tier].holds_all && (of_array || stratum->outer);
     bool all_cold = !stratum->outer && stratum->cold[flow] == stratum->own_touches.sum;
-    if (settled || e->overtime || stratum->first_touches.sum == 0 || !could_miss_unseen(stratum, flow, tier) ||
+    if (!settled && stratum->first_touches.sum == 0)
+        return variance + unfound_units(stratum) * unfound_units(stratum);
+    if (settled || e->overtime || !could_miss_unseen(stratum, flow, tier) ||
         (is_footprint && all_cold && e->sampler->table->of_array[stratum->site->array].count == 1))
         return variance;
     double draws = (double)stratum->draws, scale = error_scale(totals, flow, tier);
@@ -254,7 +266,7 @@ static void draw_pilot(Estimator *e) {
             break;
     }
     e->sampler->judge.hurried = false;
-    /* Draws that all fell beside a thin shape show no variance, so refining would never return to them. */
+    /* Draws that all fell beside a thin shape show no variance. */
     VEC_EACH (stratum, e->strata)
         while ((*stratum)->first_touches.sum == 0 && (*stratum)->draws < MOST_EMPTY_DRAWS &&
                2 * sampler_work(e->sampler) < e->budget)

@@ -395,6 +395,12 @@ static bool could_raise(const EvictionJudge *judge, const Eviction *bound, const
     return false;
 }
 
+static void add_closeness(Eviction *eviction, const Eviction *part) {
+    eviction->near |= part->near;
+    eviction->brink |= part->brink;
+    eviction->doubtful |= part->doubtful;
+}
+
 /* The gap that lies across the middle of the span, at the outermost level where its ends differ. */
 static bool find_middle_gap(EvictionJudge *judge, const TouchSpan *span, Interval line, IterationPoint *from,
                             IterationPoint *to) {
@@ -425,16 +431,18 @@ void eviction_along(EvictionJudge *judge, const IterationPoint *from, const Iter
         TouchSpan span = spans[longest];
         spans[longest] = spans[--count];
         IterationPoint before, after;
-        if (!could_raise(judge, &span.bound, eviction) || !find_middle_gap(judge, &span, line, &before, &after))
+        if (!could_raise(judge, &span.bound, eviction)) {
+            add_closeness(eviction, &span.bound); /* in another iteration, a span like this one may lose the line */
+            continue;
+        }
+        if (!find_middle_gap(judge, &span, line, &before, &after))
             continue;
         probes++;
         bool more_before = point_before(&span.from, &before), more_after = point_before(&after, &span.to);
         Eviction gap = more_before || more_after ? judge_gap(judge, &before, &after, line, eviction) : span.bound;
         for (int c = 0; c < judge->tier_count; c++)
             eviction->probability[c] = fmax(eviction->probability[c], gap.probability[c]);
-        eviction->near |= gap.near;
-        eviction->brink |= gap.brink;
-        eviction->doubtful |= gap.doubtful;
+        add_closeness(eviction, &gap);
         if (!could_raise(judge, &span.bound, eviction))
             continue;
         if (more_before)

@@ -286,8 +286,10 @@ void stratum_draw(Sampler *sampler, Stratum *stratum, int64_t draws) {
             blocks_pair(stratum->tallies[flow][c].lost.blocks);
     for (; stratum->draws < draws; stratum->draws++) {
         FirstTouch touch;
-        if (!draw_first_touch(&sampler->drawer, site, stratum->scope, seed, (uint32_t)stratum->draws, &touch))
+        if (!draw_first_touch(&sampler->drawer, site, stratum->scope, seed, (uint32_t)stratum->draws, &touch)) {
+            stratum->failed_weight = fmax(stratum->failed_weight, touch.weight);
             continue;
+        }
         int block = (int)quotient(stratum->draws, draws / DRAW_BLOCKS);
         add_draw(&stratum->first_touches, block, touch.weight, 1);
         if (stratum->outer && !draw_is_repeat(&sampler->drawer, &touch, stratum->outer_scope))

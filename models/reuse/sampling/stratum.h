@@ -54,6 +54,7 @@ struct Stratum {
     int64_t draws, accepted, cost;
     DrawSum first_touches; /* those that belong further out included */
     DrawSum own_touches;
+    double failed_weight;    /* the greatest of a draw that fell beside the site */
     double cold[FLOW_COUNT]; /* the line was never touched, or written, before */
     uint32_t near[FLOW_COUNT], brink[FLOW_COUNT];
     LoopOutcomes *in_loop;
