@@ -6,19 +6,26 @@
 static const char definitions[] =
     "\n#define RAFTER_MARKER static __inline__ __attribute__((nodebug))\n"
     "RAFTER_MARKER void rafter_omp_begin(int rafter_a, long rafter_b, int rafter_c, int rafter_d, long rafter_e) {}\n"
-    "RAFTER_MARKER void rafter_omp_copy(int rafter_a, long rafter_b, long rafter_c) {}\n"
+    "RAFTER_MARKER void rafter_omp_copy(int rafter_a, long rafter_b, long rafter_c, long rafter_d) {}\n"
     "RAFTER_MARKER long rafter_omp_original(int rafter_a, long rafter_b) { return rafter_b; }\n"
     "RAFTER_MARKER void rafter_omp_end(int rafter_a) {}\n"
+    "RAFTER_MARKER void rafter_omp_take_turn(void) {}\n"
+    "RAFTER_MARKER void rafter_omp_give_turn(void) {}\n"
     "RAFTER_MARKER void rafter_device_begin(int rafter_a) {}\n"
     "RAFTER_MARKER void rafter_device_map(int rafter_a, long rafter_b, long rafter_c) {}\n"
     "RAFTER_MARKER void rafter_device_end(void) {}\n"
     "#define RAFTER_ADDRESS(x) (long)__builtin_choose_expr(RAFTER_IS(x, 5), x, 0)\n"
     "#define RAFTER_BYTES(x) (%s ? sizeof(x) : 1L << 30)\n"
     "#define RAFTER_IS(x, kind) (__builtin_classify_type(x) == (kind))\n"
-    "#define RAFTER_VALUE(x) (long)__builtin_choose_expr(RAFTER_IS(x, 1) || RAFTER_IS(x, 5), x, 0)\n"
-    "#define RAFTER_INTEGER(x) __builtin_choose_expr(RAFTER_IS(x, 1), x, *(long *)0)\n"
-    "#define RAFTER_RESTORE(k, x) __builtin_choose_expr(RAFTER_IS(x, 1), (void)(RAFTER_INTEGER(x) = "
-    "(__typeof__(RAFTER_INTEGER(x)))rafter_omp_original(k, 0)), (void)0)\n";
+    "#define RAFTER_IS_ARRAY(x) (%s)\n"
+    "#define RAFTER_IS_WHOLE(x) (RAFTER_IS(x, 12) || RAFTER_IS(x, 13) || RAFTER_IS_ARRAY(x))\n"
+    "#define RAFTER_IS_WORD(x) ((RAFTER_IS(x, 1) || RAFTER_IS(x, 3) || RAFTER_IS(x, 4) || RAFTER_IS(x, 5)) && "
+    "!RAFTER_IS_ARRAY(x))\n"
+    "#define RAFTER_IF(is, x) __builtin_choose_expr(is(x), x, *(long *)0)\n"
+    "#define RAFTER_PLACE(x) (long)__builtin_addressof(RAFTER_IF(RAFTER_IS_WHOLE, x))\n"
+    "#define RAFTER_VALUE(x) (long)__builtin_choose_expr(RAFTER_IS_WORD(x), x, 0)\n"
+    "#define RAFTER_RESTORE(k, x) __builtin_choose_expr(RAFTER_IS_WORD(x), (void)(RAFTER_IF(RAFTER_IS_WORD, x) = "
+    "(__typeof__(RAFTER_IF(RAFTER_IS_WORD, x)))rafter_omp_original(k, 0)), (void)0)\n";
 
 bool marker_fits(Arena *arena, const Directive *directive, OpenMP openmp) {
     if (!directive->is_pragma || directive->is_buried || range_is_empty(directive->block))
@@ -31,12 +38,12 @@ bool marker_fits(Arena *arena, const Directive *directive, OpenMP openmp) {
 
 static void print_copies(Text *text, const Pragma *pragma) {
     VEC_EACH (copy, pragma->copies)
-        text_printf(text, ", rafter_omp_copy(%d, RAFTER_BYTES(%s), RAFTER_VALUE(%s))", copy->kind, copy->name,
-                    copy->name);
+        text_printf(text, ", rafter_omp_copy(%d, RAFTER_BYTES(%s), RAFTER_VALUE(%s), RAFTER_PLACE(%s))", copy->kind,
+                    copy->name, copy->name, copy->name);
 }
 
-/* A `private` integer gets its value back, and what the statement left in it is not read. A `firstprivate` may be
- * constant, so it is only looked at. */
+/* A `private` integer or pointer gets its value back, and what the statement left in it is not read. A `firstprivate`
+ * may be constant, so it is only looked at. */
 static void print_originals(Text *text, const Pragma *pragma) {
     for (size_t k = 0; k < pragma->copies.count; k++) {
         const ThreadCopy *copy = &pragma->copies.items[k];
@@ -54,7 +61,9 @@ static void print_construct(Text *text, const Pragma *pragma, size_t serial) {
                 is_region && pragma->condition ? pragma->condition : "1", pragma->collapse ? pragma->collapse : "1",
                 pragma->chunk ? pragma->chunk : "0");
     print_copies(text, pragma);
-    text_printf(text, ";;) if (0) { rafter_end_%zu: (void)0", serial);
+    bool takes_turns = pragma->construct & CONSTRUCT_EXCLUSIVE;
+    text_printf(text, "%s;;) if (0) { rafter_end_%zu: %s", takes_turns ? ", rafter_omp_take_turn()" : "", serial,
+                takes_turns ? "rafter_omp_give_turn()" : "(void)0");
     print_originals(text, pragma);
     text_printf(text, "; rafter_omp_end(%u); break; } else for (;; ({ goto rafter_end_%zu; })) ", pragma->construct,
                 serial);
@@ -106,7 +115,11 @@ void markers_add(Arena *arena, const SourceSet *sources, const SourceText *main,
                 SourceEdit edit = mark(arena, *source, directive, edits->count);
                 VEC_PUSH(arena, *edits, edit);
             }
-    const char *is_plain = compilation->driver->has_templates ? "__is_trivially_copyable(__typeof__(x))" : "1";
+    bool is_cxx = compilation->driver->has_templates;
+    const char *is_plain = is_cxx ? "__is_trivially_copyable(__typeof__(x))" : "1";
+    const char *is_array =
+        is_cxx ? "__is_array(__typeof__(x))"
+               : "RAFTER_IS(x, 5) && !__builtin_types_compatible_p(__typeof__(x), __typeof__(1 ? (x) : (x)))";
     if (edits->count > before)
-        VEC_PUSH(arena, *edits, (SourceEdit){main, .text = arena_printf(arena, definitions, is_plain)});
+        VEC_PUSH(arena, *edits, (SourceEdit){main, .text = arena_printf(arena, definitions, is_plain, is_array)});
 }

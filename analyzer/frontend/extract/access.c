@@ -240,7 +240,7 @@ Value access_load(Extractor *ex, Value address, const IrType *type, AccessFlags 
 
 void access_store(Extractor *ex, Value address, const IrType *type, Value value, AccessFlags flags) {
     AddressCase cases[MAX_ADDRESS_CASES];
-    size_t count = address.expr && type->bytes ? address_cases(ex, address.expr, cases) : 0;
+    size_t count = address.expr && type->bytes ? written_cases(ex, address.expr, cases) : 0;
     if (!count)
         return;
     note_lane_choice(ex, cases, count);
@@ -280,9 +280,9 @@ static int64_t text_member_bytes(const Object *object, const Expr *offset) {
     return !rest && type->kind == SOURCE_ARRAY && type->element && type->element->bytes == 1 ? type->bytes : 0;
 }
 
-void access_unknown_write(Extractor *ex, Value address) {
+static void write_unseen(Extractor *ex, Value address, bool is_fresh) {
     AddressCase cases[MAX_ADDRESS_CASES];
-    size_t count = address.expr && address.expr->kind != EXPR_CONSTANT ? address_cases(ex, address.expr, cases) : 0;
+    size_t count = address.expr && address.expr->kind != EXPR_CONSTANT ? written_cases(ex, address.expr, cases) : 0;
     for (size_t k = 0; k < count; k++) {
         Object *object = cases[k].object;
         const Expr *offset = cases[k].offset;
@@ -290,13 +290,20 @@ void access_unknown_write(Extractor *ex, Value address) {
         SourcePlace place = object_place(ex, object, expr_constant_term(offset));
         bool is_one_field = offset->kind == EXPR_CONSTANT && offset->value && place.type && !place.in_array &&
                             object_holds_fields(object);
-        if (is_one_field && !ex->depth && memory_open_default(ex, object, offset->value))
+        bool was_used = is_fresh && input_place_was_loaded(ex, object, offset);
+        if (is_one_field && !ex->depth && !was_used && memory_open_default(ex, object, offset->value))
             continue;
-        if (is_one_field)
+        if (is_one_field) {
             memory_fill(ex, object, offset->value, place.type->bytes, false);
-        else if (text_member_bytes(object, offset))
+        } else if (text_member_bytes(object, offset)) {
             memory_fill(ex, object, offset->value, text_member_bytes(object, offset), false);
-        else if (!object->array->is_constant && !object->function)
+        } else if (!object->array->is_constant && !object->function) {
             memory_clobber(ex, object, CLOBBERED_BY_CALL, 0);
+            if (is_fresh)
+                memory_forget_read_places(ex, object);
+        }
     }
 }
+
+void access_unknown_write(Extractor *ex, Value address) { write_unseen(ex, address, false); }
+void access_fresh_write(Extractor *ex, Value address) { write_unseen(ex, address, true); }

@@ -66,8 +66,8 @@ static void forget_range(Extractor *ex, const AddressCase *to, const Expr *bytes
     }
     bool in_member =
         has_fields && to->offset != ex->zero && bytes->kind != EXPR_CONSTANT &&
-        object_place(ex, object, expr_constant_term(to->offset)).in_array &&
-        !(object->type->bytes && expr_quotient(ex->pool, bytes, expr_constant(ex->pool, object->type->bytes)));
+        !(object->type->bytes && expr_quotient(ex->pool, bytes, expr_constant(ex->pool, object->type->bytes))) &&
+        stays_in_arrays(ex, object, to->offset, 1, bytes);
     memory_clobber(ex, object, CLOBBERED_REALS | (in_member ? CLOBBERED_ARRAYS : CLOBBERED_INTEGERS), 0);
 }
 
@@ -115,7 +115,7 @@ void bulk_write(Extractor *ex, const char *label, Value to, const Value *from, V
         emit_note(ex, NOTE_UNKNOWN_INSTRUCTION, NULL, NULL, "this `%s` cannot be modelled, and is left out", label);
         return;
     }
-    size_t target_count = address_cases(ex, to.expr, targets);
+    size_t target_count = written_cases(ex, to.expr, targets);
     size_t source_count = from ? address_cases(ex, from->expr, sources) : 1;
     bool is_short =
         bytes.expr->kind == EXPR_CONSTANT && bytes.expr->value > 0 && bytes.expr->value <= LONGEST_STRUCTURE_BYTES;

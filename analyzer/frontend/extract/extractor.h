@@ -49,6 +49,13 @@ typedef struct {
 /* How the places in an object are spelt: `g.n`, `p->n` or `p[1].n`, and plain `n`. */
 typedef enum { NAMED_DIRECTLY, NAMED_BY_POINTER, NAMED_AS_THIS } Naming;
 
+/* Bytes whose value on entry, or from a call, has been read. */
+typedef struct {
+    const Expr *offset;
+    int64_t bytes;
+    bool in_loop;
+} ReadPlace;
+
 /* A piece of memory, or a function, that an EXPR_BASE stands for. */
 typedef struct Object {
     Array *array; /* its index is the object's until the nest is finished */
@@ -60,6 +67,7 @@ typedef struct Object {
     const IrGlobal *global;
     const IrFunction *function;
     Contents contents;
+    VEC(ReadPlace) read_places;
     int64_t version;             /* counts the stores that may have changed its integers */
     size_t born;                 /* the step at which it was last allocated */
     int region_line;             /* of the parallel region that declares or allocates it, or 0 */
@@ -191,6 +199,7 @@ typedef struct {
     /* What is made once for a key. The key is (frame, instruction) unless stated. */
     Map frames, allocations, opaque_unknowns, branch_indices, named_sizes;
     Map loop_writes, loop_sizes; /* by (frame, loop) */
+    Map write_targets;           /* see targets.c */
     Map symbols;                 /* by global or function */
     Map initial_values;          /* by (address, type) */
     Map load_unknowns;           /* by (object, type) */
@@ -352,6 +361,7 @@ bool input_is_read_by(const IrInstruction *instruction);
 /* Whether storing `value` here takes over what the user typed. */
 bool input_sets(Extractor *ex, Value value);
 void input_note_load(Extractor *ex, const Object *object, const Expr *offset, Value value);
+bool input_place_was_loaded(const Extractor *ex, const Object *object, const Expr *offset);
 /* Whether a loop has run since a size was loaded from this place, so that a new value there is another size. */
 bool input_place_is_spent(const Extractor *ex, const Object *object, const Expr *offset);
 /* The same for storing `input` there, but with one answer in all passes over a loop. */
@@ -412,6 +422,8 @@ void memory_copy(Extractor *ex, Object *to, int64_t to_offset, Object *from, con
 /* Fills a range with zeros, or with something unknown. */
 void memory_fill(Extractor *ex, Object *object, int64_t offset, int64_t bytes, bool with_zeros);
 void memory_clobber(Extractor *ex, Object *object, unsigned clobbered, uint32_t in_loops);
+/* Makes data of the places that were read before a call filled the object again. */
+void memory_forget_read_places(Extractor *ex, Object *object);
 /* Call it before changing the contents of `object`, so that a loop can learn of the change and take it back. */
 void memory_record(Extractor *ex, Object *object, Write write);
 /* The user may set the integer at this place. If it holds a default, it holds a size from now on. */
@@ -438,6 +450,8 @@ Value access_load(Extractor *ex, Value address, const IrType *type, AccessFlags 
 void access_store(Extractor *ex, Value address, const IrType *type, Value value, AccessFlags flags);
 /* A call may have changed whatever `address` points into. */
 void access_unknown_write(Extractor *ex, Value address);
+/* A call has put something new there, so that a size which was read from there before is not the same one. */
+void access_fresh_write(Extractor *ex, Value address);
 Value address_value(Extractor *ex, const IrInstruction *instruction);
 
 /* One object that an address may point into, and when. */
@@ -449,6 +463,14 @@ typedef struct {
 enum { MAX_ADDRESS_CASES = 32 };
 size_t address_cases(Extractor *ex, const Expr *address, AddressCase cases[MAX_ADDRESS_CASES]);
 Node *emit_access(Extractor *ex, const AddressCase *place, const IrType *type, bool write);
+
+/* targets.c: where a write goes. */
+
+/* As address_cases. In a probe, the cases may overlap. */
+size_t written_cases(Extractor *ex, const Expr *address, AddressCase cases[MAX_ADDRESS_CASES]);
+/* Whether writing `bytes` at a changing offset, in steps of `step`, leaves a structure's other members alone. What that
+ * takes for granted becomes an assumption. */
+bool stays_in_arrays(Extractor *ex, const Object *object, const Expr *offset, int64_t step, const Expr *bytes);
 
 /* field.c: the member that `bytes` at `offset` lie in, or NULL. `loops` are those around the access. */
 const StructField *field_at(Extractor *ex, const Object *object, const Expr *offset, int64_t bytes,
@@ -534,6 +556,8 @@ bool call_openmp(Extractor *ex, KnownCall *call);
 bool call_offload(Extractor *ex, KnownCall *call);
 /* Of the innermost open parallel region; 0 if there is none. */
 int openmp_region_line(const Extractor *ex);
+/* Whether every thread of a team runs this code. */
+bool openmp_is_replicated(const Extractor *ex);
 bool call_library(Extractor *ex, KnownCall *call);
 bool call_mpi(Extractor *ex, KnownCall *call);
 bool call_optional_file(Extractor *ex, KnownCall *call);

@@ -110,6 +110,10 @@ void input_note_load(Extractor *ex, const Object *object, const Expr *offset, Va
         map_put_pair(&ex->scratch, &ex->first_loads, object, offset, (const void *)(ex->loops_ended + 1));
 }
 
+bool input_place_was_loaded(const Extractor *ex, const Object *object, const Expr *offset) {
+    return map_get_pair(&ex->first_loads, object, offset);
+}
+
 bool input_place_is_spent(const Extractor *ex, const Object *object, const Expr *offset) {
     size_t first_load = (size_t)map_get_pair(&ex->first_loads, object, offset);
     return first_load && ex->loops_ended >= first_load;

@@ -56,7 +56,8 @@ static bool parse_field(Extractor *ex, const AddressCase *to) {
     SourcePlace place = object_place(ex, to->object, to->offset->value);
     if (!place.type || place.in_array || place.type->kind == SOURCE_RECORD)
         return false;
-    if (input_place_is_spent(ex, to->object, to->offset) || !memory_open_default(ex, to->object, to->offset->value))
+    bool was_used = (ex->depth ? input_place_is_spent : input_place_was_loaded)(ex, to->object, to->offset);
+    if (was_used || !memory_open_default(ex, to->object, to->offset->value))
         memory_fill(ex, to->object, to->offset->value, place.type->bytes, false);
     return true;
 }
@@ -76,7 +77,7 @@ static bool touch(Extractor *ex, Value pointer, ArgumentRole role) {
     if (role == ROLE_SCANS_ITEM && count == 1 && parse_field(ex, &cases[0]))
         return is_small;
     if (role == ROLE_WRITES_ITEM || role == ROLE_SCANS_ITEM || role == ROLE_WRITES_ARRAY)
-        access_unknown_write(ex, pointer);
+        access_fresh_write(ex, pointer);
     return is_small;
 }
 
@@ -139,7 +140,7 @@ static FileTransfer transfer_of(Extractor *ex, const KnownCall *call) {
 static void receive(Extractor *ex, KnownCall *call) {
     FileTransfer transfer = transfer_of(ex, call);
     bulk_write(ex, "read", transfer.buffer, NULL, (Value){0}, transfer.bytes);
-    access_unknown_write(ex, transfer.buffer);
+    access_fresh_write(ex, transfer.buffer);
     /* A record that is read anew in each iteration holds data, and no sizes. */
     Object *record = ex->depth && transfer.buffer.expr ? object_of(ex, transfer.buffer.expr) : NULL;
     if (record && transfer.buffer.expr == record->base && record->array->kind == ARRAY_LOCAL && record->type &&
@@ -239,6 +240,19 @@ static void print(Extractor *ex, KnownCall *call) {
     give_first(ex, call);
 }
 
+/* `%n` stores the length of what has been printed. */
+static void print_formatted(Extractor *ex, KnownCall *call) {
+    bool stores = false;
+    for (size_t k = 0; k < call->count; k++) {
+        const char *text = constant_text(ex, call->args[k]);
+        if (stores && call->instruction->operands[k].type->kind == IR_POINTER)
+            touch(ex, call->args[k], ROLE_WRITES_ITEM);
+        for (const char *c = text ? strchr(text, '%') : NULL; c && c[1]; c = strchr(c + 2, '%'))
+            stores |= c[1 + strspn(c + 1, "hljzt")] == 'n';
+    }
+    give_unknown(ex, call);
+}
+
 /* A conversion to a text, as `%s`, writes more than an item. */
 static void scan(Extractor *ex, KnownCall *call) {
     size_t at = symbol_matches("*fscanf *sscanf", call->symbol);
@@ -280,10 +294,10 @@ static const struct {
     {give_unknown, STATEFUL, "WR", "strtok"},
     {give_first, PURE, "WR", "strcpy strcat"},
     {give_first, PURE, "WR-", "strncpy strncat __strcpy_chk __strcat_chk"},
-    {give_unknown, PURE, "WR*", "sprintf vsprintf"},
-    {give_unknown, PURE, "W-R*", "snprintf vsnprintf"},
-    {give_unknown, PURE, "W--R*", "__sprintf_chk"},
-    {give_unknown, PURE, "W---R*", "__snprintf_chk"},
+    {print_formatted, PURE, "WR*", "sprintf vsprintf"},
+    {print_formatted, PURE, "W-R*", "snprintf vsnprintf"},
+    {print_formatted, PURE, "W--R*", "__sprintf_chk"},
+    {print_formatted, PURE, "W---R*", "__snprintf_chk"},
     {give_unknown, PURE, "r", "atoi atol atoll atof"},
     {give_unknown, PURE, "rw", "strtod strtof"},
     {give_unknown, PURE, "rw-",
@@ -299,10 +313,10 @@ static const struct {
     {send, STATEFUL, "b--h", "fwrite"},
     {send, STATEFUL, "-b-", "write"},
     {send, STATEFUL, "hb-", "_ZNSo5writeEPKc? _ZSt16__ostream_insertIc*"},
-    {give_unknown, STATEFUL, "R*", "printf vprintf puts perror"},
-    {give_unknown, STATEFUL, "hR*", "fprintf vfprintf"},
-    {give_unknown, STATEFUL, "-R*", "dprintf __printf_chk"},
-    {give_unknown, STATEFUL, "h-R*", "__fprintf_chk"},
+    {print_formatted, STATEFUL, "R*", "printf vprintf puts perror"},
+    {print_formatted, STATEFUL, "hR*", "fprintf vfprintf"},
+    {print_formatted, STATEFUL, "-R*", "dprintf __printf_chk"},
+    {print_formatted, STATEFUL, "h-R*", "__fprintf_chk"},
     {give_unknown, STATEFUL, "Rh", "fputs"},
     {give_unknown, STATEFUL, "-h", "putc fputc"},
     {scan, STATEFUL, "rs*", "scanf __isoc99_scanf __isoc23_scanf"},

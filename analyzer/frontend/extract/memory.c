@@ -285,11 +285,9 @@ static void write_changing(Extractor *ex, Object *object, const Expr *offset, co
     const Expr *moving = expr_offset(ex->pool, offset, -expr_constant_term(offset));
     bool is_within = clobbered == CLOBBERED_INTEGERS && record && record->bytes &&
                      !expr_quotient(ex->pool, moving, expr_constant(ex->pool, record->bytes));
-    SourcePlace place = is_within ? object_place(ex, object, expr_constant_term(offset)) : (SourcePlace){0};
-    bool is_bytewise =
-        is_within && type->bytes == 1 && place.type && place.type->bytes > 1; /* it may reach any member */
-    if (place.in_array && !is_bytewise)
+    if (is_within && stays_in_arrays(ex, object, offset, type->bytes, expr_constant(ex->pool, type->bytes)))
         clobbered = CLOBBERED_ARRAYS;
+    bool is_bytewise = is_within && type->bytes == 1 && clobbered != CLOBBERED_ARRAYS; /* it may reach a pointer */
     object->holds_data |= !value.expr || depends_on_data(value.expr);
     memory_clobber(ex, object, clobbered, 0);
     if (type->kind == IR_POINTER ||
@@ -326,6 +324,10 @@ bool memory_open_default(Extractor *ex, Object *object, int64_t offset) {
 /* Whether the place holds a size that stands for the input, so that nothing need be stored. */
 static bool take_input(Extractor *ex, Object *object, const Expr *offset, const IrType *type, Value *value) {
     bool is_another = input_is_another(ex, object, offset, value->expr);
+    if (!is_another && !ex->depth && input_place_was_loaded(ex, object, offset) && object_holds_fields(object))
+        emit_note(ex, NOTE_PATH_ASSUMED, NULL, "keep each value in a variable of its own",
+                  "`%s` was used before this sets it; it is assumed to have had the same value",
+                  place_name(ex, object, offset->value));
     if (!is_another && memory_open_default(ex, object, offset->value))
         return true;
     if (value->expr->kind == EXPR_CONSTANT || !object_holds_fields(object))
@@ -400,6 +402,18 @@ void memory_fill(Extractor *ex, Object *object, int64_t offset, int64_t bytes, b
              (MemoryCell){.kind = with_zeros ? CELL_ZEROS : CELL_UNKNOWN, .offset = offset, .bytes = bytes});
 }
 
+/* A program's parser may check in its loop what it has just read, which is a size all the same. */
+void memory_forget_read_places(Extractor *ex, Object *object) {
+    VEC_EACH (place, object->read_places) {
+        if (place->in_loop && ex->depth && input_is_program(ex))
+            continue;
+        if (place->offset->kind == EXPR_CONSTANT)
+            memory_fill(ex, object, place->offset->value, place->bytes, false);
+        else
+            memory_clobber(ex, object, CLOBBERED_INTEGERS, 0);
+    }
+}
+
 /* Known values are copied one by one. The rest is looked up in the source when it is read. */
 void memory_copy(Extractor *ex, Object *to, int64_t to_offset, Object *from, const Expr *from_offset, int64_t bytes,
                  const Node *source) {
@@ -422,6 +436,8 @@ void memory_copy(Extractor *ex, Object *to, int64_t to_offset, Object *from, con
                            .version = from->version};
         rest.value = (Value){.expr = expr_add(ex->pool, from->base, from_offset), .source = source};
         add_cell(ex, to, rest);
+        if (object_holds_fields(from) && !ex->probes)
+            VEC_PUSH(&ex->scratch, from->read_places, (ReadPlace){from_offset, bytes, ex->depth > 0});
     }
     for (size_t k = 0; k < there.count && is_fixed_place; k++) {
         MemoryCell cell = there.cells[k];

@@ -202,8 +202,9 @@ bool call_mpi(Extractor *ex, KnownCall *call) {
             emit_note(ex, NOTE_PATH_ASSUMED, "MPI_Abort", NULL,
                       "`MPI_Abort` does not return, but what follows is assumed to run");
         for (size_t k = 0; k < call->count; k++)
-            if (routines[row].roles[k] == MPI_ROLE_WRITTEN)
-                access_unknown_write(ex, call->args[k]);
+            if (routines[row].roles[k] == MPI_ROLE_WRITTEN) /* a broadcast hands on what one rank had there */
+                (symbol_matches("MPI_Bcast MPI_Ibcast", call->symbol) ? access_unknown_write
+                                                                      : access_fresh_write)(ex, call->args[k]);
     } else {
         return false;
     }

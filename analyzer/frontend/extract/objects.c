@@ -250,6 +250,7 @@ const Expr *initial_value(Extractor *ex, Object *object, const Expr *offset, con
     if (!value) {
         value = (type->kind == IR_POINTER ? initial_pointer : initial_integer)(ex, object, offset, type);
         map_put_pair(&ex->scratch, &ex->initial_values, address, kind, value);
+        VEC_PUSH(&ex->scratch, object->read_places, (ReadPlace){offset, type->bytes, ex->depth > 0});
     }
     return value;
 }

@@ -18,6 +18,9 @@ enum { SMALL_REDUCTION_BYTES = 16, SMALL_COPY_BYTES = 1024 };
 typedef struct {
     Value value;
     bool is_copied_in;
+    Object *object; /* that holds it, if it is an array or a structure of which the copies are dropped */
+    int64_t version;
+    bool is_whole; /* it is all of that object */
 } Original;
 
 typedef struct Construct Construct;
@@ -84,6 +87,8 @@ int openmp_region_line(const Extractor *ex) {
     return construct && construct->region ? construct->region->loc.line : 0;
 }
 
+bool openmp_is_replicated(const Extractor *ex) { return ex->team && ex->team->open && ex->team->open->is_replicated; }
+
 static TeamSharing sharing_of(const Extractor *ex, unsigned kind, const Expr *chunk) {
     TeamSharing sharing = {.wait = kind & CONSTRUCT_NOWAIT ? WAIT_NONE : WAIT_BARRIER,
                            .chunk = follows_from_sizes(chunk) && chunk != ex->zero ? chunk : NULL};
@@ -136,12 +141,16 @@ static void copy(Extractor *ex, KnownCall *call) {
     const Expr *kind = call_argument(call, 0).expr, *bytes = call_argument(call, 1).expr;
     if (!construct)
         return;
-    VEC_PUSH(&ex->scratch, construct->originals, (Original){call_argument(call, 2), kind && expr_is(kind, COPY_FIRST)});
+    const Expr *place = call_argument(call, 3).expr;
+    Object *object = place ? object_of(ex, place) : NULL;
+    bool is_copied_in = kind && expr_is(kind, COPY_FIRST);
+    bool is_array =
+        object && place == object->base && object->array->kind != ARRAY_HEAP && object->array->bytes == bytes;
+    Object *dropped = is_copied_in || (kind && expr_is(kind, COPY_PRIVATE)) ? object : NULL;
+    VEC_PUSH(&ex->scratch, construct->originals,
+             (Original){call_argument(call, 2), is_copied_in, dropped, object ? object->version : 0, is_array});
     if (!construct->region || !kind || !bytes)
         return;
-    const Expr *value = call_argument(call, 2).expr;
-    Object *object = value && value->kind == EXPR_BASE ? object_of(ex, value) : NULL;
-    bool is_array = object && object->array->kind != ARRAY_HEAP && object->array->bytes == bytes;
     if (is_array)
         map_put(&ex->scratch, &construct->region->owners, object, construct->region);
     int64_t small = expr_is(kind, COPY_REDUCED) ? SMALL_REDUCTION_BYTES : SMALL_COPY_BYTES;
@@ -152,6 +161,23 @@ static void copy(Extractor *ex, KnownCall *call) {
 
 /* Ending a construct */
 
+static const char changed_copy[] = "a `firstprivate` variable changes here; it is taken to change as on one thread";
+
+/* What the threads stored in their copies of arrays and structures is gone. */
+static void drop_copies(Extractor *ex, Construct *construct) {
+    VEC_EACH (before, construct->originals) {
+        Object *object = before->object;
+        if (!object || object->version == before->version)
+            continue;
+        if (before->is_copied_in)
+            construct->doubt = changed_copy;
+        if (before->is_whole && object->array->index < construct->before.count)
+            object->contents = construct->before.items[object->array->index];
+        else
+            memory_clobber(ex, object, CLOBBERED_INTEGERS, 0);
+    }
+}
+
 static void original(Extractor *ex, KnownCall *call) {
     Construct *construct = ex->team->open;
     const Expr *index = call_argument(call, 0).expr;
@@ -161,7 +187,7 @@ static void original(Extractor *ex, KnownCall *call) {
     }
     const Original *before = &construct->originals.items[index->value];
     if (before->is_copied_in && before->value.expr != call_argument(call, 1).expr)
-        construct->doubt = "a `firstprivate` variable changes here; it is taken to change as on one thread";
+        construct->doubt = changed_copy;
     call->result = before->value;
 }
 
@@ -337,6 +363,7 @@ static void end(Extractor *ex, KnownCall *call) {
         return;
     ex->loc = construct->loc;
     ex->exclusions -= is_locked(ex, construct);
+    drop_copies(ex, construct);
     if (!ex->probes) {
         if (construct->region && construct->region->size != ex->one && construct->kind & CONSTRUCT_ONCE && ex->depth)
             doubt_own_arrays(ex, construct);

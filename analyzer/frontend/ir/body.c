@@ -127,6 +127,9 @@ static void read_details(Importer *in, LLVMValueRef instruction, IrInstruction *
         out->non_temporal =
             LLVMGetMetadata(instruction, LLVMGetMDKindIDInContext(in->context, non_temporal, sizeof non_temporal - 1));
         break;
+    case IR_COPY:
+        out->is_taken_in_turn = turns_is_marked(instruction);
+        break;
     case IR_ALLOCA:
         out->bytes = import_type(in, LLVMGetAllocatedType(instruction))->bytes;
         break;

@@ -77,6 +77,8 @@ static bool read_module(Importer *in, LLVMModuleRef module, Error *err) {
     kernels_describe(in, module);
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function))
         prepare_function(in, function);
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function))
+        turns_mark_loads(in, function);
     if (!promote_variables(module, err))
         return false;
     for (LLVMValueRef global = LLVMGetFirstGlobal(module); global; global = LLVMGetNextGlobal(global))

@@ -48,6 +48,11 @@ void import_address(Importer *in, LLVMValueRef address, IrInstruction *out);
 void variables_list_uses(Importer *in, LLVMValueRef function);
 void variables_give_to_loops(Importer *in, LLVMValueRef function, IrBody *body);
 
+/* turns.c: the first comes before SROA, for each function that may be called. */
+
+void turns_mark_loads(Importer *in, LLVMValueRef callee);
+bool turns_is_marked(LLVMValueRef instruction);
+
 /* kernels.c: the others are only for a unit that the first finds to be a GPU's. */
 
 void kernels_describe(Importer *in, LLVMModuleRef module);

@@ -172,10 +172,11 @@ typedef struct {
 
     IrPredicate predicate;
     bool is_unsigned;
-    bool decides_exit; /* a comparison that says whether its loop goes on */
-    bool is_in_loop;   /* of its own function */
-    bool is_safeguard; /* a comparison that only decides whether to fail, or to free */
-    bool is_modular;   /* arithmetic that wraps by definition, as unsigned does */
+    bool decides_exit;     /* a comparison that says whether its loop goes on */
+    bool is_in_loop;       /* of its own function */
+    bool is_safeguard;     /* a comparison that only decides whether to fail, or to free */
+    bool is_modular;       /* arithmetic that wraps by definition, as unsigned does */
+    bool is_taken_in_turn; /* a copy of what threads update one after another */
     bool is_volatile, non_temporal;
     int alignment;          /* on a GPU: of a load or store, or the least of a call's pointers; 0 if not known */
     OpClass update;         /* on a GPU: what an IR_UPDATE does */

@@ -1,0 +1,150 @@
+// Integers and pointers that are overwritten in a way that is easy to miss. The figures follow from the code.
+#include <omp.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define SCALE(count) for (int i = 0; i < (count); i++) x[i] *= 2
+#define REPEAT(count) for (int k = 0; k < (count); k++)
+typedef struct { int a, b; } Pair;
+typedef struct { int dim[2], a, b; } ArrayFirst;
+
+// want: --function stored_twice --set n=3000,m=2 --target toy.yaml => certainty != derived or flops == 3000
+void stored_twice(int n, int m, float *x) {
+    int a = 5, b = 6, *p = &a;
+    REPEAT(m) b = 1, *p = n, p = &b;
+    SCALE(b);
+}
+
+// want: --function stored_in_inner_loop --set n=3000,m=2 --target toy.yaml => certainty != derived or flops == 3001
+void stored_in_inner_loop(int n, int m, float *x) {
+    int a = 5, b = 6, sum = 0, *p = &a;
+    REPEAT(m) {
+        for (int j = 0; j < 1; j++) b = 1, *p = n, sum += b;
+        p = &b;
+    }
+    SCALE(sum);
+}
+
+// want: --function pointer_stored --set n=3000,m=2 --target toy.yaml => certainty != derived or footprint_bytes > 23000
+void pointer_stored(int n, int m, float *x) {
+    float *a = x, *b = x, **p = &a;
+    REPEAT(m) *p = x + n, p = &b;
+    REPEAT(n) b[k] += x[k];
+}
+
+// want: --function chosen_member --set n=3000,m=2 --target toy.yaml => certainty != derived or flops == 3000
+void chosen_member(int n, int m, float *x) {
+    ArrayFirst s;
+    s.a = 5, s.b = 6;
+    *(m > 1 ? &s.a : &s.b) = n;
+    SCALE(s.a);
+}
+
+// want: --function array_filled --set n=3000,m=2 --target toy.yaml => certainty == derived and flops == 5
+// want: --function array_filled --set n=3000,m=3 --target toy.yaml => certainty != derived
+void array_filled(int n, int m, float *x) {
+    ArrayFirst s;
+    s.a = 5;
+    int *p = s.dim;
+    REPEAT(m) *p++ = n;
+    SCALE(s.a);
+}
+
+// want: --function cleared_by_bytes --target toy.yaml => certainty != derived or flops == 100
+void cleared_by_bytes(float *x) {
+    struct { char name[8]; int count; } s = {"name", 900};
+    for (unsigned k = 0; k < sizeof s; k++) ((char *)&s)[k] = 0;
+    SCALE(s.count + 100);
+}
+
+// want: --function scanned_twice --target toy.yaml => certainty != derived or flops == 2910
+void scanned_twice(float *x) {
+    int c;
+    sscanf("100", "%d", &c);
+    int first = c;
+    sscanf("3000", "%d", &c);
+    SCALE(c - first + 10);
+}
+
+int count = 100;
+// want: --function scanned_after_use --target toy.yaml => certainty != derived or flops == 3100
+void scanned_after_use(float *x) {
+    SCALE(count);
+    sscanf("3000", "%d", &count);
+    SCALE(count);
+}
+
+// want: --function parsed_after_use --set count=3000 --target toy.yaml => certainty != derived
+void parsed_after_use(const char *text, float *x) {
+    int first = count;
+    count = atoi(text);
+    SCALE(count - first + 10);
+}
+
+// want: --function scanned_once --set c=3000 --target toy.yaml => certainty == derived and flops == 3000
+void scanned_once(float *x) {
+    int c;
+    sscanf("3000", "%d", &c);
+    SCALE(c);
+}
+
+// want: --function printed_length --set n=3000 --target toy.yaml => certainty != derived or flops == 40
+void printed_length(int n, float *x) {
+    int c = 5;
+    char text[64];
+    snprintf(text, sizeof text, "%40d%n", n, &c);
+    SCALE(c);
+}
+
+// want: --function private_struct --set n=3000,m=2 --target toy.yaml -- -fopenmp => certainty == derived and flops == 100
+void private_struct(int n, int m, float *x) {
+    Pair s = {100, 100};
+#pragma omp parallel for private(s)
+    REPEAT(m) s.a = n;
+    SCALE(s.a);
+}
+
+// want: --function private_pointer --set n=3000,m=2 --target toy.yaml -- -fopenmp => certainty == derived and footprint_bytes < 12200
+void private_pointer(int n, int m, float *x) {
+    float *p = x;
+#pragma omp parallel for private(p)
+    REPEAT(m) p = x + n, p[k] = 0;
+    REPEAT(n) p[k] += x[k];
+}
+
+// want: --function ticket --set n=3000 --target toy.yaml -- -fopenmp => certainty != derived or footprint_bytes > 47000
+void ticket(int n, float *x) {
+    int next = 0;
+#pragma omp parallel num_threads(4)
+    {
+        int mine;
+#pragma omp atomic capture
+        mine = next++;
+        REPEAT(n) x[mine * n + k] *= 2;
+    }
+}
+
+// want: --function shared_cursor --set n=3000 --target toy.yaml -- -fopenmp => certainty != derived or footprint_bytes > 47000
+void shared_cursor(int n, float *x, omp_lock_t *lock) {
+#pragma omp parallel num_threads(4)
+    {
+        omp_set_lock(lock);
+        float *mine = x;
+        x += n;
+        omp_unset_lock(lock);
+        REPEAT(n) mine[k] *= 2;
+    }
+}
+
+// want: --function counted_in_turn --set n=3000 --target toy.yaml -- -fopenmp => certainty == derived and flops == 3000
+int counted_in_turn(int n, float *x) {
+    int total = 0;
+#pragma omp parallel num_threads(4)
+    {
+#pragma omp for
+        SCALE(n);
+#pragma omp critical
+        total += 2;
+    }
+    return total;
+}
