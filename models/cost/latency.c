@@ -95,6 +95,26 @@ static bool is_chased(const Study *study, const Chain *chain, size_t k) {
     return site_is_load(step) && site_operand(study->outline, step, 1) == step_before(chain, k);
 }
 
+typedef struct {
+    const Bindings *bindings;
+    bool is_assumed;
+} BranchOrigin;
+
+static void note_assumed(const Expr *branch, void *context) {
+    BranchOrigin *origin = context;
+    origin->is_assumed |= origin->bindings->branches[branch->value].from == FROM_ASSUMED;
+}
+
+/* Whether it updates one place in memory, under a branch whose share is not known. Such a chain is timed as if it
+ * always ran: a branch that skips it half of the time is seldom predicted, and then costs more than the chain would. */
+static bool is_taken_throughout(const Study *study, const Chain *chain) {
+    const Site *load = chain->origin;
+    BranchOrigin origin = {study->options->bindings, false};
+    if (site_is_access(load) && load->branch && !(load->moves & scope_bit(load->scope)) && load->runs > 0)
+        expr_each(load->branch, EXPR_BRANCH, note_assumed, &origin);
+    return origin.is_assumed;
+}
+
 /* For each iteration of `scope`. */
 static double chain_cycles(const Study *study, const Scope *scope, const Chain *chain) {
     bool reordered = simd_may_reorder(study, scope, chain);
@@ -118,6 +138,8 @@ static double chain_cycles(const Study *study, const Scope *scope, const Chain *
     }
     if (goes_through_memory(study, chain) || is_unoptimised(study, scope))
         cycles += CORE_FIGURE(study->machine.target, forward_cycles) * share_run(chain->origin);
+    if (is_taken_throughout(study, chain))
+        cycles /= share_run(chain->origin);
     /* An update in place comes once for each unrolled copy that uses the place. */
     if (site_is_access(chain->origin) &&
         chain->origin->node->access.offset == chain->path.items[0]->node->access.offset)

@@ -161,7 +161,7 @@ static void add_guard(OutlineBuilder *builder, Scope *scope, const Node *node) {
         return;
     for (size_t k = first; k < builder->outline->sites.count; k++) {
         Site *site = &builder->outline->sites.items[k];
-        site->is_under_branch |= site->scope == scope;
+        site->branch = site->scope == scope ? node->guard.condition : site->branch;
     }
 }
 

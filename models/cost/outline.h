@@ -38,8 +38,8 @@ struct Scope {
 typedef struct {
     const Node *node;
     Scope *scope;
-    LoopSet varies;       /* the loops in which its value changes */
-    bool is_under_branch; /* on data, inside its loop, however often that is taken */
+    LoopSet varies;     /* the loops in which its value changes */
+    const Expr *branch; /* the condition of the outermost guard on data around it, inside its loop; or NULL */
 
     /* Of an access: */
     LoopSet moves;                   /* the loops in which its address changes, directly or through inner bounds */
@@ -90,7 +90,7 @@ double scope_extent(const Scope *scope, LoopSet loops);
 
 static inline bool site_is_access(const Site *site) { return site->node->kind == NODE_ACCESS; }
 static inline bool site_is_conditional(const Site *site) {
-    return site->is_under_branch || site->runs < site->scope->iterations;
+    return site->branch || site->runs < site->scope->iterations;
 }
 static inline bool site_is_store(const Site *site) { return site_is_access(site) && site->node->access.write; }
 static inline bool site_is_load(const Site *site) { return site_is_access(site) && !site->node->access.write; }

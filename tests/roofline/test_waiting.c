@@ -53,6 +53,12 @@ SCRATCH_TEST(threads_that_store_to_one_line_pass_it_on) {
     assert_advice(scratch, "one_line", "n=1e8", "false-sharing", "local variable");
 }
 
+SCRATCH_TEST(a_sum_in_memory_under_an_unknown_branch_is_timed_as_always_taken) {
+    assert_near(seconds(scratch, THREADS, "own_lines", "n=1e7") /
+                    seconds(scratch, THREADS, "own_lines", "n=1e7 --taken 54=1"),
+                1, 0.05);
+}
+
 /* The compiler does not know the share, so the sum stays in memory and the code is the same. */
 SCRATCH_TEST(a_branch_that_is_always_taken_stays_a_branch) {
     assert_near(seconds(scratch, THREADS, "own_lines", "n=1e7 --taken 54=1") /
@@ -102,6 +108,7 @@ int main(void) {
         scratch_unit_test(each_fork_takes_time),
         scratch_unit_test(the_busiest_thread_sets_the_time),
         scratch_unit_test(threads_that_store_to_one_line_pass_it_on),
+        scratch_unit_test(a_sum_in_memory_under_an_unknown_branch_is_timed_as_always_taken),
         scratch_unit_test(a_branch_that_is_always_taken_stays_a_branch),
         scratch_unit_test(divides_take_their_time_and_squares_do_not),
         scratch_unit_test(a_load_waits_for_the_one_that_gives_its_address),
