@@ -4,13 +4,11 @@
 
 /* Copying an object with a constructor may take any work, so it counts as large. */
 static const char definitions[] =
-    "\n#define RAFTER_MARKER static __inline__ __attribute__((nodebug))\n"
+    "\n#define RAFTER_MARKER static __inline__ __attribute__((nodebug, nothrow))\n"
     "RAFTER_MARKER void rafter_omp_begin(int rafter_a, long rafter_b, int rafter_c, int rafter_d, long rafter_e) {}\n"
     "RAFTER_MARKER void rafter_omp_copy(int rafter_a, long rafter_b, long rafter_c, long rafter_d) {}\n"
     "RAFTER_MARKER long rafter_omp_original(int rafter_a, long rafter_b) { return rafter_b; }\n"
     "RAFTER_MARKER void rafter_omp_end(int rafter_a) {}\n"
-    "RAFTER_MARKER void rafter_omp_take_turn(void) {}\n"
-    "RAFTER_MARKER void rafter_omp_give_turn(void) {}\n"
     "RAFTER_MARKER void rafter_device_begin(int rafter_a) {}\n"
     "RAFTER_MARKER void rafter_device_map(int rafter_a, long rafter_b, long rafter_c) {}\n"
     "RAFTER_MARKER void rafter_device_end(void) {}\n"
@@ -61,9 +59,7 @@ static void print_construct(Text *text, const Pragma *pragma, size_t serial) {
                 is_region && pragma->condition ? pragma->condition : "1", pragma->collapse ? pragma->collapse : "1",
                 pragma->chunk ? pragma->chunk : "0");
     print_copies(text, pragma);
-    bool takes_turns = pragma->construct & CONSTRUCT_EXCLUSIVE;
-    text_printf(text, "%s;;) if (0) { rafter_end_%zu: %s", takes_turns ? ", rafter_omp_take_turn()" : "", serial,
-                takes_turns ? "rafter_omp_give_turn()" : "(void)0");
+    text_printf(text, ";;) if (0) { rafter_end_%zu: (void)0", serial);
     print_originals(text, pragma);
     text_printf(text, "; rafter_omp_end(%u); break; } else for (;; ({ goto rafter_end_%zu; })) ", pragma->construct,
                 serial);

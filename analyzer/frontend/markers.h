@@ -1,11 +1,12 @@
 /* markers.h: edits that put OpenMP's constructs into the IR, as calls of empty functions around their statements.
  *
  * Clang's own OpenMP would move each region to a function of its own and hide each loop's bounds in the runtime. With
- * markers the code stays as written, and Clang still evaluates the clauses. extract/openmp.c reads these calls:
+ * markers the code stays as written, and Clang still evaluates the clauses. ir/sharing.c and extract/openmp.c
+ * read these calls:
  *
  *     rafter_omp_begin(construct, num_threads or 0, if, collapse, chunk or 0)
  *     rafter_omp_copy(kind, bytes, value, place)  for each variable that a clause lists; an array or struct has a place
- *     the statement, between rafter_omp_take_turn() and rafter_omp_give_turn() if it is exclusive: see ir/turns.c
+ *     the statement
  *     rafter_omp_original(index, value)       for each private or firstprivate among them; gives its first value
  *     rafter_omp_end(construct)
  *

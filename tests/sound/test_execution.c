@@ -154,6 +154,7 @@ int main(void) {
         scratch_unit_test(derived_programs_agree_with_their_own_count),
         scratch_unit_test(private_arrays_count_in_whichever_run_uses_them),
         scratch_unit_test(reuse_at_the_edge_of_a_cache_is_within_the_stated_error),
+        scratch_unit_test(misses_that_the_first_draws_pass_by_are_found),
         scratch_unit_test(a_triangle_keeps_its_corners_when_a_remainder_cuts_it_into_strips),
         scratch_unit_test(elements_picked_by_a_square_are_right_or_doubted),
     };

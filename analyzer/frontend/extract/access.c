@@ -176,6 +176,9 @@ static Value load_case(Extractor *ex, Value address, const AddressCase *place, c
         value = opaque_value(ex, (Value){.varies = all_open_loops(ex)}, type);
     value.is_set_up |= object->is_set_up && type->kind == IR_INTEGER;
     input_note_load(ex, object, place->offset, value);
+    if (value.expr && place->offset->kind == EXPR_CONSTANT && !depends_on_data(value.expr))
+        openmp_note_read(ex, object, place->offset,
+                         ex->instruction->only_updates || ex->instruction->opcode == IR_UPDATE);
     /* It may be read in a macro, a helper or a lambda, where the loop's text does not show it. */
     if (!ex->probes && place->offset->kind == EXPR_CONSTANT && (object->contents.count || object->global))
         for (int k = 0; k < ex->depth; k++)
@@ -238,9 +241,19 @@ Value access_load(Extractor *ex, Value address, const IrType *type, AccessFlags 
     return loaded;
 }
 
+static void remember_store(Extractor *ex, const AddressCase *place, const IrType *type, Value value) {
+    const Expr *reach = ex->reach,
+               *holds = value.expr ? openmp_store_holds(ex, place->object, place->offset, value.expr) : reach;
+    if (!holds)
+        value = opaque_value(ex, (Value){.source = value.source, .varies = all_open_loops(ex)}, type);
+    ex->reach = holds ? holds : reach;
+    memory_write(ex, place->object, place->offset, type, value);
+    ex->reach = reach;
+}
+
 void access_store(Extractor *ex, Value address, const IrType *type, Value value, AccessFlags flags) {
     AddressCase cases[MAX_ADDRESS_CASES];
-    size_t count = address.expr && type->bytes ? written_cases(ex, address.expr, cases) : 0;
+    size_t count = address.expr && type->bytes ? address_cases(ex, address.expr, cases) : 0;
     if (!count)
         return;
     note_lane_choice(ex, cases, count);
@@ -248,7 +261,7 @@ void access_store(Extractor *ex, Value address, const IrType *type, Value value,
     for (size_t k = 0; k < count; k++) {
         ex->reach = expr_and(ex->pool, reach, cases[k].condition);
         check_bounds(ex, address, &cases[k], type);
-        memory_write(ex, cases[k].object, cases[k].offset, type, value);
+        remember_store(ex, &cases[k], type, value);
         Node *node = emit_access(ex, &cases[k], type, true);
         node->access.is_volatile = flags.is_volatile;
         node->access.is_atomic = flags.is_atomic;
@@ -282,7 +295,7 @@ static int64_t text_member_bytes(const Object *object, const Expr *offset) {
 
 static void write_unseen(Extractor *ex, Value address, bool is_fresh) {
     AddressCase cases[MAX_ADDRESS_CASES];
-    size_t count = address.expr && address.expr->kind != EXPR_CONSTANT ? written_cases(ex, address.expr, cases) : 0;
+    size_t count = address.expr && address.expr->kind != EXPR_CONSTANT ? address_cases(ex, address.expr, cases) : 0;
     for (size_t k = 0; k < count; k++) {
         Object *object = cases[k].object;
         const Expr *offset = cases[k].offset;

@@ -31,7 +31,10 @@ static bool is_descriptor(Extractor *ex, const AddressCase *place) {
 /* What the structure holds afterwards. */
 static void set_contents(Extractor *ex, const AddressCase *to, const AddressCase *from, bool zeros, int64_t bytes,
                          const Node *load) {
-    if (to->offset->kind != EXPR_CONSTANT)
+    if (from && object_holds_fields(from->object))
+        openmp_note_read(ex, from->object, NULL, false);
+    if (to->offset->kind != EXPR_CONSTANT ||
+        openmp_store_holds(ex, to->object, to->offset, from ? from->offset : NULL) != ex->reach)
         memory_clobber(ex, to->object, CLOBBERED_REALS | CLOBBERED_INTEGERS, 0);
     else if (from)
         memory_copy(ex, to->object, to->offset->value, from->object, from->offset, bytes, load);
@@ -115,7 +118,7 @@ void bulk_write(Extractor *ex, const char *label, Value to, const Value *from, V
         emit_note(ex, NOTE_UNKNOWN_INSTRUCTION, NULL, NULL, "this `%s` cannot be modelled, and is left out", label);
         return;
     }
-    size_t target_count = written_cases(ex, to.expr, targets);
+    size_t target_count = address_cases(ex, to.expr, targets);
     size_t source_count = from ? address_cases(ex, from->expr, sources) : 1;
     bool is_short =
         bytes.expr->kind == EXPR_CONSTANT && bytes.expr->value > 0 && bytes.expr->value <= LONGEST_STRUCTURE_BYTES;

@@ -18,6 +18,7 @@ struct Value {
     const Value *fields;       /* of an aggregate, if they are known */
     const Expr *out_of_bounds; /* of a pointer: the condition that a subscript on the way broke its dimension */
     const Expr *numerator, *denominator; /* of a real that is a ratio of integers, as in ceil((double)n / tile) */
+    const Expr *rounds_when; /* of a ratio: the condition that a `float` on the way to it was too large to be exact */
     double literal;
     uint32_t varies;   /* bit k: it changes with the open loop at depth k, beyond what `expr` shows */
     uint8_t data_bits; /* of integer data, before it was widened */
@@ -199,7 +200,6 @@ typedef struct {
     /* What is made once for a key. The key is (frame, instruction) unless stated. */
     Map frames, allocations, opaque_unknowns, branch_indices, named_sizes;
     Map loop_writes, loop_sizes; /* by (frame, loop) */
-    Map write_targets;           /* see targets.c */
     Map symbols;                 /* by global or function */
     Map initial_values;          /* by (address, type) */
     Map load_unknowns;           /* by (object, type) */
@@ -464,12 +464,8 @@ enum { MAX_ADDRESS_CASES = 32 };
 size_t address_cases(Extractor *ex, const Expr *address, AddressCase cases[MAX_ADDRESS_CASES]);
 Node *emit_access(Extractor *ex, const AddressCase *place, const IrType *type, bool write);
 
-/* targets.c: where a write goes. */
-
-/* As address_cases. In a probe, the cases may overlap. */
-size_t written_cases(Extractor *ex, const Expr *address, AddressCase cases[MAX_ADDRESS_CASES]);
-/* Whether writing `bytes` at a changing offset, in steps of `step`, leaves a structure's other members alone. What that
- * takes for granted becomes an assumption. */
+/* members.c: whether writing `bytes` at a changing offset, in steps of `step`, leaves a structure's other members
+ * alone. What that takes for granted becomes an assumption. */
 bool stays_in_arrays(Extractor *ex, const Object *object, const Expr *offset, int64_t step, const Expr *bytes);
 
 /* field.c: the member that `bytes` at `offset` lie in, or NULL. `loops` are those around the access. */
@@ -521,6 +517,7 @@ const Expr *entry_condition(Extractor *ex, const IrBlock *block, Entries entries
 Value phi_value(Extractor *ex, const IrInstruction *phi, const IrBlock *block, Entries entries);
 void run_loop(Extractor *ex, const IrLoop *loop);
 Value run_call(Extractor *ex, const IrInstruction *instruction);
+bool frame_declares(const Frame *frame, const Array *array);
 bool frame_is_running(const Extractor *ex, const IrFunction *function);
 Frame *new_frame(Extractor *ex, const IrFunction *function);
 
@@ -558,6 +555,12 @@ bool call_offload(Extractor *ex, KnownCall *call);
 int openmp_region_line(const Extractor *ex);
 /* Whether every thread of a team runs this code. */
 bool openmp_is_replicated(const Extractor *ex);
+bool openmp_has_threads_here(const Extractor *ex);
+/* Takes note that a known integer or pointer is read there. `offset` is NULL for a copy of any part. */
+void openmp_note_read(Extractor *ex, const Object *object, const Expr *offset, bool only_updates);
+/* The condition under which all threads then find there what is stored. NULL if that depends on which of them store, or
+ * in what order. `value` may be NULL. */
+const Expr *openmp_store_holds(Extractor *ex, const Object *object, const Expr *offset, const Expr *value);
 bool call_library(Extractor *ex, KnownCall *call);
 bool call_mpi(Extractor *ex, KnownCall *call);
 bool call_optional_file(Extractor *ex, KnownCall *call);

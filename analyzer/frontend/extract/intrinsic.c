@@ -12,6 +12,13 @@ static void pass_first(Extractor *ex, KnownCall *call) {
     call->result = call->args[0];
 }
 
+static void thread_local_address(Extractor *ex, KnownCall *call) {
+    if (openmp_has_threads_here(ex))
+        emit_note(ex, NOTE_PRAGMA_ASSUMED, NULL, NULL,
+                  "all threads are taken to use one copy of this thread-local variable");
+    pass_first(ex, call);
+}
+
 static void give_zero(Extractor *ex, KnownCall *call) { call->result.expr = ex->zero; }
 
 static void give_no_size(Extractor *ex, KnownCall *call) { call->result.expr = expr_constant(ex->pool, -1); }
@@ -97,8 +104,8 @@ static const struct {
     IntrinsicHandler *handler;
     const char *names;
 } intrinsics[] = {
-    {pass_first,
-     "expect* launder.* strip.* threadlocal.address* ssa.copy* annotation* ptr.annotation* arithmetic.fence*"},
+    {pass_first, "expect* launder.* strip.* ssa.copy* annotation* ptr.annotation* arithmetic.fence*"},
+    {thread_local_address, "threadlocal.address*"},
     {mask_pointer, "ptrmask.*"},
     {start_arguments, "va_start* va_copy*"},
     {give_zero, "assume lifetime.* dbg.* stacksave* stackrestore* prefetch* is.constant* invariant.* "

@@ -185,11 +185,14 @@ static bool run_body(Extractor *ex, LoopRun *run) {
     run_region(ex, run->loop);
     run->goes_on = entry_condition(ex, run->loop->header, ENTRIES_BACK);
     collect_carried(ex, run);
+    ex->reach = run->goes_on;
+    ex->loc = run->loc;
+    if (run->node)
+        check_recurrences(ex, &run->carried, run->counter, expr_sub(ex->pool, run->iterator, run->lower));
     bool learnt = learn_writes(ex, run, prepared) || ex->revisions > revisions;
     collect_tables(ex, run, since);
     memory_undo(ex, before);
     leave_loop(ex, scope);
-    ex->loc = run->loc;
     return !learnt || ex->limit_met;
 }
 
@@ -435,7 +438,7 @@ static const Expr *expr_at_end(Extractor *ex, const Ending *end, const Expr *e) 
 
 static Value value_at_end(Extractor *ex, const Ending *end, Value value, const IrType *type) {
     value.varies = value.varies & all_open_loops(ex);
-    value.out_of_bounds = value.numerator = value.denominator = NULL;
+    value.out_of_bounds = value.numerator = value.denominator = value.rounds_when = NULL;
     if (value.expr)
         value.expr = expr_at_end(ex, end, value.expr);
     else

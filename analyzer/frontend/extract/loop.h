@@ -12,6 +12,7 @@ typedef struct {
     Value first, next;
     Value last;              /* of a place: what it holds when the loop is left */
     const Expr *variable;    /* stands for it in the probe; NULL unless it is an integer or a pointer */
+    const Expr *probed;      /* `next` as the probe found it, over the variables */
     const Expr *closed;      /* its value in the iteration that the counter numbers */
     const Expr *clamped;     /* if `closed` overshoots once the loop is over: its value after `counter` iterations */
     bool has_no_closed_form; /* `closed` is data that stands in for it */
@@ -26,6 +27,10 @@ uint32_t varies_with_starts(const Extractor *ex, const CarriedList *all);
  * an EXPR_DATA. `goes_on` is the condition for another iteration, over the variables. */
 void solve_recurrences(Extractor *ex, const IrLoop *loop, CarriedList *carried, const Expr *counter,
                        const Expr *goes_on);
+
+/* After the pass that emits nodes, which knows more than a probe, as where a pointer leads and that a byte wraps: takes
+ * for granted, as an assumption, that it hands on what the probe did. `pass` is that pass's value of `counter`. */
+void check_recurrences(Extractor *ex, const CarriedList *carried, const Expr *counter, const Expr *pass);
 
 /* `e` with the closed forms found so far in place of their variables. */
 const Expr *with_closed_forms(Extractor *ex, const CarriedList *carried, const Expr *e);

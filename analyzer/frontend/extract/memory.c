@@ -376,7 +376,7 @@ void memory_write(Extractor *ex, Object *object, const Expr *offset, const IrTyp
         input_register_option(ex, object, value.expr);
     value.was_zero |= value.is_literal && value.literal == 0;
     value.is_literal = false;
-    value.numerator = value.denominator = NULL;
+    value.numerator = value.denominator = value.rounds_when = NULL;
     MemoryCell cell = {.kind = CELL_VALUE, .offset = offset->value, .bytes = type->bytes, .type = type, .value = value};
     cell.previous.is_undefined = true;
     if (is_number && !ex->depth && value.expr && value.expr->kind == EXPR_CONSTANT && value.expr->value >= 0)

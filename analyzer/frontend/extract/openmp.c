@@ -42,6 +42,7 @@ struct Construct {
     const Expr *widest; /* the largest of the teams around */
     bool is_replicated; /* every thread of the team runs it */
     bool tells_threads_apart;
+    Map reads, uses; /* of a region, by (object, offset): what all its threads read; and not just to update it */
 };
 
 struct Team {
@@ -88,6 +89,10 @@ int openmp_region_line(const Extractor *ex) {
 }
 
 bool openmp_is_replicated(const Extractor *ex) { return ex->team && ex->team->open && ex->team->open->is_replicated; }
+
+bool openmp_has_threads_here(const Extractor *ex) {
+    return ex->team && ex->team->open && ex->team->open->widest != ex->one;
+}
 
 static TeamSharing sharing_of(const Extractor *ex, unsigned kind, const Expr *chunk) {
     TeamSharing sharing = {.wait = kind & CONSTRUCT_NOWAIT ? WAIT_NONE : WAIT_BARRIER,
@@ -151,6 +156,8 @@ static void copy(Extractor *ex, KnownCall *call) {
              (Original){call_argument(call, 2), is_copied_in, dropped, object ? object->version : 0, is_array});
     if (!construct->region || !kind || !bytes)
         return;
+    if (is_array && expr_is(kind, COPY_PRIVATE) && object->type && object->type->kind == SOURCE_RECORD)
+        memory_clobber(ex, object, CLOBBERED_INTEGERS, 0); /* each copy is constructed anew */
     if (is_array)
         map_put(&ex->scratch, &construct->region->owners, object, construct->region);
     int64_t small = expr_is(kind, COPY_REDUCED) ? SMALL_REDUCTION_BYTES : SMALL_COPY_BYTES;
@@ -248,14 +255,6 @@ static void share_blocks(Extractor *ex, const Construct *construct) {
             map_put(&ex->scratch, &construct->region->owners, *object, *object);
 }
 
-static bool is_local_of(const Frame *frame, const Array *array) {
-    VEC_EACH (instruction, frame->function->body->blocks.items[0]->instructions)
-        if (instruction->opcode == IR_ALLOCA && instruction->variable &&
-            loc_equal(instruction->variable->loc, array->loc))
-            return true;
-    return false;
-}
-
 /* What else a region declares or allocates, each thread has for itself. A function's fixed locals are all allocated at
  * its start, so only their lines tell. */
 static bool is_private(const Construct *construct, const Object *object) {
@@ -264,7 +263,40 @@ static bool is_private(const Construct *construct, const Object *object) {
     if (owner)
         return owner == construct->region;
     return object->born >= construct->began || (array->kind == ARRAY_LOCAL && array->loc.line >= construct->loc.line &&
-                                                is_local_of(construct->frame, array));
+                                                frame_declares(construct->frame, array));
+}
+
+/* The region whose threads all run this code and share `object`, or NULL. */
+static Construct *region_sharing(const Extractor *ex, const Object *object) {
+    Construct *construct = openmp_is_replicated(ex) ? ex->team->open : NULL;
+    while (construct && !(construct->kind & CONSTRUCT_REGION))
+        construct = construct->outer;
+    return construct && !is_private(construct, object) ? construct : NULL;
+}
+
+void openmp_note_read(Extractor *ex, const Object *object, const Expr *offset, bool only_updates) {
+    Construct *region = region_sharing(ex, object);
+    if (region)
+        map_put_pair(&ex->scratch, &region->reads, object, offset, region);
+    if (region && !only_updates)
+        map_put_pair(&ex->scratch, &region->uses, object, offset, region);
+}
+
+const Expr *openmp_store_holds(Extractor *ex, const Object *object, const Expr *offset, const Expr *value) {
+    Construct *region = offset->kind == EXPR_CONSTANT ? region_sharing(ex, object) : NULL;
+    if (!region)
+        return ex->reach;
+    if (map_get_pair(&region->uses, object, offset) || map_get_pair(&region->uses, object, NULL))
+        region->doubt =
+            arena_printf(ex->arena, "the threads read and change `%s` in turn; each is assumed to find its first value",
+                         place_name(ex, object, offset->value));
+    const Expr *thread = region->region->thread;
+    if (map_get_pair(&region->reads, object, offset) || map_get_pair(&region->reads, object, NULL) ||
+        expr_mentions(ex->known, thread) || (value && expr_mentions(value, thread)))
+        return NULL;
+    const Expr *by_others = expr_substitute(ex->pool, ex->reach, thread, expr_offset(ex->pool, thread, 1));
+    return by_others == ex->reach || by_others == ex->zero ? expr_substitute(ex->pool, ex->reach, thread, ex->zero)
+                                                           : NULL;
 }
 
 /* The note goes beside the construct's nodes, and into each of its loops. */
@@ -356,6 +388,19 @@ static void doubt_own_arrays(Extractor *ex, Construct *construct) {
             construct->doubt = "the same thread is assumed to run this each time, so that its own arrays stay in place";
 }
 
+/* What one thread stores in its own memory, the others do not have. */
+static void forget_own_stores(Extractor *ex, const Construct *construct) {
+    const Construct *region = construct->outer;
+    while (!(region->kind & CONSTRUCT_REGION))
+        region = region->outer;
+    for (size_t k = 0; k < construct->before.count; k++) {
+        Object *object = ex->objects.items[k];
+        if (object->contents.count && object->contents.cells != construct->before.items[k].cells &&
+            object->array->kind == ARRAY_LOCAL && is_private(region, object))
+            memory_clobber(ex, object, CLOBBERED_INTEGERS, 0);
+    }
+}
+
 static void end(Extractor *ex, KnownCall *call) {
     (void)call;
     Construct *construct = ex->team->open;
@@ -381,6 +426,9 @@ static void end(Extractor *ex, KnownCall *call) {
                       construct->outer->is_replicated;
     if (is_partial || (construct->is_replicated && construct->kind & (CONSTRUCT_EXCLUSIVE | CONSTRUCT_MERGES)))
         forget_results(ex, construct, NULL);
+    if (construct->kind & CONSTRUCT_ONCE && !(construct->kind & CONSTRUCT_LOOP) && construct->outer &&
+        construct->outer->is_replicated)
+        forget_own_stores(ex, construct);
     if (construct->region && construct->tells_threads_apart)
         forget_results(ex, construct, construct->region->thread);
     ex->team->open = construct->outer;

@@ -47,6 +47,22 @@ static Value with_ratio(Extractor *ex, Value value) {
     return value;
 }
 
+static const Expr *is_too_large(Extractor *ex, Value a) {
+    int64_t most = INT64_C(1) << ((a.is_single ? FLT_MANT_DIG : DBL_MANT_DIG) - a.is_rounded);
+    ExprDivision whole = expr_divide(ex->pool, a.numerator, a.denominator);
+    const Expr *e = whole.remainder == ex->zero && !a.is_rounded ? whole.quotient : a.numerator;
+    return expr_or(ex->pool, a.rounds_when ? a.rounds_when : ex->zero,
+                   expr_or(ex->pool, expr_less(ex->pool, expr_constant(ex->pool, most), e),
+                           expr_less(ex->pool, e, expr_constant(ex->pool, -most))));
+}
+
+/* `result` is made from `a`. If it may be the smaller, it does not show that `a` was too large. */
+static void pass_on_rounding(Extractor *ex, Value a, bool may_shrink, Value *result) {
+    const Expr *when = may_shrink && a.is_single ? is_too_large(ex, a) : a.rounds_when;
+    if (when)
+        result->rounds_when = expr_or(ex->pool, when, result->rounds_when ? result->rounds_when : ex->zero);
+}
+
 /* A quotient of exact numbers rounds, but never across a whole number, and neither does its sum with an exact one. Any
  * more arithmetic may, as 1 / (1.0 / 93) does. */
 static void follow_ratio(Extractor *ex, IrOpcode opcode, Value a, Value b, Value *result) {
@@ -66,17 +82,16 @@ static void follow_ratio(Extractor *ex, IrOpcode opcode, Value a, Value b, Value
                         : opcode == IR_FSUB ? expr_sub(ex->pool, left, right)
                                             : left;
     result->denominator = opcode == IR_FDIV ? right : expr_mul(ex->pool, a.denominator, b.denominator);
+    bool may_shrink =
+        opcode == IR_FSUB || opcode == IR_FDIV || (opcode == IR_FADD && !(left->nonnegative && right->nonnegative));
+    pass_on_rounding(ex, a, may_shrink, result);
+    pass_on_rounding(ex, b, may_shrink, result);
 }
 
 /* Where a ratio decides something: the real must have had the bits for it. */
 static void watch_exactness(Extractor *ex, Value a) {
-    int64_t most = INT64_C(1) << ((a.is_single ? FLT_MANT_DIG : DBL_MANT_DIG) - a.is_rounded);
-    ExprDivision whole = expr_divide(ex->pool, a.numerator, a.denominator);
-    const Expr *e = whole.remainder == ex->zero && !a.is_rounded ? whole.quotient : a.numerator;
     emit_assumption(
-        ex, ASSUMPTION_MODELLED,
-        expr_or(ex->pool, expr_less(ex->pool, expr_constant(ex->pool, most), e),
-                expr_less(ex->pool, e, expr_constant(ex->pool, -most))),
+        ex, ASSUMPTION_MODELLED, is_too_large(ex, a),
         "this number is too large for its floating-point type to hold exactly; its rounding is not modelled");
 }
 
@@ -91,6 +106,8 @@ void real_merge(Extractor *ex, const Expr *condition, Value yes, Value no, Value
     merged->denominator = yes.denominator;
     merged->is_rounded = yes.is_rounded || no.is_rounded;
     merged->is_single = yes.is_single || no.is_single;
+    pass_on_rounding(ex, yes, false, merged);
+    pass_on_rounding(ex, no, false, merged);
 }
 
 const Expr *real_sixteenths(Extractor *ex, Value value) {
@@ -226,6 +243,7 @@ Value real_convert(Extractor *ex, const IrType *from, const IrType *to, Value a)
         result.numerator = a.numerator ? a.numerator : a.expr;
         result.denominator = a.numerator ? a.denominator : ex->one;
         result.is_rounded = a.is_rounded;
+        result.rounds_when = a.rounds_when;
         result.is_single = a.is_single || to->precision == PRECISION_FP32;
     }
     return result;

@@ -3,6 +3,7 @@
  */
 #include "analyzer/frontend/extract/closed_form.h"
 
+#include "models/base/text.h"
 #include "models/expr/series.h"
 
 enum { LONGEST_PERIOD = 4, MOST_LISTED = 16 };
@@ -262,6 +263,7 @@ void solve_recurrences(Extractor *ex, const IrLoop *loop, CarriedList *carried, 
     Solver s = {ex, ex->pool, carried, counter};
     VEC_EACH (one, *carried)
         if (one->variable) {
+            one->probed = one->next.expr;
             one->next.expr = one->next.expr ? expr_assuming(s.pool, one->next.expr, goes_on) : expr_unknown(s.pool);
             simplify_flag(&s, one, goes_on);
         }
@@ -276,4 +278,40 @@ void solve_recurrences(Extractor *ex, const IrLoop *loop, CarriedList *carried, 
             one->clamped = at_first(&s, one->first.expr,
                                     expr_substitute(s.pool, after, counter, expr_offset(s.pool, counter, -1)));
         }
+}
+
+/* Objects lie far apart. */
+static const Expr *placed_apart(ExprPool *pool, const Expr *base, void *context) {
+    enum { OBJECT_BITS = 40 };
+    (void)context;
+    return expr_constant(pool, base->value << OBJECT_BITS);
+}
+
+/* A local of the loop's body, or a temporary, holds nothing from one iteration to the next. */
+static bool ends_with_iteration(const Extractor *ex, const Carried *carried) {
+    const Object *object = carried->object;
+    return object && object->array->kind == ARRAY_LOCAL &&
+           (!object->type || text_starts_with(object->array->name, "__") ||
+            (object->array->loc.line > ex->loc.line && frame_declares(ex->frame, object->array)));
+}
+
+void check_recurrences(Extractor *ex, const CarriedList *carried, const Expr *counter, const Expr *pass) {
+    enum { NARROW_BITS = 16 };
+    static const char message[] = "a value that this loop carries is taken to change as it does in its first iteration";
+    VEC_EACH (one, *carried) {
+        if (!one->probed || !one->next.expr || one->has_no_closed_form || depends_on_data(one->closed) ||
+            ends_with_iteration(ex, one))
+            continue;
+        const Expr *expected = expr_substitute(ex->pool, with_closed_forms(ex, carried, one->probed), counter, pass);
+        const Expr *gap = expr_sub(ex->pool, expr_assuming(ex->pool, one->next.expr, ex->reach),
+                                   expr_assuming(ex->pool, expected, ex->reach));
+        if (gap == ex->zero || depends_on_data(expected))
+            continue;
+        gap = expr_rewrite(ex->pool, cancel_bases(ex, gap), EXPR_KIND_BIT(EXPR_BASE), placed_apart, NULL);
+        if (one->type->bits <= NARROW_BITS)
+            gap = expr_floor_mod(ex->pool, gap, expr_constant(ex->pool, INT64_C(1) << one->type->bits));
+        emit_assumption(ex, ASSUMPTION_MODELLED,
+                        depends_on_data(gap) ? ex->one : expr_not(ex->pool, expr_equal(ex->pool, gap, ex->zero)),
+                        message);
+    }
 }

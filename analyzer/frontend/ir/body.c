@@ -124,11 +124,12 @@ static void read_details(Importer *in, LLVMValueRef instruction, IrInstruction *
     case IR_LOAD:
     case IR_STORE:
         out->is_volatile = LLVMGetVolatile(instruction);
+        out->only_updates = out->opcode == IR_LOAD && sharing_only_updates(instruction);
         out->non_temporal =
             LLVMGetMetadata(instruction, LLVMGetMDKindIDInContext(in->context, non_temporal, sizeof non_temporal - 1));
         break;
     case IR_COPY:
-        out->is_taken_in_turn = turns_is_marked(instruction);
+        out->differs_by_thread = sharing_is_marked(instruction);
         break;
     case IR_ALLOCA:
         out->bytes = import_type(in, LLVMGetAllocatedType(instruction))->bytes;

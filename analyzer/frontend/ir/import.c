@@ -78,7 +78,7 @@ static bool read_module(Importer *in, LLVMModuleRef module, Error *err) {
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function))
         prepare_function(in, function);
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function))
-        turns_mark_loads(in, function);
+        sharing_mark_variables(in, function);
     if (!promote_variables(module, err))
         return false;
     for (LLVMValueRef global = LLVMGetFirstGlobal(module); global; global = LLVMGetNextGlobal(global))

@@ -48,10 +48,12 @@ void import_address(Importer *in, LLVMValueRef address, IrInstruction *out);
 void variables_list_uses(Importer *in, LLVMValueRef function);
 void variables_give_to_loops(Importer *in, LLVMValueRef function, IrBody *body);
 
-/* turns.c: the first comes before SROA, for each function that may be called. */
+/* sharing.c: the first comes before SROA, for each function that may be called. */
 
-void turns_mark_loads(Importer *in, LLVMValueRef callee);
-bool turns_is_marked(LLVMValueRef instruction);
+void sharing_mark_variables(Importer *in, LLVMValueRef callee);
+bool sharing_is_marked(LLVMValueRef instruction);
+/* Whether all that becomes of a load is the next value of its own place, as in `count += 2`. */
+bool sharing_only_updates(LLVMValueRef load);
 
 /* kernels.c: the others are only for a unit that the first finds to be a GPU's. */
 

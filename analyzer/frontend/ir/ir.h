@@ -172,11 +172,12 @@ typedef struct {
 
     IrPredicate predicate;
     bool is_unsigned;
-    bool decides_exit;     /* a comparison that says whether its loop goes on */
-    bool is_in_loop;       /* of its own function */
-    bool is_safeguard;     /* a comparison that only decides whether to fail, or to free */
-    bool is_modular;       /* arithmetic that wraps by definition, as unsigned does */
-    bool is_taken_in_turn; /* a copy of what threads update one after another */
+    bool decides_exit;      /* a comparison that says whether its loop goes on */
+    bool is_in_loop;        /* of its own function */
+    bool is_safeguard;      /* a comparison that only decides whether to fail, or to free */
+    bool is_modular;        /* arithmetic that wraps by definition, as unsigned does */
+    bool differs_by_thread; /* a copy that holds only where one thread runs the code; see sharing.c */
+    bool only_updates;      /* a load that goes nowhere but into the next value of its place */
     bool is_volatile, non_temporal;
     int alignment;          /* on a GPU: of a load or store, or the least of a call's pointers; 0 if not known */
     OpClass update;         /* on a GPU: what an IR_UPDATE does */

@@ -1,11 +1,9 @@
 // Integers and pointers that are overwritten in a way that is easy to miss. The figures follow from the code.
-#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #define SCALE(count) for (int i = 0; i < (count); i++) x[i] *= 2
 #define REPEAT(count) for (int k = 0; k < (count); k++)
-typedef struct { int a, b; } Pair;
 typedef struct { int dim[2], a, b; } ArrayFirst;
 
 // want: --function stored_twice --set n=3000,m=2 --target toy.yaml => certainty != derived or flops == 3000
@@ -96,55 +94,26 @@ void printed_length(int n, float *x) {
     SCALE(c);
 }
 
-// want: --function private_struct --set n=3000,m=2 --target toy.yaml -- -fopenmp => certainty == derived and flops == 100
-void private_struct(int n, int m, float *x) {
-    Pair s = {100, 100};
-#pragma omp parallel for private(s)
-    REPEAT(m) s.a = n;
-    SCALE(s.a);
+// want: --function read_through_moving --set n=3000,m=2 --target toy.yaml => certainty != derived or flops == 3000
+void read_through_moving(int n, int m, float *x) {
+    int a = 5, b = n, *p = &a, last = 0;
+    REPEAT(m) last = *p, p = &b;
+    SCALE(last);
 }
 
-// want: --function private_pointer --set n=3000,m=2 --target toy.yaml -- -fopenmp => certainty == derived and footprint_bytes < 12200
-void private_pointer(int n, int m, float *x) {
-    float *p = x;
-#pragma omp parallel for private(p)
-    REPEAT(m) p = x + n, p[k] = 0;
-    REPEAT(n) p[k] += x[k];
+// want: --function byte_counts_wraps --set n=3000 --target toy.yaml => certainty != derived or flops == 1105
+// want: --function byte_counts_wraps --set n=200 --target toy.yaml => certainty == derived and flops == 5
+void byte_counts_wraps(int n, float *x) {
+    unsigned char low = 0;
+    int high = 0;
+    REPEAT(n) high += ++low == 0;
+    SCALE(100 * high + 5);
 }
 
-// want: --function ticket --set n=3000 --target toy.yaml -- -fopenmp => certainty != derived or footprint_bytes > 47000
-void ticket(int n, float *x) {
-    int next = 0;
-#pragma omp parallel num_threads(4)
-    {
-        int mine;
-#pragma omp atomic capture
-        mine = next++;
-        REPEAT(n) x[mine * n + k] *= 2;
-    }
-}
-
-// want: --function shared_cursor --set n=3000 --target toy.yaml -- -fopenmp => certainty != derived or footprint_bytes > 47000
-void shared_cursor(int n, float *x, omp_lock_t *lock) {
-#pragma omp parallel num_threads(4)
-    {
-        omp_set_lock(lock);
-        float *mine = x;
-        x += n;
-        omp_unset_lock(lock);
-        REPEAT(n) mine[k] *= 2;
-    }
-}
-
-// want: --function counted_in_turn --set n=3000 --target toy.yaml -- -fopenmp => certainty == derived and flops == 3000
-int counted_in_turn(int n, float *x) {
-    int total = 0;
-#pragma omp parallel num_threads(4)
-    {
-#pragma omp for
-        SCALE(n);
-#pragma omp critical
-        total += 2;
-    }
-    return total;
+// want: --function rounded_on_the_way --set n=3000 --target toy.yaml => certainty != derived or flops == 402
+// want: --function rounded_on_the_way --set n=300 --target toy.yaml => certainty == derived and flops == 502
+void rounded_on_the_way(int n, float *x) {
+    float start = n * 10000, end = start + 5;
+    int count = (int)(end - start) * 100;
+    SCALE(count);
 }

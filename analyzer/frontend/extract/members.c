@@ -1,51 +1,11 @@
-/* targets.c: where a write goes. A probe takes a carried pointer to stay in the object that it started in. If a pass
- * that knows the pointer sees it write elsewhere, the loops are probed again, and the write then reaches both. */
+/* members.c: whether a store at a changing offset stays in the arrays of a structure. */
 #include "analyzer/frontend/extract/extractor.h"
 
 #include "models/base/integer.h"
 
-/* Of one instruction, on one path of calls. */
-typedef struct {
-    VEC(Object *) guessed, written;
-} WriteTargets;
-
 typedef struct {
     int64_t start, end;
 } MemberStretch;
-
-static bool is_among(Object *const *objects, size_t count, const Object *object) {
-    for (size_t k = 0; k < count; k++)
-        if (objects[k] == object)
-            return true;
-    return false;
-}
-
-size_t written_cases(Extractor *ex, const Expr *address, AddressCase cases[MAX_ADDRESS_CASES]) {
-    size_t count = address_cases(ex, address, cases), own = count;
-    WriteTargets *targets = map_get_pair(&ex->write_targets, ex->frame, ex->instruction);
-    const Expr *guess = NULL;
-    for (size_t k = 0; ex->probes && k < own && !object_of(ex, address); k++) {
-        if (cases[k].offset->kind == EXPR_CONSTANT)
-            continue;
-        guess = cases[k].offset;
-        if (!targets) {
-            targets = ARENA_NEW(&ex->scratch, WriteTargets);
-            map_put_pair(&ex->scratch, &ex->write_targets, ex->frame, ex->instruction, targets);
-        }
-        if (!is_among(targets->guessed.items, targets->guessed.count, cases[k].object))
-            VEC_PUSH(&ex->scratch, targets->guessed, cases[k].object);
-    }
-    for (size_t k = 0; targets && !ex->probes && k < own; k++) {
-        if (is_among(targets->written.items, targets->written.count, cases[k].object))
-            continue;
-        VEC_PUSH(&ex->scratch, targets->written, cases[k].object);
-        ex->revisions += targets->guessed.count > 1 || targets->guessed.items[0] != cases[k].object;
-    }
-    for (size_t k = 0; guess && k < targets->written.count && count < MAX_ADDRESS_CASES; k++)
-        if (own > 1 || targets->written.items[k] != cases[0].object)
-            cases[count++] = (AddressCase){ex->one, targets->written.items[k], guess};
-    return count;
-}
 
 /* Narrows `stretch`, which lies around `at`, to leave out each member that is in no array. */
 static void avoid_members(const SourceType *type, int64_t start, int64_t at, MemberStretch *stretch) {

@@ -1,0 +1,202 @@
+/* sharing.c: SROA gives a variable the values that one thread would. Where OpenMP's threads share it, or have copies
+ * that differ, this edits the code first: the variable stays in memory, or gets a value that is marked as unknown.
+ * markers.h lists the calls that stand for the constructs. */
+#include "analyzer/frontend/ir/importer.h"
+
+#include "analyzer/frontend/source/pragmas.h"
+
+#include <string.h>
+
+enum { ARGUMENT_COLLAPSE = 3, ARGUMENT_VALUE = 2, ARGUMENT_PLACE = 3 };
+
+typedef VEC(LLVMValueRef) ValueList;
+
+/* What lies between the markers of one construct. */
+typedef struct {
+    Importer *in;
+    LLVMBuilderRef builder;
+    LLVMValueRef begin, end;
+    Map visited;
+    ValueList copies;         /* the calls that list a variable */
+    ValueList inner;          /* the calls that begin other constructs */
+    ValueList stored, by_all; /* the locals whose integers or pointers it sets; those outside any `for` or `single` */
+} MarkedCode;
+
+static bool calls(LLVMValueRef instruction, const char *marker) {
+    return LLVMIsACallInst(instruction) && strstr(llvm_name(LLVMGetCalledValue(instruction)), marker);
+}
+
+static unsigned constant_argument(LLVMValueRef call, unsigned index) {
+    LLVMValueRef argument = LLVMGetOperand(call, index);
+    return LLVMIsAConstantInt(argument) ? (unsigned)LLVMConstIntGetZExtValue(argument) : 0;
+}
+
+static bool is_word(LLVMTypeRef type) {
+    return LLVMGetTypeKind(type) == LLVMIntegerTypeKind || LLVMGetTypeKind(type) == LLVMPointerTypeKind;
+}
+
+static void add_once(MarkedCode *code, ValueList *list, LLVMValueRef value) {
+    VEC_EACH (known, *list)
+        if (*known == value)
+            return;
+    VEC_PUSH(&code->in->scratch, *list, value);
+}
+
+static LLVMValueRef local_set_by(LLVMValueRef instruction) {
+    LLVMValueRef address = NULL;
+    if (LLVMIsAStoreInst(instruction) && is_word(LLVMTypeOf(LLVMGetOperand(instruction, 0))))
+        address = LLVMGetOperand(instruction, 1);
+    else if (LLVMIsAMemIntrinsic(instruction))
+        address = LLVMGetOperand(instruction, 0);
+    while (LLVMIsAGetElementPtrInst(address))
+        address = LLVMGetOperand(address, 0);
+    return LLVMIsAAllocaInst(address);
+}
+
+/* `open` constructs have begun since this one, and `once` of those are not run by every thread. */
+static void walk(MarkedCode *code, LLVMValueRef at, int open, int once) {
+    LLVMValueRef last = LLVMGetBasicBlockTerminator(LLVMGetInstructionParent(at));
+    for (; at != last; at = LLVMGetNextInstruction(at)) {
+        int step = calls(at, "rafter_omp_begin") - calls(at, "rafter_omp_end");
+        open += step;
+        if (open < 0) {
+            code->end = at;
+            return;
+        }
+        once += step && constant_argument(at, 0) & CONSTRUCT_ONCE ? step : 0;
+        if (step > 0)
+            add_once(code, &code->inner, at);
+        if (!open && calls(at, "rafter_omp_copy"))
+            add_once(code, &code->copies, at);
+        if (local_set_by(at))
+            add_once(code, &code->stored, local_set_by(at));
+        if (local_set_by(at) && !once)
+            add_once(code, &code->by_all, local_set_by(at));
+    }
+    for (unsigned k = 0; k < LLVMGetNumSuccessors(last); k++) {
+        LLVMBasicBlockRef next = LLVMGetSuccessor(last, k);
+        if (!map_get(&code->visited, next)) {
+            map_put(&code->in->scratch, &code->visited, next, next);
+            walk(code, LLVMGetFirstInstruction(next), open, once);
+        }
+    }
+}
+
+/* The address of the integer or pointer that a call of rafter_omp_copy lists, or NULL. */
+static LLVMValueRef listed_word(LLVMValueRef copy) {
+    LLVMValueRef value = LLVMGetOperand(copy, ARGUMENT_VALUE);
+    while (LLVMIsACastInst(value))
+        value = LLVMGetOperand(value, 0);
+    return LLVMIsALoadInst(value) ? LLVMGetOperand(value, 0) : NULL;
+}
+
+static bool is_listed(const MarkedCode *code, LLVMValueRef local) {
+    VEC_EACH (copy, code->copies)
+        if (listed_word(*copy) == local)
+            return true;
+    return false;
+}
+
+/* Whether it is declared outside the construct, which does not list it. */
+static bool comes_from_outside(const MarkedCode *code, LLVMValueRef local) {
+    const IrVariable *variable = debug_variable_of(code->in, local);
+    return variable && variable->loc.line < debug_instruction_loc(code->in, code->begin).line &&
+           !is_listed(code, local);
+}
+
+static bool stays_in_memory(LLVMValueRef address) {
+    for (LLVMUseRef use = LLVMIsAAllocaInst(address) ? LLVMGetFirstUse(address) : NULL; use;
+         use = LLVMGetNextUse(use)) {
+        LLVMValueRef user = LLVMGetUser(use);
+        bool is_set = LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) != address;
+        if (!is_set && !LLVMIsALoadInst(user) && !LLVMIsAIntrinsicInst(user))
+            return true;
+    }
+    return !LLVMIsAAllocaInst(address);
+}
+
+/* SROA leaves a local alone whose address becomes a number. */
+static LLVMValueRef take_address(const MarkedCode *code, LLVMValueRef address, LLVMValueRef before, LLVMTypeRef type) {
+    LLVMPositionBuilderBefore(code->builder, before);
+    return LLVMBuildPtrToInt(code->builder, address, type, "");
+}
+
+/* With `keeps`, the value holds where only one thread runs the code. */
+static void make_unknown(const MarkedCode *code, LLVMValueRef local, LLVMValueRef after, bool keeps) {
+    LLVMTypeRef type = LLVMGetAllocatedType(local);
+    if (!is_word(type)) {
+        take_address(code, local, after, LLVMInt64TypeInContext(code->in->context));
+        return;
+    }
+    LLVMPositionBuilderBefore(code->builder, LLVMGetNextInstruction(after));
+    LLVMValueRef value = keeps ? LLVMBuildLoad2(code->builder, type, local, "") : LLVMGetUndef(type);
+    LLVMBuildStore(code->builder, LLVMBuildFreeze(code->builder, value, ""), local);
+}
+
+static void mark_copies(const MarkedCode *code, unsigned kind) {
+    VEC_EACH (copy, code->copies) {
+        LLVMValueRef word = listed_word(*copy);
+        LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(*copy, ARGUMENT_PLACE));
+        if (word && stays_in_memory(word))
+            LLVMSetOperand(*copy, ARGUMENT_PLACE, take_address(code, word, *copy, type));
+        if (LLVMIsAAllocaInst(word) && constant_argument(*copy, 0) == COPY_REDUCED && !(kind & CONSTRUCT_ONCE))
+            make_unknown(code, word, *copy, true);
+    }
+}
+
+/* `region` is the innermost around it in its function, or NULL. */
+static void mark_variables(const MarkedCode *code, const MarkedCode *region) {
+    unsigned kind = constant_argument(code->begin, 0), counters = constant_argument(code->begin, ARGUMENT_COLLAPSE);
+    mark_copies(code, kind);
+    for (size_t k = 0; code->end && kind & CONSTRUCT_ONCE && k < code->stored.count; k++) {
+        LLVMValueRef local = code->stored.items[k];
+        bool is_shared = region && comes_from_outside(region, local);
+        if (comes_from_outside(code, local) && (kind & CONSTRUCT_LOOP ? k < counters : !is_shared))
+            make_unknown(code, local, code->end, !(kind & CONSTRUCT_LOOP));
+    }
+    VEC_EACH (local, code->by_all)
+        if (kind & CONSTRUCT_REGION && !(kind & CONSTRUCT_ONCE) && comes_from_outside(code, *local))
+            take_address(code, *local, code->begin, LLVMInt64TypeInContext(code->in->context));
+}
+
+void sharing_mark_variables(Importer *in, LLVMValueRef callee) {
+    LLVMUseRef use = strstr(llvm_name(callee), "rafter_omp_begin") ? LLVMGetFirstUse(callee) : NULL;
+    if (!use)
+        return;
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(in->context);
+    VEC(MarkedCode *) constructs = {0};
+    Map regions = {0};
+    for (; use; use = LLVMGetNextUse(use)) {
+        if (!LLVMIsACallInst(LLVMGetUser(use)))
+            continue;
+        MarkedCode *code = ARENA_NEW(&in->scratch, MarkedCode);
+        *code = (MarkedCode){.in = in, .builder = builder, .begin = LLVMGetUser(use)};
+        walk(code, LLVMGetNextInstruction(code->begin), 0, 0);
+        VEC_PUSH(&in->scratch, constructs, code);
+        for (size_t k = 0; constant_argument(code->begin, 0) & CONSTRUCT_REGION && k < code->inner.count; k++) {
+            const MarkedCode *known = map_get(&regions, code->inner.items[k]);
+            if (!known || known->inner.count > code->inner.count)
+                map_put(&in->scratch, &regions, code->inner.items[k], code);
+        }
+    }
+    VEC_EACH (code, constructs)
+        mark_variables(*code, map_get(&regions, (*code)->begin));
+    LLVMDisposeBuilder(builder);
+}
+
+/* Clang makes no `freeze` of its own in unoptimised code, other than of a vector. */
+bool sharing_is_marked(LLVMValueRef instruction) {
+    return LLVMIsAFreezeInst(instruction) && is_word(LLVMTypeOf(instruction));
+}
+
+bool sharing_only_updates(LLVMValueRef load) {
+    for (LLVMValueRef value = load; is_word(LLVMTypeOf(value));) {
+        LLVMUseRef use = LLVMGetFirstUse(value);
+        value = use && !LLVMGetNextUse(use) ? LLVMGetUser(use) : NULL;
+        if (LLVMIsAStoreInst(value))
+            return LLVMGetOperand(value, 1) == LLVMGetOperand(load, 0);
+        if (!LLVMIsABinaryOperator(value) && !LLVMIsACastInst(value))
+            break;
+    }
+    return false;
+}

@@ -1,0 +1,146 @@
+// What threads share, and what each has a copy of. The figures are those of runs on four threads.
+#include <omp.h>
+
+#define SCALE(count) for (int i = 0; i < (count); i++) x[i] *= 2
+#define SCALE_OWN(count) for (int i = 0; i < (count); i++) x[8192 * omp_get_thread_num() + i] *= 2
+#define REPEAT(count) for (int k = 0; k < (count); k++)
+typedef struct { int a, b; } Pair;
+
+// want: --function private_struct --set n=3000,m=2 --target toy.yaml -- -fopenmp => certainty == derived and flops == 100
+void private_struct(int n, int m, float *x) {
+    Pair s = {100, 100};
+#pragma omp parallel for private(s)
+    REPEAT(m) s.a = n;
+    SCALE(s.a);
+}
+
+// want: --function private_pointer --set n=3000,m=2 --target toy.yaml -- -fopenmp => certainty == derived and footprint_bytes < 12200
+void private_pointer(int n, int m, float *x) {
+    float *p = x;
+#pragma omp parallel for private(p)
+    REPEAT(m) p = x + n, p[k] = 0;
+    REPEAT(n) p[k] += x[k];
+}
+
+// want: --function ticket --set n=3000 --target toy.yaml -- -fopenmp => certainty != derived or footprint_bytes > 47000
+void ticket(int n, float *x) {
+    int next = 0;
+#pragma omp parallel num_threads(4)
+    {
+        int mine;
+#pragma omp atomic capture
+        mine = next++;
+        REPEAT(n) x[mine * n + k] *= 2;
+    }
+}
+
+// want: --function shared_cursor --set n=3000 --target toy.yaml -- -fopenmp => certainty != derived or footprint_bytes > 47000
+void shared_cursor(int n, float *x, omp_lock_t *lock) {
+#pragma omp parallel num_threads(4)
+    {
+        omp_set_lock(lock);
+        float *mine = x;
+        x += n;
+        omp_unset_lock(lock);
+        REPEAT(n) mine[k] *= 2;
+    }
+}
+
+// want: --function counted_in_turn --set n=3000 --target toy.yaml -- -fopenmp => certainty == derived and flops == 3000
+int counted_in_turn(int n, float *x) {
+    int total = 0;
+#pragma omp parallel num_threads(4)
+    {
+#pragma omp for
+        SCALE(n);
+#pragma omp critical
+        total += 2;
+    }
+    return total;
+}
+
+static int next(int *count) { return ++*count; }
+// want: --function taken_in_helper --set n=3000 --target toy.yaml -- -fopenmp => certainty != derived or flops == 30000
+void taken_in_helper(int n, float *x) {
+    int count = 0;
+#pragma omp parallel num_threads(4)
+    {
+#pragma omp critical
+        { int id = next(&count); SCALE(id * n); }
+    }
+}
+
+omp_lock_t guard;
+static void enter(void) { omp_set_lock(&guard); }
+// want: --function locked_in_helper --set n=3000 --target toy.yaml -- -fopenmp => certainty != derived or flops == 12000
+void locked_in_helper(int n, float *x) {
+    int count = 0;
+#pragma omp parallel num_threads(4)
+    {
+        enter();
+        count += n;
+        omp_unset_lock(&guard);
+    }
+    SCALE(count);
+}
+
+// want: --function set_by_first --set n=3000 --target toy.yaml -- -fopenmp => certainty == derived and flops == 3000
+void set_by_first(int n, float *x) {
+    int threads = 1;
+#pragma omp parallel num_threads(4)
+    {
+        if (omp_get_thread_num() == 0) threads = omp_get_num_threads();
+#pragma omp barrier
+        SCALE_OWN(n / threads);
+    }
+}
+
+// want: --function own_set_by_one --set n=3000 --target toy.yaml -- -fopenmp => certainty != derived or flops == 3015
+void own_set_by_one(int n, float *x) {
+#pragma omp parallel num_threads(4)
+    {
+        int own = 5;
+#pragma omp master
+        own = n;
+        SCALE_OWN(own);
+    }
+}
+
+// want: --function reduction_starts_at_zero --set n=3000 --target toy.yaml -- -fopenmp => certainty != derived or flops == 400
+void reduction_starts_at_zero(int n, float *x) {
+    int count = n;
+#pragma omp parallel num_threads(4) reduction(+ : count)
+    {
+        count += 100;
+        SCALE_OWN(count);
+    }
+}
+
+static void split(int n, int *first, int *end) { *first = omp_get_thread_num() * (n / 4), *end = *first + n / 4; }
+// want: --function private_through_helper --set n=3000 --target toy.yaml -- -fopenmp => certainty == derived and flops == 3000
+void private_through_helper(int n, float *x) {
+    int first, end;
+#pragma omp parallel num_threads(4) private(first, end)
+    {
+        split(n, &first, &end);
+        for (int i = first; i < end; i++) x[i] *= 2;
+    }
+}
+
+static _Thread_local int each = 5;
+// want: --function thread_local_count --set n=3000 --target toy.yaml -- -fopenmp => certainty != derived or flops == 3015
+void thread_local_count(int n, float *x) {
+    each = n;
+#pragma omp parallel num_threads(4)
+    {
+        SCALE_OWN(each);
+    }
+}
+
+// want: --function counter_is_private --set n=3000 --target toy.yaml -- -fopenmp => certainty != derived or flops == 3005
+void counter_is_private(int n, float *x) {
+    int j = 5;
+#pragma omp parallel for
+    for (j = 0; j < n; j++) x[j] *= 2;
+    SCALE(j);
+}
