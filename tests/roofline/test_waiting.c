@@ -53,6 +53,17 @@ SCRATCH_TEST(threads_that_store_to_one_line_pass_it_on) {
     assert_advice(scratch, "one_line", "n=1e8", "false-sharing", "local variable");
 }
 
+/* The two are the same but for where `e` may start. */
+SCRATCH_TEST(chunks_of_whole_lines_share_their_borders_in_memory_from_outside) {
+    scratch_write(scratch, "f.c",
+                  "#define SUMS _Pragma(\"omp parallel for schedule(dynamic, 8)\") \\\n"
+                  "    for (int i = 0; i < 4096; i++) for (int j = 0; j < n; j++) e[i] += x[j];\n"
+                  "_Alignas(64) double e[4096];\n"
+                  "void aligned(int n, const double *x) { SUMS }\n"
+                  "void from_outside(int n, const double *x, double *e) { SUMS }\n");
+    assert_true(slowdown(scratch, "f.c", "from_outside", "aligned", "n=1000") > 1.1);
+}
+
 SCRATCH_TEST(a_sum_in_memory_under_an_unknown_branch_is_timed_as_always_taken) {
     assert_near(seconds(scratch, THREADS, "own_lines", "n=1e7") /
                     seconds(scratch, THREADS, "own_lines", "n=1e7 --taken 54=1"),
@@ -108,6 +119,7 @@ int main(void) {
         scratch_unit_test(each_fork_takes_time),
         scratch_unit_test(the_busiest_thread_sets_the_time),
         scratch_unit_test(threads_that_store_to_one_line_pass_it_on),
+        scratch_unit_test(chunks_of_whole_lines_share_their_borders_in_memory_from_outside),
         scratch_unit_test(a_sum_in_memory_under_an_unknown_branch_is_timed_as_always_taken),
         scratch_unit_test(a_branch_that_is_always_taken_stays_a_branch),
         scratch_unit_test(divides_take_their_time_and_squares_do_not),

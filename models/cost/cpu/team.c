@@ -132,28 +132,40 @@ static double transfers_for(const Study *study, const Scope *team, const Site *s
     return (is_moving || may_be_read(study, store) ? store->runs : store->scope->runs) / stores_per_transfer;
 }
 
-/* The threads that store to one line at the same time: those whose chunks lie side by side in it. */
+/* The threads that store to one line at the same time: those whose chunks lie side by side in it; 0 if none do. */
 static double line_sharers(const Study *study, const Scope *team, const Site *store) {
     double stride = fabs(store->stride_bytes[team->depth]);
     bool is_in_blocks = team->node->loop.sharing.schedule == SHARED_IN_BLOCKS;
     double chunk = is_in_blocks ? scope_trips(team) / team->threads : balance_chunk(study, team);
     if (store->node->access.is_private || store->gathers || !(stride > 0) || threads_collapsed(team) ||
         team->node->loop.sharing.schedule == SHARED_SHRINKING)
-        return 1;
+        return 0;
     for (const Scope *scope = store->scope; scope != team; scope = scope->parent)
         if (scope->bounded_by & scope_bit(team) && store->moves & scope_bit(scope))
-            return 1;
+            return 0;
     return fmin(line_bytes(study) / (stride * chunk), team->threads);
+}
+
+/* Memory from `malloc` starts within a line, so neighbouring chunks share the line at their border even if they are
+ * whole lines long. That counts where each place is stored to again and again; `chunks` of them make a line. */
+static double share_at_borders(const Scope *team, const Site *store, double chunks) {
+    ArrayKind kind = store->node->access.array->kind;
+    bool is_repeated = store->scope != team && !(store->moves >> (team->depth + 1));
+    bool are_neighbours = team->node->loop.sharing.schedule != SHARED_IN_BLOCKS;
+    return is_repeated && are_neighbours && kind != ARRAY_GLOBAL && kind != ARRAY_LOCAL ? fmin(chunks, 1) / 2 : 0;
 }
 
 /* The lines are passed on side by side, each among its own sharers. */
 static Bottleneck falsely_sharing(const Study *study, const Scope *team) {
     Bottleneck found = {0};
     SITES_EACH (site, study->outline, team) {
-        double sharers = site_is_store(site) && site->runs > 0 ? line_sharers(study, team, site) : 1;
-        if (!(sharers >= 2))
-            continue;
-        double seconds = transfers_for(study, team, site) * transfer_seconds(study) * sharers / team->threads;
+        double chunks = site_is_store(site) && site->runs > 0 ? line_sharers(study, team, site) : 0;
+        double sharers = fmax(chunks, 2), share = chunks >= 2  ? 1
+                                                  : chunks > 0 ? share_at_borders(team, site, chunks)
+                                                               : 0;
+        double seconds =
+            share > 0 ? share * transfers_for(study, team, site) * transfer_seconds(study) * sharers / team->threads
+                      : 0;
         if (seconds > found.seconds)
             found = (Bottleneck){seconds,
                                  arena_printf(study->arena,
