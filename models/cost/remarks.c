@@ -113,6 +113,11 @@ static bool streams_through(const Study *study, const Scope *tile) {
     return true;
 }
 
+/* Whether it only copies or fills, beside the nest's work. */
+static bool only_moves(const Study *study, const Scope *tile) {
+    return cost_work(study_cost(study, tile)) == 0 && cost_work(study_cost(study, study->outline->scopes.items[0])) > 0;
+}
+
 /* A tile is one run of the outermost loop that walks a window and has no more tile loops in it. It has to fit the
  * largest scratchpad, unless the best schedule can stream it through. */
 static void remark_on_tiles(const Study *study, const Scope *scope, const Level *pad, double capacity) {
@@ -123,7 +128,7 @@ static void remark_on_tiles(const Study *study, const Scope *scope, const Level 
     }
     double bytes = study_cost(study, scope)->traffic.footprint_bytes;
     bool is_best = options_policy(study->options, study->machine.target) == POLICY_BEST && scope->tuned;
-    if (bytes > capacity && !(is_best && streams_through(study, scope)))
+    if (bytes > capacity && !(is_best && (streams_through(study, scope) || only_moves(study, scope))))
         remark_as(NOTE_DOES_NOT_FIT, study, scope,
                   arena_printf(study->arena, "a tile takes %s and does not fit in the %s of scratchpad in %s",
                                quantity_bytes(bytes).text, quantity_bytes(capacity).text, pad->name),
