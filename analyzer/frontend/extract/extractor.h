@@ -18,7 +18,7 @@ struct Value {
     const Value *fields;       /* of an aggregate, if they are known */
     const Expr *out_of_bounds; /* of a pointer: the condition that a subscript on the way broke its dimension */
     const Expr *numerator, *denominator; /* of a real that is a ratio of integers, as in ceil((double)n / tile) */
-    const Expr *rounds_when; /* of a ratio: the condition that a `float` on the way to it was too large to be exact */
+    const Expr *rounds_when; /* of a ratio: the condition that a real on the way to it was too large to be exact */
     double literal;
     uint32_t varies;   /* bit k: it changes with the open loop at depth k, beyond what `expr` shows */
     uint8_t data_bits; /* of integer data, before it was widened */

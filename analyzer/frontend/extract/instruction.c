@@ -112,6 +112,8 @@ static Value compute(Extractor *ex, const IrInstruction *instruction, const Valu
     case IR_CONVERT:
         return real_convert(ex, instruction->operands[0].type, type, in[0]);
     case IR_COPY:
+        if (instruction->differs_by_thread && type->kind == IR_FLOAT)
+            return opaque_value(ex, in[0], type);
         if (instruction->differs_by_thread && (in[0].is_undefined || openmp_is_replicated(ex)))
             return opaque_value(
                 ex, (Value){.source = in[0].source, .varies = all_open_loops(ex), .data_bits = in[0].data_bits}, type);

@@ -67,6 +67,14 @@ static bool clobbers(Extractor *ex, const Object *object, unsigned clobbered, in
            (clobbered & CLOBBERED_ARRAYS && object_place(ex, object, offset).in_array);
 }
 
+/* Whether an integer that is read there has the bits of a real which a loop may have stored. */
+static bool holds_stored_real(Extractor *ex, const Object *object, const Expr *offset) {
+    if (!(object->contents.clobbered & CLOBBERED_REALS))
+        return false;
+    const SourceType *declared = object_place(ex, object, expr_constant_term(offset)).type;
+    return !object->type || (declared && declared->is_real);
+}
+
 static bool touches_array(Extractor *ex, const Object *object, int64_t offset, int64_t bytes) {
     return object_place(ex, object, offset).in_array || object_place(ex, object, offset + bytes - 1).in_array;
 }
@@ -169,6 +177,7 @@ static Value read_unwritten(Extractor *ex, Object *object, const PointerStore *p
     if (object->global && text_starts_with(object->global->symbol, "_ZGV")) /* the guard of a static's initialiser */
         return (Value){.expr = ex->zero};
     bool is_clobbered = clobbers(ex, object, clobbered & ~CLOBBERED_BY_CALL, expr_constant_term(offset), type);
+    is_clobbered |= type->kind == IR_INTEGER && holds_stored_real(ex, object, offset);
     if (is_clobbered || !is_fixed(offset) || (type->kind == IR_POINTER && pointers && offset->kind != EXPR_CONSTANT))
         return type->kind == IR_POINTER ? (Value){.expr = pointers_load(ex, object, pointers, offset, type)}
                                         : unknown_content(ex, object, offset, type, NULL);
@@ -199,6 +208,8 @@ static Value read_cell(Extractor *ex, Object *object, const MemoryCell *cell, co
         if (is_double_word(type) && cell->bytes == half_word.bytes)
             return read_halves(ex, object, offset);
     } else if (covers && cell->kind != CELL_UNKNOWN && facts_imply(ex, cell->when)) {
+        if (type->kind == IR_INTEGER && holds_stored_real(ex, object, offset))
+            return unknown_content(ex, object, offset, type, NULL);
         if (cell->kind == CELL_ZEROS)
             return (Value){.expr = ir_is_scalar_integer(type) ? ex->zero : NULL};
         Object *from = object_of(ex, cell->value.expr);
@@ -451,6 +462,7 @@ void memory_copy(Extractor *ex, Object *to, int64_t to_offset, Object *from, con
         }
         int64_t first = int_max(cell.offset, start), end = int_min(cell.offset + cell.bytes, start + bytes);
         bool holds = cell.kind != CELL_VALUE && facts_imply(ex, cell.when) &&
+                     (from->type == to->type || !holds_stored_real(ex, from, from_offset)) &&
                      (!cell.arrays_are_stale || (from->type == to->type && start == to_offset));
         MemoryCell part = {.kind = holds ? cell.kind : CELL_UNKNOWN,
                            .arrays_are_stale = cell.arrays_are_stale,

@@ -168,6 +168,12 @@ static void copy(Extractor *ex, KnownCall *call) {
 
 /* Ending a construct */
 
+static void forget_contents(Extractor *ex, Object *object) {
+    memory_clobber(ex, object, CLOBBERED_INTEGERS, 0);
+    if (object->contents.pointers)
+        pointers_forget(ex, object, 0, 1, 0);
+}
+
 static const char changed_copy[] = "a `firstprivate` variable changes here; it is taken to change as on one thread";
 
 /* What the threads stored in their copies of arrays and structures is gone. */
@@ -181,7 +187,7 @@ static void drop_copies(Extractor *ex, Construct *construct) {
         if (before->is_whole && object->array->index < construct->before.count)
             object->contents = construct->before.items[object->array->index];
         else
-            memory_clobber(ex, object, CLOBBERED_INTEGERS, 0);
+            forget_contents(ex, object);
     }
 }
 
@@ -353,8 +359,8 @@ static void replicate(Extractor *ex, Construct *construct) {
     }
 }
 
-/* The integers that one thread has computed since the construct began are not those that the team leaves behind: all
- * of them if `thread` is NULL, else those that depend on it. */
+/* The integers and pointers that one thread has computed since the construct began are not those that the team leaves
+ * behind: all of them if `thread` is NULL, else those that depend on it. */
 static void forget_results(Extractor *ex, const Construct *construct, const Expr *thread) {
     const IrBody *body = ex->frame->function->body;
     const IrInstruction *end = ex->instruction;
@@ -363,7 +369,8 @@ static void forget_results(Extractor *ex, const Construct *construct, const Expr
             Value *value = &ex->frame->values[instruction->slot];
             if (instruction->slot <= construct->begin->slot || !value->expr ||
                 !ir_is_scalar_integer(instruction->type) ||
-                !(thread ? expr_mentions(value->expr, thread) : instruction->type->kind == IR_INTEGER))
+                !(thread ? expr_mentions(value->expr, thread)
+                         : instruction->type->kind == IR_INTEGER || value->expr->kind != EXPR_BASE))
                 continue;
             ex->instruction = instruction;
             *value =
@@ -375,7 +382,7 @@ static void forget_results(Extractor *ex, const Construct *construct, const Expr
         Object *object = ex->objects.items[k];
         const MemoryCell *before = k < construct->before.count ? construct->before.items[k].cells : NULL;
         if (object->contents.count && object->contents.cells != before)
-            memory_clobber(ex, object, CLOBBERED_INTEGERS, 0);
+            forget_contents(ex, object);
     }
 }
 
@@ -396,8 +403,8 @@ static void forget_own_stores(Extractor *ex, const Construct *construct) {
     for (size_t k = 0; k < construct->before.count; k++) {
         Object *object = ex->objects.items[k];
         if (object->contents.count && object->contents.cells != construct->before.items[k].cells &&
-            object->array->kind == ARRAY_LOCAL && is_private(region, object))
-            memory_clobber(ex, object, CLOBBERED_INTEGERS, 0);
+            is_private(region, object))
+            forget_contents(ex, object);
     }
 }
 

@@ -58,7 +58,7 @@ static const Expr *is_too_large(Extractor *ex, Value a) {
 
 /* `result` is made from `a`. If it may be the smaller, it does not show that `a` was too large. */
 static void pass_on_rounding(Extractor *ex, Value a, bool may_shrink, Value *result) {
-    const Expr *when = may_shrink && a.is_single ? is_too_large(ex, a) : a.rounds_when;
+    const Expr *when = may_shrink ? is_too_large(ex, a) : a.rounds_when;
     if (when)
         result->rounds_when = expr_or(ex->pool, when, result->rounds_when ? result->rounds_when : ex->zero);
 }
@@ -188,10 +188,8 @@ Value real_compare(Extractor *ex, const IrInstruction *instruction, Value a, Val
     const IrType *type = instruction->operands[0].type;
     bool is_scalar = type->lanes == 1;
     /* Complex arithmetic compares a result with itself to recover from NaN, which it is taken never to need. */
-    const IrOperand *operands = instruction->operands;
-    bool is_recovery = operands[0].kind == operands[1].kind &&
-                       (operands[0].kind != OPERAND_SLOT || operands[0].slot == operands[1].slot);
-    if (instruction->predicate >= IR_IS_NAN && is_scalar && (is_recovery || (a.is_literal && b.is_literal)))
+    if (instruction->predicate >= IR_IS_NAN && is_scalar &&
+        (instruction->is_recovery || (a.is_literal && b.is_literal)))
         return (Value){.expr = expr_constant(ex->pool, instruction->predicate == IR_NOT_NAN)};
     if (is_scalar && a.is_literal && b.is_literal && !isnan(a.literal) && !isnan(b.literal))
         return (Value){.expr = expr_constant(ex->pool, compare_literals(instruction->predicate, a.literal, b.literal))};

@@ -120,6 +120,7 @@ static void read_details(Importer *in, LLVMValueRef instruction, IrInstruction *
         break;
     case IR_FCMP:
         out->predicate = real_predicate(instruction);
+        out->is_recovery = strstr(llvm_name(instruction), "isnan_cmp");
         break;
     case IR_LOAD:
     case IR_STORE:

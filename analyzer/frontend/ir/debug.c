@@ -166,6 +166,7 @@ static const SourceType *source_type(Importer *in, LLVMMetadataRef node, int dep
     } else {
         const char *name = operand_string(in, node, SCOPE_NAME);
         type->is_unsigned = name && strstr(name, "unsigned");
+        type->is_real = name && (strstr(name, "float") || strstr(name, "double"));
         type->is_bool = text_equal(name, "bool") || text_equal(name, "_Bool");
     }
     return type;

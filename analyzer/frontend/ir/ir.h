@@ -178,6 +178,7 @@ typedef struct {
     bool is_modular;        /* arithmetic that wraps by definition, as unsigned does */
     bool differs_by_thread; /* a copy that holds only where one thread runs the code; see sharing.c */
     bool only_updates;      /* a load that goes nowhere but into the next value of its place */
+    bool is_recovery;       /* a test for NaN that Clang puts after complex arithmetic */
     bool is_volatile, non_temporal;
     int alignment;          /* on a GPU: of a load or store, or the least of a call's pointers; 0 if not known */
     OpClass update;         /* on a GPU: what an IR_UPDATE does */

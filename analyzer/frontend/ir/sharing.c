@@ -17,9 +17,12 @@ typedef struct {
     LLVMBuilderRef builder;
     LLVMValueRef begin, end;
     Map visited;
-    ValueList copies;         /* the calls that list a variable */
-    ValueList inner;          /* the calls that begin other constructs */
-    ValueList stored, by_all; /* the locals whose integers or pointers it sets; those outside any `for` or `single` */
+    ValueList copies;      /* the calls that list a variable */
+    ValueList inner;       /* the calls that begin other constructs */
+    ValueList used;        /* the places that it loads, other than to update them */
+    ValueList real_stores; /* to local reals, outside any `for` or `single` */
+    ValueList stored,
+        by_all; /* the variables whose integers or pointers it sets; those outside any `for` or `single` */
 } MarkedCode;
 
 static bool calls(LLVMValueRef instruction, const char *marker) {
@@ -35,14 +38,19 @@ static bool is_word(LLVMTypeRef type) {
     return LLVMGetTypeKind(type) == LLVMIntegerTypeKind || LLVMGetTypeKind(type) == LLVMPointerTypeKind;
 }
 
-static void add_once(MarkedCode *code, ValueList *list, LLVMValueRef value) {
+static bool has_value(const ValueList *list, LLVMValueRef value) {
     VEC_EACH (known, *list)
         if (*known == value)
-            return;
-    VEC_PUSH(&code->in->scratch, *list, value);
+            return true;
+    return false;
 }
 
-static LLVMValueRef local_set_by(LLVMValueRef instruction) {
+static void add_once(MarkedCode *code, ValueList *list, LLVMValueRef value) {
+    if (!has_value(list, value))
+        VEC_PUSH(&code->in->scratch, *list, value);
+}
+
+static LLVMValueRef variable_set_by(LLVMValueRef instruction) {
     LLVMValueRef address = NULL;
     if (LLVMIsAStoreInst(instruction) && is_word(LLVMTypeOf(LLVMGetOperand(instruction, 0))))
         address = LLVMGetOperand(instruction, 1);
@@ -50,7 +58,23 @@ static LLVMValueRef local_set_by(LLVMValueRef instruction) {
         address = LLVMGetOperand(instruction, 0);
     while (LLVMIsAGetElementPtrInst(address))
         address = LLVMGetOperand(address, 0);
-    return LLVMIsAAllocaInst(address);
+    return LLVMIsAAllocaInst(address) || LLVMIsAGlobalVariable(address) ? address : NULL;
+}
+
+static bool is_real(LLVMTypeRef type) {
+    return LLVMGetTypeKind(type) == LLVMFloatTypeKind || LLVMGetTypeKind(type) == LLVMDoubleTypeKind;
+}
+
+static void list_access(MarkedCode *code, LLVMValueRef at, bool is_by_all) {
+    LLVMValueRef variable = variable_set_by(at);
+    if (variable)
+        add_once(code, &code->stored, variable);
+    if (variable && is_by_all)
+        add_once(code, &code->by_all, variable);
+    if (LLVMIsALoadInst(at) && is_word(LLVMTypeOf(at)) && !sharing_only_updates(at))
+        VEC_PUSH(&code->in->scratch, code->used, LLVMGetOperand(at, 0));
+    if (LLVMIsAStoreInst(at) && is_by_all && is_real(LLVMTypeOf(LLVMGetOperand(at, 0))))
+        VEC_PUSH(&code->in->scratch, code->real_stores, at);
 }
 
 /* `open` constructs have begun since this one, and `once` of those are not run by every thread. */
@@ -66,12 +90,11 @@ static void walk(MarkedCode *code, LLVMValueRef at, int open, int once) {
         once += step && constant_argument(at, 0) & CONSTRUCT_ONCE ? step : 0;
         if (step > 0)
             add_once(code, &code->inner, at);
-        if (!open && calls(at, "rafter_omp_copy"))
+        if (!open && calls(at, "rafter_omp_copy")) {
             add_once(code, &code->copies, at);
-        if (local_set_by(at))
-            add_once(code, &code->stored, local_set_by(at));
-        if (local_set_by(at) && !once)
-            add_once(code, &code->by_all, local_set_by(at));
+            code->used.count = 0;
+        }
+        list_access(code, at, !once);
     }
     for (unsigned k = 0; k < LLVMGetNumSuccessors(last); k++) {
         LLVMBasicBlockRef next = LLVMGetSuccessor(last, k);
@@ -99,9 +122,10 @@ static bool is_listed(const MarkedCode *code, LLVMValueRef local) {
 
 /* Whether it is declared outside the construct, which does not list it. */
 static bool comes_from_outside(const MarkedCode *code, LLVMValueRef local) {
-    const IrVariable *variable = debug_variable_of(code->in, local);
-    return variable && variable->loc.line < debug_instruction_loc(code->in, code->begin).line &&
-           !is_listed(code, local);
+    const IrVariable *variable = LLVMIsAAllocaInst(local) ? debug_variable_of(code->in, local) : NULL;
+    bool is_outside = variable ? variable->loc.line < debug_instruction_loc(code->in, code->begin).line
+                               : LLVMIsAGlobalVariable(local) != NULL;
+    return is_outside && !is_listed(code, local);
 }
 
 static bool stays_in_memory(LLVMValueRef address) {
@@ -123,7 +147,7 @@ static LLVMValueRef take_address(const MarkedCode *code, LLVMValueRef address, L
 
 /* With `keeps`, the value holds where only one thread runs the code. */
 static void make_unknown(const MarkedCode *code, LLVMValueRef local, LLVMValueRef after, bool keeps) {
-    LLVMTypeRef type = LLVMGetAllocatedType(local);
+    LLVMTypeRef type = LLVMIsAAllocaInst(local) ? LLVMGetAllocatedType(local) : LLVMGlobalGetValueType(local);
     if (!is_word(type)) {
         take_address(code, local, after, LLVMInt64TypeInContext(code->in->context));
         return;
@@ -133,30 +157,54 @@ static void make_unknown(const MarkedCode *code, LLVMValueRef local, LLVMValueRe
     LLVMBuildStore(code->builder, LLVMBuildFreeze(code->builder, value, ""), local);
 }
 
-static void mark_copies(const MarkedCode *code, unsigned kind) {
+static void mark_copies(const MarkedCode *code) {
     VEC_EACH (copy, code->copies) {
         LLVMValueRef word = listed_word(*copy);
         LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(*copy, ARGUMENT_PLACE));
         if (word && stays_in_memory(word))
             LLVMSetOperand(*copy, ARGUMENT_PLACE, take_address(code, word, *copy, type));
-        if (LLVMIsAAllocaInst(word) && constant_argument(*copy, 0) == COPY_REDUCED && !(kind & CONSTRUCT_ONCE))
-            make_unknown(code, word, *copy, true);
+        bool is_variable = LLVMIsAAllocaInst(word) || LLVMIsAGlobalVariable(word);
+        if (is_variable && constant_argument(*copy, 0) == COPY_REDUCED && has_value(&code->used, word))
+            make_unknown(code, word, *copy, false);
     }
 }
 
 /* `region` is the innermost around it in its function, or NULL. */
 static void mark_variables(const MarkedCode *code, const MarkedCode *region) {
     unsigned kind = constant_argument(code->begin, 0), counters = constant_argument(code->begin, ARGUMENT_COLLAPSE);
-    mark_copies(code, kind);
+    mark_copies(code);
     for (size_t k = 0; code->end && kind & CONSTRUCT_ONCE && k < code->stored.count; k++) {
         LLVMValueRef local = code->stored.items[k];
-        bool is_shared = region && comes_from_outside(region, local);
+        bool is_shared = LLVMIsAGlobalVariable(local) || (region && comes_from_outside(region, local));
         if (comes_from_outside(code, local) && (kind & CONSTRUCT_LOOP ? k < counters : !is_shared))
             make_unknown(code, local, code->end, !(kind & CONSTRUCT_LOOP));
     }
     VEC_EACH (local, code->by_all)
         if (kind & CONSTRUCT_REGION && !(kind & CONSTRUCT_ONCE) && comes_from_outside(code, *local))
             take_address(code, *local, code->begin, LLVMInt64TypeInContext(code->in->context));
+    VEC_EACH (store, code->real_stores)
+        if (!(kind & CONSTRUCT_LOOP) && comes_from_outside(code, LLVMGetOperand(*store, 1))) {
+            LLVMPositionBuilderBefore(code->builder, *store);
+            LLVMSetOperand(*store, 0, LLVMBuildFreeze(code->builder, LLVMGetOperand(*store, 0), ""));
+        }
+}
+
+static bool is_pointed_at(LLVMValueRef address) {
+    for (LLVMUseRef use = LLVMGetFirstUse(address); use; use = LLVMGetNextUse(use)) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (LLVMIsAGetElementPtrInst(user) ? is_pointed_at(user)
+                                           : LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) == address)
+            return true;
+    }
+    return false;
+}
+
+/* The walk does not see what is stored through a pointer or a reference, though SROA may. */
+static void keep_pointed_at(const MarkedCode *code) {
+    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(LLVMGetBasicBlockParent(LLVMGetInstructionParent(code->begin)));
+    for (LLVMValueRef at = LLVMGetFirstInstruction(entry); LLVMIsAAllocaInst(at); at = LLVMGetNextInstruction(at))
+        if (is_pointed_at(at))
+            take_address(code, at, code->begin, LLVMInt64TypeInContext(code->in->context));
 }
 
 void sharing_mark_variables(Importer *in, LLVMValueRef callee) {
@@ -179,14 +227,17 @@ void sharing_mark_variables(Importer *in, LLVMValueRef callee) {
                 map_put(&in->scratch, &regions, code->inner.items[k], code);
         }
     }
-    VEC_EACH (code, constructs)
+    VEC_EACH (code, constructs) {
         mark_variables(*code, map_get(&regions, (*code)->begin));
+        if (!(constant_argument((*code)->begin, 0) & CONSTRUCT_LOOP))
+            keep_pointed_at(*code);
+    }
     LLVMDisposeBuilder(builder);
 }
 
 /* Clang makes no `freeze` of its own in unoptimised code, other than of a vector. */
 bool sharing_is_marked(LLVMValueRef instruction) {
-    return LLVMIsAFreezeInst(instruction) && is_word(LLVMTypeOf(instruction));
+    return LLVMIsAFreezeInst(instruction) && LLVMGetTypeKind(LLVMTypeOf(instruction)) != LLVMVectorTypeKind;
 }
 
 bool sharing_only_updates(LLVMValueRef load) {

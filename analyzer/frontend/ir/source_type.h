@@ -21,7 +21,7 @@ typedef struct {
 struct SourceType {
     SourceTypeKind kind;
     int64_t bytes; /* 0 if not known */
-    bool is_bool, is_unsigned;
+    bool is_bool, is_unsigned, is_real;
     bool has_union;            /* it is one, or holds one */
     const SourceType *element; /* of a pointer, reference or array */
     VEC(SourceMember) members;

@@ -1,6 +1,8 @@
 // Integers and pointers that are overwritten in a way that is easy to miss. The figures follow from the code.
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define SCALE(count) for (int i = 0; i < (count); i++) x[i] *= 2
 #define REPEAT(count) for (int k = 0; k < (count); k++)
@@ -116,4 +118,22 @@ void rounded_on_the_way(int n, float *x) {
     float start = n * 10000, end = start + 5;
     int count = (int)(end - start) * 100;
     SCALE(count);
+}
+
+// want: --function bits_of_a_real --set n=3000 --target toy.yaml => certainty != derived or flops == 3000
+void bits_of_a_real(int n, float *x) {
+    float signs[4] = {0};
+    int bits;
+    REPEAT(4) signs[k] = -1;
+    memcpy(&bits, signs, sizeof bits);
+    if (bits < 0) SCALE(n);
+}
+
+// want: --function unordered_with_itself --set n=3000 --target toy.yaml => certainty != derived or flops == 3000
+void unordered_with_itself(int n, float *x) {
+    REPEAT(n) x[k] = NAN;
+    REPEAT(n) {
+        float value = x[k];
+        if (isunordered(value, value)) x[k] = x[k + n] * 2;
+    }
 }

@@ -1,5 +1,6 @@
 // What threads share, and what each has a copy of. The figures are those of runs on four threads.
 #include <omp.h>
+#include <stdlib.h>
 
 #define SCALE(count) for (int i = 0; i < (count); i++) x[i] *= 2
 #define SCALE_OWN(count) for (int i = 0; i < (count); i++) x[8192 * omp_get_thread_num() + i] *= 2
@@ -143,4 +144,75 @@ void counter_is_private(int n, float *x) {
 #pragma omp parallel for
     for (j = 0; j < n; j++) x[j] *= 2;
     SCALE(j);
+}
+
+// want: --function packed_by_each --set n=3000 --target toy.yaml -- -fopenmp => certainty != derived or flops == 3000
+void packed_by_each(int n, float *x) {
+#pragma omp parallel num_threads(4)
+    {
+        float *start = x + 65536 + 8192 * omp_get_thread_num(), *end = start;
+#pragma omp for
+        REPEAT(n) *end++ = x[k];
+        for (float *at = start; at < end; at++) *at *= 2;
+    }
+}
+
+// want: --function real_summed --set n=3000 --target toy.yaml -- -fopenmp => certainty != derived or flops == 12004
+void real_summed(int n, float *x) {
+    double count = 0;
+#pragma omp parallel num_threads(4) reduction(+ : count)
+    {
+        count += n;
+    }
+    SCALE((int)count);
+}
+
+// want: --function real_set_by_one --set n=3000 --target toy.yaml -- -fopenmp => certainty != derived or flops == 3003
+void real_set_by_one(int n, float *x) {
+#pragma omp parallel num_threads(4)
+    {
+        double count = 1;
+#pragma omp single
+        count = n;
+        SCALE_OWN((int)count);
+    }
+}
+
+// want: --function set_through_pointer --set n=3000 --target toy.yaml -- -fopenmp => certainty != derived or flops == 12000
+void set_through_pointer(int n, float *x) {
+    int count = 5, *at = &count;
+#pragma omp parallel num_threads(4)
+    {
+        if (omp_get_thread_num() == 0) *at = n;
+#pragma omp barrier
+        SCALE_OWN(count);
+    }
+}
+
+// want: --function own_block_set_by_one --set n=3000 --target toy.yaml -- -fopenmp => certainty != derived or flops == 3015
+void own_block_set_by_one(int n, float *x) {
+#pragma omp parallel num_threads(4)
+    {
+        Pair *own = malloc(sizeof *own);
+        own->a = 5;
+#pragma omp master
+        own->a = n;
+        SCALE_OWN(own->a);
+        free(own);
+    }
+}
+
+// want: --function partial_count_is_tested --set n=3000 --target toy.yaml -- -fopenmp => certainty != derived or flops == 400
+void partial_count_is_tested(int n, float *x) {
+    int count = 0;
+#pragma omp parallel for num_threads(4) reduction(+ : count)
+    REPEAT(n) if (++count <= 100) x[k] *= 2;
+}
+
+static int place = 5;
+// want: --function global_counter_is_private --set n=3000 --target toy.yaml -- -fopenmp => certainty != derived or flops == 3005
+void global_counter_is_private(int n, float *x) {
+#pragma omp parallel for
+    for (place = 0; place < n; place++) x[place] *= 2;
+    SCALE(place);
 }
