@@ -173,12 +173,12 @@ static Value charge(Extractor *ex, const KnownCall *call, const DeclaredCost *co
     return call_unknown_result(ex, call, emit_operation(ex, work, call->args, call->count));
 }
 
-bool frame_declares(const Frame *frame, const Array *array) {
+const IrVariable *frame_variable(const Frame *frame, const Array *array) {
     VEC_EACH (instruction, frame->function->body->blocks.items[0]->instructions)
         if (instruction->opcode == IR_ALLOCA && instruction->variable &&
             loc_equal(instruction->variable->loc, array->loc))
-            return true;
-    return false;
+            return instruction->variable;
+    return NULL;
 }
 
 bool frame_is_running(const Extractor *ex, const IrFunction *function) {

@@ -422,6 +422,8 @@ void memory_copy(Extractor *ex, Object *to, int64_t to_offset, Object *from, con
 /* Fills a range with zeros, or with something unknown. */
 void memory_fill(Extractor *ex, Object *object, int64_t offset, int64_t bytes, bool with_zeros);
 void memory_clobber(Extractor *ex, Object *object, unsigned clobbered, uint32_t in_loops);
+/* Whether a value that is known there, or the condition for it, has `atom`. */
+bool memory_mentions(const Object *object, const Expr *atom);
 /* Makes data of the places that were read before a call filled the object again. */
 void memory_forget_read_places(Extractor *ex, Object *object);
 /* Call it before changing the contents of `object`, so that a loop can learn of the change and take it back. */
@@ -477,6 +479,8 @@ void bulk_write(Extractor *ex, const char *label, Value to, const Value *from, V
 
 /* integer.c and real.c: arithmetic. */
 
+/* The low `bits` of `value`, read as signed. */
+const Expr *integer_constant(Extractor *ex, uint64_t value, int bits);
 Value integer_binary(Extractor *ex, IrOpcode opcode, const IrType *type, Value a, Value b);
 Value integer_compare(Extractor *ex, const IrInstruction *instruction, Value a, Value b);
 /* `a` read as unsigned, if it is a constant with its top bit set or a narrow value that may have wrapped. */
@@ -517,7 +521,8 @@ const Expr *entry_condition(Extractor *ex, const IrBlock *block, Entries entries
 Value phi_value(Extractor *ex, const IrInstruction *phi, const IrBlock *block, Entries entries);
 void run_loop(Extractor *ex, const IrLoop *loop);
 Value run_call(Extractor *ex, const IrInstruction *instruction);
-bool frame_declares(const Frame *frame, const Array *array);
+/* The variable of the frame's function that `array` is, or NULL. */
+const IrVariable *frame_variable(const Frame *frame, const Array *array);
 bool frame_is_running(const Extractor *ex, const IrFunction *function);
 Frame *new_frame(Extractor *ex, const IrFunction *function);
 
@@ -553,8 +558,10 @@ bool call_openmp(Extractor *ex, KnownCall *call);
 bool call_offload(Extractor *ex, KnownCall *call);
 /* Of the innermost open parallel region; 0 if there is none. */
 int openmp_region_line(const Extractor *ex);
-/* Whether every thread of a team runs this code. */
-bool openmp_is_replicated(const Extractor *ex);
+/* Whether a loop that starts here is one whose iterations several threads share. */
+bool openmp_shares_loop(const Extractor *ex);
+/* Whether each thread runs this code with its own copies of a reduction's variables. */
+bool openmp_is_reducing(const Extractor *ex);
 bool openmp_has_threads_here(const Extractor *ex);
 /* Takes note that a known integer or pointer is read there. `offset` is NULL for a copy of any part. */
 void openmp_note_read(Extractor *ex, const Object *object, const Expr *offset, bool only_updates);

@@ -70,7 +70,7 @@ static uint64_t as_unsigned(int64_t value, int bits) {
     return bits >= 64 ? (uint64_t)value : (uint64_t)value & ((UINT64_C(1) << bits) - 1);
 }
 
-static const Expr *wrapped_constant(Extractor *ex, uint64_t value, int bits) {
+const Expr *integer_constant(Extractor *ex, uint64_t value, int bits) {
     if (bits == 1)
         return expr_constant(ex->pool, (int64_t)(value & 1));
     int spare = bits >= 64 ? 0 : 64 - bits;
@@ -98,7 +98,7 @@ static const Expr *fold(Extractor *ex, IrOpcode opcode, int bits, int64_t a, int
         [IR_OR] = left | right,
         [IR_XOR] = left ^ right,
     };
-    return wrapped_constant(ex, results[opcode], bits);
+    return integer_constant(ex, results[opcode], bits);
 }
 
 /* Subtracts two addresses. Where both choose their object on one condition, as swapped buffers do, the bases cancel on
@@ -437,7 +437,7 @@ Value integer_resize(Extractor *ex, const IrInstruction *instruction, Value a) {
         return a;
     if (instruction->opcode == IR_TRUNC) {
         if (e->kind == EXPR_CONSTANT)
-            a.expr = wrapped_constant(ex, (uint64_t)e->value, to);
+            a.expr = integer_constant(ex, (uint64_t)e->value, to);
         else if (to == 1)
             a.expr = expr_not(ex->pool, expr_equal(ex->pool, e, ex->zero));
         else if (to <= 32 && is_packed(ex, e))

@@ -43,12 +43,30 @@ static IrOpcode named_arithmetic(const KnownCall *call) {
     return strstr(call->symbol, "mul.") ? IR_MUL : strstr(call->symbol, "sub.") ? IR_SUB : IR_ADD;
 }
 
+/* The flag is taken to be clear. Library code only fails on it. */
 static void checked(Extractor *ex, KnownCall *call) {
-    Value *fields = ARENA_ARRAY(&ex->scratch, Value, 2);
-    fields[0] =
-        integer_binary(ex, named_arithmetic(call), call->instruction->operands[0].type, call->args[0], call->args[1]);
+    const IrType *type = call->instruction->operands[0].type;
+    bool is_signed = text_starts_with(call->symbol, "llvm.s");
+    IrOpcode opcode = named_arithmetic(call);
+    Value *fields = ARENA_ARRAY(&ex->scratch, Value, 2), a = call->args[0], b = call->args[1];
+    fields[0] = integer_binary(ex, opcode, type, a, b);
     fields[1].expr = ex->zero;
     call->result = (Value){.fields = fields, .source = fields[0].source};
+    if (ex->frame->function->is_library)
+        return;
+    if (!a.expr || !b.expr || depends_on_data(a.expr) || depends_on_data(b.expr)) {
+        fields[1] =
+            opaque_value(ex, (Value){.varies = value_varies(ex, fields[0])}, call->instruction->type->fields[1]);
+        return;
+    }
+    const Expr *left = is_signed ? a.expr : integer_unsigned(ex, a, type).expr;
+    const Expr *right = is_signed ? b.expr : integer_unsigned(ex, b, type).expr;
+    const Expr *exact = (opcode == IR_MUL ? expr_mul : opcode == IR_SUB ? expr_sub : expr_add)(ex->pool, left, right);
+    int64_t end = INT64_C(1) << (type->bits >= 64 ? 62 : type->bits - is_signed);
+    emit_assumption(ex, ASSUMPTION_MODELLED,
+                    expr_or(ex->pool, expr_less(ex->pool, exact, expr_constant(ex->pool, is_signed ? -end : 0)),
+                            expr_at_least(ex->pool, exact, expr_constant(ex->pool, end))),
+                    "this overflows, but its flag is taken to be clear");
 }
 
 static void saturating(Extractor *ex, KnownCall *call) {
@@ -67,9 +85,11 @@ static void move_bits(Extractor *ex, KnownCall *call) {
 static void leading_zeros(Extractor *ex, KnownCall *call) {
     const Expr *a = call->args[0].expr;
     move_bits(ex, call);
-    if (a && !depends_on_data(a))
-        call->result.expr =
-            expr_sub(ex->pool, expr_constant(ex->pool, call->instruction->type->bits - 1), expr_log(ex->pool, 2, a));
+    if (!a || depends_on_data(a) || (a->kind == EXPR_CONSTANT && a->value < 0))
+        return;
+    integer_watch(ex, (Value){.expr = a, .is_modular = true}, call->instruction->type, false);
+    call->result.expr =
+        expr_sub(ex->pool, expr_constant(ex->pool, call->instruction->type->bits - 1), expr_log(ex->pool, 2, a));
 }
 
 /* The lowest set bit of a is a & -a. */

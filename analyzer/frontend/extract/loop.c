@@ -196,6 +196,18 @@ static bool run_body(Extractor *ex, LoopRun *run) {
     return !learnt || ex->limit_met;
 }
 
+/* A thread starts its share of a loop with values of its own, and not with those that the iteration before left. */
+static void start_anywhere(Extractor *ex, const LoopRun *run) {
+    VEC_EACH (carried, run->carried) {
+        if (!carried->variable || carried->next.expr == carried->variable ||
+            expr_mentions(run->goes_on, carried->variable))
+            continue;
+        UnknownFacts facts = {UNKNOWN_CURSOR, ex->loc, ex->one, .unit = 1, .bits = carried->type->bits};
+        carried->first.expr =
+            expr_add(ex->pool, carried->first.expr, expr_data(ex->pool, new_unknown(ex, facts), &ex->zero, 1));
+    }
+}
+
 static void probe(Extractor *ex, LoopRun *run) {
     run->node = NULL;
     run->iterator = run->counter;
@@ -210,6 +222,8 @@ static void probe(Extractor *ex, LoopRun *run) {
             if (carried->variable && carried->type->kind == IR_FLOAT && !carried->next.expr)
                 settled = run->counts_in_reals = false;
     }
+    if (openmp_shares_loop(ex))
+        start_anywhere(ex, run);
     solve_recurrences(ex, run->loop, &run->carried, run->counter, run->goes_on);
     VEC_EACH (stored, run->tables)
         stored->least = pointers_least_offset(ex, stored, &run->carried, run->counter);

@@ -288,6 +288,17 @@ bool memory_is_stored(Extractor *ex, const Object *object, const Expr *offset, c
            (cell->when == ex->reach || facts_imply(ex, cell->when));
 }
 
+bool memory_mentions(const Object *object, const Expr *atom) {
+    for (size_t k = 0; k < object->contents.count; k++) {
+        const MemoryCell *cell = &object->contents.cells[k];
+        const Expr *parts[] = {cell->when, cell->value.expr, cell->previous.expr};
+        for (size_t part = 0; part < COUNT_OF(parts); part++)
+            if (parts[part] && expr_mentions(parts[part], atom))
+                return true;
+    }
+    return false;
+}
+
 static void write_changing(Extractor *ex, Object *object, const Expr *offset, const IrType *type, Value value) {
     unsigned clobbered = type->kind == IR_FLOAT ? CLOBBERED_REALS : CLOBBERED_INTEGERS;
     if (object->type && object->type->has_union)

@@ -30,6 +30,7 @@ struct Construct {
     int64_t collapse;
     TeamSharing sharing;
     const Frame *frame;
+    int depth; /* of the loops around it */
     const IrInstruction *begin;
     SourceLoc loc;
     const char *doubt; /* what is assumed of it, or NULL */
@@ -88,7 +89,20 @@ int openmp_region_line(const Extractor *ex) {
     return construct && construct->region ? construct->region->loc.line : 0;
 }
 
-bool openmp_is_replicated(const Extractor *ex) { return ex->team && ex->team->open && ex->team->open->is_replicated; }
+static bool is_replicated(const Extractor *ex) { return ex->team && ex->team->open && ex->team->open->is_replicated; }
+
+bool openmp_shares_loop(const Extractor *ex) {
+    const Construct *construct = ex->team ? ex->team->open : NULL;
+    return construct && construct->kind & CONSTRUCT_LOOP && construct->region && construct->region->size != ex->one &&
+           construct->frame == ex->frame && construct->depth == ex->depth;
+}
+
+bool openmp_is_reducing(const Extractor *ex) {
+    const Construct *construct = is_replicated(ex) ? ex->team->open : NULL;
+    while (construct && !(construct->kind & CONSTRUCT_MERGES))
+        construct = construct->outer;
+    return construct;
+}
 
 bool openmp_has_threads_here(const Extractor *ex) {
     return ex->team && ex->team->open && ex->team->open->widest != ex->one;
@@ -115,6 +129,7 @@ static void begin(Extractor *ex, KnownCall *call) {
                              .kind = kind ? (unsigned)kind->value : 0,
                              .collapse = collapse && collapse->kind == EXPR_CONSTANT ? collapse->value : 1,
                              .frame = ex->frame,
+                             .depth = ex->depth,
                              .begin = call->instruction,
                              .loc = ex->loc,
                              .out = ex->out,
@@ -262,19 +277,22 @@ static void share_blocks(Extractor *ex, const Construct *construct) {
 }
 
 /* What else a region declares or allocates, each thread has for itself. A function's fixed locals are all allocated at
- * its start, so only their lines tell. */
+ * its start, so only their scopes tell. */
 static bool is_private(const Construct *construct, const Object *object) {
     const void *owner = map_get(&construct->region->owners, object);
     const Array *array = object->array;
     if (owner)
         return owner == construct->region;
-    return object->born >= construct->began || (array->kind == ARRAY_LOCAL && array->loc.line >= construct->loc.line &&
-                                                frame_declares(construct->frame, array));
+    if (object->born >= construct->began)
+        return true;
+    const IrVariable *variable = array->kind == ARRAY_LOCAL ? frame_variable(construct->frame, array) : NULL;
+    return variable && !ir_scope_encloses(variable->scope, construct->begin->scope) &&
+           array->loc.line >= construct->loc.line;
 }
 
 /* The region whose threads all run this code and share `object`, or NULL. */
 static Construct *region_sharing(const Extractor *ex, const Object *object) {
-    Construct *construct = openmp_is_replicated(ex) ? ex->team->open : NULL;
+    Construct *construct = is_replicated(ex) ? ex->team->open : NULL;
     while (construct && !(construct->kind & CONSTRUCT_REGION))
         construct = construct->outer;
     return construct && !is_private(construct, object) ? construct : NULL;
@@ -381,7 +399,7 @@ static void forget_results(Extractor *ex, const Construct *construct, const Expr
     for (size_t k = 0; k < ex->objects.count; k++) {
         Object *object = ex->objects.items[k];
         const MemoryCell *before = k < construct->before.count ? construct->before.items[k].cells : NULL;
-        if (object->contents.count && object->contents.cells != before)
+        if (object->contents.count && object->contents.cells != before && (!thread || memory_mentions(object, thread)))
             forget_contents(ex, object);
     }
 }

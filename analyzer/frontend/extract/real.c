@@ -171,7 +171,7 @@ static bool compare_literals(IrPredicate predicate, double a, double b) {
 static const Expr *compare_ratios(Extractor *ex, IrPredicate predicate, Value a, Value b) {
     a = with_ratio(ex, a);
     b = with_ratio(ex, b);
-    if (!a.numerator || !b.numerator || (a.is_rounded && b.is_rounded))
+    if (!a.numerator || !b.numerator || (a.is_rounded && b.is_rounded) || openmp_is_reducing(ex))
         return NULL;
     watch_exactness(ex, a);
     watch_exactness(ex, b);
@@ -187,11 +187,11 @@ static const Expr *compare_ratios(Extractor *ex, IrPredicate predicate, Value a,
 Value real_compare(Extractor *ex, const IrInstruction *instruction, Value a, Value b) {
     const IrType *type = instruction->operands[0].type;
     bool is_scalar = type->lanes == 1;
+    bool are_numbers = a.is_literal && b.is_literal && !isnan(a.literal) && !isnan(b.literal);
     /* Complex arithmetic compares a result with itself to recover from NaN, which it is taken never to need. */
-    if (instruction->predicate >= IR_IS_NAN && is_scalar &&
-        (instruction->is_recovery || (a.is_literal && b.is_literal)))
+    if (instruction->predicate >= IR_IS_NAN && is_scalar && (instruction->is_recovery || are_numbers))
         return (Value){.expr = expr_constant(ex->pool, instruction->predicate == IR_NOT_NAN)};
-    if (is_scalar && a.is_literal && b.is_literal && !isnan(a.literal) && !isnan(b.literal))
+    if (is_scalar && are_numbers)
         return (Value){.expr = expr_constant(ex->pool, compare_literals(instruction->predicate, a.literal, b.literal))};
     Value result =
         emit_operation(ex, (Operation){OP_COMPARE, type->precision, .lanes = type->lanes}, (Value[]){a, b}, 2);
@@ -222,15 +222,16 @@ Value real_convert(Extractor *ex, const IrType *from, const IrType *to, Value a)
     if (folds_here(ex) && a.expr && a.expr->kind == EXPR_CONSTANT)
         return literal_of(a.expr->value < 0 && ex->instruction->is_unsigned ? NAN : (double)a.expr->value, to);
     if (a.is_literal && fabs(a.literal) < (double)INT32_MAX && to->lanes == 1)
-        return (Value){.expr = expr_constant(ex->pool, (int64_t)a.literal)};
+        return (Value){.expr = integer_constant(ex, (uint64_t)(int64_t)a.literal, to->bits)};
     Precision precision = to->kind == IR_FLOAT ? to->precision : from->precision;
     Value result = emit_operation(
         ex, (Operation){OP_CONVERT, precision, .lanes = to->lanes, .is_rounding = from->kind != to->kind}, &a, 1);
     result.data_bits = to->kind == IR_INTEGER ? (uint8_t)to->bits : 0;
-    if (to->kind != IR_FLOAT && a.numerator && to->lanes == 1) {
+    if (to->kind != IR_FLOAT && a.numerator && to->lanes == 1 && !openmp_is_reducing(ex)) {
         watch_exactness(ex, a);
         bool floors = facts_show_nonnegative(ex, a.numerator);
-        return (Value){.expr = (floors ? expr_floor_div : expr_trunc_div)(ex->pool, a.numerator, a.denominator)};
+        return (Value){.expr = (floors ? expr_floor_div : expr_trunc_div)(ex->pool, a.numerator, a.denominator),
+                       .may_wrap = to->bits < 32};
     }
     result = opaque_value(ex, result, to);
     if (to->kind != IR_FLOAT || to->bits < 32 || to->lanes != 1)

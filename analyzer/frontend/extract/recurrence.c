@@ -292,7 +292,7 @@ static bool ends_with_iteration(const Extractor *ex, const Carried *carried) {
     const Object *object = carried->object;
     return object && object->array->kind == ARRAY_LOCAL &&
            (!object->type || text_starts_with(object->array->name, "__") ||
-            (object->array->loc.line > ex->loc.line && frame_declares(ex->frame, object->array)));
+            (object->array->loc.line > ex->loc.line && frame_variable(ex->frame, object->array)));
 }
 
 void check_recurrences(Extractor *ex, const CarriedList *carried, const Expr *counter, const Expr *pass) {

@@ -50,12 +50,24 @@ static void find_uses(Node *node, void *context) {
             expr_mentions(node->loop.lower, uses->thread) || expr_mentions(node->loop.upper, uses->thread);
 }
 
+/* Which iterations a thread runs hardly shows, but whether it runs any does. */
+static void watch_idle_threads(Extractor *ex, const TeamRegion *region, const Loop *loop, const Expr *trips) {
+    ExprPool *pool = ex->pool;
+    const Expr *chunks = loop->sharing.chunk ? expr_ceil_div(pool, trips, loop->sharing.chunk) : trips;
+    const Expr *each = expr_max(pool, expr_ceil_div(pool, trips, region->size), ex->one);
+    const Expr *agree = expr_equal(pool, expr_ceil_div(pool, trips, each), expr_min(pool, chunks, region->size));
+    emit_assumption(ex, ASSUMPTION_MODELLED, expr_not(pool, agree),
+                    "there are so few iterations that the schedule decides how many threads get any");
+}
+
 /* Each thread runs ceil(trips / threads) neighbouring iterations, as under `schedule(static)`. */
 static Node *in_chunks(Extractor *ex, const TeamRegion *region, Node *node, bool is_exact) {
     ExprPool *pool = ex->pool;
     Loop *loop = &node->loop;
     const Expr *trips = expr_max(pool, expr_sub(pool, loop->upper, loop->lower), ex->zero);
     const Expr *chunk = expr_ceil_div(pool, trips, region->size);
+    if (is_exact && is_fixed(trips))
+        watch_idle_threads(ex, region, loop, trips);
     loop->lower = expr_add(pool, loop->lower, expr_mul(pool, chunk, region->thread));
     loop->upper = expr_min(pool, loop->upper, expr_add(pool, loop->lower, chunk));
     NodeList all = tree_flatten_node(&ex->scratch, node);

@@ -19,7 +19,6 @@ typedef struct {
     Map visited;
     ValueList copies;      /* the calls that list a variable */
     ValueList inner;       /* the calls that begin other constructs */
-    ValueList used;        /* the places that it loads, other than to update them */
     ValueList real_stores; /* to local reals, outside any `for` or `single` */
     ValueList stored,
         by_all; /* the variables whose integers or pointers it sets; those outside any `for` or `single` */
@@ -38,16 +37,11 @@ static bool is_word(LLVMTypeRef type) {
     return LLVMGetTypeKind(type) == LLVMIntegerTypeKind || LLVMGetTypeKind(type) == LLVMPointerTypeKind;
 }
 
-static bool has_value(const ValueList *list, LLVMValueRef value) {
+static void add_once(MarkedCode *code, ValueList *list, LLVMValueRef value) {
     VEC_EACH (known, *list)
         if (*known == value)
-            return true;
-    return false;
-}
-
-static void add_once(MarkedCode *code, ValueList *list, LLVMValueRef value) {
-    if (!has_value(list, value))
-        VEC_PUSH(&code->in->scratch, *list, value);
+            return;
+    VEC_PUSH(&code->in->scratch, *list, value);
 }
 
 static LLVMValueRef variable_set_by(LLVMValueRef instruction) {
@@ -71,8 +65,6 @@ static void list_access(MarkedCode *code, LLVMValueRef at, bool is_by_all) {
         add_once(code, &code->stored, variable);
     if (variable && is_by_all)
         add_once(code, &code->by_all, variable);
-    if (LLVMIsALoadInst(at) && is_word(LLVMTypeOf(at)) && !sharing_only_updates(at))
-        VEC_PUSH(&code->in->scratch, code->used, LLVMGetOperand(at, 0));
     if (LLVMIsAStoreInst(at) && is_by_all && is_real(LLVMTypeOf(LLVMGetOperand(at, 0))))
         VEC_PUSH(&code->in->scratch, code->real_stores, at);
 }
@@ -90,10 +82,8 @@ static void walk(MarkedCode *code, LLVMValueRef at, int open, int once) {
         once += step && constant_argument(at, 0) & CONSTRUCT_ONCE ? step : 0;
         if (step > 0)
             add_once(code, &code->inner, at);
-        if (!open && calls(at, "rafter_omp_copy")) {
+        if (!open && calls(at, "rafter_omp_copy"))
             add_once(code, &code->copies, at);
-            code->used.count = 0;
-        }
         list_access(code, at, !once);
     }
     for (unsigned k = 0; k < LLVMGetNumSuccessors(last); k++) {
@@ -105,17 +95,17 @@ static void walk(MarkedCode *code, LLVMValueRef at, int open, int once) {
     }
 }
 
-/* The address of the integer or pointer that a call of rafter_omp_copy lists, or NULL. */
-static LLVMValueRef listed_word(LLVMValueRef copy) {
+/* The load of the integer or pointer that a call of rafter_omp_copy lists, or NULL. */
+static LLVMValueRef listed_load(LLVMValueRef copy) {
     LLVMValueRef value = LLVMGetOperand(copy, ARGUMENT_VALUE);
     while (LLVMIsACastInst(value))
         value = LLVMGetOperand(value, 0);
-    return LLVMIsALoadInst(value) ? LLVMGetOperand(value, 0) : NULL;
+    return LLVMIsALoadInst(value);
 }
 
 static bool is_listed(const MarkedCode *code, LLVMValueRef local) {
     VEC_EACH (copy, code->copies)
-        if (listed_word(*copy) == local)
+        if (listed_load(*copy) && LLVMGetOperand(listed_load(*copy), 0) == local)
             return true;
     return false;
 }
@@ -123,7 +113,7 @@ static bool is_listed(const MarkedCode *code, LLVMValueRef local) {
 /* Whether it is declared outside the construct, which does not list it. */
 static bool comes_from_outside(const MarkedCode *code, LLVMValueRef local) {
     const IrVariable *variable = LLVMIsAAllocaInst(local) ? debug_variable_of(code->in, local) : NULL;
-    bool is_outside = variable ? variable->loc.line < debug_instruction_loc(code->in, code->begin).line
+    bool is_outside = variable ? ir_scope_encloses(variable->scope, debug_instruction_scope(code->in, code->begin))
                                : LLVMIsAGlobalVariable(local) != NULL;
     return is_outside && !is_listed(code, local);
 }
@@ -145,27 +135,34 @@ static LLVMValueRef take_address(const MarkedCode *code, LLVMValueRef address, L
     return LLVMBuildPtrToInt(code->builder, address, type, "");
 }
 
-/* With `keeps`, the value holds where only one thread runs the code. */
-static void make_unknown(const MarkedCode *code, LLVMValueRef local, LLVMValueRef after, bool keeps) {
-    LLVMTypeRef type = LLVMIsAAllocaInst(local) ? LLVMGetAllocatedType(local) : LLVMGlobalGetValueType(local);
-    if (!is_word(type)) {
-        take_address(code, local, after, LLVMInt64TypeInContext(code->in->context));
-        return;
-    }
-    LLVMPositionBuilderBefore(code->builder, LLVMGetNextInstruction(after));
-    LLVMValueRef value = keeps ? LLVMBuildLoad2(code->builder, type, local, "") : LLVMGetUndef(type);
-    LLVMBuildStore(code->builder, LLVMBuildFreeze(code->builder, value, ""), local);
+/* With `keeps`, the value holds where there is only one thread. */
+static void store_unknown(const MarkedCode *code, LLVMValueRef address, LLVMTypeRef type, LLVMValueRef before,
+                          bool keeps) {
+    LLVMPositionBuilderBefore(code->builder, before);
+    LLVMValueRef value = keeps ? LLVMBuildLoad2(code->builder, type, address, "") : LLVMGetUndef(type);
+    LLVMBuildStore(code->builder, LLVMBuildFreeze(code->builder, value, ""), address);
 }
 
+static void forget_at_end(const MarkedCode *code, LLVMValueRef variable, bool keeps) {
+    LLVMTypeRef type = LLVMIsAAllocaInst(variable) ? LLVMGetAllocatedType(variable) : LLVMGlobalGetValueType(variable);
+    if (is_word(type))
+        store_unknown(code, variable, type, LLVMGetNextInstruction(code->end), keeps);
+    else
+        take_address(code, variable, code->end, LLVMInt64TypeInContext(code->in->context));
+}
+
+/* The copies of a reduction start afresh, and are combined in the end. */
 static void mark_copies(const MarkedCode *code) {
     VEC_EACH (copy, code->copies) {
-        LLVMValueRef word = listed_word(*copy);
+        LLVMValueRef load = listed_load(*copy), word = load ? LLVMGetOperand(load, 0) : NULL;
         LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(*copy, ARGUMENT_PLACE));
         if (word && stays_in_memory(word))
             LLVMSetOperand(*copy, ARGUMENT_PLACE, take_address(code, word, *copy, type));
-        bool is_variable = LLVMIsAAllocaInst(word) || LLVMIsAGlobalVariable(word);
-        if (is_variable && constant_argument(*copy, 0) == COPY_REDUCED && has_value(&code->used, word))
-            make_unknown(code, word, *copy, false);
+        if (word && code->end && constant_argument(*copy, 0) == COPY_REDUCED &&
+            LLVMGetTypeKind(LLVMTypeOf(load)) == LLVMIntegerTypeKind) {
+            store_unknown(code, word, LLVMTypeOf(load), *copy, true);
+            store_unknown(code, word, LLVMTypeOf(load), code->end, true);
+        }
     }
 }
 
@@ -177,7 +174,7 @@ static void mark_variables(const MarkedCode *code, const MarkedCode *region) {
         LLVMValueRef local = code->stored.items[k];
         bool is_shared = LLVMIsAGlobalVariable(local) || (region && comes_from_outside(region, local));
         if (comes_from_outside(code, local) && (kind & CONSTRUCT_LOOP ? k < counters : !is_shared))
-            make_unknown(code, local, code->end, !(kind & CONSTRUCT_LOOP));
+            forget_at_end(code, local, !(kind & CONSTRUCT_LOOP));
     }
     VEC_EACH (local, code->by_all)
         if (kind & CONSTRUCT_REGION && !(kind & CONSTRUCT_ONCE) && comes_from_outside(code, *local))

@@ -137,3 +137,22 @@ void unordered_with_itself(int n, float *x) {
         if (isunordered(value, value)) x[k] = x[k + n] * 2;
     }
 }
+
+static int is_bad(double value) { return isunordered(value, 0.0); }
+// want: --function literal_nan --set n=3000 --target toy.yaml => certainty != derived or flops == 3000
+void literal_nan(int n, float *x) { if (is_bad(NAN)) SCALE(n); }
+
+// want: --function checked_overflow --set n=100 --target toy.yaml => certainty != derived or flops == 500
+void checked_overflow(int n, float *x) {
+    unsigned left;
+    REPEAT(n) if (!__builtin_usub_overflow(k, 50, &left)) SCALE(10);
+}
+
+// want: --function byte_from_real --set n=3000 --target toy.yaml => certainty != derived or flops == 45
+void byte_from_real(int n, float *x) {
+    unsigned char byte = n / 15.0;
+    SCALE((signed char)byte + 100);
+}
+
+// want: --function top_bit_set --set n=3000 --target toy.yaml => certainty != derived or flops == 320
+void top_bit_set(int n, float *x) { SCALE(320 - 10 * __builtin_clz(~(unsigned)n)); }

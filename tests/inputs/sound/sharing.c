@@ -216,3 +216,62 @@ void global_counter_is_private(int n, float *x) {
     for (place = 0; place < n; place++) x[place] *= 2;
     SCALE(place);
 }
+
+// want: --function own_count_in_shared_loop --set n=3000 --target toy.yaml -- -fopenmp => certainty != derived or flops == 400
+void own_count_in_shared_loop(int n, float *x) {
+#pragma omp parallel num_threads(4)
+    {
+        int seen = 0;
+#pragma omp for
+        REPEAT(n) if (seen++ < 100) x[k] *= 2;
+    }
+}
+
+// want: --function real_copy_starts_at_zero --set n=3000 --target toy.yaml -- -fopenmp => certainty != derived or flops == 400
+void real_copy_starts_at_zero(int n, float *x) {
+    double count = n;
+#pragma omp parallel num_threads(4) reduction(+ : count)
+    {
+        SCALE_OWN((int)count + 100);
+    }
+}
+
+// want: --function size_told_by_first --set n=3000 --target toy.yaml -- -fopenmp => certainty == derived and flops == 400
+void size_told_by_first(int n, float *x) {
+    int threads = 1;
+#pragma omp parallel num_threads(4)
+    {
+        if (omp_get_thread_num() == 0) threads = omp_get_num_threads();
+    }
+    SCALE(100 * threads);
+}
+
+// want: --function only_assigned --set n=3000 --target toy.yaml -- -fopenmp => certainty != derived or flops == 3000
+void only_assigned(int n, float *x) {
+    int most = n;
+#pragma omp parallel for reduction(max : most)
+    REPEAT(100) most = k;
+    SCALE(most);
+}
+
+// want: --function two_chunks --set n=3000 --target toy.yaml -- -fopenmp => certainty != derived or footprint_bytes < 25000
+void two_chunks(int n, float *x) {
+#pragma omp parallel for num_threads(4) schedule(static, 8)
+    REPEAT(16) SCALE_OWN(n);
+}
+
+// want: --function stepped_by_clause --set n=3000 --target toy.yaml -- -fopenmp => certainty != derived or footprint_bytes > 12000
+void stepped_by_clause(int n, float *x) {
+    int at = 0;
+#pragma omp parallel for linear(at)
+    REPEAT(n) x[at] *= 2;
+}
+
+// want: --function on_one_line --set n=3000 --target toy.yaml -- -fopenmp => certainty != derived or flops == 12000
+void on_one_line(int n, float *x) {
+    int count = 5; _Pragma("omp parallel num_threads(4)") {
+        if (omp_get_thread_num() == 0) count = n;
+#pragma omp barrier
+        SCALE_OWN(count);
+    }
+}
