@@ -40,6 +40,7 @@ enum {
     BUDGET_PROOFS = 400000000,       /* proving it legal */
     BUDGET_SCHEDULE = 100000000,     /* the best schedule of one function */
     BUDGET_SEARCH = 400000000,       /* `tune`'s search, */
+    BUDGET_CLIMB = 80000000,         /* of which one kernel looks for better neighbours within this, */
     BUDGET_FINALISTS = 400000000,    /* and its proofs and reports for the whole function */
     BUDGET_ADVICE = 100000000,       /* the remedies for one nest, */
     BUDGET_FILE_ADVICE = 1000000000, /* and for one file */

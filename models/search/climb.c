@@ -35,6 +35,7 @@ typedef struct {
     bool pads;
     CandidateTilingList waiting, done;
     size_t costed;
+    int64_t budget_before;
     const char *obstacle;
     bool was_incomplete; /* before any rewrite */
     bool was_cut_short;
@@ -296,8 +297,14 @@ static void propose_neighbours(Climber *climber, const Tiling *centre) {
     sort_candidates(&climber->waiting);
 }
 
+/* The last steps of a climb gain little, so they are left out where each is dear. */
+static bool may_climb_on(const Climber *climber) {
+    return climber->costed < climber->request->most_costed &&
+           climber->budget_before - climber->request->budget->left < BUDGET_CLIMB;
+}
+
 static void climb(Climber *climber) {
-    for (size_t at = 0; at < climber->done.count && at < 3 && climber->costed < climber->request->most_costed;) {
+    for (size_t at = 0; at < climber->done.count && at < 3 && may_climb_on(climber);) {
         prove_leaders(climber, at + 1);
         CandidateTiling *centre = &climber->done.items[at];
         if (centre->expanded || isinf(centre->seconds)) {
@@ -308,8 +315,7 @@ static void climb(Climber *climber) {
             return;
         centre->expanded = true;
         propose_neighbours(climber, &centre->tiling);
-        while (climber->waiting.count && climber->costed < climber->request->most_costed && !is_spent(climber) &&
-               !cost_waiting(climber, BATCH))
+        while (climber->waiting.count && may_climb_on(climber) && !is_spent(climber) && !cost_waiting(climber, BATCH))
             continue;
         at = 0;
     }
@@ -390,7 +396,7 @@ static void pick_best(Climber *climber, Climb *result) {
 
 Climb climb_kernel(Arena *arena, const Kernel *kernel, const ClimbRequest *request) {
     Kernel named = kernel_with_items(arena, request->nest, kernel);
-    Climber climber = {.arena = arena, .request = request, .kernel = &named};
+    Climber climber = {.arena = arena, .request = request, .kernel = &named, .budget_before = request->budget->left};
     climber.hierarchy = hierarchy_of(request->target, request->options, request->policy);
     climber.hierarchy.budget = request->budget;
     climber.line_bytes = climber.hierarchy.cache_count ? climber.hierarchy.caches[0].line_bytes : 64;
