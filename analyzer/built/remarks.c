@@ -77,12 +77,23 @@ static bool classify(const char *message, VectorRemark *remark) {
     return remark->is_vectorised || remark->is_interchanged;
 }
 
+/* For a text on its standard input, Clang puts each remark at its function, and gives the loop's place in a note. */
+static void take_true_place(Arena *arena, const char *message, SourceLoc *loc) {
+    static const char words[] = ": note: could not determine the original source location for ";
+    if (text_starts_with(message, words))
+        split_place(arena_printf(arena, "%s: ", message + strlen(words)), loc);
+}
+
 VectorRemarks remarks_read(Arena *arena, const char *messages) {
     VectorRemarks remarks = {0};
+    bool follows_remark = false;
     for (char *rest = arena_strdup(arena, messages); rest;) {
         VectorRemark remark = {0};
         const char *message = split_place(strsep(&rest, "\n"), &remark.loc);
-        if (message && classify(message, &remark))
+        if (message && follows_remark && loc_equal(remark.loc, VEC_LAST(remarks).loc))
+            take_true_place(arena, message, &VEC_LAST(remarks).loc);
+        follows_remark = message && classify(message, &remark);
+        if (follows_remark)
             VEC_PUSH(arena, remarks, remark);
     }
     return remarks;

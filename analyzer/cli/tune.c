@@ -21,22 +21,41 @@ static bool check_one_function(Arena *arena, const Frontend *frontend, Error *er
     return error_remedy(err, "choose with --function: %s", strings_nearest(arena, &names, "", 12));
 }
 
-/* The best variant that can be written as a patch. */
+static double original_seconds(const Comparison *comparison) {
+    VEC_EACH (variant, comparison->variants)
+        if (!variant->report->steps.count)
+            return variant->report->cost.expected.seconds;
+    return NAN;
+}
+
+/* The best variant that can be written as a patch, and whose gain the compiler does not lose. */
 static Status write_patch(Arena *arena, const Options *options, const Frontend *frontend, const Comparison *comparison,
                           Error *err) {
+    static const double least_built_gain = 1.2;
     Error first = {0};
+    const char *lost = NULL;
     VEC_EACH (variant, comparison->variants) {
-        if (!variant->report->steps.count)
-            continue;
+        const FunctionReport *report = variant->report;
+        VariantPatch patch;
         *err = (Error){0};
-        if (variants_write_patch(arena, options, frontend, frontend->functions.items, variant->report, err) ==
-            STATUS_DONE)
-            return STATUS_DONE;
-        first = error_is_set(&first) ? first : *err;
+        if (!report->steps.count)
+            continue;
+        if (!variants_make_patch(arena, options, frontend, frontend->functions.items, report, &patch, err))
+            first = error_is_set(&first) ? first : *err;
+        else if (patch.seconds > least_built_gain * report->cost.expected.seconds &&
+                 patch.seconds * least_built_gain > original_seconds(comparison))
+            lost = lost ? lost : report->with;
+        else
+            return variants_print_patch(arena, options, &patch, err);
     }
-    *err = first;
+    *err = lost ? (Error){0} : first;
     if (error_is_set(err))
         return STATUS_BAD_INPUT;
+    if (lost) {
+        command_print_note(options, "`%s` gains on paper, but not as this build compiles it, so the patch is empty",
+                           lost);
+        return command_write(arena, options, &(Text){.arena = arena}, err);
+    }
     VEC_EACH (conclusion, comparison->conclusions)
         command_print_note(options, "%s", *conclusion);
     return command_write(arena, options, &(Text){.arena = arena}, err);

@@ -1,5 +1,6 @@
 #include "analyzer/cli/variants.h"
 
+#include "analyzer/built/built.h"
 #include "analyzer/patch/confirm.h"
 #include "analyzer/report/comparison.h"
 #include "analyzer/report/html/html.h"
@@ -68,33 +69,62 @@ static const char *moved_helper(Arena *arena, const Rewrite *rewrite) {
     return NULL;
 }
 
-Status variants_write_patch(Arena *arena, const Options *options, const Frontend *frontend,
-                            const SourceFunction *function, const FunctionReport *report, Error *err) {
+/* A compiler may treat the patched loops otherwise than those that they were made from. Sizes that are assumed, or are
+ * known by their lines, could come out otherwise in the patched text, so the time on paper stands for those. */
+static double built_seconds(Arena *arena, const Options *options, PatchedSource patched, const FunctionReport *report) {
+    const Build *const *builds = report->build && report->cost.certainty == CERTAINTY_DERIVED
+                                     ? builds_read(arena, patched.frontend, report->target, &(Error){0})
+                                     : NULL;
+    if (!builds)
+        return report->cost.expected.seconds;
+    AnalysisOptions analysis = pipeline_options(&options->analysis, patched.function);
+    analysis.build = builds[patched.function - patched.frontend->functions.items];
+    const Cost *cost = &analyze_nest(arena, patched.function->nest, report->target, &analysis)->cost;
+    return (cost->certainty == CERTAINTY_DERIVED ? cost : &report->cost)->expected.seconds;
+}
+
+bool variants_make_patch(Arena *arena, const Options *options, const Frontend *frontend, const SourceFunction *function,
+                         const FunctionReport *report, VariantPatch *patch, Error *err) {
     if (options->output && sources_find(&frontend->sources, options->output)) {
         error_set(err, NO_LOC, "`%s` is a source file, and would be replaced by the patch's text", options->output);
         error_remedy(err, "write the patch to a file of its own, and apply it with `patch -p1`");
-        return STATUS_BAD_INPUT;
+        return false;
     }
     if (function->written_steps.count) {
         error_set(err, function->nest->loc, "no patch can be made for a function that has `#pragma omp tile`");
         error_remedy(err, "change the pragma's sizes instead, or remove it");
-        return STATUS_BAD_INPUT;
+        return false;
     }
     const Rewrite *rewrite =
         rewrite_nest(arena, function->nest, report->steps, &(RewriteOptions){.bindings = &report->bindings}, err);
     PatchEditList edits = {0};
+    PatchedSource patched;
     if (!rewrite || !patch_edits(arena, &frontend->sources, function->nest, rewrite, &edits, err) ||
-        !patch_confirm(arena, frontend, function, rewrite, &report->bindings, &edits, err))
-        return STATUS_BAD_INPUT;
+        !patch_confirm(arena, frontend, function, rewrite, &report->bindings, &edits, &patched, err))
+        return false;
+    *patch = (VariantPatch){report, rewrite, patch_diff(arena, &edits), built_seconds(arena, options, patched, report)};
+    return true;
+}
+
+Status variants_print_patch(Arena *arena, const Options *options, const VariantPatch *patch, Error *err) {
+    const FunctionReport *report = patch->report;
     Text out = {.arena = arena};
-    text_printf(&out, "%s", patch_diff(arena, &edits));
+    text_printf(&out, "%s", patch->diff);
     command_print_note(options, "the patch is `%s`; `%s` should then take %s", report->with, report->name,
-                       quantity_seconds(report->cost.expected.seconds).text);
-    const char *helper = moved_helper(arena, rewrite);
+                       quantity_seconds(patch->seconds).text);
+    const char *helper = moved_helper(arena, patch->rewrite);
     if (helper)
         command_print_note(options, "it changes `%s`, and is proved legal only for the calls that `%s` makes", helper,
                            report->name);
-    VEC_EACH (note, rewrite->notes)
+    VEC_EACH (note, patch->rewrite->notes)
         command_print_note(options, "it %s", note->message);
     return command_write(arena, options, &out, err);
+}
+
+Status variants_write_patch(Arena *arena, const Options *options, const Frontend *frontend,
+                            const SourceFunction *function, const FunctionReport *report, Error *err) {
+    VariantPatch patch;
+    return variants_make_patch(arena, options, frontend, function, report, &patch, err)
+               ? variants_print_patch(arena, options, &patch, err)
+               : STATUS_BAD_INPUT;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/cli/request.h"
+#include "models/rewrite/rewrite.h"
 #include "models/search/comparison.h"
 
 enum {
@@ -13,6 +14,18 @@ enum {
 Status variants_write(Arena *arena, const Options *options, const Comparison *comparison, const SourceSet *sources,
                       Error *err);
 
-/* Writes the patch that makes `function` what `report` describes, and says on standard error what it relies on. */
+typedef struct {
+    const FunctionReport *report;
+    const Rewrite *rewrite;
+    const char *diff;
+    double seconds; /* expected of the patched text, as the function's build compiles it if there is one */
+} VariantPatch;
+
+/* The patch that makes `function` what `report` describes. */
+bool variants_make_patch(Arena *arena, const Options *options, const Frontend *frontend, const SourceFunction *function,
+                         const FunctionReport *report, VariantPatch *patch, Error *err);
+/* Also says on standard error what it relies on. */
+Status variants_print_patch(Arena *arena, const Options *options, const VariantPatch *patch, Error *err);
+/* Both in turn. */
 Status variants_write_patch(Arena *arena, const Options *options, const Frontend *frontend,
                             const SourceFunction *function, const FunctionReport *report, Error *err);

@@ -138,7 +138,8 @@ static FileTextList patched_texts(Arena *arena, const Frontend *frontend, const 
 }
 
 bool patch_confirm(Arena *arena, const Frontend *frontend, const SourceFunction *function, const Rewrite *rewrite,
-                   const Bindings *bindings, const PatchEditList *edits, Error *err) {
+                   const Bindings *bindings, const PatchEditList *edits, PatchedSource *patched, Error *err) {
+    *patched = (PatchedSource){frontend, function};
     if (!edits->count)
         return true;
     FrontendRequest request = frontend->request;
@@ -146,15 +147,17 @@ bool patch_confirm(Arena *arena, const Frontend *frontend, const SourceFunction 
     request.functions = (StringList){0};
     VEC_PUSH(arena, request.functions, function->nest->name);
     request.allow_unmatched = true;
-    const Frontend *patched = frontend_load(arena, &request);
-    VEC_EACH (problem, patched->errors)
+    patched->frontend = frontend_load(arena, &request);
+    VEC_EACH (problem, patched->frontend->errors)
         if (problem->is_fatal)
             return patch_refuse(err, function->nest->loc, "the patched text would not compile: %s",
                                 problem->error.message);
-    VEC_EACH (other, patched->functions)
+    VEC_EACH (other, patched->frontend->functions) {
+        patched->function = other;
         if (text_equal(other->symbol, function->symbol) && text_equal(other->unit->path, function->unit->path))
             return patch_matches(arena, rewrite, bindings, other->nest, err) &&
                    check_empty_loops(arena, function->nest, bindings, other->nest, err);
+    }
     return patch_refuse(err, function->nest->loc, "`%s` could not be extracted from the patched text",
                         function->nest->name);
 }

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BATCH = 8, MOST_ORDERS = 6, MOST_LATE_PROOFS = 2, MOST_REFUSALS = 24 };
+enum { BATCH = 8, MOST_ORDERS = 6, MOST_LATE_PROOFS = 2, MOST_REFUSALS = 24, FEW_ROWS = 16 };
 /* The time of a walk across many rows is the least certain, so a variant that starts one must gain this much. */
 static const double new_stride_doubt = 4;
 
@@ -109,6 +109,11 @@ static bool adds_strides(const Climber *climber, const Tiling *tiling) {
     return more > 0;
 }
 
+static double inner_trips(const Climber *climber, const Tiling *tiling) {
+    TiledLoop loops[(TILING_LEVELS + 1) * KERNEL_MAX_LOOPS];
+    return loops[tiling_loops(climber->kernel, tiling, loops) - 1].extent;
+}
+
 /* Among variants that are about as fast, the score prefers less traffic, which leaves a margin, and simpler steps. */
 static double cost_candidate(Arena *arena, size_t index, bool is_too_late, void *context) {
     (void)arena;
@@ -135,7 +140,9 @@ static double cost_candidate(Arena *arena, size_t index, bool is_too_late, void 
             VEC_EACH (level, cost->traffic.levels)
                 candidate->score += level->seconds > 0 ? 0.02 * level->seconds : 0;
             candidate->score *= 1 + complexity(candidate->steps);
-            if (limit_is_ceiling(cost->expected.held_by, CEILING_STRIDED) && adds_strides(climber, &candidate->tiling))
+            if ((limit_is_ceiling(cost->expected.held_by, CEILING_STRIDED) ||
+                 inner_trips(climber, &candidate->tiling) > FEW_ROWS) &&
+                adds_strides(climber, &candidate->tiling))
                 candidate->score *= new_stride_doubt;
         }
     }

@@ -1,6 +1,7 @@
 /* The time of a given build. What GCC 12 and Clang 19 make of each loop was read from their assembly. */
 #include "tests/support/run.h"
 
+#include "models/base/quantity.h"
 #include "models/base/text.h"
 
 #define INPUTS "tests/inputs/built/"
@@ -39,6 +40,26 @@ SCRATCH_TEST(the_vectors_are_those_of_the_build) {
     assert_int_equal(vector_bits(blended(scratch, "--target xeon-6148", "-O2")), 128);
     assert_true(seconds(scalar) > 2.5 * seconds(narrow));
     assert_near(run_number(&scalar, "functions.0.seconds"), run_number(&narrow, "functions.0.seconds"), 1e-9);
+}
+
+/* Setting a macro changes the text, which the compiler then gets on its standard input. */
+SCRATCH_TEST(a_changed_text_is_read_like_a_file) {
+    scratch_write(scratch, "f.c",
+                  "#define N 100\n"
+                  "void f(float *restrict a, float *b) {\n    for (int i = 0; i < N; i++) a[i] += b[i];\n}\n");
+    assert_int_equal(vector_bits(reported(scratch, "f.c --target xeon-6148 --set N=4000", "-O2")), 128);
+}
+
+SCRATCH_TEST(a_patch_promises_the_time_of_its_own_build) {
+    scratch_write(scratch, "f.c",
+                  "void f(int n, float *restrict a, float *restrict b) {\n    for (int i = 0; i < n; i++)\n"
+                  "        for (int j = 0; j < n; j++) a[j * 1000 + i] = b[j * 1000 + i] / 3;\n}\n");
+    Run patch =
+        scratch_shell(scratch, "rafter f.c --target xeon-6148 --set n=1000 --with 'order j,i' --emit-patch -- -O2 "
+                               "> f.diff && patch -s f.c f.diff");
+    assert_status(patch, 0);
+    Run built = reported(scratch, "f.c --target xeon-6148 --set n=1000", "-O2");
+    assert_contains(patch.err, quantity_seconds(seconds(built)).text);
 }
 
 SCRATCH_TEST(a_report_names_its_build) {
@@ -179,6 +200,8 @@ SCRATCH_TEST(dividing_by_a_power_of_two_takes_as_long_as_multiplying) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_unit_test(the_vectors_are_those_of_the_build),
+        scratch_unit_test(a_changed_text_is_read_like_a_file),
+        scratch_unit_test(a_patch_promises_the_time_of_its_own_build),
         scratch_unit_test(a_report_names_its_build),
         scratch_unit_test(clang_builds_for_arm),
         scratch_unit_test(a_store_of_a_byte_may_change_a_vectors_bound),

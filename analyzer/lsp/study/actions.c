@@ -171,7 +171,8 @@ static void offer_rewrite(const EditorScene *scene, json_t *actions, const Findi
         if (edit->source != scene->source)
             return;
     const SourceFunction *function = source_of(scene, author);
-    if (!function || !patch_confirm(arena, scene->frontend, function, rewrite, &author->bindings, &patch, &err))
+    if (!function ||
+        !patch_confirm(arena, scene->frontend, function, rewrite, &author->bindings, &patch, &(PatchedSource){0}, &err))
         return;
     const Rewrite *unsized = rewrite_nest(arena, author->nest, steps, &(RewriteOptions){0}, &err);
     bool for_all_sizes = unsized && unsized->legal == LEGAL_YES;
