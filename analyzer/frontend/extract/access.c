@@ -176,7 +176,7 @@ static Value load_case(Extractor *ex, Value address, const AddressCase *place, c
         value = opaque_value(ex, (Value){.varies = all_open_loops(ex)}, type);
     value.is_set_up |= object->is_set_up && type->kind == IR_INTEGER;
     input_note_load(ex, object, place->offset, value);
-    if (value.expr && place->offset->kind == EXPR_CONSTANT && !depends_on_data(value.expr))
+    if (value.expr && !depends_on_data(value.expr))
         openmp_note_read(ex, object, place->offset,
                          ex->instruction->only_updates || ex->instruction->opcode == IR_UPDATE);
     /* It may be read in a macro, a helper or a lambda, where the loop's text does not show it. */
@@ -275,6 +275,20 @@ void access_store(Extractor *ex, Value address, const IrType *type, Value value,
         ex->statement++;
 }
 
+/* The length of the largest member structure that starts at `offset`, which is not 0; else 0. */
+static int64_t inner_record_bytes(const Object *object, int64_t offset) {
+    for (const SourceType *type = object->type; type && type->kind == SOURCE_RECORD;) {
+        const SourceMember *member = source_member_at(type, offset);
+        if (!member)
+            return 0;
+        offset -= member->offset;
+        type = member->type;
+        if (!offset && type->kind == SOURCE_RECORD)
+            return type->bytes;
+    }
+    return 0;
+}
+
 /* The length of the member array of characters that starts at `offset`, other than a first member; else 0. */
 static int64_t text_member_bytes(const Object *object, const Expr *offset) {
     const SourceType *type = object->type;
@@ -303,6 +317,10 @@ static void write_unseen(Extractor *ex, Value address, bool is_fresh) {
         SourcePlace place = object_place(ex, object, expr_constant_term(offset));
         bool is_one_field = offset->kind == EXPR_CONSTANT && offset->value && place.type && !place.in_array &&
                             object_holds_fields(object);
+        if (is_one_field && inner_record_bytes(object, offset->value)) {
+            memory_fill(ex, object, offset->value, inner_record_bytes(object, offset->value), false);
+            continue;
+        }
         bool was_used = is_fresh && input_place_was_loaded(ex, object, offset);
         if (is_one_field && !ex->depth && !was_used && memory_open_default(ex, object, offset->value))
             continue;

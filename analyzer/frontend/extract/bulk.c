@@ -48,7 +48,8 @@ static void move_structure(Extractor *ex, const AddressCase *to, const AddressCa
     whole.lanes = (int)(bytes->value / whole.bytes);
     whole.bytes = bytes->value;
     /* An initialiser that is copied from a constant is part of the code. */
-    bool is_initialiser = from && from->object->array->is_constant && to->object->array->kind == ARRAY_LOCAL;
+    bool is_initialiser = from && from->object->array->is_constant && from->offset->kind == EXPR_CONSTANT &&
+                          to->object->array->kind == ARRAY_LOCAL;
     Node *load = from && !is_initialiser && !is_descriptor(ex, from) ? emit_access(ex, from, &whole, false) : NULL;
     if (load && from->object->array->kind == ARRAY_LOCAL && from->offset->kind == EXPR_CONSTANT)
         load->operands[0] =
@@ -62,6 +63,7 @@ static void move_structure(Extractor *ex, const AddressCase *to, const AddressCa
 static void forget_range(Extractor *ex, const AddressCase *to, const Expr *bytes) {
     Object *object = to->object;
     bool has_fields = object_holds_fields(object) && object->type;
+    openmp_note_write(ex, object, to->offset == ex->zero ? NULL : to->offset);
     if (has_fields && to->offset->kind == EXPR_CONSTANT && bytes->kind == EXPR_CONSTANT) {
         memory_clobber(ex, object, CLOBBERED_REALS, 0);
         memory_fill(ex, object, to->offset->value, bytes->value, false);
@@ -103,7 +105,7 @@ static void move_long(Extractor *ex, const char *label, const AddressCase *to, c
     if (!is_record) {
         forget_range(ex, to, bytes);
         move_array(ex, label, *to, from, bytes);
-    } else if (from && !from->object->array->is_constant) {
+    } else if (from && (!from->object->array->is_constant || from->offset->kind != EXPR_CONSTANT)) {
         set_contents(ex, to, from, zeros, bytes->value, move_array(ex, label, *to, from, bytes));
     } else {
         move_structure(ex, to, from, zeros, bytes);

@@ -80,6 +80,7 @@ typedef struct Object {
     int reused_depth; /* so many of the outermost loops free it in each iteration */
     bool is_freed, is_surely_freed, is_reuse_guessed;
     const Expr *lies_at;   /* of the end of a range: its address in the array that the range starts in */
+    bool may_be_null;      /* a library gave it, and may have given null instead */
     bool in_container;     /* a block that library code allocated */
     bool in_memory;        /* indexed, so that it cannot live in registers; or a block used past its first lines */
     bool holds_data;       /* an integer that depends on data was stored at a changing offset */
@@ -560,11 +561,12 @@ bool call_offload(Extractor *ex, KnownCall *call);
 int openmp_region_line(const Extractor *ex);
 /* Whether a loop that starts here is one whose iterations several threads share. */
 bool openmp_shares_loop(const Extractor *ex);
-/* Whether each thread runs this code with its own copies of a reduction's variables. */
-bool openmp_is_reducing(const Extractor *ex);
+bool openmp_is_open(const Extractor *ex);
 bool openmp_has_threads_here(const Extractor *ex);
 /* Takes note that a known integer or pointer is read there. `offset` is NULL for a copy of any part. */
 void openmp_note_read(Extractor *ex, const Object *object, const Expr *offset, bool only_updates);
+/* The same of a write at a changing offset; or, if that is NULL, to any part. */
+void openmp_note_write(Extractor *ex, const Object *object, const Expr *offset);
 /* The condition under which all threads then find there what is stored. NULL if that depends on which of them store, or
  * in what order. `value` may be NULL. */
 const Expr *openmp_store_holds(Extractor *ex, const Object *object, const Expr *offset, const Expr *value);

@@ -114,7 +114,7 @@ static Value compute(Extractor *ex, const IrInstruction *instruction, const Valu
     case IR_COPY:
         if (instruction->differs_by_thread && type->kind == IR_FLOAT)
             return opaque_value(ex, in[0], type);
-        if (instruction->differs_by_thread && (in[0].is_undefined || openmp_has_threads_here(ex)))
+        if (instruction->differs_by_thread && (in[0].is_undefined || openmp_is_open(ex)))
             return opaque_value(
                 ex, (Value){.source = in[0].source, .varies = all_open_loops(ex), .data_bits = in[0].data_bits}, type);
         return reinterpret(ex, instruction, in[0]);

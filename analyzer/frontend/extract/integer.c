@@ -288,6 +288,8 @@ static const Expr *settle_null_test(ExprPool *pool, const Expr *test, void *cont
     bool may_be_null = object->array->kind == ARRAY_ARGUMENT || object->array->kind == ARRAY_INDIRECT;
     static const NoteCode codes[] = {
         [NULL_SKIPS] = NOTE_NOT_NULL, [NULL_DIVERTS] = NOTE_NULL_DIVERTS, [NULL_DECIDES] = NOTE_NULL_DECIDES};
+    if (object->may_be_null && !ex->frame->function->is_library && !ex->instruction->is_safeguard)
+        emit_note(ex, NOTE_CALL_ASSUMED, NULL, NULL, "this result of a library's function is taken not to be null");
     if (may_be_null && !ex->probes && !ex->frame->function->is_library && !ex->instruction->is_safeguard)
         emit_note(ex,
                   codes[ir_null_effect(&ex->scratch, ex->frame->function->body, ex->instruction, !ex->frame->caller)],

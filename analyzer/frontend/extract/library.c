@@ -83,8 +83,11 @@ static bool touch(Extractor *ex, Value pointer, ArgumentRole role) {
 
 static void give_unknown(Extractor *ex, KnownCall *call) {
     const IrType *type = call->instruction->type;
-    call->result = type->kind == IR_POINTER ? (Value){.expr = allocate_object(ex, ARRAY_HEAP, NULL)->base}
-                                            : opaque_value(ex, (Value){.varies = all_open_loops(ex)}, type);
+    Object *object = type->kind == IR_POINTER ? allocate_object(ex, ARRAY_HEAP, NULL) : NULL;
+    if (object)
+        object->may_be_null = !symbol_matches("strdup strerror __*", call->symbol);
+    call->result =
+        object ? (Value){.expr = object->base} : opaque_value(ex, (Value){.varies = all_open_loops(ex)}, type);
 }
 
 /* The result is data if the argument is. */

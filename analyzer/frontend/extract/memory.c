@@ -299,9 +299,17 @@ bool memory_mentions(const Object *object, const Expr *atom) {
     return false;
 }
 
+/* Whether a real that is stored in it may be read as an integer: it has a union, or is declared to hold no reals. */
+static bool mixes_types(const Object *object, const IrType *stored) {
+    const SourceType *type = object->type;
+    while (type && type->kind == SOURCE_ARRAY)
+        type = type->element;
+    return type && (type->has_union || (stored->kind == IR_FLOAT && type->kind == SOURCE_SCALAR && !type->is_real));
+}
+
 static void write_changing(Extractor *ex, Object *object, const Expr *offset, const IrType *type, Value value) {
     unsigned clobbered = type->kind == IR_FLOAT ? CLOBBERED_REALS : CLOBBERED_INTEGERS;
-    if (object->type && object->type->has_union)
+    if (mixes_types(object, type))
         clobbered = CLOBBERED_REALS | CLOBBERED_INTEGERS;
     const SourceType *record = object->type && object->type->kind == SOURCE_RECORD ? object->type : NULL;
     const Expr *moving = expr_offset(ex->pool, offset, -expr_constant_term(offset));
@@ -385,8 +393,7 @@ void memory_write(Extractor *ex, Object *object, const Expr *offset, const IrTyp
         write_changing(ex, object, offset, type, value);
         return;
     }
-    bool is_followed =
-        type->kind != IR_FLOAT || object->array->kind == ARRAY_LOCAL || (object->type && object->type->has_union);
+    bool is_followed = type->kind != IR_FLOAT || object->array->kind == ARRAY_LOCAL || mixes_types(object, type);
     if (!is_followed && !newest_cell(object, offset->value, type->bytes))
         return;
     bool is_number = type->kind == IR_INTEGER && type->lanes == 1;
@@ -447,7 +454,7 @@ void memory_copy(Extractor *ex, Object *to, int64_t to_offset, Object *from, con
         const MemoryCell *cell = &there.cells[k];
         if (cell->kind == CELL_VALUE && lies_within(cell->offset, cell->bytes, start, bytes)) {
             values[k] = memory_read(ex, from, expr_constant(ex->pool, cell->offset), cell->type);
-            covered += cell->bytes;
+            covered += newest_cell(from, cell->offset, cell->bytes) == cell ? cell->bytes : 0;
         }
     }
     if (covered < bytes) {

@@ -38,12 +38,14 @@ struct Construct {
     VEC(Contents) before; /* by object */
     size_t began, first_assumption;
     VEC(Original) originals;
+    VEC(Object *) combined; /* the structures that it reduces */
 
     TeamRegion *region; /* its own or the innermost around it; NULL if there is none */
     const Expr *widest; /* the largest of the teams around */
     bool is_replicated; /* every thread of the team runs it */
     bool tells_threads_apart;
     Map reads, uses; /* of a region, by (object, offset): what all its threads read; and not just to update it */
+    Map used_objects, used_arrays; /* the objects of those uses; and those in which an element was used */
 };
 
 struct Team {
@@ -97,12 +99,7 @@ bool openmp_shares_loop(const Extractor *ex) {
            construct->frame == ex->frame && construct->depth == ex->depth;
 }
 
-bool openmp_is_reducing(const Extractor *ex) {
-    const Construct *construct = is_replicated(ex) ? ex->team->open : NULL;
-    while (construct && !(construct->kind & CONSTRUCT_MERGES))
-        construct = construct->outer;
-    return construct;
-}
+bool openmp_is_open(const Extractor *ex) { return ex->team && ex->team->open; }
 
 bool openmp_has_threads_here(const Extractor *ex) {
     return ex->team && ex->team->open && ex->team->open->widest != ex->one;
@@ -171,7 +168,10 @@ static void copy(Extractor *ex, KnownCall *call) {
              (Original){call_argument(call, 2), is_copied_in, dropped, object ? object->version : 0, is_array});
     if (!construct->region || !kind || !bytes)
         return;
-    if (is_array && expr_is(kind, COPY_PRIVATE) && object->type && object->type->kind == SOURCE_RECORD)
+    if (object && expr_is(kind, COPY_REDUCED) && object->type && object->type->kind == SOURCE_RECORD)
+        VEC_PUSH(&ex->scratch, construct->combined, object);
+    if (is_array && (expr_is(kind, COPY_PRIVATE) || expr_is(kind, COPY_REDUCED)) && object->type &&
+        object->type->kind == SOURCE_RECORD)
         memory_clobber(ex, object, CLOBBERED_INTEGERS, 0); /* each copy is constructed anew */
     if (is_array)
         map_put(&ex->scratch, &construct->region->owners, object, construct->region);
@@ -193,6 +193,8 @@ static const char changed_copy[] = "a `firstprivate` variable changes here; it i
 
 /* What the threads stored in their copies of arrays and structures is gone. */
 static void drop_copies(Extractor *ex, Construct *construct) {
+    VEC_EACH (object, construct->combined)
+        forget_contents(ex, *object);
     VEC_EACH (before, construct->originals) {
         Object *object = before->object;
         if (!object || object->version == before->version)
@@ -292,28 +294,53 @@ static bool is_private(const Construct *construct, const Object *object) {
 
 /* The region whose threads all run this code and share `object`, or NULL. */
 static Construct *region_sharing(const Extractor *ex, const Object *object) {
-    Construct *construct = is_replicated(ex) ? ex->team->open : NULL;
-    while (construct && !(construct->kind & CONSTRUCT_REGION))
-        construct = construct->outer;
-    return construct && !is_private(construct, object) ? construct : NULL;
+    bool all_run = is_replicated(ex);
+    for (Construct *construct = ex->team ? ex->team->open : NULL; construct; construct = construct->outer) {
+        if (!(construct->kind & CONSTRUCT_REGION))
+            continue;
+        if (all_run)
+            return is_private(construct, object) ? NULL : construct;
+        all_run = construct->outer && construct->outer->is_replicated;
+    }
+    return NULL;
 }
 
 void openmp_note_read(Extractor *ex, const Object *object, const Expr *offset, bool only_updates) {
     Construct *region = region_sharing(ex, object);
-    if (region)
-        map_put_pair(&ex->scratch, &region->reads, object, offset, region);
-    if (region && !only_updates)
-        map_put_pair(&ex->scratch, &region->uses, object, offset, region);
+    if (!region)
+        return;
+    bool is_element = offset && (offset->kind != EXPR_CONSTANT || !object_holds_fields(object) ||
+                                 object_place(ex, object, offset->value).in_array);
+    offset = offset && offset->kind == EXPR_CONSTANT ? offset : NULL;
+    map_put_pair(&ex->scratch, &region->reads, object, offset, region);
+    if (only_updates)
+        return;
+    map_put_pair(&ex->scratch, &region->uses, object, offset, region);
+    map_put(&ex->scratch, &region->used_objects, object, region);
+    if (is_element)
+        map_put(&ex->scratch, &region->used_arrays, object, region);
+}
+
+static void doubt_turns(Extractor *ex, Construct *region, const char *name) {
+    region->doubt = arena_printf(
+        ex->arena, "the threads read and change `%s` in turn; each is assumed to find its first value", name);
+}
+
+void openmp_note_write(Extractor *ex, const Object *object, const Expr *offset) {
+    Construct *region = region_sharing(ex, object);
+    bool is_own = !region || (offset && expr_mentions(offset, region->region->thread));
+    if (!is_own && map_get(offset ? &region->used_arrays : &region->used_objects, object))
+        doubt_turns(ex, region, object->array->name);
 }
 
 const Expr *openmp_store_holds(Extractor *ex, const Object *object, const Expr *offset, const Expr *value) {
+    if (offset->kind != EXPR_CONSTANT)
+        openmp_note_write(ex, object, offset);
     Construct *region = offset->kind == EXPR_CONSTANT ? region_sharing(ex, object) : NULL;
     if (!region)
         return ex->reach;
     if (map_get_pair(&region->uses, object, offset) || map_get_pair(&region->uses, object, NULL))
-        region->doubt =
-            arena_printf(ex->arena, "the threads read and change `%s` in turn; each is assumed to find its first value",
-                         place_name(ex, object, offset->value));
+        doubt_turns(ex, region, place_name(ex, object, offset->value));
     const Expr *thread = region->region->thread;
     if (map_get_pair(&region->reads, object, offset) || map_get_pair(&region->reads, object, NULL) ||
         expr_mentions(ex->known, thread) || (value && expr_mentions(value, thread)))

@@ -171,7 +171,7 @@ static bool compare_literals(IrPredicate predicate, double a, double b) {
 static const Expr *compare_ratios(Extractor *ex, IrPredicate predicate, Value a, Value b) {
     a = with_ratio(ex, a);
     b = with_ratio(ex, b);
-    if (!a.numerator || !b.numerator || (a.is_rounded && b.is_rounded) || openmp_is_reducing(ex))
+    if (!a.numerator || !b.numerator || (a.is_rounded && b.is_rounded))
         return NULL;
     watch_exactness(ex, a);
     watch_exactness(ex, b);
@@ -227,7 +227,7 @@ Value real_convert(Extractor *ex, const IrType *from, const IrType *to, Value a)
     Value result = emit_operation(
         ex, (Operation){OP_CONVERT, precision, .lanes = to->lanes, .is_rounding = from->kind != to->kind}, &a, 1);
     result.data_bits = to->kind == IR_INTEGER ? (uint8_t)to->bits : 0;
-    if (to->kind != IR_FLOAT && a.numerator && to->lanes == 1 && !openmp_is_reducing(ex)) {
+    if (to->kind != IR_FLOAT && a.numerator && to->lanes == 1) {
         watch_exactness(ex, a);
         bool floors = facts_show_nonnegative(ex, a.numerator);
         return (Value){.expr = (floors ? expr_floor_div : expr_trunc_div)(ex->pool, a.numerator, a.denominator),

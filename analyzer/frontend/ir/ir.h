@@ -176,7 +176,7 @@ typedef struct {
     bool is_in_loop;        /* of its own function */
     bool is_safeguard;      /* a comparison that only decides whether to fail, or to free */
     bool is_modular;        /* arithmetic that wraps by definition, as unsigned does */
-    bool differs_by_thread; /* a copy that holds only where one thread runs the code; see sharing.c */
+    bool differs_by_thread; /* a copy that holds only outside OpenMP's constructs; see sharing.c */
     bool only_updates;      /* a load that goes nowhere but into the next value of its place */
     bool is_recovery;       /* a test for NaN that Clang puts after complex arithmetic */
     bool is_volatile, non_temporal;

@@ -19,6 +19,7 @@ typedef struct {
     Map visited;
     ValueList copies;      /* the calls that list a variable */
     ValueList inner;       /* the calls that begin other constructs */
+    ValueList read_reals;  /* the local reals that it loads */
     ValueList real_stores; /* to local reals, outside any `for` or `single` */
     ValueList stored,
         by_all; /* the variables whose integers or pointers it sets; those outside any `for` or `single` */
@@ -65,6 +66,8 @@ static void list_access(MarkedCode *code, LLVMValueRef at, bool is_by_all) {
         add_once(code, &code->stored, variable);
     if (variable && is_by_all)
         add_once(code, &code->by_all, variable);
+    if (LLVMIsALoadInst(at) && is_real(LLVMTypeOf(at)) && LLVMIsAAllocaInst(LLVMGetOperand(at, 0)))
+        add_once(code, &code->read_reals, LLVMGetOperand(at, 0));
     if (LLVMIsAStoreInst(at) && is_by_all && is_real(LLVMTypeOf(LLVMGetOperand(at, 0))))
         VEC_PUSH(&code->in->scratch, code->real_stores, at);
 }
@@ -79,7 +82,7 @@ static void walk(MarkedCode *code, LLVMValueRef at, int open, int once) {
             code->end = at;
             return;
         }
-        once += step && constant_argument(at, 0) & CONSTRUCT_ONCE ? step : 0;
+        once += step && (constant_argument(at, 0) & (CONSTRUCT_ONCE | CONSTRUCT_REGION)) == CONSTRUCT_ONCE ? step : 0;
         if (step > 0)
             add_once(code, &code->inner, at);
         if (!open && calls(at, "rafter_omp_copy"))
@@ -135,7 +138,7 @@ static LLVMValueRef take_address(const MarkedCode *code, LLVMValueRef address, L
     return LLVMBuildPtrToInt(code->builder, address, type, "");
 }
 
-/* With `keeps`, the value holds where there is only one thread. */
+/* With `keeps`, the value holds outside all constructs, as in a function that has no team. */
 static void store_unknown(const MarkedCode *code, LLVMValueRef address, LLVMTypeRef type, LLVMValueRef before,
                           bool keeps) {
     LLVMPositionBuilderBefore(code->builder, before);
@@ -166,6 +169,23 @@ static void mark_copies(const MarkedCode *code) {
     }
 }
 
+/* A real that holds a ratio of integers would be followed like them. Markers do not tell which reals are reduced. */
+static void mark_reals(const MarkedCode *code, unsigned kind) {
+    bool is_replicated = (kind & (CONSTRUCT_REGION | CONSTRUCT_ONCE)) == CONSTRUCT_REGION;
+    VEC_EACH (local, code->read_reals) {
+        bool may_change = kind & CONSTRUCT_MERGES;
+        VEC_EACH (store, code->real_stores)
+            may_change |= LLVMGetOperand(*store, 1) == *local;
+        if (is_replicated && may_change && comes_from_outside(code, *local) && is_real(LLVMGetAllocatedType(*local)))
+            store_unknown(code, *local, LLVMGetAllocatedType(*local), code->begin, true);
+    }
+    VEC_EACH (store, code->real_stores)
+        if (!(kind & CONSTRUCT_LOOP) && comes_from_outside(code, LLVMGetOperand(*store, 1))) {
+            LLVMPositionBuilderBefore(code->builder, *store);
+            LLVMSetOperand(*store, 0, LLVMBuildFreeze(code->builder, LLVMGetOperand(*store, 0), ""));
+        }
+}
+
 /* `region` is the innermost around it in its function, or NULL. */
 static void mark_variables(const MarkedCode *code, const MarkedCode *region) {
     unsigned kind = constant_argument(code->begin, 0), counters = constant_argument(code->begin, ARGUMENT_COLLAPSE);
@@ -179,11 +199,7 @@ static void mark_variables(const MarkedCode *code, const MarkedCode *region) {
     VEC_EACH (local, code->by_all)
         if (kind & CONSTRUCT_REGION && !(kind & CONSTRUCT_ONCE) && comes_from_outside(code, *local))
             take_address(code, *local, code->begin, LLVMInt64TypeInContext(code->in->context));
-    VEC_EACH (store, code->real_stores)
-        if (!(kind & CONSTRUCT_LOOP) && comes_from_outside(code, LLVMGetOperand(*store, 1))) {
-            LLVMPositionBuilderBefore(code->builder, *store);
-            LLVMSetOperand(*store, 0, LLVMBuildFreeze(code->builder, LLVMGetOperand(*store, 0), ""));
-        }
+    mark_reals(code, kind);
 }
 
 static bool is_pointed_at(LLVMValueRef address) {

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #define SCALE(count) for (int i = 0; i < (count); i++) x[i] *= 2
 #define REPEAT(count) for (int k = 0; k < (count); k++)
@@ -156,3 +157,43 @@ void byte_from_real(int n, float *x) {
 
 // want: --function top_bit_set --set n=3000 --target toy.yaml => certainty != derived or flops == 320
 void top_bit_set(int n, float *x) { SCALE(320 - 10 * __builtin_clz(~(unsigned)n)); }
+
+// want: --function not_found --set n=3000 --target toy.yaml => certainty != derived or flops == 3000
+void not_found(int n, float *x) { if (!strrchr("name", '.')) SCALE(n); }
+
+typedef struct { float weights[16]; } Row;
+static const Row rows[1000] = {{{1}}};
+// want: --function row_of_a_table --target toy.yaml => certainty == derived and footprint_bytes > 64000
+void row_of_a_table(float *x) {
+    REPEAT(1000) {
+        Row row = rows[k];
+        for (int j = 0; j < 16; j++) x[j] += row.weights[j];
+    }
+}
+
+// want: --function inner_struct_filled --target toy.yaml => certainty != derived
+void inner_struct_filled(float *x) {
+    struct { int id; struct timespec now; } s = {0};
+    clock_gettime(CLOCK_REALTIME, &s.now);
+    SCALE(s.now.tv_nsec + 5);
+}
+
+typedef struct { int a, b; } Pair;
+static struct Holder { Pair pair; int count; } holder = {{0, 0}, 3000};
+static Pair pair_of(int n) { return (Pair){n, n}; }
+static int count_of(const struct Holder *of) { return of->count; }
+// want: --function copied_after_two_stores --set n=3000 --target toy.yaml => certainty != derived or flops == 3005
+void copied_after_two_stores(int n, float *x) {
+    holder.pair = pair_of(n), holder.pair.b = 1;
+    struct Holder copy = holder;
+    SCALE(count_of(&copy) + 5);
+}
+
+// want: --function integers_stored_as_reals --set n=3000 --target toy.yaml => certainty != derived or flops == 3005
+void integers_stored_as_reals(int n, float *x) {
+    typedef int Integers __attribute__((vector_size(16)));
+    typedef float Reals __attribute__((vector_size(16), may_alias, aligned(4)));
+    int counts[8] = {0};
+    REPEAT(2) *(Reals *)(counts + 4 * k) = (Reals)(Integers){n, n, n, n};
+    SCALE(counts[1] + 5);
+}

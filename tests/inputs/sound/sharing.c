@@ -275,3 +275,36 @@ void on_one_line(int n, float *x) {
         SCALE_OWN(count);
     }
 }
+
+// want: --function counted_in_inner_region --set n=3000 --target toy.yaml -- -fopenmp => certainty != derived or flops == 12000
+void counted_in_inner_region(int n, float *x) {
+    int count = 0;
+#pragma omp parallel num_threads(4)
+    {
+#pragma omp parallel
+#pragma omp atomic
+        count += n;
+    }
+    SCALE(count);
+}
+
+// want: --function real_flag --set n=3000 --target toy.yaml -- -fopenmp => certainty != derived or flops == 3000
+void real_flag(int n, float *x) {
+    double best = 1e6;
+#pragma omp parallel num_threads(4)
+    {
+        double own = n;
+#pragma omp critical
+        if (own < best) { best = own; SCALE(n); }
+    }
+}
+
+// want: --function flag_in_array --set n=3000 --target toy.yaml -- -fopenmp => certainty != derived or flops == 3000
+void flag_in_array(int n, float *x) {
+    int seen[4] = {0};
+#pragma omp parallel num_threads(4)
+    {
+#pragma omp critical
+        if (!seen[n % 4]) { seen[n % 4] = 1; SCALE(n); }
+    }
+}
