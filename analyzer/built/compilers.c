@@ -2,6 +2,7 @@
 
 #include "analyzer/frontend/clang/clang.h"
 #include "analyzer/frontend/driver/arguments.h"
+#include "analyzer/frontend/drivers.h"
 #include "analyzer/system/process.h"
 #include "models/base/text.h"
 
@@ -250,6 +251,19 @@ static const char *failure_of(Arena *arena, const UnitCompiler *compiler, const 
                         (int)fmin((double)strcspn(error, "\n"), 120), error);
 }
 
+/* Only the file itself can be handed over in place of what is saved. */
+static const char *changed_header(Arena *arena, const Compilation *compilation) {
+    VEC_EACH (replaced, compilation->replaced) {
+        Bytes saved;
+        bool is_source = driver_is_source(replaced->path) || text_equal(replaced->path, compilation->path) ||
+                         file_same(replaced->path, compilation->path);
+        if (!is_source && file_read(arena, replaced->path, SIZE_MAX / 2, &saved, &(Error){0}) &&
+            (saved.length != replaced->length || memcmp(saved.bytes, replaced->text, saved.length) != 0))
+            return replaced->path;
+    }
+    return NULL;
+}
+
 /* Why it is not to be run; or NULL. A driver hands the file's bare name on to its next stage. */
 static const char *obstacle_of(Arena *arena, const UnitCompiler *compiler) {
     if (compiler->family == FAMILY_OTHER)
@@ -259,6 +273,9 @@ static const char *obstacle_of(Arena *arena, const UnitCompiler *compiler) {
                             !compiler->is_cross ? ""
                             : compiler->is_arm  ? " for AArch64"
                                                 : " for x86-64");
+    const char *header = changed_header(arena, &compiler->unit->unmarked);
+    if (header)
+        return arena_printf(arena, "`%s` differs from what is saved", path_name(header));
     const char *path = flags_resolve_path(arena, NULL, compiler->unit->unmarked.path);
     return path_name(path)[0] == '@' ? "a compiler would take a name that starts with `@` for a file of options" : NULL;
 }

@@ -30,9 +30,15 @@ void loops_index(Arena *arena, IndexedOutput *indexed) {
         index_item(arena, &indexed->files, &indexed->remarks, remark->loc, remark);
 }
 
+/* Clang puts an OpenMP loop's remarks and its control at the pragma. */
+static SourceLoc start_of(const Node *node) {
+    SourceLoc pragma = node->loop.pragma;
+    return pragma.line && pragma.line < node->loc.line ? (SourceLoc){node->loc.file, pragma.line, 1} : node->loc;
+}
+
 static SourceSpan span_of(const Node *node) {
     SourceLoc end = node->loop.end;
-    return (SourceSpan){node->loc,
+    return (SourceSpan){start_of(node),
                         text_equal(end.file, node->loc.file) && end.line >= node->loc.line ? end : node->loc};
 }
 
@@ -87,7 +93,7 @@ static CompilerVerdict verdict_on(Arena *arena, const IndexedOutput *indexed, co
     if (!around || around->loc.line >= node->loc.line || !text_equal(around->loc.file, node->loc.file))
         return verdict;
     SourceLoc header_end = {around->loc.file, around->loc.line, INT32_MAX};
-    remarks = items_in(arena, indexed, &indexed->remarks, (SourceSpan){around->loc, header_end});
+    remarks = items_in(arena, indexed, &indexed->remarks, (SourceSpan){start_of(around), header_end});
     CompilerVerdict outer = verdict_in(&remarks);
     outer.is_outer = true;
     verdict.is_interchanged |= outer.is_interchanged;

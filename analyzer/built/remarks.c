@@ -77,11 +77,13 @@ static bool classify(const char *message, VectorRemark *remark) {
     return remark->is_vectorised || remark->is_interchanged;
 }
 
-/* For a text on its standard input, Clang puts each remark at its function, and gives the loop's place in a note. */
+/* For a text on its standard input, Clang puts each remark at its function, or nowhere, and gives the loop's place in a
+ * note. */
 static void take_true_place(Arena *arena, const char *message, SourceLoc *loc) {
-    static const char words[] = ": note: could not determine the original source location for ";
-    if (text_starts_with(message, words))
-        split_place(arena_printf(arena, "%s: ", message + strlen(words)), loc);
+    static const char words[] = "note: could not determine the original source location for ";
+    const char *note = strstr(message, words);
+    if (note)
+        split_place(arena_printf(arena, "%s: ", note + strlen(words)), loc);
 }
 
 VectorRemarks remarks_read(Arena *arena, const char *messages) {
@@ -89,8 +91,10 @@ VectorRemarks remarks_read(Arena *arena, const char *messages) {
     bool follows_remark = false;
     for (char *rest = arena_strdup(arena, messages); rest;) {
         VectorRemark remark = {0};
-        const char *message = split_place(strsep(&rest, "\n"), &remark.loc);
-        if (message && follows_remark && loc_equal(remark.loc, VEC_LAST(remarks).loc))
+        char *line = strsep(&rest, "\n");
+        bool is_placeless = text_starts_with(line, "remark: ") || text_starts_with(line, "note: ");
+        const char *message = is_placeless ? line : split_place(line, &remark.loc);
+        if (message && follows_remark && remark.loc.line == VEC_LAST(remarks).loc.line)
             take_true_place(arena, message, &VEC_LAST(remarks).loc);
         follows_remark = message && classify(message, &remark);
         if (follows_remark)

@@ -170,7 +170,8 @@ static Status write_winning_patch(Arena *arena, const Options *options, const Va
         return command_write(arena, options, &(Text){.arena = arena}, err);
     }
     const GridPoint *point = &grid->points.items[winner->position];
-    return variants_write_patch(arena, options, point->frontend, point->function, winner->report, err);
+    return variants_write_patch(arena, options, (PatchSource){point->frontend, point->function, &point->options},
+                                winner->report, err);
 }
 
 static int run_compare(Arena *arena, const Options *options, Error *err) {

@@ -71,20 +71,26 @@ static const char *moved_helper(Arena *arena, const Rewrite *rewrite) {
 
 /* A compiler may treat the patched loops otherwise than those that they were made from. Sizes that are assumed, or are
  * known by their lines, could come out otherwise in the patched text, so the time on paper stands for those. */
-static double built_seconds(Arena *arena, const Options *options, PatchedSource patched, const FunctionReport *report) {
+static double built_seconds(Arena *arena, const AnalysisOptions *given, PatchedSource patched,
+                            const FunctionReport *report) {
     const Build *const *builds = report->build && report->cost.certainty == CERTAINTY_DERIVED
                                      ? builds_read(arena, patched.frontend, report->target, &(Error){0})
                                      : NULL;
     if (!builds)
         return report->cost.expected.seconds;
-    AnalysisOptions analysis = pipeline_options(&options->analysis, patched.function);
+    AnalysisOptions analysis = pipeline_options(given, patched.function);
+    analysis.bindings = NULL;
     analysis.build = builds[patched.function - patched.frontend->functions.items];
+    if (!analysis.build || analysis.build->unread)
+        return report->cost.expected.seconds;
     const Cost *cost = &analyze_nest(arena, patched.function->nest, report->target, &analysis)->cost;
     return (cost->certainty == CERTAINTY_DERIVED ? cost : &report->cost)->expected.seconds;
 }
 
-bool variants_make_patch(Arena *arena, const Options *options, const Frontend *frontend, const SourceFunction *function,
-                         const FunctionReport *report, VariantPatch *patch, Error *err) {
+bool variants_make_patch(Arena *arena, const Options *options, PatchSource source, const FunctionReport *report,
+                         VariantPatch *patch, Error *err) {
+    const Frontend *frontend = source.frontend;
+    const SourceFunction *function = source.function;
     if (options->output && sources_find(&frontend->sources, options->output)) {
         error_set(err, NO_LOC, "`%s` is a source file, and would be replaced by the patch's text", options->output);
         error_remedy(err, "write the patch to a file of its own, and apply it with `patch -p1`");
@@ -102,7 +108,8 @@ bool variants_make_patch(Arena *arena, const Options *options, const Frontend *f
     if (!rewrite || !patch_edits(arena, &frontend->sources, function->nest, rewrite, &edits, err) ||
         !patch_confirm(arena, frontend, function, rewrite, &report->bindings, &edits, &patched, err))
         return false;
-    *patch = (VariantPatch){report, rewrite, patch_diff(arena, &edits), built_seconds(arena, options, patched, report)};
+    *patch = (VariantPatch){report, rewrite, patch_diff(arena, &edits),
+                            built_seconds(arena, source.analysis, patched, report)};
     return true;
 }
 
@@ -121,10 +128,10 @@ Status variants_print_patch(Arena *arena, const Options *options, const VariantP
     return command_write(arena, options, &out, err);
 }
 
-Status variants_write_patch(Arena *arena, const Options *options, const Frontend *frontend,
-                            const SourceFunction *function, const FunctionReport *report, Error *err) {
+Status variants_write_patch(Arena *arena, const Options *options, PatchSource source, const FunctionReport *report,
+                            Error *err) {
     VariantPatch patch;
-    return variants_make_patch(arena, options, frontend, function, report, &patch, err)
+    return variants_make_patch(arena, options, source, report, &patch, err)
                ? variants_print_patch(arena, options, &patch, err)
                : STATUS_BAD_INPUT;
 }

@@ -14,6 +14,13 @@ enum {
 Status variants_write(Arena *arena, const Options *options, const Comparison *comparison, const SourceSet *sources,
                       Error *err);
 
+/* A function, and how it was analysed. */
+typedef struct {
+    const Frontend *frontend;
+    const SourceFunction *function;
+    const AnalysisOptions *analysis;
+} PatchSource;
+
 typedef struct {
     const FunctionReport *report;
     const Rewrite *rewrite;
@@ -21,11 +28,11 @@ typedef struct {
     double seconds; /* expected of the patched text, as the function's build compiles it if there is one */
 } VariantPatch;
 
-/* The patch that makes `function` what `report` describes. */
-bool variants_make_patch(Arena *arena, const Options *options, const Frontend *frontend, const SourceFunction *function,
-                         const FunctionReport *report, VariantPatch *patch, Error *err);
+/* The patch that makes the function what `report` describes. */
+bool variants_make_patch(Arena *arena, const Options *options, PatchSource source, const FunctionReport *report,
+                         VariantPatch *patch, Error *err);
 /* Also says on standard error what it relies on. */
 Status variants_print_patch(Arena *arena, const Options *options, const VariantPatch *patch, Error *err);
 /* Both in turn. */
-Status variants_write_patch(Arena *arena, const Options *options, const Frontend *frontend,
-                            const SourceFunction *function, const FunctionReport *report, Error *err);
+Status variants_write_patch(Arena *arena, const Options *options, PatchSource source, const FunctionReport *report,
+                            Error *err);

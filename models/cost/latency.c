@@ -105,12 +105,16 @@ static void note_assumed(const Expr *branch, void *context) {
     origin->is_assumed |= origin->bindings->branches[branch->value].from == FROM_ASSUMED;
 }
 
-/* Whether it updates one place in memory, under a branch whose share is not known. Such a chain is timed as if it
- * always ran: a branch that skips it half of the time is seldom predicted, and then costs more than the chain would. */
+/* Whether it updates one place in memory, under one branch alone, whose share is not known. Such a chain is timed as if
+ * it always ran: a branch that skips it half of the time is seldom predicted, and then costs more than the chain would.
+ */
 static bool is_taken_throughout(const Study *study, const Chain *chain) {
     const Site *load = chain->origin;
     BranchOrigin origin = {study->options->bindings, false};
-    if (site_is_access(load) && load->branch && !(load->moves & scope_bit(load->scope)) && load->runs > 0)
+    bool is_alone = site_is_access(load) && load->branch && fabs(share_run(load) - 0.5) < 0.01;
+    VEC_EACH (step, chain->path)
+        is_alone = is_alone && (*step)->branch == load->branch;
+    if (is_alone && !(load->moves & scope_bit(load->scope)))
         expr_each(load->branch, EXPR_BRANCH, note_assumed, &origin);
     return origin.is_assumed;
 }

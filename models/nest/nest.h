@@ -176,6 +176,7 @@ typedef struct {
     const Launch *launch;       /* if it is the outermost of a kernel's six loops; else NULL */
     TeamSharing sharing;
     SourceLoc end;
+    SourceLoc pragma; /* the last that is for it, if there is one; of collapsed loops, the innermost has it */
     LoopOrigin origin;
     Offloading offloading;
     int unroll;        /* in a kernel, the factor that the source asks for: INT_MAX for all; 0 if it does not say */

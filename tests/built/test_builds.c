@@ -48,6 +48,29 @@ SCRATCH_TEST(a_changed_text_is_read_like_a_file) {
                   "#define N 100\n"
                   "void f(float *restrict a, float *b) {\n    for (int i = 0; i < N; i++) a[i] += b[i];\n}\n");
     assert_int_equal(vector_bits(reported(scratch, "f.c --target xeon-6148 --set N=4000", "-O2")), 128);
+    scratch_write(scratch, "g.c",
+                  "#define N 100\nvoid f(float *restrict a, float *b) {\n#pragma omp parallel for\n"
+                  "    for (int i = 0; i < N; i++) a[i] += b[i];\n}\n");
+    assert_int_equal(vector_bits(reported(scratch, "g.c --target xeon-6148 --set N=4000", "-O2 -fopenmp")), 128);
+    scratch_write(scratch, "n.h", "#define N 2\n");
+    scratch_write(
+        scratch, "h.c",
+        "#include \"n.h\"\nvoid f(float *restrict a, float *b) {\n    for (int i = 0; i < N; i++) a[i] += b[i];\n}\n");
+    assert_int_equal(vector_bits(reported(scratch, "h.c --target xeon-6148 --set N=4000", "-O2")), 128);
+}
+
+SCRATCH_TEST(a_remark_at_a_pragma_is_for_its_loop) {
+    scratch_write(scratch, "f.c",
+                  "void shared(int n, float *restrict a, float *b) {\n#pragma omp parallel for\n"
+                  "    for (int i = 0; i < n; i++) a[i] += b[i];\n}\n"
+                  "void asked(int n, float *a, float *b) {\n#pragma omp simd\n"
+                  "    for (int i = 0; i < n; i++) a[i] += b[i];\n}\n"
+                  "void called(int n, float *restrict a, float *b) {\n#pragma omp parallel for\n"
+                  "    for (int i = 0; i < n; i++) a[i] = __builtin_sinf(b[i]);\n}\n");
+    Run run = reported(scratch, "f.c --target xeon-6148 --set n=4000", "-O2 -fopenmp");
+    assert_int_equal(vector_bits(run), 128);
+    assert_near(run_number(&run, "functions.1.loops.0.vector_bits"), 128, 0);
+    assert_near(run_number(&run, "functions.2.loops.0.vector_bits"), 0, 0);
 }
 
 SCRATCH_TEST(a_patch_promises_the_time_of_its_own_build) {
@@ -201,6 +224,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_unit_test(the_vectors_are_those_of_the_build),
         scratch_unit_test(a_changed_text_is_read_like_a_file),
+        scratch_unit_test(a_remark_at_a_pragma_is_for_its_loop),
         scratch_unit_test(a_patch_promises_the_time_of_its_own_build),
         scratch_unit_test(a_report_names_its_build),
         scratch_unit_test(clang_builds_for_arm),

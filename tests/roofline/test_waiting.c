@@ -68,6 +68,11 @@ SCRATCH_TEST(a_sum_in_memory_under_an_unknown_branch_is_timed_as_always_taken) {
     assert_near(seconds(scratch, THREADS, "own_lines", "n=1e7") /
                     seconds(scratch, THREADS, "own_lines", "n=1e7 --taken 54=1"),
                 1, 0.05);
+    scratch_write(scratch, "f.c",
+                  "void often(int n, double *a, double *y) { for (int j = 0; j < n; j++) if (a[j] > 0) *y /= a[j]; }\n"
+                  "void seldom(int n, double *a, double *y) {\n"
+                  "    for (int j = 0; j < n; j++) if (a[j] > 0 && j % 1000 == 0) *y /= a[j];\n}\n");
+    assert_true(slowdown(scratch, "f.c", "often", "seldom", "n=1e5") > 4);
 }
 
 /* The compiler does not know the share, so the sum stays in memory and the code is the same. */

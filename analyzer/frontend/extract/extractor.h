@@ -80,7 +80,7 @@ typedef struct Object {
     int reused_depth; /* so many of the outermost loops free it in each iteration */
     bool is_freed, is_surely_freed, is_reuse_guessed;
     const Expr *lies_at;   /* of the end of a range: its address in the array that the range starts in */
-    bool may_be_null;      /* a library gave it, and may have given null instead */
+    bool is_from_library;  /* a library gave it: it may be null, or lie in another object */
     bool in_container;     /* a block that library code allocated */
     bool in_memory;        /* indexed, so that it cannot live in registers; or a block used past its first lines */
     bool holds_data;       /* an integer that depends on data was stored at a changing offset */

@@ -199,6 +199,12 @@ static void watch_overflow(Extractor *ex, const Expr *e, bool is_signed) {
                         "this index overflows its 32-bit type; the figures are for code that computes it in 64 bits");
 }
 
+/* Such a size is held as the number that it is, while a constant is held with its top bit for a sign. */
+static bool is_unsigned_size(const Extractor *ex, const Expr *e, int bits) {
+    return e->kind == EXPR_SIZE && bits > 1 && bits <= 32 && ex->nest->sizes.items[e->value].kind == SIZE_VARIABLE &&
+           ex->nest->sizes.items[e->value].bits == bits && !map_get(&ex->signed_sizes, e);
+}
+
 /* Wrapping is left to assumptions, since integers that reach an address or a test hardly ever do. Library code is
  * careful with its own. */
 void integer_watch(Extractor *ex, Value a, const IrType *type, bool is_signed) {
@@ -210,6 +216,7 @@ void integer_watch(Extractor *ex, Value a, const IrType *type, bool is_signed) {
         !facts_show_nonnegative(ex, e))
         emit_assumption(ex, ASSUMPTION_MODELLED, expr_less(ex->pool, e, ex->zero),
                         "an unsigned value wraps below 0 here, which is not modelled");
+    a.is_modular |= is_signed && is_unsigned_size(ex, e, type->bits);
     if (!a.is_modular && type->bits == 32)
         watch_overflow(ex, e, is_signed);
     if (!a.is_modular || (type->bits >= 64 && !may_grow(e)))
@@ -249,6 +256,9 @@ Value integer_binary(Extractor *ex, IrOpcode opcode, const IrType *type, Value a
         return result;
     if (opcode == IR_LSHR || opcode == IR_UDIV || opcode == IR_UREM)
         a = b.expr->kind == EXPR_CONSTANT && a.expr->kind == EXPR_CONSTANT ? a : integer_unsigned(ex, a, type);
+    bool is_huge = a.expr->kind == EXPR_CONSTANT && a.expr->value < 0 && b.expr->kind != EXPR_CONSTANT;
+    if (is_huge && (opcode == IR_LSHR || opcode == IR_UDIV || opcode == IR_UREM) && !ex->frame->function->is_library)
+        return opaque_value(ex, (Value){.source = result.source, .varies = value_varies(ex, b)}, type);
     bool shrinks = (opcode >= IR_SDIV && opcode <= IR_UREM) || opcode == IR_LSHR || opcode == IR_ASHR;
     if (shrinks) { /* the result would hide it */
         bool is_signed = opcode == IR_SDIV || opcode == IR_SREM || opcode == IR_ASHR;
@@ -288,7 +298,7 @@ static const Expr *settle_null_test(ExprPool *pool, const Expr *test, void *cont
     bool may_be_null = object->array->kind == ARRAY_ARGUMENT || object->array->kind == ARRAY_INDIRECT;
     static const NoteCode codes[] = {
         [NULL_SKIPS] = NOTE_NOT_NULL, [NULL_DIVERTS] = NOTE_NULL_DIVERTS, [NULL_DECIDES] = NOTE_NULL_DECIDES};
-    if (object->may_be_null && !ex->frame->function->is_library && !ex->instruction->is_safeguard)
+    if (object->is_from_library && !ex->instruction->is_safeguard)
         emit_note(ex, NOTE_CALL_ASSUMED, NULL, NULL, "this result of a library's function is taken not to be null");
     if (may_be_null && !ex->probes && !ex->frame->function->is_library && !ex->instruction->is_safeguard)
         emit_note(ex,
@@ -303,6 +313,14 @@ static const Expr *settle_null_test(ExprPool *pool, const Expr *test, void *cont
 static const Expr *unsigned_less(Extractor *ex, int bits, const Expr *a, const Expr *b, bool a_may_wrap) {
     if (a->kind == EXPR_CONSTANT && b->kind == EXPR_CONSTANT)
         return expr_constant(ex->pool, as_unsigned(a->value, bits) < as_unsigned(b->value, bits));
+    const Expr *range = expr_constant(ex->pool, bits <= 32 ? INT64_C(1) << bits : 0);
+    if (bits <= 32 && b->kind == EXPR_CONSTANT && b->value < 0) {
+        const Expr *is_below = expr_less(ex->pool, a, expr_add(ex->pool, b, range));
+        return expr_and(ex->pool, is_below,
+                        expr_or(ex->pool, expr_at_least(ex->pool, a, ex->zero), expr_less(ex->pool, a, b)));
+    }
+    if (bits <= 32 && a->kind == EXPR_CONSTANT && a->value < 0)
+        return expr_less(ex->pool, expr_add(ex->pool, a, range), b);
     /* Read as signed, a number is below one with its top bit set unless it lies between that and 0. */
     if (b->kind == EXPR_CONSTANT && b->value < 0)
         return ex->frame->function->is_library
@@ -339,6 +357,11 @@ static void watch_comparison(Extractor *ex, const IrInstruction *compare, Value 
 static const Expr *comparison(Extractor *ex, const IrInstruction *compare, const Expr *a, const Expr *b) {
     IrPredicate predicate = compare->predicate;
     if (predicate == IR_EQUAL || predicate == IR_NOT_EQUAL) {
+        int bits = compare->operands[0].type->bits;
+        if (is_unsigned_size(ex, a, bits) && b->kind == EXPR_CONSTANT && b->value < 0)
+            b = expr_constant(ex->pool, (int64_t)as_unsigned(b->value, bits));
+        if (is_unsigned_size(ex, b, bits) && a->kind == EXPR_CONSTANT && a->value < 0)
+            a = expr_constant(ex->pool, (int64_t)as_unsigned(a->value, bits));
         const Expr *equal = expr_equal(ex->pool, subtract(ex, a, b), ex->zero);
         if (expr_has(equal, EXPR_BASE))
             equal = expr_rewrite(ex->pool, equal, EXPR_KIND_BIT(EXPR_ZERO), settle_null_test, ex);
@@ -375,6 +398,11 @@ Value integer_compare(Extractor *ex, const IrInstruction *instruction, Value a, 
         result.varies = all_open_loops(ex);
         return opaque_value(ex, result, instruction->type);
     }
+    const Object *left = a.expr ? object_of(ex, a.expr) : NULL, *right = b.expr ? object_of(ex, b.expr) : NULL;
+    if (left && right && left != right && (left->is_from_library || right->is_from_library) &&
+        !instruction->is_safeguard)
+        emit_note(ex, NOTE_CALL_ASSUMED, NULL, NULL,
+                  "this result of a library's function is taken to point to memory of its own");
     const Expr *condition = a.expr && b.expr ? comparison(ex, instruction, a.expr, b.expr) : NULL;
     if (!condition || !expr_is_condition(condition)) {
         result.varies = value_varies(ex, a) | value_varies(ex, b);

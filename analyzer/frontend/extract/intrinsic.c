@@ -35,6 +35,10 @@ static void start_arguments(Extractor *ex, KnownCall *call) {
 static void extreme(Extractor *ex, KnownCall *call) {
     bool is_max = strstr(call->symbol, "max");
     const Expr *a = call->args[0].expr, *b = call->args[1].expr;
+    if (a && b && text_starts_with(call->symbol, "llvm.u")) {
+        a = integer_unsigned(ex, call->args[0], call->instruction->type).expr;
+        b = integer_unsigned(ex, call->args[1], call->instruction->type).expr;
+    }
     call->result = integer_operation(ex, is_max ? OP_MAX : OP_MIN, call->instruction->type, call->args, 2);
     call->result.expr = a && b ? (is_max ? expr_max : expr_min)(ex->pool, a, b) : NULL;
 }

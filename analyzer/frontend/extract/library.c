@@ -85,7 +85,7 @@ static void give_unknown(Extractor *ex, KnownCall *call) {
     const IrType *type = call->instruction->type;
     Object *object = type->kind == IR_POINTER ? allocate_object(ex, ARRAY_HEAP, NULL) : NULL;
     if (object)
-        object->may_be_null = !symbol_matches("strdup strerror __*", call->symbol);
+        object->is_from_library = !symbol_matches("strdup strerror __*", call->symbol);
     call->result =
         object ? (Value){.expr = object->base} : opaque_value(ex, (Value){.varies = all_open_loops(ex)}, type);
 }
@@ -325,7 +325,7 @@ static const struct {
     {scan, STATEFUL, "rs*", "scanf __isoc99_scanf __isoc23_scanf"},
     {scan, STATEFUL, "hrs*", "fscanf __isoc99_fscanf __isoc23_fscanf"},
     {scan, PURE, "rrs*", "sscanf __isoc99_sscanf __isoc23_sscanf"},
-    {give_first, STATEFUL, "W-h", "fgets"},
+    {give_unknown, STATEFUL, "W-h", "fgets"},
     {use_string, STATEFUL, "wwh", "getline"},
     {give_unknown, STATEFUL, "h", "fflush fclose ftell ftello rewind feof ferror getc fgetc readdir closedir globfree"},
     {give_unknown, STATEFUL, "h--", "fseek fseeko"},

@@ -249,8 +249,15 @@ static Value read_changing(Extractor *ex, Object *object, const Expr *offset, co
     for (int64_t k = first; k < end && is_table; k++)
         is_table = entry_is_known(object, k * type->bytes, type);
     const Expr *chosen = NULL;
+    Value any = {0};
     for (int64_t k = end; k-- > first && is_table;) {
-        const Expr *at = expr_constant(ex->pool, k * type->bytes), *entry = memory_read(ex, object, at, type).expr;
+        const Expr *at = expr_constant(ex->pool, k * type->bytes);
+        Value value = memory_read(ex, object, at, type);
+        const Expr *entry = value.expr;
+        bool has_top_bit = entry->kind == EXPR_CONSTANT && entry->value < 0;
+        any.may_wrap |= value.may_wrap;
+        any.is_modular |= value.is_modular;
+        any.is_users |= value.is_users || has_top_bit;
         is_table = !depends_on_data(entry);
         chosen = chosen ? expr_select(ex->pool, expr_less(ex->pool, at, offset), chosen, entry) : entry;
     }
@@ -260,7 +267,8 @@ static Value read_changing(Extractor *ex, Object *object, const Expr *offset, co
                                 expr_at_least(ex->pool, offset, expr_constant(ex->pool, end * type->bytes))),
                         "this reads an entry that the program has not set; it is taken to be the nearest that is set");
     if (is_table && chosen)
-        return (Value){.expr = chosen};
+        return (Value){
+            .expr = chosen, .may_wrap = any.may_wrap, .is_modular = any.is_modular, .is_users = any.is_users};
     if (type->kind != IR_POINTER && (object->contents.count || object->array->kind == ARRAY_LOCAL))
         return unknown_content(ex, object, offset, type, NULL);
     return object->array->kind == ARRAY_LOCAL && type->lanes == 1
@@ -300,8 +308,10 @@ bool memory_mentions(const Object *object, const Expr *atom) {
 }
 
 /* Whether a real that is stored in it may be read as an integer: it has a union, or is declared to hold no reals. */
-static bool mixes_types(const Object *object, const IrType *stored) {
+static bool mixes_types(Extractor *ex, const Object *object, const Expr *offset, const IrType *stored) {
     const SourceType *type = object->type;
+    if (type && !type->has_union && stored->kind == IR_FLOAT && stored->lanes > 1 && !ex->probes)
+        type = object_place(ex, object, expr_constant_term(offset)).type;
     while (type && type->kind == SOURCE_ARRAY)
         type = type->element;
     return type && (type->has_union || (stored->kind == IR_FLOAT && type->kind == SOURCE_SCALAR && !type->is_real));
@@ -309,7 +319,7 @@ static bool mixes_types(const Object *object, const IrType *stored) {
 
 static void write_changing(Extractor *ex, Object *object, const Expr *offset, const IrType *type, Value value) {
     unsigned clobbered = type->kind == IR_FLOAT ? CLOBBERED_REALS : CLOBBERED_INTEGERS;
-    if (mixes_types(object, type))
+    if (mixes_types(ex, object, offset, type))
         clobbered = CLOBBERED_REALS | CLOBBERED_INTEGERS;
     const SourceType *record = object->type && object->type->kind == SOURCE_RECORD ? object->type : NULL;
     const Expr *moving = expr_offset(ex->pool, offset, -expr_constant_term(offset));
@@ -393,7 +403,8 @@ void memory_write(Extractor *ex, Object *object, const Expr *offset, const IrTyp
         write_changing(ex, object, offset, type, value);
         return;
     }
-    bool is_followed = type->kind != IR_FLOAT || object->array->kind == ARRAY_LOCAL || mixes_types(object, type);
+    bool is_followed =
+        type->kind != IR_FLOAT || object->array->kind == ARRAY_LOCAL || mixes_types(ex, object, offset, type);
     if (!is_followed && !newest_cell(object, offset->value, type->bytes))
         return;
     bool is_number = type->kind == IR_INTEGER && type->lanes == 1;

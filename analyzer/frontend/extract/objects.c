@@ -119,7 +119,7 @@ bool object_holds_fields(const Object *object) {
 }
 
 static const IrOperand *initialiser_at(const Object *object, const Expr *offset, const IrType *type) {
-    if (!object->global || offset->kind != EXPR_CONSTANT || object->contents.clobbered)
+    if (!object->global || offset->kind != EXPR_CONSTANT || object->contents.clobbered & ~CLOBBERED_REALS)
         return NULL;
     VEC_EACH (initial, object->global->initials)
         if (initial->offset == offset->value && initial->value.type->bytes == type->bytes)
@@ -218,17 +218,34 @@ const Expr *place_size(Extractor *ex, Object *object, int64_t offset, const IrTy
     return e;
 }
 
+/* The pointers of a member array are rows of one table. */
+static int64_t first_of_member(Extractor *ex, const Object *object, int64_t field) {
+    return field - object_place(ex, object, field).in_row;
+}
+
+static bool starts_with_pointers(const Object *object) {
+    for (size_t k = 0; object->global && k < object->global->initials.count; k++) {
+        const IrOperand *initial = &object->global->initials.items[k].value;
+        if (initial->kind == OPERAND_GLOBAL && !initial->global->resolved->text)
+            return true;
+    }
+    return false;
+}
+
 static const Expr *initial_pointer(Extractor *ex, Object *object, const Expr *offset, const IrType *type) {
     bool is_table = !object_holds_fields(object) ||
                     (object->type && object->type->kind == SOURCE_POINTER && object->naming == NAMED_BY_POINTER);
-    const Expr *field =
-        expr_constant(ex->pool, item_bytes(object) ? int_floor_mod(offset->value, item_bytes(object)) : 0);
+    const Expr *field = expr_constant(
+        ex->pool,
+        item_bytes(object) ? first_of_member(ex, object, int_floor_mod(offset->value, item_bytes(object))) : 0);
     if (offset->kind != EXPR_CONSTANT || is_table || map_get_pair(&ex->rows, object, field))
         return row_pointer(ex, object, offset, type);
     SourcePlace place = object_place(ex, object, offset->value);
     if (place.role == ROLE_CONTAINER_END)
         return container_end(ex, initial_value(ex, object, expr_constant(ex->pool, place.container_offset), type));
     const Expr *start = pointee(ex, place_name(ex, object, offset->value), place.type);
+    object_of(ex, start)->is_from_library =
+        object->contents.clobbered & CLOBBERED_BY_CALL && object->array->kind == ARRAY_LOCAL;
     const Expr *earlier = map_get_pair(&ex->single_rows, object, field);
     map_put_pair(&ex->scratch, &ex->single_rows, object, field, offset == field && !earlier ? start : ex->zero);
     return start;
@@ -238,7 +255,8 @@ const Expr *initial_value(Extractor *ex, Object *object, const Expr *offset, con
     const IrOperand *initial = initialiser_at(object, offset, type);
     if (initial && object->global->is_constant)
         return operand_value(ex, initial).expr;
-    bool points = initial && initial->kind == OPERAND_GLOBAL && !initial->global->resolved->is_constant;
+    bool points = initial && initial->kind == OPERAND_GLOBAL &&
+                  (!initial->global->resolved->text || object->global->is_only_read);
     if (points && !object->global->is_only_read)
         emit_note(ex, NOTE_UNKNOWN_POINTER, object->array->name, "declare it `const`",
                   "`%s` is assumed to point where it was initialised to", place_name(ex, object, offset->value));
@@ -262,6 +280,9 @@ typedef struct {
 const Expr *row_pointer(Extractor *ex, Object *table, const Expr *offset, const IrType *type) {
     int64_t item = item_bytes(table) ? item_bytes(table) : type->bytes;
     int64_t field = int_floor_mod(expr_constant_term(offset), item);
+    const Expr *moving = expr_offset(ex->pool, offset, -expr_constant_term(offset));
+    if (moving == ex->zero || !expr_quotient(ex->pool, moving, expr_constant(ex->pool, item)))
+        field = first_of_member(ex, table, field);
     const Expr *within = expr_constant(ex->pool, field);
     const Expr *index = expr_quotient(ex->pool, expr_sub(ex->pool, offset, within), expr_constant(ex->pool, item));
     SourcePlace place = object_place(ex, table, field);
@@ -281,7 +302,7 @@ const Expr *row_pointer(Extractor *ex, Object *table, const Expr *offset, const 
         if (single && map_get_pair(&ex->distances, object_of(ex, single), NULL))
             single = NULL; /* a container, whose own size has a name */
         rows->first = single && single != ex->zero ? single : pointee(ex, name, place.type);
-        object_of(ex, rows->first)->array->may_alias |= single == ex->zero;
+        object_of(ex, rows->first)->array->may_alias |= single == ex->zero || starts_with_pointers(table);
         rows->pitch = new_size(ex, (Size){.kind = SIZE_ROW_PITCH,
                                           .name = arena_printf(ex->arena, "pitch(%s)", name),
                                           .loc = ex->loc,

@@ -22,7 +22,7 @@ typedef struct {
     ValueList read_reals;  /* the local reals that it loads */
     ValueList real_stores; /* to local reals, outside any `for` or `single` */
     ValueList stored,
-        by_all; /* the variables whose integers or pointers it sets; those outside any `for` or `single` */
+        by_all; /* the variables that it sets, other than plain reals; those outside any `for` or `single` */
 } MarkedCode;
 
 static bool calls(LLVMValueRef instruction, const char *marker) {
@@ -47,7 +47,8 @@ static void add_once(MarkedCode *code, ValueList *list, LLVMValueRef value) {
 
 static LLVMValueRef variable_set_by(LLVMValueRef instruction) {
     LLVMValueRef address = NULL;
-    if (LLVMIsAStoreInst(instruction) && is_word(LLVMTypeOf(LLVMGetOperand(instruction, 0))))
+    if (LLVMIsAStoreInst(instruction) && (is_word(LLVMTypeOf(LLVMGetOperand(instruction, 0))) ||
+                                          LLVMIsAGetElementPtrInst(LLVMGetOperand(instruction, 1))))
         address = LLVMGetOperand(instruction, 1);
     else if (LLVMIsAMemIntrinsic(instruction))
         address = LLVMGetOperand(instruction, 0);

@@ -92,6 +92,7 @@ SourcePlace source_place_at(Arena *arena, const SourceType *type, int64_t offset
         if (type->kind == SOURCE_ARRAY && type->element && type->element->bytes) {
             text_printf(&path, "[%" PRId64 "]", rest / type->element->bytes);
             text_printf(&declared, "[%" PRId64 "]", rest / type->element->bytes);
+            place.in_row += rest - rest % type->element->bytes;
             rest %= type->element->bytes;
             type = type->element;
             place.in_array = true;
@@ -109,6 +110,7 @@ SourcePlace source_place_at(Arena *arena, const SourceType *type, int64_t offset
                 place.role = container_members[k].role;
                 place.container_offset = offset - container_members[k].after * member->type->bytes;
             }
+        place.in_row = 0;
         rest -= member->offset;
         type = member->type;
     }

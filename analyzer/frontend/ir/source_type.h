@@ -38,6 +38,7 @@ typedef struct {
     PlaceRole role;
     int64_t container_offset; /* for ROLE_CONTAINER_END: where the container's first pointer is */
     bool in_array;
+    int64_t in_row; /* if it is itself an array's element: the bytes of those before it */
 } SourcePlace;
 
 /* The path leaves out the standard library's private members, so a vector's data goes by the vector's name. */

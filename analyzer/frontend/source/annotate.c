@@ -25,6 +25,7 @@ typedef struct {
     const Node *outer; /* the nearest loop around */
     int64_t collapsed; /* how many more loops the next four are for */
     bool parallel, spreads, simd, reorder;
+    SourceLoc loc;         /* of the last pragma */
     StringList tile_sizes; /* those still to be given to a loop */
     Step tiling;           /* the step so far */
 } PragmaRequest;
@@ -208,8 +209,10 @@ static void read_pragmas(AnnotationPass *pass, Node *loop, PragmaRequest *reques
         const Pragma *pragma = pragma_of(pass, directive);
         if (range_is_empty(directive->block) || range_holds(directive->block, offset) || starts_body(syntax, directive))
             reorders = pragma->reorders_onwards || (reorders && !pragma->ends_reordering);
-        if (directive->subject.start == offset && is_outermost && loop->loop.origin == LOOP_SOURCE)
+        if (directive->subject.start == offset && is_outermost && loop->loop.origin == LOOP_SOURCE) {
             add_request(pass, loop, directive, request);
+            request->loc = source_loc(source, directive->whole.start);
+        }
     }
     loop->loop.reorder = loop->loop.reorder || reorders;
 }
@@ -273,6 +276,7 @@ static PragmaRequest annotate_loop(AnnotationPass *pass, Node *node, PragmaReque
     find_mentions(pass, node);
     loop->parallel = loop->parallel || request.parallel;
     loop->is_spread = request.spreads;
+    loop->pragma = request.collapsed <= 1 ? request.loc : NO_LOC;
     loop->simd = loop->simd || (request.simd && request.collapsed == 1);
     loop->reorder = loop->reorder || request.reorder || pass->annotator->reorder;
     if (request.tile_sizes.count)

@@ -12,6 +12,9 @@ static const double update_transfers = 0.3;   /* of a contended atomic: a core m
 static const double handover_transfers = 0.6; /* of a lock, or of a chunk of iterations */
 
 static const double barrier_share = 0.4; /* of a fork and its join */
+/* Of a loop's time. Whether threads meet at the borders of their chunks is a guess, which is no ground for a warning.
+ */
+static const double most_at_borders = 0.3;
 /* That a core makes while it has a falsely shared line: with a load of it, and without. */
 static const double updates_per_transfer = 8, stores_per_transfer = 64;
 
@@ -148,24 +151,26 @@ static double line_sharers(const Study *study, const Scope *team, const Site *st
 
 /* Memory from `malloc` starts within a line, so neighbouring chunks share the line at their border even if they are
  * whole lines long. That counts where each place is stored to again and again; `chunks` of them make a line. */
-static double share_at_borders(const Scope *team, const Site *store, double chunks) {
+static double share_at_borders(const Study *study, const Scope *team, const Site *store, double chunks) {
     ArrayKind kind = store->node->access.array->kind;
     bool is_repeated = store->scope != team && !(store->moves >> (team->depth + 1));
-    bool are_neighbours = team->node->loop.sharing.schedule != SHARED_IN_BLOCKS;
+    bool are_neighbours = team->node->loop.sharing.schedule != SHARED_IN_BLOCKS &&
+                          fabs(store->stride_bytes[team->depth]) < line_bytes(study);
     return is_repeated && are_neighbours && kind != ARRAY_GLOBAL && kind != ARRAY_LOCAL ? fmin(chunks, 1) / 2 : 0;
 }
 
 /* The lines are passed on side by side, each among its own sharers. */
-static Bottleneck falsely_sharing(const Study *study, const Scope *team) {
+static Bottleneck falsely_sharing(const Study *study, const Scope *team, double own_seconds) {
     Bottleneck found = {0};
     SITES_EACH (site, study->outline, team) {
         double chunks = site_is_store(site) && site->runs > 0 ? line_sharers(study, team, site) : 0;
         double sharers = fmax(chunks, 2), share = chunks >= 2  ? 1
-                                                  : chunks > 0 ? share_at_borders(team, site, chunks)
+                                                  : chunks > 0 ? share_at_borders(study, team, site, chunks)
                                                                : 0;
         double seconds =
             share > 0 ? share * transfers_for(study, team, site) * transfer_seconds(study) * sharers / team->threads
                       : 0;
+        seconds = chunks >= 2 ? seconds : fmin(seconds, most_at_borders * own_seconds);
         if (seconds > found.seconds)
             found = (Bottleneck){seconds,
                                  arena_printf(study->arena,
@@ -183,7 +188,7 @@ TeamTime team_time(const Study *study, const Scope *scope, double seconds) {
                      .starting = starting(study, scope),
                      .dispatching = dispatching(study, scope),
                      .contending = contending(study, scope, seconds),
-                     .falsely_sharing = falsely_sharing(study, scope)};
+                     .falsely_sharing = falsely_sharing(study, scope, seconds)};
     time.imbalance_reason = arena_printf(study->arena, "%s, and the busiest of %d threads has %s times its share",
                                          balance.is_uneven ? "the iterations differ in their work"
                                                            : "the iterations do not go round evenly",

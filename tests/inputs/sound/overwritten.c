@@ -197,3 +197,21 @@ void integers_stored_as_reals(int n, float *x) {
     REPEAT(2) *(Reals *)(counts + 4 * k) = (Reals)(Integers){n, n, n, n};
     SCALE(counts[1] + 5);
 }
+
+typedef struct { float *channels[4]; } Sound;
+// want: --function member_rows --set n=3000 --target toy.yaml => certainty == derived and footprint_bytes < 48500
+void member_rows(int n, Sound *sound) {
+    for (int c = 0; c < 3; c++) REPEAT(n) sound->channels[c + 1][k] += sound->channels[c][k];
+}
+
+static const float weights[3000] = {1};
+static const float *chosen = weights;
+// want: --function points_at_constants --set n=3000 --target toy.yaml => certainty != derived or footprint_bytes < 12500
+void points_at_constants(int n, float *x) { REPEAT(n) x[0] += chosen[k] * weights[k]; }
+
+// want: --function found_at_start --set n=3000 --target toy.yaml => certainty != derived or flops == 3005
+void found_at_start(int n, float *x) {
+    const char *name = "fwd_fft";
+    if (strstr(name, "fwd") == name) SCALE(n);
+    SCALE(5);
+}
