@@ -563,7 +563,7 @@ int openmp_region_line(const Extractor *ex);
 bool openmp_shares_loop(const Extractor *ex);
 bool openmp_is_open(const Extractor *ex);
 bool openmp_has_threads_here(const Extractor *ex);
-/* Takes note that a known integer or pointer is read there. `offset` is NULL for a copy of any part. */
+/* copies.c: takes note that a known integer or pointer is read there. `offset` is NULL for a copy of any part. */
 void openmp_note_read(Extractor *ex, const Object *object, const Expr *offset, bool only_updates);
 /* The same of a write at a changing offset; or, if that is NULL, to any part. */
 void openmp_note_write(Extractor *ex, const Object *object, const Expr *offset);

@@ -72,7 +72,7 @@ static bool holds_stored_real(Extractor *ex, const Object *object, const Expr *o
     if (!(object->contents.clobbered & CLOBBERED_REALS))
         return false;
     const SourceType *declared = object_place(ex, object, expr_constant_term(offset)).type;
-    return !declared || declared->is_real;
+    return declared ? declared->is_real : object->type || object->array->kind == ARRAY_HEAP;
 }
 
 static bool touches_array(Extractor *ex, const Object *object, int64_t offset, int64_t bytes) {

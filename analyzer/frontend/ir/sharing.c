@@ -9,7 +9,7 @@
 
 enum { ARGUMENT_COLLAPSE = 3, ARGUMENT_VALUE = 2, ARGUMENT_PLACE = 3 };
 
-typedef VEC(LLVMValueRef) ValueList;
+typedef VEC(LLVMValueRef) LlvmValues;
 
 /* What lies between the markers of one construct. */
 typedef struct {
@@ -17,12 +17,12 @@ typedef struct {
     LLVMBuilderRef builder;
     LLVMValueRef begin, end;
     Map visited;
-    ValueList copies;      /* the calls that list a variable */
-    ValueList inner;       /* the calls that begin other constructs */
-    ValueList read_reals;  /* the local reals that it loads */
-    ValueList real_stores; /* to local reals, outside any `for` or `single` */
-    ValueList stored,
-        by_all; /* the variables that it sets, other than plain reals; those outside any `for` or `single` */
+    LlvmValues copies;      /* the calls that list a variable */
+    LlvmValues inner;       /* the calls that begin other constructs */
+    LlvmValues read_reals;  /* the local reals that it loads */
+    LlvmValues real_stores; /* to local reals, outside any `for` or `single` */
+    LlvmValues stored;      /* the variables that it sets, other than plain reals, */
+    LlvmValues by_all;      /* and those that it sets outside any `for` or `single` */
 } MarkedCode;
 
 static bool calls(LLVMValueRef instruction, const char *marker) {
@@ -38,7 +38,7 @@ static bool is_word(LLVMTypeRef type) {
     return LLVMGetTypeKind(type) == LLVMIntegerTypeKind || LLVMGetTypeKind(type) == LLVMPointerTypeKind;
 }
 
-static void add_once(MarkedCode *code, ValueList *list, LLVMValueRef value) {
+static void add_once(MarkedCode *code, LlvmValues *list, LLVMValueRef value) {
     VEC_EACH (known, *list)
         if (*known == value)
             return;
