@@ -4,6 +4,7 @@
 #include "analyzer/frontend/driver/arguments.h"
 #include "models/base/integer.h"
 #include "models/base/text.h"
+#include "models/nest/tree.h"
 
 #include <string.h>
 
@@ -33,7 +34,9 @@ void loops_index(Arena *arena, IndexedOutput *indexed) {
 /* Clang puts an OpenMP loop's remarks and its control at the pragma. */
 static SourceLoc start_of(const Node *node) {
     SourceLoc pragma = node->loop.pragma;
-    return pragma.line && pragma.line < node->loc.line ? (SourceLoc){node->loc.file, pragma.line, 1} : node->loc;
+    if (!pragma.line || pragma.line > node->loc.line)
+        return node->loc;
+    return (SourceLoc){node->loc.file, pragma.line, pragma.line < node->loc.line ? 1 : pragma.column};
 }
 
 static SourceSpan span_of(const Node *node) {
@@ -100,6 +103,45 @@ static CompilerVerdict verdict_on(Arena *arena, const IndexedOutput *indexed, co
     return !verdict.is_vectorised && (outer.is_vectorised || !verdict.is_stated) ? outer : verdict;
 }
 
+/* The lines of the helpers that a loop calls, which its instructions have once those are inlined. */
+typedef struct {
+    Arena *arena;
+    SourceSpan own;
+    VEC(SourceSpan) lines;
+} HelperLines;
+
+static void add_helper_line(Node *node, void *context) {
+    HelperLines *helpers = context;
+    SourceLoc loc = {node->loc.file ? path_name(node->loc.file) : NULL, node->loc.line, 1};
+    bool is_known = !loc.file || !loc.line || lies_in((SourceLoc){loc.file, loc.line, 0}, helpers->own);
+    VEC_EACH (line, helpers->lines)
+        is_known = is_known || loc_equal(line->start, loc);
+    if (!is_known)
+        VEC_PUSH(helpers->arena, helpers->lines, (SourceSpan){loc, {loc.file, loc.line, INT32_MAX}});
+}
+
+static bool lies_in_helper(SourceLoc loc, const HelperLines *helpers) {
+    VEC_EACH (line, helpers->lines)
+        if (lies_in(loc, *line))
+            return true;
+    return false;
+}
+
+static LineItems items_in_helpers(const IndexedOutput *indexed, const Map *by_line, const HelperLines *helpers) {
+    LineItems found = {0};
+    VEC_EACH (line, helpers->lines) {
+        LineItems items = items_in(helpers->arena, indexed, by_line, *line);
+        VEC_EACH (item, items)
+            VEC_PUSH(helpers->arena, found, *item);
+    }
+    return found;
+}
+
+/* Compilers name a parallel region, and a clone, by the function and a suffix. */
+static bool is_part_of(const char *function, const char *symbol) {
+    return function && text_starts_with(function, symbol) && strchr(".", function[strlen(symbol)]);
+}
+
 /* One trip through a tight loop. */
 typedef struct {
     bool is_own; /* it is in the function that is analysed */
@@ -109,15 +151,17 @@ typedef struct {
     InstructionCounts counts;
 } MachineTrip;
 
-/* A compare and its branch are issued as one. Returns whether the loop is that of `span`. */
-static bool read_trip(const Assembly *assembly, size_t number, const char *symbol, SourceSpan span, MachineTrip *trip) {
+/* A compare and its branch are issued as one. Returns whether the loop is that of `helpers->own`. */
+static bool read_trip(const Assembly *assembly, size_t number, const char *symbol, const HelperLines *helpers,
+                      MachineTrip *trip) {
     TightLoop loop = assembly->loops.items[number - 1];
     const MachineInstruction *last = &assembly->instructions.items[loop.end - 1];
     size_t inside = 0;
     *trip =
         (MachineTrip){text_equal(last->function, symbol), .counts.all = fmax((double)(loop.end - loop.first) - 1, 1)};
     for (const MachineInstruction *at = &assembly->instructions.items[loop.first]; at <= last; at++) {
-        inside += lies_in(at->loc, span);
+        inside +=
+            lies_in(at->loc, helpers->own) || (is_part_of(at->function, symbol) && lies_in_helper(at->loc, helpers));
         trip->vector_bits = (int)int_max(trip->vector_bits, at->vector_bits);
         trip->adds += at->adds;
         trip->fuses |= at->fuses;
@@ -127,7 +171,7 @@ static bool read_trip(const Assembly *assembly, size_t number, const char *symbo
         trip->counts.loads += at->loads;
         trip->counts.stores += at->stores;
     }
-    return lies_in(last->loc, span) || 2 * inside > loop.end - loop.first;
+    return lies_in(last->loc, helpers->own) || 2 * inside > loop.end - loop.first;
 }
 
 /* The main loop does more in a trip than those for the remainder or for overlapping arrays. */
@@ -143,15 +187,16 @@ static bool is_preferred(const MachineTrip *a, const MachineTrip *b) {
 }
 
 static MachineTrip main_trip(const Assembly *assembly, const LineItems *instructions, const char *symbol,
-                             SourceSpan span, Arena *arena) {
+                             const HelperLines *helpers) {
     MachineTrip best = {0}, trip;
     Map seen = {0};
     VEC_EACH (item, *instructions) {
         size_t number = ((const MachineInstruction *)*item)->loop;
         if (!number || map_get(&seen, (const void *)number))
             continue;
-        map_put(arena, &seen, (const void *)number, *item);
-        if (read_trip(assembly, number, symbol, span, &trip) && (!(best.counts.all > 0) || is_preferred(&trip, &best)))
+        map_put(helpers->arena, &seen, (const void *)number, *item);
+        if (read_trip(assembly, number, symbol, helpers, &trip) &&
+            (!(best.counts.all > 0) || is_preferred(&trip, &best)))
             best = trip;
     }
     return best;
@@ -202,7 +247,16 @@ bool loops_find(Arena *arena, const IndexedOutput *indexed, const char *symbol, 
     SourceSpan span = span_of(node);
     LineItems instructions = items_in(&scratch, indexed, &indexed->instructions, span);
     CompilerVerdict verdict = verdict_on(&scratch, indexed, node, around);
-    MachineTrip trip = main_trip(&indexed->output.assembly, &instructions, symbol, span, &scratch), anywhere = {0};
+    HelperLines helpers = {&scratch, span};
+    nodes_walk(&node->loop.body, add_helper_line, &helpers);
+    LineItems inlined = items_in_helpers(indexed, &indexed->instructions, &helpers);
+    VEC_EACH (item, instructions)
+        VEC_PUSH(&scratch, inlined, *item);
+    MachineTrip trip = main_trip(&indexed->output.assembly, &inlined, symbol, &helpers), anywhere = {0};
+    if (!verdict.is_stated && trip.vector_bits) { /* GCC puts its remark at the first statement */
+        LineItems remarks = items_in_helpers(indexed, &indexed->remarks, &helpers);
+        verdict = verdict_in(&remarks);
+    }
     *loop = (BuiltLoop){node->loc, build_node_count(node), node->loop.reorder, .vector_bits = 0};
     bool is_library = false;
     VEC_EACH (item, instructions) {
@@ -220,7 +274,9 @@ bool loops_find(Arena *arena, const IndexedOutput *indexed, const char *symbol, 
     const MachineTrip *found = is_tight ? &trip : &anywhere;
     loop->counts = counts_of(found, node);
     loop->chooses = found->chooses;
-    loop->vector_bits = is_library && !is_tight ? INT32_MAX : verdict.is_vectorised ? found->vector_bits : 0;
+    loop->vector_bits = is_library && !is_tight && !anywhere.fuses ? INT32_MAX
+                        : verdict.is_vectorised                    ? found->vector_bits
+                                                                   : 0;
     if (verdict.is_vectorised && !loop->vector_bits && !is_tight) /* its instructions went to another line */
         loop->vector_bits = indexed->output.build.vector_bits;
     loop->is_accepted = verdict.is_vectorised;

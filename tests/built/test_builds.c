@@ -71,6 +71,13 @@ SCRATCH_TEST(a_remark_at_a_pragma_is_for_its_loop) {
     assert_int_equal(vector_bits(run), 128);
     assert_near(run_number(&run, "functions.1.loops.0.vector_bits"), 128, 0);
     assert_near(run_number(&run, "functions.2.loops.0.vector_bits"), 0, 0);
+    scratch_write(scratch, "g.c",
+                  "static inline void add(float *a, float *b, int i) { a[i] += b[i]; }\n"
+                  "void f(int n, float *restrict a, float *b) {\n"
+                  "    _Pragma(\"omp parallel for\") for (int i = 0; i < n; i++) add(a, b, i);\n}\n");
+    assert_int_equal(vector_bits(reported(scratch, "g.c --target xeon-6148 --set n=4000", "-O3 -fopenmp")), 128);
+    assert_int_equal(
+        vector_bits(reported(scratch, "g.c --target xeon-6148 --set n=4000 --compiler gcc", "-O3 -fopenmp")), 128);
 }
 
 SCRATCH_TEST(a_patch_promises_the_time_of_its_own_build) {
