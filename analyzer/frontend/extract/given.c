@@ -26,11 +26,16 @@ bool given_trips(const Extractor *ex, const IrLoop *loop) {
     return false;
 }
 
+bool given_size(const Extractor *ex, const char *name) {
+    VEC_EACH (setting, ex->options->given)
+        if (setting->kind == SETTING_SIZE && text_equal(setting->name, name))
+            return true;
+    return false;
+}
+
 /* A name that fits a size which the value is made of is meant for that size. */
 static bool names_variable(const Extractor *ex, const char *name, const Expr *value) {
-    bool is_named = false;
-    VEC_EACH (setting, ex->options->given)
-        is_named |= setting->kind == SETTING_SIZE && text_equal(setting->name, name);
+    bool is_named = given_size(ex, name);
     for (size_t s = 0; is_named && s < ex->nest->sizes.count; s++)
         is_named =
             size_name_fit(&ex->nest->sizes.items[s], name) == FIT_NONE || !expr_mentions(value, expr_size(ex->pool, s));

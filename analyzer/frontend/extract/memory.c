@@ -442,10 +442,12 @@ void memory_fill(Extractor *ex, Object *object, int64_t offset, int64_t bytes, b
              (MemoryCell){.kind = with_zeros ? CELL_ZEROS : CELL_UNKNOWN, .offset = offset, .bytes = bytes});
 }
 
-/* A program's parser may check in its loop what it has just read, which is a size all the same. */
+/* A program's parser may check in its loop what it has just read, which is a size all the same. So is a place whose
+ * value the user gives. */
 void memory_forget_read_places(Extractor *ex, Object *object) {
     VEC_EACH (place, object->read_places) {
-        if (place->in_loop && ex->depth && input_is_program(ex))
+        if ((place->in_loop && ex->depth && input_is_program(ex)) ||
+            (place->offset->kind == EXPR_CONSTANT && given_size(ex, place_name(ex, object, place->offset->value))))
             continue;
         if (place->offset->kind == EXPR_CONSTANT)
             memory_fill(ex, object, place->offset->value, place->bytes, false);

@@ -89,6 +89,15 @@ void scanned_once(float *x) {
     SCALE(c);
 }
 
+// want: --function scanned_in_a_loop --set c=30 --target toy.yaml => flops == 120
+void scanned_in_a_loop(float *x) {
+    int c;
+    REPEAT(4) {
+        scanf("%d", &c);
+        SCALE(c);
+    }
+}
+
 // want: --function printed_length --set n=3000 --target toy.yaml => certainty != derived or flops == 40
 void printed_length(int n, float *x) {
     int c = 5;
