@@ -247,7 +247,7 @@ bool loops_find(Arena *arena, const IndexedOutput *indexed, const char *symbol, 
     SourceSpan span = span_of(node);
     LineItems instructions = items_in(&scratch, indexed, &indexed->instructions, span);
     CompilerVerdict verdict = verdict_on(&scratch, indexed, node, around);
-    HelperLines helpers = {&scratch, span};
+    HelperLines helpers = {.arena = &scratch, .own = span};
     nodes_walk(&node->loop.body, add_helper_line, &helpers);
     LineItems inlined = items_in_helpers(indexed, &indexed->instructions, &helpers);
     VEC_EACH (item, instructions)
