@@ -39,9 +39,9 @@ static bool check_one_target(const Options *options, Error *err) {
 
 static Status write_patch(Arena *arena, const Options *options, const PipelineResult *result, Error *err) {
     if (result->report.functions.count == 1 && options->with.count)
-        return variants_write_patch(
-            arena, options, (PatchSource){result->frontend, result->frontend->functions.items, &options->analysis},
-            result->report.functions.items[0], err);
+        return variants_write_patch(arena, options,
+                                    (PatchedSource){result->frontend, result->frontend->functions.items},
+                                    &options->analysis, result->report.functions.items[0], err);
     error_set(err, NO_LOC, "--emit-patch needs one function, and the steps to apply to it");
     error_remedy(err, "give --function and --with, or let `rafter tune --emit-patch` find the steps");
     return STATUS_BAD_INPUT;

@@ -170,7 +170,7 @@ static Status write_winning_patch(Arena *arena, const Options *options, const Va
         return command_write(arena, options, &(Text){.arena = arena}, err);
     }
     const GridPoint *point = &grid->points.items[winner->position];
-    return variants_write_patch(arena, options, (PatchSource){point->frontend, point->function, &point->options},
+    return variants_write_patch(arena, options, (PatchedSource){point->frontend, point->function}, &point->options,
                                 winner->report, err);
 }
 

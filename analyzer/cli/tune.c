@@ -34,14 +34,14 @@ static Status write_patch(Arena *arena, const Options *options, const Frontend *
     static const double least_built_gain = 1.2;
     Error first = {0};
     const char *lost = NULL;
-    PatchSource source = {frontend, frontend->functions.items, &options->analysis};
+    PatchedSource source = {frontend, frontend->functions.items};
     VEC_EACH (variant, comparison->variants) {
         const FunctionReport *report = variant->report;
         VariantPatch patch;
         *err = (Error){0};
         if (!report->steps.count)
             continue;
-        if (!variants_make_patch(arena, options, source, report, &patch, err))
+        if (!variants_make_patch(arena, options, source, &options->analysis, report, &patch, err))
             first = error_is_set(&first) ? first : *err;
         else if (patch.seconds > least_built_gain * report->cost.expected.seconds &&
                  patch.seconds * least_built_gain > original_seconds(comparison))

@@ -87,8 +87,8 @@ static double built_seconds(Arena *arena, const AnalysisOptions *given, PatchedS
     return (cost->certainty == CERTAINTY_DERIVED ? cost : &report->cost)->expected.seconds;
 }
 
-bool variants_make_patch(Arena *arena, const Options *options, PatchSource source, const FunctionReport *report,
-                         VariantPatch *patch, Error *err) {
+bool variants_make_patch(Arena *arena, const Options *options, PatchedSource source, const AnalysisOptions *analysis,
+                         const FunctionReport *report, VariantPatch *patch, Error *err) {
     const Frontend *frontend = source.frontend;
     const SourceFunction *function = source.function;
     if (options->output && sources_find(&frontend->sources, options->output)) {
@@ -108,8 +108,8 @@ bool variants_make_patch(Arena *arena, const Options *options, PatchSource sourc
     if (!rewrite || !patch_edits(arena, &frontend->sources, function->nest, rewrite, &edits, err) ||
         !patch_confirm(arena, frontend, function, rewrite, &report->bindings, &edits, &patched, err))
         return false;
-    *patch = (VariantPatch){report, rewrite, patch_diff(arena, &edits),
-                            built_seconds(arena, source.analysis, patched, report)};
+    *patch =
+        (VariantPatch){report, rewrite, patch_diff(arena, &edits), built_seconds(arena, analysis, patched, report)};
     return true;
 }
 
@@ -128,10 +128,10 @@ Status variants_print_patch(Arena *arena, const Options *options, const VariantP
     return command_write(arena, options, &out, err);
 }
 
-Status variants_write_patch(Arena *arena, const Options *options, PatchSource source, const FunctionReport *report,
-                            Error *err) {
+Status variants_write_patch(Arena *arena, const Options *options, PatchedSource source, const AnalysisOptions *analysis,
+                            const FunctionReport *report, Error *err) {
     VariantPatch patch;
-    return variants_make_patch(arena, options, source, report, &patch, err)
+    return variants_make_patch(arena, options, source, analysis, report, &patch, err)
                ? variants_print_patch(arena, options, &patch, err)
                : STATUS_BAD_INPUT;
 }

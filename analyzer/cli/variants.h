@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/cli/request.h"
+#include "analyzer/patch/confirm.h"
 #include "models/rewrite/rewrite.h"
 #include "models/search/comparison.h"
 
@@ -14,13 +15,6 @@ enum {
 Status variants_write(Arena *arena, const Options *options, const Comparison *comparison, const SourceSet *sources,
                       Error *err);
 
-/* A function, and how it was analysed. */
-typedef struct {
-    const Frontend *frontend;
-    const SourceFunction *function;
-    const AnalysisOptions *analysis;
-} PatchSource;
-
 typedef struct {
     const FunctionReport *report;
     const Rewrite *rewrite;
@@ -28,11 +22,11 @@ typedef struct {
     double seconds; /* expected of the patched text, as the function's build compiles it if there is one */
 } VariantPatch;
 
-/* The patch that makes the function what `report` describes. */
-bool variants_make_patch(Arena *arena, const Options *options, PatchSource source, const FunctionReport *report,
-                         VariantPatch *patch, Error *err);
+/* The patch that makes the function what `report` describes, which `analysis` gave. */
+bool variants_make_patch(Arena *arena, const Options *options, PatchedSource source, const AnalysisOptions *analysis,
+                         const FunctionReport *report, VariantPatch *patch, Error *err);
 /* Also says on standard error what it relies on. */
 Status variants_print_patch(Arena *arena, const Options *options, const VariantPatch *patch, Error *err);
 /* Both in turn. */
-Status variants_write_patch(Arena *arena, const Options *options, PatchSource source, const FunctionReport *report,
-                            Error *err);
+Status variants_write_patch(Arena *arena, const Options *options, PatchedSource source, const AnalysisOptions *analysis,
+                            const FunctionReport *report, Error *err);

@@ -19,11 +19,6 @@ typedef VEC(Row) Rows;
 /* An instruction's place, then that of each call through which it was inlined. */
 typedef VEC(SourceLoc) Places;
 
-/* A loop over OpenMP's threads has no code behind it, and so no row. */
-static inline bool is_loop_over_threads(const Node *node) {
-    return node->kind == NODE_LOOP && node->loop.origin == LOOP_ADDED && node->loop.threads;
-}
-
 Rows rows_of(Arena *arena, const Nest *nest);
 size_t rows_owner(const Rows *rows, const Places *places);
 

@@ -111,7 +111,7 @@ static void note_assumed(const Expr *branch, void *context) {
 static bool is_taken_throughout(const Study *study, const Chain *chain) {
     const Site *load = chain->origin;
     BranchOrigin origin = {study->options->bindings, false};
-    bool is_alone = site_is_access(load) && load->branch && fabs(share_run(load) - 0.5) < 0.01;
+    bool is_alone = site_is_access(load) && load->branch && fabs(share_run(load) - BRANCH_ASSUMED_TAKEN) < 0.01;
     VEC_EACH (step, chain->path)
         is_alone = is_alone && (*step)->branch == load->branch;
     if (is_alone && !(load->moves & scope_bit(load->scope)))

@@ -389,6 +389,11 @@ void nest_separate_array(Nest *nest, const Array *array);
 /* Adds a size, and returns it as an expression. */
 const Expr *nest_add_size(Arena *arena, Nest *nest, Size size);
 
+/* Whether it stands for the threads of a parallel region, and so has no code behind it. */
+static inline bool is_loop_over_threads(const Node *node) {
+    return node->kind == NODE_LOOP && node->loop.origin == LOOP_ADDED && node->loop.threads == node->loop.upper;
+}
+
 /* The body of a loop or guard; NULL for other nodes. */
 const NodeList *node_body(const Node *node);
 

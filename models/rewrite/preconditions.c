@@ -126,7 +126,7 @@ Doubt preconditions_of_region(Rewriter *rewriter, const NodeList *context, const
 void preconditions_check_counted(Rewriter *rewriter, const NodeList *loops) {
     VEC_EACH (loop, *loops) {
         Doubt doubt = preconditions_of_loop(rewriter, *loop);
-        if ((*loop)->loop.origin == LOOP_ADDED && (*loop)->loop.threads == (*loop)->loop.upper)
+        if (is_loop_over_threads(*loop))
             doubt = (Doubt){"a loop would move into or out of a region that every thread runs", (*loop)->loc};
         if (doubt.reason)
             rewriter_object(rewriter, LEGAL_UNPROVED, doubt.loc, "%s", doubt.reason);

@@ -110,7 +110,7 @@ static bool adds_strides(const Climber *climber, const Tiling *tiling) {
 }
 
 static double inner_trips(const Climber *climber, const Tiling *tiling) {
-    TiledLoop loops[(TILING_LEVELS + 1) * KERNEL_MAX_LOOPS];
+    TiledLoop loops[TILING_ALL_LOOPS];
     return loops[tiling_loops(climber->kernel, tiling, loops) - 1].extent;
 }
 

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { MOST_LOOPS = (TILING_LEVELS + 1) * KERNEL_MAX_LOOPS, MOST_MOVES = 24, LOOP_START_CYCLES = 12 };
+enum { MOST_MOVES = 24, LOOP_START_CYCLES = 12 };
 
 /* Where a target gives none. They only rank tilings, so they are not among its defaults, which reports show. */
 static const double ranking_simd_bits = 256, ranking_clock_hz = 3e9;
@@ -89,7 +89,7 @@ static Touched touched_in(const Kernel *kernel, const double *box, double line_b
 bool estimate_fits(const Kernel *kernel, const Hierarchy *hierarchy, const Tiling *tiling) {
     if (hierarchy->scratchpad_bytes == 0)
         return true;
-    TiledLoop loops[MOST_LOOPS];
+    TiledLoop loops[TILING_ALL_LOOPS];
     int count = tiling_loops(kernel, tiling, loops);
     double box[KERNEL_MAX_LOOPS] = {1, 1, 1, 1, 1, 1, 1, 1};
     for (int at = 0; at < count; at++)
@@ -126,10 +126,10 @@ static double core_cycles(const Kernel *kernel, const Hierarchy *hierarchy, cons
  * what it touches once. Distribution adds passes over the outputs, unless they stay in the cache. Each tile loop is
  * charged a little, so that none is there for nothing. */
 double estimate_seconds(const Kernel *kernel, const Hierarchy *hierarchy, const Tiling *tiling) {
-    TiledLoop loops[MOST_LOOPS];
+    TiledLoop loops[TILING_ALL_LOOPS];
     int count = tiling_loops(kernel, tiling, loops), split = distributed_at(kernel, loops, count);
     double seconds = hierarchy->cycle_seconds * core_cycles(kernel, hierarchy, &loops[count - 1]);
-    Touched touched[MOST_LOOPS + 1];
+    Touched touched[TILING_ALL_LOOPS + 1];
     for (int cache = 0; cache < hierarchy->cache_count; cache++) {
         double line_bytes = hierarchy->caches[cache].line_bytes,
                room = hierarchy->caches[cache].bytes * hierarchy->fill;
@@ -174,7 +174,7 @@ static double descend(const Kernel *kernel, const Hierarchy *hierarchy, Tiling *
                       unsigned variations) {
     Arena scratch = {0};
     TilingList neighbours = {0};
-    TiledLoop loops[MOST_LOOPS];
+    TiledLoop loops[TILING_ALL_LOOPS];
     bool is_too_deep = tiling->first + tiling_loops(kernel, tiling, loops) > TILING_MAX_LOOPS;
     double best = is_too_deep || !estimate_fits(kernel, hierarchy, tiling)
                       ? INFINITY

@@ -16,7 +16,7 @@ Tiling tiling_plain(int first) {
     return tiling;
 }
 
-int tiling_loops(const Kernel *kernel, const Tiling *tiling, TiledLoop loops[(TILING_LEVELS + 1) * KERNEL_MAX_LOOPS]) {
+int tiling_loops(const Kernel *kernel, const Tiling *tiling, TiledLoop loops[TILING_ALL_LOOPS]) {
     double extent[KERNEL_MAX_LOOPS];
     memcpy(extent, kernel->trips, sizeof extent);
     int count = 0;
@@ -85,7 +85,7 @@ typedef struct {
 } Neighbourhood;
 
 static void keep(const Neighbourhood *near, const Tiling *tiling) {
-    TiledLoop loops[(TILING_LEVELS + 1) * KERNEL_MAX_LOOPS];
+    TiledLoop loops[TILING_ALL_LOOPS];
     if (tiling->first + tiling_loops(near->kernel, tiling, loops) <= TILING_MAX_LOOPS)
         VEC_PUSH(near->arena, *near->found, *tiling);
 }
@@ -233,7 +233,7 @@ StepList tiling_steps(Arena *arena, const Kernel *kernel, const Tiling *tiling, 
         steps = steps_append(arena, steps, order_step(arena, kernel, tiling));
     int outermost = is_perfect ? tiling->order[POINTS][tiling->first] : tiling->first;
 
-    TiledLoop loops[(TILING_LEVELS + 1) * KERNEL_MAX_LOOPS];
+    TiledLoop loops[TILING_ALL_LOOPS];
     int tile_count = tiling_loops(kernel, tiling, loops) - (kernel->count - tiling->first);
     for (int at = 0; at < tile_count;) {
         is_distributed |= loops[at].loop > shared;

@@ -4,7 +4,8 @@
 
 #include "models/search/kernel.h"
 
-enum { TILING_LEVELS = 3, TILING_MAX_LOOPS = 14 };
+/* No tiling with more than TILING_MAX_LOOPS is tried; none can have more than TILING_ALL_LOOPS. */
+enum { TILING_LEVELS = 3, TILING_MAX_LOOPS = 14, TILING_ALL_LOOPS = (TILING_LEVELS + 1) * KERNEL_MAX_LOOPS };
 
 /* Loops go by their index in the kernel. Those before `first` stay as they are, and lead every order. */
 typedef struct {
@@ -26,7 +27,7 @@ Tiling tiling_plain(int first);
 
 /* Writes the loops from `first` on, outermost first, and returns their number. A tile that is no smaller than what it
  * would split is left out. */
-int tiling_loops(const Kernel *kernel, const Tiling *tiling, TiledLoop loops[(TILING_LEVELS + 1) * KERNEL_MAX_LOOPS]);
+int tiling_loops(const Kernel *kernel, const Tiling *tiling, TiledLoop loops[TILING_ALL_LOOPS]);
 
 /* Moves the loop at `from` in an order to `to`. */
 void tiling_move(int *order, int from, int to);

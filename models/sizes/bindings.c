@@ -11,7 +11,7 @@
 #include <math.h>
 #include <string.h>
 
-static const double assumed_probability = 0.5, most_trips = 0x1p50;
+static const double most_trips = 0x1p50;
 
 /* `scale` names `blas::scale<float>` too. */
 static bool names_function(const char *wanted, const char *name) {
@@ -125,7 +125,7 @@ static BranchProbability resolve_branch(const Nest *nest, const DataBranch *bran
             missed = setting->value;
     }
     if (!best)
-        return (BranchProbability){assumed_probability, FROM_ASSUMED, 0};
+        return (BranchProbability){BRANCH_ASSUMED_TAKEN, FROM_ASSUMED, 0};
     if (best->from != FROM_RECORD && !(missed > 0)) /* a share that someone states is taken to have no pattern */
         missed = fmin(best->value, 1 - best->value);
     return (BranchProbability){best->value, best->from, fmin(missed, 2 * fmin(best->value, 1 - best->value))};

@@ -43,6 +43,7 @@ typedef struct {
     Origin from;
     double missed; /* how often it is mispredicted; 0 where its share is only assumed */
 } BranchProbability;
+#define BRANCH_ASSUMED_TAKEN 0.5
 
 /* Indexed like the nest's sizes and data branches. */
 typedef struct {

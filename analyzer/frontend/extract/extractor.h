@@ -481,6 +481,9 @@ void bulk_write(Extractor *ex, const char *label, Value to, const Value *from, V
 
 /* integer.c and real.c: arithmetic. */
 
+/* Up to this width, integers are followed as they wrap. */
+enum { NARROW_BITS = 16 };
+
 /* The low `bits` of `value`, read as signed. */
 const Expr *integer_constant(Extractor *ex, uint64_t value, int bits);
 Value integer_binary(Extractor *ex, IrOpcode opcode, const IrType *type, Value a, Value b);

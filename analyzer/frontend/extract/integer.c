@@ -8,7 +8,7 @@
 #include <math.h>
 
 #define HALF_RANGE (INT64_C(1) << 32)
-enum { NARROW_BITS = 16, SMALL_NEGATIVE = 1 << 20 };
+enum { SMALL_NEGATIVE = 1 << 20 };
 
 const Expr *pack_halves(Extractor *ex, const Expr *low, const Expr *high) {
     if (low->kind == EXPR_CONSTANT && low->value < 0)

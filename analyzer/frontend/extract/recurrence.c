@@ -296,7 +296,6 @@ static bool ends_with_iteration(const Extractor *ex, const Carried *carried) {
 }
 
 void check_recurrences(Extractor *ex, const CarriedList *carried, const Expr *counter, const Expr *pass) {
-    enum { NARROW_BITS = 16 };
     static const char message[] = "a value that this loop carries is taken to change as it does in its first iteration";
     VEC_EACH (one, *carried) {
         if (!one->probed || !one->next.expr || one->has_no_closed_form || depends_on_data(one->closed) ||

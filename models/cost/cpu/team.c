@@ -164,13 +164,12 @@ static Bottleneck falsely_sharing(const Study *study, const Scope *team, double 
     Bottleneck found = {0};
     SITES_EACH (site, study->outline, team) {
         double chunks = site_is_store(site) && site->runs > 0 ? line_sharers(study, team, site) : 0;
-        double sharers = fmax(chunks, 2), share = chunks >= 2  ? 1
-                                                  : chunks > 0 ? share_at_borders(study, team, site, chunks)
-                                                               : 0;
-        double seconds =
-            share > 0 ? share * transfers_for(study, team, site) * transfer_seconds(study) * sharers / team->threads
-                      : 0;
-        seconds = chunks >= 2 ? seconds : fmin(seconds, most_at_borders * own_seconds);
+        if (chunks <= 0)
+            continue;
+        double sharers = fmax(chunks, 2);
+        double seconds = transfers_for(study, team, site) * transfer_seconds(study) * sharers / team->threads;
+        if (chunks < 2)
+            seconds = fmin(share_at_borders(study, team, site, chunks) * seconds, most_at_borders * own_seconds);
         if (seconds > found.seconds)
             found = (Bottleneck){seconds,
                                  arena_printf(study->arena,

@@ -102,9 +102,8 @@ Simd vectorizer_verdict(const Study *study, const Scope *host) {
 }
 
 double vectorizer_bits(const Study *study, const Scope *host, const Simd *simd, bool is_wide) {
-    if (host->node && host->node->loop.origin == LOOP_ADDED && host->node->loop.parallel &&
-        host->node->loop.threads == host->node->loop.upper)
-        return 0; /* it stands for a team's threads */
+    if (host->node && is_loop_over_threads(host->node))
+        return 0;
     if (simd->verdict == SIMD_EXPLICIT)
         return 8 * (double)simd->cause->node->access.bytes;
     if (follows_build(study, host) && (simd->is_built || is_wide))
