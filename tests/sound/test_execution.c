@@ -112,6 +112,17 @@ SCRATCH_TEST(misses_that_the_first_draws_pass_by_are_found) {
     }
 }
 
+/* In the first, two columns of an array share their lines in the first iterations only. In the second, a piece of the
+ * domain is narrower than its bounds over all rows at once. Both fill a cache to the last line. */
+SCRATCH_TEST(a_window_is_counted_in_its_own_iteration_and_within_its_corners) {
+    const uint64_t seeds[] = {1808044, 1812938};
+    for (size_t k = 0; k < COUNT_OF(seeds); k++) {
+        Tally tally = judge_all(scratch, (Seeds){seeds[k], 1});
+        assert_int_equal(tally.derived, 1);
+        assert_int_equal(tally.wrong, 0);
+    }
+}
+
 SCRATCH_TEST(a_triangle_keeps_its_corners_when_a_remainder_cuts_it_into_strips) {
     Tally tally = judge_all(scratch, (Seeds){707898, 1});
     assert_int_equal(tally.derived, 1);
@@ -155,6 +166,7 @@ int main(void) {
         scratch_unit_test(private_arrays_count_in_whichever_run_uses_them),
         scratch_unit_test(reuse_at_the_edge_of_a_cache_is_within_the_stated_error),
         scratch_unit_test(misses_that_the_first_draws_pass_by_are_found),
+        scratch_unit_test(a_window_is_counted_in_its_own_iteration_and_within_its_corners),
         scratch_unit_test(a_triangle_keeps_its_corners_when_a_remainder_cuts_it_into_strips),
         scratch_unit_test(elements_picked_by_a_square_are_right_or_doubted),
     };

@@ -1,4 +1,5 @@
 #include "analyzer/frontend/extract/kernel.h"
+#include "analyzer/frontend/extract/library.h"
 
 #include "models/base/text.h"
 
@@ -154,6 +155,8 @@ Node *emit_access(Extractor *ex, const AddressCase *place, const IrType *type, b
                   "the function stores the pointers to `%s` itself, and they cannot be followed; each is assumed to "
                   "lead to a row of its own",
                   place->object->array->name);
+    if (write && place->object->is_from_library)
+        library_assume_own_memory(ex);
     const IrType *element = type->field_count ? type->fields[0] : type;
     Node *node = emit_node(ex, NODE_ACCESS);
     node->access = (Access){.array = place->object->array,
@@ -172,7 +175,7 @@ Node *emit_access(Extractor *ex, const AddressCase *place, const IrType *type, b
 static Value load_case(Extractor *ex, Value address, const AddressCase *place, const IrType *type, AccessFlags flags) {
     Object *object = place->object;
     Value value = memory_read(ex, object, place->offset, type);
-    if ((flags.is_volatile || flags.is_atomic) && object->array->kind != ARRAY_LOCAL)
+    if (((flags.is_volatile || flags.is_atomic) && object->array->kind != ARRAY_LOCAL) || library_sets(object))
         value = opaque_value(ex, (Value){.varies = all_open_loops(ex)}, type);
     value.is_set_up |= object->is_set_up && type->kind == IR_INTEGER;
     input_note_load(ex, object, place->offset, value);

@@ -1,6 +1,7 @@
 /* integer.c: integer instructions as mathematical integers. Index arithmetic is taken not to overflow, and an
  * Assumption records the sizes at which it would. Constants, masks and narrow counters do wrap. */
 #include "analyzer/frontend/extract/extractor.h"
+#include "analyzer/frontend/extract/library.h"
 #include "analyzer/frontend/ir/null_test.h"
 
 #include "models/base/integer.h"
@@ -300,6 +301,9 @@ static const Expr *settle_null_test(ExprPool *pool, const Expr *test, void *cont
         [NULL_SKIPS] = NOTE_NOT_NULL, [NULL_DIVERTS] = NOTE_NULL_DIVERTS, [NULL_DECIDES] = NOTE_NULL_DECIDES};
     if (object->is_from_library && !ex->instruction->is_safeguard)
         emit_note(ex, NOTE_CALL_ASSUMED, NULL, NULL, "this result of a library's function is taken not to be null");
+    if (object->function && object->function->is_weak)
+        emit_note(ex, NOTE_CALL_ASSUMED, object->array->name, "give the file that defines it",
+                  "the weak function `%s` is assumed to be linked in", object->array->name);
     if (may_be_null && !ex->probes && !ex->frame->function->is_library && !ex->instruction->is_safeguard)
         emit_note(ex,
                   codes[ir_null_effect(&ex->scratch, ex->frame->function->body, ex->instruction, !ex->frame->caller)],
@@ -401,8 +405,7 @@ Value integer_compare(Extractor *ex, const IrInstruction *instruction, Value a, 
     const Object *left = a.expr ? object_of(ex, a.expr) : NULL, *right = b.expr ? object_of(ex, b.expr) : NULL;
     if (left && right && left != right && (left->is_from_library || right->is_from_library) &&
         !instruction->is_safeguard)
-        emit_note(ex, NOTE_CALL_ASSUMED, NULL, NULL,
-                  "this result of a library's function is taken to point to memory of its own");
+        library_assume_own_memory(ex);
     const Expr *condition = a.expr && b.expr ? comparison(ex, instruction, a.expr, b.expr) : NULL;
     if (!condition || !expr_is_condition(condition)) {
         result.varies = value_varies(ex, a) | value_varies(ex, b);

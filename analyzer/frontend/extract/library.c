@@ -33,6 +33,16 @@ void library_assume(Extractor *ex, const KnownCall *call, const char *remedy, co
     emit_note(ex, NOTE_CALL_ASSUMED, name, remedy, "`%s` %s", name, claim);
 }
 
+void library_assume_own_memory(Extractor *ex) {
+    emit_note(ex, NOTE_CALL_ASSUMED, NULL, NULL,
+              "this result of a library's function is taken to point to memory of its own");
+}
+
+bool library_sets(const Object *object) {
+    return object->global && !object->global->is_defined &&
+           symbol_matches("optind optopt signgam daylight timezone", object->global->symbol);
+}
+
 static void assume_no_traffic(Extractor *ex, const KnownCall *call) {
     library_assume(ex, call, NULL, "is assumed to move no data, since how much it moves is not known");
 }

@@ -17,6 +17,7 @@ static void declare_symbols(Importer *in, LLVMModuleRef module) {
         IrFunction *function = ARENA_NEW(in->arena, IrFunction);
         *function = (IrFunction){.symbol = arena_strdup(in->arena, llvm_name(theirs)),
                                  .is_internal = is_internal(theirs),
+                                 .is_weak = LLVMGetLinkage(theirs) == LLVMExternalWeakLinkage,
                                  .resolved = function};
         debug_describe_function(in, theirs, function);
         map_put(&in->scratch, &in->symbols, theirs, function);

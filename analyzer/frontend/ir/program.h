@@ -18,6 +18,7 @@ struct IrFunction {
     bool is_library;           /* defined in a system header */
     bool is_artificial;        /* a lambda's body, or written by the compiler */
     bool is_internal;          /* static */
+    bool is_weak;              /* declared so: if nothing defines it, its address is null */
     bool is_device, is_kernel; /* compiled for a GPU; and launched there */
     bool is_opencl;
     bool is_host, launches;             /* compiled for the host of a file's kernels; and it or a callee starts one */

@@ -268,7 +268,7 @@ static void read_argument(Arena *arena, const Clause *clause, Pragma *pragma) {
         read_copies(arena, argument, COPY_LAST, pragma);
     else if (text_equal(word, "reduction"))
         read_copies(arena, argument, COPY_REDUCED, pragma);
-    else if (text_equal(word, "linear") && pragma->construct & CONSTRUCT_LOOP)
+    else if (text_equal(word, "linear"))
         pragma->assumed = "its `linear` variables are taken to change only as the body changes them";
     else if (text_equal(word, "default") && text_ends_with(argument, "private"))
         pragma->assumed = "all threads are taken to use one copy of its variables";

@@ -138,10 +138,10 @@ static inline void add_box(CoverWalk *walk) {
 
 /* Stairs within stairs multiply with each level. Past its budget, the rest of a shape is taken for the box around it.
  */
-static bool follow_slope(CoverWalk *walk, int level, Interval range, int slabs) {
+static bool can_follow_slope(CoverWalk *walk) {
     Budget *budget = walk->site->budget;
     if (budget->left >= walk->slopes_until)
-        return cover_slant(walk, level, range, slabs);
+        return true;
     budget->shortcuts++;
     cover_worsen(walk->cover, COVER_ROUGH);
     return false;
@@ -172,10 +172,15 @@ void cover_level(CoverWalk *walk, int level, Interval wanted, int slabs) {
             site->domain->closure->porous && site->domain->closure->dependents[level] && range.low < range.high;
         if (has_holes && skip_holes(walk, level, range, slabs))
             return;
-        if (site->slanted >> level & 1 && range.low < range.high && follow_slope(walk, level, range, slabs))
+        bool slants = site->slanted >> level & 1 && range.low < range.high;
+        bool is_followed = slants && can_follow_slope(walk);
+        if (is_followed && cover_slant(walk, level, range, slabs))
             return;
         walk->cover->filled_holes += has_holes;
         walk->addressed[level] = walk->bounding[level] = range;
+        /* All its rows are alike, and bounds taken over all at once could reach past a corner. */
+        if (is_followed && site->address.coefficient[level])
+            walk->bounding[level].high = range.low;
         if (level == walk->trim.level && range.low - walk->trim.low <= range.high + walk->trim.high)
             walk->addressed[level] = (Interval){range.low - walk->trim.low, range.high + walk->trim.high};
     }

@@ -148,12 +148,42 @@ static IterationPoint block_start(const IterationPoint *point, int level) {
     return start;
 }
 
-/* Windows that differ only in the iteration of a steady loop around both ends are taken to be alike. */
-static uintptr_t hash_ends(const IterationPoint *from, const IterationPoint *to) {
+static bool spans_meet(const AccessSite *a, const AccessSite *b) {
+    Interval both = interval_meet(cover_span(a, a->domain->box), cover_span(b, b->domain->box));
+    return both.low <= both.high;
+}
+
+/* Whether two of the loop's sites move through the same bytes at different speeds, as `a[j][i]` and `a[j][0]` do with
+ * `i`. How many lines they share then depends on the iteration. */
+static bool has_drift(const SiteTable *table, const SiteBlock *loop, int level) {
+    const AccessSite *first = &table->sites.items[loop->first_site];
+    for (const AccessSite *site = first; site < table->sites.items + loop->end_site; site++) {
+        const AccessSite *const *peers = table->of_array[site->array].items;
+        for (size_t rank = site->rank; rank-- && peers[rank] >= first;)
+            if (peers[rank]->address.coefficient[level] != site->address.coefficient[level] &&
+                spans_meet(peers[rank], site))
+                return true;
+    }
+    return false;
+}
+
+static bool iterations_are_alike(EvictionJudge *judge, const SiteBlock *loop, int level) {
+    enum { UNALIKE = 1, ALIKE };
+    uintptr_t known = loop->steady ? (uintptr_t)map_get(&judge->alike_loops, loop) : UNALIKE;
+    if (!known) {
+        known = has_drift(judge->window.table, loop, level) ? UNALIKE : ALIKE;
+        map_put(judge->arena, &judge->alike_loops, loop, (void *)known);
+    }
+    return known == ALIKE;
+}
+
+/* Windows that differ only in the iteration of a loop around both ends are alike if its iterations are. */
+static uintptr_t hash_ends(EvictionJudge *judge, const IterationPoint *from, const IterationPoint *to) {
     uint64_t hash = hash_mix(0, (uint64_t)(from->order + 1) << 32 | (uint64_t)to->order);
     int k = 0;
     for (; k <= points_agree(from, to) && points_share_loop(from, to, k); k++)
-        hash = hash_mix(hash_mix(hash, to->at[k] - from->at[k]), to->site->block[k]->steady ? 0 : to->at[k]);
+        hash = hash_mix(hash_mix(hash, to->at[k] - from->at[k]),
+                        iterations_are_alike(judge, to->site->block[k], k) ? 0 : to->at[k]);
     for (int level = k; level < from->depth; level++)
         hash = hash_mix(hash, from->at[level]);
     for (int level = k; level < to->depth; level++)
@@ -198,7 +228,7 @@ static Bracket *bracket_of(EvictionJudge *judge, const IterationPoint *from, con
     int level = points_agree(from, to);
     level += points_share_loop(from, to, level);
     IterationPoint start = block_start(from, level), end = block_start(to, level);
-    const void *key = (const void *)hash_ends(&start, &end);
+    const void *key = (const void *)hash_ends(judge, &start, &end);
     Bracket *bracket = map_get(&judge->brackets, key);
     judge->work += 4;
     if (!bracket && judge->hurried) {

@@ -31,7 +31,7 @@ typedef struct {
     const CacheTier *tiers;
     int tier_count;
     Window window;
-    Map brackets;
+    Map brackets, alike_loops;
     SetMember *members;
     bool hurried; /* the budget is spent: a long window is judged by those like it */
     int64_t work;
