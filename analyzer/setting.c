@@ -43,8 +43,13 @@ static long double read_suffix(SizeReader *reader) {
     return 1;
 }
 
+/* A letter in quotes is its code, for the options that Fortran passes as characters. */
 static long double read_number(SizeReader *reader) {
     const char *start = reader->at;
+    if (*start == '\'' && isalpha((unsigned char)start[1]) && start[2] == '\'') {
+        reader->at += strlen("'N'");
+        return start[1];
+    }
     if (*start == '-')
         return refuse(reader, "is negative", size_forms);
     if (!isdigit((unsigned char)*start))
@@ -192,10 +197,10 @@ bool setting_split(Arena *arena, const char *text, SourceLoc at, AssignmentList 
     return true;
 }
 
-/* The last colon that is no part of a `::`, or NULL. */
+/* The last colon that is no part of a `::` or of a subscript, or NULL. */
 static const char *lone_colon(const char *name) {
     const char *found = NULL;
-    for (const char *at = name; *at; at++)
+    for (const char *at = name; *at && *at != '('; at++)
         if (*at == ':' && at[1] != ':' && at != name && at[-1] != ':')
             found = at;
     return found;

@@ -2,6 +2,7 @@
 
 #include "analyzer/advice/advice.h"
 #include "analyzer/advice/program.h"
+#include "analyzer/frontend/drivers.h"
 #include "analyzer/frontend/entry.h"
 #include "analyzer/frontend/names.h"
 #include "analyzer/frontend/support.h"
@@ -130,19 +131,28 @@ static void refuse_name(Arena *arena, Results *results, const char *kind, const 
     VEC_PUSH(arena, results->errors, problem);
 }
 
-/* No one file could tell that a name is wrong. */
+/* No one file could tell that a name is wrong. Where any file is Fortran, a name may be in either case. */
 static void check_names(Arena *arena, const FrontendRequest *request, Results *results) {
+    Language language = LANGUAGE_C;
+    VEC_EACH (file, request->files) {
+        const Driver *driver = driver_for_file(file->path, file->compiler);
+        language = driver && driver->family != LANGUAGE_C ? driver->family : language;
+    }
     VEC_EACH (wanted, request->functions) {
         bool found = false;
         VEC_EACH (name, results->function_names)
-            found = found || function_name_matches(*name, *wanted);
+            found = found || function_name_matches(LANGUAGE_C, *name, *wanted) ||
+                    function_name_matches(language, *name, *wanted);
         if (!found)
             refuse_name(arena, results, "function", *wanted, &results->function_names);
     }
-    VEC_EACH (setting, request->settings)
-        if (setting->kind == SETTING_SIZE && setting->from != FROM_RECORD &&
-            !strings_contain(&results->size_names, setting->name))
+    VEC_EACH (setting, request->settings) {
+        bool found = setting->kind != SETTING_SIZE || setting->from == FROM_RECORD;
+        VEC_EACH (name, results->size_names)
+            found = found || language_same_name(language, *name, setting->name);
+        if (!found)
             refuse_name(arena, results, "size", setting->name, &results->size_names);
+    }
 }
 
 /* The lines that are outside every #if. */
@@ -176,6 +186,8 @@ static bool seems_one_program(Arena *arena, const FrontendRequest *source) {
             support_seems_to_define(text.bytes, &wanted)) {
             mains++;
             sure_mains += support_seems_to_define(unconditional_text(&scratch, text.bytes), &wanted);
+        } else {
+            mains += modules_file_defines(&scratch, source, file, &wanted);
         }
         arena_release(&scratch);
     }

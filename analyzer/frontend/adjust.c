@@ -2,6 +2,7 @@
 #include "analyzer/frontend/unit.h"
 
 #include "analyzer/frontend/edits.h"
+#include "analyzer/frontend/flang/flang.h"
 #include "analyzer/frontend/foresight.h"
 #include "analyzer/frontend/markers.h"
 #include "analyzer/frontend/names.h"
@@ -20,9 +21,10 @@ typedef struct {
 
 static bool is_asked_for(Arena *arena, const TranslationUnit *unit, const FunctionSyntax *function) {
     VEC_EACH (wanted, unit->request->functions)
-        if (text_equal(function_name_bare(arena, *wanted), function->name))
+        if (unit_same_name(unit, function_name_bare(arena, *wanted), function->name))
             return true;
-    return unit->request->entry && text_equal(function_name_bare(arena, unit->request->entry), function->name);
+    return unit->request->entry &&
+           unit_same_name(unit, function_name_bare(arena, unit->request->entry), function->name);
 }
 
 /* Constants */
@@ -34,9 +36,9 @@ static bool is_wanted_argument(Arena *arena, const TranslationUnit *unit, const 
             if (!is_asked_for(arena, unit, function))
                 continue;
             const char *head = (*source)->text + function->name_at;
-            char *rest = arena_strndup(arena, head, strcspn(head, "{"));
+            char *rest = arena_strndup(arena, head, strcspn(head, (*source)->language == LANGUAGE_FORTRAN ? ")" : "{"));
             while (rest)
-                if (text_equal(strsep(&rest, " \t\r\n(),*&[]="), name))
+                if (unit_same_name(unit, strsep(&rest, " \t\r\n(),*&[]="), name))
                     return true;
         }
     return false;
@@ -71,7 +73,10 @@ static bool set_constant(Adjustment *adjustment, const SourceText *source, const
         error_set(err, loc, "%" PRId64 " does not fit the type of `%s`", setting->size, constant->name);
         return error_remedy(err, "give it at most %" PRId64, ((int64_t)1 << constant->value_bits) - 1);
     }
-    VEC_PUSH(arena, adjustment->edits, edit_set_constant(arena, source, constant, setting->size));
+    if (source->language == LANGUAGE_FORTRAN && constant->kind != CONSTANT_MACRO)
+        fortran_edit_constant(arena, source, constant, setting->size, &adjustment->edits);
+    else
+        VEC_PUSH(arena, adjustment->edits, edit_set_constant(arena, source, constant, setting->size));
     VEC_PUSH(arena, adjustment->unit->constants, (SetConstant){constant->name, setting->size, loc, owner});
     return true;
 }
@@ -98,19 +103,27 @@ static bool set_macros_in_flags(Adjustment *adjustment) {
     return changed;
 }
 
+/* The unit's own sources come first, and then those of each module that it uses; NULL past the last. */
+static const SourceSet *constants_from(const TranslationUnit *unit, size_t index) {
+    const ModuleFileList *modules = &unit->as_written.modules;
+    return !index ? &unit->sources : index <= modules->count ? &modules->items[index - 1]->sources : NULL;
+}
+
 static bool set_constants(Adjustment *adjustment, Error *err) {
-    VEC_EACH (source, adjustment->unit->sources.files)
-        VEC_EACH (constant, (*source)->constants)
-            if (!set_constant(adjustment, *source, constant, err))
-                return false;
+    for (size_t k = 0; constants_from(adjustment->unit, k); k++)
+        VEC_EACH (source, constants_from(adjustment->unit, k)->files)
+            VEC_EACH (constant, (*source)->constants)
+                if ((!k || !constant->is_local) && !set_constant(adjustment, *source, constant, err))
+                    return false;
     return true;
 }
 
 static bool is_shared_constant(const TranslationUnit *unit, const char *name) {
-    VEC_EACH (source, unit->sources.files)
-        VEC_EACH (constant, (*source)->constants)
-            if (!constant->is_local && text_equal(constant->name, name))
-                return true;
+    for (size_t k = 0; constants_from(unit, k); k++)
+        VEC_EACH (source, constants_from(unit, k)->files)
+            VEC_EACH (constant, (*source)->constants)
+                if (!constant->is_local && unit_same_name(unit, constant->name, name))
+                    return true;
     VEC_EACH (flag, unit->as_written.flags)
         if (defines_macro(*flag, name))
             return true;
@@ -156,7 +169,7 @@ bool unit_has_template(Arena *arena, const TranslationUnit *unit, const char *na
 
 static bool is_compiled(const TranslationUnit *unit, const char *name) {
     VEC_EACH (function, *ir_unit_functions(unit->ir))
-        if ((*function)->body && function_name_matches((*function)->name, name))
+        if ((*function)->body && function_name_matches((*function)->language, (*function)->name, name))
             return true;
     return false;
 }
@@ -210,7 +223,8 @@ static const IrFunction *compiled_as(Arena *arena, const TranslationUnit *unit, 
 static void keep_unused(Adjustment *adjustment, bool keep_all) {
     Arena *arena = adjustment->arena;
     const TranslationUnit *unit = adjustment->unit;
-    if (unit->as_written.driver->is_device) /* kernels are compiled whether they are used or not */
+    /* Kernels and Fortran's procedures are compiled whether they are used or not. */
+    if (unit->as_written.driver->is_device || unit->as_written.driver->family == LANGUAGE_FORTRAN)
         return;
     Map lines = compiled_lines(arena, unit);
     VEC_EACH (source, unit->sources.files)
@@ -252,6 +266,13 @@ static void note_uncompiled(Arena *arena, TranslationUnit *unit) {
     }
 }
 
+static void apply(const Adjustment *adjustment, SourceEditList *edits, Compilation *compilation) {
+    if (compilation->driver->family == LANGUAGE_FORTRAN)
+        fortran_edits_apply(adjustment->arena, &adjustment->unit->sources, edits, compilation);
+    else
+        edits_apply(adjustment->arena, edits, compilation);
+}
+
 static bool compile_edited(const Adjustment *adjustment, size_t edit_count, bool with_markers, Compiled *result) {
     Arena *arena = adjustment->arena;
     const TranslationUnit *unit = adjustment->unit;
@@ -263,7 +284,7 @@ static bool compile_edited(const Adjustment *adjustment, size_t edit_count, bool
         markers_add(arena, &unit->sources, unit->main, &compilation, &edits);
     if (with_markers && edits.count == edit_count)
         return false;
-    edits_apply(arena, &edits, &compilation);
+    apply(adjustment, &edits, &compilation);
     if (!compilation.driver->compile(arena, &compilation, NULL, result))
         return false;
     unit_take_bitcode(arena, adjustment->unit, &compilation, result);
@@ -305,12 +326,12 @@ void unit_adjust(Arena *arena, TranslationUnit *unit, const IrFunction *only_for
     }
     instantiate(&adjustment);
     size_t needed = adjustment.edits.count;
-    bool must_compile = needed || flags_changed;
+    bool must_compile = needed || flags_changed || fortran_has_conditional_lines(&unit->sources);
     if (!only_for) {
         SourceEditList edits = {arena_copy(arena, adjustment.edits.items, needed * sizeof *edits.items), needed,
                                 needed};
         unit->result.unmarked = adjustment.compilation;
-        edits_apply(arena, &edits, &unit->result.unmarked);
+        apply(&adjustment, &edits, &unit->result.unmarked);
     }
     keep_unused(&adjustment, must_compile);
     Compiled result = {0};

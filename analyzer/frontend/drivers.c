@@ -2,12 +2,13 @@
 
 #include "analyzer/frontend/clang/clang.h"
 #include "analyzer/frontend/driver/arguments.h"
+#include "analyzer/frontend/flang/flang.h"
 #include "models/base/text.h"
 
 #include <string.h>
 
-static const Driver *const drivers[] = {&clang_c_driver, &clang_cpp_driver, &clang_cuda_driver, &clang_hip_driver,
-                                        &clang_opencl_driver};
+static const Driver *const drivers[] = {&clang_c_driver,   &clang_cpp_driver,    &clang_cuda_driver,
+                                        &clang_hip_driver, &clang_opencl_driver, &flang_driver};
 
 const Driver *driver_for_file(const char *path, const char *compiler) {
     for (size_t k = 0; k < COUNT_OF(drivers); k++)

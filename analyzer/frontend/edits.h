@@ -1,4 +1,5 @@
-/* edits.h: changes to what an index lists, in C's and C++'s syntax. They leave every other line and column as it was.
+/* edits.h: changes to what an index lists, in C's and C++'s syntax and in Fortran's. They leave every other line as it
+ * was, and in C every column.
  */
 #pragma once
 
@@ -23,3 +24,14 @@ SourceEdit edit_instantiate(Arena *arena, const SourceText *source, const char *
 
 /* Sorts the edits, and replaces in `compilation` each file that they change. Of two that overlap, the first holds. */
 void edits_apply(Arena *arena, SourceEditList *edits, Compilation *compilation);
+
+/* fortran_edits.c */
+
+void fortran_edit_constant(Arena *arena, const SourceText *source, const ConstantSyntax *constant, int64_t value,
+                           SourceEditList *edits);
+/* The markers of one directive. */
+void fortran_mark(Arena *arena, const SourceText *source, const Directive *directive, SourceEditList *edits);
+/* Whether there are lines with `!$`, which only an edit makes code. */
+bool fortran_has_conditional_lines(const SourceSet *sources);
+/* As edits_apply, for a compilation of `sources`. It adds that edit, even if there is no other. */
+void fortran_edits_apply(Arena *arena, const SourceSet *sources, SourceEditList *edits, Compilation *compilation);

@@ -8,6 +8,7 @@
 #include "analyzer/frontend/names.h"
 #include "analyzer/frontend/source/annotate.h"
 #include "analyzer/frontend/support.h"
+#include "analyzer/system/interrupt.h"
 #include "models/base/parallel.h"
 #include "models/base/text.h"
 #include "models/nest/offload.h"
@@ -56,12 +57,25 @@ static void add_constants(Arena *arena, Frontend *result, const TranslationUnit 
 typedef struct {
     const FrontendRequest *request;
     InputFileList files;
+    const ModuleCatalog *modules;
     TranslationUnit **units;
 } UnitBatch;
 
 static void load_unit(Arena *arena, size_t index, void *context) {
     const UnitBatch *batch = context;
-    batch->units[index] = unit_load(arena, batch->request, &batch->files.items[index]);
+    batch->units[index] = unit_load(arena, batch->request, &batch->files.items[index], batch->modules);
+}
+
+/* Flang works in scratch folders, which an interrupt must not leave behind. */
+static void load_batch(Arena *arena, UnitBatch *batch, ModuleCatalog *modules) {
+    sigset_t held = interrupts_hold();
+    modules_compile(arena, modules, &batch->files);
+    if (!modules->files.count)
+        interrupts_release(&held);
+    batch->modules = modules;
+    batch->units = ARENA_ARRAY(arena, TranslationUnit *, batch->files.count);
+    parallel_for(arena, batch->files.count, batch->request->threads, load_unit, batch);
+    interrupts_release(&held);
 }
 
 /* A supporting file that does not compile is passed over, so the functions that it defines have no body. */
@@ -69,10 +83,11 @@ static void compile_units(Arena *arena, Load *load) {
     FrontendRequest *supporting = arena_copy(arena, load->request, sizeof *load->request);
     supporting->driver = NULL;
     SupportSearch search = {load->request, .units = &load->units};
+    ModuleCatalog modules = {.request = load->request};
+    search.modules = &modules;
     for (UnitBatch batch = {load->request, .files = load->request->files}; batch.files.count;
          batch = (UnitBatch){supporting, .files = support_next(arena, &search)}) {
-        batch.units = ARENA_ARRAY(arena, TranslationUnit *, batch.files.count);
-        parallel_for(arena, batch.files.count, load->request->threads, load_unit, &batch);
+        load_batch(arena, &batch, &modules);
         for (size_t k = 0; k < batch.files.count; k++) {
             batch.units[k]->result.is_support = batch.request == supporting;
             if (batch.units[k]->ir || batch.request != supporting)
@@ -131,7 +146,8 @@ static void declare_cost(Arena *arena, Load *load, const DeclaredCost *cost, Map
         if ((*unit)->ir)
             VEC_EACH (function, *ir_unit_functions((*unit)->ir)) {
                 const char *name = (*function)->name;
-                if (function_name_matches(name, cost->function) && !map_get_string(declared, name)) {
+                if (function_name_matches((*function)->language, name, cost->function) &&
+                    !map_get_string(declared, name)) {
                     map_put_string(arena, declared, name, name);
                     VEC_PUSH(arena, load->options.declared_costs, (DeclaredCost){name, cost->flops});
                 }
@@ -154,7 +170,7 @@ static const IrFunction *find_function(const IrProgram *program, const char *nam
     VEC_EACH (function, program->functions) {
         if (text_equal((*function)->name, name) || text_equal((*function)->symbol, name))
             return *function;
-        if (!found && !(*function)->is_library && function_name_matches((*function)->name, name))
+        if (!found && !(*function)->is_library && function_name_matches((*function)->language, (*function)->name, name))
             found = *function;
     }
     return found;
@@ -216,7 +232,7 @@ static bool choose_named(Arena *arena, Load *load, const char *wanted, Map *chos
                 continue;
             if (exact ? !function->is_library &&
                             (text_equal(function->name, wanted) || text_equal(function->symbol, wanted))
-                      : is_users(function) && function_name_matches(function->name, wanted)) {
+                      : is_users(function) && function_name_matches(function->language, function->name, wanted)) {
                 add_job(arena, load, function, chosen);
                 found = true;
             }
@@ -229,7 +245,7 @@ static bool choose_by_nvcc_symbol(Arena *arena, Load *load, const char *symbol, 
     const char *name = function_name_of_kernel(arena, symbol);
     IrFunctionList found = {0};
     VEC_EACH (function, load->program->functions)
-        if (name && (*function)->is_kernel && function_name_matches((*function)->name, name))
+        if (name && (*function)->is_kernel && function_name_matches((*function)->language, (*function)->name, name))
             VEC_PUSH(arena, found, *function);
     if (found.count == 1)
         add_job(arena, load, found.items[0], chosen);

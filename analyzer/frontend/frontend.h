@@ -36,6 +36,7 @@ typedef struct {
     bool lists_witnesses;   /* of the nests' sizes */
     const char *steps; /* that will be applied, or NULL: headers that they name are kept, and nothing is offloaded */
     StringList own_headers; /* these are the user's, wherever they lie */
+    bool finds_modules;     /* Fortran's modules may come from files nearby that nobody named */
     bool owns_all_headers;  /* so are all but system headers and those of the libraries that Rafter models */
 } FrontendRequest;
 
@@ -46,8 +47,9 @@ typedef struct {
     Compilation unmarked;    /* the same, with its pragmas as they were written */
     const char *bitcode;     /* before any LLVM pass; NULL if the file did not compile */
     size_t bitcode_length;
-    Bytes host_bitcode; /* of a file with kernels, which are in `bitcode`; or empty */
-    bool is_support;    /* it is not among the request's files */
+    const FortranSource *fortran; /* that goes with it; NULL in other languages */
+    Bytes host_bitcode;           /* of a file with kernels, which are in `bitcode`; or empty */
+    bool is_support;              /* it is not among the request's files */
 } SourceUnit;
 
 typedef struct {

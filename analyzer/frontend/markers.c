@@ -86,7 +86,8 @@ static void print_device(Text *text, const Pragma *pragma, size_t serial) {
 
 /* All of it goes before the statement, whose end a macro may hide. Neither `for` ever repeats, and OpenMP allows no
  * `break` or `continue` out of a construct. The serial number keeps the order of the pragmas of one macro. */
-static SourceEdit mark(Arena *arena, const SourceText *source, const Directive *directive, size_t serial) {
+static void mark(Arena *arena, const SourceText *source, const Directive *directive, SourceEditList *edits) {
+    size_t serial = edits->count;
     Pragma pragma = pragma_read(arena, directive->text);
     Text text = {.arena = arena};
     size_t start = directive->whole.start;
@@ -97,25 +98,23 @@ static SourceEdit mark(Arena *arena, const SourceText *source, const Directive *
         print_device(&text, &pragma, serial);
     if (pragma.construct)
         print_construct(&text, &pragma, serial);
-    if (is_line)
-        return (SourceEdit){source, directive->whole, text_string(&text), .in_directive = true};
-    return (SourceEdit){source, {start, start}, .text = text_string(&text)};
+    VEC_PUSH(arena, *edits,
+             (SourceEdit){source, is_line ? directive->whole : (Range){start, start}, text_string(&text), is_line});
 }
 
 void markers_add(Arena *arena, const SourceSet *sources, const SourceText *main, const Compilation *compilation,
                  SourceEditList *edits) {
     size_t before = edits->count;
+    bool is_fortran = compilation->driver->family == LANGUAGE_FORTRAN;
     VEC_EACH (source, sources->files)
         VEC_EACH (directive, (*source)->directives)
-            if (marker_fits(arena, directive, compilation->openmp)) {
-                SourceEdit edit = mark(arena, *source, directive, edits->count);
-                VEC_PUSH(arena, *edits, edit);
-            }
+            if (marker_fits(arena, directive, compilation->openmp))
+                (is_fortran ? fortran_mark : mark)(arena, *source, directive, edits);
     bool is_cxx = compilation->driver->has_templates;
     const char *is_plain = is_cxx ? "__is_trivially_copyable(__typeof__(x))" : "1";
     const char *is_array =
         is_cxx ? "__is_array(__typeof__(x))"
                : "RAFTER_IS(x, 5) && !__builtin_types_compatible_p(__typeof__(x), __typeof__(1 ? (x) : (x)))";
-    if (edits->count > before)
+    if (edits->count > before && !is_fortran)
         VEC_PUSH(arena, *edits, (SourceEdit){main, .text = arena_printf(arena, definitions, is_plain, is_array)});
 }

@@ -57,7 +57,9 @@ static const char *next_part(const char *name) {
     return NULL;
 }
 
-bool function_name_matches(const char *name, const char *wanted) {
+bool function_name_matches(Language language, const char *name, const char *wanted) {
+    if (language == LANGUAGE_FORTRAN)
+        return language_same_name(language, name, wanted);
     for (; name; name = next_part(name))
         if (matches_from(name, wanted))
             return true;

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "models/base/arena.h"
+#include "models/base/language.h"
 
 #include <stdbool.h>
 
 /* Whether a user who writes `wanted` means the function `name`. Leading qualifiers and template arguments may be left
  * out, and spaces and the suffixes of numbers do not matter: `multiply<16,float>` is `ns::multiply<16ul, float>`. */
-bool function_name_matches(const char *name, const char *wanted);
+bool function_name_matches(Language language, const char *name, const char *wanted);
 
 /* `f` from `ns::f<float>`. */
 const char *function_name_bare(Arena *arena, const char *name);

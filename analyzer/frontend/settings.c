@@ -60,13 +60,13 @@ bool unit_setting_holds(const TranslationUnit *unit, const ScopedSetting *settin
                         SourceLoc loc) {
     const char *named = setting->setting.function;
     if (named)
-        return function && function_name_matches(function, named);
+        return function && function_name_matches(unit_language(unit), function, named);
     return !setting->function || (function && lies_in(unit, loc, setting->source, setting->function->whole));
 }
 
 const Setting *unit_find_size(const TranslationUnit *unit, const char *name, const char *function, SourceLoc loc) {
     VEC_EACH (scoped, unit->settings)
-        if (scoped->setting.kind == SETTING_SIZE && text_equal(scoped->setting.name, name) &&
+        if (scoped->setting.kind == SETTING_SIZE && unit_same_name(unit, scoped->setting.name, name) &&
             unit_setting_holds(unit, scoped, function, loc))
             return &scoped->setting;
     return NULL;
@@ -76,7 +76,7 @@ bool unit_constant_value(const char *name, int64_t *value, const void *context) 
     const TranslationUnit *unit = context;
     const char *text = NULL;
     VEC_EACH (constant, unit->constants)
-        if (text_equal(constant->name, name)) {
+        if (unit_same_name(unit, constant->name, name)) {
             *value = constant->value;
             return true;
         }
@@ -86,7 +86,7 @@ bool unit_constant_value(const char *name, int64_t *value, const void *context) 
     const char *limit = text ? text + strlen(text) : NULL;
     VEC_EACH (source, unit->sources.files)
         VEC_EACH (constant, (*source)->constants)
-            if (text_equal(constant->name, name)) {
+            if (unit_same_name(unit, constant->name, name)) {
                 text = (*source)->text + constant->value.start;
                 limit = (*source)->text + constant->value.end;
             }
@@ -100,6 +100,8 @@ bool unit_constant_value(const char *name, int64_t *value, const void *context) 
 /* It may span lines. */
 static Range statement_head(const ScopedSetting *scoped) {
     const char *statement = scoped->source->text + scoped->subject.start;
+    if (scoped->source->language == LANGUAGE_FORTRAN)
+        return scoped->subject;
     return (Range){scoped->subject.start, scoped->subject.start + strcspn(statement, "{;")};
 }
 
@@ -132,21 +134,22 @@ static void remark_if_idle(Arena *arena, const TranslationUnit *unit, const Scop
     annotate_note(arena, nest, &nest->body, note_new(NOTE_SETTING_UNUSED, setting->said_at, message, NULL));
 }
 
-static bool same_subject(const Setting *a, const Setting *b) {
+static bool same_subject(const Nest *nest, const Setting *a, const Setting *b) {
     if (a->kind != b->kind)
         return false;
-    return a->kind == SETTING_SIZE ? text_equal(a->name, b->name)
+    return a->kind == SETTING_SIZE ? language_same_name(nest->language, a->name, b->name)
                                    : a->place.line == b->place.line && text_equal(a->place.file, b->place.file);
 }
 
 static bool has_size(const Nest *nest, const char *name) {
     VEC_EACH (size, nest->sizes)
-        if (text_equal(size->name, name))
+        if (language_same_name(nest->language, size->name, name))
             return true;
     return false;
 }
 
 typedef struct {
+    Language language;
     const char *function;
     bool found;
 } CallSearch;
@@ -154,11 +157,11 @@ typedef struct {
 static void find_call(Node *node, void *context) {
     CallSearch *search = context;
     for (const Call *call = node->call; call && !search->found; call = call->caller)
-        search->found = function_name_matches(call->function, search->function);
+        search->found = function_name_matches(search->language, call->function, search->function);
 }
 
 static bool reaches(const Nest *nest, const char *function) {
-    CallSearch search = {function, function_name_matches(nest->name, function)};
+    CallSearch search = {nest->language, function, function_name_matches(nest->language, nest->name, function)};
     if (!search.found)
         nodes_walk(&nest->body, find_call, &search);
     return search.found;
@@ -170,6 +173,7 @@ static void add_constants(Arena *arena, const TranslationUnit *unit, Nest *nest)
             nest_add_size(arena, nest,
                           (Size){.name = constant->name,
                                  .loc = constant->loc,
+                                 .language = nest->language,
                                  .bits = 64,
                                  .used = true,
                                  .has_default = true,
@@ -190,7 +194,7 @@ SettingList unit_settle_nest(Arena *arena, const TranslationUnit *unit, Nest *ne
         }
         bool is_overridden = false;
         VEC_EACH (earlier, settings)
-            is_overridden = is_overridden || same_subject(earlier, &setting);
+            is_overridden = is_overridden || same_subject(nest, earlier, &setting);
         if (!is_overridden)
             VEC_PUSH(arena, settings, setting);
     }

@@ -15,8 +15,9 @@ typedef struct {
     SupportSearch *search;
     Map defined, visited;
     VEC(const IrFunction *) pending;
-    Map wanted;    /* by the last part of the name */
-    Map variables; /* that a run needs */
+    Map wanted;        /* by the last part of the name */
+    Map fortran_names; /* in lower case */
+    Map variables;     /* that a run needs */
     size_t wanted_count;
 } MissingFunctions;
 
@@ -57,6 +58,14 @@ static void want_declared(MissingFunctions *m, const IrFunction *function) {
     const SourceText *source = function->loc.file ? user_source(m, function->loc) : NULL;
     if (source || (is_method && !function->loc.file))
         want(m, function->name);
+    if (text_starts_with(function->symbol, "_Q") || text_ends_with(function->symbol, "_")) {
+        const char *name = fortran_name_in_symbol(m->arena, function->symbol);
+        map_put_string(m->arena, &m->fortran_names, name, name);
+        if (function->language == LANGUAGE_FORTRAN)
+            want(m, function->symbol);
+    }
+    if (function->language == LANGUAGE_FORTRAN)
+        return;
     const char *line = source ? source->text + source_offset(source, (SourceLoc){.line = function->loc.line, 1}) : "";
     const char *open = line + strcspn(line, "(\n");
     char spelt[LONGEST_NAME];
@@ -96,9 +105,10 @@ static void reach(MissingFunctions *m, const IrFunction *function) {
 
 static bool is_asked_for(const FrontendRequest *request, const IrFunction *function) {
     VEC_EACH (name, request->functions)
-        if (text_equal(function->symbol, *name) || function_name_matches(function->name, *name))
+        if (text_equal(function->symbol, *name) || function_name_matches(function->language, function->name, *name))
             return true;
-    return !request->functions.count || (request->entry && function_name_matches(function->name, request->entry));
+    return !request->functions.count ||
+           (request->entry && function_name_matches(function->language, function->name, request->entry));
 }
 
 static void find_missing(MissingFunctions *m) {
@@ -199,22 +209,27 @@ static void list_candidates(Arena *arena, SupportSearch *search) {
 InputFileList support_next(Arena *arena, SupportSearch *search) {
     InputFileList found = {0};
     MissingFunctions missing = {arena, .search = search};
-    if (!search->request->project.list)
+    if (!search->request->project.list && !search->modules->needed.count)
         return found;
     find_missing(&missing);
+    found = modules_take_files(arena, search->modules, &missing.fortran_names);
+    if (!search->request->project.list)
+        return found;
     if (search->request->lists_witnesses)
         want_variables(&missing);
     if (missing.wanted_count && !search->has_candidates)
         list_candidates(arena, search);
-    size_t room = search->request->files.count + search->request->project.most_files - search->units->count;
+    size_t most = search->request->files.count + search->request->project.most_files;
+    size_t room = most > search->units->count ? most - search->units->count : 0;
     for (size_t k = 0;
          missing.wanted_count && k < search->candidates.count && k < MOST_FILES_READ && found.count < room; k++) {
         InputFile *file = &search->candidates.items[k];
         Arena scratch = {0};
         Bytes text;
-        if (file->path && file_is_ordinary(file->path) &&
+        if (file->path && !modules_has_taken(search->modules, file->path) && file_is_ordinary(file->path) &&
             file_read(&scratch, file->path, MOST_FILE_BYTES, &text, &(Error){0}) &&
             (support_seems_to_define(text.bytes, &missing.wanted) ||
+             modules_file_defines(&scratch, search->request, file, &missing.fortran_names) ||
              (missing.variables.count && seems_to_define_variable(text.bytes, &missing.variables)))) {
             VEC_PUSH(arena, found, *file);
             if (search->request->files.items[0].path[0] != '/') /* it is shown as the named files are */

@@ -3,10 +3,11 @@
 
 #include "analyzer/frontend/unmatched.h"
 
-/* What has been looked for so far. Zero it, then set the first two. */
+/* What has been looked for so far. Zero it, then set the first three. */
 typedef struct {
     const FrontendRequest *request;
-    const UnitList *units;    /* those of the request's files, then the ones that were added */
+    const UnitList *units; /* those of the request's files, then the ones that were added */
+    ModuleCatalog *modules;
     InputFileList candidates; /* nearest first; one that was taken has no path */
     bool has_candidates;
     Map sought; /* by name */

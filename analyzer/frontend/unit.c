@@ -38,10 +38,10 @@ void unit_add_error(Arena *arena, TranslationUnit *unit, const Error *err, const
 }
 
 IrUnit *unit_import(Arena *arena, const SourceUnit *unit, Error *err) {
-    IrUnit *ir = ir_import(arena, unit->bitcode, unit->bitcode_length, err);
+    IrUnit *ir = ir_import(arena, unit->bitcode, unit->bitcode_length, unit->fortran, err);
     if (!ir || !unit->host_bitcode.length)
         return ir;
-    const IrUnit *host = ir_import(arena, unit->host_bitcode.bytes, unit->host_bitcode.length, err);
+    const IrUnit *host = ir_import(arena, unit->host_bitcode.bytes, unit->host_bitcode.length, NULL, err);
     if (host)
         ir_add_host(arena, ir, host);
     return host ? ir : NULL;
@@ -52,6 +52,7 @@ void unit_take_bitcode(Arena *arena, TranslationUnit *unit, const Compilation *c
     unit->result.compilation = *compilation;
     unit->result.bitcode = compiled->bitcode.bytes;
     unit->result.bitcode_length = compiled->bitcode.length;
+    unit->result.fortran = compiled->fortran;
     unit->result.host_bitcode = compiled->host_bitcode;
     unit->host_error = compiled->host_error ? compiled->host_error : unit->host_error;
     unit->ir = unit_import(arena, &unit->result, &err);
@@ -119,8 +120,9 @@ void unit_note_flags(Arena *arena, const TranslationUnit *unit, Nest *nest, bool
     named.count = *more ? MOST_NAMED : named.count;
     const char *message = arena_printf(arena, "%s is read without `%s`%s, which could change what the code means",
                                        path_name(unit->result.path), strings_join(arena, &named, "`, `"), more);
-    Note note =
-        note_about(NOTE_FLAG_DROPPED, named.items[0], nest->loc, message, "give Clang's flags for the same after `--`");
+    Note note = note_about(NOTE_FLAG_DROPPED, named.items[0], nest->loc, message,
+                           unit_language(unit) == LANGUAGE_FORTRAN ? "give gfortran's flags for the same after `--`"
+                                                                   : "give Clang's flags for the same after `--`");
     VEC_EACH (body, scope.bodies)
         annotate_note(arena, nest, *body, note);
 }
@@ -205,7 +207,7 @@ static Compilation with_foreseen_markers(Arena *arena, const TranslationUnit *un
 static Attempt *compile_and_index(Arena *arena, TranslationUnit *unit, const SourceText *plain) {
     Compilation *compilation = &unit->as_written;
     const Driver *driver = compilation->driver;
-    if (driver->index && openmp_has_threads(compilation->openmp))
+    if (driver->index && driver->family == LANGUAGE_C && openmp_has_threads(compilation->openmp))
         unit->foreseen = foresee_constructs(arena, plain);
     Attempt *attempt = ARENA_NEW(arena, Attempt);
     bool is_alone = process_has_one_thread();
@@ -297,20 +299,37 @@ static void take_index(Arena *arena, TranslationUnit *unit, Attempt *attempt, So
     }
 }
 
-TranslationUnit *unit_load(Arena *arena, const FrontendRequest *request, const InputFile *file) {
-    TranslationUnit *unit = ARENA_NEW(arena, TranslationUnit);
+/* False, with `err` set, if its configuration cannot be read. */
+static bool start_unit(Arena *arena, TranslationUnit *unit, const FrontendRequest *request, const InputFile *file,
+                       Error *err) {
     double timeout = request->timeout_seconds > 0 ? request->timeout_seconds : DEFAULT_TIMEOUT_SECONDS;
-    unit->request = request;
-    unit->result.path = file->path;
-    unit->as_written = (Compilation){.path = file->path, .timeout_seconds = timeout};
+    const Config *config = config_find(arena, file->path, err);
+    *unit = (TranslationUnit){.result = {file->path, config ? config : ARENA_NEW(arena, Config)},
+                              .request = request,
+                              .as_written = {.path = file->path, .timeout_seconds = timeout}};
+    return config;
+}
+
+bool unit_configure(Arena *arena, const FrontendRequest *request, const InputFile *file, Compilation *compilation) {
+    TranslationUnit unit;
     Error err = {0};
-    const Config *config = config_find(arena, file->path, &err);
-    unit->result.config = config ? config : ARENA_NEW(arena, Config);
-    SourceText *plain = config ? read_source(arena, unit, &err) : NULL;
+    bool ok = start_unit(arena, &unit, request, file, &err) &&
+              (file_is_ordinary(file->path) || request->unsaved.count) && read_source(arena, &unit, &err) &&
+              configure(arena, &unit, file, &err);
+    *compilation = unit.as_written;
+    return ok;
+}
+
+TranslationUnit *unit_load(Arena *arena, const FrontendRequest *request, const InputFile *file,
+                           const ModuleCatalog *modules) {
+    TranslationUnit *unit = ARENA_NEW(arena, TranslationUnit);
+    Error err = {0};
+    SourceText *plain = start_unit(arena, unit, request, file, &err) ? read_source(arena, unit, &err) : NULL;
     if (!plain || !configure(arena, unit, file, &err)) {
         unit_add_error(arena, unit, &err, NULL, true);
         return unit;
     }
+    modules_give(modules, &unit->as_written);
     Attempt *attempt = compile_and_index(arena, unit, plain);
     if (!attempt->compiled && unit->as_written.driver->has_host)
         attempt = compile_gpu_file(arena, unit, plain, attempt);

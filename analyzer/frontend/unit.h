@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/frontend/frontend.h"
+#include "analyzer/frontend/modules.h"
 
 /* A constant that was compiled with a value from a setting. */
 typedef struct {
@@ -28,8 +29,19 @@ typedef struct {
     NoteList notes;
 } TranslationUnit;
 
+static inline Language unit_language(const TranslationUnit *unit) {
+    return unit->as_written.driver ? unit->as_written.driver->family : LANGUAGE_C;
+}
+
+static inline bool unit_same_name(const TranslationUnit *unit, const char *a, const char *b) {
+    return language_same_name(unit_language(unit), a, b);
+}
+
 /* unit.c: compiles and indexes the file as it is written. Whatever goes wrong is in the unit's errors. */
-TranslationUnit *unit_load(Arena *arena, const FrontendRequest *request, const InputFile *file);
+TranslationUnit *unit_load(Arena *arena, const FrontendRequest *request, const InputFile *file,
+                           const ModuleCatalog *modules);
+/* Says how the file would be compiled. False if it would not be. */
+bool unit_configure(Arena *arena, const FrontendRequest *request, const InputFile *file, Compilation *compilation);
 void unit_add_error(Arena *arena, TranslationUnit *unit, const Error *err, const char *details, bool is_fatal);
 /* Notes the unit's dropped flags and `path_read` in a nest that `is_own`, or that reaches code in the unit's file. */
 void unit_note_flags(Arena *arena, const TranslationUnit *unit, Nest *nest, bool is_own);

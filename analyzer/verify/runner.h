@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analyzer/frontend/frontend.h"
+#include "analyzer/system/interrupt.h"
 #include "analyzer/system/process.h"
-#include "analyzer/verify/interrupt.h"
 #include "analyzer/verify/options.h"
 
 typedef struct {

@@ -27,7 +27,7 @@ static Code read_code(Arena *arena, const VerifyRequest *request) {
     for (size_t u = 0; u < frontend->units.count; u++) {
         const SourceUnit *unit = frontend->units.items[u];
         Error ignored;
-        code.units[u] = ir_import(arena, unit->bitcode, unit->bitcode_length, &ignored);
+        code.units[u] = ir_import(arena, unit->bitcode, unit->bitcode_length, unit->fortran, &ignored);
         if (!code.units[u])
             return (Code){0};
         VEC_EACH (function, code.units[u]->functions) {

@@ -530,7 +530,7 @@ void assume_sizes(const Nest *nest, Bindings *bindings, double largest_cache_byt
                  .scope = {.bindings = bindings},
                  .last = {.bindings = bindings},
                  .middle = {.bindings = bindings},
-                 .most_work = name_is_program(nest->name) ? ARENA_ARRAY(&arena, double, nest->sizes.count) : NULL,
+                 .most_work = nest->is_program ? ARENA_ARRAY(&arena, double, nest->sizes.count) : NULL,
                  .array_bytes = ARENA_ARRAY(&arena, double, nest->arrays.count),
                  .data_bytes = ARENA_ARRAY(&arena, double, nest->sizes.count),
                  .cases = {.left = BUDGET_NEST_CASES},

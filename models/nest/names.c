@@ -70,5 +70,3 @@ bool name_suggests(const char *name, NameGuess guess) {
     arena_release(&arena);
     return found;
 }
-
-bool name_is_program(const char *name) { return text_equal(name, "main"); }

@@ -23,6 +23,3 @@ typedef enum {
 } NameGuess;
 
 bool name_suggests(const char *name, NameGuess guess);
-
-/* Whether the function with this name is a whole program. */
-bool name_is_program(const char *name);

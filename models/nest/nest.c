@@ -1,5 +1,7 @@
 #include "models/nest/nest.h"
 
+#include "models/base/text.h"
+
 static const struct {
     const char *name;
     int flops, int_ops;
@@ -12,7 +14,8 @@ static const struct {
 
 Nest *nest_new(Arena *arena, const char *name, SourceLoc loc) {
     Nest *nest = ARENA_NEW(arena, Nest);
-    *nest = (Nest){.name = name, .loc = loc, .pool = expr_pool_new(arena, NULL)};
+    *nest =
+        (Nest){.name = name, .loc = loc, .is_program = text_equal(name, "main"), .pool = expr_pool_new(arena, NULL)};
     return nest;
 }
 

@@ -4,6 +4,7 @@
  * new expressions makes a child of its pool, and a rewrite works on a copy. Nodes run in the order listed. */
 #pragma once
 
+#include "models/base/language.h"
 #include "models/base/precision.h"
 #include "models/expr/expr.h"
 #include "models/nest/note.h"
@@ -38,6 +39,8 @@ typedef struct {
     StringList aliases; /* local variables that hold it */
     StringList locals;  /* the same, in the functions that it calls */
     SourceLoc loc;
+    Language language;     /* of its names */
+    bool is_extent;        /* of an array that comes with its shape, as in `size(a,1)` */
     int bits;              /* of its type; 1 for a bool */
     bool used;             /* some bound, guard or address mentions it */
     bool has_default;      /* an initialiser or the calls in the analysed files give it a value, */
@@ -363,6 +366,8 @@ typedef struct Nest Nest;
 struct Nest {
     const char *name; /* demangled and qualified, without parameters */
     SourceLoc loc;
+    Language language;
+    bool is_program; /* it is `main` */
     ExprPool *pool;
     NodeList body;
     size_t node_count;

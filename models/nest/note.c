@@ -5,6 +5,7 @@ static NoteKind kind_of(NoteCode code) {
     switch (code) {
     case NOTE_PRAGMA_IGNORED:
     case NOTE_SETTING_UNUSED:
+    case NOTE_LAYOUT_TAKEN:
     case NOTE_SIZE_DECIDES:
     case NOTE_COMMUNICATION:
     case NOTE_COPY_TO_DEVICE:

@@ -7,8 +7,8 @@
 /* The part of `path` after its first separator outside brackets; NULL if there is none. */
 static const char *next_part(const char *path) {
     for (int depth = 0; *path; path++) {
-        depth += (*path == '[') - (*path == ']');
-        if (!depth && *path == '.')
+        depth += (*path == '[' || *path == '(') - (*path == ']' || *path == ')');
+        if (!depth && (*path == '.' || *path == '%'))
             return path + 1;
         if (!depth && (text_starts_with(path, "->") || text_starts_with(path, "::")))
             return path + 2;
@@ -41,16 +41,30 @@ bool path_ends_like(const char *path, const char *pattern) {
     return path;
 }
 
+static bool is_among(const Size *size, const StringList *names, const char *name) {
+    VEC_EACH (own, *names)
+        if (language_same_name(size->language, *own, name))
+            return true;
+    return false;
+}
+
+static bool ends_path(const Size *size, const char *name) {
+    const char *part = size->name;
+    while (part && !language_same_name(size->language, part, name))
+        part = next_part(part);
+    return part;
+}
+
 NameFit size_name_fit(const Size *size, const char *name) {
     if (size->kind == SIZE_ROW_PITCH)
         return FIT_NONE;
-    if (text_equal(size->name, name))
+    if (language_same_name(size->language, size->name, name))
         return FIT_OWN_NAME;
-    if (strings_contain(&size->aliases, name))
+    if (is_among(size, &size->aliases, name))
         return FIT_ALIAS;
-    if (size->name && !strchr(name, '*') && path_ends_like(size->name, name))
+    if (ends_path(size, name))
         return FIT_END_OF_PATH;
-    return strings_contain(&size->locals, name) ? FIT_CALLEES_LOCAL : FIT_NONE;
+    return is_among(size, &size->locals, name) ? FIT_CALLEES_LOCAL : FIT_NONE;
 }
 
 bool size_is_candidate(const Size *size, const char *name, SizeMeaning meaning) {

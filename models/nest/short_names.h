@@ -3,7 +3,7 @@
 
 #include "models/nest/nest.h"
 
-/* Whether `pattern` is `path`, or its end after a `.`, `->` or `::`. A `*` in it stands for any text. */
+/* Whether `pattern` is `path`, or its end after a `.`, `%`, `->` or `::`. A `*` in it stands for any text. */
 bool path_ends_like(const char *path, const char *pattern);
 
 /* How a name fits a size, closest first. */

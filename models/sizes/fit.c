@@ -244,9 +244,9 @@ bool fit_to_extents(const Nest *nest, Bindings *bindings, const SizeRole *roles)
             f.sizes[size_followed(size)].kind = FIT_AS_GROUP;
             has_groups = true;
         } else if (size->kind == SIZE_TRIPS && roles[s].role == ROLE_INNER_TRIPS && !size->fallback) {
-            f.sizes[s].kind = name_is_program(nest->name) ? FIT_AS_ROW : FIT_AS_INNER;
+            f.sizes[s].kind = nest->is_program ? FIT_AS_ROW : FIT_AS_INNER;
             needs_walk = true;
-        } else if (size->kind == SIZE_TRIP_CAP && name_is_program(nest->name)) {
+        } else if (size->kind == SIZE_TRIP_CAP && nest->is_program) {
             f.sizes[s].kind = FIT_AS_EXIT;
             needs_walk = true;
         } else if (roles[s].role == ROLE_FLAG && !roles[s].is_by_name && !size->fallback && size->bits >= 32) {

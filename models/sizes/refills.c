@@ -59,8 +59,7 @@ static void regard_node(Node *node, void *context) {
     if (node->kind == NODE_OPERATION && node->operation.op_class == OP_COMPARE)
         map_put_string(&search->arena, &search->tests, loc_key(&search->arena, node->loc), node);
     if (node->kind != NODE_GUARD || !expr_has(node->guard.condition, EXPR_BRANCH) ||
-        !tree_loop_height(&node->guard.body) ||
-        !(name_is_program(search->nest->name) || runs_library_loop(&node->guard.body)))
+        !tree_loop_height(&node->guard.body) || !(search->nest->is_program || runs_library_loop(&node->guard.body)))
         return;
     search->stores = search->seen = (Map){0};
     nodes_walk(&node->guard.body, note_store, search);

@@ -434,7 +434,7 @@ static UseSurvey survey_nest(Arena *arena, const Nest *nest, const bool *is_step
 }
 
 static bool is_argument_count(const Nest *nest, size_t s) {
-    return s == 0 && name_is_program(nest->name) && nest->sizes.items[s].loc.line == nest->loc.line;
+    return s == 0 && nest->is_program && nest->sizes.items[s].loc.line == nest->loc.line;
 }
 
 SizeRole *roles_of(Arena *arena, const Nest *nest) {
@@ -447,7 +447,7 @@ SizeRole *roles_of(Arena *arena, const Nest *nest) {
         if (is_argument_count(nest, s))
             survey.uses[s] &= IN_TEST;
         /* A program that keeps a figure from each of its runs does not make their number large. */
-        if (name_is_program(nest->name) && (survey.uses[s] & (REPEATS_SOLVER | BOUNDS_INNER)) == REPEATS_SOLVER)
+        if (nest->is_program && (survey.uses[s] & (REPEATS_SOLVER | BOUNDS_INNER)) == REPEATS_SOLVER)
             survey.uses[s] &= ~(unsigned)(BOUNDS_DATA | BOUNDS_OUTERMOST);
         Role named = size->kind == SIZE_VARIABLE ? role_by_name(size->name) : ROLE_EXTENT;
         survey.roles[s].is_tested = survey.uses[s] & IN_TEST;
@@ -479,7 +479,7 @@ SizeRole *roles_of(Arena *arena, const Nest *nest) {
         role->is_by_name = (!size->fallback || size_followed(size) != SIZE_MAX) &&
                            (is_off || role->role != role_of_size(size, survey.uses[s], ROLE_EXTENT));
     }
-    if (name_is_program(nest->name)) {
+    if (nest->is_program) {
         demote_book_keeping(nest, &survey);
         regard_trips(nest, survey.uses, survey.roles);
     }

@@ -122,14 +122,14 @@ SCRATCH_TEST(a_parse_that_never_ends_is_stopped) {
 }
 
 TEST(functions_go_by_short_names) {
-    assert_true(function_name_matches("la::multiply<16ul, float>", "multiply<16,float>"));
-    assert_true(function_name_matches("la::Grid<std::pair<int, int>>::sum", "Grid::sum"));
-    assert_true(function_name_matches("la::Grid<float>::operator<<", "operator<<"));
-    assert_false(function_name_matches("la::Grid<float>::operator<", "operator"));
-    assert_false(function_name_matches("la::multiply<16ul, float>", "multiply<1, float>"));
-    assert_false(function_name_matches("f<la::g>", "g"));
-    assert_false(function_name_matches("step2l", "step2"));
-    assert_false(function_name_matches("multiply", "ply"));
+    assert_true(function_name_matches(LANGUAGE_C, "la::multiply<16ul, float>", "multiply<16,float>"));
+    assert_true(function_name_matches(LANGUAGE_C, "la::Grid<std::pair<int, int>>::sum", "Grid::sum"));
+    assert_true(function_name_matches(LANGUAGE_C, "la::Grid<float>::operator<<", "operator<<"));
+    assert_false(function_name_matches(LANGUAGE_C, "la::Grid<float>::operator<", "operator"));
+    assert_false(function_name_matches(LANGUAGE_C, "la::multiply<16ul, float>", "multiply<1, float>"));
+    assert_false(function_name_matches(LANGUAGE_C, "f<la::g>", "g"));
+    assert_false(function_name_matches(LANGUAGE_C, "step2l", "step2"));
+    assert_false(function_name_matches(LANGUAGE_C, "multiply", "ply"));
 }
 
 int main(void) {

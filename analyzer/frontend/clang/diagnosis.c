@@ -32,8 +32,7 @@ static int cut_number(char *place) {
     return (int)strtol(colon + 1, NULL, 10);
 }
 
-/* The first line of the form `PLACE: error: MESSAGE`. Returns the message, or NULL. */
-static const char *first_error(Arena *arena, const char *messages, SourceLoc *loc) {
+const char *diagnose_first_error(Arena *arena, const char *messages, SourceLoc *loc) {
     static const char mark[] = "error: ";
     const char *found = messages ? strstr(messages, mark) : NULL;
     if (!found)
@@ -91,7 +90,7 @@ static bool remedy_missing_header(Arena *arena, const char *source, const char *
 
 bool diagnose_failure(Arena *arena, const char *path, const ProcessResult *result, Error *err) {
     SourceLoc loc = {.file = path};
-    const char *message = result->end == PROCESS_EXITED ? first_error(arena, result->err.bytes, &loc) : NULL;
+    const char *message = result->end == PROCESS_EXITED ? diagnose_first_error(arena, result->err.bytes, &loc) : NULL;
     if (!message) {
         error_set(err, loc, "Clang %s", process_describe_end(arena, result));
         return error_remedy(err, "check that Clang compiles it, or move the loops to a smaller file");

@@ -3,6 +3,9 @@
 
 #include "analyzer/system/process.h"
 
+/* The first line of the form `PLACE: error: MESSAGE`. Returns the message, or NULL; sets `loc` if it has a place. */
+const char *diagnose_first_error(Arena *arena, const char *messages, SourceLoc *loc);
+
 /* Sets `err` to the first error, with its place and a remedy, and returns false. */
 bool diagnose_failure(Arena *arena, const char *path, const ProcessResult *result, Error *err);
 

@@ -3,6 +3,7 @@
  * pragmas are not read, its constants cannot be set, and its accesses have no text. */
 #pragma once
 
+#include "analyzer/frontend/ir/fortran.h"
 #include "analyzer/frontend/source/pragmas.h"
 #include "analyzer/system/file.h"
 
@@ -15,6 +16,9 @@ typedef struct {
     size_t length;
 } FileText;
 typedef VEC(FileText) FileTextList;
+
+typedef struct ModuleFile ModuleFile; /* see flang/flang.h */
+typedef VEC(ModuleFile *) ModuleFileList;
 
 /* How to compile one file. */
 typedef struct {
@@ -34,6 +38,10 @@ typedef struct {
     bool wants_host;       /* of a file that has code for a GPU and for its host: both */
     FileTextList replaced; /* one entry for a file at most */
     double timeout_seconds;
+    /* In Fortran: */
+    ModuleFileList modules;   /* those that it needs, each after those that it uses */
+    bool has_current_modules; /* no replaced text bears on them */
+    Map unnamed_modules;      /* by name: the path of a file nearby that has one which is missing */
 } Compilation;
 
 /* What is said of a file's flags; a later list overrides an earlier. Only the typed ones are trusted. Relative paths
@@ -46,9 +54,10 @@ typedef struct {
 
 typedef struct {
     Bytes bitcode;
-    Bytes host_bitcode;      /* if it was wanted, and compiles; */
-    const Error *host_error; /* if it does not */
-    bool has_index;          /* it may, even after a failure */
+    const FortranSource *fortran; /* for ir_import */
+    Bytes host_bitcode;           /* if it was wanted, and compiles; */
+    const Error *host_error;      /* if it does not */
+    bool has_index;               /* it may, even after a failure */
     SourceSet index;
     /* Of a failure: */
     Error error;          /* the first, with its place and a remedy */
@@ -64,6 +73,7 @@ struct Driver {
     const char *headers;   /* the patterns of the names of files that are included rather than compiled */
     const char *runtime;   /* the linker's flag for the library that its code needs, or NULL */
     const char *prelude;   /* the stand-in header that a GPU's language starts with, or NULL */
+    Language family;
     bool has_templates;
     bool is_device; /* it yields the code for a GPU, which cannot be built or run */
     bool has_host;  /* and that of the GPU's host */

@@ -3,6 +3,8 @@
 
 #include "models/base/text.h"
 
+#include <string.h>
+
 /* A constant address below this is a null pointer, and no register of a device. */
 enum { FIRST_DEVICE_ADDRESS = 4096 };
 
@@ -140,6 +142,28 @@ static void check_bounds(Extractor *ex, Value address, const AddressCase *place,
             arena_printf(&ex->scratch, "a subscript of `%s` goes past its declared dimension", array->name));
 }
 
+/* The variable that the current load or store starts from. A descriptor that a library call reads has its array's name.
+ */
+static const char *variable_accessed(Extractor *ex, const Object *object) {
+    const IrBody *body = ex->frame->function->body;
+    const IrInstruction *step = ex->instruction;
+    const IrOperand *address =
+        step->opcode == IR_LOAD || step->opcode == IR_STORE ? &step->operands[step->opcode == IR_STORE] : NULL;
+    while (address && (step = ir_definition(body, address)) && step->opcode != IR_ALLOCA)
+        address = step->opcode == IR_ADDRESS || step->opcode == IR_LOAD || step->opcode == IR_EXTRACT ||
+                          step->opcode == IR_COPY
+                      ? step->operands
+                      : NULL;
+    const IrVariable *variable = !address                          ? NULL
+                                 : address->kind == OPERAND_GLOBAL ? &address->global->variable
+                                 : address->kind != OPERAND_SLOT   ? NULL
+                                 : step                            ? step->variable
+                                                                   : body->parameters.items[address->slot].variable;
+    return variable && variable->loc.line
+               ? variable->name
+               : arena_strndup(ex->arena, object->array->name, strcspn(object->array->name, "(%"));
+}
+
 Node *emit_access(Extractor *ex, const AddressCase *place, const IrType *type, bool write) {
     enum { SMALL_BLOCK_BYTES = 128 };
     if (!ex->probes && (place->offset->kind != EXPR_CONSTANT ||
@@ -165,6 +189,8 @@ Node *emit_access(Extractor *ex, const AddressCase *place, const IrType *type, b
                             .lanes = type->field_count ? (int)type->field_count : type->lanes,
                             .element = element->precision,
                             .write = write};
+    if (ex->frame->function->language == LANGUAGE_FORTRAN && !ex->probes)
+        node->access.text = variable_accessed(ex, place->object);
     if (ex->kernel && !ex->probes)
         map_put(&ex->scratch, &ex->alignments, node, (void *)(intptr_t)ex->instruction->alignment);
     if (write && place->object->array->space == SPACE_CONSTANT) /* a parameter, of which the thread then has a copy */
@@ -186,8 +212,8 @@ static Value load_case(Extractor *ex, Value address, const AddressCase *place, c
     if (!ex->probes && place->offset->kind == EXPR_CONSTANT && (object->contents.count || object->global))
         for (int k = 0; k < ex->depth; k++)
             strings_add_once(ex->arena, &ex->loops[k]->loop.mentioned, object->array->name);
-    bool is_data = !value.expr || value.source || depends_on_data(value.expr);
-    bool is_element = type->kind != IR_POINTER && !object_holds_fields(object);
+    bool is_data = !type->is_descriptor && (!value.expr || value.source || depends_on_data(value.expr));
+    bool is_element = type->kind != IR_POINTER && !type->is_descriptor && !object_holds_fields(object);
     ex->accounted++;
     if (!is_data && !is_element && is_fixed(place->offset))
         return value; /* a size or an array's address, which stays in a register */
@@ -259,6 +285,11 @@ void access_store(Extractor *ex, Value address, const IrType *type, Value value,
     size_t count = address.expr && type->bytes ? address_cases(ex, address.expr, cases) : 0;
     if (!count)
         return;
+    if (type->is_descriptor) {
+        ex->accounted++;
+        access_poke(ex, address, type, value);
+        return;
+    }
     note_lane_choice(ex, cases, count);
     const Expr *reach = ex->reach;
     for (size_t k = 0; k < count; k++) {
@@ -276,6 +307,26 @@ void access_store(Extractor *ex, Value address, const IrType *type, Value value,
     ex->reach = reach;
     if (cases[0].object->array->kind != ARRAY_LOCAL || cases[0].object->in_memory)
         ex->statement++;
+}
+
+const Expr *access_peek(Extractor *ex, Value address, const IrType *type) {
+    AddressCase cases[MAX_ADDRESS_CASES];
+    const Expr *chosen = NULL;
+    for (size_t k = address.expr ? address_cases(ex, address.expr, cases) : 0; k-- > 0;) {
+        const Expr *value = memory_read(ex, cases[k].object, cases[k].offset, type).expr;
+        chosen = chosen && value ? expr_select(ex->pool, cases[k].condition, value, chosen) : value;
+    }
+    return chosen;
+}
+
+void access_poke(Extractor *ex, Value address, const IrType *type, Value value) {
+    AddressCase cases[MAX_ADDRESS_CASES];
+    const Expr *reach = ex->reach;
+    for (size_t k = address.expr ? address_cases(ex, address.expr, cases) : 0; k-- > 0;) {
+        ex->reach = expr_and(ex->pool, reach, cases[k].condition);
+        remember_store(ex, &cases[k], type, value);
+    }
+    ex->reach = reach;
 }
 
 /* The length of the largest member structure that starts at `offset`, which is not 0; else 0. */

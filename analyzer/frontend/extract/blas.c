@@ -130,21 +130,11 @@ static Value emit_loops(Nesting *n, int level) {
     return result;
 }
 
-static const Expr *read_integer(Extractor *ex, Value address, const IrType *type) {
-    AddressCase cases[MAX_ADDRESS_CASES];
-    const Expr *chosen = NULL;
-    for (size_t k = address_cases(ex, address.expr, cases); k-- > 0;) {
-        const Expr *value = memory_read(ex, cases[k].object, cases[k].offset, type).expr;
-        chosen = chosen && value ? expr_select(ex->pool, cases[k].condition, value, chosen) : value;
-    }
-    return chosen;
-}
-
 /* `code` if the character at `address` is `letter` in either case, else the code after it. */
 static const Expr *read_option(Extractor *ex, Value address, char letter, int64_t code) {
     static const IrType byte = {.kind = IR_INTEGER, .precision = PRECISION_INT8, .bits = 8, .lanes = 1, .bytes = 1};
     ExprPool *pool = ex->pool;
-    const Expr *given = read_integer(ex, address, &byte);
+    const Expr *given = access_peek(ex, address, &byte);
     if (!given)
         return NULL;
     const Expr *is_letter = expr_or(pool, expr_equal(pool, given, expr_constant(pool, letter)),
@@ -230,7 +220,7 @@ static bool take_fortran_arguments(Nesting *n) {
         if (roles[k] == BLAS_INTEGER) {
             const Object *object = object_of(ex, value);
             const SourceType *declared = object ? object_place(ex, object, expr_constant_term(value)).type : NULL;
-            value = read_integer(ex, address, declared && declared->bytes == wide.bytes ? &wide : &integer);
+            value = access_peek(ex, address, declared && declared->bytes == wide.bytes ? &wide : &integer);
         } else if (roles[k] == BLAS_TRANSPOSE || roles[k] == BLAS_TRIANGLE) {
             value = roles[k] == BLAS_TRIANGLE ? read_option(ex, address, 'U', BLAS_UPPER)
                                               : read_option(ex, address, 'N', BLAS_NO_TRANSPOSE);

@@ -5,19 +5,12 @@
 
 enum { LONGEST_STRUCTURE_BYTES = 512, LONGEST_RECORD_BYTES = 4096 };
 
-static const IrType steps[] = {
-    {.kind = IR_INTEGER, .precision = PRECISION_INT64, .bits = 64, .lanes = 1, .bytes = 8},
-    {.kind = IR_INTEGER, .precision = PRECISION_INT32, .bits = 32, .lanes = 1, .bytes = 4},
-    {.kind = IR_INTEGER, .precision = PRECISION_INT16, .bits = 16, .lanes = 1, .bytes = 2},
-    {.kind = IR_INTEGER, .precision = PRECISION_INT8, .bits = 8, .lanes = 1, .bytes = 1},
-};
-
 /* The widest step that divides `bytes`. */
 static const IrType *step_for(Extractor *ex, const Expr *bytes) {
-    size_t k = 0;
-    while (k + 1 < COUNT_OF(steps) && !expr_quotient(ex->pool, bytes, expr_constant(ex->pool, steps[k].bytes)))
-        k++;
-    return &steps[k];
+    int64_t step = sizeof(int64_t);
+    while (step > 1 && !expr_quotient(ex->pool, bytes, expr_constant(ex->pool, step)))
+        step /= 2;
+    return integer_type(step);
 }
 
 /* The pointer and the extents of a library's array stay in registers, as they do when they are read one by one. */

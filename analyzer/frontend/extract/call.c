@@ -158,7 +158,8 @@ static Value defer(Extractor *ex, const IrFunction *function, const KnownCall *c
 
 static const DeclaredCost *declared_cost(const Extractor *ex, const KnownCall *call) {
     VEC_EACH (cost, ex->options->declared_costs)
-        if (text_equal(cost->function, call->name) || text_equal(cost->function, call->symbol))
+        if (language_same_name(ex->frame->function->language, cost->function, call->name) ||
+            text_equal(cost->function, call->symbol))
             return cost;
     return NULL;
 }
@@ -224,6 +225,8 @@ static Value call_function(Extractor *ex, const IrFunction *function, KnownCall 
     const DeclaredCost *cost = function->body ? NULL : declared_cost(ex, call);
     if (cost)
         return charge(ex, call, cost);
+    if (call_fortran_runtime(ex, call) || call_fortran_binding(ex, function, call))
+        return call->result;
     if (!function->body && (call_math(ex, call) || call_blas(ex, call) || call_mpi(ex, call) ||
                             call_optional_file(ex, call) || call_thread(ex, call)))
         return call->result;
@@ -233,9 +236,11 @@ static Value call_function(Extractor *ex, const IrFunction *function, KnownCall 
     if ((!function->body || function->is_library) && (call_dispatch(ex, function, call) || call_library(ex, call)))
         return call->result;
     if (!function->body)
-        return call_leave_out(ex, call,
-                              arena_printf(&ex->scratch, "`%s` has no body here, so its work is left out", call->name),
-                              "give the file that defines it, or write `// rafter: flops=N` above its declaration");
+        return call_leave_out(
+            ex, call, arena_printf(&ex->scratch, "`%s` has no body here, so its work is left out", call->name),
+            ex->frame->function->language == LANGUAGE_FORTRAN
+                ? "give the file that defines it, or write `! rafter: flops=N` above the call"
+                : "give the file that defines it, or write `// rafter: flops=N` above its declaration");
     if (ex->frame->depth >= MAX_CALL_DEPTH)
         return call_leave_out(ex, call, "calls nested more than 100 deep are left out", NULL);
     if (call_recursion(ex, function, call))

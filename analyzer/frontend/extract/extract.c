@@ -1,8 +1,10 @@
 /* extract.c: the stages from a function's IR to its nest. */
 #include "analyzer/frontend/extract/kernel.h"
 
+#include "analyzer/frontend/extract/view.h"
 #include "models/base/budget.h"
 #include "models/base/integer.h"
+#include "models/base/text.h"
 #include "models/nest/host.h"
 #include "models/nest/shape.h"
 #include "models/nest/tree.h"
@@ -117,6 +119,30 @@ static void mark_overlays(Extractor *ex) {
         }
 }
 
+static bool overlap(const IrGlobal *a, const IrGlobal *b) {
+    return a->common && b->common && text_equal(a->common->symbol, b->common->symbol) &&
+           a->common_offset < b->common_offset + b->bytes && b->common_offset < a->common_offset + a->bytes;
+}
+
+/* Procedures may lay out one COMMON block in different ways. */
+static void note_shared_storage(Extractor *ex) {
+    ObjectList members = {0};
+    VEC_EACH (object, ex->objects) {
+        if (!(*object)->global || !(*object)->global->common)
+            continue;
+        VEC_EACH (other, members)
+            if (overlap((*object)->global, (*other)->global)) {
+                ex->loc = (*object)->array->loc;
+                ex->reach = ex->one;
+                (*object)->array->may_alias = true;
+                emit_note(ex, NOTE_UNKNOWN_POINTER, (*object)->array->name, "declare the block alike everywhere",
+                          "`%s` and `%s` share their place in a COMMON block, but are taken to be apart",
+                          (*other)->array->name, (*object)->array->name);
+            }
+        VEC_PUSH(&ex->scratch, members, *object);
+    }
+}
+
 static void finish_nest(Extractor *ex, const Node *result) {
     Nest *nest = ex->nest;
     if (ex->limit_met)
@@ -130,6 +156,10 @@ static void finish_nest(Extractor *ex, const Node *result) {
     if (ex->uses_device)
         widths_settle(ex, &nest->body);
     settle_nest(ex);
+    if (ex->has_temporaries)
+        temporaries_remove(ex);
+    view_note_layouts(ex);
+    note_shared_storage(ex);
     prune_nest(ex, result);
     nest->node_count = 0;
     Census census = {.ex = ex};
@@ -166,6 +196,8 @@ static Extraction extract_within(Arena *arena, const IrFunction *function, const
                                  const ExtractAllowance *allowance) {
     Arena own = {0};
     Nest *nest = nest_new(&own, function->name, function->loc);
+    nest->language = function->language;
+    nest->is_program = text_equal(function->symbol, "main");
     Extractor ex = extractor_new(&own, nest, options);
     ex.allowance = allowance;
     expr_pool_move_table(ex.pool, &ex.scratch);

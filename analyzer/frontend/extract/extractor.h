@@ -57,6 +57,15 @@ typedef struct {
     bool in_loop;
 } ReadPlace;
 
+/* What a compiler's own array holds. See temporaries.c. */
+typedef enum {
+    TEMPORARY_NONE,
+    TEMPORARY_ELEMENTAL, /* an expression whose elements can be computed where they are used */
+    TEMPORARY_RESULT,    /* what an intrinsic gives, which can be written straight to its target */
+    TEMPORARY_KEPT,
+    TEMPORARY_TEXT,
+} TemporaryKind;
+
 /* A piece of memory, or a function, that an EXPR_BASE stands for. */
 typedef struct Object {
     Array *array; /* its index is the object's until the nest is finished */
@@ -79,7 +88,11 @@ typedef struct Object {
     const Expr *allocated_when;
     int reused_depth; /* so many of the outermost loops free it in each iteration */
     bool is_freed, is_surely_freed, is_reuse_guessed;
-    const Expr *lies_at;   /* of the end of a range: its address in the array that the range starts in */
+    const Expr *lies_at;                  /* of the end of a range: its address in the array that the range starts in */
+    const SourceDescriptor *described_by; /* the one from outside that led to it; or NULL */
+    TemporaryKind temporary;
+    bool has_aliases;      /* in Fortran: it is a pointer's or a target, so it may overlap another such */
+    bool is_scratch;       /* see IrInstruction */
     bool is_from_library;  /* a library gave it: it may be null, or lie in another object */
     bool in_container;     /* a block that library code allocated */
     bool in_memory;        /* indexed, so that it cannot live in registers; or a block used past its first lines */
@@ -218,15 +231,18 @@ typedef struct {
     Map alignments;              /* by access, in a kernel */
     Map library_rows;            /* by symbol */
 
-    Map data_bounds;    /* see bounds.c */
-    Map signed_sizes;   /* those that stand for an integer which may be negative */
-    Map parsed_when;    /* by size: the condition under which its variable takes it from the input */
-    Map first_loads;    /* by (object, offset): 1 more than `loops_ended` when a size was first loaded from there */
-    Map inputs_stored;  /* by (address, unknown): see input_is_another */
-    size_t loops_ended; /* of the user's */
-    Map presets;        /* by address: the constant that was there when a call may have changed it */
-    bool has_input;     /* some unknown is input */
-    bool uses_device;   /* it launches a kernel, or copies to or from a GPU */
+    Map data_bounds;        /* see bounds.c */
+    Map signed_sizes;       /* those that stand for an integer which may be negative */
+    Map parsed_when;        /* by size: the condition under which its variable takes it from the input */
+    Map first_loads;        /* by (object, offset): 1 more than `loops_ended` when a size was first loaded from there */
+    Map inputs_stored;      /* by (address, unknown): see input_is_another */
+    size_t loops_ended;     /* of the user's */
+    Map presets;            /* by address: the constant that was there when a call may have changed it */
+    Map temporary_elements; /* by (array, offset): the subscripts of an element of a TEMPORARY_RESULT */
+    Map aligned_loops;      /* by node: those of an assignment that `is_aligned` */
+    bool has_temporaries;
+    bool has_input;   /* some unknown is input */
+    bool uses_device; /* it launches a kernel, or copies to or from a GPU */
     struct {
         const Expr *rank, *ranks; /* NULL until they are asked for */
         const Expr *described;    /* the communicator that `--ranks` is for, or NULL */
@@ -336,6 +352,7 @@ void witness_assignment(Extractor *ex, const IrInstruction *instruction, const E
 /* given.c: what the user's settings say of values that a program sets up. They hold, as they would for data. */
 
 bool given_size(const Extractor *ex, const char *name);
+bool given_size_of(const Extractor *ex, const Size *size);
 bool given_trips(const Extractor *ex, const IrLoop *loop);
 /* `value`, or else the branch on data or the size that a setting asks for in its place. */
 Value given_result(Extractor *ex, const IrInstruction *instruction, Value value);
@@ -452,6 +469,10 @@ typedef struct {
 } AccessFlags;
 Value access_load(Extractor *ex, Value address, const IrType *type, AccessFlags flags);
 void access_store(Extractor *ex, Value address, const IrType *type, Value value, AccessFlags flags);
+/* These two emit no access, and are for what a library reads and sets through its arguments. The first may give NULL.
+ */
+const Expr *access_peek(Extractor *ex, Value address, const IrType *type);
+void access_poke(Extractor *ex, Value address, const IrType *type, Value value);
 /* A call may have changed whatever `address` points into. */
 void access_unknown_write(Extractor *ex, Value address);
 /* A call has put something new there, so that a size which was read from there before is not the same one. */
@@ -480,6 +501,9 @@ const StructField *field_at(Extractor *ex, const Object *object, const Expr *off
 void bulk_write(Extractor *ex, const char *label, Value to, const Value *from, Value byte, Value bytes);
 
 /* integer.c and real.c: arithmetic. */
+
+/* Of 1, 2, 4 or 8 bytes. */
+const IrType *integer_type(int64_t bytes);
 
 /* Up to this width, integers are followed as they wrap. */
 enum { NARROW_BITS = 16 };
@@ -559,6 +583,9 @@ bool call_recursion(Extractor *ex, const IrFunction *function, KnownCall *call);
 /* Sets `recurs` in every copy of a loop that also runs in calls which the nest does not show one by one. */
 void recursion_mark_loops(Extractor *ex);
 bool call_heap(Extractor *ex, KnownCall *call);
+/* As malloc and free. `bytes` and `address` may be NULL. */
+Value heap_new_block(Extractor *ex, const Expr *bytes);
+void heap_release(Extractor *ex, const Expr *address);
 bool call_openmp(Extractor *ex, KnownCall *call);
 bool call_offload(Extractor *ex, KnownCall *call);
 /* Of the innermost open parallel region; 0 if there is none. */
@@ -581,6 +608,17 @@ bool call_math(Extractor *ex, KnownCall *call);
 bool call_intrinsic(Extractor *ex, KnownCall *call);
 bool call_target_intrinsic(Extractor *ex, KnownCall *call);
 bool call_blas(Extractor *ex, KnownCall *call);
+bool call_fortran_runtime(Extractor *ex, KnownCall *call);
+bool call_fortran_binding(Extractor *ex, const IrFunction *function, KnownCall *call);
+
+/* temporaries.c: the arrays that a Fortran compiler makes for expressions. */
+
+/* The one that the current instruction allocates. It has the same memory each time. */
+Object *temporary_new(Extractor *ex, TemporaryKind kind, const Expr *bytes);
+/* Takes note that `address` is the element with these subscripts, if it lies in a temporary. */
+void temporaries_note_element(Extractor *ex, const Expr *address, const Expr *const *at, int rank);
+/* Once the nest is pruned and settled. It must be pruned again. */
+void temporaries_remove(Extractor *ex);
 
 /* prune.c and settle.c: from what was emitted to a nest as nest.h promises it. */
 

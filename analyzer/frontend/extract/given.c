@@ -28,7 +28,14 @@ bool given_trips(const Extractor *ex, const IrLoop *loop) {
 
 bool given_size(const Extractor *ex, const char *name) {
     VEC_EACH (setting, ex->options->given)
-        if (setting->kind == SETTING_SIZE && text_equal(setting->name, name))
+        if (setting->kind == SETTING_SIZE && language_same_name(ex->nest->language, setting->name, name))
+            return true;
+    return false;
+}
+
+bool given_size_of(const Extractor *ex, const Size *size) {
+    VEC_EACH (setting, ex->options->given)
+        if (setting->kind == SETTING_SIZE && size_name_fit(size, setting->name) != FIT_NONE)
             return true;
     return false;
 }

@@ -70,7 +70,7 @@ static void place_block(Extractor *ex, Object *object) {
 }
 
 /* A helper that frees what it allocates gets the same block at each call. */
-static Value new_block(Extractor *ex, const Expr *bytes) {
+Value heap_new_block(Extractor *ex, const Expr *bytes) {
     Object *freed = map_get(&ex->freed_blocks, ex->instruction);
     if (freed && freed->is_freed && freed->block == ex->zero &&
         !map_get_pair(&ex->allocations, ex->instruction, ex->frame) && !ex->frame->function->is_library)
@@ -97,27 +97,32 @@ static Value new_block(Extractor *ex, const Expr *bytes) {
     return (Value){.expr = expr_add(ex->pool, object->base, object->block)};
 }
 
+/* Flang is told to leave `allocate` to its library, so what it gets from malloc is its own. */
 static void allocate_first(Extractor *ex, KnownCall *call) {
-    call->result = new_block(ex, call_argument(call, 0).expr);
+    const Expr *bytes = call_argument(call, 0).expr;
+    if (ex->frame->function->language == LANGUAGE_FORTRAN && !ex->instruction->variable)
+        call->result.expr = temporary_new(ex, TEMPORARY_ELEMENTAL, bytes)->base;
+    else
+        call->result = heap_new_block(ex, bytes);
 }
 
 static void allocate_second(Extractor *ex, KnownCall *call) {
-    call->result = new_block(ex, call_argument(call, 1).expr);
+    call->result = heap_new_block(ex, call_argument(call, 1).expr);
 }
 
 /* Its pages come zeroed from the system, so it moves nothing. */
 static void allocate_zeroed(Extractor *ex, KnownCall *call) {
     const Expr *count = call_argument(call, 0).expr, *item = call_argument(call, 1).expr;
     const Expr *bytes = count && item ? expr_mul(ex->pool, count, item) : NULL;
-    call->result = new_block(ex, bytes);
+    call->result = heap_new_block(ex, bytes);
     if (bytes && bytes->kind == EXPR_CONSTANT && count == ex->one)
         memory_fill(ex, object_of(ex, call->result.expr), 0, bytes->value, true);
 }
 
 static void allocate_through_pointer(Extractor *ex, KnownCall *call) {
     if (call->count)
-        access_store(ex, call->args[0], call->instruction->operands[0].type, new_block(ex, call_argument(call, 2).expr),
-                     (AccessFlags){0});
+        access_store(ex, call->args[0], call->instruction->operands[0].type,
+                     heap_new_block(ex, call_argument(call, 2).expr), (AccessFlags){0});
     call->result.expr = ex->zero;
 }
 
@@ -129,7 +134,7 @@ static void reallocate(Extractor *ex, KnownCall *call) {
                   "`%s` is assumed to copy nothing", call->name);
     if (object)
         object->array->bytes = NULL;
-    call->result = object ? old : new_block(ex, call_argument(call, 1).expr);
+    call->result = object ? old : heap_new_block(ex, call_argument(call, 1).expr);
 }
 
 /* A block is taken to be used again, which it is only if it is freed whenever it is allocated. */
@@ -183,8 +188,8 @@ static void release_block(Extractor *ex, const Expr *address, Object *object) {
 }
 
 /* A pointer that is null at some sizes, as that of an empty matrix is, frees its block at the others. */
-static void release(Extractor *ex, KnownCall *call) {
-    const Expr *address = call_argument(call, 0).expr, *reach = ex->reach;
+void heap_release(Extractor *ex, const Expr *address) {
+    const Expr *reach = ex->reach;
     Object *object = address ? object_of(ex, address) : NULL;
     AddressCase cases[MAX_ADDRESS_CASES];
     if (!object && address && expr_has(address, EXPR_BASE) && !depends_on_data(address) &&
@@ -195,6 +200,8 @@ static void release(Extractor *ex, KnownCall *call) {
     release_block(ex, address, object);
     ex->reach = reach;
 }
+
+static void release(Extractor *ex, KnownCall *call) { heap_release(ex, call_argument(call, 0).expr); }
 
 static const struct {
     void (*handler)(Extractor *ex, KnownCall *call);

@@ -17,7 +17,7 @@ static bool parses_number(const IrInstruction *instruction) {
     return calls(instruction, "atoi atol atoll strtol* strtoul* __isoc23_strto*l _ZNSt7__cxx11?sto*");
 }
 
-bool input_is_program(const Extractor *ex) { return name_is_program(ex->nest->name); }
+bool input_is_program(const Extractor *ex) { return ex->nest->is_program; }
 
 /* Whether it calls a short function that touches no memory and calls no other. */
 static bool calls_arithmetic(const IrInstruction *call) {

@@ -11,6 +11,16 @@
 #define HALF_RANGE (INT64_C(1) << 32)
 enum { SMALL_NEGATIVE = 1 << 20 };
 
+const IrType *integer_type(int64_t bytes) {
+    static const IrType types[] = {
+        {.kind = IR_INTEGER, .precision = PRECISION_INT8, .bits = 8, .lanes = 1, .bytes = 1},
+        {.kind = IR_INTEGER, .precision = PRECISION_INT16, .bits = 16, .lanes = 1, .bytes = 2},
+        {.kind = IR_INTEGER, .precision = PRECISION_INT32, .bits = 32, .lanes = 1, .bytes = 4},
+        {.kind = IR_INTEGER, .precision = PRECISION_INT64, .bits = 64, .lanes = 1, .bytes = 8},
+    };
+    return &types[__builtin_ctzll((uint64_t)bytes)];
+}
+
 const Expr *pack_halves(Extractor *ex, const Expr *low, const Expr *high) {
     if (low->kind == EXPR_CONSTANT && low->value < 0)
         low = expr_offset(ex->pool, low, HALF_RANGE);

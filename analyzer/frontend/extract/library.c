@@ -234,15 +234,16 @@ static void leave_program(Extractor *ex, KnownCall *call) {
     emit_note(ex, NOTE_PATH_ASSUMED, name, NULL, "`%s` does not return, but what follows is assumed to run", name);
 }
 
-/* A failure that data decides is never met. */
-static void fail(Extractor *ex, KnownCall *call) {
-    if (!depends_on_data(facts_here(ex)))
+void library_leave_program(Extractor *ex, KnownCall *call, bool fails) {
+    if (!fails || !depends_on_data(facts_here(ex)))
         leave_program(ex, call);
 }
 
+static void fail(Extractor *ex, KnownCall *call) { library_leave_program(ex, call, true); }
+
 static void exit_with_status(Extractor *ex, KnownCall *call) {
     const Expr *status = call->args[0].expr;
-    (status->kind == EXPR_CONSTANT && status->value ? fail : leave_program)(ex, call);
+    library_leave_program(ex, call, status->kind == EXPR_CONSTANT && status->value);
 }
 
 /* What follows the stream is a number, a manipulator or a text. */
@@ -347,7 +348,8 @@ static const struct {
     {give_unknown, STATEFUL, "-rrrw", "getopt_long"},
 
     {give_unknown, STATEFUL, "",
-     "getchar clock omp_get_wtime MPI_Wtime rand random drand48 lrand48 __errno_location llvm.readcyclecounter "
+     "getchar clock omp_get_wtime MPI_Wtime mpi_wtime_ iargc_ rand random drand48 lrand48 __errno_location "
+     "llvm.readcyclecounter "
      "llvm.debugtrap _ZNSt6chrono3_V2*_clock3nowEv _ZNSt3__16chrono*_clock3nowEv likwid_markerInit "
      "likwid_markerThreadInit likwid_markerClose"},
     {give_unknown, STATEFUL, "-",

@@ -11,5 +11,8 @@ void library_assume_own_memory(Extractor *ex);
 /* Whether it is a variable of the C library, which that changes without being given it. */
 bool library_sets(const Object *object);
 
+/* The call does not return. A failure that data decides is never met. */
+void library_leave_program(Extractor *ex, KnownCall *call, bool fails);
+
 /* The call's result depends on when it is made, so the loops around it cannot be reordered. */
 void library_keep_order(Extractor *ex);

@@ -39,6 +39,11 @@ static bool decides_exit(const Extractor *ex, const LoopRun *run, const IrInstru
     return false;
 }
 
+/* Whether it counts the loop's iterations. */
+static bool controls(const LoopRun *run, const Carried *carried) {
+    return (carried->phi && carried->phi->is_counter) || expr_mentions(run->goes_on, carried->variable);
+}
+
 static void find_carried(Extractor *ex, LoopRun *run) {
     const IrBlock *header = run->loop->header;
     run->carried = (CarriedList){0};
@@ -104,7 +109,7 @@ static bool learn_writes(Extractor *ex, const LoopRun *run, size_t from) {
         Write write = ex->writes.items[k];
         bool is_kept = write.object->block && write.object->reused_depth < ex->depth && write.object->block != ex->zero;
         ex->steps += run->writes->count / 16;
-        if (!(write.object->born <= run->began || is_kept) || knows_write(run, &write))
+        if (!(write.object->born <= run->began || is_kept) || write.object->is_scratch || knows_write(run, &write))
             continue;
         if (run->node && write.type && write.type->kind == IR_INTEGER)
             write = (Write){.object = write.object, .clobbered = CLOBBERED_INTEGERS};
@@ -127,7 +132,7 @@ static Value value_in_iteration(Extractor *ex, const LoopRun *run, const Carried
     if (value.expr && run->node && carried->type->bits == 1)
         value.expr = expr_at_least(ex->pool, value.expr, ex->one);
     /* A narrow counter that controls the loop cannot have wrapped; any other may be meant to. */
-    value.may_wrap = run->node && carried->variable && !expr_mentions(run->goes_on, carried->variable);
+    value.may_wrap = run->node && carried->variable && !controls(run, carried);
     value.is_modular = carried->first.is_modular || carried->next.is_modular;
     if (carried->variable && carried->type->kind == IR_FLOAT)
         value = real_counter(ex, value, carried->type);
@@ -199,8 +204,7 @@ static bool run_body(Extractor *ex, LoopRun *run) {
 /* A thread starts its share of a loop with values of its own, and not with those that the iteration before left. */
 static void start_anywhere(Extractor *ex, const LoopRun *run) {
     VEC_EACH (carried, run->carried) {
-        if (!carried->variable || carried->next.expr == carried->variable ||
-            expr_mentions(run->goes_on, carried->variable))
+        if (!carried->variable || carried->next.expr == carried->variable || controls(run, carried))
             continue;
         UnknownFacts facts = {UNKNOWN_CURSOR, ex->loc, ex->one, .unit = 1, .bits = carried->type->bits};
         carried->first.expr =
@@ -242,10 +246,10 @@ static const Carried *controlling(const LoopRun *run) {
     const Carried *best = NULL;
     int best_score = 0;
     VEC_EACH (carried, run->carried) {
-        if (!carried->variable || !expr_mentions(run->goes_on, carried->variable))
+        if (!carried->variable || !controls(run, carried))
             continue;
         int score = 1 + (carried_name(carried) != NULL) + 2 * expr_mentions(carried->closed, run->counter) +
-                    4 * !depends_on_data(carried->closed);
+                    4 * !depends_on_data(carried->closed) + 8 * (carried->phi && carried->phi->is_counter);
         if (score > best_score) {
             best = carried;
             best_score = score;
@@ -287,8 +291,8 @@ static bool needs_scalar(const Extractor *ex, const LoopRun *run, const Carried 
     /* Data that was given a name looks like a size, and only its source tells. */
     bool starts_as_data = carried->type->kind == IR_INTEGER && carried->first.source &&
                           expr_has(carried->first.expr, EXPR_SIZE) && !map_get(&ex->read_back, carried->first.source);
-    bool steps_by_data = carried->closed && (starts_as_data || depends_on_data(carried->closed)) &&
-                         !expr_mentions(run->goes_on, carried->variable);
+    bool steps_by_data =
+        carried->closed && (starts_as_data || depends_on_data(carried->closed)) && !controls(run, carried);
     return carried->has_no_closed_form ||
            (steps_by_data && (carried->first.source || depends_on_data(carried->next.expr)));
 }

@@ -86,6 +86,12 @@ static bool call_complex(Extractor *ex, KnownCall *call) {
     bool divides = text_starts_with(call->symbol, "__div");
     const Value *parts = call->args + call->count - 4;
     Precision precision = call->instruction->operands[call->count - 1].type->precision;
+    if (divides && call->count == 4 && ex->frame->function->language == LANGUAGE_FORTRAN && parts[3].is_literal &&
+        parts[3].literal == 0) { /* by a real */
+        call->result =
+            emit_operation(ex, (Operation){OP_DIV, precision, .lanes = 2}, (Value[]){parts[0], parts[2], parts[1]}, 3);
+        return true;
+    }
     Value products = emit_operation(ex, (Operation){OP_MUL, precision, .lanes = divides ? 6 : 4},
                                     (Value[]){parts[0], parts[2], parts[1]}, 3);
     Value result =

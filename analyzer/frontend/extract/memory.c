@@ -168,6 +168,13 @@ static bool is_double_word(const IrType *type) {
     return type->kind == IR_INTEGER && type->lanes == 1 && type->bytes == 8;
 }
 
+/* The same place in the first element, if `offset` moves from element to element. */
+static int64_t first_in_array(const Object *object, const Expr *offset) {
+    const SourceType *element = object->type->kind == SOURCE_ARRAY ? object->type->element : NULL;
+    int64_t start = expr_constant_term(offset);
+    return offset->kind != EXPR_CONSTANT && element && element->bytes ? int_floor_mod(start, element->bytes) : start;
+}
+
 /* What lies where the function has stored nothing that is still known. */
 static Value read_unwritten(Extractor *ex, Object *object, const PointerStore *pointers, const Expr *offset,
                             const IrType *type) {
@@ -178,6 +185,14 @@ static Value read_unwritten(Extractor *ex, Object *object, const PointerStore *p
         return (Value){.expr = ex->zero};
     bool is_clobbered = clobbers(ex, object, clobbered & ~CLOBBERED_BY_CALL, expr_constant_term(offset), type);
     is_clobbered |= type->kind == IR_INTEGER && holds_stored_real(ex, object, offset);
+    if (object->type && object->type->language == LANGUAGE_FORTRAN && type->kind == IR_INTEGER && !is_clobbered) {
+        SourcePlace place = object_place(ex, object, first_in_array(object, offset));
+        if (place.descriptor) /* those in an array of structures are taken to be alike */
+            return (Value){
+                .expr = initial_value(ex, object, expr_constant(ex->pool, first_in_array(object, offset)), type)};
+        is_clobbered = place.type && place.type->is_character && !object->array->is_constant &&
+                       !given_size(ex, object->array->name);
+    }
     if (is_clobbered || !is_fixed(offset) || (type->kind == IR_POINTER && pointers && offset->kind != EXPR_CONSTANT))
         return type->kind == IR_POINTER ? (Value){.expr = pointers_load(ex, object, pointers, offset, type)}
                                         : unknown_content(ex, object, offset, type, NULL);
@@ -347,6 +362,7 @@ static void name_block(Extractor *ex, const Object *holder, int64_t offset, cons
         return;
     block->array->name = place_name(ex, holder, offset);
     block->type = source_type_points(place.type) ? place.type->element : NULL;
+    block->naming = place.descriptor ? NAMED_DIRECTLY : block->naming;
     block->named_at_depth = ex->frame->depth;
 }
 

@@ -3,6 +3,7 @@
 
 #include "models/base/text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 /* A row has one of these for each argument. A buffer is followed by its count, at once or later, and then its type. */
@@ -181,18 +182,21 @@ static void tell_place(Extractor *ex, const KnownCall *call) {
         access_unknown_write(ex, call->args[1]);
 }
 
-bool call_mpi(Extractor *ex, KnownCall *call) {
-    if (!text_starts_with(call->symbol, "MPI_"))
-        return false;
+static size_t row_of(const KnownCall *call) {
     size_t row = 0;
     while (row < COUNT_OF(routines) &&
            (strlen(routines[row].roles) != call->count || !symbol_matches(routines[row].symbols, call->symbol)))
         row++;
+    return row;
+}
+
+static bool call_c_binding(Extractor *ex, KnownCall *call, const IrType *handle) {
+    size_t row = row_of(call);
     if (symbol_matches("MPI_Comm_size MPI_Comm_rank", call->symbol) && call->count == 2) {
         tell_place(ex, call);
     } else if (text_equal(call->symbol, "MPI_Comm_dup") && call->count == 2) { /* it has the same ranks */
         library_keep_order(ex);
-        access_store(ex, call->args[1], call->instruction->operands[0].type, call->args[0], (AccessFlags){0});
+        access_store(ex, call->args[1], handle, call->args[0], (AccessFlags){0});
     } else if (row < COUNT_OF(routines)) {
         library_keep_order(ex);
         ex->mpi.has_split |= symbol_matches("MPI_Comm_split MPI_Cart_create", call->symbol);
@@ -211,4 +215,35 @@ bool call_mpi(Extractor *ex, KnownCall *call) {
     const IrType *type = call->instruction->type;
     call->result = ir_is_scalar_integer(type) ? (Value){.expr = ex->zero} : opaque_value(ex, (Value){0}, type);
     return true;
+}
+
+/* Fortran passes numbers and handles by reference, and gets the status in one more argument. Its `MPI_Init` has no
+ * command line. */
+static bool call_by_reference(Extractor *ex, KnownCall *call) {
+    enum { MOST_ARGUMENTS = 16 };
+    Value args[MOST_ARGUMENTS] = {0};
+    char *symbol = arena_printf(ex->arena, "MPI_%.*s", (int)(strlen(call->symbol) - strlen("mpi__")),
+                                call->symbol + strlen("mpi_"));
+    symbol[strlen("MPI_")] = (char)toupper((unsigned char)symbol[strlen("MPI_")]);
+    size_t skipped = text_starts_with(symbol, "MPI_Init") && !text_equal(symbol, "MPI_Initialized") ? 2 : 0;
+    if (!call->count || call->count + skipped > MOST_ARGUMENTS)
+        return false;
+    KnownCall plain = {symbol, symbol, call->instruction, args, .count = call->count - 1 + skipped};
+    size_t row = row_of(&plain);
+    const char *roles = row < COUNT_OF(routines) ? routines[row].roles : "-w";
+    for (size_t k = skipped; k < plain.count && roles[k]; k++) {
+        args[k] = call->args[k - skipped];
+        if (strchr("-nt", roles[k]))
+            args[k] = (Value){.expr = access_peek(ex, args[k], &word)};
+    }
+    if (!call_c_binding(ex, &plain, &word))
+        return false;
+    access_poke(ex, call->args[call->count - 1], &word, (Value){.expr = ex->zero});
+    return true;
+}
+
+bool call_mpi(Extractor *ex, KnownCall *call) {
+    if (text_starts_with(call->symbol, "MPI_"))
+        return call_c_binding(ex, call, call->instruction->operands[0].type);
+    return symbol_matches("mpi_?*_", call->symbol) && call_by_reference(ex, call);
 }

@@ -1,5 +1,6 @@
 #include "analyzer/frontend/extract/kernel.h"
 
+#include "analyzer/frontend/extract/view.h"
 #include "models/base/integer.h"
 #include "models/base/text.h"
 
@@ -56,6 +57,7 @@ Object *allocate_object(Extractor *ex, ArrayKind kind, const Expr *bytes) {
         const char *name = variable ? variable->name : arena_printf(ex->arena, "block@%d", ex->loc.line);
         object = new_object(ex, name, kind, variable ? variable->type : NULL,
                             kind == ARRAY_LOCAL ? NAMED_DIRECTLY : NAMED_BY_POINTER);
+        object->is_scratch = ex->instruction->is_scratch;
         object->in_container = kind == ARRAY_HEAP && ex->frame->function->is_library;
         object->named_at_depth = kind == ARRAY_LOCAL ? -1 : INT_MAX;
         if (variable && !ex->frame->function->is_library)
@@ -102,7 +104,7 @@ SourcePlace object_place(Extractor *ex, const Object *object, int64_t offset) {
 const char *place_name(Extractor *ex, const Object *object, int64_t offset) {
     const char *name = object->array->name, *path = object_place(ex, object, offset).path;
     int64_t index = object->type && object->type->bytes ? int_floor_div(offset, object->type->bytes) : 0;
-    if (object->naming == NAMED_AS_THIS && *path == '.')
+    if (object->naming == NAMED_AS_THIS && (*path == '.' || *path == '%'))
         return arena_strdup(ex->arena, path + 1);
     if (object->naming != NAMED_BY_POINTER)
         return arena_printf(ex->arena, "%s%s", name, path);
@@ -127,10 +129,15 @@ static const IrOperand *initialiser_at(const Object *object, const Expr *offset,
     return NULL;
 }
 
-static const Expr *pointee(Extractor *ex, const char *name, const SourceType *pointer_type) {
+static const Expr *pointee(Extractor *ex, const char *name, SourcePlace place) {
+    const SourceType *pointer_type = place.type;
     bool is_typed = source_type_points(pointer_type);
     Naming naming = is_typed && pointer_type->kind == SOURCE_REFERENCE ? NAMED_DIRECTLY : NAMED_BY_POINTER;
-    return new_object(ex, name, ARRAY_INDIRECT, is_typed ? pointer_type->element : NULL, naming)->base;
+    Object *object = new_object(ex, name, ARRAY_INDIRECT, is_typed ? pointer_type->element : NULL, naming);
+    object->described_by = place.descriptor;
+    object->has_aliases = place.descriptor && place.descriptor->has_aliases;
+    object->array->is_restrict = is_typed && pointer_type->language == LANGUAGE_FORTRAN && !object->has_aliases;
+    return object->base;
 }
 
 /* A container's size is named after the container, and its end lies that many elements past its start. */
@@ -173,11 +180,21 @@ static const Expr *initial_integer(Extractor *ex, Object *object, const Expr *of
     Size size = {.loc = object->global && object->type ? object->array->loc : ex->loc, .bits = type->bits};
     if (offset->kind != EXPR_CONSTANT) {
         const Expr *index = expr_floor_div(ex->pool, offset, expr_constant(ex->pool, type->bytes));
-        size.name = arena_printf(ex->arena, "%s[%s]", object->array->name, subscript_name(ex, index));
+        size.name =
+            object->type && object->type->bounds.count
+                ? arena_printf(ex->arena, "%s(%s)", object->array->name,
+                               subscript_name(ex, expr_offset(ex->pool, index, object->type->bounds.items[0].lower)))
+                : arena_printf(ex->arena, "%s[%s]", object->array->name, subscript_name(ex, index));
         return declared_size(ex, size, object_place(ex, object, expr_constant_term(offset)).type);
     }
     SourcePlace place = object_place(ex, object, offset->value);
+    if (place.descriptor)
+        return view_initial_field(ex, object, offset->value, place, type);
     size.name = place_name(ex, object, offset->value);
+    if (object->global && !*place.path)
+        VEC_EACH (name, object->global->other_names)
+            if (!language_same_name(LANGUAGE_FORTRAN, *name, size.name))
+                VEC_PUSH(ex->arena, size.aliases, *name);
     if (place.role == ROLE_CONTAINER_SIZE)
         size.name = arena_printf(ex->arena, "%s.size()", size.name);
     if (!text_equal(place.declared, place.path) && object->naming != NAMED_AS_THIS)
@@ -188,7 +205,7 @@ static const Expr *initial_integer(Extractor *ex, Object *object, const Expr *of
         VEC_PUSH(ex->arena, size.aliases, arena_strdup(ex->arena, place.declared + 1));
     if (place.type && place.type->is_bool)
         size.bits = 1;
-    if (object->naming == NAMED_AS_THIS)
+    if (object->naming == NAMED_AS_THIS && ex->nest->language == LANGUAGE_C)
         VEC_PUSH(ex->arena, size.aliases, arena_printf(ex->arena, "this->%s", size.name));
     else if (object->naming == NAMED_BY_POINTER && offset == ex->zero && !*place.path)
         VEC_PUSH(ex->arena, size.aliases, arena_printf(ex->arena, "*%s", object->array->name));
@@ -243,7 +260,7 @@ static const Expr *initial_pointer(Extractor *ex, Object *object, const Expr *of
     SourcePlace place = object_place(ex, object, offset->value);
     if (place.role == ROLE_CONTAINER_END)
         return container_end(ex, initial_value(ex, object, expr_constant(ex->pool, place.container_offset), type));
-    const Expr *start = pointee(ex, place_name(ex, object, offset->value), place.type);
+    const Expr *start = pointee(ex, place_name(ex, object, offset->value), place);
     object_of(ex, start)->is_from_library =
         object->contents.clobbered & CLOBBERED_BY_CALL && object->array->kind == ARRAY_LOCAL;
     const Expr *earlier = map_get_pair(&ex->single_rows, object, field);
@@ -294,14 +311,16 @@ const Expr *row_pointer(Extractor *ex, Object *table, const Expr *offset, const 
     RowTable *rows = map_get_pair(&ex->rows, table, within);
     if (!rows) {
         const char *path = *place.path == '.' ? place.path : "";
-        const char *name = arena_printf(ex->arena, "%s[]%s", table->array->name, path);
+        const char *name = strchr(place.path, '%')
+                               ? arena_printf(ex->arena, "%s(:)%s", table->array->name, strchr(place.path, '%'))
+                               : arena_printf(ex->arena, "%s[]%s", table->array->name, path);
         rows = ARENA_NEW(&ex->scratch, RowTable);
         /* `p->data` is the first of `p[i].data`. Any other that was met alone is among them too, at a place not known.
          */
         const Expr *single = map_get_pair(&ex->single_rows, table, within);
         if (single && map_get_pair(&ex->distances, object_of(ex, single), NULL))
             single = NULL; /* a container, whose own size has a name */
-        rows->first = single && single != ex->zero ? single : pointee(ex, name, place.type);
+        rows->first = single && single != ex->zero ? single : pointee(ex, name, place);
         object_of(ex, rows->first)->array->may_alias |= single == ex->zero || starts_with_pointers(table);
         rows->pitch = new_size(ex, (Size){.kind = SIZE_ROW_PITCH,
                                           .name = arena_printf(ex->arena, "pitch(%s)", name),

@@ -248,6 +248,12 @@ static void end(Extractor *ex, KnownCall *call) {
     ex->team->open = construct->outer;
 }
 
+/* The importer has put a call of rafter_omp_original before it, where that is needed. */
+static void pass_over(Extractor *ex, KnownCall *call) {
+    (void)ex;
+    (void)call;
+}
+
 /* The runtime */
 
 static void get_thread_num(Extractor *ex, KnownCall *call) {
@@ -295,8 +301,9 @@ static const struct {
 } functions[] = {
     {begin, "*rafter_omp_begin*"},
     {copies_list, "*rafter_omp_copy*"},
-    {copies_original, "*rafter_omp_original*"},
+    {copies_original, "*rafter_omp_original* rafter_omp_first_"},
     {end, "*rafter_omp_end*"},
+    {pass_over, "rafter_omp_restore_"},
     {get_thread_num, "omp_get_thread_num"},
     {get_num_threads, "omp_get_num_threads"},
     {get_max_threads, "omp_get_max_threads"},

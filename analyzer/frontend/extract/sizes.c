@@ -8,6 +8,7 @@ enum { MAX_CALLER_DEPTH = 6, MAX_CALL_SITES = 16, RECURSION_LEVELS = 3 };
 
 const Expr *new_size(Extractor *ex, Size size) {
     VEC_PUSH(&ex->scratch, ex->size_named_at_depth, -1);
+    size.language = ex->frame ? ex->frame->function->language : LANGUAGE_C;
     return nest_add_size(ex->arena, ex->nest, size);
 }
 
@@ -229,7 +230,8 @@ static const Expr *parameter_pointer(Extractor *ex, const IrParameter *parameter
     if (parameter->is_whole_object) {
         object->array->name = variable->name;
         object->type = variable->type;
-        object->naming = NAMED_DIRECTLY;
+        object->naming = parameter->is_host ? NAMED_AS_THIS : NAMED_DIRECTLY;
+        object->has_aliases = variable->type && variable->type->language == LANGUAGE_FORTRAN && !parameter->is_restrict;
         return object->base;
     }
     SourcePlace place = source_place_at(&ex->scratch, variable->type, parameter->offset);

@@ -59,6 +59,13 @@ Value opaque_value(Extractor *ex, Value like, const IrType *type) {
     return value;
 }
 
+static const Value *field_values(Extractor *ex, const IrOperand *aggregate) {
+    Value *fields = ARENA_ARRAY(&ex->scratch, Value, aggregate->type->field_count);
+    for (size_t k = 0; k < aggregate->type->field_count; k++)
+        fields[k] = operand_value(ex, &aggregate->fields[k]);
+    return fields;
+}
+
 Value operand_value(Extractor *ex, const IrOperand *operand) {
     Value value = {0};
     switch (operand->kind) {
@@ -80,6 +87,9 @@ Value operand_value(Extractor *ex, const IrOperand *operand) {
         break;
     case OPERAND_UNDEFINED:
         value = (Value){.is_undefined = true, .expr = ir_is_scalar_integer(operand->type) ? ex->zero : NULL};
+        break;
+    case OPERAND_AGGREGATE:
+        value.fields = field_values(ex, operand);
         break;
     case OPERAND_CONSTANT:
         break;

@@ -1,5 +1,5 @@
 /* body.c: copies one function's blocks and instructions. */
-#include "analyzer/frontend/ir/importer.h"
+#include "analyzer/frontend/ir/flang.h"
 
 #include "models/base/text.h"
 
@@ -110,7 +110,7 @@ static void read_details(Importer *in, LLVMValueRef instruction, IrInstruction *
     case IR_SUB:
     case IR_MUL:
     case IR_SHL:
-        out->is_modular = !LLVMGetNSW(instruction);
+        out->is_modular = !LLVMGetNSW(instruction) && !in->flang;
         break;
     case IR_CONVERT:
         out->is_unsigned = LLVMGetInstructionOpcode(instruction) == LLVMUIToFP;
@@ -134,6 +134,7 @@ static void read_details(Importer *in, LLVMValueRef instruction, IrInstruction *
         break;
     case IR_ALLOCA:
         out->bytes = import_type(in, LLVMGetAllocatedType(instruction))->bytes;
+        out->is_scratch = import_type(in, LLVMGetAllocatedType(instruction))->is_descriptor && !out->variable;
         break;
     case IR_EXTRACT:
     case IR_INSERT:
@@ -141,6 +142,7 @@ static void read_details(Importer *in, LLVMValueRef instruction, IrInstruction *
         out->path = arena_copy(in->arena, LLVMGetIndices(instruction), out->path_length * sizeof *out->path);
         break;
     case IR_PHI:
+        out->is_counter = in->flang && flang_is_counter(in, instruction);
         out->incoming = ARENA_ARRAY(in->arena, IrBlock *, out->operand_count);
         for (unsigned k = 0; k < out->operand_count; k++)
             out->incoming[k] = map_get(&in->blocks, LLVMGetIncomingBlock(instruction, k));
@@ -164,7 +166,8 @@ static void note_call(LLVMValueRef theirs, const IrInstruction *call, IrBlock *b
     if (callee->kind != OPERAND_FUNCTION)
         return;
     const char *symbol = callee->function->symbol;
-    bool exits = text_ends_with(symbol, "exit") || text_equal(symbol, "_Exit");
+    bool exits = text_ends_with(symbol, "exit") || text_equal(symbol, "_Exit") || text_equal(symbol, "_FortranAExit") ||
+                 (text_equal(symbol, "_FortranAStopStatement") && !call->operands[1].integer);
     bool fails = call->operands[0].kind == OPERAND_INTEGER && call->operands[0].integer != 0;
     bool is_last = LLVMGetInstructionOpcode(LLVMGetNextInstruction(theirs) ? LLVMGetNextInstruction(theirs) : theirs) ==
                    LLVMUnreachable;
@@ -172,7 +175,8 @@ static void note_call(LLVMValueRef theirs, const IrInstruction *call, IrBlock *b
     if (strstr(symbol, "_M_realloc_") || strstr(symbol, "_back_slow_path"))
         block->is_rare = true;
     block->catches |= text_equal(symbol, "__cxa_begin_catch");
-    block->frees |= text_equal(symbol, "free") || text_starts_with(symbol, "_Zd");
+    block->frees |=
+        text_equal(symbol, "free") || text_ends_with(symbol, "Deallocate") || text_starts_with(symbol, "_Zd");
 }
 
 /* Clang spells c - a * b as fmuladd(-a, b, c), and a * b - c likewise. The source has no negation there, nor has the
@@ -194,6 +198,8 @@ static void read_instruction(Importer *in, LLVMValueRef instruction, IrBlock *bl
             LLVMGetOperand(LLVMGetUser(LLVMGetFirstUse(instruction)), 2) == instruction ? IR_SUBTRAHEND : IR_COPY;
     if (out.opcode == IR_CALL)
         out.scope = debug_instruction_scope(in, instruction);
+    if (out.opcode == IR_CALL && in->flang && out.loc.file == in->flang->source->path)
+        out.is_aligned = map_get(&in->flang->source->aligned_lines, (void *)(intptr_t)out.loc.line);
     if (out.opcode == IR_ADDRESS)
         import_address(in, instruction, &out);
     else if (out.opcode != IR_UNSUPPORTED)
@@ -243,6 +249,14 @@ static void read_edges(Importer *in, LLVMValueRef branch, IrBody *body, IrBlock 
         add_edge(in, body, block, LLVMGetSuccessor(branch, otherwise), (IrEdge){.is_otherwise = true});
 }
 
+/* The error handler of BLAS and LAPACK stops the program, though its callers are written as if it returned. */
+static bool reports_error(const IrBlock *block) {
+    VEC_EACH (instruction, block->instructions)
+        if (ir_callee(instruction) && text_equal(ir_callee(instruction)->symbol, "xerbla_"))
+            return true;
+    return false;
+}
+
 static void give_slot(Importer *in, IrBody *body, LLVMValueRef value) {
     map_put(&in->scratch, &in->slots, value, (void *)++body->slot_count);
 }
@@ -256,8 +270,9 @@ static void read_parameters(Importer *in, LLVMValueRef function, IrBody *body) {
         parameter.type = import_type(in, LLVMTypeOf(argument));
         parameter.name = *llvm_name(argument) ? arena_strdup(in->arena, llvm_name(argument))
                                               : arena_printf(in->arena, "argument%u", k + 1);
-        parameter.is_restrict = LLVMGetEnumAttributeAtIndex(
-            function, k + 1, LLVMGetEnumAttributeKindForName(no_alias, sizeof no_alias - 1));
+        parameter.is_restrict |=
+            NULL != LLVMGetEnumAttributeAtIndex(function, k + 1,
+                                                LLVMGetEnumAttributeKindForName(no_alias, sizeof no_alias - 1));
         LLVMAttributeRef copied = LLVMGetEnumAttributeAtIndex(
             function, k + 1, LLVMGetEnumAttributeKindForName(by_value, sizeof by_value - 1));
         parameter.copied_bytes = copied ? import_type(in, LLVMGetTypeAttributeValue(copied))->bytes : 0;
@@ -290,7 +305,8 @@ IrBody *import_body(Importer *in, LLVMValueRef function) {
         for (LLVMValueRef at = LLVMGetFirstInstruction(theirs); at; at = LLVMGetNextInstruction(at))
             if (!has_no_effect(at))
                 read_instruction(in, at, block);
-        read_edges(in, LLVMGetBasicBlockTerminator(theirs), body, block);
+        if (!reports_error(block))
+            read_edges(in, LLVMGetBasicBlockTerminator(theirs), body, block);
         VEC_EACH (instruction, block->instructions)
             body->definitions[instruction->slot] = instruction;
         body->catches |= block->catches;

@@ -1,4 +1,4 @@
-#include "analyzer/frontend/ir/importer.h"
+#include "analyzer/frontend/ir/flang.h"
 
 #include "models/base/text.h"
 
@@ -72,6 +72,10 @@ static const char *file_name(Importer *in, LLVMMetadataRef file) {
     unsigned length;
     const char *text = LLVMDIFileGetFilename(file, &length);
     name = arena_strndup(in->arena, text, length);
+    if (in->flang) {
+        text = LLVMDIFileGetDirectory(file, &length);
+        name = flang_file_name(in, length ? arena_strndup(&in->scratch, text, length) : "", name);
+    }
     map_put(&in->scratch, &in->files, file, name);
     return name;
 }
@@ -135,7 +139,7 @@ static void read_array(Importer *in, LLVMMetadataRef node, SourceType *array, in
 
 static const SourceType *source_type(Importer *in, LLVMMetadataRef node, int depth) {
     const SourceType *known = map_get(&in->source_types, node);
-    if (known || !node || depth > MAX_TYPE_DEPTH)
+    if (known || !node || depth > MAX_TYPE_DEPTH || in->flang)
         return known;
     LLVMMetadataKind kind = LLVMGetMetadataKind(node);
     if (kind != LLVMDIBasicTypeMetadataKind && kind != LLVMDIDerivedTypeMetadataKind &&
@@ -222,7 +226,7 @@ static void note_switch(Importer *in, LLVMValueRef branch) {
 }
 
 /* SROA derives the names of phis and of an alloca's pieces from the alloca's, so a name such as `#7#` is the tag. */
-static void tag_value(Importer *in, LLVMValueRef value, const IrVariable *variable) {
+void debug_tag_value(Importer *in, LLVMValueRef value, const IrVariable *variable) {
     const char *tag = arena_printf(&in->scratch, "#%zu#", in->variables.count);
     VEC_PUSH(&in->scratch, in->variables, variable);
     LLVMSetValueName2(value, tag, strlen(tag));
@@ -234,7 +238,7 @@ const IrVariable *debug_variable_of(const Importer *in, LLVMValueRef value) {
     return index < in->variables.count ? in->variables.items[index] : NULL;
 }
 
-static void describe_parameter(Importer *in, LLVMValueRef argument, IrParameter parameter) {
+void debug_describe_parameter(Importer *in, LLVMValueRef argument, IrParameter parameter) {
     if (!map_get(&in->parameters, argument))
         map_put(&in->scratch, &in->parameters, argument, arena_copy(&in->scratch, &parameter, sizeof parameter));
 }
@@ -243,6 +247,10 @@ static void declare(Importer *in, LLVMValueRef storage, LLVMMetadataRef node) {
     IrVariable variable = read_variable(in, node);
     if (!variable.name || !storage)
         return;
+    if (in->flang) {
+        flang_declare(in, storage, variable);
+        return;
+    }
     if (strstr(llvm_name(storage), ".indirect_addr") || text_starts_with(llvm_name(storage), "result.ptr")) {
         /* The object lives in the caller, and this holds its address. */
         SourceType reference = {
@@ -251,9 +259,9 @@ static void declare(Importer *in, LLVMValueRef storage, LLVMMetadataRef node) {
     }
     const IrVariable *kept = arena_copy(in->arena, &variable, sizeof variable);
     if (LLVMIsAArgument(storage))
-        describe_parameter(in, storage, (IrParameter){.variable = kept, .is_whole_object = true});
+        debug_describe_parameter(in, storage, (IrParameter){.variable = kept, .is_whole_object = true});
     else if (LLVMIsAAllocaInst(storage))
-        tag_value(in, storage, kept);
+        debug_tag_value(in, storage, kept);
 }
 
 #if LLVM_VERSION_MAJOR >= 22
@@ -294,10 +302,12 @@ static void follow_store(Importer *in, LLVMValueRef store) {
     const IrVariable *variable = LLVMIsAAllocaInst(target) ? debug_variable_of(in, target) : NULL;
     if (!variable)
         return;
+    if (in->flang && LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMStructTypeKind)
+        return;
     if (LLVMIsAArgument(value))
-        describe_parameter(in, value, (IrParameter){.variable = variable, .offset = piece.bytes});
+        debug_describe_parameter(in, value, (IrParameter){.variable = variable, .offset = piece.bytes});
     else if (LLVMIsAInstruction(value) && !debug_variable_of(in, value))
-        tag_value(in, value, LLVMIsAAllocaInst(value) ? as_pointer_to_stack(in, *variable) : variable);
+        debug_tag_value(in, value, LLVMIsAAllocaInst(value) ? as_pointer_to_stack(in, *variable) : variable);
 }
 
 /* SROA will leave no trace of the pointer. */
@@ -312,7 +322,9 @@ static void follow_address(Importer *in, LLVMValueRef store, StringList *aliased
 
 StringList debug_tag_variables(Importer *in, LLVMValueRef function) {
     StringList aliased = {0};
-    for (int pass = 0; pass < 2; pass++)
+    for (int pass = 0; pass < 2; pass++) {
+        if (in->flang)
+            (pass ? flang_edit_code : flang_describe_dummies)(in, function);
         for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block; block = LLVMGetNextBasicBlock(block))
             for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {
                 if (pass == 0) {
@@ -324,6 +336,7 @@ StringList debug_tag_variables(Importer *in, LLVMValueRef function) {
                     follow_store(in, at);
                 }
             }
+    }
     return aliased;
 }
 

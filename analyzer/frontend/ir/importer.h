@@ -7,12 +7,15 @@
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
 
+typedef struct FlangImport FlangImport;
+
 typedef struct {
     Arena *arena; /* for the result */
     Arena scratch;
     LLVMContextRef context;
     LLVMTargetDataRef layout;
     IrUnit *unit;
+    FlangImport *flang; /* see flang.h; NULL for Clang's code */
     Map types, source_types, files, scopes;
     Map symbols; /* LLVM's functions and globals to ours */
     VEC(const IrVariable *) variables;
@@ -27,6 +30,9 @@ typedef struct {
 /* Before SROA, while each variable still has its alloca: tags values with their variables, in a way that survives it.
  * Returns what becomes the body's `aliased`. */
 StringList debug_tag_variables(Importer *in, LLVMValueRef function);
+void debug_tag_value(Importer *in, LLVMValueRef value, const IrVariable *variable);
+/* The first description holds. */
+void debug_describe_parameter(Importer *in, LLVMValueRef argument, IrParameter parameter);
 const IrVariable *debug_variable_of(const Importer *in, LLVMValueRef value);
 void debug_describe_function(Importer *in, LLVMValueRef function, IrFunction *out);
 void debug_describe_global(Importer *in, LLVMValueRef global, IrGlobal *out);

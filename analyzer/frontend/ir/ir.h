@@ -22,6 +22,7 @@ struct IrType {
     size_t field_count; /* of an aggregate; 0 for a long array */
     const IrType **fields;
     int64_t *field_offsets;
+    bool is_descriptor; /* see descriptor.h */
 };
 
 /* The narrowest integer precision that holds so many bits. */
@@ -63,10 +64,11 @@ typedef enum {
     OPERAND_GLOBAL, /* its address plus `integer` */
     OPERAND_FUNCTION,
     OPERAND_UNDEFINED,
-    OPERAND_CONSTANT, /* any other constant */
+    OPERAND_AGGREGATE, /* a constant structure, or a short constant array */
+    OPERAND_CONSTANT,  /* any other constant */
 } IrOperandKind;
 
-typedef struct {
+typedef struct IrOperand {
     IrOperandKind kind;
     const IrType *type;
     int64_t integer;
@@ -75,6 +77,7 @@ typedef struct {
         double real;
         IrGlobal *global;
         IrFunction *function;
+        const struct IrOperand *fields;
     };
 } IrOperand;
 
@@ -94,6 +97,10 @@ struct IrGlobal {
     VEC(IrInitial) initials; /* the integers and pointers that it starts with, if they are few */
     const char *text;        /* if it is a constant string */
     IrGlobal *resolved;
+    /* Of a variable in a COMMON block: */
+    IrGlobal *common;
+    int64_t common_offset;
+    StringList other_names; /* that any procedure has for it */
 };
 
 typedef enum {
@@ -179,6 +186,9 @@ typedef struct {
     bool differs_by_thread; /* a copy that holds only outside OpenMP's constructs; see sharing.c */
     bool only_updates;      /* a load that goes nowhere but into the next value of its place */
     bool is_recovery;       /* a test for NaN that Clang puts after complex arithmetic */
+    bool is_counter;        /* the phi of a Fortran loop's counter; the exit tests another, of the iterations left */
+    bool is_scratch;        /* an IR_ALLOCA for a descriptor that Flang fills just before each use */
+    bool is_aligned;        /* an IR_CALL on a line that FortranSource has among its `aligned_lines` */
     bool is_volatile, non_temporal;
     int alignment;          /* on a GPU: of a load or store, or the least of a call's pointers; 0 if not known */
     OpClass update;         /* on a GPU: what an IR_UPDATE does */
@@ -232,6 +242,7 @@ typedef struct {
     const IrVariable *variable; /* may be NULL */
     int64_t offset;             /* where in that variable it goes, if a structure is passed in pieces */
     bool is_whole_object;       /* it points at the variable, which is passed in memory */
+    bool is_host;               /* that variable holds those of the procedure around this one */
     bool is_restrict;
     int address_space;    /* of a pointer */
     int64_t copied_bytes; /* if not 0, the callee gets a copy of so much of what it points at */

@@ -82,6 +82,19 @@ static void resolve_symbols(Linker *linker, const IrUnit *unit) {
     }
 }
 
+/* A variable in a COMMON block starts with what BLOCK DATA puts there, and is known by each name that it is given. */
+static void settle_common_member(Arena *arena, IrGlobal *member) {
+    IrGlobal *first = member->resolved;
+    if (first != member) {
+        VEC_EACH (name, member->other_names)
+            strings_add_once(arena, &first->other_names, *name);
+        return;
+    }
+    VEC_EACH (initial, member->common->resolved->initials)
+        if (initial->offset >= member->common_offset && initial->offset < member->common_offset + member->bytes)
+            VEC_PUSH(arena, member->initials, (IrInitial){initial->offset - member->common_offset, initial->value});
+}
+
 static int compare_places(const void *left, const void *right) {
     const IrFunction *a = *(IrFunction *const *)left, *b = *(IrFunction *const *)right;
     int by_file = strcmp(a->loc.file ? a->loc.file : "", b->loc.file ? b->loc.file : "");
@@ -175,6 +188,9 @@ IrProgram *ir_link(Arena *arena, IrUnit *const *units, size_t count,
     }
     for (size_t k = 0; k < count; k++) {
         resolve_symbols(&linker, units[k]);
+        VEC_EACH (global, units[k]->globals)
+            if ((*global)->common)
+                settle_common_member(arena, *global);
         size_t first = program->functions.count;
         VEC_EACH (entry, units[k]->functions) {
             IrFunction *function = *entry;

@@ -1,4 +1,5 @@
-#include "analyzer/frontend/ir/importer.h"
+#include "analyzer/frontend/ir/descriptor.h"
+#include "analyzer/frontend/ir/flang.h"
 
 #include <string.h>
 
@@ -48,6 +49,13 @@ static void import_fields(Importer *in, LLVMTypeRef type, IrType *out) {
     }
 }
 
+static bool is_descriptor(const IrType *type) {
+    enum { TYPE_FIELD = 4, ATTRIBUTE_FIELD, HEAD_FIELDS = 7 };
+    return type->field_count >= HEAD_FIELDS && type->fields[0]->kind == IR_POINTER &&
+           type->field_offsets[TYPE_FIELD] == DESCRIPTOR_TYPE &&
+           type->field_offsets[ATTRIBUTE_FIELD] == DESCRIPTOR_ATTRIBUTE;
+}
+
 /* The layout cannot size a vector whose length is chosen at run time, nor whatever holds one. */
 static bool has_fixed_size(LLVMTypeRef type) {
     if (is_struct(type) && LLVMCountStructElementTypes(type))
@@ -70,6 +78,7 @@ const IrType *import_type(Importer *in, LLVMTypeRef type) {
         out->lanes = (int)LLVMGetVectorSize(type);
     } else if (kind == LLVMStructTypeKind || kind == LLVMArrayTypeKind) {
         import_fields(in, type, out);
+        out->is_descriptor = in->flang && is_descriptor(out);
     } else {
         out->bits = (int)LLVMSizeOfTypeInBits(in->layout, type);
         out->precision = ir_integer_precision(out->bits);
@@ -110,6 +119,11 @@ void import_address(Importer *in, LLVMValueRef address, IrInstruction *out) {
 static IrOperand constant_expression(Importer *in, LLVMValueRef value, IrOperand out) {
     LLVMOpcode opcode = LLVMGetConstOpcode(value);
     IrInstruction address = {0};
+    if (opcode == LLVMMul && in->flang) { /* a size in bytes, which Flang leaves to the data layout */
+        IrOperand a = import_operand(in, LLVMGetOperand(value, 0)), b = import_operand(in, LLVMGetOperand(value, 1));
+        a.integer = (int64_t)((uint64_t)a.integer * (uint64_t)b.integer);
+        return a.kind == OPERAND_INTEGER && b.kind == OPERAND_INTEGER ? a : out;
+    }
     if (opcode == LLVMGetElementPtr)
         import_address(in, value, &address);
     else if (opcode != LLVMIntToPtr && opcode != LLVMPtrToInt && opcode != LLVMBitCast && opcode != LLVMAddrSpaceCast)
@@ -117,12 +131,23 @@ static IrOperand constant_expression(Importer *in, LLVMValueRef value, IrOperand
     IrOperand inner = import_operand(in, LLVMGetOperand(value, 0));
     inner.type = out.type;
     inner.integer = (int64_t)((uint64_t)inner.integer + (uint64_t)address.bytes);
-    return inner;
+    return inner.kind == OPERAND_GLOBAL && in->flang ? flang_common_member(in, inner) : inner;
+}
+
+static IrOperand constant_aggregate(Importer *in, LLVMValueRef value, IrOperand out) {
+    IrOperand *fields = ARENA_ARRAY(in->arena, IrOperand, out.type->field_count);
+    for (unsigned k = 0; k < out.type->field_count; k++)
+        fields[k] = import_operand(in, LLVMGetAggregateElement(value, k));
+    out.kind = OPERAND_AGGREGATE;
+    out.fields = fields;
+    return out;
 }
 
 IrOperand import_operand(Importer *in, LLVMValueRef value) {
     IrOperand out = {.kind = OPERAND_CONSTANT, .type = import_type(in, LLVMTypeOf(value))};
     LLVMBool inexact;
+    if (in->flang && out.type->field_count && LLVMIsAConstant(value))
+        return constant_aggregate(in, value, out);
     switch (LLVMGetValueKind(value)) {
     case LLVMArgumentValueKind:
     case LLVMInstructionValueKind:
@@ -145,7 +170,7 @@ IrOperand import_operand(Importer *in, LLVMValueRef value) {
     case LLVMGlobalVariableValueKind:
         out.kind = OPERAND_GLOBAL;
         out.global = map_get(&in->symbols, value);
-        break;
+        return in->flang ? flang_common_member(in, out) : out;
     case LLVMFunctionValueKind:
         out.kind = OPERAND_FUNCTION;
         out.function = map_get(&in->symbols, value);
@@ -196,7 +221,7 @@ void import_initialiser(Importer *in, LLVMValueRef global, IrGlobal *out) {
     LLVMValueRef value = LLVMGetInitializer(global);
     out->bytes = type->bytes;
     out->address_space = (int)LLVMGetPointerAddressSpace(LLVMTypeOf(global));
-    out->is_defined = value != NULL;
+    out->is_defined = value && !(in->flang && LLVMGetLinkage(global) == LLVMCommonLinkage);
     /* The host may overwrite a device's variable, though no code of the device does. */
     out->is_constant = LLVMIsGlobalConstant(global) && !(out->is_device && LLVMIsExternallyInitialized(global));
     if (!value)

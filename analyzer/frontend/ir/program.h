@@ -1,7 +1,9 @@
 /* program.h: compiled code, copied out of LLVM into plain data that any number of threads can read. */
 #pragma once
 
+#include "analyzer/frontend/ir/fortran.h"
 #include "models/base/error.h"
+#include "models/base/language.h"
 #include "models/base/vec.h"
 
 #include <stdint.h>
@@ -14,6 +16,7 @@ struct IrFunction {
     const char *symbol; /* as the linker knows it */
     const char *name;   /* demangled and qualified, with template arguments, without parameters */
     SourceLoc loc;
+    Language language;
     IrBody *body;              /* NULL if no unit defines it */
     bool is_library;           /* defined in a system header */
     bool is_artificial;        /* a lambda's body, or written by the compiler */
@@ -38,8 +41,9 @@ typedef struct {
 } IrProgram;
 
 /* Reads the bitcode of one translation unit, compiled with debug information, `-fdebug-compilation-dir=.` and no LLVM
- * passes. Safe to call from several threads. NULL, with `err` set, if it is not bitcode that this LLVM can read. */
-IrUnit *ir_import(Arena *arena, const char *bitcode, size_t length, Error *err);
+ * passes. `fortran` is NULL for Clang's. Safe to call from several threads. NULL, with `err` set, if it is not bitcode
+ * that this LLVM can read. */
+IrUnit *ir_import(Arena *arena, const char *bitcode, size_t length, const FortranSource *fortran, Error *err);
 
 /* Adds the host's side of a file to that of its device. */
 void ir_add_host(Arena *arena, IrUnit *unit, const IrUnit *host);

@@ -84,14 +84,31 @@ const SourceMember *source_member_at(const SourceType *record, int64_t offset) {
     return NULL;
 }
 
+/* Past the first dimension whose extent is not known, an element is taken to be in the first row. */
+static const char *subscripts_of(Arena *arena, const SourceType *array, int64_t index) {
+    Text text = {.arena = arena};
+    if (array->language == LANGUAGE_C || !array->bounds.count)
+        return array->is_character ? arena_printf(arena, "(%" PRId64 ":%" PRId64 ")", index + 1, index + 1)
+                                   : arena_printf(arena, "[%" PRId64 "]", index);
+    VEC_EACH (bounds, array->bounds) {
+        bool wraps = bounds->extent && bounds != &VEC_LAST(array->bounds);
+        text_printf(&text, "%c%" PRId64, text.length ? ',' : '(',
+                    bounds->lower + (wraps ? index % bounds->extent : index));
+        index = wraps ? index / bounds->extent : 0;
+    }
+    text_printf(&text, ")");
+    return text_string(&text);
+}
+
 SourcePlace source_place_at(Arena *arena, const SourceType *type, int64_t offset) {
     SourcePlace place = {0};
     Text path = {.arena = arena}, declared = {.arena = arena};
     int64_t rest = offset;
     for (int depth = 0; type && depth < MAX_NESTING; depth++) {
         if (type->kind == SOURCE_ARRAY && type->element && type->element->bytes) {
-            text_printf(&path, "[%" PRId64 "]", rest / type->element->bytes);
-            text_printf(&declared, "[%" PRId64 "]", rest / type->element->bytes);
+            const char *subscripts = subscripts_of(arena, type, rest / type->element->bytes);
+            text_printf(&path, "%s", subscripts);
+            text_printf(&declared, "%s", subscripts);
             place.in_row += rest - rest % type->element->bytes;
             rest %= type->element->bytes;
             type = type->element;
@@ -101,10 +118,16 @@ SourcePlace source_place_at(Arena *arena, const SourceType *type, int64_t offset
         const SourceMember *member = type->kind == SOURCE_RECORD ? source_member_at(type, rest) : NULL;
         if (!member)
             break;
+        if (type->descriptor) {
+            place.descriptor = type->descriptor;
+            place.container_offset = offset - rest;
+            rest = member->offset; /* its small fields are no scalars of their own */
+        }
+        char selector = type->language == LANGUAGE_FORTRAN ? '%' : '.';
         if (source_member_is_public(member))
-            text_printf(&declared, ".%s", member->name);
+            text_printf(&declared, "%c%s", selector, member->name);
         if (source_member_is_public(member) && !text_equal(member->shown, ""))
-            text_printf(&path, ".%s", member->shown ? member->shown : member->name);
+            text_printf(&path, "%c%s", selector, member->shown ? member->shown : member->name);
         for (size_t k = 0; k < COUNT_OF(container_members); k++)
             if (text_equal(member->name, container_members[k].name)) {
                 place.role = container_members[k].role;

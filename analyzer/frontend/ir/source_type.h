@@ -1,6 +1,7 @@
 /* source_type.h: types as the source declares them, which is how a place in memory gets its name. */
 #pragma once
 
+#include "models/base/language.h"
 #include "models/base/vec.h"
 
 #include <stdbool.h>
@@ -17,14 +18,30 @@ typedef struct {
     const char *shown; /* of a library's private member: the accessor that stands for it in paths, or ""; else NULL */
 } SourceMember;
 
+/* One dimension of a Fortran array. The extent is 0 unless it is a constant. */
+typedef struct {
+    int64_t lower, extent;
+} SourceBounds;
+
+/* What the declaration says of the array or scalar behind a descriptor. */
+typedef struct {
+    int rank, attribute;
+    const SourceType *element; /* or NULL */
+    bool has_aliases;          /* it is a pointer or a target */
+} SourceDescriptor;
+
 /* Typedefs and qualifiers are looked through. NULL is void, or not known. */
 struct SourceType {
     SourceTypeKind kind;
     int64_t bytes; /* 0 if not known */
+    Language language;
     bool is_bool, is_unsigned, is_real;
-    bool has_union;            /* it is one, or holds one */
-    const SourceType *element; /* of a pointer, reference or array */
+    bool is_complex, is_character; /* in Fortran; the first is also real, and a text is an array of the second */
+    bool has_union;                /* it is one, or holds one */
+    const SourceType *element;     /* of a pointer, reference or array */
     VEC(SourceMember) members;
+    VEC(SourceBounds) bounds;           /* of a Fortran array, which is one type for all its dimensions */
+    const SourceDescriptor *descriptor; /* of a record that is one; see descriptor.h */
 };
 
 /* What a standard container's private member stands for. */
@@ -32,11 +49,12 @@ typedef enum { ROLE_PLAIN, ROLE_CONTAINER_SIZE, ROLE_CONTAINER_END } PlaceRole;
 
 /* The scalar at some offset in an object. */
 typedef struct {
-    const char *path;       /* from the object: `.rows`, `.dims[1]`, or "" */
+    const char *path;       /* from the object: `.rows`, `.dims[1]`, `%dims(2)`, or "" */
     const char *declared;   /* the path with a library's members as they are declared */
     const SourceType *type; /* NULL if there is no scalar there */
     PlaceRole role;
-    int64_t container_offset; /* for ROLE_CONTAINER_END: where the container's first pointer is */
+    int64_t container_offset;           /* for ROLE_CONTAINER_END: where the container's first pointer is */
+    const SourceDescriptor *descriptor; /* that it is a field of, and that starts at `container_offset`; or NULL */
     bool in_array;
     int64_t in_row; /* if it is itself an array's element: the bytes of those before it */
 } SourcePlace;

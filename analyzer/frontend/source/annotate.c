@@ -1,6 +1,7 @@
 #include "analyzer/frontend/source/annotate.h"
 
 #include "analyzer/frontend/source/doubts.h"
+#include "analyzer/frontend/source/references.h"
 #include "models/base/text.h"
 #include "models/rewrite/steps.h"
 #include "models/sizes/launches.h"
@@ -73,18 +74,6 @@ static int likeness(const SourceText *source, const AccessSyntax *syntax, const 
     return 4 * is_named + 2 * (syntax->is_pointer == may_be_pointer) + (syntax->is_assigned == access->write);
 }
 
-static size_t first_access_at(const SourceText *source, size_t point) {
-    size_t low = 0, high = source->accesses.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (source->accesses.items[middle].point < point)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static bool same_text(const SourceText *source, Range a, Range b) {
     return a.end - a.start == b.end - b.start &&
            !memcmp(source->text + a.start, source->text + b.start, a.end - a.start);
@@ -93,13 +82,13 @@ static bool same_text(const SourceText *source, Range a, Range b) {
 /* Where two different expressions fit equally well, the access gets no text rather than a wrong one. */
 static void annotate_access(AnnotationPass *pass, Node *node) {
     const SourceText *source = source_of(pass, node->loc);
-    if (!source)
+    if (!source || source->language == LANGUAGE_FORTRAN)
         return;
     size_t point = source_offset(source, node->loc);
     const AccessSyntax *best = NULL;
     int best_likeness = NO_LIKENESS;
     bool is_tie = false;
-    for (size_t k = first_access_at(source, point); k < source->accesses.count; k++) {
+    for (size_t k = source_first_access(source, point); k < source->accesses.count; k++) {
         const AccessSyntax *syntax = &source->accesses.items[k];
         if (syntax->point != point)
             break;
@@ -201,6 +190,8 @@ static void read_pragmas(AnnotationPass *pass, Node *loop, PragmaRequest *reques
         return;
     size_t offset = source_offset(source, loop->loc);
     const LoopSyntax *syntax = source_loop_at(source, loop->loc);
+    if (syntax && source->language == LANGUAGE_FORTRAN)
+        loop->loop.end = (SourceLoc){loop->loc.file, source_reported_loc(source, syntax->whole.end).line, 1};
     bool is_outermost = !request->outer || !loc_equal(request->outer->loc, loop->loc), reorders = false;
     VEC_EACH (directive, source->directives) {
         if (!directive->is_pragma || source_is_renumbered(source, directive->whole.start) ||
@@ -287,7 +278,19 @@ static PragmaRequest annotate_loop(AnnotationPass *pass, Node *node, PragmaReque
     return request;
 }
 
+static void annotate_statements(AnnotationPass *pass, const NodeList *nodes) {
+    for (size_t first = 0, end = 1; first < nodes->count; first = end++) {
+        const SourceText *source = source_of(pass, nodes->items[first]->loc);
+        if (!source || source->language != LANGUAGE_FORTRAN)
+            continue;
+        while (end < nodes->count && loc_equal(nodes->items[end]->loc, nodes->items[first]->loc))
+            end++;
+        references_match(pass->arena, source, nodes->items + first, end - first);
+    }
+}
+
 static void annotate_nodes(AnnotationPass *pass, const NodeList *nodes, PragmaRequest request) {
+    annotate_statements(pass, nodes);
     VEC_EACH (item, *nodes) {
         Node *node = *item;
         if (node->kind == NODE_ACCESS) {
@@ -307,7 +310,7 @@ static void annotate_nodes(AnnotationPass *pass, const NodeList *nodes, PragmaRe
  * source spells it out, at the place where it is first read. */
 static void spell_field(Arena *arena, const SourceSet *sources, Size *size) {
     const SourceText *source = size->kind == SIZE_VARIABLE ? sources_find(sources, size->loc.file) : NULL;
-    if (!source || !size->loc.column || strpbrk(size->name, ".>@"))
+    if (!source || source->language == LANGUAGE_FORTRAN || !size->loc.column || strpbrk(size->name, ".>@"))
         return;
     const char *text = source->text;
     size_t member = source_offset(source, size->loc), start = member, end = member;

@@ -110,3 +110,15 @@ const FunctionSyntax *source_function_around(const SourceText *source, size_t of
             innermost = function;
     return innermost;
 }
+
+size_t source_first_access(const SourceText *source, size_t point) {
+    size_t low = 0, high = source->accesses.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (source->accesses.items[middle].point < point)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "models/base/error.h"
+#include "models/base/language.h"
 #include "models/base/map.h"
 #include "models/base/vec.h"
 
@@ -17,7 +18,8 @@ typedef struct {
      * code at its end. */
     bool needs_its_scope;
     /* The parts of `for (init; condition; step)`, without their `;`. One that is left out is empty. They are set only
-     * if `is_plain_for`: a `for` with three parts whose keyword and punctuation no macro wrote. */
+     * if `is_plain_for`: a `for` with three parts whose keyword and punctuation no macro wrote. In Fortran that is
+     * `do init, condition, step`, so the second part is the last value. */
     bool is_plain_for;
     Range init, condition, step;
     const char *variable; /* that `init` declares or assigns; NULL unless there is just one */
@@ -88,6 +90,7 @@ typedef struct {
     const char *text; /* as it was analysed, terminated; any encoding */
     size_t length;
     bool had_byte_order_mark; /* which `text` leaves out */
+    Language language;
     VEC(size_t) line_starts;
     VEC(LoopSyntax) loops;
     VEC(AccessSyntax) accesses;
@@ -96,6 +99,7 @@ typedef struct {
     VEC(Directive) directives;
     VEC(Renumbering) renumberings;
     VEC(ArrayParameter) array_parameters;
+    VEC(Range) ignored; /* in Fortran: what lies past the last column, and the `!$` of lines that are code */
 } SourceText;
 
 typedef struct {
@@ -125,6 +129,9 @@ SourceSpan source_span(const SourceText *source, Range range);
 /* Without its line ending; empty if there is no such line. */
 Range source_line(const SourceText *source, int line);
 const char *source_copy(Arena *arena, const SourceText *source, Range range);
+
+/* The index of the first access whose point is no less than `point`. */
+size_t source_first_access(const SourceText *source, size_t point);
 
 /* The loop that starts at a loop node's place, and the innermost function around an offset. NULL if there is none. */
 const LoopSyntax *source_loop_at(const SourceText *source, SourceLoc loc);

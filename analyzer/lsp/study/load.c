@@ -40,6 +40,7 @@ static const Frontend *load_file(const Loading *loading, const char *path, const
     request->project = (ProjectFiles){build_files, loading->build, MOST_SUPPORTING_FILES};
     request->driver = driver;
     request->unsaved = unsaved_texts(loading);
+    request->finds_modules = true;
     return frontend_load(arena, request);
 }
 

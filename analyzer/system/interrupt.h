@@ -9,5 +9,7 @@
 /* Holds SIGINT, SIGTERM and SIGHUP, unless they are ignored or held already. Returns those that it held. */
 sigset_t interrupts_hold(void);
 bool interrupt_is_pending(const sigset_t *held);
+/* The same, whoever holds them. */
+bool interrupt_is_waiting(void);
 /* One that came meanwhile takes effect here. */
 void interrupts_release(const sigset_t *held);

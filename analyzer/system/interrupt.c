@@ -1,4 +1,4 @@
-#include "analyzer/verify/interrupt.h"
+#include "analyzer/system/interrupt.h"
 
 #include "models/base/vec.h"
 
@@ -23,6 +23,14 @@ bool interrupt_is_pending(const sigset_t *held) {
     sigpending(&pending);
     sigandset(&pending, &pending, held);
     return !sigisemptyset(&pending);
+}
+
+bool interrupt_is_waiting(void) {
+    sigset_t all;
+    sigemptyset(&all);
+    for (size_t k = 0; k < COUNT_OF(interrupts); k++)
+        sigaddset(&all, interrupts[k]);
+    return interrupt_is_pending(&all);
 }
 
 void interrupts_release(const sigset_t *held) { pthread_sigmask(SIG_UNBLOCK, held, NULL); }

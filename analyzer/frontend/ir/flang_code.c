@@ -1,0 +1,226 @@
+/* flang_code.c: edits Flang's code, before SROA, into the forms that Clang has for the same meaning. */
+#include "analyzer/frontend/ir/flang.h"
+
+#include "models/base/integer.h"
+#include "models/base/text.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <string.h>
+
+enum { MOST_MULTIPLIED_POWER = 64 };
+
+static const char counter_kind[] = "rafter.counter";
+
+static unsigned counter_kind_id(const Importer *in) {
+    return LLVMGetMDKindIDInContext(in->context, counter_kind, sizeof counter_kind - 1);
+}
+
+bool flang_is_counter(const Importer *in, LLVMValueRef phi) { return LLVMGetMetadata(phi, counter_kind_id(in)); }
+
+static LLVMValueRef declare_marker(const Importer *in, const char *name, LLVMTypeRef signature) {
+    LLVMValueRef known = LLVMGetNamedFunction(in->flang->module, name);
+    return known ? known : LLVMAddFunction(in->flang->module, name, signature);
+}
+
+static bool is_opcode(LLVMValueRef value, LLVMOpcode opcode) {
+    return LLVMIsAInstruction(value) && LLVMGetInstructionOpcode(value) == opcode;
+}
+
+static bool is_constant(LLVMValueRef value, int64_t wanted) {
+    return LLVMIsAConstantInt(value) && LLVMConstIntGetSExtValue(value) == wanted;
+}
+
+static bool has_one_use(LLVMValueRef value) {
+    return LLVMGetFirstUse(value) && !LLVMGetNextUse(LLVMGetFirstUse(value));
+}
+
+static void replace(LLVMValueRef old, LLVMValueRef new) {
+    LLVMReplaceAllUsesWith(old, new);
+    LLVMInstructionEraseFromParent(old);
+}
+
+/* Loops */
+
+/* A counted loop's header has the counter first and the iterations that are left last, and tests only those. */
+static bool counts_down(LLVMBasicBlockRef header) {
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(header), test = LLVMGetPreviousInstruction(branch);
+    LLVMValueRef left = test ? LLVMGetPreviousInstruction(test) : NULL;
+    return LLVMIsAPHINode(left) && left != LLVMGetFirstInstruction(header) && LLVMIsAICmpInst(test) &&
+           LLVMGetICmpPredicate(test) == LLVMIntSGT && LLVMGetOperand(test, 0) == left &&
+           is_constant(LLVMGetOperand(test, 1), 0) && LLVMGetNumSuccessors(branch) == 2;
+}
+
+/* The body starts by storing the counter in its variable. Nothing may change that, so the step need not load it. */
+static void mark_counter(Importer *in, LLVMBasicBlockRef header) {
+    LLVMValueRef counter = LLVMGetFirstInstruction(header);
+    LLVMValueRef store = LLVMGetFirstInstruction(LLVMGetSuccessor(LLVMGetBasicBlockTerminator(header), 0));
+    LLVMValueRef stored = counter;
+    LLVMSetMetadata(counter, counter_kind_id(in),
+                    LLVMMetadataAsValue(in->context, LLVMMDNodeInContext2(in->context, NULL, 0)));
+    if (is_opcode(store, LLVMTrunc) && LLVMGetOperand(store, 0) == counter) {
+        stored = store;
+        store = LLVMGetNextInstruction(store);
+    }
+    if (!LLVMIsAStoreInst(store) || LLVMGetOperand(store, 0) != stored)
+        return;
+    LLVMValueRef variable = LLVMGetOperand(store, 1);
+    const IrVariable *named = flang_variable_at(in, variable);
+    if (named)
+        debug_tag_value(in, counter, named);
+    for (unsigned k = 0; stored == counter && k < LLVMCountIncoming(counter); k++) {
+        LLVMValueRef step = LLVMGetIncomingValue(counter, k);
+        LLVMValueRef load = is_opcode(step, LLVMAdd) ? LLVMIsALoadInst(LLVMGetOperand(step, 0)) : NULL;
+        bool is_latch = LLVMGetIncomingBlock(counter, k) != LLVMGetPreviousBasicBlock(header);
+        if (is_latch && load && LLVMGetOperand(load, 0) == variable && has_one_use(load))
+            replace(load, counter);
+    }
+}
+
+/* Arithmetic */
+
+static LLVMValueRef call_intrinsic(Importer *in, const char *name, LLVMValueRef *arguments, unsigned count) {
+    LLVMTypeRef type = LLVMTypeOf(arguments[0]);
+    LLVMValueRef callee =
+        LLVMGetIntrinsicDeclaration(in->flang->module, LLVMLookupIntrinsicID(name, strlen(name)), &type, 1);
+    return LLVMBuildCall2(in->flang->builder, LLVMGlobalGetValueType(callee), callee, arguments, count, "");
+}
+
+static bool is_fusable(LLVMValueRef product, LLVMValueRef sum) {
+    return is_opcode(product, LLVMFMul) && has_one_use(product) &&
+           LLVMInstructionGetDebugLoc(product) == LLVMInstructionGetDebugLoc(sum);
+}
+
+/* A product that only a sum of the same statement uses is fused with it. */
+static void fuse(Importer *in, LLVMValueRef sum) {
+    LLVMBuilderRef builder = in->flang->builder;
+    unsigned side = is_fusable(LLVMGetOperand(sum, 0), sum) ? 0 : 1;
+    LLVMValueRef product = LLVMGetOperand(sum, side);
+    if (!is_fusable(product, sum))
+        return;
+    LLVMValueRef parts[] = {LLVMGetOperand(product, 0), LLVMGetOperand(product, 1), LLVMGetOperand(sum, !side)};
+    if (is_opcode(sum, LLVMFSub))
+        parts[side ? 0 : 2] = LLVMBuildFNeg(builder, parts[side ? 0 : 2], "");
+    replace(sum, call_intrinsic(in, "llvm.fmuladd", parts, COUNT_OF(parts)));
+    LLVMInstructionEraseFromParent(product);
+}
+
+/* Whether it is the imaginary part of a real that was made complex, or a product with that. */
+static bool is_absent_part(LLVMValueRef value) {
+    if (is_opcode(value, LLVMFMul))
+        return is_absent_part(LLVMGetOperand(value, 0)) || is_absent_part(LLVMGetOperand(value, 1));
+    LLVMValueRef whole = is_opcode(value, LLVMExtractValue) && *LLVMGetIndices(value) ? LLVMGetOperand(value, 0) : NULL;
+    if (is_opcode(whole, LLVMInsertValue) && *LLVMGetIndices(whole))
+        value = LLVMGetOperand(whole, 1);
+    return whole && LLVMIsAConstantFP(value) && LLVMIsNull(value);
+}
+
+/* Flang makes a real complex before it meets a complex number, where C leaves out the terms that are 0. */
+static bool drop_absent_part(Importer *in, LLVMValueRef sum) {
+    unsigned side = is_absent_part(LLVMGetOperand(sum, 1));
+    LLVMValueRef absent = LLVMGetOperand(sum, side), other = LLVMGetOperand(sum, !side);
+    if (!is_absent_part(absent))
+        return false;
+    replace(sum, !side && is_opcode(sum, LLVMFSub) ? LLVMBuildFNeg(in->flang->builder, other, "") : other);
+    if (!LLVMGetFirstUse(absent))
+        LLVMInstructionEraseFromParent(absent);
+    return true;
+}
+
+/* By repeated squaring, as compilers do. */
+static LLVMValueRef raise(LLVMBuilderRef builder, LLVMValueRef base, int64_t exponent) {
+    if (exponent == 1)
+        return base;
+    LLVMOpcode times = LLVMGetTypeKind(LLVMTypeOf(base)) == LLVMIntegerTypeKind ? LLVMMul : LLVMFMul;
+    LLVMValueRef part = raise(builder, base, exponent % 2 ? exponent - 1 : exponent / 2);
+    return LLVMBuildBinOp(builder, times, part, exponent % 2 ? base : part, "");
+}
+
+static void expand_power(Importer *in, LLVMValueRef call) {
+    LLVMBuilderRef builder = in->flang->builder;
+    LLVMValueRef base = LLVMGetOperand(call, 0), exponent = LLVMGetOperand(call, 1);
+    LLVMTypeRef type = LLVMTypeOf(base);
+    bool is_integer = LLVMGetTypeKind(type) == LLVMIntegerTypeKind;
+    int64_t power = LLVMIsAConstantInt(exponent) ? LLVMConstIntGetSExtValue(exponent) : 0;
+    if (power > 0 && power <= MOST_MULTIPLIED_POWER)
+        replace(call, raise(builder, base, power));
+    else if (power < 0 && power >= -MOST_MULTIPLIED_POWER && !is_integer)
+        replace(call, LLVMBuildFDiv(builder, LLVMConstReal(type, 1), raise(builder, base, -power), ""));
+    else if (is_constant(base, 2))
+        replace(call, LLVMBuildSelect(builder, LLVMBuildICmp(builder, LLVMIntSLT, exponent, LLVMConstNull(type), ""),
+                                      LLVMConstNull(type),
+                                      LLVMBuildShl(builder, LLVMConstInt(type, 1, false), exponent, ""), ""));
+}
+
+/* Markers */
+
+/* Erases the step that made a number of the address, so that SROA can have the variable. */
+static LLVMValueRef take_back_address(LLVMValueRef call, unsigned index) {
+    LLVMValueRef number = LLVMGetOperand(call, index), address = LLVMGetOperand(number, 0);
+    LLVMSetOperand(call, index, LLVMConstNull(LLVMTypeOf(number)));
+    if (LLVMIsAInstruction(number) && !LLVMGetFirstUse(number))
+        LLVMInstructionEraseFromParent(number);
+    return address;
+}
+
+/* The type of the scalar whose address the argument is; NULL if it is anything else. */
+static const SourceType *listed_scalar(Importer *in, LLVMValueRef call, unsigned index) {
+    LLVMValueRef number = LLVMGetOperand(call, index);
+    bool is_address =
+        LLVMIsAPtrToIntInst(number) || (LLVMIsAConstantExpr(number) && LLVMGetConstOpcode(number) == LLVMPtrToInt);
+    const IrVariable *variable = is_address ? flang_variable_at(in, LLVMGetOperand(number, 0)) : NULL;
+    return variable && variable->type && variable->type->kind == SOURCE_SCALAR ? variable->type : NULL;
+}
+
+/* The text gives each listed variable's address as the last argument. markers.h has an integer's value before that. */
+static void edit_marker(Importer *in, LLVMValueRef call) {
+    LLVMBuilderRef builder = in->flang->builder;
+    const char *name = llvm_name(LLVMGetCalledValue(call));
+    bool is_copy = strstr(name, "_copy"), restores = strstr(name, "_restore");
+    if (!is_copy && !restores && !strstr(name, "_first"))
+        return;
+    unsigned last = LLVMGetNumArgOperands(call) - 1;
+    const SourceType *scalar = listed_scalar(in, call, last);
+    LLVMTypeRef wide = LLVMInt64TypeInContext(in->context);
+    if (!scalar && is_copy)
+        return;
+    LLVMValueRef address = scalar ? take_back_address(call, last) : NULL;
+    if (!scalar || scalar->is_real) {
+        LLVMSetOperand(call, last, LLVMConstNull(wide));
+        return;
+    }
+    LLVMTypeRef type = LLVMIntTypeInContext(in->context, 8 * (unsigned)scalar->bytes);
+    if (!restores) {
+        LLVMSetOperand(call, last - is_copy,
+                       LLVMBuildSExtOrBitCast(builder, LLVMBuildLoad2(builder, type, address, ""), wide, ""));
+        return;
+    }
+    LLVMTypeRef parameters[] = {LLVMTypeOf(LLVMGetOperand(call, 0)), wide};
+    LLVMTypeRef signature = LLVMFunctionType(wide, parameters, COUNT_OF(parameters), false);
+    LLVMValueRef arguments[] = {LLVMGetOperand(call, 0), LLVMConstNull(wide)};
+    LLVMValueRef original = LLVMBuildCall2(builder, signature, declare_marker(in, "rafter_omp_original", signature),
+                                           arguments, COUNT_OF(arguments), "");
+    LLVMBuildStore(builder, LLVMBuildTruncOrBitCast(builder, original, type, ""), address);
+}
+
+static void edit_instruction(Importer *in, LLVMValueRef at) {
+    LLVMPositionBuilderBefore(in->flang->builder, at);
+    LLVMSetCurrentDebugLocation2(in->flang->builder, LLVMInstructionGetDebugLoc(at));
+    const char *callee = LLVMIsACallInst(at) ? llvm_name(LLVMGetCalledValue(at)) : "";
+    if ((is_opcode(at, LLVMFAdd) || is_opcode(at, LLVMFSub)) && !drop_absent_part(in, at))
+        fuse(in, at);
+    if (text_starts_with(callee, "llvm.powi.") || text_starts_with(callee, "__mlir_math_ipowi"))
+        expand_power(in, at);
+    else if (text_starts_with(callee, "rafter_omp_"))
+        edit_marker(in, at);
+}
+
+void flang_edit_code(Importer *in, LLVMValueRef function) {
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block; block = LLVMGetNextBasicBlock(block)) {
+        if (counts_down(block))
+            mark_counter(in, block);
+        for (LLVMValueRef at = LLVMGetFirstInstruction(block), next; at; at = next) {
+            next = LLVMGetNextInstruction(at);
+            edit_instruction(in, at);
+        }
+    }
+}
