@@ -46,6 +46,8 @@ static bool is_partial(const ReductionFinder *f, const Node *node) {
 static ReductionKind kind_of(const Operation *operation, int operand) {
     static const ReductionKind bitwise[] = {
         [MOVE_AND] = REDUCTION_AND, [MOVE_OR] = REDUCTION_OR, [MOVE_XOR] = REDUCTION_XOR};
+    if (operation->is_ordered || operation->is_declared)
+        return REDUCTION_NONE;
     switch (operation->op_class == OP_MOVE && operation->move == MOVE_ADDS ? OP_ADD : operation->op_class) {
     case OP_MOVE:
         return operation->move < COUNT_OF(bitwise) ? bitwise[operation->move] : REDUCTION_NONE;

@@ -273,6 +273,7 @@ typedef struct {
     Precision precision; /* for integers, that of the data before C widened it: int8 in `sum += w[i] * x[i]` */
     int64_t lanes;       /* how many times it counts: a vector's lanes, or a declared cost */
     bool subtracts;      /* an OP_ADD that is operands[0] - operands[1] */
+    bool is_ordered;     /* it costs what its class does, but is not associative: it saturates, or averages */
     bool is_declared;    /* an OP_ADD that stands for the declared cost of the function `name` */
     const char *name;    /* of an OP_SPECIAL: `sqrt`, `exp` */
     MoveKind move;

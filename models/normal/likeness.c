@@ -19,7 +19,8 @@ static bool do_the_same(const Likeness *likeness, const Node *a, const Node *b) 
                gap_between(likeness, (NodePair){a, b})->kind == EXPR_CONSTANT;
     const Operation *x = &a->operation, *y = &b->operation;
     return a->kind == NODE_OPERATION && x->op_class == y->op_class && x->precision == y->precision &&
-           x->lanes == y->lanes && x->subtracts == y->subtracts && x->move == y->move && text_equal(x->name, y->name);
+           x->lanes == y->lanes && x->subtracts == y->subtracts && x->is_ordered == y->is_ordered &&
+           x->move == y->move && text_equal(x->name, y->name);
 }
 
 bool likeness_match(Likeness *likeness, const Map *scope, const Node *first, const Node *other) {

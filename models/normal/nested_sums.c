@@ -19,7 +19,7 @@ static bool is_sum(Former *former, const Node *loop) {
             value = is_sum(former, value->scalar.loop) ? value->operands[0] : NULL;
         else if (node_is_class(value, OP_FMA))
             value = value->operands[2];
-        else if (node_is_class(value, OP_ADD) && !value->operation.subtracts)
+        else if (node_is_class(value, OP_ADD) && !value->operation.subtracts && !value->operation.is_ordered)
             value = value->operands[value->operands[1] == scalar];
         else
             value = node_is_move(value) && value->operation.move == MOVE_CHOOSES && !value->operands[2] &&

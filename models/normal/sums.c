@@ -27,7 +27,7 @@ static ValueUses *count_uses(Former *former) {
 
 static bool is_plain(const Node *node, OpClass op_class) {
     return node_is_class(node, op_class) && node->operation.lanes == 1 && !node->operation.subtracts &&
-           !node->operation.is_declared && !node->is_exclusive;
+           !node->operation.is_ordered && !node->operation.is_declared && !node->is_exclusive;
 }
 
 /* Whether `user` does nothing with `value` but add to it. */

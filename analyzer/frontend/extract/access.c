@@ -176,10 +176,10 @@ Node *emit_access(Extractor *ex, const AddressCase *place, const IrType *type, b
     if (!is_unnamed && place->object->array->may_alias)
         emit_note(ex, NOTE_UNKNOWN_POINTER, place->object->array->name,
                   "compute the address from the block that it lies in",
-                  "the function stores the pointers to `%s` itself, and they cannot be followed; each is assumed to "
+                  "the program itself sets the pointers to `%s`, and they cannot be followed; each is assumed to "
                   "lead to a row of its own",
                   place->object->array->name);
-    if (write && place->object->is_from_library)
+    if ((write || ex->depth) && place->object->is_from_library)
         library_assume_own_memory(ex);
     const IrType *element = type->field_count ? type->fields[0] : type;
     Node *node = emit_node(ex, NODE_ACCESS);

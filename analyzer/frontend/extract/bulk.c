@@ -40,9 +40,11 @@ static void move_structure(Extractor *ex, const AddressCase *to, const AddressCa
     IrType whole = *step_for(ex, bytes);
     whole.lanes = (int)(bytes->value / whole.bytes);
     whole.bytes = bytes->value;
-    /* An initialiser that is copied from a constant is part of the code. */
-    bool is_initialiser = from && from->object->array->is_constant && from->offset->kind == EXPR_CONSTANT &&
-                          to->object->array->kind == ARRAY_LOCAL;
+    /* An initialiser that the compiler copies from a constant of its own is part of the code. */
+    bool is_initialiser =
+        from && from->object->array->is_constant && from->offset->kind == EXPR_CONSTANT &&
+        (!from->object->global || symbol_matches("__const* .* constinit* _QQ*", from->object->global->symbol)) &&
+        to->object->array->kind == ARRAY_LOCAL;
     Node *load = from && !is_initialiser && !is_descriptor(ex, from) ? emit_access(ex, from, &whole, false) : NULL;
     if (load && from->object->array->kind == ARRAY_LOCAL && from->offset->kind == EXPR_CONSTANT)
         load->operands[0] =

@@ -73,6 +73,8 @@ static Value update(Extractor *ex, const IrInstruction *instruction, Value addre
     Value old = access_load(ex, address, type, (AccessFlags){0});
     Value changed = type->kind == IR_FLOAT ? real_binary(ex, IR_FADD, type, old, operand)
                                            : integer_operation(ex, OP_ADD, type, (Value[]){old, operand}, 2);
+    if (changed.source && instruction->update != OP_ADD)
+        ((Node *)changed.source)->operation.is_ordered = true;
     changed.varies = all_open_loops(ex);
     access_store(ex, address, type, opaque_value(ex, changed, type), (AccessFlags){0});
     ex->exclusions--;

@@ -89,10 +89,18 @@ const Expr *integer_constant(Extractor *ex, uint64_t value, int bits) {
     return wrapped == INT64_MIN ? expr_unknown(ex->pool) : expr_constant(ex->pool, wrapped);
 }
 
+static bool stays_in_63_bits(IrOpcode opcode, int64_t a, int64_t b) {
+    int64_t result;
+    return a >= 0 && b >= 0 &&
+           !(opcode == IR_ADD   ? __builtin_add_overflow(a, b, &result)
+             : opcode == IR_MUL ? __builtin_mul_overflow(a, b, &result)
+                                : opcode == IR_SHL && a > INT64_MAX >> b);
+}
+
 static const Expr *fold(Extractor *ex, IrOpcode opcode, int bits, int64_t a, int64_t b) {
     uint64_t left = as_unsigned(a, bits), right = as_unsigned(b, bits);
     bool divides = opcode >= IR_SDIV && opcode <= IR_UREM, shifts = opcode >= IR_SHL && opcode <= IR_ASHR;
-    if ((divides && !right) || (shifts && right >= 64))
+    if ((divides && !right) || (shifts && right >= 64) || (bits > 64 && !stays_in_63_bits(opcode, a, b)))
         return expr_unknown(ex->pool);
     const uint64_t results[] = {
         [IR_ADD] = left + right,
@@ -355,11 +363,40 @@ static bool may_be_negative(const Extractor *ex, const IrInstruction *compare) {
     return !(is_above && compare->decides_exit) && !ex->frame->function->is_library;
 }
 
+typedef struct {
+    const Extractor *ex;
+    bool is_found;
+} UnsignedSearch;
+
+static void find_unsigned_size(const Expr *size, void *context) {
+    UnsignedSearch *search = context;
+    search->is_found |= is_unsigned_size(search->ex, size, 32);
+}
+
+/* Constants are read as signed and unsigned sizes as they are, so the same bits may be 2^32 apart. */
+static void watch_top_bit(Extractor *ex, const IrInstruction *compare, const Expr *a, const Expr *b) {
+    const Expr *gap = expr_sub(ex->pool, a, b), *range = expr_constant(ex->pool, HALF_RANGE);
+    bool is_plain =
+        (a->kind == EXPR_SIZE || b->kind == EXPR_SIZE) && (a->kind == EXPR_CONSTANT || b->kind == EXPR_CONSTANT);
+    if (is_plain || ex->probes || compare->decides_exit || ex->frame->function->is_library || depends_on_data(gap) ||
+        (a->nonnegative && b->nonnegative))
+        return;
+    UnsignedSearch search = {.ex = ex};
+    expr_each(gap, EXPR_SIZE, find_unsigned_size, &search);
+    if (search.is_found)
+        emit_assumption(ex, ASSUMPTION_MODELLED,
+                        expr_or(ex->pool, expr_at_least(ex->pool, gap, range),
+                                expr_at_least(ex->pool, expr_scale(ex->pool, gap, -1), range)),
+                        "this compares unsigned values with their top bit set, which is not modelled");
+}
+
 static void watch_comparison(Extractor *ex, const IrInstruction *compare, Value a, Value b) {
     const IrType *type = compare->operands[0].type;
     if (compare->predicate == IR_EQUAL || compare->predicate == IR_NOT_EQUAL) {
         if (a.is_modular || b.is_modular)
             integer_watch(ex, (Value){.expr = expr_sub(ex->pool, a.expr, b.expr), .is_modular = true}, type, true);
+        else if (type->kind == IR_INTEGER && type->bits == 32)
+            watch_top_bit(ex, compare, a.expr, b.expr);
         return;
     }
     bool is_signed = !compare->is_unsigned || (may_be_negative(ex, compare) && !a.expr->nonnegative);

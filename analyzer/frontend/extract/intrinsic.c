@@ -75,7 +75,10 @@ static void checked(Extractor *ex, KnownCall *call) {
 
 static void saturating(Extractor *ex, KnownCall *call) {
     const IrType *type = call->instruction->type;
-    call->result = opaque_value(ex, integer_operation(ex, OP_ADD, type, call->args, 2), type);
+    Value result = integer_operation(ex, OP_ADD, type, call->args, 2);
+    if (result.source)
+        ((Node *)result.source)->operation.is_ordered = true;
+    call->result = opaque_value(ex, result, type);
 }
 
 static void move_bits(Extractor *ex, KnownCall *call) {

@@ -142,8 +142,12 @@ static void emit_math(Extractor *ex, KnownCall *call, const MathFunction *functi
     bool is_intrinsic = text_starts_with(call->symbol, "llvm.");
     size_t count = call->count - (!is_intrinsic && function->writes != WRITES_NOTHING);
     /* A complex number may travel as a vector of two. */
-    Operation operation = {function->op_class, type->precision, .lanes = is_intrinsic ? type->lanes : 1,
-                           .subtracts = text_starts_with(name, "fsub"), .is_rounding = true};
+    Operation operation = {function->op_class,
+                           type->precision,
+                           .lanes = is_intrinsic ? type->lanes : 1,
+                           .subtracts = text_starts_with(name, "fsub"),
+                           .is_ordered = text_equal(word, "fdim"),
+                           .is_rounding = true};
     operation.name = operation.op_class != OP_SPECIAL ? NULL : function->writes != WRITES_NOTHING ? "lgamma" : word;
     Operation product = {OP_MUL, type->precision, .lanes = operation.lanes};
     Value result = is_square(call, word) ? real_operation(ex, product, (Value[]){call->args[0], call->args[0]}, 2)

@@ -241,12 +241,7 @@ static int64_t first_of_member(Extractor *ex, const Object *object, int64_t fiel
 }
 
 static bool starts_with_pointers(const Object *object) {
-    for (size_t k = 0; object->global && k < object->global->initials.count; k++) {
-        const IrOperand *initial = &object->global->initials.items[k].value;
-        if (initial->kind == OPERAND_GLOBAL && !initial->global->resolved->text)
-            return true;
-    }
-    return false;
+    return object->global && object->global->starts_with_pointers;
 }
 
 static const Expr *initial_pointer(Extractor *ex, Object *object, const Expr *offset, const IrType *type) {
@@ -263,6 +258,7 @@ static const Expr *initial_pointer(Extractor *ex, Object *object, const Expr *of
     const Expr *start = pointee(ex, place_name(ex, object, offset->value), place);
     object_of(ex, start)->is_from_library =
         object->contents.clobbered & CLOBBERED_BY_CALL && object->array->kind == ARRAY_LOCAL;
+    object_of(ex, start)->array->may_alias |= starts_with_pointers(object) && !initialiser_at(object, offset, type);
     const Expr *earlier = map_get_pair(&ex->single_rows, object, field);
     map_put_pair(&ex->scratch, &ex->single_rows, object, field, offset == field && !earlier ? start : ex->zero);
     return start;
@@ -296,17 +292,14 @@ typedef struct {
 
 const Expr *row_pointer(Extractor *ex, Object *table, const Expr *offset, const IrType *type) {
     int64_t item = item_bytes(table) ? item_bytes(table) : type->bytes;
-    int64_t field = int_floor_mod(expr_constant_term(offset), item);
-    const Expr *moving = expr_offset(ex->pool, offset, -expr_constant_term(offset));
-    if (moving == ex->zero || !expr_quotient(ex->pool, moving, expr_constant(ex->pool, item)))
-        field = first_of_member(ex, table, field);
+    int64_t field = first_of_member(ex, table, int_floor_mod(expr_constant_term(offset), item));
     const Expr *within = expr_constant(ex->pool, field);
     const Expr *index = expr_quotient(ex->pool, expr_sub(ex->pool, offset, within), expr_constant(ex->pool, item));
     SourcePlace place = object_place(ex, table, field);
     if (place.role == ROLE_CONTAINER_END)
         return container_end(
             ex, row_pointer(ex, table, expr_offset(ex->pool, offset, place.container_offset - field), type));
-    if (!index) /* an array of pointers inside a structure */
+    if (!index || place.in_member_array)
         index = expr_floor_div(ex->pool, expr_sub(ex->pool, offset, within), expr_constant(ex->pool, type->bytes));
     RowTable *rows = map_get_pair(&ex->rows, table, within);
     if (!rows) {

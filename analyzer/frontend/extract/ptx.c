@@ -209,6 +209,7 @@ static bool run_ptx(const PtxInstruction *ptx) {
         if (symbol_matches(arithmetic[k].opcodes, ptx->opcode))
             return compute(ptx, (Operation){arithmetic[k].op_class, type->precision, .lanes = type->lanes,
                                             .subtracts = text_starts_with(ptx->opcode, "sub"),
+                                            .is_ordered = symbol_matches("*.sat* *.hi* *.cc*", ptx->opcode),
                                             .name = arithmetic[k].name, .is_fast = strstr(ptx->opcode, ".approx")});
     return false;
 }

@@ -93,6 +93,8 @@ static void watch_exactness(Extractor *ex, Value a) {
     emit_assumption(
         ex, ASSUMPTION_MODELLED, is_too_large(ex, a),
         "this number is too large for its floating-point type to hold exactly; its rounding is not modelled");
+    emit_assumption(ex, ASSUMPTION_MODELLED, expr_equal(ex->pool, a.denominator, ex->zero),
+                    "this number comes from a division by zero, which is not modelled");
 }
 
 void real_merge(Extractor *ex, const Expr *condition, Value yes, Value no, Value *merged) {

@@ -64,6 +64,14 @@ static const struct {
      OP_MOVE, PER_RESULT, PRECISION_COUNT},
 };
 
+/* Those that may accumulate in any order. The others saturate, round, or mix lanes. */
+static const char associative[] =
+    "*.?dot.* *.usdot.* *.sudot.* *.vpdpb??d.* *.vpdpw??d.* *.dpbf16ps.* *.bfdot* *.?mmla.* *.usmmla.* *.bfmmla "
+    "*.bfmlal* *.vfmadd.* *.fma.* *.sve.fmla.* *.sve.fmls.* *.sve.ml?.* *.smlad *.smladx *.smlald *.smlaldx *.smla?? "
+    "*.sadd8 *.uadd8 *.sadd16 *.uadd16 *.?addv.* *.?addlv.* *.fadda.* *.sve.fadd.* *.sve.add.* *.x86.*.add.p?.* "
+    "*.sve.fmul.* *.sve.mul.* *.x86.*.mul.p?.* *.max.p? *.max.p?.* *.min.p? *.min.p?.* *.?max.* *.?min.* *.?maxnm.* "
+    "*.?minnm.* *.vmax?.* *.vmin?.*";
+
 static const IrType *argument_type(const KnownCall *call, size_t index) {
     return call->instruction->operands[index].type;
 }
@@ -196,7 +204,8 @@ static bool call_products(Extractor *ex, KnownCall *call) {
     assume_full_predicate(ex, call, true);
     Value operands[] = {call_argument(call, 0), call_argument(call, 1), call_argument(call, 2)};
     if (sums && products)
-        operands[2] = emit_operation(ex, (Operation){OP_MUL, precision, .lanes = sums}, operands, 2);
+        operands[2] =
+            emit_operation(ex, (Operation){OP_MUL, precision, .lanes = sums, .is_ordered = true}, operands, 2);
     if (products > sums)
         operands[2] = emit_operation(ex, (Operation){OP_FMA, precision, .lanes = products - sums}, operands, 3);
     call->result = opaque_value(ex, operands[2], call->instruction->type);
@@ -237,6 +246,7 @@ bool call_target_intrinsic(Extractor *ex, KnownCall *call) {
                                .lanes = count_lanes(call, instructions[k].lanes)};
         if (operation.precision == PRECISION_COUNT)
             operation.precision = input->precision;
+        operation.is_ordered = !symbol_matches(associative, call->symbol);
         operation.is_fast = symbol_matches("*.rcp* *.rsqrt* *recpe.* *rsqrte.*", call->symbol);
         if (operation.op_class == OP_SPECIAL)
             operation.name = strstr(call->symbol, "rsqrt") ? "rsqrt" : strstr(call->symbol, "sqrt") ? "sqrt" : "exp2";

@@ -92,10 +92,11 @@ struct IrGlobal {
     int64_t bytes;
     int address_space;
     bool is_defined, is_internal, is_device;
-    bool is_constant;        /* declared so, or a static table that is only read */
-    bool is_only_read;       /* it is static, and nothing stores to it or takes its address */
-    VEC(IrInitial) initials; /* the integers and pointers that it starts with, if they are few */
-    const char *text;        /* if it is a constant string */
+    bool is_constant;          /* declared so, or a static table that is only read */
+    bool is_only_read;         /* it is static, and nothing stores to it or takes its address */
+    bool starts_with_pointers; /* to variables, however many */
+    VEC(IrInitial) initials;   /* the integers and pointers that it starts with, if they are few */
+    const char *text;          /* if it is a constant string */
     IrGlobal *resolved;
     /* Of a variable in a COMMON block: */
     IrGlobal *common;

@@ -205,6 +205,19 @@ static void collect_initials(Importer *in, LLVMValueRef value, int64_t offset, I
     }
 }
 
+static bool points_to_variable(LLVMValueRef value) {
+    if (LLVMIsAGlobalVariable(value)) {
+        LLVMValueRef initial = LLVMGetInitializer(value);
+        return !(LLVMIsGlobalConstant(value) && initial && LLVMIsAConstantDataArray(initial) &&
+                 LLVMIsConstantString(initial));
+    }
+    bool has_parts = LLVMIsAConstantExpr(value) || LLVMIsAConstantArray(value) || LLVMIsAConstantStruct(value);
+    for (int k = 0; has_parts && k < LLVMGetNumOperands(value); k++)
+        if (points_to_variable(LLVMGetOperand(value, (unsigned)k)))
+            return true;
+    return false;
+}
+
 static bool is_only_read(LLVMValueRef address) {
     for (LLVMUseRef use = LLVMGetFirstUse(address); use; use = LLVMGetNextUse(use)) {
         LLVMValueRef user = LLVMGetUser(use);
@@ -234,4 +247,5 @@ void import_initialiser(Importer *in, LLVMValueRef global, IrGlobal *out) {
         out->text = arena_strndup(in->arena, text, length);
     }
     collect_initials(in, value, 0, out);
+    out->starts_with_pointers = points_to_variable(value);
 }

@@ -104,6 +104,7 @@ SourcePlace source_place_at(Arena *arena, const SourceType *type, int64_t offset
     SourcePlace place = {0};
     Text path = {.arena = arena}, declared = {.arena = arena};
     int64_t rest = offset;
+    bool is_member = false;
     for (int depth = 0; type && depth < MAX_NESTING; depth++) {
         if (type->kind == SOURCE_ARRAY && type->element && type->element->bytes) {
             const char *subscripts = subscripts_of(arena, type, rest / type->element->bytes);
@@ -113,6 +114,7 @@ SourcePlace source_place_at(Arena *arena, const SourceType *type, int64_t offset
             rest %= type->element->bytes;
             type = type->element;
             place.in_array = true;
+            place.in_member_array |= is_member;
             continue;
         }
         const SourceMember *member = type->kind == SOURCE_RECORD ? source_member_at(type, rest) : NULL;
@@ -133,7 +135,7 @@ SourcePlace source_place_at(Arena *arena, const SourceType *type, int64_t offset
                 place.role = container_members[k].role;
                 place.container_offset = offset - container_members[k].after * member->type->bytes;
             }
-        place.in_row = 0;
+        is_member = true;
         rest -= member->offset;
         type = member->type;
     }

@@ -55,8 +55,8 @@ typedef struct {
     PlaceRole role;
     int64_t container_offset;           /* for ROLE_CONTAINER_END: where the container's first pointer is */
     const SourceDescriptor *descriptor; /* that it is a field of, and that starts at `container_offset`; or NULL */
-    bool in_array;
-    int64_t in_row; /* if it is itself an array's element: the bytes of those before it */
+    bool in_array, in_member_array;
+    int64_t in_row; /* how far it is from the place with all its subscripts at 0 */
 } SourcePlace;
 
 /* The path leaves out the standard library's private members, so a vector's data goes by the vector's name. */

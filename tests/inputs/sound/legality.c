@@ -65,3 +65,25 @@ void counts_by_pointer(int n, double *restrict a, double *restrict b) {
     for (int i = 0; i < n; i++) a[i] += 1, ++*q;
     for (int j = 0; j < n; j++) b[j] = a[j] * *q;
 }
+
+// want: compare --function saturated --set n=2,m=2 --target toy.yaml --with 'order j,i' => changed:legal == false
+void saturated(int n, int m, const int *x, int *y) {
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < m; j++) y[0] = __builtin_elementwise_add_sat(y[0], x[j * n + i]);
+}
+
+float fdimf(float, float);
+
+// want: compare --function drained --set n=2,m=2 --target toy.yaml --with 'order j,i' => changed:legal == false
+void drained(int n, int m, const float *x, float *y) {
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < m; j++) y[0] = fdimf(y[0], x[j * n + i]);
+}
+
+typedef short Shorts __attribute__((vector_size(16)));
+
+// want: compare --function high_halves --set n=2,m=2 --target epyc-7763 --with 'order j,i' => changed:legal == false
+void high_halves(int n, int m, const Shorts *x, Shorts *y) {
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < m; j++) y[0] = __builtin_ia32_pmulhuw128(y[0], x[j * n + i]);
+}
