@@ -17,4 +17,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS clang-${RAFTER_LLVM_MAJOR})
 # For <omp.h>. Each LLVM's package conflicts with the others', so it cannot be required.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libomp-${RAFTER_LLVM_MAJOR}-dev)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS flang-${RAFTER_LLVM_MAJOR})
 include(CPack)

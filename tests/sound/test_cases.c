@@ -1,11 +1,12 @@
-/* Each comment `// want: WORDS => CONDITION` in tests/inputs/sound is a test. Rafter runs on that file with those
- * words, and prints JSON unless they name a format or ask for a patch. A condition is clauses joined by `and`, then by
- * `or`:
+/* Each comment `// want: WORDS => CONDITION`, or Fortran's `! want:`, in tests/inputs/sound is a test. Rafter runs on
+ * that file with those words, and prints JSON unless they name a format or ask for a patch. A condition is clauses
+ * joined by `and`, then by `or`:
  *
  *     VALUE == 3e7 [within SHARE]   or != < <= > >=. A value is a path in the first function, as `levels.0.name`;
  *                                   FUNCTION:PATH; changed:PATH, in the first variant with steps; VALUE/VALUE; or one
  *                                   of those that `measure` names
  *     agrees FLOPS FOOTPRINT R W R W   with these counts from a run, and its bytes below each cache of toy.yaml
+ *     says TEXT                     the output or a message holds it
  *     omits TEXT                    the output does not hold it
  *     same_results                  the patch applies, compiles, and changes no result */
 #include "models/base/text.h"
@@ -125,6 +126,9 @@ static bool clause_holds(Case *test, const char *clause) {
     StringList words = split(&test->scratch->arena, clause, " ");
     if (text_equal(clause, "same_results"))
         return same_results(test);
+    if (text_starts_with(clause, "says "))
+        return strstr(test->ran.out.bytes, clause + strlen("says ")) ||
+               strstr(test->ran.err.bytes, clause + strlen("says "));
     if (text_starts_with(clause, "omits "))
         return !strstr(test->ran.out.bytes, clause + strlen("omits "));
     return text_starts_with(clause, "agrees ") ? agrees(test, &words) : comparison_holds(test, &words);
@@ -172,16 +176,16 @@ int main(void) {
     Arena arena = {0};
     VEC(struct CMUnitTest) tests = {0};
     glob_t files;
-    bool found = glob("tests/inputs/sound/*.c*", 0, NULL, &files) == 0;
+    bool found = glob("tests/inputs/sound/*.[cfF]*", 0, NULL, &files) == 0;
     for (size_t k = 0; found && k < files.gl_pathc; k++) {
         const char *path = files.gl_pathv[k];
         Bytes content = {"", 0};
         found = file_read(&arena, path, 1 << 20, &content, &(Error){0});
         StringList lines = split(&arena, content.bytes, "\n");
         for (size_t at = 0; at < lines.count; at++) {
-            if (!text_starts_with(lines.items[at], "// want: "))
+            if (!text_starts_with(lines.items[at], "// want: ") && !text_starts_with(lines.items[at], "! want: "))
                 continue;
-            StringList sides = split(&arena, lines.items[at] + strlen("// want: "), " => ");
+            StringList sides = split(&arena, strchr(lines.items[at], ':') + strlen(": "), " => ");
             Case *test = ARENA_NEW(&arena, Case);
             *test = (Case){.path = path, .words = sides.items[0], .condition = VEC_LAST(sides)};
             const char *name = arena_printf(&arena, "%s:%zu", path, at + 1);

@@ -69,6 +69,9 @@ void flang_diagnose(Arena *arena, const Compilation *compilation, const ProcessR
         error_remedy(err, "check that Flang compiles it, or move the loops to a smaller file");
     } else if (module) {
         explain_module(compilation, module, loc, result);
+    } else if (strstr(message, "bad character (0x")) {
+        error_set(err, loc, "%s", message);
+        error_remedy(err, "type it again: code is plain ASCII, with no no-break spaces or typographic quotes");
     } else {
         error_set(err, loc, "%s", message);
         error_remedy(

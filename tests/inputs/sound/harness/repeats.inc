@@ -1,0 +1,1 @@
+integer, parameter :: repeats = 7
