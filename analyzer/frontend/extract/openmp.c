@@ -110,19 +110,21 @@ static void begin(Extractor *ex, KnownCall *call) {
 
 /* Ending a construct */
 
-/* Gives `threads` to the outermost loops in `nodes`, `levels` deep. `sharing` is NULL unless they share them. */
-static void set_threads(const NodeList *nodes, const Expr *threads, int64_t levels, const TeamSharing *sharing) {
+/* Gives `threads` to the outermost loops in `nodes`, `levels` deep. `sharing` is NULL unless they share them.
+ * Fortran's `workshare` shares the loops of array statements too. */
+static void set_threads(const Extractor *ex, const NodeList *nodes, const Expr *threads, int64_t levels,
+                        const TeamSharing *sharing) {
     bool is_shared = sharing;
     VEC_EACH (item, *nodes) {
         Node *node = *item;
         if (node->kind == NODE_GUARD) {
-            set_threads(&node->guard.body, threads, levels, sharing);
+            set_threads(ex, &node->guard.body, threads, levels, sharing);
         } else if (node->kind == NODE_LOOP && levels > 0 && !node->loop.threads &&
-                   (!is_shared || node->loop.origin == LOOP_SOURCE)) {
+                   (!is_shared || node->loop.origin == LOOP_SOURCE || ex->nest->language == LANGUAGE_FORTRAN)) {
             node->loop.threads = threads;
             node->loop.parallel = is_shared && !expr_is(threads, 1);
             node->loop.sharing = sharing ? *sharing : node->loop.sharing;
-            set_threads(&node->loop.body, threads, levels - 1, sharing);
+            set_threads(ex, &node->loop.body, threads, levels - 1, sharing);
         }
     }
 }
@@ -153,9 +155,9 @@ static void share_work(Extractor *ex, Construct *construct) {
     if (construct->sharing.chunk)
         expr_each(construct->sharing.chunk, EXPR_SIZE, mark_used, ex->nest);
     if (is_loop)
-        set_threads(&construct->nodes, region->size, construct->collapse, &construct->sharing);
+        set_threads(ex, &construct->nodes, region->size, construct->collapse, &construct->sharing);
     else if (construct->kind & CONSTRUCT_ONCE || region->size == ex->one)
-        set_threads(&construct->nodes, ex->one, 1, NULL);
+        set_threads(ex, &construct->nodes, ex->one, 1, NULL);
     if (construct->kind & CONSTRUCT_ONCE || (construct->kind & CONSTRUCT_REGION && region->size == ex->one))
         list_once(ex, region, &construct->nodes);
 }

@@ -205,15 +205,18 @@ static void collect_initials(Importer *in, LLVMValueRef value, int64_t offset, I
     }
 }
 
-static bool points_to_variable(LLVMValueRef value) {
+/* Texts do not count, nor do the constants by which Flang describes types. */
+static bool points_to_variable(const Importer *in, LLVMValueRef value) {
     if (LLVMIsAGlobalVariable(value)) {
         LLVMValueRef initial = LLVMGetInitializer(value);
+        if (in->flang)
+            return !LLVMIsGlobalConstant(value);
         return !(LLVMIsGlobalConstant(value) && initial && LLVMIsAConstantDataArray(initial) &&
                  LLVMIsConstantString(initial));
     }
     bool has_parts = LLVMIsAConstantExpr(value) || LLVMIsAConstantArray(value) || LLVMIsAConstantStruct(value);
     for (int k = 0; has_parts && k < LLVMGetNumOperands(value); k++)
-        if (points_to_variable(LLVMGetOperand(value, (unsigned)k)))
+        if (points_to_variable(in, LLVMGetOperand(value, (unsigned)k)))
             return true;
     return false;
 }
@@ -247,5 +250,5 @@ void import_initialiser(Importer *in, LLVMValueRef global, IrGlobal *out) {
         out->text = arena_strndup(in->arena, text, length);
     }
     collect_initials(in, value, 0, out);
-    out->starts_with_pointers = points_to_variable(value);
+    out->starts_with_pointers = points_to_variable(in, value);
 }
