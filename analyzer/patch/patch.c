@@ -1,6 +1,7 @@
 #include "analyzer/patch/patch.h"
 
 #include "analyzer/patch/clauses.h"
+#include "analyzer/patch/do_loops.h"
 #include "analyzer/patch/hoisting.h"
 #include "analyzer/patch/patcher.h"
 #include "models/base/text.h"
@@ -412,10 +413,24 @@ static bool add_paddings(Patcher *patcher, const Rewrite *rewrite, PatchEditList
     return true;
 }
 
+static bool is_fortran(const SourceSet *sources, const Nest *original, const Rewrite *rewrite) {
+    VEC_EACH (reshape, rewrite->reshapes) {
+        const SourceText *source = sources_find(sources, reshape->before.items[0].loc.file);
+        if (source && source->language == LANGUAGE_FORTRAN)
+            return true;
+    }
+    return original->language == LANGUAGE_FORTRAN;
+}
+
 bool patch_edits(Arena *arena, const SourceSet *sources, const Nest *original, const Rewrite *rewrite,
                  PatchEditList *edits, Error *err) {
     if (rewrite->legal != LEGAL_YES)
         return patch_refuse(err, rewrite->obstacle.loc, "%s", rewrite->obstacle.message);
+    if (is_fortran(sources, original, rewrite)) {
+        bool is_made = patch_do_loops(arena, sources, original, rewrite, edits, err);
+        sort_edits(edits);
+        return is_made;
+    }
     if (!rewrite->is_recorded)
         return patch_refuse(err, original->loc,
                             "only the steps `tile`, `order`, `skew`, `unroll`, `fuse` and `pad` can be written as one");

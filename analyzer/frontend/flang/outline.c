@@ -184,6 +184,7 @@ static void read_renumbering(const OutlineReader *r, Range line, const char *num
 
 void outline_read(Arena *arena, const FortranText *text, SourceText *source) {
     OutlineReader r = {arena, .source = source};
+    source->fortran = arena_copy(arena, text, sizeof *text);
     bool is_included = true;
     VEC_EACH (statement, text->statements)
         is_included = is_included && statement_head(statement).kind != STATEMENT_END_UNIT;

@@ -3,7 +3,7 @@
 
 #include "analyzer/frontend/flang/kinds.h"
 
-/* Sets the procedures, loops, accesses, constants and renumberings of `source`. */
+/* Sets the statements, procedures, loops, accesses, constants and renumberings of `source`. */
 void outline_read(Arena *arena, const FortranText *text, SourceText *source);
 
 /* directives.c: after that, sets its `rafter:` comments and its pragmas. A directive of OpenMP or OpenACC becomes the

@@ -153,7 +153,7 @@ static int read_preprocessor(StatementReader *r, int number, size_t start) {
 }
 
 FortranText fortran_text_read(Arena *arena, const SourceText *source, SourceForm form, const RangeList *skipped) {
-    StatementReader r = {arena, source, form, .code = {.arena = arena}};
+    StatementReader r = {arena, source, form, .result.form = form, .code = {.arena = arena}};
     size_t gap = 0;
     for (int number = 1; (size_t)number <= source->line_starts.count; number++) {
         Range line = source_line(source, number);

@@ -20,12 +20,13 @@ typedef struct {
 typedef VEC(FortranStatement) FortranStatementList;
 typedef VEC(Range) RangeList;
 
-typedef struct {
+struct FortranText {
+    SourceForm form;
     FortranStatementList statements;
     RangeList comments;     /* each from its `!` or `C` to the end of the line */
     RangeList preprocessor; /* lines that start with `#` */
     RangeList ignored;      /* what lies past the last column, and the `!$` of lines that are code */
-} FortranText;
+};
 
 /* Lines in `skipped`, which is in order, are passed over. */
 FortranText fortran_text_read(Arena *arena, const SourceText *source, SourceForm form, const RangeList *skipped);

@@ -83,6 +83,8 @@ typedef struct {
     int64_t bytes;
 } ArrayParameter;
 
+typedef struct FortranText FortranText; /* see flang/statements.h */
+
 /* Accesses are in the order of their points, loops and functions in that of their starts, the outer first. The lists
  * are empty if the language's driver has no index. */
 typedef struct {
@@ -99,7 +101,8 @@ typedef struct {
     VEC(Directive) directives;
     VEC(Renumbering) renumberings;
     VEC(ArrayParameter) array_parameters;
-    VEC(Range) ignored; /* in Fortran: what lies past the last column, and the `!$` of lines that are code */
+    VEC(Range) ignored;         /* in Fortran: what lies past the last column, and the `!$` of lines that are code */
+    const FortranText *fortran; /* its statements; NULL in any other language */
 } SourceText;
 
 typedef struct {
