@@ -4,6 +4,7 @@
 #include "analyzer/callees.h"
 #include "hwdb/hwdb.h"
 #include "models/base/budget.h"
+#include "models/base/terms.h"
 #include "models/base/text.h"
 #include "models/report/profile.h"
 #include "models/rewrite/steps.h"
@@ -65,7 +66,8 @@ typedef struct {
 static FunctionReport *analyze_untiled(Arena *arena, const SourceFunction *function, const Target *target,
                                        const AnalysisOptions *options, const Error *cause) {
     FunctionReport *report = analyze_nest(arena, function->nest, target, options);
-    const char *message = arena_printf(arena, "its `#pragma omp tile` is not applied: %s", cause->message);
+    const char *message = arena_printf(arena, "its `%s tile` is not applied: %s",
+                                       language_terms(function->nest->language)->openmp, cause->message);
     VEC_PUSH(arena, report->cost.notes, note_new(NOTE_STEPS_FAILED, function->nest->loc, message, NULL));
     report->cost.certainty = CERTAINTY_INCOMPLETE;
     return report;

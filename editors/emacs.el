@@ -3,5 +3,5 @@
   (lsp-register-client
    (make-lsp-client :server-id 'rafter
                     :new-connection (lsp-stdio-connection '("rafter" "lsp"))
-                    :activation-fn (lsp-activate-on "c" "cpp")
+                    :activation-fn (lsp-activate-on "c" "cpp" "fortran")
                     :add-on? t)))

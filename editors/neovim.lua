@@ -2,7 +2,7 @@
 local client_id
 
 vim.api.nvim_create_autocmd("FileType", {
-  pattern = { "c", "cpp" },
+  pattern = { "c", "cpp", "fortran" },
   callback = function(event)
     local config = { name = "rafter", cmd = { "rafter", "lsp" } }
     if vim.lsp.start then

@@ -5,6 +5,7 @@
 #include "analyzer/advice/program.h"
 #include "analyzer/advice/thresholds.h"
 #include "models/base/budget.h"
+#include "models/base/terms.h"
 #include "models/base/text.h"
 #include "models/target/target.h"
 
@@ -140,13 +141,14 @@ static Finding summary_of(Arena *arena, const HeldBack *held) {
         .rule = rule_info(RULE_ASSUMED_SIZES)->name,
         .severity = SEVERITY_NOTE,
         .span = {loc, loc},
-        .message =
-            arena_printf(arena,
-                         "%zu more loop%s slow on %s if %s large; give `%s`%s with --set or a `// rafter:` "
-                         "comment, or see %s with -Wall",
-                         held->count, held->count == 1 ? " is" : "s are", held->first->function->target->name,
-                         held->count == 1 ? "its sizes are" : "their sizes are", strings_join(arena, &named, "`, `"),
-                         named.count < held->sizes.count ? " and others" : "", held->count == 1 ? "it" : "them"),
+        .message = arena_printf(
+            arena,
+            "%zu more loop%s slow on %s if %s large; give `%s`%s with --set or a `%s rafter:` "
+            "comment, or see %s with -Wall",
+            held->count, held->count == 1 ? " is" : "s are", held->first->function->target->name,
+            held->count == 1 ? "its sizes are" : "their sizes are", strings_join(arena, &named, "`, `"),
+            named.count < held->sizes.count ? " and others" : "",
+            language_terms(held->first->function->nest->language)->comment, held->count == 1 ? "it" : "them"),
         .gain = NAN,
         .assumed_sizes = held->sizes,
     };

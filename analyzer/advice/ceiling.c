@@ -101,9 +101,9 @@ static const char *reordering_action(const Trial *trial, const Ceiling *ceiling)
     const char *function = scalar_function(trial, ceiling);
     if (function)
         return arena_printf(trial->arena, "let the compiler vectorise `%s`, with -ffast-math", function);
-    return sums_in_memory(trial) ? "sum into a local variable, and allow reordering with "
-                                   "`#pragma omp simd reduction(...)` or -ffast-math"
-                                 : "allow reordering, with `#pragma omp simd reduction(...)` or -ffast-math";
+    return arena_printf(trial->arena, "%s with `%s simd reduction(...)` or -ffast-math",
+                        sums_in_memory(trial) ? "sum into a local variable, and allow reordering" : "allow reordering,",
+                        diagnosis_terms(trial)->openmp);
 }
 
 static const Ceiling *ceiling_of_kind(const Cost *cost, CeilingKind kind) {
@@ -189,7 +189,10 @@ Diagnosis diagnose_ceiling(const Trial *trial) {
                    : held_by(trial, ceiling, reordering_action(trial, ceiling), reorder, inexact_gain);
     /* A recurrence in integers is a hash or a generator, and is meant to be one. */
     if (ceiling->kind == CEILING_LATENCY && cost->work.flops > cost->work.int_ops)
-        return for_recurrence(trial, ceiling, "work on several independent chains at once, such as rows or colours",
+        return for_recurrence(trial, ceiling,
+                              arena_printf(trial->arena,
+                                           "work on several independent chains at once, such as %ss or colours",
+                                           diagnosis_terms(trial)->row),
                               without_chain(cost));
     double lanes = fmin(independent_runs(trial), trial->target->core.simd_bits.value / precision_bits(PRECISION_INT32));
     if (ceiling->kind == CEILING_LATENCY && lanes > 1)
@@ -244,12 +247,15 @@ Diagnosis diagnose_double(const Trial *trial) {
     Nest *copy = nest_copy(trial->arena, trial->nest);
     nodes_walk(&copy->body, stay_in_float, NULL);
     Remedy remedy = trial_changed(trial, copy);
-    const char *action = "write constants as `0.5f` and call the float functions, such as `sqrtf`";
+    const char *action = trial->function->language == LANGUAGE_FORTRAN
+                             ? "write constants as `0.5`, not `0.5d0`, and give variables the kind of the data"
+                             : "write constants as `0.5f` and call the float functions, such as `sqrtf`";
     return (Diagnosis){
         .rule = RULE_LOW_CEILING,
         .span = diagnosis_span(site->node),
         .subject = "double",
-        .message = "this arithmetic is done in double although all the data is float",
+        .message = arena_printf(trial->arena, "this arithmetic is done in %s although all the data is %s",
+                                diagnosis_terms(trial)->fp64, diagnosis_terms(trial)->fp32),
         .help = remedy.gain > slight_gain ? diagnosis_help(trial, action, &remedy) : action,
         .remedy = remedy,
         .is_minor = remedy.gain < worthwhile_gain,

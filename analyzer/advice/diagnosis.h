@@ -3,6 +3,7 @@
 
 #include "analyzer/advice/rules.h"
 #include "analyzer/advice/trial.h"
+#include "models/base/terms.h"
 
 typedef struct {
     Rule rule;
@@ -62,3 +63,8 @@ SourceSpan diagnosis_span(const Node *node);
 /* Whether a variable that is no reduction goes from one iteration to the next, as in a filter's delay line. `omp simd`
  * would promise that there is none. */
 bool diagnosis_hands_values_on(const Trial *trial, const Node *loop);
+
+/* The words of the language that the trial's function is in. */
+static inline const LanguageTerms *diagnosis_terms(const Trial *trial) {
+    return language_terms(trial->function->language);
+}

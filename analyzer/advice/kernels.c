@@ -90,7 +90,8 @@ static void offer_layouts(const Trial *trial, Diagnosis *diagnosis, const Kernel
         const char *list = strings_join(arena, &names, "` and `");
         offer(trial, diagnosis, cost_of(trial, changed),
               worst->access.field
-                  ? arena_printf(arena, "keep each member of `%s` in an array of its own", list)
+                  ? arena_printf(arena, "keep each %s of `%s` in an array of its own", diagnosis_terms(trial)->member,
+                                 list)
                   : arena_printf(arena, "store `%s` transposed, or reach %s through a tile in shared memory", list,
                                  names.count > 1 ? "each" : "it"));
     }

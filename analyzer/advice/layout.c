@@ -184,8 +184,9 @@ static void try_interchange(const Trial *trial, const Site *site, double least_g
 static Note padding_note(const Trial *trial, const Site *site) {
     const StructField *field = site->node->access.field;
     const char *message =
-        arena_printf(trial->arena, "or order the struct's members by size, which saves %d of its %d bytes in padding",
-                     (int)field->spare_bytes, (int)field->struct_bytes);
+        arena_printf(trial->arena, "or order the %s's %ss by size, which saves %d of its %d bytes in padding",
+                     diagnosis_terms(trial)->record, diagnosis_terms(trial)->member, (int)field->spare_bytes,
+                     (int)field->struct_bytes);
     return note_new(NOTE_EVIDENCE, site->node->loc, message, NULL);
 }
 
@@ -227,8 +228,8 @@ Diagnosis diagnose_stride(const Trial *trial) {
         if (found.remedy.gain > 0 || conflicts || !walks_structs(site))
             continue;
         found.remedy = separate_fields(trial, site);
-        const char *action =
-            arena_printf(trial->arena, RULE_SPLIT_STRUCT "%s` in an array of its own", site->node->access.array->name);
+        const char *action = arena_printf(trial->arena, "%s%s` in an array of its own",
+                                          rule_split_remedy(trial->function->language), site->node->access.array->name);
         found.help = diagnosis_help(trial, action, &found.remedy);
         if (site->node->access.field->spare_bytes)
             VEC_PUSH(trial->arena, found.notes, padding_note(trial, site));
@@ -302,13 +303,14 @@ Diagnosis diagnose_conflict(const Trial *trial) {
         .rule = RULE_CACHE_CONFLICT,
         .span = diagnosis_span(worst->node),
         .subject = worst->node->access.array->name,
-        .message = arena_printf(arena,
-                                "rows of `%s`, %s apart, evict each other from the %.0f-way %s and make %s "
-                                "move %s times the bytes",
-                                worst->node->access.array->name, quantity_bytes(row_stride(worst)).text,
-                                figure_or(cache->ways, 1), cache->name, level->name,
-                                quantity_plain(level_bytes(level) / (level_bytes(level) - level->conflict_bytes)).text),
-        .help = diagnosis_help(trial, "pad each row", &remedy),
+        .message =
+            arena_printf(arena,
+                         "%ss of `%s`, %s apart, evict each other from the %.0f-way %s and make %s "
+                         "move %s times the bytes",
+                         diagnosis_terms(trial)->row, worst->node->access.array->name,
+                         quantity_bytes(row_stride(worst)).text, figure_or(cache->ways, 1), cache->name, level->name,
+                         quantity_plain(level_bytes(level) / (level_bytes(level) - level->conflict_bytes)).text),
+        .help = diagnosis_help(trial, arena_printf(arena, "pad each %s", diagnosis_terms(trial)->row), &remedy),
         .remedy = remedy,
         .is_minor = remedy.gain < worthwhile_gain,
     };

@@ -80,12 +80,12 @@ static bool is_only_repeated(const Trial *trial) {
     return !around || program_loop_repeats(around, around->loop.body, true);
 }
 
-static const char *action_of(StepList steps) {
+static const char *action_of(const Trial *trial, StepList steps) {
     if (steps_include(steps, STEP_SKEW))
         return "tile the loops across time steps";
     if (steps_include(steps, STEP_PAD))
-        return steps_include(steps, STEP_TILE) ? "tile the loops, and pad the rows"
-                                               : "interchange the loops, and pad the rows";
+        return arena_printf(trial->arena, "%s the loops, and pad the %ss",
+                            steps_include(steps, STEP_TILE) ? "tile" : "interchange", diagnosis_terms(trial)->row);
     if (!steps_include(steps, STEP_TILE))
         return "interchange the loops";
     return steps_include(steps, STEP_ORDER) ? "interchange and tile the loops" : "tile the loops";
@@ -116,7 +116,7 @@ Diagnosis diagnose_order(const Trial *trial, const Cost *cost, const Remedy *in_
     Remedy remedy = has_room && could_be_tiled(trial) ? best_order(trial) : (Remedy){0};
     if (!remedy.nest)
         return (Diagnosis){0};
-    const char *help = diagnosis_help(trial, action_of(remedy.steps), &remedy);
+    const char *help = diagnosis_help(trial, action_of(trial, remedy.steps), &remedy);
     size_t k = most_relieved_level(before, &remedy.report->cost);
     if (!k) {
         Diagnosis held = diagnosis_of_ceiling(trial, cost_holding_ceiling(before));

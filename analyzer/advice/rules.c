@@ -5,15 +5,17 @@
 #include <string.h>
 
 static const RuleInfo rules[RULE_COUNT] = {
-    [RULE_STRIDED_ACCESS] = {"strided-access", "The inner loop jumps through memory and uses little of each line.",
-                             "Interchange or tile the loops, or keep the fields of a struct in arrays of their own."},
-    [RULE_CACHE_CONFLICT] = {"cache-conflict", "Rows fall into the same cache sets and evict each other.",
-                             "Pad the rows."},
+    [RULE_STRIDED_ACCESS] =
+        {"strided-access", "The inner loop jumps through memory and uses little of each line.",
+         "Interchange or tile the loops, or keep the fields of a struct or derived type in arrays of their own."},
+    [RULE_CACHE_CONFLICT] = {"cache-conflict",
+                             "Rows, or in Fortran columns, fall into the same cache sets and evict each other.",
+                             "Pad them."},
     [RULE_LOST_REUSE] = {"lost-reuse", "Data leaves the cache before it is used again.", "Tile the loops."},
     [RULE_FUSABLE_LOOPS] = {"fusable-loops", "Neighbouring loops each pass over the same data.", "Fuse them."},
-    [RULE_LOW_CEILING] = {"low-ceiling",
-                          "A dependence chain, a divide or an accidental double holds the loop far under its roof.",
-                          "Allow the reduction to be reordered, multiply by a reciprocal, or stay in float."},
+    [RULE_LOW_CEILING] =
+        {"low-ceiling", "A dependence chain, a divide or an accidental double holds the loop far under its roof.",
+         "Allow the reduction to be reordered, multiply by a reciprocal, or stay in single precision."},
     [RULE_MEMORY_BOUND] = {"memory-bound", "The loop waits on main memory, and no rewrite of it was found to help.",
                            "Move fewer bytes, or do more work for each pass over them."},
     [RULE_NOT_VECTORIZED] = {"not-vectorized", "The build leaves a loop scalar that could run on vectors.",
@@ -40,6 +42,10 @@ static const RuleInfo rules[RULE_COUNT] = {
 };
 
 const RuleInfo *rule_info(Rule rule) { return &rules[rule]; }
+
+const char *rule_split_remedy(Language language) {
+    return language == LANGUAGE_FORTRAN ? "keep each component of `" : "keep each field of `";
+}
 
 bool rule_from_name(Arena *arena, const char *name, SourceLoc said_at, Rule *rule, Error *err) {
     StringList names = {0};

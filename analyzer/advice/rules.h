@@ -3,6 +3,7 @@
 
 #include "models/base/arena.h"
 #include "models/base/error.h"
+#include "models/base/language.h"
 
 typedef enum {
     RULE_STRIDED_ACCESS,
@@ -47,4 +48,4 @@ typedef struct {
 bool rule_options_apply(Arena *arena, RuleOptions *options, const char *word, Error *err);
 
 /* How the remedy of a struct of arrays begins; the array's name follows. Saved results have only its text. */
-#define RULE_SPLIT_STRUCT "keep each field of `"
+const char *rule_split_remedy(Language language);

@@ -34,6 +34,17 @@ static const struct {
                       "ask for it with `#pragma omp simd` and -fopenmp-simd"},
 };
 
+/* Where Fortran's remedy is another. */
+static const char *const fortran_actions[REFUSAL_COUNT] = {
+    [REFUSAL_UNSTATED] = "ask for it with `!$omp simd` and -fopenmp-simd",
+    [REFUSAL_ALIASING] = "pass the arrays to a procedure whose dummy arguments are neither `pointer` nor `target`",
+    [REFUSAL_DEPENDENCE] = "say that it does not, with `!$omp simd` and -fopenmp-simd",
+    [REFUSAL_REDUCTION] = "allow it, with `!$omp simd reduction(...)` or -ffast-math",
+    [REFUSAL_CALL] = "put the procedure in the same file, where the compiler can inline it",
+    [REFUSAL_WRAPPING] = "declare the arrays `contiguous`, or give them explicit shapes",
+    [REFUSAL_COST] = "ask for it with `!$omp simd` and -fopenmp-simd",
+};
+
 /* The flags under which a compiler does the library's functions that a loop calls with instructions; or NULL. */
 static const char *flags_for_calls(const BuiltLoop *built) {
     const char *flags = NULL;
@@ -99,12 +110,13 @@ static VectorRefusal borne_out(VectorRefusal refusal, LoopTraits traits, const B
     return is_false ? REFUSAL_UNSTATED : refusal == REFUSAL_WRAPPING && traits.jumps ? REFUSAL_ACCESS : refusal;
 }
 
-static const char *action_for(VectorRefusal refusal, LoopTraits traits) {
+static const char *action_for(Language language, VectorRefusal refusal, LoopTraits traits) {
     if (refusal == REFUSAL_CALL && traits.calls)
         return "let it use the library's vector versions, with -ffast-math (Clang also needs -fveclib=libmvec)";
     if (refusal == REFUSAL_CALL && traits.rounds)
         return "build with -fno-trapping-math, for a processor that rounds vectors (-march=native)";
-    return refusals[refusal].action;
+    return language == LANGUAGE_FORTRAN && fortran_actions[refusal] ? fortran_actions[refusal]
+                                                                    : refusals[refusal].action;
 }
 
 /* The gain counts only if the loop then runs on vectors: its own dependences may still forbid that. */
@@ -136,7 +148,7 @@ static Diagnosis diagnose_loop(const Trial *trial, const Scope *scope) {
     Remedy remedy = vectorised(trial, scope, flags);
     const char *reason = flags ? refusals[REFUSAL_CALL].reason : refusals[refusal].reason;
     const char *action = flags ? arena_printf(trial->arena, "build with %s%s", build->refusal ? "-O3 " : "", flags)
-                               : action_for(refusal, traits);
+                               : action_for(trial->function->language, refusal, traits);
     return (Diagnosis){
         .rule = RULE_NOT_VECTORIZED,
         .span = diagnosis_span(loop),

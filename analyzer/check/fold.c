@@ -23,13 +23,16 @@ static bool is_plain(const Results *results, const Diagnostic *diagnostic) {
 }
 
 static bool splits_struct(const Diagnostic *diagnostic) {
-    return diagnostic->finding.help && text_starts_with(diagnostic->finding.help, RULE_SPLIT_STRUCT);
+    const char *help = diagnostic->finding.help;
+    return help && (text_starts_with(help, rule_split_remedy(LANGUAGE_C)) ||
+                    text_starts_with(help, rule_split_remedy(LANGUAGE_FORTRAN)));
 }
 
 static bool say_the_same(const Results *results, const Diagnostic *a, const Diagnostic *b) {
     if (!splits_struct(a) || !splits_struct(b))
         return is_plain(results, a) && is_plain(results, b);
-    size_t to_name_end = strlen(RULE_SPLIT_STRUCT) + strcspn(a->finding.help + strlen(RULE_SPLIT_STRUCT), "`") + 1;
+    size_t to_name = strcspn(a->finding.help, "`") + 1;
+    size_t to_name_end = to_name + strcspn(a->finding.help + to_name, "`") + 1;
     return !strncmp(a->finding.help, b->finding.help, to_name_end);
 }
 

@@ -41,10 +41,11 @@ const Command lsp_command = {
     .name = "lsp",
     .usage = "[OPTIONS] [-- COMPILER FLAGS]",
     .summary = "language server on standard input and output",
-    .details = "Gives an editor the warnings of `rafter check` as you type, each nest's place on the roofline as an "
-               "inlay hint, the working as a hover, and rewrites as code actions. It runs beside clangd. Each file "
-               "takes its flags from the nearest compile_commands.json and .rafter.yaml. Nothing in the project is "
-               "ever run.",
+    .details =
+        "Gives an editor the warnings of `rafter check` as you type, each nest's place on the roofline as an "
+        "inlay hint, the working as a hover, and rewrites as code actions. It runs beside clangd or fortls. Each file "
+        "takes its flags from the nearest compile_commands.json and .rafter.yaml. Nothing in the project is "
+        "ever run.",
     .examples = "rafter lsp\n"
                 "rafter lsp --target epyc-7763 -p build/release -Wall\n",
     .run = run_lsp,

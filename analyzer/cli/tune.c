@@ -115,6 +115,7 @@ static int run_tune(Arena *arena, const Options *options, Error *err) {
     analysis.bindings = &bindings;
     TuneOptions tune = {.written = function->written_steps,
                         .no_padding = options->emit_patch,
+                        .only_order_and_tile = options->emit_patch && function->nest->language == LANGUAGE_FORTRAN,
                         .shown = (size_t)options->top,
                         .threads = options->jobs,
                         .progress = show_progress};

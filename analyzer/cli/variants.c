@@ -7,6 +7,7 @@
 #include "analyzer/report/picture/svg.h"
 #include "analyzer/report/text/text.h"
 #include "models/base/quantity.h"
+#include "models/base/terms.h"
 #include "models/nest/tree.h"
 #include "models/report/per.h"
 
@@ -97,8 +98,9 @@ bool variants_make_patch(Arena *arena, const Options *options, PatchedSource sou
         return false;
     }
     if (function->written_steps.count) {
-        error_set(err, function->nest->loc, "no patch can be made for a function that has `#pragma omp tile`");
-        error_remedy(err, "change the pragma's sizes instead, or remove it");
+        const LanguageTerms *terms = language_terms(function->nest->language);
+        error_set(err, function->nest->loc, "no patch can be made for a function that has `%s tile`", terms->openmp);
+        error_remedy(err, "change the %s's sizes instead, or remove it", terms->pragma);
         return false;
     }
     const Rewrite *rewrite =

@@ -195,13 +195,15 @@ static bool is_taken(const TranslationUnit *unit, const ScopedSetting *scoped, c
 typedef struct {
     const char *name;
     bool found;
+    Language language;
 } StepNameSearch;
 
 static void find_step_name(Node *node, void *context) {
     StepNameSearch *search = context;
-    search->found |= node->kind == NODE_LOOP
-                         ? text_equal(node->loop.variable, search->name)
-                         : node->kind == NODE_ACCESS && path_ends_like(node->access.array->name, search->name);
+    search->found |=
+        node->kind == NODE_LOOP
+            ? language_same_name(search->language, node->loop.variable, search->name)
+            : node->kind == NODE_ACCESS && path_ends_like(search->language, node->access.array->name, search->name);
 }
 
 StringList unmatched_words(Arena *arena, const UnitList *units, const Frontend *result) {
@@ -221,9 +223,11 @@ StringList unmatched_words(Arena *arena, const UnitList *units, const Frontend *
     if (units->count && steps_parse(arena, result->request.steps, &steps, &(Error){0}))
         VEC_EACH (step, steps)
             VEC_EACH (item, step->items) {
-                StepNameSearch search = {item->name, !item->name};
-                for (size_t k = 0; k < result->functions.count && !search.found; k++)
+                StepNameSearch search = {item->name, .found = !item->name};
+                for (size_t k = 0; k < result->functions.count && !search.found; k++) {
+                    search.language = result->functions.items[k].nest->language;
                     nodes_walk(&result->functions.items[k].nest->body, find_step_name, &search);
+                }
                 if (!search.found)
                     strings_add_once(arena, &words, item->name);
             }

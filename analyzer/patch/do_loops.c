@@ -91,6 +91,14 @@ static bool find_band(const DoPatcher *patcher, DoBand *band, DoItem *outermost)
                                                       "a condition would have to move between the loops");
 }
 
+static bool check_jumps(const DoBand *band) {
+    VEC_EACH (loop, band->loops)
+        if ((*loop)->has_exit || ((*loop)->has_cycle && loop != &VEC_LAST(band->loops)))
+            return patch_refuse(band->err, do_item_loc(band, *loop),
+                                "this loop has an `exit` or `cycle`, which would then belong to another");
+    return true;
+}
+
 /* 0 unless it is a plain number. */
 static int64_t step_of(const DoControl *control) {
     char *end = NULL;
@@ -195,9 +203,9 @@ static bool patch_band(DoPatcher *patcher, const DoTree *tree, const Reshape *re
     DoBand band = {patcher->arena, tree, patcher->original, patcher->rewrite->nest->pool, reshape, .err = patcher->err};
     DoBlock arranged = {0}, result = {0};
     DoPieces pieces;
-    if (!find_band(patcher, &band, block->items[index]) || !do_check_loops(&band) || !do_check_bounds(&band) ||
-        !do_distribute(&band, &pieces) || !do_check_directives(&band, pieces.head || pieces.tail) ||
-        !arrange(patcher, &band, &arranged))
+    if (!find_band(patcher, &band, block->items[index]) || !check_jumps(&band) || !do_check_counters(&band) ||
+        !do_check_bounds(&band) || !do_distribute(&band, &pieces) ||
+        !do_check_directives(&band, pieces.head || pieces.tail) || !arrange(patcher, &band, &arranged))
         return false;
     DoBlock nests = assemble(&band, &arranged, pieces);
     for (size_t at = 0; at < block->count; at++)

@@ -5,14 +5,19 @@
 #include <ctype.h>
 #include <string.h>
 
-static bool is_taken(const SourceSet *sources, const StringList *taken, const char *name) {
+/* What other procedures of the file call their own does not count. */
+static bool is_taken(const DoTree *tree, const SourceSet *sources, const StringList *taken, const char *name) {
     VEC_EACH (other, *taken)
         if (language_same_name(LANGUAGE_FORTRAN, *other, name))
             return true;
     VEC_EACH (source, sources->files)
-        if (do_mentions((*source)->text, name))
+        if (*source != tree->source && do_mentions((*source)->text, name))
             return true;
-    return false;
+    VEC_EACH (line, tree->source->fortran->preprocessor)
+        if (do_mentions(source_copy(tree->arena, tree->source, *line), name))
+            return true;
+    const FunctionSyntax *procedure = source_function_around(tree->source, tree->range.start);
+    return procedure && do_mentions(source_copy(tree->arena, tree->source, procedure->whole), name);
 }
 
 const char *do_tile_name(const DoTree *tree, const SourceSet *sources, const StringList *taken, const char *variable) {
@@ -20,7 +25,7 @@ const char *do_tile_name(const DoTree *tree, const SourceSet *sources, const Str
     for (const char *c = variable; *c; c++)
         is_upper_case &= !islower((unsigned char)*c);
     const char *stem = arena_printf(tree->arena, "%s_%s", variable, is_upper_case ? "TILE" : "tile"), *name = stem;
-    for (int suffix = 2; is_taken(sources, taken, name); suffix++)
+    for (int suffix = 2; is_taken(tree, sources, taken, name); suffix++)
         name = arena_printf(tree->arena, "%s%d", stem, suffix);
     return name;
 }

@@ -14,8 +14,7 @@ const char *do_target(Arena *arena, const DoItem *item) {
     return head.kind == STATEMENT_ASSIGNMENT ? statement_name(arena, item->statement, head.start) : NULL;
 }
 
-/* What the compiled loop does with a local variable; NULL if that is in memory, where any code may reach it. */
-static const LoopLocal *local_of(const DoBand *band, const DoItem *loop, const char *name) {
+const LoopLocal *do_local(const DoBand *band, const DoItem *loop, const char *name) {
     NodeList nodes = tree_flatten(band->arena, &band->original->body);
     SourceLoc loc = do_item_loc(band, loop);
     VEC_EACH (node, nodes) {
@@ -33,30 +32,10 @@ static const LoopLocal *local_of(const DoBand *band, const DoItem *loop, const c
 static bool is_private(const DoBand *band, const char *name) {
     VEC_EACH (loop, band->loops)
         if ((*loop)->syntax) {
-            const LoopLocal *local = local_of(band, *loop, name);
+            const LoopLocal *local = do_local(band, *loop, name);
             return local && !local->is_live;
         }
     return false;
-}
-
-bool do_check_loops(const DoBand *band) {
-    DoBlock all = do_flatten(band->arena, &(DoBlock){band->loops.items, 1, 1});
-    VEC_EACH (item, all) {
-        const char *variable = (*item)->syntax ? (*item)->control.variable : NULL;
-        const LoopLocal *local = variable ? local_of(band, *item, variable) : NULL;
-        if (variable && !local)
-            return patch_refuse(
-                band->err, do_item_loc(band, *item),
-                "other code may see `%s`: it is no local variable, is saved, or is passed to a procedure", variable);
-        if (local && local->is_read_after)
-            return patch_refuse(band->err, do_item_loc(band, *item),
-                                "`%s` may be read after its loop, and could have another value there", variable);
-    }
-    VEC_EACH (loop, band->loops)
-        if ((*loop)->has_exit || ((*loop)->has_cycle && loop != &VEC_LAST(band->loops)))
-            return patch_refuse(band->err, do_item_loc(band, *loop),
-                                "this loop has an `exit` or `cycle`, which would then belong to another");
-    return true;
 }
 
 /* An unconditional assignment, taken apart; `target` is NULL for any other item. */
@@ -196,7 +175,7 @@ static bool sink_scalars(const DoBand *band) {
         DoItem *loop = band->loops.items[depth];
         for (size_t at = 0; loop->body.items[at] != band->loops.items[depth + 1]; at++) {
             const char *target = assignment_of(band->arena, loop->body.items[at]).target;
-            if (target && !strchr(target, '(') && local_of(band, loop, target))
+            if (target && !strchr(target, '(') && do_local(band, loop, target))
                 VEC_PUSH(band->arena, sunk, loop->body.items[at]);
         }
     }
@@ -230,7 +209,7 @@ static bool check_piece(const DoBand *band, const DoItem *piece) {
             return patch_refuse(band->err, do_item_loc(band, *item),
                                 "only assignments and counted loops can stand between loops that move");
         VEC_EACH (loop, band->loops)
-            if (local_of(band, *loop, target))
+            if (do_local(band, *loop, target))
                 return patch_refuse(band->err, do_item_loc(band, *item),
                                     "`%s` is set between the loops, and would not keep its value", target);
     }

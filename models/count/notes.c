@@ -1,6 +1,7 @@
 #include "models/count/notes.h"
 
 #include "models/base/map.h"
+#include "models/base/terms.h"
 #include "models/base/text.h"
 #include "models/count/chords.h"
 #include "models/lower/assumptions.h"
@@ -38,13 +39,14 @@ static bool is_guessed(const Bindings *bindings, size_t size) {
 
 static Note size_note(Arena *arena, const Size *size, int64_t value, bool is_by_name) {
     int line = size->loc.line;
+    const char *comment = language_terms(size->language)->comment, *quote = size->is_extent ? "'" : "";
     if (size->kind == SIZE_LAUNCH)
         return launch_assumed_note(arena, size, value);
     if (size->kind == SIZE_VARIABLE)
-        return note_about(
-            NOTE_SIZE_ASSUMED, size->name, size->loc,
-            arena_printf(arena, "`%s` is assumed to be %" PRId64, size->name, value),
-            arena_printf(arena, "give it with `--set %s=N`, or a comment `// rafter: %s=N`", size->name, size->name));
+        return note_about(NOTE_SIZE_ASSUMED, size->name, size->loc,
+                          arena_printf(arena, "`%s` is assumed to be %" PRId64, size->name, value),
+                          arena_printf(arena, "give it with `--set %s%s=N%s`, or a comment `%s rafter: %s=N`", quote,
+                                       size->name, quote, comment, size->name));
     const char *message =
         size->kind == SIZE_TRIP_CAP && value > INT32_MAX
             ? "this loop can end early, at a point that cannot be derived; it is assumed to run to its end"
@@ -52,18 +54,18 @@ static Note size_note(Arena *arena, const Size *size, int64_t value, bool is_by_
                   arena,
                   "this loop's trip count depends on the data, or cannot be derived; it is assumed to be %" PRId64 "%s",
                   value, is_by_name ? ", as the outer loop's bound is named like a small count" : "");
-    return note_new(
-        NOTE_TRIPS_ASSUMED, size->loc, message,
-        arena_printf(arena, "give the mean with `--trips %d=N`, or `// rafter: trips=N` above the loop", line));
+    return note_new(NOTE_TRIPS_ASSUMED, size->loc, message,
+                    arena_printf(arena, "give the mean with `--trips %d=N`, or `%s rafter: trips=N` above the loop",
+                                 line, comment));
 }
 
-static Note branch_note(Arena *arena, const DataBranch *branch, double taken) {
+static Note branch_note(Arena *arena, Language language, const DataBranch *branch, double taken) {
     return note_new(
         NOTE_BRANCH_ASSUMED, branch->loc,
         arena_printf(arena, "this condition depends on the data; it is assumed to hold %g%% of the time", 100 * taken),
         arena_printf(arena,
-                     "give the share, from 0 to 1, with `--taken %d=P`, or `// rafter: taken=P` above the branch",
-                     branch->loc.line));
+                     "give the share, from 0 to 1, with `--taken %d=P`, or `%s rafter: taken=P` above the branch",
+                     branch->loc.line, language_terms(language)->comment));
 }
 
 static Note unknown_note(const Unknown *unknown) {
@@ -222,7 +224,8 @@ void notes_add_assumptions(Arena *arena, Measure *measure, const Nest *nest, con
                 size_note(arena, &nest->sizes.items[s], bindings->sizes[s].value, is_guessed(bindings, s));
     for (size_t c = 0; c < nest->branches.count; c++)
         if (bindings->branches[c].from == FROM_ASSUMED)
-            walk.branches[c].note = branch_note(arena, &nest->branches.items[c], bindings->branches[c].taken);
+            walk.branches[c].note =
+                branch_note(arena, nest->language, &nest->branches.items[c], bindings->branches[c].taken);
     for (size_t s = 0; s < nest->sizes.count; s++)
         if (bindings->sizes[s].from == FROM_RECORD)
             walk.sizes[s].note = recorded_note(nest);

@@ -1,5 +1,6 @@
 #include "models/nest/offload.h"
 
+#include "models/base/terms.h"
 #include "models/nest/copy.h"
 #include "models/nest/host.h"
 #include "models/nest/launch.h"
@@ -136,7 +137,9 @@ static void place_own_arrays(Offloader *o, const Node *loop) {
 static void add_note(Offloader *o, const Node *loop, NodeList *body) {
     Node *node = nest_new_node(o->arena, o->nest, NODE_NOTE, loop->loc);
     const char *message =
-        !loop->loop.is_spread ? "no pragma shares this loop, so it is taken to run on one thread of the device"
+        !loop->loop.is_spread
+            ? arena_printf(o->arena, "no %s shares this loop, so it is taken to run on one thread of the device",
+                           language_terms(o->nest->language)->pragma)
         : loop->loop.offloading == OFFLOAD_BY_COMPILER
             ? "the compiler is taken to share the loops that write to places of their own, in blocks of 128 threads"
         : loop->loop.scalars.count

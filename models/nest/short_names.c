@@ -2,6 +2,7 @@
 
 #include "models/base/text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 /* The part of `path` after its first separator outside brackets; NULL if there is none. */
@@ -16,13 +17,14 @@ static const char *next_part(const char *path) {
     return NULL;
 }
 
-static bool matches(const char *text, const char *pattern) {
+static bool matches(Language language, const char *text, const char *pattern) {
     const char *star = NULL, *resume = NULL;
     while (*text) {
         if (*pattern == '*') {
             star = ++pattern;
             resume = text;
-        } else if (*pattern == *text) {
+        } else if (*pattern == *text || (language == LANGUAGE_FORTRAN &&
+                                         tolower((unsigned char)*pattern) == tolower((unsigned char)*text))) {
             pattern++;
             text++;
         } else if (star) {
@@ -35,8 +37,8 @@ static bool matches(const char *text, const char *pattern) {
     return !pattern[strspn(pattern, "*")];
 }
 
-bool path_ends_like(const char *path, const char *pattern) {
-    while (path && !matches(path, pattern))
+bool path_ends_like(Language language, const char *path, const char *pattern) {
+    while (path && !matches(language, path, pattern))
         path = next_part(path);
     return path;
 }

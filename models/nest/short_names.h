@@ -4,7 +4,7 @@
 #include "models/nest/nest.h"
 
 /* Whether `pattern` is `path`, or its end after a `.`, `%`, `->` or `::`. A `*` in it stands for any text. */
-bool path_ends_like(const char *path, const char *pattern);
+bool path_ends_like(Language language, const char *path, const char *pattern);
 
 /* How a name fits a size, closest first. */
 typedef enum { FIT_OWN_NAME, FIT_ALIAS, FIT_END_OF_PATH, FIT_CALLEES_LOCAL, FIT_NONE } NameFit;

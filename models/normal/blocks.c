@@ -1,6 +1,7 @@
 /* The way back from the normal form, where a loop takes one row through several nests: strip-mining and distribution.
  * What a row hands from nest to nest gets a place for each row of the block. */
 #include "models/base/integer.h"
+#include "models/base/terms.h"
 #include "models/base/text.h"
 #include "models/nest/copy.h"
 #include "models/nest/shape.h"
@@ -68,7 +69,8 @@ static void expand(Former *former, Node *rows, const RowStore *store) {
         }
     assume_unread(former, store->array, rows->loc);
     strings_add_once(former->arena, &former->form.changes,
-                     arena_printf(former->arena, "a new `%s` has a row for each", copies->name));
+                     arena_printf(former->arena, "a new `%s` has a %s for each", copies->name,
+                                  language_terms(former->nest->language)->row));
 }
 
 /* A store of `value` to a new array with an element for each iteration of `rows`. */

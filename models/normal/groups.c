@@ -1,5 +1,6 @@
 /* Rows that data chooses, as the tokens of one expert are. They are taken to be distinct, which is the most traffic
  * that they can make, and so may as well be neighbours. A group whose length is data gets the mean length. */
+#include "models/base/terms.h"
 #include "models/base/text.h"
 #include "models/normal/former.h"
 
@@ -106,8 +107,8 @@ void order_chosen_rows(Former *former) {
             if ((*around)->kind == NODE_LOOP)
                 (*around)->loop.upper = with_means(former, (*around)->loop.upper);
         const char *message = arena_printf(
-            former->arena, "the best schedule assumes that data chooses distinct rows of `%s`, in equal groups",
-            node->access.array->name);
+            former->arena, "the best schedule assumes that data chooses distinct %ss of `%s`, in equal groups",
+            language_terms(former->nest->language)->row, node->access.array->name);
         VEC_PUSH(former->arena, former->form.assumed, note_new(NOTE_INDEX_ASSUMED, node->loc, message, NULL));
     }
     if (former->form.assumed.count)

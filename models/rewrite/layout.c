@@ -1,4 +1,5 @@
 /* The steps that put an array's elements in another order. They keep the results if all its other users follow. */
+#include "models/base/terms.h"
 #include "models/base/text.h"
 #include "models/nest/copy.h"
 #include "models/rewrite/lookup.h"
@@ -91,7 +92,8 @@ static bool split(Rewriter *rewriter, Array *array, const NodeList *accesses) {
                          ? member_array(rewriter, &members, access, offset, struct_bytes)
                          : NULL;
         if (!own)
-            return rewriter_fail(rewriter, (*node)->loc, "this access of `%s` is not to one fixed member", array->name);
+            return rewriter_fail(rewriter, (*node)->loc, "this access of `%s` is not to one fixed %s", array->name,
+                                 language_terms(rewriter->nest->language)->member);
         access->array = own;
         access->offset = at;
         access->orderly_offset = orderly;
@@ -168,13 +170,14 @@ static bool transpose(Rewriter *rewriter, Array *array, const NodeList *accesses
             return rewriter_fail(rewriter, (*node)->loc, "this access of `%s` is not to one known row and column",
                                  array->name);
         if (rewriter->options->bindings && leaves_its_row(rewriter, *node))
-            rewriter_object(rewriter, LEGAL_UNPROVED, (*node)->loc, "this access of `%s` may leave its rows",
-                            array->name);
+            rewriter_object(rewriter, LEGAL_UNPROVED, (*node)->loc, "this access of `%s` may leave its %ss",
+                            array->name, language_terms(rewriter->nest->language)->row);
     }
     preconditions_check_dimensions(rewriter, accesses);
     const Expr *rows = row_count(rewriter, array, accesses);
     if (!rows)
-        return rewriter_fail(rewriter, accesses->items[0]->loc, "how many rows `%s` has is not known", array->name);
+        return rewriter_fail(rewriter, accesses->items[0]->loc, "how many %ss `%s` has is not known",
+                             language_terms(rewriter->nest->language)->row, array->name);
     const Expr *pitch = expr_mul(pool, rows, element);
     VEC_EACH (node, *accesses) {
         Access *access = &(*node)->access;

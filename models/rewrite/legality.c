@@ -352,9 +352,9 @@ void dependence_report(Rewriter *rewriter, const Verdict *verdict) {
     }
     if (verdict->may_overlap[0] && !rewriter->result->assumes_no_overlap) {
         rewriter->result->assumes_no_overlap = true;
-        rewriter_remark(rewriter, rewriter->nest->loc,
-                        "relies on pointers such as `%s` and `%s` not overlapping, which `restrict` would promise",
-                        verdict->may_overlap[0]->name, verdict->may_overlap[1]->name);
+        rewriter_remark(rewriter, rewriter->nest->loc, "relies on pointers such as `%s` and `%s` not overlapping%s",
+                        verdict->may_overlap[0]->name, verdict->may_overlap[1]->name,
+                        rewriter->nest->language == LANGUAGE_C ? ", which `restrict` would promise" : "");
     }
     if (verdict->at_these_sizes)
         rewriter_remark(rewriter, rewriter->nest->loc, "is proved legal for these sizes only");

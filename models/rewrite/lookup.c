@@ -7,17 +7,17 @@
 
 enum { MOST_MATCHES = 512, MOST_TRIES = 100000 };
 
-static bool name_fits(const StepItem *item, const Node *loop) {
-    if (item->name ? !text_equal(item->name, loop->loop.variable) : loop->loop.origin == LOOP_ADDED)
+static bool name_fits(Language language, const StepItem *item, const Node *loop) {
+    if (item->name ? !language_same_name(language, item->name, loop->loop.variable) : loop->loop.origin == LOOP_ADDED)
         return false;
     return (!item->line || item->line == loop->loc.line) && (!item->column || item->column == loop->loc.column);
 }
 
-static StepItem item_among(const NodeList *loops, const Node *loop) {
+static StepItem item_among(Language language, const NodeList *loops, const Node *loop) {
     StepItem item = {
         .has_id = true, .id = loop->id, .name = loop->loop.variable, .line = loop->loop.variable ? 0 : loop->loc.line};
     VEC_EACH (other, *loops) {
-        if (!name_fits(&item, *other) || loc_equal((*other)->loc, loop->loc))
+        if (!name_fits(language, &item, *other) || loc_equal((*other)->loc, loop->loc))
             continue;
         item.line = loop->loc.line;
         if ((*other)->loc.line == loop->loc.line)
@@ -32,7 +32,7 @@ static NodeList all_loops(Arena *arena, const Nest *nest) {
 
 StepItem rewrite_loop_item(Arena *arena, const Nest *nest, const Node *loop) {
     NodeList loops = all_loops(arena, nest);
-    return item_among(&loops, loop);
+    return item_among(nest->language, &loops, loop);
 }
 
 StepItem rewrite_array_item(const Array *array) {
@@ -48,12 +48,13 @@ static const Node *loop_with_id(const NodeList *loops, size_t id) {
 
 /* Those of `loops` that come from the same source loop as `original`, which may be NULL. There are none if no name fits
  * it: a rewrite must be one that a user can ask for. */
-static NodeList copies_of(Arena *arena, const NodeList *loops, const Node *original) {
+static NodeList copies_of(Arena *arena, Language language, const NodeList *loops, const Node *original) {
     NodeList copies = {0};
     if (!original || (original->loop.variable && !step_can_spell(original->loop.variable, false)))
         return copies;
     VEC_EACH (loop, *loops)
-        if (loc_equal((*loop)->loc, original->loc) && name_fits(&(StepItem){.name = original->loop.variable}, *loop))
+        if (loc_equal((*loop)->loc, original->loc) &&
+            name_fits(language, &(StepItem){.name = original->loop.variable}, *loop))
             VEC_PUSH(arena, copies, *loop);
     return copies;
 }
@@ -66,11 +67,11 @@ bool rewrite_transfer(Arena *arena, const Nest *from, const Nest *to, StepList *
             return false;
         Step copy = {.kind = step->kind};
         VEC_EACH (item, step->items) {
-            NodeList copies = copies_of(arena, &new_loops, loop_with_id(&old_loops, item->id));
+            NodeList copies = copies_of(arena, to->language, &new_loops, loop_with_id(&old_loops, item->id));
             if (!copies.count)
                 return false;
             const Node *same = loop_with_id(&copies, item->id);
-            StepItem found = item_among(&new_loops, same ? same : copies.items[0]);
+            StepItem found = item_among(to->language, &new_loops, same ? same : copies.items[0]);
             memcpy(found.numbers, item->numbers, sizeof found.numbers);
             found.number_count = item->number_count;
             VEC_PUSH(arena, copy.items, found);
@@ -87,7 +88,7 @@ static bool fail_no_loop(Rewriter *rewriter, const NodeList *loops, const StepIt
     StringList names = {0};
     VEC_EACH (loop, *loops) {
         StepItem other = item->line ? (StepItem){.name = (*loop)->loop.variable, .line = (*loop)->loc.line}
-                                    : item_among(loops, *loop);
+                                    : item_among(nest->language, loops, *loop);
         VEC_PUSH(arena, names, step_item_name(arena, &other));
     }
     const char *wanted = step_item_name(arena, item);
@@ -104,10 +105,10 @@ bool lookup_loops(Rewriter *rewriter) {
     NodeList *meant = rewriter->loops = ARENA_ARRAY(arena, NodeList, rewriter->step->items.count);
     VEC_EACH (item, rewriter->step->items) {
         if (item->has_id)
-            *meant = copies_of(arena, &loops, loop_with_id(&loops, item->id));
+            *meant = copies_of(arena, rewriter->nest->language, &loops, loop_with_id(&loops, item->id));
         else
             VEC_EACH (loop, loops)
-                if (name_fits(item, *loop))
+                if (name_fits(rewriter->nest->language, item, *loop))
                     VEC_PUSH(arena, *meant, *loop);
         if (!meant++->count)
             return fail_no_loop(rewriter, &loops, item);
@@ -236,12 +237,14 @@ bool lookup_chains(Rewriter *rewriter, LoopChainList *chains) {
 }
 
 /* `a` also names `a[]`, the rows that it points to; and then only those, since they hold the data. */
-static void add_accesses(Arena *arena, const NodeList *nodes, const char *name, NodeList *accesses) {
+static void add_accesses(const Rewriter *rewriter, const NodeList *nodes, const char *name, NodeList *accesses) {
+    Arena *arena = rewriter->arena;
     const char *spellings[] = {arena_printf(arena, "%s[][]", name), arena_printf(arena, "%s[]", name), name};
     size_t before = accesses->count;
     for (size_t k = 0; k < COUNT_OF(spellings) && accesses->count == before; k++)
         VEC_EACH (node, *nodes)
-            if ((*node)->kind == NODE_ACCESS && text_equal((*node)->access.array->name, spellings[k]))
+            if ((*node)->kind == NODE_ACCESS &&
+                language_same_name(rewriter->nest->language, (*node)->access.array->name, spellings[k]))
                 VEC_PUSH(arena, *accesses, *node);
 }
 
@@ -258,7 +261,7 @@ bool lookup_accesses(Rewriter *rewriter, const StepItem *item, NodeList *accesse
     if (!step_can_spell(name, true))
         return rewriter_fail(rewriter, rewriter->nest->loc, "one of the arrays has no name that a step can use");
     NodeList nodes = tree_flatten(arena, &rewriter->nest->body);
-    add_accesses(arena, &nodes, name, accesses);
+    add_accesses(rewriter, &nodes, name, accesses);
     if (accesses->count)
         return true;
     StringList names = {0}, fitting = {0};
@@ -266,14 +269,14 @@ bool lookup_accesses(Rewriter *rewriter, const StepItem *item, NodeList *accesse
         if ((*node)->kind == NODE_ACCESS && (*node)->access.array->name)
             strings_add_once(arena, &names, (*node)->access.array->name);
     VEC_EACH (full, names)
-        if (path_ends_like(without_rows(arena, *full), name))
+        if (path_ends_like(rewriter->nest->language, without_rows(arena, *full), name))
             strings_add_once(arena, &fitting, without_rows(arena, *full));
     if (fitting.count > 1 && !strchr(name, '*')) {
         rewriter_fail(rewriter, rewriter->nest->loc, "`%s` is ambiguous: it fits more than one array", name);
         return error_remedy(rewriter->err, "say which: %s", strings_nearest(arena, &fitting, name, 12));
     }
     VEC_EACH (full, fitting)
-        add_accesses(arena, &nodes, *full, accesses);
+        add_accesses(rewriter, &nodes, *full, accesses);
     if (accesses->count)
         return true;
     rewriter_fail(rewriter, rewriter->nest->loc, "`%s` uses no array `%s`", rewriter->nest->name, name);

@@ -45,10 +45,10 @@ static bool expect(StepParser *parser, char c, const char *wanted) {
     return accept(parser, c) || fail_expecting(parser, wanted);
 }
 
-/* An array's name may be a path, such as `m->data`, `s.x`, `ns::a` or `rows[]`. */
+/* An array's name may be a path, such as `m->data`, `s.x`, `f%u`, `ns::a` or `rows[]`. */
 static const char *name_end(const char *at, bool is_path) {
     if (is_name_start(*at) || (is_path && (*at == '(' || *at == '*')))
-        while (is_name_part(*at) || (is_path && *at && strchr(".->:[]()*#", *at)))
+        while (is_name_part(*at) || (is_path && *at && strchr(".->:[]()*#%", *at)))
             at++;
     return at;
 }

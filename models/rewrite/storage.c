@@ -1,5 +1,6 @@
 /* The steps that change how arrays are stored and in what precision arithmetic is done. */
 #include "models/base/integer.h"
+#include "models/base/terms.h"
 #include "models/nest/copy.h"
 #include "models/rewrite/lookup.h"
 #include "models/rewrite/preconditions.h"
@@ -127,8 +128,8 @@ bool step_pad(Rewriter *rewriter, const StepItem *item, Array *array, StorageFor
     const NodeList *accesses = &format->accesses;
     ExprPool *pool = rewriter->pool;
     if (array->rank < 2)
-        return rewriter_fail(rewriter, accesses->items[0]->loc, "`%s` is not indexed by rows, so it has none to pad",
-                             array->name);
+        return rewriter_fail(rewriter, accesses->items[0]->loc, "`%s` is not indexed by %ss, so it has none to pad",
+                             array->name, language_terms(rewriter->nest->language)->row);
     preconditions_check_dimensions(rewriter, accesses);
     const Expr *row = array->stride_bytes[array->rank - 2], *growth[NEST_MAX_RANK] = {0};
     const Expr *padding = expr_scale(pool, array->stride_bytes[array->rank - 1], item->numbers[0]);
@@ -139,8 +140,8 @@ bool step_pad(Rewriter *rewriter, const StepItem *item, Array *array, StorageFor
     VEC_EACH (node, *accesses) {
         Access *access = &(*node)->access;
         if (!access->subscripts)
-            return rewriter_fail(rewriter, (*node)->loc, "the row of `%s` that is accessed here is not known",
-                                 array->name);
+            return rewriter_fail(rewriter, (*node)->loc, "the %s of `%s` that is accessed here is not known",
+                                 language_terms(rewriter->nest->language)->row, array->name);
         for (int k = 0; k + 1 < array->rank; k++) {
             const Expr *further = expr_mul(pool, access->subscripts[k], growth[k]);
             access->offset = expr_add(pool, access->offset, further);

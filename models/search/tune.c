@@ -182,7 +182,7 @@ static void add_other_finalists(Tuner *tuner, bool has_leader) {
     Step fuse = {.kind = STEP_FUSE};
     if (tuner->time_tiles.count)
         VEC_PUSH(tuner->arena, tuner->finalists, tuner->time_tiles);
-    if (tuner->tune->quick || tuner->tune->loop || !tuner->subjects.count)
+    if (tuner->tune->quick || tuner->tune->loop || tuner->tune->only_order_and_tile || !tuner->subjects.count)
         return;
     if (tuner->subjects.count > 1 && tuner->waits_on_memory)
         VEC_PUSH(tuner->arena, tuner->finalists, steps_join(tuner->arena, (StepList){0}, (StepList){&fuse, 1, 1}));
@@ -341,13 +341,15 @@ static double search(Tuner *tuner, const Nest *nest, const FunctionReport *start
                                 .budget = tuner->budget,
                                 .most_costed = subject->most_costed,
                                 .wanted = shown_count(tuner),
-                                .may_unroll = !tuner->tune->quick && policy == POLICY_WRITTEN,
+                                .may_unroll = !tuner->tune->quick && policy == POLICY_WRITTEN &&
+                                              !tuner->tune->only_order_and_tile,
                                 .is_for_patch = tuner->tune->no_padding && !tuner->tune->quick,
                                 .may_pad = !tuner->tune->no_padding && !is_best,
                                 .threads = tuner->tune->threads,
                                 .costed = count_costed,
                                 .context = tuner};
-        search_time_loop(tuner, subject->kernel, request);
+        if (!tuner->tune->only_order_and_tile)
+            search_time_loop(tuner, subject->kernel, request);
         if (!tuner->tune->only_time_tiles)
             subject->climb = climb_kernel(tuner->arena, subject->kernel, &request);
         tuner->was_cut_short |= subject->climb.was_cut_short;

@@ -1,26 +1,8 @@
 /* Diagnostics, hints, hovers and code actions in one file. */
-#include "analyzer/lsp/document/lines.h"
 #include "models/base/text.h"
 #include "tests/support/served.h"
 
 #include <string.h>
-
-/* The action's edits are in the order of the text. */
-static const char *applied(Served *served, const char *name, const char *text, json_t *action) {
-    assert_non_null(action);
-    json_t *edits = json_object_get(json_at(action, "edit.changes"), served_uri(served, name));
-    Lines lines = lines_new(served->arena, (Bytes){text, strlen(text)});
-    Text out = {.arena = served->arena};
-    Range range = {0};
-    for (size_t k = 0; k < json_array_size(edits); k++) {
-        size_t done = range.end;
-        assert_true(lines_read_range(&lines, json_at(json_array_get(edits, k), "range"), &range));
-        text_printf(&out, "%.*s%s", (int)(range.start - done), text + done,
-                    string_at(json_array_get(edits, k), "newText"));
-    }
-    text_printf(&out, "%s", text + range.end);
-    return text_string(&out);
-}
 
 /* One add for two doubles read and one written back is 1/24 FLOP/B; at 20 GB/s, 2% of 40 GFLOP/s. */
 SERVED_TEST(shows_the_unsaved_buffer) {
@@ -92,7 +74,7 @@ SERVED_TEST(places_are_in_utf16) {
     assert_non_null(served_hover(served, name, 2, 6));
 
     const char *ignoring =
-        applied(served, name, text, item_with(served_actions(served, name, 4), "title", "Ignore strided"));
+        served_applied(served, name, text, item_with(served_actions(served, name, 4), "title", "Ignore strided"));
     assert_contains(ignoring, "*//* rafter: ignore strided-access */ for (int j");
     assert_null(item_with(served_change(served, name, ignoring), "code", "strided-access"));
 }
@@ -137,7 +119,7 @@ SERVED_TEST(applies_a_legal_rewrite) {
     served_open(served, "a.c", sum_by_columns);
     json_t *action = item_with(served_actions(served, "a.c", 4), "title", "Rewrite");
     assert_string_equal(string_at(action, "diagnostics.0.code"), "strided-access");
-    assert_string_equal(applied(served, "a.c", sum_by_columns, action), sum_by_rows);
+    assert_string_equal(served_applied(served, "a.c", sum_by_columns, action), sum_by_rows);
 
     json_t *params = served_place(served, "a.c", 4, 0, 4);
     json_object_set_new(params, "context", json_pack("{s:[s]}", "only", "source.organizeImports"));
@@ -174,8 +156,8 @@ SERVED_TEST(comments_replace_every_assumption) {
     served_open(served, "a.c", text);
     assert_contains(string_at(served_hints(served, "a.c"), "0.label"), "assumed");
     for (int k = 0; k < (int)COUNT_OF(comments); k++) {
-        text = applied(served, "a.c", text,
-                       item_with(served_actions(served, "a.c", 5 - k), "title", strchr(comments[k], '/')));
+        text = served_applied(served, "a.c", text,
+                              item_with(served_actions(served, "a.c", 5 - k), "title", strchr(comments[k], '/')));
         assert_contains(text, comments[k]);
         assert_null(item_with(served_change(served, "a.c", text), "code", "bad-setting"));
     }

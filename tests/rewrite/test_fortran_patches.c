@@ -83,7 +83,7 @@ SCRATCH_TEST(doubtful_loops_get_no_patch) {
         {{"divides", "order j,i"}, "could trap"},
         {{"concurrent", "tile i=4"}, "not a `do` loop that counts"},
         {{"one_line", "order j,i"}, "has another statement"},
-        {{"scales", "order j,i"}, "`t`"},
+        {{"scales", "order j,i"}, "would need a temporary array"},
         {{"two_loops", "fuse"}, "only the steps `order` and `tile`"},
         {{"threaded", "unroll j=2"}, "only the steps `order` and `tile`"},
         {{"threaded", "pad a=8"}, "only the steps `order` and `tile`"},

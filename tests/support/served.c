@@ -1,5 +1,6 @@
 #include "tests/support/served.h"
 
+#include "analyzer/lsp/document/lines.h"
 #include "analyzer/lsp/document/uri.h"
 #include "models/base/text.h"
 
@@ -108,4 +109,21 @@ json_t *item_with(json_t *items, const char *key, const char *part) {
         if (strstr(string_at(json_array_get(items, k), key), part))
             return json_array_get(items, k);
     return NULL;
+}
+
+/* The action's edits are in the order of the text. */
+const char *served_applied(Served *served, const char *name, const char *text, json_t *action) {
+    assert_non_null(action);
+    json_t *edits = json_object_get(json_at(action, "edit.changes"), served_uri(served, name));
+    Lines lines = lines_new(served->arena, (Bytes){text, strlen(text)});
+    Text out = {.arena = served->arena};
+    Range range = {0};
+    for (size_t k = 0; k < json_array_size(edits); k++) {
+        size_t done = range.end;
+        assert_true(lines_read_range(&lines, json_at(json_array_get(edits, k), "range"), &range));
+        text_printf(&out, "%.*s%s", (int)(range.start - done), text + done,
+                    string_at(json_array_get(edits, k), "newText"));
+    }
+    text_printf(&out, "%s", text + range.end);
+    return text_string(&out);
 }

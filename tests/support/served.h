@@ -42,6 +42,8 @@ json_t *served_place(Served *served, const char *name, int line, int character, 
 const char *served_hover(Served *served, const char *name, int line, int character);
 json_t *served_hints(Served *served, const char *name);
 json_t *served_actions(Served *served, const char *name, int line);
+/* `text` after the action's edits. */
+const char *served_applied(Served *served, const char *name, const char *text, json_t *action);
 
 /* As json_at. */
 const char *string_at(json_t *root, const char *path);

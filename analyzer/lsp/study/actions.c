@@ -1,8 +1,10 @@
 /* Code actions: a finding's rewrite, comments that replace assumptions, and a comment that silences a finding. */
+#include "analyzer/frontend/flang/statements.h"
 #include "analyzer/lsp/study/scene.h"
 #include "analyzer/patch/confirm.h"
 #include "analyzer/report/json_value.h"
 #include "models/base/quantity.h"
+#include "models/base/terms.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -11,8 +13,11 @@ static json_t *new_edit(const EditorScene *scene, Range range, const char *text)
     return json_pack("{s:o, s:o}", "range", mark_new_range(scene_range(scene, range)), "newText", json_from_text(text));
 }
 
-/* It is offered wherever the cursor touches `range`, which is of the source. Returns the action, borrowed. */
+/* It is offered wherever the cursor touches `range`, which is of the source. Returns the action, borrowed; there is
+ * none without `edits`. */
 static json_t *add_action(const EditorScene *scene, json_t *actions, Range range, const char *title, json_t *edits) {
+    if (!edits)
+        return NULL;
     json_t *action = json_pack("{s:o, s:o, s:s, s:o}", "range", mark_new_range(scene_range(scene, range)), "title",
                                json_from_text(title), "kind", "quickfix", "edits", edits);
     json_array_append_new(actions, action);
@@ -33,16 +38,48 @@ static const char *line_ending(const SourceText *source) {
     return text_starts_with(end, "\r\n") ? "\r\n" : *end == '\r' ? "\r" : "\n";
 }
 
-/* The edits that put a comment before what starts at `offset`: on a line of its own if that starts its line. */
+static const char *comment_text(const EditorScene *scene, const char *words) {
+    return arena_printf(scene->arena, "%s rafter: %s", language_terms(scene->source->language)->comment, words);
+}
+
+static const char *comment_title(const EditorScene *scene, const char *words) {
+    return arena_printf(scene->arena, "Add `%s`, to edit", comment_text(scene, words));
+}
+
+/* Fortran's comments end their lines, so there is none for a statement that follows another on its line. In fixed form,
+ * a `!` in the margin could mark a continuation. */
+static json_t *fortran_comment_before(const EditorScene *scene, size_t offset, const char *words) {
+    enum { FIXED_MARGIN = 6 };
+    const SourceText *source = scene->source;
+    const FortranStatementList *statements = &source->fortran->statements;
+    VEC_EACH (statement, *statements) {
+        if (statement->whole.end <= offset)
+            continue;
+        size_t line = source_line(source, source_loc(source, statement->whole.start).line).start;
+        int indent = (int)strspn(source->text + line, " \t");
+        if (statement != statements->items && statement[-1].whole.end > line)
+            return NULL;
+        indent = source->fortran->form.is_fixed && indent < FIXED_MARGIN ? 0 : indent;
+        return json_pack("[o]", new_edit(scene, (Range){line, line},
+                                         arena_printf(scene->arena, "%.*s%s%s", indent, source->text + line,
+                                                      comment_text(scene, words), line_ending(source))));
+    }
+    return NULL;
+}
+
+/* The edits that put a comment before what starts at `offset`: on a line of its own if that starts its line. NULL if
+ * there is no place for it. */
 static json_t *comment_before(const EditorScene *scene, size_t offset, const char *words) {
     const SourceText *source = scene->source;
+    if (source->fortran)
+        return fortran_comment_before(scene, offset, words);
     size_t line = source_line(source, source_loc(source, offset).line).start;
     int indent = (int)strspn(source->text + line, " \t");
     if (line + (size_t)indent < offset)
         return json_pack(
             "[o]", new_edit(scene, (Range){offset, offset}, arena_printf(scene->arena, "/* rafter: %s */ ", words)));
-    const char *text =
-        arena_printf(scene->arena, "%.*s// rafter: %s%s", indent, source->text + line, words, line_ending(source));
+    const char *text = arena_printf(scene->arena, "%.*s%s%s", indent, source->text + line, comment_text(scene, words),
+                                    line_ending(source));
     return json_pack("[o]", new_edit(scene, (Range){line, line}, text));
 }
 
@@ -59,8 +96,7 @@ static void offer_frequency(const EditorScene *scene, json_t *actions, SourceLoc
     if (!scene_holds(scene, loc) || map_get_string(offered, key))
         return;
     map_put_string(scene->arena, offered, key, key);
-    add_action(scene, actions, source_line(scene->source, loc.line),
-               arena_printf(scene->arena, "Add `// rafter: %s`, to edit", words),
+    add_action(scene, actions, source_line(scene->source, loc.line), comment_title(scene, words),
                comment_before(scene, statement_at(scene->source, loc), words));
 }
 
@@ -101,14 +137,15 @@ static void offer_sizes(const EditorScene *scene, json_t *actions, const Functio
     if (!syntax || !*sizes || map_get_string(offered, key))
         return;
     map_put_string(scene->arena, offered, key, key);
-    add_action(scene, actions, syntax->whole, arena_printf(scene->arena, "Add `// rafter: %s`, to edit", sizes),
+    add_action(scene, actions, syntax->whole, comment_title(scene, sizes),
                comment_before(scene, syntax->whole.start, sizes));
 }
 
 /* Findings */
 
 static void attach(const EditorScene *scene, json_t *action, const Finding *finding) {
-    json_put(action, "diagnostics", json_pack("[o*]", diagnostic_of_finding(scene, finding)));
+    if (action)
+        json_put(action, "diagnostics", json_pack("[o*]", diagnostic_of_finding(scene, finding)));
 }
 
 static void offer_ignore(const EditorScene *scene, json_t *actions, const Finding *finding) {

@@ -4,6 +4,7 @@
 #include "analyzer/report/wording.h"
 #include "analyzer/report/working.h"
 #include "models/base/map.h"
+#include "models/base/terms.h"
 #include "models/nest/launch.h"
 #include "models/report/per.h"
 #include "models/report/profile.h"
@@ -56,8 +57,8 @@ static NoteList fold_sizes(const Page *page, const FunctionReport *function, boo
         return notes;
     if (page->view->explain || settings.count == 1)
         return function->cost.notes;
-    const char *remedy =
-        arena_printf(arena, "give them with `%s`, or in a `// rafter:` comment", wording_set(arena, &settings));
+    const char *remedy = arena_printf(arena, "give them with `%s`, or in a `%s rafter:` comment",
+                                      wording_set(arena, &settings), language_terms(function->nest->language)->comment);
     VEC_PUSH(arena, notes,
              note_new(NOTE_SIZE_ASSUMED, function->loc, arena_printf(arena, "%zu sizes are assumed", settings.count),
                       remedy));
@@ -187,9 +188,11 @@ static int by_time(const void *a, const void *b) {
 /* It comes last, since the end is what a terminal shows. */
 static void write_closing(const Page *page, const FunctionReport *const *functions, size_t count) {
     size_t bounds[BOUND_COMPUTE + 1] = {0}, certainties[CERTAINTY_INCOMPLETE + 1] = {0};
-    bool assumes_sizes = false;
+    const char *remedy = "";
     for (size_t k = 0; k < count; k++) {
-        assumes_sizes |= function_assumes_sizes(functions[k]);
+        if (!*remedy && function_assumes_sizes(functions[k]))
+            remedy = arena_printf(page->arena, " --set NAME=N, or a comment `%s rafter: NAME=N`, gives a size.",
+                                  language_terms(functions[k]->nest->language)->comment);
         bounds[cost_holding_bound(&functions[k]->cost)]++;
         certainties[functions[k]->cost.certainty]++;
     }
@@ -212,8 +215,7 @@ static void write_closing(const Page *page, const FunctionReport *const *functio
                "%zu incomplete.",
                count, bounds[BOUND_MEMORY], bounds[BOUND_CACHE], bounds[BOUND_COMPUTE], certainties[CERTAINTY_DERIVED],
                certainties[CERTAINTY_ASSUMED], certainties[CERTAINTY_INCOMPLETE]);
-    page_print(page, 0, "--function NAME shows one in full.%s",
-               assumes_sizes ? " --set NAME=N, or a comment `// rafter: NAME=N`, gives a size." : "");
+    page_print(page, 0, "--function NAME shows one in full.%s", remedy);
 }
 
 static void write_overview(const Page *page, const FunctionReport *const *functions, size_t count) {

@@ -1,4 +1,5 @@
-// Runs `rafter lsp` for C, C++, CUDA, HIP and OpenCL files, and starts it again when its settings or the workspace's trust change.
+// Runs `rafter lsp` for C, C++, CUDA, HIP, OpenCL and Fortran files, and starts it again when its settings or the
+// workspace's trust change.
 import * as os from "node:os";
 import * as vscode from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
@@ -20,8 +21,8 @@ function newClient(outputChannel: vscode.LogOutputChannel): LanguageClient {
     searchPath: process.env.PATH ?? "",
   });
   const documentSelector = ["file", "untitled"].flatMap((scheme) => [
-    ...["c", "cpp", "cuda-cpp"].map((language) => ({ scheme, language })),
-    { scheme, pattern: "**/*.{hip,cl}" },
+    ...["c", "cpp", "cuda-cpp", "FortranFreeForm", "FortranFixedForm"].map((language) => ({ scheme, language })),
+    { scheme, pattern: "**/*.{hip,cl,f,F,for,f90,F90,f95,F95,f03,F03,f08,F08}" },
   ]);
   return new LanguageClient("rafter", "Rafter", { command, args, options: { cwd } }, { documentSelector, outputChannel });
 }
