@@ -46,7 +46,7 @@ SERVED_TEST(comments_replace_every_assumption_in_fixed_form) {
     assert_contains(text, "\n! rafter: taken=0.5\n   10 IF");
     assert_null(item_with(served_change(served, "a.f", text), "code", "bad-setting"));
     text =
-        served_applied(served, "a.f", text, item_with(served_actions(served, "a.f", 0), "title", "`! rafter: size("));
+        served_applied(served, "a.f", text, item_with(served_actions(served, "a.f", 1), "title", "`! rafter: size("));
     assert_null(item_with(served_change(served, "a.f", text), "code", "bad-setting"));
     json_t *reply = editor_request(&served->editor, "textDocument/codeAction", served_place(served, "a.f", 0, 0, 99));
     assert_null(item_with(json_at(reply, "result"), "title", "Add"));
