@@ -177,7 +177,7 @@ static void read_control(const DoReader *r, DoItem *loop) {
     size_t equals = statement_find(statement, head.subject, "="), comma = statement_find(statement, equals, ",");
     size_t end = statement_find(statement, comma + 1, ",");
     loop->control = (DoControl){do_spelled(r->arena, r->source, statement, head.subject, equals),
-                                do_spelled(r->arena, r->source, statement, equals + 1, comma)};
+                                .first = do_spelled(r->arena, r->source, statement, equals + 1, comma)};
     VEC_PUSH(r->arena, loop->control.lasts, do_spelled(r->arena, r->source, statement, comma + 1, end));
     if (end < statement->length)
         loop->control.step = do_spelled(r->arena, r->source, statement, end + 1, statement->length);

@@ -27,9 +27,9 @@ static const char source[] = "module terms\n"
                              "  subroutine Turn(n, A, f)\n"
                              "    real(8) :: A(n,n)\n"
                              "    type(field) :: f\n"
-                             "    do Row = 1, n\n"
+                             "    do Line = 1, n\n"
                              "      do j = 1, n\n"
-                             "        A(Row,j) = f%W(j,1)\n"
+                             "        A(Line,j) = f%W(j,1)\n"
                              "      end do\n"
                              "    end do\n"
                              "  end subroutine\n"
@@ -54,7 +54,7 @@ SCRATCH_TEST(no_output_speaks_of_c) {
 SCRATCH_TEST(steps_take_names_in_either_case) {
     scratch_write(scratch, "a.f90", source);
     Run run = scratch_shell(scratch, "rafter a.f90 --target toy.yaml --function TURN --set N=512 --format json "
-                                     "--with 'order J,row; tile ROW=8; pad a=8; type F%%w=fp32'");
+                                     "--with 'order J,line; tile LINE=8; pad a=8; type F%%w=fp32'");
     assert_status(run, 0);
     assert_string_equal(run_string(&run, "functions.0.legal"), "yes");
     assert_bad_input(scratch_shell(scratch, "rafter a.f90 --target toy.yaml --function dot --with 'pad X=8'"),
