@@ -40,12 +40,15 @@ typedef struct {
 bool do_distribute(const DoBand *band, DoPieces *pieces);
 /* The variable that the item counts in, or assigns to in whole or part; NULL if there is none. */
 const char *do_target(Arena *arena, const DoItem *item);
+/* The loop in the original nest; NULL for one over tiles, or one that never runs. */
+const Loop *do_compiled(const DoBand *band, const DoItem *loop);
 /* What the compiled loop does with a local variable; NULL if that is in memory, where any code may reach it. */
 const LoopLocal *do_local(const DoBand *band, const DoItem *loop, const char *name);
 
 /* do_counters.c */
 
-/* That nothing reads the variables of the band's loops, or of those in it, once their loops have ended. */
+/* That nothing reads the variables of the band's loops, or of those in it, once their loops have ended, and that no
+ * other index runs on from one iteration to the next. */
 bool do_check_counters(const DoBand *band);
 
 /* do_bounds.c */

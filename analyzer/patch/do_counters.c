@@ -69,6 +69,20 @@ static const FortranStatement *later_reader(const DoBand *band, const LoopSyntax
     return NULL;
 }
 
+/* The nest has a formula for such a variable, so no dependence shows that its iterations must stay in order. */
+static bool check_running_indices(const DoBand *band, const DoItem *loop, const DoBlock *all) {
+    const Loop *compiled = do_compiled(band, loop);
+    for (size_t k = 0; compiled && k < compiled->carried.count; k++) {
+        const CarriedVariable *variable = &compiled->carried.items[k];
+        VEC_EACH (item, *all)
+            if (variable->is_computed && !(*item)->is_loop && variable->name &&
+                language_same_name(LANGUAGE_FORTRAN, do_target(band->arena, *item), variable->name))
+                return patch_refuse(band->err, do_item_loc(band, *item), "`%s` runs on from one iteration to the next",
+                                    variable->name);
+    }
+    return true;
+}
+
 bool do_check_counters(const DoBand *band) {
     DoBlock all = do_flatten(band->arena, &(DoBlock){band->loops.items, 1, 1});
     VEC_EACH (item, all) {
@@ -83,5 +97,8 @@ bool do_check_counters(const DoBand *band) {
             return patch_refuse(band->err, source_loc(band->tree->source, reader->whole.start),
                                 "`%s` may be read after its loop, and could have another value here", variable);
     }
+    VEC_EACH (loop, band->loops)
+        if (band->loops.count > 1 && !check_running_indices(band, *loop, &all))
+            return false;
     return true;
 }

@@ -14,17 +14,21 @@ const char *do_target(Arena *arena, const DoItem *item) {
     return head.kind == STATEMENT_ASSIGNMENT ? statement_name(arena, item->statement, head.start) : NULL;
 }
 
-const LoopLocal *do_local(const DoBand *band, const DoItem *loop, const char *name) {
+const Loop *do_compiled(const DoBand *band, const DoItem *loop) {
     NodeList nodes = tree_flatten(band->arena, &band->original->body);
     SourceLoc loc = do_item_loc(band, loop);
-    VEC_EACH (node, nodes) {
-        if ((*node)->kind != NODE_LOOP || (*node)->loc.line != loc.line || !loop->syntax ||
-            !text_equal((*node)->loc.file, band->reshape->before.items[0].loc.file))
-            continue;
-        VEC_EACH (local, (*node)->loop.locals)
-            if (same_name(local->name, name))
-                return local;
-    }
+    VEC_EACH (node, nodes)
+        if (loop->syntax && (*node)->kind == NODE_LOOP && (*node)->loop.origin == LOOP_SOURCE &&
+            (*node)->loc.line == loc.line && text_equal((*node)->loc.file, band->reshape->before.items[0].loc.file))
+            return &(*node)->loop;
+    return NULL;
+}
+
+const LoopLocal *do_local(const DoBand *band, const DoItem *loop, const char *name) {
+    const Loop *compiled = do_compiled(band, loop);
+    for (size_t k = 0; compiled && k < compiled->locals.count; k++)
+        if (same_name(compiled->locals.items[k].name, name))
+            return &compiled->locals.items[k];
     return NULL;
 }
 

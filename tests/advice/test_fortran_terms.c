@@ -8,7 +8,7 @@ static const char source[] = "module terms\n"
                              "    real(8) :: x, rest(15)\n"
                              "  end type\n"
                              "  type field\n"
-                             "    real(8) :: U(512,512), W(512,512)\n"
+                             "    real(8), allocatable :: W(:,:)\n"
                              "  end type\n"
                              "contains\n"
                              "  subroutine push(n, p)\n"
@@ -56,7 +56,7 @@ SCRATCH_TEST(steps_take_names_in_either_case) {
     Run run = scratch_shell(scratch, "rafter a.f90 --target toy.yaml --function TURN --set N=512 --format json "
                                      "--with 'order J,line; tile LINE=8; pad a=8; type F%%w=fp32'");
     assert_status(run, 0);
-    assert_string_equal(run_string(&run, "functions.0.legal"), "yes");
+    assert_true(json_is_true(json_at(run.json, "functions.0.legal")));
     assert_bad_input(scratch_shell(scratch, "rafter a.f90 --target toy.yaml --function dot --with 'pad X=8'"),
                      "`x` is not indexed by columns", "");
 }

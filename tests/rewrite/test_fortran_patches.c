@@ -84,6 +84,7 @@ SCRATCH_TEST(doubtful_loops_get_no_patch) {
         {{"concurrent", "tile i=4"}, "not a `do` loop that counts"},
         {{"one_line", "order j,i"}, "has another statement"},
         {{"scales", "order j,i"}, "would need a temporary array"},
+        {{"packs", "order j,i"}, "`at` runs on"},
         {{"two_loops", "fuse"}, "only the steps `order` and `tile`"},
         {{"threaded", "unroll j=2"}, "only the steps `order` and `tile`"},
         {{"threaded", "pad a=8"}, "only the steps `order` and `tile`"},

@@ -16,13 +16,13 @@ typedef struct {
 typedef struct {
     size_t loop;
     int end_label;
-} OpenLoop;
+} OpenDo;
 
 typedef struct {
     Arena *arena;
     SourceText *source;
     VEC(OpenUnit) units;
-    VEC(OpenLoop) loops;
+    VEC(OpenDo) loops;
     int interfaces;
 } OutlineReader;
 
@@ -69,7 +69,7 @@ static void open_loop(OutlineReader *r, const FortranStatement *statement, State
         loop.condition = statement_range(statement, first_end + 1, last_end);
         loop.step = statement_range(statement, last_end + 1, statement->length);
     }
-    VEC_PUSH(r->arena, r->loops, (OpenLoop){r->source->loops.count, head.end_label});
+    VEC_PUSH(r->arena, r->loops, (OpenDo){r->source->loops.count, head.end_label});
     VEC_PUSH(r->arena, r->source->loops, loop);
 }
 

@@ -147,6 +147,18 @@ contains
     end do
   end subroutine
 
+  subroutine packs(n, a, x)
+    integer :: n, i, j, at
+    real(8) :: a(n,n), x(n*n)
+    at = 0
+    do i = 1, n
+      do j = 1, n
+        at = at + 1
+        x(at) = a(i,j)
+      end do
+    end do
+  end subroutine
+
   subroutine two_loops(n, a)
     integer :: n, i, j
     real(8) :: a(n,n)
