@@ -19,7 +19,7 @@ static const RuleInfo rules[RULE_COUNT] = {
     [RULE_MEMORY_BOUND] = {"memory-bound", "The loop waits on main memory, and no rewrite of it was found to help.",
                            "Move fewer bytes, or do more work for each pass over them."},
     [RULE_NOT_VECTORIZED] = {"not-vectorized", "The build leaves a loop scalar that could run on vectors.",
-                             "Change a flag, declare pointers `restrict`, or copy a bound into a local variable."},
+                             "Change a flag, rule out that arrays overlap, or copy a bound into a local variable."},
     [RULE_THREAD_OVERHEAD] = {"thread-overhead", "Threads spend their time starting, or taking turns.",
                               "Share a larger loop, hand out larger chunks, or use a reduction."},
     [RULE_LOAD_IMBALANCE] = {"load-imbalance", "Some threads have far more to do than others.",

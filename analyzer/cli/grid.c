@@ -303,7 +303,8 @@ static bool add_point(GridBuilder *builder, GridEntry *entry, GridPoint point, s
     VEC_EACH (setting, point.options.settings) {
         bool is_swept = false;
         VEC_EACH (size, builder->sizes)
-            is_swept |= text_equal(size->name, setting->name) && setting_applies(size, point.function->nest);
+            is_swept |= language_same_name(point.function->nest->language, size->name, setting->name) &&
+                        setting_applies(size, point.function->nest);
         if (!is_swept || setting->from == FROM_RECORD)
             VEC_PUSH(arena, settings, *setting);
     }

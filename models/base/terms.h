@@ -13,6 +13,7 @@ typedef struct {
     const char *record;      /* a type with parts, */
     const char *member;      /* and one of those */
     const char *fp32, *fp64; /* the floating-point types */
+    char selector;           /* between a record and its member */
 } LanguageTerms;
 
 const LanguageTerms *language_terms(Language language);

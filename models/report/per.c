@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { LONGEST_EXPRESSION = 256 };
 
@@ -27,7 +28,9 @@ static double read_size(UnitReader *reader) {
     double value = NAN;
     size_t longest = 0;
     VEC_EACH (size, reader->function->sizes)
-        if (strlen(size->name) > longest && text_starts_with(reader->at, size->name)) {
+        if (strlen(size->name) > longest &&
+            (reader->function->nest->language == LANGUAGE_FORTRAN ? strncasecmp : strncmp)(reader->at, size->name,
+                                                                                           strlen(size->name)) == 0) {
             longest = strlen(size->name);
             value = (double)size->value.value;
         }

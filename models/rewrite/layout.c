@@ -59,9 +59,10 @@ static Array *member_array(Rewriter *rewriter, SplitMembers *members, const Acce
     *array = *access->array;
     array->index = index;
     array->overlays = 0;
+    char selector = language_terms(rewriter->nest->language)->selector;
     array->name = access->field && access->field->name
-                      ? arena_printf(rewriter->arena, "%s.%s", access->array->name, access->field->name)
-                      : arena_printf(rewriter->arena, "%s.#%d", access->array->name, (int)offset);
+                      ? arena_printf(rewriter->arena, "%s%c%s", access->array->name, selector, access->field->name)
+                      : arena_printf(rewriter->arena, "%s%c#%d", access->array->name, selector, (int)offset);
     VEC_EACH (member, *members) /* the elements of a member array have one name */
         if (text_equal(member->array->name, array->name))
             array->name = arena_printf(rewriter->arena, "%s#%d", array->name, (int)offset);

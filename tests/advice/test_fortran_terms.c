@@ -61,10 +61,23 @@ SCRATCH_TEST(steps_take_names_in_either_case) {
                      "`x` is not indexed by columns", "");
 }
 
+SCRATCH_TEST(sizes_and_components_are_named_as_in_fortran) {
+    scratch_write(scratch, "a.f90", source);
+    Run run = scratch_shell(scratch,
+                            "rafter a.f90 --target toy.yaml --function push --set n=1000000 --per N --with 'split P'");
+    assert_status(run, 0);
+    assert_contains(run.out, "`p%x`");
+    run = scratch_shell(
+        scratch, "rafter compare a.f90 --target toy.yaml --function push --set n=7 --sweep N=10,20 --format json");
+    assert_status(run, 0);
+    assert_near(run_number(&run, "variants.0.flops") + run_number(&run, "variants.1.flops"), 10 + 20, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_unit_test(no_output_speaks_of_c),
         scratch_unit_test(steps_take_names_in_either_case),
+        scratch_unit_test(sizes_and_components_are_named_as_in_fortran),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -31,9 +31,9 @@ static void write_paragraph(const ComparisonPage *page, Ink ink, int indent, con
     text_printf(page->out, "%*s%s\n", indent, "", terminal_paint(arena, &page->view->terminal, ink, wrapped));
 }
 
-static bool is_swept(const Comparison *comparison, const char *name) {
+static bool is_swept(const Comparison *comparison, Language language, const char *name) {
     VEC_EACH (axis, comparison->axes)
-        if (text_equal(axis->name, name))
+        if (language_same_name(language, axis->name, name))
             return true;
     return false;
 }
@@ -63,8 +63,8 @@ static void write_heading(const ComparisonPage *page) {
             report.sizes.items = size;
             report.sizes.count = 1;
             const char *text = wording_sizes(arena, &report);
-            if (*text && !is_swept(page->comparison, size->name) && !strings_contain(&sizes, text) &&
-                !is_rescaled(page, size))
+            if (*text && !is_swept(page->comparison, report.nest->language, size->name) &&
+                !strings_contain(&sizes, text) && !is_rescaled(page, size))
                 VEC_PUSH(arena, sizes, text);
         }
     }
