@@ -539,7 +539,8 @@ void assume_sizes(const Nest *nest, Bindings *bindings, double largest_cache_byt
         if (!is_assumed(&c, s))
             continue;
         c.growing[s] = c.roles[s].role <= ROLE_EXPONENT;
-        bindings->sizes[s].value = is_switched_off(&c, s) ? 0 : typical[c.roles[s].role];
+        bool counts_from_1 = c.roles[s].role == ROLE_START && nest->sizes.items[s].language == LANGUAGE_FORTRAN;
+        bindings->sizes[s].value = is_switched_off(&c, s) ? 0 : counts_from_1 ? 1 : typical[c.roles[s].role];
         if (c.growing[s])
             set_extent(&c, s, 120);
     }

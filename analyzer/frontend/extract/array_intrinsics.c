@@ -52,6 +52,23 @@ static Value arithmetic(Extractor *ex, OpClass op_class, const IrType *type, con
     return op_class == OP_MUL ? product : arithmetic(ex, OP_ADD, type, (Value[]){operands[2], product}, 2);
 }
 
+/* Adds the product of an element of each array to the third operand. A real scales both parts of a complex number. */
+static Value multiply_add(const IntrinsicCall *c, const IrType *type, const Value operands[3]) {
+    Extractor *ex = c->ex;
+    const ArrayView *other = c->other.base ? &c->other : &c->array;
+    if (type->kind == IR_FLOAT && view_element_type(ex, &c->array)->lanes != view_element_type(ex, other)->lanes)
+        return emit_operation(ex, (Operation){OP_FMA, type->precision, .lanes = 2}, operands, 3);
+    return arithmetic(ex, OP_FMA, type, operands, 3);
+}
+
+/* Of the one or two arrays, that whose elements are of the result's type. */
+static const ArrayView *wider_operand(const IntrinsicCall *c) {
+    const ArrayView *a = &c->array, *b = &c->other;
+    bool takes_b =
+        b->base && (b->type == a->type ? b->element_bytes->value > a->element_bytes->value : b->type > a->type);
+    return takes_b ? b : a;
+}
+
 /* Narrows `reach` to where the mask is true. */
 static void apply_mask(const IntrinsicCall *c, const Expr *const *at) {
     if (!c->mask.base)
@@ -63,14 +80,13 @@ static void apply_mask(const IntrinsicCall *c, const Expr *const *at) {
 
 static Value accumulate(const IntrinsicCall *c, const Expr *const *at, Value total) {
     Extractor *ex = c->ex;
-    const IrType *type = view_element_type(ex, &c->array);
+    const IrType *type = view_element_type(ex, wider_operand(c));
     OpClass op_class = c->intrinsic->op_class;
     const Expr *reach = ex->reach;
     apply_mask(c, at);
     Value element = view_load(ex, &c->array, at), next;
     if (op_class == OP_FMA)
-        next = arithmetic(ex, op_class, type,
-                          (Value[]){element, c->other.base ? view_load(ex, &c->other, at) : element, total}, 3);
+        next = multiply_add(c, type, (Value[]){element, c->other.base ? view_load(ex, &c->other, at) : element, total});
     else if (op_class == OP_MOVE)
         next = emit_operation(ex, (Operation){OP_MOVE, type->precision, .lanes = 1, .move = MOVE_OR},
                               (Value[]){total, element}, 2);
@@ -98,14 +114,14 @@ static Value reduce_all(const IntrinsicCall *c) {
         emit_note(ex, NOTE_CALL_ASSUMED, c->intrinsic->label, NULL, "`%s` is assumed to read the whole array",
                   c->intrinsic->label);
     ElementLoops loops = elements_begin(ex, c->intrinsic->label, c->array.rank, c->array.extent);
-    Value next = accumulate(c, loops.at, elements_carry(ex, &loops, view_element_type(ex, &c->array)));
+    Value next = accumulate(c, loops.at, elements_carry(ex, &loops, view_element_type(ex, wider_operand(c))));
     return finish(c, elements_end(ex, &loops, next));
 }
 
 static bool reduce_to_scalar(IntrinsicCall *c) {
     Value total = reduce_all(c);
     if (c->intrinsic->array)
-        access_store(c->ex, c->call->args[0], view_element_type(c->ex, &c->array), total, (AccessFlags){0});
+        access_store(c->ex, c->call->args[0], view_element_type(c->ex, wider_operand(c)), total, (AccessFlags){0});
     else
         c->call->result = opaque_value(c->ex, total, c->call->instruction->type);
     return true;
@@ -174,14 +190,28 @@ static SavedContext enter_product_loop(Extractor *ex, const char *name, const Ex
     return scope;
 }
 
+/* A product reads a transposed factor where it lies, as compilers have it do. */
+static bool look_through_transpose(Extractor *ex, ArrayView *factor) {
+    const ArrayView *source = factor->base->kind == EXPR_BASE && factor->rank == 2
+                                  ? map_get(&ex->temporary_elements, object_of(ex, factor->base))
+                                  : NULL;
+    if (!source)
+        return false;
+    factor->base = source->base;
+    factor->stride[0] = source->stride[1];
+    factor->stride[1] = source->stride[0];
+    return true;
+}
+
 /* Column by column, as BLAS's routines are. A vector on the left is one row, and on the right one column. */
 static bool multiply(IntrinsicCall *c) {
     Extractor *ex = c->ex;
     const ArrayView *a = &c->array, *b = &c->other;
     if (!b->base || !elements_fit(ex, 3))
         return false;
-    bool takes_b = b->type > a->type || (b->type == a->type && b->element_bytes->value > a->element_bytes->value);
-    ArrayView result = takes_b ? *b : *a;
+    bool is_by_rows = look_through_transpose(ex, &c->array);
+    look_through_transpose(ex, &c->other);
+    ArrayView result = *wider_operand(c);
     result.rank = a->rank + b->rank - 2;
     result.extent[0] = a->extent[0];
     result.extent[a->rank - 1] = b->rank == 2 ? b->extent[1] : ex->one;
@@ -192,8 +222,10 @@ static bool multiply(IntrinsicCall *c) {
     int open = 0;
     if (b->rank == 2)
         scopes[open++] = enter_product_loop(ex, "columns", b->extent[1], &column);
+    if (is_by_rows)
+        scopes[open++] = enter_product_loop(ex, "rows", a->extent[0], &row);
     scopes[open++] = enter_product_loop(ex, "depth", a->extent[a->rank - 1], &depth);
-    if (a->rank == 2)
+    if (a->rank == 2 && !is_by_rows)
         scopes[open++] = enter_product_loop(ex, "rows", a->extent[0], &row);
     const Expr *const at[] = {row ? row : column, column}, *reach = ex->reach;
     Value operands[] = {view_load(ex, a, (const Expr *[]){row ? row : depth, depth}),
@@ -202,7 +234,7 @@ static bool multiply(IntrinsicCall *c) {
     ex->reach = expr_and(ex->pool, reach, expr_less(ex->pool, ex->zero, depth));
     operands[2] = view_load(ex, &result, at);
     ex->reach = reach;
-    view_store(ex, &result, at, arithmetic(ex, OP_FMA, view_element_type(ex, &result), operands, 3));
+    view_store(ex, &result, at, multiply_add(c, view_element_type(ex, &result), operands));
     while (open)
         leave_loop(ex, scopes[--open]);
     return true;
@@ -215,6 +247,8 @@ static bool transpose(IntrinsicCall *c) {
     result.extent[0] = c->array.extent[1];
     result.extent[1] = c->array.extent[0];
     give_result(c, &result, TEMPORARY_ELEMENTAL);
+    map_put(&c->ex->scratch, &c->ex->temporary_elements, object_of(c->ex, result.base),
+            arena_copy(&c->ex->scratch, &c->array, sizeof c->array));
     ElementLoops loops = elements_begin(c->ex, c->intrinsic->label, result.rank, result.extent);
     view_store(c->ex, &result, loops.at, view_load(c->ex, &c->array, (const Expr *[]){loops.at[1], loops.at[0]}));
     elements_end(c->ex, &loops, (Value){0});

@@ -26,20 +26,15 @@ static bool give_state(Extractor *ex, KnownCall *call) {
     return give_unknown(ex, call);
 }
 
-static void set_word(Extractor *ex, Value descriptor, int64_t offset, const Expr *value) {
-    access_poke(ex, (Value){.expr = expr_offset(ex->pool, descriptor.expr, offset)}, integer_type(DESCRIPTOR_WORD),
-                (Value){.expr = value});
-}
-
 /* Allocation */
 
 static bool set_bounds(Extractor *ex, KnownCall *call) {
     const Expr *dimension = call->args[1].expr, *lower = call->args[2].expr, *upper = call->args[3].expr;
     if (dimension->kind != EXPR_CONSTANT)
         return false;
-    set_word(ex, call->args[0], descriptor_field((int)dimension->value, DIMENSION_LOWER), lower);
-    set_word(ex, call->args[0], descriptor_field((int)dimension->value, DIMENSION_EXTENT),
-             facts_clamp(ex, expr_offset(ex->pool, expr_sub(ex->pool, upper, lower), 1)));
+    view_set_word(ex, call->args[0], descriptor_field((int)dimension->value, DIMENSION_LOWER), lower);
+    view_set_word(ex, call->args[0], descriptor_field((int)dimension->value, DIMENSION_EXTENT),
+                  facts_clamp(ex, expr_offset(ex->pool, expr_sub(ex->pool, upper, lower), 1)));
     return true;
 }
 
@@ -93,7 +88,7 @@ static bool take_mold(Extractor *ex, KnownCall *call) {
 }
 
 static bool set_length(Extractor *ex, KnownCall *call) {
-    set_word(ex, call->args[0], DESCRIPTOR_ELEMENT_BYTES, call->args[1].expr);
+    view_set_word(ex, call->args[0], DESCRIPTOR_ELEMENT_BYTES, call->args[1].expr);
     return true;
 }
 
@@ -195,6 +190,27 @@ static bool compute(Extractor *ex, KnownCall *call) {
     if (type->kind != IR_FLOAT)
         return false;
     call->result = opaque_value(ex, real_operation(ex, operation, call->args, 1 + divides), call->instruction->type);
+    return true;
+}
+
+/* A small constant power of a complex number is multiplied out, by repeated squaring. */
+static bool raise_complex(Extractor *ex, KnownCall *call) {
+    enum { MOST_MULTIPLIED_POWER = 64 };
+    const Expr *power = call->args[call->count - 1].expr;
+    const IrType *type = call->instruction->operands[0].type;
+    if (type->kind != IR_FLOAT)
+        return false;
+    Value result = call->args[0], base = call->args[call->count - 2];
+    bool is_multiplied =
+        power && power->kind == EXPR_CONSTANT && power->value > 0 && power->value <= MOST_MULTIPLIED_POWER;
+    for (int64_t left = is_multiplied ? power->value : 0; left > 1; left = left % 2 ? left - 1 : left / 2) {
+        result = emit_operation(ex, (Operation){OP_MUL, type->precision, .lanes = 4}, (Value[]){result, base}, 2);
+        result = emit_operation(ex, (Operation){OP_ADD, type->precision, .lanes = 2}, &result, 1);
+    }
+    if (!is_multiplied)
+        result = emit_operation(ex, (Operation){OP_SPECIAL, type->precision, .lanes = 1, .name = "cpow"}, call->args,
+                                call->count);
+    call->result = opaque_value(ex, result, call->instruction->type);
     return true;
 }
 
@@ -304,13 +320,19 @@ static const struct {
     {initialize, 1, "Initialize"},
     {do_nothing, 0,
      "Destroy DestroyWithoutFinalization ProgramStart ProgramEndStatement AllocatableInitDerivedForAllocate "
-     "AllocatableInitIntrinsicForAllocate"},
+     "AllocatableInitIntrinsicForAllocate DestroyValueStack DestroyDescriptorStack"},
+    {saved_begin, 0, "CreateValueStack CreateDescriptorStack"},
+    {saved_push, 2, "PushValue PushDescriptor"},
+    {saved_take, 3, "ValueAt DescriptorAt"},
+    {constructor_begin, 2, "InitArrayConstructorVector"},
+    {constructor_append, 2, "PushArrayConstructorValue PushArrayConstructorSimpleScalar"},
     {assign, 2, "Assign AssignTemporary AssignExplicitLengthCharacter AssignSimple"},
     {is_contiguous, 1, "IsContiguous"},
     {copy_in, 2, "CopyInAssign"},
     {copy_out, 2, "CopyOutAssign"},
     {inquire, 2, "Size SizeDim LboundDim"},
     {compute, 1, "ModReal* ModuloReal* Exponent* Fraction* Spacing* RRSpacing* Scale* SetExponent* Nearest*"},
+    {raise_complex, 2, "cpow? zpow?"},
     {give_unknown, 0,
      "PointerIsAssociated* ClassIs SameTypeAs ExtendsTypeOf Index? Scan? Verify? LenTrim? Selected*Kind*"},
     {copy_text, 2, "Trim Adjustl Adjustr"},

@@ -178,6 +178,9 @@ static void release_block(Extractor *ex, const Expr *address, Object *object) {
     object->is_surely_freed = expr_and(ex->pool, object->allocated_when, expr_not(ex->pool, ex->reach)) == ex->zero;
     if (object->in_memory && !ex->probes && (!ex->freed.count || VEC_LAST(ex->freed) != object))
         VEC_PUSH(&ex->scratch, ex->freed, object);
+    for (size_t k = 0; ex->has_temporaries && ex->depth && k < ex->objects.count; k++) /* in the next iteration */
+        ex->objects.items[k]->is_reuse_guessed |=
+            ex->objects.items[k]->temporary && ex->objects.items[k]->born > ex->began[0];
     if (object->in_memory && !ex->probes && depth)
         note_kept_blocks(ex, object, depth);
     map_put(&ex->scratch, &ex->freed_blocks, object->allocation, object);

@@ -394,7 +394,7 @@ static bool does_work(const Extractor *ex, const LoopRun *run, const Node *node)
     if (node->kind == NODE_NOTE)
         return node->note.kind == NOTE_OMITTED;
     if (node->kind != NODE_ACCESS)
-        return true;
+        return node->kind != NODE_LOOP || node->loop.upper != node->loop.lower;
     bool reads_bound = !node->access.write && !expr_mentions(node->access.offset, run->iterator) &&
                        (precision_is_integer(node->access.element) || run->node->loop.leaves_early);
     return !reads_bound && !is_register_access(ex, node);

@@ -2,12 +2,15 @@
  * structures as clear as plain variables. A store at a varying offset is not followed: it clobbers the object. */
 #include "analyzer/frontend/extract/kernel.h"
 
+#include "analyzer/frontend/extract/view.h"
 #include "models/base/integer.h"
 #include "models/base/text.h"
 
 #include <limits.h>
+#include <string.h>
 
-enum { MAX_CELLS = 256, MAX_TABLE_ENTRIES = 32 };
+/* A Fortran structure may have hundreds of arrays, and the descriptor of each takes dozens of stores. */
+enum { MAX_CELLS = 256, MAX_FORTRAN_CELLS = 16384, FEW_CELLS = 64, MAX_TABLE_ENTRIES = 32 };
 
 typedef enum { CELL_VALUE, CELL_COPY, CELL_ZEROS, CELL_UNKNOWN } CellKind;
 
@@ -23,6 +26,7 @@ struct MemoryCell {
     /* Of a constant that may be a default: the size that takes its place once input is stored there, or NULL until
      * then. All copies of the cell share it, so that it outlasts the parser's loop. */
     const Expr **setting;
+    size_t room;           /* of the last in a list: the free places after it */
     bool arrays_are_stale; /* it holds only outside the structure's arrays, which have been stored to since */
 };
 
@@ -41,6 +45,21 @@ static const MemoryCell *newest_cell(const Object *object, int64_t offset, int64
         if (overlaps(&object->contents.cells[k], offset, bytes))
             return &object->contents.cells[k];
     return NULL;
+}
+
+static bool is_overwritten(const Contents *contents, size_t index) {
+    const MemoryCell *cell = &contents->cells[index];
+    for (size_t k = index + 1; k < contents->count; k++)
+        if (lies_within(cell->offset, cell->bytes, contents->cells[k].offset, contents->cells[k].bytes))
+            return true;
+    return false;
+}
+
+static bool has_descriptors(const Object *object) {
+    const SourceType *type = object->type;
+    while (type && type->kind == SOURCE_ARRAY)
+        type = type->element;
+    return type && type->kind == SOURCE_RECORD && type->language == LANGUAGE_FORTRAN;
 }
 
 void memory_record(Extractor *ex, Object *object, Write write) {
@@ -91,6 +110,7 @@ void memory_clobber(Extractor *ex, Object *object, unsigned clobbered, uint32_t 
     size_t count = 0;
     for (size_t k = 0; k < contents->count; k++) {
         MemoryCell cell = contents->cells[k];
+        cell.room = 0;
         bool is_mixed = clobbered & CLOBBERED_ARRAYS && may_be_mixed(ex, object, &cell);
         cell.arrays_are_stale |= is_mixed;
         if (!clobbers(ex, object, is_mixed ? clobbered & ~CLOBBERED_ARRAYS : clobbered, cell.offset, cell.type))
@@ -107,27 +127,52 @@ void memory_clobber(Extractor *ex, Object *object, unsigned clobbered, uint32_t 
                            clobbered == CLOBBERED_BY_CALL ? NULL : contents->pointers};
 }
 
+/* Copying a long list for each store would take quadratic time and memory, so it grows in place, where no older version
+ * can see that. A cell that is overwritten by one of its own type stays in it, and is dropped when that one is. */
+static MemoryCell *cells_with_room(Extractor *ex, const Contents *contents, MemoryCell *next) {
+    MemoryCell *cells = (MemoryCell *)contents->cells, *last = &cells[contents->count - 1];
+    next->room = last->room ? last->room - 1 : contents->count;
+    if (!last->room)
+        cells = memcpy(ARENA_ARRAY(&ex->scratch, MemoryCell, 2 * contents->count + 1), cells,
+                       contents->count * sizeof *cells);
+    last->room = 0;
+    return cells;
+}
+
+static bool hides_other_type(const Contents *contents, const MemoryCell *cell) {
+    for (const MemoryCell *old = contents->cells; old < contents->cells + contents->count; old++)
+        if (lies_within(old->offset, old->bytes, cell->offset, cell->bytes) &&
+            (!cell->type || !old->type || old->type->kind != cell->type->kind))
+            return true;
+    return false;
+}
+
 static void add_cell(Extractor *ex, Object *object, MemoryCell cell) {
     Contents *contents = &object->contents;
     bool is_agreed = cell.kind == CELL_VALUE && kernel_agrees(ex, object, cell.value);
     if (kernel_shares(ex, object) && !is_agreed)
         cell = (MemoryCell){.kind = CELL_UNKNOWN, .offset = cell.offset, .bytes = cell.bytes};
-    if (contents->count >= MAX_CELLS) {
+    bool is_long = contents->count >= FEW_CELLS && has_descriptors(object);
+    bool grows = is_long && !hides_other_type(contents, &cell);
+    if (contents->count >= (is_long ? MAX_FORTRAN_CELLS : MAX_CELLS)) {
         memory_clobber(ex, object, CLOBBERED_REALS | CLOBBERED_INTEGERS, 0);
         pointers_forget(ex, object, 0, 1, 0);
         return;
     }
-    MemoryCell *cells = ARENA_ARRAY(&ex->scratch, MemoryCell, contents->count + 1);
-    size_t count = 0;
-    for (size_t k = 0; k < contents->count; k++)
+    MemoryCell *cells =
+        grows ? cells_with_room(ex, contents, &cell) : ARENA_ARRAY(&ex->scratch, MemoryCell, contents->count + 1);
+    size_t count = grows ? contents->count : 0;
+    for (size_t k = count; k < contents->count; k++)
         if (!lies_within(contents->cells[k].offset, contents->cells[k].bytes, cell.offset, cell.bytes))
             cells[count++] = contents->cells[k];
+    if (count)
+        cells[count - 1].room = 0;
     cell.when = is_agreed ? ex->one : ex->reach;
     cells[count++] = cell;
     memory_record(ex, object, (Write){.offset = cell.offset, .bytes = cell.bytes, .type = cell.type});
     contents->cells = cells;
     contents->count = count;
-    ex->steps += count / 4;
+    ex->steps += count / (grows ? FEW_CELLS : 4);
 }
 
 /* Loads of one array share their unknown, so that a[i] here and a[i] there are the same value until a store intervenes.
@@ -188,8 +233,9 @@ static Value read_unwritten(Extractor *ex, Object *object, const PointerStore *p
     if (object->type && object->type->language == LANGUAGE_FORTRAN && type->kind == IR_INTEGER && !is_clobbered) {
         SourcePlace place = object_place(ex, object, first_in_array(object, offset));
         if (place.descriptor) /* those in an array of structures are taken to be alike */
-            return (Value){
-                .expr = initial_value(ex, object, expr_constant(ex->pool, first_in_array(object, offset)), type)};
+            return (Value){.expr = offset->kind == EXPR_CONSTANT
+                                       ? initial_value(ex, object, offset, type)
+                                       : view_common_field(ex, object, first_in_array(object, offset), type)};
         is_clobbered = place.type && place.type->is_character && !object->array->is_constant &&
                        !given_size(ex, object->array->name);
     }
@@ -481,7 +527,8 @@ void memory_copy(Extractor *ex, Object *to, int64_t to_offset, Object *from, con
     Value *values = ARENA_ARRAY(&ex->scratch, Value, there.count);
     for (size_t k = 0; k < there.count && is_fixed_place; k++) {
         const MemoryCell *cell = &there.cells[k];
-        if (cell->kind == CELL_VALUE && lies_within(cell->offset, cell->bytes, start, bytes)) {
+        if (cell->kind == CELL_VALUE && lies_within(cell->offset, cell->bytes, start, bytes) &&
+            !is_overwritten(&there, k)) {
             values[k] = memory_read(ex, from, expr_constant(ex->pool, cell->offset), cell->type);
             covered += newest_cell(from, cell->offset, cell->bytes) == cell ? cell->bytes : 0;
         }
@@ -499,7 +546,7 @@ void memory_copy(Extractor *ex, Object *to, int64_t to_offset, Object *from, con
     }
     for (size_t k = 0; k < there.count && is_fixed_place; k++) {
         MemoryCell cell = there.cells[k];
-        if (!overlaps(&cell, start, bytes))
+        if (!overlaps(&cell, start, bytes) || is_overwritten(&there, k))
             continue;
         if (cell.kind == CELL_VALUE && lies_within(cell.offset, cell.bytes, start, bytes)) {
             if (from->array->kind != ARRAY_LOCAL && (values[k].source || !values[k].expr))

@@ -13,6 +13,7 @@ Object *temporary_new(Extractor *ex, TemporaryKind kind, const Expr *bytes) {
         object->array->name = arena_printf(ex->arena, "temporary@%d", ex->loc.line);
     object->temporary = kind;
     object->named_at_depth = -1;
+    object->is_reuse_guessed |= ex->freed.count > 0;
     ex->has_temporaries = true;
     return object;
 }
@@ -73,13 +74,24 @@ static Node *inner_loop(const LoopPair *pair, const NodeList *body, bool write) 
     return found;
 }
 
+/* Beside it there may be what does not change in it, such as a scalar factor. */
+static bool has_one_loop(const NodeList *body) {
+    size_t loops = 0;
+    VEC_EACH (node, *body) {
+        if ((*node)->kind == NODE_GUARD || ((*node)->kind == NODE_ACCESS && (*node)->access.write))
+            return false;
+        loops += (*node)->kind == NODE_LOOP;
+    }
+    return loops == 1;
+}
+
 static bool match_loops(LoopPair *pair) {
     Node *first = pair->producer, *second = pair->consumer;
     for (; first && second; pair->depth++) {
         pair->first[pair->depth] = first;
         pair->second[pair->depth] = second;
         second = inner_loop(pair, &second->loop.body, false);
-        first = first->loop.body.count == 1 || !second ? inner_loop(pair, &first->loop.body, true) : NULL;
+        first = has_one_loop(&first->loop.body) || !second ? inner_loop(pair, &first->loop.body, true) : NULL;
     }
     return !first && !second;
 }
@@ -142,14 +154,28 @@ static bool can_fuse(LoopPair *pair) {
     return true;
 }
 
+static void move_assumptions(const LoopPair *pair, int level) {
+    VEC_EACH (assumption, pair->ex->nest->assumptions)
+        VEC_EACH (loop, assumption->loops)
+            if (*loop == pair->second[level]) {
+                assumption->violated = expr_substitute(pair->ex->pool, assumption->violated, (*loop)->loop.iterator,
+                                                       same_iteration(pair, level));
+                *loop = pair->first[level];
+            }
+}
+
 /* The consumer's nodes take the places of the producer's, which keep their iterators. */
 static void fuse(const LoopPair *pair) {
     Extractor *ex = pair->ex;
     for (int k = pair->depth; k-- > 0;) {
         Node *first = pair->first[k], *second = pair->second[k];
         nest_substitute(ex->arena, ex->nest, &second->loop.body, second->loop.iterator, same_iteration(pair, k));
+        move_assumptions(pair, k);
         if (k + 1 < pair->depth) {
-            second->loop.body.items[list_index(&second->loop.body, pair->second[k + 1])] = pair->first[k + 1];
+            size_t at = list_index(&second->loop.body, pair->second[k + 1]);
+            list_remove(&second->loop.body, pair->second[k + 1]);
+            VEC_EACH (node, first->loop.body)
+                list_insert(ex->arena, &second->loop.body, at++, *node);
             first->loop.body = second->loop.body;
         } else {
             list_append(ex->arena, &first->loop.body, second->loop.body);
@@ -311,6 +337,12 @@ static bool is_register(const TemporaryUses *uses) {
     return is_one_value;
 }
 
+static void drop_access(Node *node) {
+    Precision precision = node->access.element;
+    node->kind = NODE_OPERATION;
+    node->operation = (Operation){OP_MOVE, precision, .lanes = 1};
+}
+
 static void make_register(Extractor *ex, const TemporaryUses *uses) {
     const Node *store = uses->accesses.items[0];
     NodeList users =
@@ -318,11 +350,11 @@ static void make_register(Extractor *ex, const TemporaryUses *uses) {
     VEC_EACH (node, uses->accesses)
         if (*node != store)
             uses_replace(&users, *node, store->operands[0]);
-    VEC_EACH (node, uses->accesses) {
-        Precision precision = (*node)->access.element;
-        (*node)->kind = NODE_OPERATION;
-        (*node)->operation = (Operation){OP_MOVE, precision, .lanes = 1};
-    }
+    bool was_looked_through = uses->accesses.count == 1 && map_get(&ex->temporary_elements, object_accessed(ex, store));
+    if (was_looked_through && store->operands[0] && store->operands[0]->kind == NODE_ACCESS)
+        drop_access((Node *)store->operands[0]);
+    VEC_EACH (node, uses->accesses)
+        drop_access(*node);
 }
 
 /* A few elements lie on the stack, wherever that is. */
@@ -337,13 +369,14 @@ void temporaries_remove(Extractor *ex) {
     join_loops(ex, &ex->nest->body);
     TemporaryUses *by_object = ARENA_ARRAY(&ex->scratch, TemporaryUses, ex->objects.count);
     find_uses(ex, &ex->nest->body, NULL, by_object);
-    const Object *earlier = ex->freed.count ? ex->freed.items[0] : NULL;
+    const Object *last = NULL;
     VEC_EACH (item, ex->objects) {
         const TemporaryUses *uses = &by_object[(*item)->array->index];
         if (uses->accesses.count && is_register(uses)) {
             make_register(ex, uses);
         } else if (uses->accesses.count && !is_small(*item)) {
             SourceLoc loc = uses->accesses.items[0]->loc;
+            const Object *earlier = last || !ex->freed.count || !(*item)->is_reuse_guessed ? last : ex->freed.items[0];
             Node *note = earlier ? nest_new_node(ex->arena, ex->nest, NODE_NOTE, loc) : NULL;
             if (note) {
                 note->note = note_about(
@@ -353,7 +386,7 @@ void temporaries_remove(Extractor *ex) {
                     "assign the expression to an array of your own");
                 list_insert(ex->arena, uses->loop ? &((Node *)uses->loop)->loop.body : &ex->nest->body, 0, note);
             }
-            earlier = *item;
+            last = *item;
         }
     }
 }

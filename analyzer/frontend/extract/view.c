@@ -4,9 +4,11 @@
 #include "models/base/text.h"
 #include "models/nest/tree.h"
 
+#include <string.h>
+
 static const IrType pointer = {.kind = IR_POINTER, .precision = PRECISION_INT64, .bits = 64, .lanes = 1, .bytes = 8};
 
-static const Expr *field(Extractor *ex, Value descriptor, int64_t offset, const IrType *type) {
+const Expr *view_field(Extractor *ex, Value descriptor, int64_t offset, const IrType *type) {
     const Expr *value = access_peek(ex, (Value){.expr = expr_offset(ex->pool, descriptor.expr, offset)}, type);
     return value ? value : opaque_value(ex, (Value){.varies = all_open_loops(ex)}, type).expr;
 }
@@ -15,24 +17,28 @@ bool view_read(Extractor *ex, Value descriptor, ArrayView *view) {
     const IrType *word = integer_type(DESCRIPTOR_WORD), *byte = integer_type(1);
     if (!descriptor.expr || descriptor.expr == ex->zero)
         return false;
-    const Expr *rank = field(ex, descriptor, DESCRIPTOR_RANK, byte),
-               *type = field(ex, descriptor, DESCRIPTOR_TYPE, byte);
-    const Expr *attribute = field(ex, descriptor, DESCRIPTOR_ATTRIBUTE, byte);
+    const Expr *rank = view_field(ex, descriptor, DESCRIPTOR_RANK, byte),
+               *type = view_field(ex, descriptor, DESCRIPTOR_TYPE, byte);
+    const Expr *attribute = view_field(ex, descriptor, DESCRIPTOR_ATTRIBUTE, byte);
     if (rank->kind != EXPR_CONSTANT || type->kind != EXPR_CONSTANT || (uint64_t)rank->value > DESCRIPTOR_MAX_RANK)
         return false;
-    *view = (ArrayView){field(ex, descriptor, DESCRIPTOR_BASE, &pointer),
-                        field(ex, descriptor, DESCRIPTOR_ELEMENT_BYTES, word), (int)rank->value, (int)type->value,
+    *view = (ArrayView){view_field(ex, descriptor, DESCRIPTOR_BASE, &pointer),
+                        view_field(ex, descriptor, DESCRIPTOR_ELEMENT_BYTES, word), (int)rank->value, (int)type->value,
                         .attribute = attribute->kind == EXPR_CONSTANT ? (int)attribute->value : DESCRIPTOR_OTHER};
     for (int k = 0; k < view->rank; k++) {
-        view->lower[k] = field(ex, descriptor, descriptor_field(k, DIMENSION_LOWER), word);
-        view->extent[k] = field(ex, descriptor, descriptor_field(k, DIMENSION_EXTENT), word);
-        view->stride[k] = field(ex, descriptor, descriptor_field(k, DIMENSION_STRIDE), word);
+        view->lower[k] = view_field(ex, descriptor, descriptor_field(k, DIMENSION_LOWER), word);
+        view->extent[k] = view_field(ex, descriptor, descriptor_field(k, DIMENSION_EXTENT), word);
+        view->stride[k] = view_field(ex, descriptor, descriptor_field(k, DIMENSION_STRIDE), word);
     }
     return true;
 }
 
 static void set_field(Extractor *ex, Value descriptor, int64_t offset, const IrType *type, const Expr *value) {
     access_poke(ex, (Value){.expr = expr_offset(ex->pool, descriptor.expr, offset)}, type, (Value){.expr = value});
+}
+
+void view_set_word(Extractor *ex, Value descriptor, int64_t offset, const Expr *value) {
+    set_field(ex, descriptor, offset, integer_type(DESCRIPTOR_WORD), value);
 }
 
 void view_write(Extractor *ex, Value descriptor, const ArrayView *view) {
@@ -201,6 +207,25 @@ static Size dimension_size(Extractor *ex, const char *inquiry, const char *array
     return size;
 }
 
+/* `f(:)%u`, if `start` is in the first element of an array of structures; else NULL. */
+static const char *common_name(Extractor *ex, const Object *object, int64_t start) {
+    const SourceType *element = object->type->kind == SOURCE_ARRAY ? object->type->element : NULL;
+    const char *path = element && start < element->bytes ? strchr(object_place(ex, object, start).path, '%') : NULL;
+    return path ? arena_printf(&ex->scratch, "%s(:)%s", object->array->name, path) : NULL;
+}
+
+static Size shape_size(Extractor *ex, const char *inquiry, const Object *object, SourcePlace place, int dimension) {
+    int rank = place.descriptor->rank;
+    Size size = dimension_size(ex, inquiry, place_name(ex, object, place.container_offset), dimension, rank);
+    const char *all = common_name(ex, object, place.container_offset);
+    if (all) {
+        Size common = dimension_size(ex, inquiry, all, dimension, rank);
+        strings_append(ex->arena, &size.aliases, common.aliases.items, common.aliases.count);
+        VEC_PUSH(ex->arena, size.aliases, common.name);
+    }
+    return size;
+}
+
 const Expr *view_initial_field(Extractor *ex, Object *object, int64_t offset, SourcePlace place, const IrType *type) {
     const SourceDescriptor *descriptor = place.descriptor;
     const IrType *word = integer_type(DESCRIPTOR_WORD);
@@ -217,12 +242,12 @@ const Expr *view_initial_field(Extractor *ex, Object *object, int64_t offset, So
     if (within < DESCRIPTOR_DIMENSIONS || dimension >= descriptor->rank)
         return ex->zero;
     if (index % DIMENSION_WORDS == DIMENSION_EXTENT) {
-        Size size = dimension_size(ex, "size", array, dimension, descriptor->rank);
+        Size size = shape_size(ex, "size", object, place, dimension);
         size.is_extent = true;
         return new_size(ex, size);
     }
     if (index % DIMENSION_WORDS == DIMENSION_LOWER) {
-        Size size = dimension_size(ex, "lbound", array, dimension, descriptor->rank);
+        Size size = shape_size(ex, "lbound", object, place, dimension);
         return given_size_of(ex, &size) ? new_size(ex, size) : ex->one;
     }
     if (!dimension)
@@ -233,6 +258,28 @@ const Expr *view_initial_field(Extractor *ex, Object *object, int64_t offset, So
                       word),
         initial_value(ex, object, expr_constant(ex->pool, start + descriptor_field(dimension - 1, DIMENSION_EXTENT)),
                       word));
+}
+
+static const Expr *shape_field(Extractor *ex, Object *object, SourcePlace place, int dimension, DimensionWord word) {
+    return initial_value(ex, object,
+                         expr_constant(ex->pool, place.container_offset + descriptor_field(dimension, word)),
+                         integer_type(DESCRIPTOR_WORD));
+}
+
+/* Its sizes go by their last alias from now on: see shape_size. */
+const Expr *view_common_field(Extractor *ex, Object *object, int64_t offset, const IrType *type) {
+    SourcePlace place = object_place(ex, object, offset);
+    for (int k = 0; k < place.descriptor->rank && common_name(ex, object, place.container_offset); k++)
+        for (DimensionWord word = DIMENSION_LOWER; word <= DIMENSION_EXTENT; word++) {
+            const Expr *field = shape_field(ex, object, place, k, word);
+            Size *size = field->kind == EXPR_SIZE ? &ex->nest->sizes.items[field->value] : NULL;
+            if (!size || !size->aliases.count || strstr(size->name, "(:)%"))
+                continue;
+            const char *first = size->name;
+            size->name = VEC_LAST(size->aliases);
+            VEC_LAST(size->aliases) = first;
+        }
+    return initial_value(ex, object, expr_constant(ex->pool, offset), type);
 }
 
 static void note_layout(Extractor *ex, bool is_own(const SourceDescriptor *descriptor), const char *claim,
@@ -261,7 +308,34 @@ static bool may_be_strided(const SourceDescriptor *descriptor) {
 }
 static bool has_own_bounds(const SourceDescriptor *descriptor) { return descriptor->attribute != DESCRIPTOR_OTHER; }
 
+static void declare_shape(Extractor *ex, Object *object, SourcePlace place) {
+    for (int k = 0; place.descriptor && k < place.descriptor->rank; k++)
+        for (DimensionWord word = DIMENSION_LOWER; word <= DIMENSION_EXTENT; word++)
+            shape_field(ex, object, place, k, word);
+}
+
+/* Integer arguments, and the shapes of the arrays that were met, can be given even if the code never reads them. */
+static void declare_sizes(Extractor *ex) {
+    for (size_t k = 0; k < ex->objects.count; k++) {
+        Object *object = ex->objects.items[k];
+        const SourceType *type = object->type;
+        if (!type || type->language != LANGUAGE_FORTRAN)
+            continue;
+        for (size_t read = 0, count = object->read_places.count; read < count; read++)
+            if (object->read_places.items[read].offset->kind == EXPR_CONSTANT && object->array->kind != ARRAY_LOCAL)
+                declare_shape(ex, object, object_place(ex, object, object->read_places.items[read].offset->value));
+        if (object->array->kind != ARRAY_ARGUMENT)
+            continue;
+        if (type->descriptor)
+            declare_shape(ex, object, object_place(ex, object, 0));
+        else if (type->kind == SOURCE_SCALAR && !type->is_real && !type->is_character && !object->read_places.count &&
+                 type->bytes <= DESCRIPTOR_WORD && !object->is_set_up)
+            initial_value(ex, object, ex->zero, integer_type(type->bytes));
+    }
+}
+
 void view_note_layouts(Extractor *ex) {
+    declare_sizes(ex);
     note_layout(ex, has_own_bounds, "to have lower bounds of 1, unless they are given", "--set 'lbound(NAME,DIM)=N'");
     note_layout(ex, may_be_strided, "to be contiguous", NULL);
 }

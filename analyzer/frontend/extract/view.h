@@ -11,6 +11,9 @@ typedef struct {
     const Expr *lower[DESCRIPTOR_MAX_RANK], *extent[DESCRIPTOR_MAX_RANK], *stride[DESCRIPTOR_MAX_RANK];
 } ArrayView;
 
+/* What lies at `offset` in a descriptor. */
+const Expr *view_field(Extractor *ex, Value descriptor, int64_t offset, const IrType *type);
+void view_set_word(Extractor *ex, Value descriptor, int64_t offset, const Expr *value);
 /* False if the descriptor is absent, or its rank or type is not known. */
 bool view_read(Extractor *ex, Value descriptor, ArrayView *view);
 void view_write(Extractor *ex, Value descriptor, const ArrayView *view);
@@ -30,6 +33,8 @@ void view_conform(Extractor *ex, const Expr *a, const Expr *b);
 
 /* What lies in a field of a descriptor that comes from outside: see docs/fortran.md. `place` is that of `offset`. */
 const Expr *view_initial_field(Extractor *ex, Object *object, int64_t offset, SourcePlace place, const IrType *type);
+/* The same in any element of an array of structures. All are taken to be like the first, in which `offset` lies. */
+const Expr *view_common_field(Extractor *ex, Object *object, int64_t offset, const IrType *type);
 /* Adds the remark on the arrays that were taken to be laid out so. */
 void view_note_layouts(Extractor *ex);
 
@@ -49,9 +54,14 @@ Value elements_carry(Extractor *ex, ElementLoops *loops, const IrType *type);
 /* `next` is what an iteration hands on, if they carry anything. Returns the last of those. */
 Value elements_end(Extractor *ex, const ElementLoops *loops, Value next);
 
-/* array_intrinsics.c and array_assignment.c. Each returns false if it cannot model the call, and has then done nothing.
- */
+/* array_intrinsics.c, array_stacks.c and array_assignment.c. Each returns false if it cannot model the call, and has
+ * then done nothing. */
 bool call_array_intrinsic(Extractor *ex, KnownCall *call, const char *name);
+bool saved_begin(Extractor *ex, KnownCall *call);
+bool saved_push(Extractor *ex, KnownCall *call);
+bool saved_take(Extractor *ex, KnownCall *call);
+bool constructor_begin(Extractor *ex, KnownCall *call);
+bool constructor_append(Extractor *ex, KnownCall *call);
 bool array_assign(Extractor *ex, Value to, Value from);
 /* Copies each element, or one scalar to all. */
 void array_copy(Extractor *ex, const char *label, const ArrayView *to, const ArrayView *from);

@@ -50,20 +50,28 @@ static bool counts_down(LLVMBasicBlockRef header) {
            is_constant(LLVMGetOperand(test, 1), 0) && LLVMGetNumSuccessors(branch) == 2;
 }
 
-/* The body starts by storing the counter in its variable. Nothing may change that, so the step need not load it. */
+/* The store by which a loop's body gives its variable the counter's value; NULL for the loop of an array expression. */
+static LLVMValueRef store_of_counter(LLVMBasicBlockRef header) {
+    LLVMValueRef counter = LLVMGetFirstInstruction(header);
+    LLVMValueRef at = LLVMGetFirstInstruction(LLVMGetSuccessor(LLVMGetBasicBlockTerminator(header), 0));
+    for (; at; at = LLVMGetNextInstruction(at)) {
+        LLVMValueRef stored = LLVMIsAStoreInst(at) ? LLVMGetOperand(at, 0) : NULL;
+        if (stored)
+            return stored == counter || (is_opcode(stored, LLVMTrunc) && LLVMGetOperand(stored, 0) == counter) ? at
+                                                                                                               : NULL;
+    }
+    return NULL;
+}
+
+/* Nothing may change the variable, so the step need not load it. */
 static void mark_counter(Importer *in, LLVMBasicBlockRef header) {
     LLVMValueRef counter = LLVMGetFirstInstruction(header);
-    LLVMValueRef store = LLVMGetFirstInstruction(LLVMGetSuccessor(LLVMGetBasicBlockTerminator(header), 0));
-    LLVMValueRef stored = counter;
+    LLVMValueRef store = store_of_counter(header);
     LLVMSetMetadata(counter, counter_kind_id(in),
                     LLVMMetadataAsValue(in->context, LLVMMDNodeInContext2(in->context, NULL, 0)));
-    if (is_opcode(store, LLVMTrunc) && LLVMGetOperand(store, 0) == counter) {
-        stored = store;
-        store = LLVMGetNextInstruction(store);
-    }
-    if (!LLVMIsAStoreInst(store) || LLVMGetOperand(store, 0) != stored)
+    if (!store)
         return;
-    LLVMValueRef variable = LLVMGetOperand(store, 1);
+    LLVMValueRef stored = LLVMGetOperand(store, 0), variable = LLVMGetOperand(store, 1);
     const IrVariable *named = flang_variable_at(in, variable);
     if (named)
         debug_tag_value(in, counter, named);
@@ -73,6 +81,65 @@ static void mark_counter(Importer *in, LLVMBasicBlockRef header) {
         bool is_latch = LLVMGetIncomingBlock(counter, k) != LLVMGetPreviousBasicBlock(header);
         if (is_latch && load && LLVMGetOperand(load, 0) == variable && has_one_use(load))
             replace(load, counter);
+    }
+}
+
+static bool is_jump(LLVMValueRef instruction) {
+    return is_opcode(instruction, LLVMBr) && LLVMGetNumSuccessors(instruction) == 1;
+}
+
+static LLVMValueRef instruction_before(LLVMValueRef at) {
+    LLVMBasicBlockRef block = LLVMGetPreviousBasicBlock(LLVMGetInstructionParent(at));
+    return LLVMGetPreviousInstruction(at) ? LLVMGetPreviousInstruction(at)
+           : block                        ? LLVMGetLastInstruction(block)
+                                          : NULL;
+}
+
+static LLVMValueRef instruction_after(LLVMValueRef at) {
+    LLVMBasicBlockRef block = LLVMGetNextBasicBlock(LLVMGetInstructionParent(at));
+    return LLVMGetNextInstruction(at) ? LLVMGetNextInstruction(at) : block ? LLVMGetFirstInstruction(block) : NULL;
+}
+
+/* The loops of a `where` construct, and the tests in them, have the place of the statement before it. They get that of
+ * the mask, which is worked out before them or else at their start. */
+static void place_implied_loop(LLVMBasicBlockRef header) {
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(header), start = LLVMGetFirstInstruction(header);
+    LLVMValueRef end = LLVMGetFirstInstruction(LLVMGetSuccessor(branch, 1)), before = start, inside = start;
+    LLVMMetadataRef stale = LLVMInstructionGetDebugLoc(branch);
+    unsigned line = LLVMGetDebugLocLine(branch);
+    if (store_of_counter(header))
+        return;
+    while (inside && inside != end && LLVMGetDebugLocLine(inside) <= line)
+        inside = instruction_after(inside);
+    if (!inside || inside == end)
+        return;
+    while (before && (!LLVMInstructionGetDebugLoc(before) || LLVMInstructionGetDebugLoc(before) == stale))
+        before = instruction_before(before);
+    bool follows_mask =
+        before && LLVMGetDebugLocLine(before) > line && LLVMGetDebugLocLine(before) < LLVMGetDebugLocLine(inside);
+    LLVMMetadataRef mask = LLVMInstructionGetDebugLoc(follows_mask ? before : inside);
+    for (LLVMValueRef at = start; at && at != end; at = instruction_after(at))
+        if (LLVMInstructionGetDebugLoc(at) == stale)
+            LLVMInstructionSetDebugLoc(at, mask);
+}
+
+/* All that a `do` with no control leaves is a jump into its body. The jumps back are given its place, as Clang's are.
+ */
+static void place_endless_loop(const Importer *in, LLVMValueRef jump) {
+    static const char kind[] = "llvm.loop";
+    LLVMBasicBlockRef header = LLVMGetSuccessor(jump, 0);
+    LLVMValueRef before = LLVMGetPreviousInstruction(jump);
+    unsigned line = LLVMGetDebugLocLine(jump);
+    if (header != LLVMGetNextBasicBlock(LLVMGetInstructionParent(jump)) || !line ||
+        (before && LLVMGetDebugLocLine(before) >= line) || LLVMGetDebugLocLine(LLVMGetFirstInstruction(header)) <= line)
+        return;
+    for (LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(header)); use; use = LLVMGetNextUse(use)) {
+        LLVMValueRef back = LLVMGetUser(use);
+        if (back == jump || !is_opcode(back, LLVMBr) || LLVMGetDebugLocLine(back) <= line)
+            continue;
+        LLVMMetadataRef span[] = {NULL, LLVMInstructionGetDebugLoc(jump), LLVMInstructionGetDebugLoc(back)};
+        LLVMSetMetadata(back, LLVMGetMDKindIDInContext(in->context, kind, sizeof kind - 1),
+                        LLVMMetadataAsValue(in->context, LLVMMDNodeInContext2(in->context, span, COUNT_OF(span))));
     }
 }
 
@@ -104,6 +171,22 @@ static void fuse(Importer *in, LLVMValueRef sum) {
     LLVMInstructionEraseFromParent(product);
 }
 
+static bool is_zero(LLVMValueRef value) { return LLVMIsAConstantFP(value) && LLVMIsNull(value); }
+
+/* Of a real constant that was made complex only the 0 is left. It is added to an imaginary part, or it turns one part
+ * of the other factor into the other part of the product. */
+static bool is_absent_constant(LLVMValueRef term, LLVMValueRef sum) {
+    LLVMValueRef whole = has_one_use(sum) ? LLVMGetUser(LLVMGetFirstUse(sum)) : NULL;
+    if (!is_opcode(whole, LLVMInsertValue))
+        return false;
+    if (!is_opcode(term, LLVMFMul))
+        return is_zero(term) && *LLVMGetIndices(whole);
+    unsigned side = is_zero(LLVMGetOperand(term, 1));
+    LLVMValueRef part = LLVMGetOperand(term, !side);
+    return is_zero(LLVMGetOperand(term, side)) && is_opcode(part, LLVMExtractValue) &&
+           *LLVMGetIndices(part) != *LLVMGetIndices(whole);
+}
+
 /* Whether it is the imaginary part of a real that was made complex, or a product with that. */
 static bool is_absent_part(LLVMValueRef value) {
     if (is_opcode(value, LLVMFMul))
@@ -111,17 +194,17 @@ static bool is_absent_part(LLVMValueRef value) {
     LLVMValueRef whole = is_opcode(value, LLVMExtractValue) && *LLVMGetIndices(value) ? LLVMGetOperand(value, 0) : NULL;
     if (is_opcode(whole, LLVMInsertValue) && *LLVMGetIndices(whole))
         value = LLVMGetOperand(whole, 1);
-    return whole && LLVMIsAConstantFP(value) && LLVMIsNull(value);
+    return whole && is_zero(value);
 }
 
 /* Flang makes a real complex before it meets a complex number, where C leaves out the terms that are 0. */
 static bool drop_absent_part(Importer *in, LLVMValueRef sum) {
-    unsigned side = is_absent_part(LLVMGetOperand(sum, 1));
+    unsigned side = is_absent_part(LLVMGetOperand(sum, 1)) || is_absent_constant(LLVMGetOperand(sum, 1), sum);
     LLVMValueRef absent = LLVMGetOperand(sum, side), other = LLVMGetOperand(sum, !side);
-    if (!is_absent_part(absent))
+    if (!is_absent_part(absent) && !is_absent_constant(absent, sum))
         return false;
     replace(sum, !side && is_opcode(sum, LLVMFSub) ? LLVMBuildFNeg(in->flang->builder, other, "") : other);
-    if (!LLVMGetFirstUse(absent))
+    if (LLVMIsAInstruction(absent) && !LLVMGetFirstUse(absent))
         LLVMInstructionEraseFromParent(absent);
     return true;
 }
@@ -216,8 +299,12 @@ static void edit_instruction(Importer *in, LLVMValueRef at) {
 
 void flang_edit_code(Importer *in, LLVMValueRef function) {
     for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block; block = LLVMGetNextBasicBlock(block)) {
-        if (counts_down(block))
+        if (counts_down(block)) {
             mark_counter(in, block);
+            place_implied_loop(block);
+        } else if (is_jump(LLVMGetBasicBlockTerminator(block))) {
+            place_endless_loop(in, LLVMGetBasicBlockTerminator(block));
+        }
         for (LLVMValueRef at = LLVMGetFirstInstruction(block), next; at; at = next) {
             next = LLVMGetNextInstruction(at);
             edit_instruction(in, at);
