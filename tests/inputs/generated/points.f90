@@ -1,0 +1,6 @@
+module points
+  type point
+    sequence
+    real(8) :: x, y, z
+  end type
+end module
