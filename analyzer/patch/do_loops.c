@@ -4,6 +4,7 @@
 #include "models/base/integer.h"
 #include "models/nest/tree.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,9 +39,11 @@ static bool read_trees(DoPatcher *patcher) {
     VEC_EACH (reshape, patcher->rewrite->reshapes) {
         const SourceText *source, *other_source;
         const LoopSyntax *loop = NULL;
-        for (size_t depth = reshape->before.count; depth-- > 0;)
-            if (!(loop = counted_loop(patcher, reshape->before.items[depth].loc, &source)))
+        for (size_t depth = reshape->before.count; depth-- > 0;) {
+            loop = counted_loop(patcher, reshape->before.items[depth].loc, &source);
+            if (!loop)
                 return false;
+        }
         bool is_new = loop != NULL;
         VEC_EACH (other, patcher->rewrite->reshapes) {
             const LoopSyntax *outer = counted_loop(patcher, other->before.items[0].loc, &other_source);
@@ -170,6 +173,7 @@ static bool arrange(DoPatcher *patcher, const DoBand *band, DoBlock *arranged) {
 /* What stood above and below the outermost loop stays outside all the new nests, and the comments at the end of the
  * innermost body stay with that. */
 static DoBlock assemble(const DoBand *band, const DoBlock *arranged, DoPieces pieces) {
+    assert(band->loops.count && arranged->count);
     const DoItem *outermost = band->loops.items[0], *innermost = VEC_LAST(band->loops);
     bool keeps_lines = do_keeps_directives(band);
     DoBlock body = innermost->body, nests = {0};

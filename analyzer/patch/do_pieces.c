@@ -121,11 +121,11 @@ static bool move_accumulator(const DoBand *band, const Expansion *sum) {
         first = assignment_of(arena, uses.items[0]);
         last = assignment_of(arena, VEC_LAST(uses));
     }
-    bool fits = same_name(first.target, sum->variable) && same_name(last.target, sum->element) &&
+    bool fits = uses.count > 1 && same_name(first.target, sum->variable) && same_name(last.target, sum->element) &&
                 !do_mentions(last.value, array) && is_private(band, sum->variable);
     VEC_EACH (use, uses)
-        fits = fits && !(*use)->is_loop && !strpbrk((*use)->text, "'\"") && (*use)->lines.count &&
-               !strchr(VEC_LAST((*use)->lines), ';') && statement_head((*use)->statement).kind != STATEMENT_CALL &&
+        fits = fits && !(*use)->is_loop && !strpbrk((*use)->text, "'\"") && !(*use)->shares_line &&
+               statement_head((*use)->statement).kind != STATEMENT_CALL &&
                (use == uses.items || use == &VEC_LAST(uses) || !do_mentions((*use)->text, array));
     if (!fits)
         return patch_refuse(band->err, band->reshape->before.items[0].loc,
@@ -156,8 +156,7 @@ static bool can_sink(const DoBand *band, const DoBlock *sunk, const DoItem *item
     DoAssignment assignment = assignment_of(arena, item);
     DoBlock all = do_flatten(arena, &band->loops.items[0]->body),
             body = do_flatten(arena, &VEC_LAST(band->loops)->body);
-    if (!do_is_plain(arena, assignment.value) || !is_private(band, assignment.target) ||
-        strchr(item->lines.count ? VEC_LAST(item->lines) : ";", ';'))
+    if (!do_is_plain(arena, assignment.value) || !is_private(band, assignment.target) || item->shares_line)
         return false;
     VEC_EACH (other, all) {
         const char *target = do_target(arena, *other);

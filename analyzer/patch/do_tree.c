@@ -3,6 +3,7 @@
 #include "analyzer/frontend/driver/arguments.h"
 #include "analyzer/patch/distribute.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
@@ -134,7 +135,7 @@ static size_t loops_ending_at(const DoReader *r, const FortranStatement *stateme
     return count;
 }
 
-/* `loop` is the nearest around the statement. */
+/* `loop` is the nearest around the statement, or NULL. */
 static bool check_statement(const DoReader *r, const FortranStatement *statement, DoItem *loop) {
     StatementHead head = statement_head(statement);
     const char *action = statement->code + head.start;
@@ -143,7 +144,7 @@ static bool check_statement(const DoReader *r, const FortranStatement *statement
         return refuse_at(r, statement, "this statement has a label, and may be jumped to");
     if ((ends_loop || head.kind == STATEMENT_DO) && shares_line(r, statement))
         return refuse_at(r, statement, "a loop starts or ends on a line that has another statement");
-    if (is_other && argument_matches(action, "exit cycle")) {
+    if (loop && is_other && argument_matches(action, "exit cycle")) {
         *(*action == 'e' ? &loop->has_exit : &loop->has_cycle) = true;
         return true;
     }
@@ -161,8 +162,12 @@ static bool check_statement(const DoReader *r, const FortranStatement *statement
 static DoItem *read_statement(DoReader *r, int depth) {
     const FortranStatement *statement = r->next++;
     DoItem *item = ARENA_NEW(r->arena, DoItem);
-    *item = (DoItem){statement, do_spelled(r->arena, r->source, statement, 0, statement->length),
-                     take_lines(r, first_line(r, statement)), .comment = comment_of(r, statement), .depth = depth};
+    *item = (DoItem){statement,
+                     do_spelled(r->arena, r->source, statement, 0, statement->length),
+                     take_lines(r, first_line(r, statement)),
+                     .comment = comment_of(r, statement),
+                     .shares_line = shares_line(r, statement),
+                     .depth = depth};
     item->lines = take_lines(r, last_line(r, statement) + 1);
     return item;
 }
@@ -196,6 +201,7 @@ static StringList take_endings(DoReader *r) {
 
 static void blank_label(const DoReader *r, DoItem *item) {
     const char *indent = do_indent(r->arena, r->source, item->statement);
+    assert(item->lines.count);
     item->lines.items[0] = arena_printf(r->arena, "%s%s", indent, item->lines.items[0] + strlen(indent));
 }
 

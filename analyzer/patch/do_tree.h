@@ -22,6 +22,7 @@ struct DoItem {
     StringList lines;                  /* as they stand in the source */
     const char *comment;               /* what ends those lines, or NULL */
     bool is_fresh;                     /* it is to be written from `text` or `control`, and not from `lines` */
+    bool shares_line;                  /* with another statement, so the first of them has the line */
     int depth;                         /* that it had in the source */
     /* Of a loop; otherwise zero: */
     bool is_loop;
