@@ -37,6 +37,7 @@ static int run_verify(Arena *arena, const Options *options, Error *err) {
     const Target *target = is_usable ? pipeline_target(arena, &pipeline, err) : NULL;
     if (!target)
         return STATUS_BAD_INPUT;
+    pipeline.source.will_run = true;
     const Frontend *frontend = frontend_load(arena, &pipeline.source);
     if (frontend->errors.count)
         return request_print_errors(arena, options, frontend);

@@ -33,6 +33,7 @@ typedef struct {
     bool skip_covered;      /* the functions that the entry stands for (entry.h) need not be extracted */
     int threads;            /* 0: one for each core */
     double timeout_seconds; /* for each run of a compiler; 0: two minutes */
+    bool will_run;          /* the files of all the modules that are used become units, for their variables */
     bool lists_witnesses;   /* of the nests' sizes */
     const char *steps; /* that will be applied, or NULL: headers that they name are kept, and nothing is offloaded */
     StringList own_headers; /* these are the user's, wherever they lie */

@@ -9,9 +9,10 @@
 #include "models/base/text.h"
 
 #include <dirent.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { MOST_FILES_READ = 5000, MOST_DEPTH = 500 };
+enum { MOST_FILES_READ = 5000, MOST_DEPTH = 500, MOST_FILE_BYTES = 32 << 20 };
 
 struct SurveyedFile {
     InputFile input;
@@ -69,16 +70,43 @@ static const char *shown_path(Arena *arena, const ModuleCatalog *catalog, const 
                                                            : path_relative(arena, ".", path);
 }
 
-static void add_project(Arena *arena, ModuleCatalog *catalog) {
+typedef struct {
+    InputFile input;
+    size_t place, shared_folders; /* with the file that uses the module */
+    bool has_its_name;
+} ModuleCandidate;
+
+static int likeliest_first(const void *left, const void *right) {
+    const ModuleCandidate *a = left, *b = right;
+    if (a->shared_folders != b->shared_folders)
+        return a->shared_folders > b->shared_folders ? -1 : 1;
+    return a->has_its_name != b->has_its_name ? b->has_its_name - a->has_its_name : a->place < b->place ? -1 : 1;
+}
+
+/* Reads the project's files until one defines the module. The nearest go first, since two programs may each have one.
+ */
+static void add_project(Arena *arena, ModuleCatalog *catalog, const SurveyedFile *user, const char *module) {
     const ProjectFiles *project = &catalog->request->project;
     InputFileList files =
         project->list && !catalog->knows_project ? project->list(project->context) : (InputFileList){0};
-    catalog->knows_project = true;
-    VEC_EACH (item, files) {
-        InputFile file = *item;
+    Arena scratch = {0};
+    const char *own = path_absolute(&scratch, user->input.path), *here = path_absolute(&scratch, ".");
+    ModuleCandidate *candidates = ARENA_ARRAY(&scratch, ModuleCandidate, files.count + 1);
+    for (size_t k = 0; k < files.count; k++) {
+        const char *path = path_join(&scratch, here, files.items[k].path);
+        candidates[k] = (ModuleCandidate){files.items[k], k, .has_its_name = strcasestr(path_name(path), module)};
+        for (size_t at = 0; own[at] && own[at] == path[at]; at++)
+            candidates[k].shared_folders += own[at] == '/';
+    }
+    qsort(candidates, files.count, sizeof *candidates, likeliest_first);
+    size_t next = 0;
+    for (; next < files.count && !map_get_string(&catalog->by_module, module); next++) {
+        InputFile file = candidates[next].input;
         file.path = shown_path(arena, catalog, file.path);
         add_file(arena, catalog, &file, false);
     }
+    catalog->knows_project = next == files.count;
+    arena_release(&scratch);
 }
 
 static StringList entries_of(Arena *arena, const char *folder) {
@@ -93,13 +121,24 @@ static StringList entries_of(Arena *arena, const char *folder) {
     return paths;
 }
 
-/* They are read with the flags of `user`. */
+bool modules_is_preprocessed_copy(const char *path) { return argument_matches(path_name(path), "*.*-pp.[fF]*"); }
+
+static bool has_directives(Arena *arena, const char *path) {
+    Bytes text;
+    return file_read(arena, path, MOST_FILE_BYTES, &text, &(Error){0}) &&
+           (text.bytes[0] == '#' || strstr(text.bytes, "\n#"));
+}
+
+/* They are read with the flags of `user`. If that was preprocessed, the macros are not among them. */
 static void add_folder(Arena *arena, ModuleCatalog *catalog, const char *folder, const SurveyedFile *user) {
     StringList paths = entries_of(arena, folder);
+    bool lacks_macros =
+        strings_contain(&user->input.build_flags, "-fpreprocessed") || modules_is_preprocessed_copy(user->input.path);
     VEC_EACH (path, paths) {
         InputFile file = user->input;
         file.path = shown_path(arena, catalog, *path);
-        if (flang_driver.takes(*path, NULL) && file_is_ordinary(*path))
+        if (flang_driver.takes(*path, NULL) && file_is_ordinary(*path) &&
+            !(lacks_macros && has_directives(arena, *path)))
             add_file(arena, catalog, &file, true);
     }
 }
@@ -149,7 +188,7 @@ static SurveyedFile *provider_of(Arena *arena, ModuleCatalog *catalog, SurveyedF
     if (strings_contain(&user->survey.defines, module) || is_flangs(module))
         return NULL;
     if (!map_get_string(&catalog->by_module, module))
-        add_project(arena, catalog);
+        add_project(arena, catalog, user, module);
     if (!map_get_string(&catalog->by_module, module))
         add_nearby(arena, catalog, user, module);
     SurveyedFile *file = map_get_string(&catalog->by_module, module);
@@ -241,7 +280,8 @@ void modules_give(const ModuleCatalog *catalog, Compilation *compilation) {
 InputFileList modules_take_files(Arena *arena, ModuleCatalog *catalog, const Map *wanted) {
     InputFileList files = {0};
     VEC_EACH (file, catalog->needed)
-        if (!(*file)->is_named && !(*file)->module.failure && defines_any(&(*file)->survey, wanted)) {
+        if (!(*file)->is_named && !(*file)->module.failure &&
+            (catalog->request->will_run || defines_any(&(*file)->survey, wanted))) {
             VEC_PUSH(arena, files, (*file)->input);
             (*file)->is_named = true;
         }

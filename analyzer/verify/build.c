@@ -1,17 +1,20 @@
 /* build.c: the counting program and the optimised one. */
 #include "analyzer/verify/harness.h"
 
+#include "analyzer/verify/flang_module.h"
 #include "analyzer/verify/instrument.h"
 #include "models/base/text.h"
 
 extern const unsigned char recorder_c[], protocol_h[]; /* the files in runtime/ */
 
-static const char *link_program(Arena *arena, const Harness *harness, const char *bitcode, const StringList *flags,
-                                Error *err) {
+static const char *link_program(Arena *arena, const Harness *harness, const char *bitcode, StringList flags,
+                                bool counting, Error *err) {
+    if (harness->has_fortran)
+        flang_module_link_flags(arena, counting, &flags);
     const char *recorder = runner_write(arena, &harness->runner, "recorder.c", recorder_c, err);
     if (!recorder || !runner_write(arena, &harness->runner, "protocol.h", protocol_h, err))
         return NULL;
-    return runner_link(arena, &harness->runner, bitcode, recorder, flags, err);
+    return runner_link(arena, &harness->runner, bitcode, recorder, &flags, err);
 }
 
 /* The function's own unit first. With `flags`, each is compiled anew. */
@@ -36,6 +39,10 @@ static const char *write_module(Arena *arena, const Harness *harness, const Byte
     const char *path = path_join(arena, harness->runner.folder, counting ? "counting.bc" : "optimised.bc");
     Module m;
     bool ok = module_link(arena, &m, units, harness->request->frontend->units.count, function->symbol, err);
+    if (ok && harness->has_fortran)
+        flang_module_prepare(&m);
+    if (ok && harness->has_fortran && counting)
+        flang_module_bypass_temporaries(&m, function->nest);
     if (ok) {
         module_define_counters(&m, counter_count(&harness->rows, function->nest));
         module_add_hooks(&m, &harness->inputs.globals, harness->from_main);
@@ -51,7 +58,7 @@ const char *harness_build_counting(Arena *arena, const Harness *harness, Error *
     /* Simulating the caches is the bottleneck, so optimising would not shorten the run. */
     StringList flags = {0};
     VEC_PUSH(arena, flags, harness->from_main ? "-O1" : "-O0");
-    return bitcode ? link_program(arena, harness, bitcode, &flags, err) : NULL;
+    return bitcode ? link_program(arena, harness, bitcode, flags, true, err) : NULL;
 }
 
 static void note_reordering(Node *node, void *may_reorder) {
@@ -70,5 +77,5 @@ const char *harness_build_optimised(Arena *arena, const Harness *harness, Error 
     const Bytes *units = bitcode_of_units(arena, harness, &flags, err);
     const char *bitcode = units ? write_module(arena, harness, units, false, err) : NULL;
     flags.count = COUNT_OF(optimising);
-    return bitcode ? link_program(arena, harness, bitcode, &flags, err) : NULL;
+    return bitcode ? link_program(arena, harness, bitcode, flags, false, err) : NULL;
 }

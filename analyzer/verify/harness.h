@@ -9,7 +9,7 @@
 typedef struct {
     const VerifyRequest *request;
     Runner runner;
-    bool from_main;
+    bool from_main, has_fortran;
     Inputs inputs;
     Rows rows;
     const CacheModel *caches;

@@ -14,8 +14,19 @@ typedef struct {
     int64_t unit;
 } SizeSlot;
 
+/* An array that comes with a descriptor. The slots of its dimensions' words follow each other. */
+typedef struct {
+    const char *name;
+    size_t first_word;
+    int rank;
+    int64_t element_bytes;
+    bool has_own_bounds;
+} DescribedInput;
+
 typedef struct {
     VEC(Slot) slots;
+    VEC(DescribedInput) described;
+    const Array *missing; /* in Fortran: one that comes from outside, and for which nothing is built; or NULL */
     VEC(SizeSlot) sizes;
     StringList globals; /* the symbols that SLOT_GLOBALs number */
     double bytes;       /* of all blocks */

@@ -1,5 +1,6 @@
 #include "analyzer/verify/instrument.h"
 
+#include "analyzer/verify/flang_module.h"
 #include "analyzer/verify/inlining.h"
 #include "analyzer/verify/integers.h"
 #include "analyzer/verify/runtime/protocol.h"
@@ -14,6 +15,7 @@
 typedef struct {
     Places places;
     size_t row;
+    VEC(LLVMValueRef) comparisons; /* in order, without those that end counted loops; only in Fortran */
 } InstrumentedSite;
 
 typedef struct {
@@ -34,7 +36,7 @@ static const InstrumentedSite *site_of(Instrumenter *in, LLVMMetadataRef locatio
     site = ARENA_NEW(in->m->arena, InstrumentedSite);
     for (LLVMMetadataRef frame = location; frame; frame = LLVMDILocationGetInlinedAt(frame))
         VEC_PUSH(in->m->arena, site->places, module_place(in->m, frame));
-    site->row = rows_owner(in->rows, &site->places);
+    site->row = rows_owner(in->rows, in->nest->language, &site->places);
     map_put(in->m->arena, &in->sites, location, site);
     return site;
 }
@@ -167,6 +169,20 @@ static void trace_library(Instrumenter *in, const InstrumentedSite *site, LLVMVa
               EVENT_WRITE);
 }
 
+/* An assignment is traced once it is done, as it may allocate its target. */
+static void trace_fortran(Instrumenter *in, const InstrumentedSite *site, LLVMValueRef call) {
+    Module *m = in->m;
+    size_t hidden = counter_of_row(site->row) + WORK_HIDDEN_CALLS;
+    if (flang_module_hides_work(m, call))
+        module_count(m, hidden, constant(in, 1));
+    if (!flang_module_assigns(call))
+        return;
+    LLVMPositionBuilderBefore(m->builder, LLVMGetNextInstruction(call));
+    LLVMValueRef arguments[] = {LLVMGetOperand(call, 0), LLVMGetOperand(call, 1),
+                                LLVMConstInt(m->int32, site->row, false), module_counter(m, hidden)};
+    module_call(m, "rafter_assign", arguments, COUNT_OF(arguments));
+}
+
 static void instrument_call(Instrumenter *in, const InstrumentedSite *site, LLVMValueRef call) {
     LLVMValueRef callee = LLVMGetCalledValue(call);
     if (!LLVMIsAFunction(callee) || !LLVMIsDeclaration(callee) || text_starts_with(value_name(callee), "llvm.dbg."))
@@ -188,6 +204,7 @@ static void instrument_call(Instrumenter *in, const InstrumentedSite *site, LLVM
         trace(in, site, LLVMGetOperand(call, 0), LLVMTypeOf(LLVMGetOperand(call, 2)), EVENT_WRITE);
     }
     trace_library(in, site, call, name, &scratch);
+    trace_fortran(in, site, call);
     arena_release(&scratch);
 }
 
@@ -214,10 +231,33 @@ static void count_trips(Instrumenter *in, LLVMValueRef branch) {
     }
 }
 
+/* All of a Fortran statement has one place, so its comparisons are matched to its branches in order: all of them if
+ * they are as many, or else those of reals. Where neither fits, the branch is not measured. */
+static bool is_comparison_of(const Instrumenter *in, const InstrumentedSite *site, LLVMValueRef comparison,
+                             size_t branch) {
+    size_t branches = 0, earlier = 0, reals = 0, count = 0, index = SIZE_MAX;
+    for (size_t c = 0; c < in->nest->branches.count; c++)
+        if (place_is(in->nest->branches.items[c].loc, in->nest->branches.items[branch].loc)) {
+            branches++;
+            earlier += c < branch;
+        }
+    VEC_EACH (other, site->comparisons)
+        reals += LLVMIsAFCmpInst(*other) != NULL;
+    bool takes_all = !reals || site->comparisons.count == branches;
+    VEC_EACH (other, site->comparisons) {
+        bool is_taken = takes_all || LLVMIsAFCmpInst(*other);
+        index = is_taken && *other == comparison ? count : index;
+        count += is_taken;
+    }
+    return count && branches % count == 0 && earlier % count == index;
+}
+
 /* A branch on data is counted at the comparison at its place or, failing that, at the `br` or `select` there. */
 static void count_outcomes(Instrumenter *in, const InstrumentedSite *site, LLVMValueRef outcome, bool is_comparison) {
     for (size_t c = 0; lanes_of(LLVMTypeOf(outcome)) == 1 && c < in->nest->branches.count; c++) {
         if (in->compared[c] != is_comparison || !stands_at(site, in->nest->branches.items[c].loc))
+            continue;
+        if (in->nest->language == LANGUAGE_FORTRAN && !is_comparison_of(in, site, outcome, c))
             continue;
         module_count(in->m, counter_of_branch(in->rows, in->nest, c) + BRANCH_TESTED, constant(in, 1));
         module_count(in->m, counter_of_branch(in->rows, in->nest, c) + BRANCH_TAKEN, outcome);
@@ -235,7 +275,7 @@ static void instrument(Instrumenter *in, LLVMValueRef at) {
         module_count(in->m, counter_of_row(site->row) + WORK_MOST_INT_OPS, constant(in, ops->most));
     }
     if (opcode == LLVMFAdd || opcode == LLVMFSub || opcode == LLVMFMul || opcode == LLVMFDiv || opcode == LLVMFRem)
-        count_flops(in, site, at, lanes_of(LLVMTypeOf(at)));
+        count_flops(in, site, at, flang_module_is_idle(at) ? 0 : lanes_of(LLVMTypeOf(at)));
     else if (opcode == LLVMLoad)
         trace(in, site, LLVMGetOperand(at, 0), LLVMTypeOf(at), EVENT_READ);
     else if (opcode == LLVMStore)
@@ -268,6 +308,10 @@ bool instrument_module(Module *m, const Nest *nest, const Rows *rows, Error *err
         for (size_t c = 0; LLVMIsACmpInst(*at) && c < nest->branches.count; c++)
             in.compared[c] =
                 in.compared[c] || stands_at(site_of(&in, LLVMInstructionGetDebugLoc(*at)), nest->branches.items[c].loc);
+    VEC_EACH (at, instructions)
+        if (nest->language == LANGUAGE_FORTRAN && LLVMIsACmpInst(*at) && LLVMInstructionGetDebugLoc(*at) &&
+            !flang_module_counts_trips(*at))
+            VEC_PUSH(m->arena, ((InstrumentedSite *)site_of(&in, LLVMInstructionGetDebugLoc(*at)))->comparisons, *at);
     VEC_EACH (at, instructions)
         instrument(&in, *at);
     return true;

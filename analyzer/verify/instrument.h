@@ -8,7 +8,14 @@
 
 /* The counters are each row's own work, then these for each of the nest's sizes, and then for each of its branches on
  * data. */
-enum { WORK_UNMASKED_FLOPS, WORK_MASKABLE_FLOPS, WORK_LEAST_INT_OPS, WORK_MOST_INT_OPS, WORK_COUNTERS };
+enum {
+    WORK_UNMASKED_FLOPS,
+    WORK_MASKABLE_FLOPS,
+    WORK_LEAST_INT_OPS,
+    WORK_MOST_INT_OPS,
+    WORK_HIDDEN_CALLS, /* see flang_module_hides_work */
+    WORK_COUNTERS
+};
 enum { TRIPS_ITERATIONS, TRIPS_REPEATS, TRIPS_HEADS, TRIPS_COUNTERS }; /* a loop is entered HEADS - REPEATS times */
 enum { BRANCH_TESTED, BRANCH_TAKEN, BRANCH_COUNTERS };
 

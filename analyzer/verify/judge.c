@@ -1,6 +1,8 @@
 #include "analyzer/verify/judge.h"
 
+#include "analyzer/frontend/ir/descriptor.h"
 #include "analyzer/verify/instrument.h"
+#include "models/base/text.h"
 #include "models/sizes/pitch.h"
 
 #include <math.h>
@@ -11,6 +13,8 @@ static const double traffic_leeway = 0.1, set_conflict_leeway = 0.25, data_leewa
 static const double mean_leeway = 0.05;
 enum { STRAY_BYTES = 4096 }; /* arguments and locals that the model keeps in registers */
 
+static const char *comment_start(const Nest *nest) { return nest->language == LANGUAGE_FORTRAN ? "!" : "//"; }
+
 static void adopt_trips(Arena *arena, const uint64_t *counters, const Size *size, SizeValue *value,
                         Verification *result) {
     double entries = (double)(counters[TRIPS_HEADS] - counters[TRIPS_REPEATS]);
@@ -19,13 +23,14 @@ static void adopt_trips(Arena *arena, const uint64_t *counters, const Size *size
     double trips = (double)counters[TRIPS_ITERATIONS] / entries,
            expected = value->mean > 0 ? value->mean : (double)value->value;
     bool was_given = value->from != FROM_ASSUMED;
-    Measurement measurement = {
-        size->loc,
-        SETTING_TRIPS,
-        size->kind == SIZE_TRIP_CAP && !was_given ? NAN : expected,
-        trips,
-        was_given,
-        .comment = arena_printf(arena, trips < 1000 ? "// rafter: trips=%.4g" : "// rafter: trips=%.0f", trips)};
+    Measurement measurement = {size->loc,
+                               SETTING_TRIPS,
+                               size->kind == SIZE_TRIP_CAP && !was_given ? NAN : expected,
+                               trips,
+                               was_given,
+                               .comment =
+                                   arena_printf(arena, trips < 1000 ? "%s rafter: trips=%.4g" : "%s rafter: trips=%.0f",
+                                                comment_start(result->nest), trips)};
     measurement.disagrees = was_given && fabs(trips - expected) > mean_leeway * expected + 1 / entries &&
                             (size->kind == SIZE_TRIPS || trips < expected);
     VEC_PUSH(arena, result->measurements, measurement);
@@ -61,7 +66,19 @@ static void adopt_branches(Arena *arena, const Harness *harness, const Observed 
         VEC_PUSH(arena, result->measurements,
                  (Measurement){line, SETTING_TAKEN, before.taken, share, was_given,
                                was_given && fabs(share - before.taken) > mean_leeway + noise,
-                               arena_printf(arena, "// rafter: taken=%.3g", share)});
+                               arena_printf(arena, "%s rafter: taken=%.3g", comment_start(nest), share)});
+    }
+}
+
+/* What a Fortran procedure reads or works out for itself was neither put in place nor seen. */
+static void doubt_sizes_without_slots(const Harness *harness, const Nest *nest, SizeValue *values) {
+    for (size_t s = 0; s < nest->sizes.count; s++) {
+        bool is_known = nest->sizes.items[s].kind != SIZE_VARIABLE;
+        VEC_EACH (constant, harness->request->frontend->constants)
+            is_known = is_known || language_same_name(nest->language, *constant, nest->sizes.items[s].name);
+        VEC_EACH (slot, harness->inputs.sizes)
+            is_known = is_known || slot->size == s;
+        values[s].from = is_known ? values[s].from : FROM_ASSUMED;
     }
 }
 
@@ -83,6 +100,8 @@ Bindings judge_adopt(Arena *arena, const Harness *harness, const Observed *obser
         else if (value < 0)
             size->from = FROM_ASSUMED;
     }
+    if (nest->language == LANGUAGE_FORTRAN)
+        doubt_sizes_without_slots(harness, nest, bindings.sizes);
     for (size_t s = 0; s < nest->sizes.count; s++) {
         const Size *size = &nest->sizes.items[s];
         if (size->used && size->kind == SIZE_VARIABLE)
@@ -180,12 +199,16 @@ static void add_row(Judge *j, size_t index) {
     Traffic *predicted = ARENA_ARRAY(j->arena, Traffic, p.cache_count);
     Agreement *agreements = ARENA_ARRAY(j->arena, Agreement, p.cache_count);
     const Count *work = &j->work[counter_of_row(index)];
+    bool has_library = p.is_opaque;
+    p.is_opaque = p.is_opaque || work[WORK_HIDDEN_CALLS] > 0;
     Count flops = work[WORK_UNMASKED_FLOPS] + work[WORK_MASKABLE_FLOPS];
     bool is_idle = index && p.flops + p.int_ops + flops + work[WORK_LEAST_INT_OPS] == 0;
     for (size_t k = 0; k < p.cache_count; k++) {
         predicted[k] =
             (Traffic){p.exchanges[CASE_ESTIMATE][k].fill_bytes, p.exchanges[CASE_ESTIMATE][k].write_back_bytes};
         agreements[k] = agreement_of(j, &p, traffic_is_near(j, &p, index, k));
+        if (agreements[k] == AGREEMENT_NO && j->work[WORK_HIDDEN_CALLS] > 0) /* they leave other lines in the caches */
+            agreements[k] = AGREEMENT_UNKNOWN;
         worsen(j->result, agreements[k]);
         is_idle = is_idle && agreements[k] == AGREEMENT_YES;
     }
@@ -209,9 +232,12 @@ static void add_row(Judge *j, size_t index) {
     worsen(j->result, verified.flops_agree);
     if (!index && work[WORK_MASKABLE_FLOPS] > 0 && p.flops < flops)
         VEC_PUSH(j->arena, j->result->caveats, "the count takes in the lanes that a mask switches off");
-    if (!index && p.is_opaque)
+    if (!index && has_library)
         VEC_PUSH(j->arena, j->result->caveats,
                  "what library routines and functions with a declared cost do is not counted");
+    if (!index && work[WORK_HIDDEN_CALLS] > 0 && !has_library)
+        VEC_PUSH(j->arena, j->result->caveats,
+                 "what Flang's library does to arrays is not counted, and Flang may add temporaries");
     if (!is_idle || !verified.loop || j->measure->nodes[verified.loop->id].iterations > 0)
         VEC_PUSH(j->arena, j->result->rows, verified);
     VEC_EACH (child, row->children)
@@ -265,12 +291,38 @@ static void weigh_team(Node *node, void *context) {
              arena_printf(j->arena, "line %d asks for several threads, and the run has one", node->loc.line));
 }
 
+/* The prediction takes arrays to be contiguous, and their lower bounds to be 1 unless they are given. */
+static void weigh_layouts(Judge *j, const Observed *observed) {
+    VEC_EACH (array, j->harness->inputs.described) {
+        const int64_t *words = &observed->slot_values[array->first_word];
+        const char *surprise = NULL;
+        double stride = (double)array->element_bytes;
+        for (int k = 0; k < array->rank && words[DIMENSION_LOWER] != SLOT_NOT_READ; k++, words += DIMENSION_WORDS) {
+            if (words[DIMENSION_EXTENT] > 1 && (double)words[DIMENSION_STRIDE] != stride)
+                surprise = "is not contiguous";
+            else if (array->has_own_bounds && words[DIMENSION_LOWER] != 1)
+                surprise = "has a lower bound other than 1";
+            stride *= (double)words[DIMENSION_EXTENT];
+        }
+        if (!surprise)
+            continue;
+        j->is_firm = false;
+        VEC_PUSH(j->arena, j->result->caveats,
+                 arena_printf(j->arena, "in the run `%s` %s, unlike in the prediction", array->name, surprise));
+    }
+}
+
 void judge_compare(Arena *arena, const Harness *harness, const Observed *observed, const Bindings *bindings,
                    Verification *result) {
     MeasureRequest request = {{harness->caches, .cache_count = harness->cache_count}, .skip_footprints = true};
     Judge j = {arena, harness, measure_nest(arena, result->nest, bindings, &request), .result = result};
     add_up_counts(&j, observed);
     weigh_notes(&j);
+    weigh_layouts(&j, observed);
+    if (observed->outcome.changed_integers) {
+        j.is_firm = false;
+        VEC_PUSH(arena, result->caveats, "the sizes are those at the call, and the procedure changes one of them");
+    }
     nodes_walk(&result->nest->body, weigh_team, &j);
     add_row(&j, 0);
     VEC_EACH (measurement, result->measurements)

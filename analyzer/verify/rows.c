@@ -3,6 +3,8 @@
 #include "analyzer/system/file.h"
 #include "models/base/text.h"
 
+#include <limits.h>
+
 static bool same_file(SourceLoc a, SourceLoc b) {
     return a.file && b.file && text_equal(path_name(a.file), path_name(b.file));
 }
@@ -58,21 +60,45 @@ static bool any_within(const Places *places, SourceLoc start, SourceLoc end) {
     return false;
 }
 
-static bool holds(const Node *loop, const Places *places) {
+/* Of a `do` loop's end only the line is known. */
+static SourceLoc end_of(const Node *loop, Language language) {
+    SourceLoc end = loop->loop.end;
+    if (language == LANGUAGE_FORTRAN && end.column == 1)
+        end.column = INT_MAX;
+    return is_before(end, loop->loc) ? loop->loc : end;
+}
+
+static bool holds(const Node *loop, Language language, const Places *places) {
     for (const Call *call = loop->call; call; call = call->caller)
         if (!any_within(places, call->site, call->site))
             return false;
-    return any_within(places, loop->loc, is_before(loop->loop.end, loop->loc) ? loop->loc : loop->loop.end);
+    return any_within(places, loop->loc, end_of(loop, language));
 }
 
-size_t rows_owner(const Rows *rows, const Places *places) {
-    size_t owner = 0;
-    for (size_t k = 0; k < rows->items[owner].children.count;) {
-        size_t child = rows->items[owner].children.items[k++];
-        if (holds(rows->items[child].loops.items[0], places)) {
-            owner = child;
-            k = 0;
-        }
+static int call_depth(const Node *loop) {
+    int depth = 0;
+    for (const Call *call = loop->call; call; call = call->caller)
+        depth++;
+    return depth;
+}
+
+/* 0 if none of the row's children holds the place. In Fortran a statement has one place, so a loop in a function that
+ * it calls comes before its own; and of `do` loops that share a line, the last that has started is the one. */
+static size_t child_holding(const Rows *rows, size_t row, Language language, const Places *places) {
+    size_t found = 0;
+    VEC_EACH (child, rows->items[row].children) {
+        const Node *loop = rows->items[*child].loops.items[0];
+        if (holds(loop, language, places) &&
+            (!found ||
+             (language == LANGUAGE_FORTRAN && call_depth(loop) >= call_depth(rows->items[found].loops.items[0]))))
+            found = *child;
     }
+    return found;
+}
+
+size_t rows_owner(const Rows *rows, Language language, const Places *places) {
+    size_t owner = 0;
+    for (size_t child; (child = child_holding(rows, owner, language, places));)
+        owner = child;
     return owner;
 }

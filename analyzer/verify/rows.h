@@ -20,7 +20,7 @@ typedef VEC(Row) Rows;
 typedef VEC(SourceLoc) Places;
 
 Rows rows_of(Arena *arena, const Nest *nest);
-size_t rows_owner(const Rows *rows, const Places *places);
+size_t rows_owner(const Rows *rows, Language language, const Places *places);
 
 /* Files are compared by their last name, since Clang and the front end may spell a path differently. */
 bool place_is(SourceLoc a, SourceLoc b);

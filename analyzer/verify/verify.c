@@ -18,7 +18,7 @@ static const double comfortable_accesses = 3e7, most_accesses_per_second = 2e8;
 typedef struct {
     IrUnit **units;
     const IrFunction *function;
-    bool has_main;
+    bool has_main, has_fortran;
 } Code;
 
 static Code read_code(Arena *arena, const VerifyRequest *request) {
@@ -30,6 +30,7 @@ static Code read_code(Arena *arena, const VerifyRequest *request) {
         code.units[u] = ir_import(arena, unit->bitcode, unit->bitcode_length, unit->fortran, &ignored);
         if (!code.units[u])
             return (Code){0};
+        code.has_fortran = code.has_fortran || unit->fortran;
         VEC_EACH (function, code.units[u]->functions) {
             code.has_main = code.has_main || ((*function)->body && text_equal((*function)->symbol, "main"));
             if (unit == request->function->unit && (*function)->body &&
@@ -96,9 +97,13 @@ static void choose_caches(Arena *arena, Harness *harness, const AnalysisOptions 
     harness->caches = caches;
 }
 
-static bool check_size(const Harness *harness, const Nest *nest, Error *err) {
+static bool check_inputs(const Harness *harness, const Nest *nest, Error *err) {
     if (harness->from_main)
         return true;
+    if (harness->inputs.missing) {
+        error_set(err, nest->loc, "`%s` cannot be generated for `%s`", harness->inputs.missing->name, nest->name);
+        return error_remedy(err, "call it from a program of your own, and leave out `--set`");
+    }
     if (harness->expected_accesses > most_accesses_per_second * harness->runner.most_seconds) {
         error_set(err, nest->loc, "`%s` makes %s at these sizes, too many to simulate in %s", nest->name,
                   quantity_si(harness->expected_accesses, " accesses").text,
@@ -149,7 +154,7 @@ static bool run_harness(Arena *arena, Harness *harness, const Code *code, Verifi
     harness->expected_accesses = accesses_of(nest, &bindings);
     choose_caches(arena, harness, &options, result);
     progress_set(request->progress, 0, "building");
-    const char *program = check_size(harness, nest, err) ? harness_build_counting(arena, harness, err) : NULL;
+    const char *program = check_inputs(harness, nest, err) ? harness_build_counting(arena, harness, err) : NULL;
     Observed observed;
     if (!program || !harness_run(arena, harness, program, false, &observed, err))
         return false;
@@ -177,7 +182,8 @@ const Verification *verify_function(Arena *arena, const VerifyRequest *request, 
         return NULL;
     Harness harness = {request,
                        {request->frontend, request->options, .loc = request->function->nest->loc},
-                       .from_main = uses_main(request, &code)};
+                       .from_main = uses_main(request, &code),
+                       .has_fortran = code.has_fortran};
     Verification *result = ARENA_NEW(arena, Verification);
     *result = (Verification){request->function->nest, request->target, .from_main = harness.from_main};
     result->measured_seconds = result->least_seconds = result->expected_seconds = NAN;

@@ -42,12 +42,32 @@ static const char *find_program(Arena *arena, const char *path, Error *err) {
     return NULL;
 }
 
+void flang_add_libraries(Arena *arena, StringList *flags) {
+    const char *program = find_program(arena, NULL, &(Error){0});
+    const char *folder = path_folder(arena, path_absolute(arena, program ? program : clang_program()));
+    VEC_PUSH(arena, *flags, arena_printf(arena, "-L%s/../lib", folder));
+    if (LLVM_VERSION_MAJOR < 21) {
+        strings_append(arena, flags, (const char *[]){"-lFortranRuntime", "-lFortranDecimal"}, 2);
+        return;
+    }
+    VEC_PUSH(arena, *flags, "-lflang_rt.runtime"); /* Clang searches the folder of its own runtimes, where this is */
+}
+
 static bool write_text(Arena *arena, const char *path, const char *text, size_t length, Error *err) {
     return folder_make(arena, path_folder(arena, path), err) && file_write(arena, path, (Bytes){text, length}, err);
 }
 
+/* A path that does not exist keeps its `..`, which must not lead out of the mirror. */
 static const char *mirrored(Arena *arena, const FlangRuns *runs, const char *path) {
-    return arena_printf(arena, "%s%s", runs->mirror, path_absolute(arena, path));
+    StringList names = {0};
+    for (char *rest = arena_strdup(arena, path_absolute(arena, path)); rest;) {
+        const char *name = strsep(&rest, "/");
+        if (text_equal(name, ".."))
+            names.count -= names.count > 0;
+        else if (*name)
+            VEC_PUSH(arena, names, name);
+    }
+    return arena_printf(arena, "%s/%s", runs->mirror, strings_join(arena, &names, "/"));
 }
 
 static bool is_replaced(const Compilation *compilation, const SourceText *source) {
@@ -177,10 +197,14 @@ static void finish(const FlangRuns *runs) {
 bool flang_compile(Arena *arena, const Compilation *compilation, const StringList *optimisation, Compiled *result) {
     static const char *const code[] = {"-emit-llvm-bc", "-o", "-", "-mrelocation-model", "pic", "-pic-level", "2"};
     static const char *const as_written[] = {"-O0", "-debug-info-kind=standalone", "-mllvm", "-use-alloc-runtime"};
+    /* Flang's own passes run, and LLVM's are left to the build. */
+    static const char *const for_building[] = {"-O3", "-fversion-loops-for-stride", "-mllvm", "-opt-bisect-limit=0"};
     FlangRuns runs = {.compilation = compilation};
     add_run(arena, &runs, code, COUNT_OF(code));
     if (optimisation) {
-        VEC_PUSH(arena, runs.actions[0], "-O2");
+        strings_append(arena, &runs.actions[0], for_building, COUNT_OF(for_building));
+        if (strings_contain(optimisation, "-fassociative-math"))
+            strings_append(arena, &runs.actions[0], (const char *[]){"-mreassociate", "-fno-signed-zeros"}, 2);
     } else {
         strings_append(arena, &runs.actions[0], as_written, COUNT_OF(as_written));
         add_run(arena, &runs, (const char *[]){"-fdebug-dump-symbols"}, 1);

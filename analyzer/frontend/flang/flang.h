@@ -33,6 +33,9 @@ void flang_compile_modules(Arena *arena, ModuleFile *file);
 /* The macros that are defined at the file's end, as lines of `#define`; NULL if it cannot be preprocessed. */
 const char *flang_macros(Arena *arena, const Compilation *compilation);
 
+/* Appends the linker's flags for the library that Flang's code needs. */
+void flang_add_libraries(Arena *arena, StringList *flags);
+
 /* diagnosis.c */
 
 /* Sets the error, details and messages of a run that failed, in which paths start with `mirror`. */

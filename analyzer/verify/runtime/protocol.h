@@ -21,9 +21,9 @@ typedef struct {
  * `main` it only follows the pointers, to read the integers. */
 typedef enum {
     SLOT_ARGUMENTS, /* the block of the arguments, RUN_ARGUMENT_BYTES each */
-    SLOT_GLOBAL,    /* the block of global number `value` */
+    SLOT_GLOBAL,    /* the block of global number `value`, from `other` bytes into it */
     SLOT_BLOCK,   /* a new block of `value` bytes, with `other` more before it; its address goes to the place, if any */
-    SLOT_INTEGER, /* `value`, in `bytes` bytes */
+    SLOT_INTEGER, /* `value`, in `bytes` bytes; with `other`, it is read again when the function returns */
     SLOT_POINTER, /* the address `value` bytes into block `other`, and `step` further on in each repetition */
     SLOT_RAMP,    /* the integers 0, step, 2 step, ..., with `step` in 1024ths */
     SLOT_INDICES, /* random integers from 0 to value - 1 */
@@ -39,6 +39,18 @@ typedef struct {
 
 typedef enum { EVENT_READ, EVENT_WRITE, EVENT_STREAM, EVENT_KIND_COUNT } EventKind;
 
+/* A Fortran array as Flang passes it: the standard's `CFI_cdesc_t`. Strides are in bytes. */
+enum { RUN_MAX_RANK = 15, RUN_FIRST_DERIVED_TYPE = 41 };
+typedef struct {
+    const char *base;
+    int64_t element_bytes;
+    int32_t version;
+    uint8_t rank, type, attribute, extra;
+    struct {
+        int64_t lower, extent, stride;
+    } dimensions[RUN_MAX_RANK];
+} RunDescriptor;
+
 typedef struct {
     uint64_t address;
     uint32_t bytes;
@@ -48,6 +60,7 @@ typedef struct {
 typedef struct {
     double seconds; /* of the quickest call */
     int64_t calls;
+    int64_t changed_integers; /* of those that are read again */
 } Outcome;
 
 #define SLOT_NOT_READ INT64_MIN

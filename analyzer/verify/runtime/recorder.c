@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,6 +32,13 @@ void rafter_enter(void), rafter_leave(void);
 void rafter_access(const char *address, uint64_t bytes, uint32_t tag);
 void rafter_copy(const char *to, const char *from, uint64_t bytes, uint32_t row);
 void *rafter_malloc(size_t bytes), *rafter_calloc(size_t count, size_t bytes);
+void rafter_bypass(const RunDescriptor *target, const char *temporary);
+void rafter_assign(const RunDescriptor *to, const RunDescriptor *from, uint32_t row, uint64_t *hidden_calls);
+/* In a program with Fortran, the linker puts the first two in the place of the others. */
+void *wrapped_malloc(size_t bytes) __asm__("__wrap_malloc");
+void wrapped_free(void *memory) __asm__("__wrap_free");
+__attribute__((weak)) void *real_malloc(size_t bytes) __asm__("__real_malloc");
+__attribute__((weak)) void real_free(void *memory) __asm__("__real_free");
 
 static struct {
     Orders orders;
@@ -41,6 +49,9 @@ static struct {
     uint64_t random;
     double started;
     Outcome outcome;
+    const char *temporary; /* whose accesses are charged to `target` */
+    uint64_t temporary_bytes;
+    RunDescriptor target;
     size_t event_count;
     Event events[BUFFER_EVENTS];
 } run;
@@ -79,9 +90,28 @@ static void flush_events(void) {
     run.event_count = 0;
 }
 
+static int64_t element_count(const RunDescriptor *array) {
+    int64_t count = 1;
+    for (int k = 0; k < array->rank; k++)
+        count *= array->dimensions[k].extent;
+    return count;
+}
+
+static const char *element_at(const RunDescriptor *array, int64_t index) {
+    const char *address = array->base;
+    for (int k = 0; k < array->rank; k++) {
+        address += index % array->dimensions[k].extent * array->dimensions[k].stride;
+        index /= array->dimensions[k].extent;
+    }
+    return address;
+}
+
 void rafter_access(const char *address, uint64_t bytes, uint32_t tag) {
     if (!depth || !bytes)
         return;
+    uint64_t within = (uintptr_t)address - (uintptr_t)run.temporary, element = (uint64_t)run.target.element_bytes;
+    if (within < run.temporary_bytes)
+        address = element_at(&run.target, (int64_t)(within / element)) + within % element;
     run.events[run.event_count++] = (Event){(uintptr_t)address, (uint32_t)bytes, tag};
     if (run.event_count == BUFFER_EVENTS)
         flush_events();
@@ -98,15 +128,58 @@ void rafter_copy(const char *to, const char *from, uint64_t bytes, uint32_t row)
     }
 }
 
+/* A target that is still to be allocated is as new as the temporary, which then stands for it. */
+void rafter_bypass(const RunDescriptor *target, const char *temporary) {
+    memcpy(&run.target, target, offsetof(RunDescriptor, dimensions) + target->rank * sizeof *target->dimensions);
+    run.temporary = temporary;
+    run.temporary_bytes = target->base ? (uint64_t)(element_count(target) * target->element_bytes) : 0;
+}
+
+static bool ends_before(const RunDescriptor *a, const RunDescriptor *b) {
+    const char *last = a->base, *first = b->base;
+    for (int k = 0; k < a->rank; k++)
+        last += a->dimensions[k].stride > 0 ? (a->dimensions[k].extent - 1) * a->dimensions[k].stride : 0;
+    for (int k = 0; k < b->rank; k++)
+        first += b->dimensions[k].stride < 0 ? (b->dimensions[k].extent - 1) * b->dimensions[k].stride : 0;
+    return (uintptr_t)last < (uintptr_t)first;
+}
+
+/* The library does more than this where the two may overlap, or hold structures. */
+void rafter_assign(const RunDescriptor *to, const RunDescriptor *from, uint32_t row, uint64_t *hidden_calls) {
+    int64_t count = depth ? element_count(to) : 0;
+    if (from->base == run.temporary) {
+        *hidden_calls += count && (run.target.base != to->base || element_count(&run.target) != count);
+        run.temporary = NULL;
+        run.temporary_bytes = 0;
+        return;
+    }
+    if (!count)
+        return;
+    *hidden_calls +=
+        to->type >= RUN_FIRST_DERIVED_TYPE || (from->rank && !ends_before(to, from) && !ends_before(from, to));
+    for (int64_t k = 0; k < count; k++)
+        rafter_copy(element_at(to, k), from->rank || !k ? element_at(from, k) : NULL, (uint64_t)to->element_bytes, row);
+}
+
 /* Arrays start on a line, as the model takes them to. malloc is asked first, since only it hands back the block that
  * was just freed. */
 void *rafter_malloc(size_t bytes) {
     size_t alignment = bytes < SET_ALIGNMENT ? LINE_ALIGNMENT : SET_ALIGNMENT;
-    void *memory = malloc(bytes);
+    void *memory = real_malloc ? real_malloc(bytes) : malloc(bytes);
     if ((uintptr_t)memory % alignment == 0)
         return memory;
     free(memory);
     return posix_memalign(&memory, alignment, bytes) ? NULL : memory;
+}
+
+void *wrapped_malloc(size_t bytes) { return rafter_malloc(bytes); }
+
+/* The code may deallocate an array that was generated for it. */
+void wrapped_free(void *memory) {
+    for (int64_t s = 0; run.generates && s < run.orders.slot_count; s++)
+        if (run.blocks[s] == memory)
+            return;
+    real_free(memory);
 }
 
 void *rafter_calloc(size_t count, size_t bytes) {
@@ -170,25 +243,34 @@ static void build_inputs(void) {
     }
 }
 
+/* A negative int is no size. */
+static int64_t read_integer(const Slot *slot) {
+    uint64_t bits = 0;
+    memcpy(&bits, run.blocks[slot->parent] + slot->offset, (size_t)slot->bytes);
+    return slot->bytes == sizeof(int32_t) ? (int32_t)bits : (int64_t)bits;
+}
+
 static void read_inputs(void) {
     for (int64_t s = 0; s < run.orders.slot_count; s++) {
         const Slot *slot = &run.slots[s];
         if (slot->parent < 0 || !run.blocks[slot->parent] || slot->count != 1 || slot->kind > SLOT_POINTER)
             continue;
-        uint64_t bits = 0;
-        memcpy(&bits, run.blocks[slot->parent] + slot->offset, (size_t)slot->bytes);
+        uint64_t bits = (uint64_t)read_integer(slot);
         if (slot->kind == SLOT_BLOCK)
             run.blocks[s] = (char *)(uintptr_t)bits;
         else if (slot->kind == SLOT_POINTER)
             run.values[s] = (int64_t)(bits - (uintptr_t)run.blocks[slot->other]);
-        else /* a negative int is no size */
-            run.values[s] = slot->bytes == sizeof(int32_t) ? (int32_t)bits : (int64_t)bits;
+        else
+            run.values[s] = (int64_t)bits;
     }
 }
 
 static _Noreturn void finish(void) {
     if (run.orders.trace_descriptor >= 0)
         flush_events();
+    for (int64_t s = 0; s < run.orders.slot_count; s++)
+        if (run.slots[s].kind == SLOT_INTEGER && run.slots[s].other && run.values[s] != SLOT_NOT_READ)
+            run.outcome.changed_integers += read_integer(&run.slots[s]) != run.values[s];
     FILE *file = open_in_folder("outcome", "wb");
     fwrite(&run.outcome, sizeof run.outcome, 1, file);
     fwrite(run.values, sizeof *run.values, (size_t)run.orders.slot_count, file);
@@ -257,19 +339,21 @@ __attribute__((constructor(101))) static void read_orders(void) {
     fclose(file);
     for (size_t s = 0; s < count; s++) {
         run.values[s] = SLOT_NOT_READ;
-        if (run.slots[s].kind <= SLOT_GLOBAL)
-            run.blocks[s] =
-                run.slots[s].kind == SLOT_GLOBAL ? rafter_globals[run.slots[s].value] : (char *)rafter_arguments;
+        if (run.slots[s].kind == SLOT_ARGUMENTS)
+            run.blocks[s] = (char *)rafter_arguments;
+        else if (run.slots[s].kind == SLOT_GLOBAL && rafter_globals[run.slots[s].value])
+            run.blocks[s] = rafter_globals[run.slots[s].value] + run.slots[s].other;
     }
     if (run.orders.trace_descriptor >= 0)
         fcntl((int)run.orders.trace_descriptor, F_SETFD, FD_CLOEXEC);
     atexit(leave_by_exit);
 }
 
-/* The code is compiled without OpenMP but may ask about it. It runs on one thread. */
+/* The code is compiled without OpenMP but may ask about it. It runs on one thread. Fortran may add a `_` to a name. */
 #define OPENMP_ANSWER(Type, name, value)                                                                               \
-    Type name(void);                                                                                                   \
-    __attribute__((weak)) Type name(void) { return value; }
+    Type name(void), name##_(void);                                                                                    \
+    __attribute__((weak)) Type name(void) { return value; }                                                            \
+    __attribute__((weak)) Type name##_(void) { return value; }
 OPENMP_ANSWER(int, omp_get_thread_num, 0)
 OPENMP_ANSWER(int, omp_get_num_threads, 1)
 OPENMP_ANSWER(int, omp_get_max_threads, 1)
