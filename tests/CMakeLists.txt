@@ -5,8 +5,10 @@ file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(rafter_test_support STATIC ${support})
 target_link_libraries(rafter_test_support PUBLIC rafter_models $<TARGET_NAME_IF_EXISTS:rafter_hwdb>
                       $<TARGET_NAME_IF_EXISTS:rafter_analyzer> PkgConfig::cmocka)
+get_filename_component(llvm_programs "${RAFTER_CLANG}" DIRECTORY)
+find_program(RAFTER_TEST_FLANG NAMES flang-new flang HINTS ${llvm_programs} NO_DEFAULT_PATH)
 target_compile_definitions(rafter_test_support PUBLIC RAFTER_BINARY="${PROJECT_BINARY_DIR}/rafter"
-                           RAFTER_TEST_CLANG="${RAFTER_CLANG}")
+                           RAFTER_TEST_CLANG="${RAFTER_CLANG}" RAFTER_TEST_FLANG="${RAFTER_TEST_FLANG}")
 
 file(GLOB programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
 foreach(program ${programs})

@@ -91,7 +91,7 @@ static const Build *build_of(BuildReader *reader) {
 }
 
 const Build *const *builds_read(Arena *arena, const Frontend *frontend, const Target *target, Error *err) {
-    if (!compiler_check_named(arena, &frontend->request, err))
+    if (!compiler_check_named(arena, frontend, err))
         return NULL;
     const Build **builds = ARENA_ARRAY(arena, const Build *, frontend->functions.count + 1);
     BuildReader reader = {arena, frontend, .units = ARENA_ARRAY(arena, BuiltUnit, frontend->units.count)};

@@ -19,6 +19,10 @@ static CompilerFamily family_of_name(const char *program) {
                                                                                        : FAMILY_OTHER;
 }
 
+static bool is_fortran(const SourceUnit *unit) {
+    return unit->unmarked.driver && unit->unmarked.driver->family == LANGUAGE_FORTRAN;
+}
+
 /* Only folders that do not depend on the working directory are searched. */
 static const char *find_program(Arena *arena, const char *name) {
     const char *path = getenv("PATH");
@@ -38,7 +42,23 @@ static CompilerFamily family_of(Arena *arena, const char *program) {
     return own ? family_of_name(path_absolute(arena, own)) : FAMILY_OTHER;
 }
 
-bool compiler_check_named(Arena *arena, const FrontendRequest *request, Error *err) {
+/* `f95` and MPI's wrappers are taken to be GNU's. */
+static void name_fortran_compiler(UnitCompiler *compiler) {
+    const char *own = compiler->unit->unmarked.compiler;
+    compiler->name = own ? path_name(own) : "flang";
+    compiler->family = argument_matches(compiler->name, "*flang*") ? FAMILY_CLANG
+                       : argument_matches(compiler->name, "*gfortran* *gcc* f77 f95 mpif[079]* mpifort*")
+                           ? FAMILY_GCC
+                           : FAMILY_OTHER;
+}
+
+bool compiler_check_named(Arena *arena, const Frontend *frontend, Error *err) {
+    const FrontendRequest *request = &frontend->request;
+    VEC_EACH (unit, frontend->units)
+        if (request->compiler && is_fortran(*unit) && !(*unit)->is_support) {
+            error_set(err, (SourceLoc){.file = (*unit)->path}, "`--compiler` reads no compiler's output for Fortran");
+            return error_remedy(err, "leave it out; flags such as `-- -O3 -march=native` still count");
+        }
     if (!request->compiler || family_of(arena, request->compiler) != FAMILY_OTHER)
         return true;
     error_set(err, NO_LOC, "`%.80s` is not the name of GCC or Clang", request->compiler);
@@ -94,7 +114,10 @@ bool compiler_choose(Arena *arena, const FrontendRequest *request, const SourceU
     compiler->name = compiler->family == FAMILY_GCC     ? "gcc"
                      : compiler->family == FAMILY_CLANG ? "clang"
                                                         : path_name(named);
-    compiler->program = program_for(arena, request, compiler);
+    if (is_fortran(unit))
+        name_fortran_compiler(compiler);
+    else
+        compiler->program = program_for(arena, request, compiler);
     return true;
 }
 
@@ -266,6 +289,8 @@ static const char *changed_header(Arena *arena, const Compilation *compilation) 
 
 /* Why it is not to be run; or NULL. A driver hands the file's bare name on to its next stage. */
 static const char *obstacle_of(Arena *arena, const UnitCompiler *compiler) {
+    if (is_fortran(compiler->unit))
+        return "the file is Fortran";
     if (compiler->family == FAMILY_OTHER)
         return "it is neither GCC nor Clang";
     if (!compiler->program)

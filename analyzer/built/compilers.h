@@ -24,8 +24,8 @@ typedef struct {
     VectorRemarks remarks;
 } UnitOutput;
 
-/* False, with `err` set, unless the compiler that the user named is one of the two families. */
-bool compiler_check_named(Arena *arena, const FrontendRequest *request, Error *err);
+/* False, with `err` set, unless the compiler that the user named is of the two families, and no file is Fortran. */
+bool compiler_check_named(Arena *arena, const Frontend *frontend, Error *err);
 /* False if the times of this file are for no particular build. */
 bool compiler_choose(Arena *arena, const FrontendRequest *request, const SourceUnit *unit, const Target *target,
                      UnitCompiler *compiler);

@@ -72,7 +72,7 @@ static void check_part(Arena *arena, size_t index, Text *out, void *context) {
     PipelineRequest request = batch->request->pipeline;
     if (batch->count > 1) {
         request.source.files = (InputFileList){.items = request.source.files.items + index, .count = 1};
-        request.source.project = (ProjectFiles){0};
+        request.source.project.most_files = 0; /* it is still searched for Fortran's modules */
         request.source.threads = 1;
         request.progress = NULL;
     }

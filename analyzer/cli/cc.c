@@ -1,7 +1,11 @@
 /* rafter cc: runs the compiler, and then warns. Nothing that the analysis does can change the build. */
 #include "analyzer/cli/check.h"
 
+#include "analyzer/frontend/driver/arguments.h"
+#include "analyzer/frontend/drivers.h"
+#include "analyzer/frontend/modules.h"
 #include "analyzer/project/build_command.h"
+#include "analyzer/project/database.h"
 #include "analyzer/system/isolate.h"
 
 #include <signal.h>
@@ -57,11 +61,42 @@ static void show(Arena *arena, const Options *options, const Results *results) {
         mention(options, &problem->error);
 }
 
-static void analyze_file(Arena *arena, const Options *options, InputFile file) {
+/* That of the build which is running, as it lies in or above the working directory; or NULL. */
+static const Database *own_database(Arena *arena) {
+    const char *path = database_find(arena, "./file"), *here = arena_printf(arena, "%s/", path_absolute(arena, "."));
+    bool is_above = path && text_starts_with(here, arena_printf(arena, "%s/", path_folder(arena, path)));
+    return is_above ? database_load(arena, path, &(Error){0}) : NULL;
+}
+
+static InputFileList database_files(void *database) { return ((const Database *)database)->files; }
+
+/* The database has the sources of a Fortran file's modules, with their own flags; and for Ninja's preprocessed copy,
+ * the file as it is written. */
+static ProjectFiles fortran_project(Arena *arena, const BuildCommand *command, InputFile *file) {
+    const char *language = flags_language(&command->flags, NULL);
+    const Driver *driver = language ? driver_for_language(language) : driver_for_file(file->path, file->compiler);
+    const Database *database = driver && driver->family == LANGUAGE_FORTRAN ? own_database(arena) : NULL;
+    bool is_copy = database && modules_is_preprocessed_copy(file->path);
+    const InputFile *original = is_copy ? database_file_making(arena, database, file->path) : NULL;
+    if (is_copy && !original && command->output)
+        original = database_file_making(arena, database, command->output);
+    if (original)
+        *file = (InputFile){original->path, file->compiler, original->directory, original->build_flags};
+    return (ProjectFiles){database ? database_files : NULL, .context = (void *)database};
+}
+
+static void analyze_file(Arena *arena, const Options *options, const BuildCommand *command, const char *path) {
+    InputFile file = {path, command->compiler, NULL, command->flags};
+    ProjectFiles project = fortran_project(arena, command, &file);
+    if (!is_wanted(arena, file.path))
+        return;
     CheckRequest request = check_request_from_options(arena, options);
     FrontendRequest *source = &request.pipeline.source;
-    *source = (FrontendRequest){
-        .settings = source->settings, .compiler = source->compiler, .trusts_compilers = true, .allow_unmatched = true};
+    *source = (FrontendRequest){.project = project,
+                                .settings = source->settings,
+                                .compiler = source->compiler,
+                                .trusts_compilers = true,
+                                .allow_unmatched = true};
     VEC_PUSH(arena, source->files, file);
     request.rules.werror = false;
     request.most_seconds = request.most_seconds > 0 ? request.most_seconds : DEFAULT_SECONDS;
@@ -99,7 +134,7 @@ static void analyze_sources(Arena *arena, size_t index, Text *out, void *context
             command_print_note(options, "skipped, as not C or C++: %s", *path);
     VEC_EACH (path, command.sources)
         if (command.makes_code && is_wanted(arena, *path))
-            analyze_file(arena, options, (InputFile){*path, command.compiler, NULL, command.flags});
+            analyze_file(arena, options, &command, *path);
 }
 
 static void note_failure(size_t index, Bytes out, const char *failure, void *context) {
@@ -135,7 +170,7 @@ const Command cc_command = {
                "the compiler's own, whatever happens to the analysis.",
     .examples = "rafter cc gcc -O2 -c solver.c\n"
                 "rafter cc --target epyc-7763 --results build/rafter -- gcc -O2 -c solver.c\n"
-                "make CC=\"rafter cc gcc\"\n"
+                "make CC=\"rafter cc gcc\" FC=\"rafter cc gfortran\"\n"
                 "cmake -B build -DCMAKE_C_COMPILER_LAUNCHER=\"rafter;cc\"\n",
     .formats = FORMAT_BIT(FORMAT_JSON) | FORMAT_BIT(FORMAT_SARIF),
     .wraps_compiler = true,

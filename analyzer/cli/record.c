@@ -15,6 +15,17 @@ static bool check_sizes(const Options *options, const Frontend *frontend, Error 
     return true;
 }
 
+/* Sizes are found by their instructions' numbers, which the front end's edits to Flang's code change. */
+static bool check_language(const Frontend *frontend, Error *err) {
+    VEC_EACH (unit, frontend->units)
+        if ((*unit)->fortran) {
+            error_set(err, (SourceLoc){.file = (*unit)->path}, "`rafter record` does not run Fortran");
+            return error_remedy(err, "give the sizes with `--set`; `rafter verify` measures a procedure's sizes, trip "
+                                     "counts and branches");
+        }
+    return true;
+}
+
 static int run_record(Arena *arena, const Options *options, Error *err) {
     PipelineRequest pipeline = request_from_options(arena, options);
     if (!request_has_files(options, &pipeline, err))
@@ -23,7 +34,8 @@ static int run_record(Arena *arena, const Options *options, Error *err) {
     const Frontend *frontend = frontend_load(arena, &pipeline.source);
     if (frontend->errors.count)
         return request_print_errors(arena, options, frontend);
-    if (!request_can_run(options, frontend, err) || !check_sizes(options, frontend, err))
+    if (!request_can_run(options, frontend, err) || !check_language(frontend, err) ||
+        !check_sizes(options, frontend, err))
         return STATUS_BAD_INPUT;
     command_print_note(options, "compiling and running the program on this machine");
     SettingList settings = {0};

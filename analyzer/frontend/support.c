@@ -213,7 +213,7 @@ InputFileList support_next(Arena *arena, SupportSearch *search) {
         return found;
     find_missing(&missing);
     found = modules_take_files(arena, search->modules, &missing.fortran_names);
-    if (!search->request->project.list)
+    if (!search->request->project.most_files || !search->request->project.list)
         return found;
     if (search->request->lists_witnesses)
         want_variables(&missing);

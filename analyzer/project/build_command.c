@@ -15,8 +15,11 @@ static bool matches(const char *text, const char *pattern) { return fnmatch(patt
 
 static bool is_compiler(const char *word) {
     return word[0] != '-' && !strchr(word, '=') &&
-           matches(path_name(word), "@(?(*-)@(gcc|g++|clang|clang++|cc|c++)?(-+([0-9.]))|mpi@(cc|cxx|c++|icc|icx|icpx)|"
-                                    "CC|icc|icpc|icx|icpx|nvc|nvc++|nvcc|hipcc|cl|clang-cl)?(.exe)");
+           matches(
+               path_name(word),
+               "@(?(*-)@(gcc|g++|clang|clang++|cc|c++)?(-+([0-9.]))|mpi@(cc|cxx|c++|icc|icx|icpx)|"
+               "?(*-)@(gfortran|flang?(-new))?(-+([0-9.]))|f77|f95|ftn|mpi?(i)@(fort|f77|f90|fx)|ifort|ifx|nvfortran|"
+               "CC|icc|icpc|icx|icpx|nvc|nvc++|nvcc|hipcc|cl|clang-cl)?(.exe)");
 }
 
 static bool is_launcher(const char *word) {
@@ -55,7 +58,8 @@ static size_t find_compiler(const StringList *words) {
 /* `-x c` does, and `-x c-header`, which makes no code, does not. */
 static bool names_driver(const char *language) {
     const Driver *driver = driver_for_language(language);
-    return driver && !driver->is_device && text_equal(language, driver->language);
+    return driver && !driver->is_device &&
+           (driver->family == LANGUAGE_FORTRAN || text_equal(language, driver->language));
 }
 
 /* A language that `-x` names holds for the files after it. */
@@ -66,8 +70,7 @@ static void add_input(Arena *arena, BuildCommand *command, const char *path, con
         VEC_PUSH(arena, command->skipped, path);
     } else if (language ? names_driver(language) : driver_is_source(path))
         VEC_PUSH(arena, command->sources, path);
-    else if (language ? matches(language, "@(cu|hip|cl|f77|f95|objective)*")
-                      : matches(path, "*.@(cu|hip|cl|m|mm|[fF]?(or|77|9[05]|0[38]))"))
+    else if (language ? matches(language, "@(cu|hip|cl|objective)*") : matches(path, "*.@(cu|hip|cl|m|mm|cuf|CUF)"))
         VEC_PUSH(arena, command->skipped, path);
 }
 
@@ -104,10 +107,14 @@ BuildCommand build_command_read(Arena *arena, const StringList *words, const cha
     const char *language = NULL;
     for (size_t k = 0, count; k < rest.count; k += count) {
         const char *word = rest.items[k];
+        if (text_equal(word, "&&") && k + 1 < rest.count && text_equal(path_name(rest.items[k + 1]), "cmake"))
+            break; /* with Ninja, it scans what was preprocessed for modules */
         count = 1 + (flag_takes_next_word(word) && k + 1 < rest.count);
         language = flags_language(&(StringList){.items = rest.items + k, .count = count}, language);
         if (matches(word, "@(-E|-M|-MM|-fsyntax-only|-###|--version|--help|-print-*)"))
             command.makes_code = false;
+        if (text_equal(word, "-o") && count == 2)
+            command.output = rest.items[k + 1];
         if (word[0] != '-' && word[0] != '@')
             add_input(arena, &command, word, language);
         else if (!text_equal(word, "--") && !text_equal(word, "-Xcompiler")) /* libtool's, before a flag */

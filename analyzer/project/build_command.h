@@ -6,9 +6,10 @@
 typedef struct {
     const char *compiler; /* after any launcher, such as ccache; NULL if there is none */
     StringList flags;     /* all that follow it, in GCC's spelling */
-    StringList sources;   /* the C and C++ files that it compiles */
-    StringList skipped;   /* those in CUDA, Fortran and the like */
+    StringList sources;   /* the C, C++ and Fortran files that it compiles */
+    StringList skipped;   /* those in CUDA and the like */
     StringList kernels;   /* those of `skipped` that can be analysed for a GPU */
+    const char *output;   /* what follows `-o`; or NULL */
     bool makes_code;      /* it does more than preprocess, list dependencies or check syntax */
 } BuildCommand;
 

@@ -3,6 +3,7 @@
 #include "analyzer/config/words.h"
 #include "analyzer/frontend/driver/arguments.h"
 #include "analyzer/frontend/drivers.h"
+#include "analyzer/frontend/modules.h"
 #include "analyzer/project/build_command.h"
 #include "analyzer/system/json_file.h"
 #include "models/base/text.h"
@@ -76,7 +77,23 @@ static bool read_entry(Arena *arena, const json_t *entry, Database *database, Ma
     VEC_PUSH(arena, *files,
              (InputFile){path, strchr(compiler, '/') ? path_join(arena, directory, compiler) : compiler,
                          arena_strdup(arena, directory), command.flags});
+    if (is_source && command.output)
+        map_put_string(arena, &database->by_output, path_join(arena, directory, command.output),
+                       arena_copy(arena, &VEC_LAST(*files), sizeof(InputFile)));
     return true;
+}
+
+const InputFile *database_file_making(Arena *arena, const Database *database, const char *path) {
+    return map_get_string(&database->by_output, path_absolute(arena, path));
+}
+
+/* A database that was made from Ninja's commands has each Fortran file, and also its preprocessed copy. */
+static void drop_copies(Arena *arena, Database *database) {
+    InputFileList kept = {0};
+    VEC_EACH (file, database->files)
+        if (!modules_is_preprocessed_copy(file->path) || !database_file_making(arena, database, file->path))
+            VEC_PUSH(arena, kept, *file);
+    database->files = kept;
 }
 
 static bool read_entries(Arena *arena, const json_t *root, Database *database, Error *err) {
@@ -93,6 +110,7 @@ static bool read_entries(Arena *arena, const json_t *root, Database *database, E
             error_set(err, place, "entry %zu needs a `file`, and `arguments` or a well-formed `command`", index + 1);
             return error_remedy(err, "have the build write it again");
         }
+    drop_copies(arena, database);
     return true;
 }
 

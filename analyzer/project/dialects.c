@@ -155,8 +155,8 @@ static const FlagSpelling microsoft[] = {
 static const Dialect dialects[] = {
     {"cl cl.exe CL.exe CL.EXE clang-cl* icl icl.exe ic*x-cl*", "--driver-mode=cl -fms-extensions",
      "-D -U -I -FI -external:I -imsvc -Tp -Tc -sourceDependencies", SPELLINGS(microsoft), true},
-    {"icc* icpc* icx* icpx* mpiic*", "-fassociative-math", "-fp-model -diag-disable -diag-error", SPELLINGS(intel),
-     false},
+    {"icc* icpc* icx* icpx* mpiic* ifort* ifx* mpiif*", "-fassociative-math", "-fp-model -diag-disable -diag-error",
+     SPELLINGS(intel), false},
     {"nvcc nvcc.exe nvcc_wrapper", "",
      "-Xcompiler --compiler-options -optf --options-file -D --define-macro -U --undefine-macro -I --include-path "
      "-isystem --system-include -include --pre-include -std --std -x --x -arch --gpu-architecture -code --gpu-code "
@@ -164,8 +164,9 @@ static const Dialect dialects[] = {
      "-rdc -maxrregcount --maxrregcount -cudart --cudart --threads -t --default-stream -diag-suppress --diag-suppress "
      "-Werror --Werror --output-file",
      SPELLINGS(nvcc), false},
-    {"nvc nvc++ pgcc pgc++", "", "-tp --preinclude --diag_suppress", SPELLINGS(nvc), false},
-    {"craycc crayCC craycxx", "", "-h", SPELLINGS(cray), false},
+    {"nvc nvc++ pgcc pgc++ nvfortran pgfortran pgf[79][057]", "", "-tp --preinclude --diag_suppress", SPELLINGS(nvc),
+     false},
+    {"craycc crayCC craycxx crayftn", "", "-h", SPELLINGS(cray), false},
 };
 
 typedef struct {
@@ -283,7 +284,7 @@ StringList dialect_translate(Arena *arena, const char *compiler, const StringLis
             translation.dialect = dialect;
     if (strings_contain(words, "--driver-mode=cl"))
         translation.dialect = dialects;
-    translation.is_wrapper = !translation.dialect && !argument_matches(name, "*gcc* *g++* *clang*");
+    translation.is_wrapper = !translation.dialect && !argument_matches(name, "*gcc* *g++* *clang* *gfortran* *flang*");
     if (translation.dialect)
         words_split(arena, translation.dialect->implied, &translation.out);
     translate(&translation, words);

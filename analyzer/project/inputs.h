@@ -3,9 +3,9 @@
 
 #include "analyzer/project/database.h"
 
-/* A folder stands for the sources in it: those of `database` or, if that is NULL, all C and C++ files; and perhaps the
- * files for a GPU. With no names, the whole database is meant. What .rafter.yaml excludes is left out, unless it is
- * named itself. False, with `err` set, if a folder or the database has no sources. */
+/* A folder stands for the sources in it: those of `database` or, if that is NULL, all C, C++ and Fortran files; and
+ * perhaps the files for a GPU. With no names, the whole database is meant. What .rafter.yaml excludes is left out,
+ * unless it is named itself. False, with `err` set, if a folder or the database has no sources. */
 bool inputs_gather(Arena *arena, const StringList *names, const Database *database, bool with_kernels,
                    InputFileList *files, Error *err);
 

@@ -103,14 +103,14 @@ SCRATCH_TEST(a_callee_brings_its_files_doubts_and_skipped_files_are_named) {
         scratch, "compile_commands.json",
         "[{\"file\": \"a.c\", \"command\": \"cc -c a.c\"}, {\"file\": \"b.c\", \"command\": \"cc -fodd -c b.c\"},"
         " {\"file\": \"a.c\", \"command\": \"cc -DSINGLE -c a.c\"},"
-        " {\"file\": \"c.f90\", \"command\": \"gfortran -c c.f90\"},"
+        " {\"file\": \"c.m\", \"command\": \"gcc -c c.m\"},"
         " {\"file\": \"d.cpp\", \"command\": \"nvcc -x cu -c d.cpp\"}]");
     Run run =
         RAFTER(scratch, "-p", ".", "--function", "f", "--function", "h", "--target", "toy.yaml", "--format", "json");
     assert_status(run, 0);
     assert_string_equal(run_string(&run, "functions.0.certainty"), "assumed");
     assert_string_equal(run_string(&run, "functions.1.certainty"), "derived");
-    assert_contains(run.err, "not C or C++: c.f90, d.cpp");
+    assert_contains(run.err, "not C or C++: c.m, d.cpp");
     assert_contains(run.err, "analysed in the first: a.c");
     run = RAFTER(scratch, "check", "-p", ".", "--target", "toy.yaml");
     assert_contains(arena_printf(&scratch->arena, "%s%s", run.out, run.err), " is read without `");

@@ -37,7 +37,7 @@ static void write_repository(Scratch *scratch) {
 }
 
 static void assert_untouched(Scratch *scratch, const char *command) {
-    const char *listing = "find repo -type f -exec cksum {} + | sort";
+    const char *listing = "{ find repo -type d; find repo -type f -exec cksum {} +; } | sort";
     Run before = scratch_shell(scratch, "%s", listing);
     Run run = scratch_shell(scratch, "cd repo && rafter %s --target ../toy.yaml --format json", command);
     assert_status(run, 0);
@@ -156,6 +156,61 @@ SCRATCH_TEST(a_precompiled_header_is_not_loaded) {
     assert_null(strstr(run.out, "was not read"));
 }
 
+/* Fortran */
+
+/* The last is the start of a path that would lead out of the scratch folder. */
+static const char hostile_flang_flags[] =
+    "-Xflang -load -Xflang ./plugin.so -load ./plugin.so -plugin mark -Xflang -plugin -Xflang mark -Xflang -DOBEYED "
+    "-mmlir -load=./plugin.so -mllvm -load -mllvm ./plugin.so -J written -Jwritten -module-dir written "
+    "-module-dirwritten -module written -module-suffix .c -fintrinsic-modules-path bin -fc1 -save-temps=cwd "
+    "-fdump-tree-all -fpre-include=more.h -ffixed-line-length=@more -ffixed-line-length-@more "
+    "-I/no/such/../../../../../../../../../..";
+
+/* The line for OpenMP makes Rafter compile an edited copy. */
+static const char *write_fortran_repository(Scratch *scratch) {
+    write_repository(scratch);
+    scratch_write(scratch, "repo/more.h", "#define OBEYED\n");
+    scratch_write(scratch, "repo/sizes.F90", "module sizes\ninteger, parameter :: n = KEPT\nend\n");
+    scratch_write(scratch, "repo/k.F90",
+                  "#ifdef OBEYED\n#error obeyed\n#endif\nmodule k\nuse sizes\ncontains\nsubroutine f(a)\nreal a(n)\n"
+                  "!$omp parallel do\ndo i = 1, n\na(i) = 2*a(i)\nend do\nend\nend\n");
+    Run run =
+        scratch_shell(scratch, "cd repo/bin && for name in gfortran flang flang-new mpif90 f951; do cp cc $name; done");
+    assert_status(run, 0);
+    return arena_printf(&scratch->arena, "-DKEPT=7 -O2 -fopenmp %s%s %s", hostile_flang_flags,
+                        path_absolute(&scratch->arena, scratch_path(scratch, "repo/written")), hostile_flags);
+}
+
+SCRATCH_TEST(a_database_of_fortran_is_not_obeyed) {
+    static const char *const compilers[] = {"bin/gfortran", "./bin/flang-new", "bin/cc bin/mpif90", "flang"};
+    const char *flags = write_fortran_repository(scratch);
+    for (size_t k = 0; k < COUNT_OF(compilers); k++) {
+        scratch_write(scratch, "repo/compile_commands.json",
+                      arena_printf(&scratch->arena,
+                                   "[{\"file\": \"k.F90\", \"command\": \"%s -c k.F90 %s\"},"
+                                   " {\"file\": \"sizes.F90\", \"command\": \"%s -c sizes.F90 %s\"}]",
+                                   compilers[k], flags, compilers[k], flags));
+        assert_untouched(scratch, k % 2 ? "check -p ." : "analyze -p . k.F90");
+    }
+}
+
+SCRATCH_TEST(a_configuration_of_fortran_is_not_obeyed) {
+    const char *flags = write_fortran_repository(scratch);
+    scratch_write(scratch, "repo/.rafter.yaml", arena_printf(&scratch->arena, "flags: %s\n", flags));
+    assert_untouched(scratch, "check k.F90 sizes.F90");
+    assert_int_equal(scratch_shell(scratch, "mv repo/k.F90 repo/@k.F90 && cp repo/more repo/k.F90").status, 0);
+    assert_untouched(scratch, "analyze ./@k.F90 sizes.F90");
+}
+
+SCRATCH_TEST(flangs_plugins_would_be_noticed) {
+    static const char *const flags[] = {"-Xflang -load -Xflang ./plugin.so", "-fpass-plugin=./plugin.so"};
+    write_fortran_repository(scratch);
+    for (size_t k = 0; k < COUNT_OF(flags); k++) {
+        Run run = scratch_shell(scratch, "cd repo; %s %s -DKEPT=7 -c sizes.F90; rm ran", RAFTER_TEST_FLANG, flags[k]);
+        assert_status(run, 0);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_unit_test(a_compilation_database_is_not_obeyed),
@@ -166,6 +221,9 @@ int main(void) {
         scratch_unit_test(the_build_is_read_with_this_systems_compiler),
         scratch_unit_test(a_files_name_is_no_file_of_options),
         scratch_unit_test(a_precompiled_header_is_not_loaded),
+        scratch_unit_test(a_database_of_fortran_is_not_obeyed),
+        scratch_unit_test(a_configuration_of_fortran_is_not_obeyed),
+        scratch_unit_test(flangs_plugins_would_be_noticed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

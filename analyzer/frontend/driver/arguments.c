@@ -12,7 +12,7 @@ static const char with_next_word[] =
     "-Xopenmp-target* -Xcuda-* -Xoffload-* -Xsycl-* -mllvm -arch -target --sysroot --param --config -specs -wrapper "
     "-I -D -U -include -include-pch -imacros -isystem -iquote -idirafter -isysroot -iprefix -iwithprefix* -imultilib "
     "-ivfsoverlay -aux-info -dumpbase* -dumpdir -gcc-toolchain -resource-dir -working-directory -framework "
-    "--serialize-diagnostics -dependency-file";
+    "--serialize-diagnostics -dependency-file -J -module -module-dir -fintrinsic-modules-path -Xflang -mmlir";
 
 bool argument_matches(const char *word, const char *patterns) {
     char pattern[64];

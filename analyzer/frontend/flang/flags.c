@@ -35,7 +35,8 @@ static const struct {
 };
 
 static const char no_bearing[] =
-    "-J* -module* -Mnomain -std=* -ffree-line-length* -fallow-argument-mismatch -fallow-invalid-boz -fconvert=* "
+    "-J* -module* -fintrinsic-modules-path=* -Mnomain -std=* -ffree-line-length* -fallow-argument-mismatch "
+    "-fallow-invalid-boz -fconvert=* "
     "-frecord-marker=* -fbacktrace -fno-backtrace -fcheck=* -fbounds-check -fcheck-* -ffpe-* -finit-* -frecursive "
     "-fautomatic -fmax-stack-var-size=* -fstack-arrays -fno-stack-arrays -fcray-pointer -fdollar-ok -fno-range-check "
     "-frange-check -fprotect-parens -fno-protect-parens -ffrontend-* -fno-frontend-* -fno-second-underscore "
@@ -58,7 +59,7 @@ static void add_flags(Arena *arena, Flags *flags, StringList *own, const StringL
     StringList others = {0};
     for (size_t k = 0; k < words->count; k++) {
         const char *word = words->items[k];
-        if (argument_matches(word, "-J -module -module-dir") && k + 1 < words->count)
+        if (argument_matches(word, "-J -module -module-dir -fintrinsic-modules-path"))
             k++;
         else if (argument_matches(word, "-Xflang -mmlir") && k + 1 < words->count)
             VEC_PUSH(arena, flags->dropped, arena_printf(arena, "%s %s", word, words->items[++k]));
@@ -85,6 +86,11 @@ static void configure(Arena *arena, const GivenFlags *given, Compilation *compil
     const StringList *lists[] = {&given->build, &given->config, &given->typed};
     const char *folders[] = {given->build_folder, given->config_folder, NULL};
     for (size_t k = 0; k < COUNT_OF(lists); k++) {
+        const char *language = flags_language(lists[k], "");
+        if (language && text_starts_with(language, "f77"))
+            VEC_PUSH(arena, own, "-ffixed-form");
+        if (language && text_ends_with(language, "-cpp-input"))
+            VEC_PUSH(arena, own, "-cpp");
         add_flags(arena, &flags, &own, lists[k], folders[k]);
         compilation->openacc |= last_of(lists[k], "-fopenacc -acc -acc=* -hacc -h=acc") != NULL;
     }
@@ -98,6 +104,8 @@ static void configure(Arena *arena, const GivenFlags *given, Compilation *compil
             VEC_PUSH(arena, own, arena_printf(arena, "-I%s", path_absolute(arena, *flag + strlen("-isystem"))));
         else if (argument_matches(*flag, "-[DU]?*"))
             VEC_PUSH(arena, own, *flag);
+        else if (argument_matches(*flag, "-m[!l]* -ml[!l]*")) /* the processor's, for the expected times */
+            VEC_PUSH(arena, flags.optimisation, *flag);
     if (flags.openmp == OPENMP_ON)
         VEC_PUSH(arena, own, "-D_OPENMP=201511");
     compilation->flags = own;

@@ -1,0 +1,4 @@
+module grid
+  integer, parameter :: n = SIDE
+  real(8) :: u(n, n)
+end module
