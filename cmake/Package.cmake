@@ -3,7 +3,7 @@ set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME rafter)
 set(CPACK_PACKAGE_CONTACT "The Rafter authors" CACHE STRING "The maintainer of the Debian package")
 set(CPACK_PACKAGE_DESCRIPTION
-    "Rafter places every loop of C or C++ code on the roofline of a CPU, GPU,
+    "Rafter places every loop of C, C++ or Fortran code on the roofline of a CPU, GPU,
 accelerator or microcontroller, without running it. It counts operations,
 predicts the traffic at each level of memory, and says what limits the speed.")
 set(CPACK_STRIP_FILES ON)

@@ -131,7 +131,7 @@ static void analyze_sources(Arena *arena, size_t index, Text *out, void *context
         if (strings_contain(&command.kernels, *path) && is_for_gpu(arena, options, (InputFile){.path = *path}))
             VEC_PUSH(arena, command.sources, *path);
         else if (command.makes_code && is_wanted(arena, *path))
-            command_print_note(options, "skipped, as not C or C++: %s", *path);
+            command_print_note(options, "skipped, as not C, C++ or Fortran: %s", *path);
     VEC_EACH (path, command.sources)
         if (command.makes_code && is_wanted(arena, *path))
             analyze_file(arena, options, &command, *path);

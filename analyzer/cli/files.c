@@ -67,7 +67,7 @@ bool files_find(Arena *arena, Options *options, Error *err) {
         VEC_EACH (path, database->skipped)
             if (!strings_contain(&taken, *path))
                 VEC_PUSH(arena, skipped, *path);
-        note_files(arena, options, among_named(arena, options, &skipped), "skipped, as not C or C++");
+        note_files(arena, options, among_named(arena, options, &skipped), "skipped, as not C, C++ or Fortran");
         note_files(arena, options, among_named(arena, options, &database->built_twice),
                    "built in several ways, and analysed in the first");
     }

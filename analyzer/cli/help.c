@@ -53,7 +53,7 @@ static void write_overview(Text *out, const Terminal *terminal) {
     CommandTable commands = command_table();
     const Command *usual = commands.items[0];
     text_printf(out,
-                "Rafter places every loop of C or C++ code on a machine's roofline, without running it.\n\n"
+                "Rafter places every loop of C, C++ or Fortran code on a machine's roofline, without running it.\n\n"
                 "Usage: rafter [%s] %s\n       rafter COMMAND ...\n",
                 usual->name, usual->usage);
     write_heading(out, terminal, "Commands");

@@ -4,7 +4,8 @@
 #include <string.h>
 
 static const char introduction[] =
-    "Rafter reads C and C++ source and, without running it, places every loop on the roofline of a machine. For each "
+    "Rafter reads C, C++ and Fortran source and, without running it, places every loop on the roofline of a machine. "
+    "For each "
     "loop it gives the operations, the footprint, the traffic at each level of memory, what limits its speed, and a "
     "time. What it cannot derive it assumes or leaves out, and says so at the line.";
 
@@ -93,7 +94,7 @@ static void write_options(Text *out) {
 static void write_page(Text *out) {
     CommandTable commands = command_table();
     text_printf(out, ".TH RAFTER 1 \"\" \"Rafter %s\" \"User Commands\"\n.nh\n.ad l\n", RAFTER_VERSION);
-    text_printf(out, ".SH NAME\nrafter \\- static roofline analyzer for C and C++\n.SH SYNOPSIS\n");
+    text_printf(out, ".SH NAME\nrafter \\- static roofline analyzer for C, C++ and Fortran\n.SH SYNOPSIS\n");
     VEC_EACH (command, commands) {
         text_printf(out, command == commands.items ? ".B rafter [%s]\n" : ".br\n.B rafter %s\n", (*command)->name);
         write_lines(out, (*command)->usage);

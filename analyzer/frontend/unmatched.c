@@ -145,7 +145,8 @@ static void check_setting(const NameSearch *search, const TranslationUnit *owner
     VEC_EACH (function, search->result->functions) {
         const Nest *nest = function->nest;
         VEC_PUSH(arena, functions, nest->name);
-        if (!unit_setting_holds(owner, scoped, nest->name, nest->loc))
+        if (scoped->setting.function ? !function_name_matches(nest->language, nest->name, scoped->setting.function)
+                                     : !unit_setting_holds(owner, scoped, nest->name, nest->loc))
             continue;
         if (setting_applies(&unscoped, nest))
             return;

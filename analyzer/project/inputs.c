@@ -81,8 +81,8 @@ static bool add_folder(Gathering *gathering, const char *folder, const Database 
         return true;
     error_set(err, (SourceLoc){.file = database && !folder ? database->path : folder}, "%s",
               found.count ? "every source file here is excluded by .rafter.yaml"
-              : database  ? "the build compiles no C or C++ file here"
-                          : "there is no C or C++ file in this folder");
+              : database  ? "the build compiles no C, C++ or Fortran file here"
+                          : "there is no C, C++ or Fortran file in this folder");
     return error_remedy(err, "name the files to analyse%s",
                         gathering->with_kernels ? "" : "; kernels are looked for only if the target is a GPU");
 }

@@ -3,8 +3,6 @@
 
 #include "models/base/language.h"
 
-#include "models/base/terms.h"
-
 typedef struct {
     const char *comment;     /* what starts one: `//` */
     const char *pragma;      /* what a line for OpenMP is called, */

@@ -16,7 +16,8 @@ typedef struct {
     /* Of the value being traced: */
     const Node *origin;
     ReductionKind kind;
-    bool is_masked; /* it is compared, or goes through a move that need not keep it */
+    const Operation *step; /* the last of that kind */
+    bool is_masked;        /* it is compared, or goes through a move that need not keep it */
 } ReductionFinder;
 
 static void index_nodes(ReductionFinder *f, const NodeList *nodes, const Node *loop) {
@@ -66,6 +67,18 @@ static ReductionKind kind_of(const Operation *operation, int operand) {
     }
 }
 
+/* Sums wrap, and numbers compare, in a way of their own for each width and sign. */
+static bool are_alike(const Operation *a, const Operation *b) {
+    return precision_is_integer(a->precision) == precision_is_integer(b->precision) &&
+           a->is_unsigned == b->is_unsigned && (!a->bits || !b->bits || a->bits == b->bits || a->op_class == OP_MOVE);
+}
+
+/* Dropping high bits goes with sums, products and masks, but changes which number is the greater. */
+static bool is_narrowed(const Operation *step, Precision kept) {
+    return (step->op_class == OP_MIN || step->op_class == OP_MAX) && step->lanes == 1 &&
+           step->bits > precision_bits(kept);
+}
+
 /* Whether `node`, which uses a partial result, passes one on. A choice between two joins a conditional update with the
  * value that was there before. */
 static bool continues(ReductionFinder *f, const Node *node) {
@@ -88,9 +101,11 @@ static bool continues(ReductionFinder *f, const Node *node) {
     if (node->operation.op_class == OP_CONVERT)
         return is_float && !node->operation.is_rounding;
     ReductionKind kind = uses == 1 ? kind_of(&node->operation, operand) : REDUCTION_NONE;
-    if (kind == REDUCTION_NONE || (f->kind != REDUCTION_NONE && f->kind != kind))
+    if (kind == REDUCTION_NONE ||
+        (f->kind != REDUCTION_NONE && (f->kind != kind || !are_alike(f->step, &node->operation))))
         return false;
     f->kind = kind;
+    f->step = &node->operation;
     return true;
 }
 
@@ -108,7 +123,8 @@ static void add_users(ReductionFinder *f, NodeList *pending, const Node *node) {
  * scalar itself. What uses a scalar after its loop gets the final value. */
 static ReductionKind trace(ReductionFinder *f, const Node *origin, const Node *end) {
     bool is_scalar = origin->kind == NODE_SCALAR;
-    bool is_integer = precision_is_integer(is_scalar ? origin->scalar.precision : origin->access.element);
+    Precision kept = is_scalar ? origin->scalar.precision : origin->access.element;
+    bool is_integer = precision_is_integer(kept);
     NodeUses within = is_scalar ? f->uses[origin->scalar.loop->id] : (NodeUses){.end = f->nodes.count};
     f->origin = f->uses[origin->id].origin = origin;
     f->kind = REDUCTION_NONE;
@@ -136,6 +152,8 @@ static ReductionKind trace(ReductionFinder *f, const Node *origin, const Node *e
         if (!is_partial(f, (*scalar)->operands[1]))
             return REDUCTION_NONE;
     if (!is_partial(f, end->operands[is_scalar]) || (!is_scalar && is_partial(f, end->operands[1])))
+        return REDUCTION_NONE;
+    if (f->kind != REDUCTION_NONE && is_narrowed(f->step, kept))
         return REDUCTION_NONE;
     if (!f->is_masked)
         return f->kind;

@@ -10,11 +10,11 @@ typedef enum {
     AS_LAST_WORDS, /* `config.numHeads` is " num Heads ", and `NVar` " NVar " */
     AS_ALL_WORDS,  /* `grid::MPIInit` is " grid MPI Init " */
     AS_ONE_WORD,
-} NameSpelling;
+} NameForm;
 
 /* A name suggests a guess if it holds one of the patterns, in any case. */
 static const struct {
-    NameSpelling spelling;
+    NameForm spelling;
     const char *patterns[20];
 } guesses[] = {
     [NAMED_FEW] = {AS_LAST_WORDS,
@@ -44,7 +44,7 @@ static const char *last_identifier(const char *name) {
     return name;
 }
 
-static const char *spell(Arena *arena, const char *name, NameSpelling spelling) {
+static const char *spell(Arena *arena, const char *name, NameForm spelling) {
     if (spelling == AS_ONE_WORD)
         return arena_printf(arena, " %s ", name);
     const unsigned char *start = (const unsigned char *)(spelling == AS_LAST_WORDS ? last_identifier(name) : name);

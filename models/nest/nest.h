@@ -274,6 +274,8 @@ typedef struct {
     int64_t lanes;       /* how many times it counts: a vector's lanes, or a declared cost */
     bool subtracts;      /* an OP_ADD that is operands[0] - operands[1] */
     bool is_ordered;     /* it costs what its class does, but is not associative: it saturates, or averages */
+    uint8_t bits;        /* of each lane, as an integer instruction computes; or 0 */
+    bool is_unsigned;    /* an integer OP_MIN or OP_MAX */
     bool is_declared;    /* an OP_ADD that stands for the declared cost of the function `name` */
     const char *name;    /* of an OP_SPECIAL: `sqrt`, `exp` */
     MoveKind move;

@@ -6,6 +6,7 @@ static NoteKind kind_of(NoteCode code) {
     case NOTE_PRAGMA_IGNORED:
     case NOTE_SETTING_UNUSED:
     case NOTE_LAYOUT_TAKEN:
+    case NOTE_MODE_SET:
     case NOTE_SIZE_DECIDES:
     case NOTE_COMMUNICATION:
     case NOTE_COPY_TO_DEVICE:

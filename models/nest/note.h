@@ -35,6 +35,7 @@ typedef enum {
     NOTE_NOT_OFFLOADED, /* a pragma for a device is passed over */
     NOTE_SETTING_UNUSED,
     NOTE_LAYOUT_TAKEN,   /* what is taken of arrays that come with a descriptor */
+    NOTE_MODE_SET,       /* the rounding of reals, or the like, changes here */
     NOTE_SIZE_DECIDES,   /* the size; it is not shown, but brings in the note that the size is assumed */
     NOTE_COMMUNICATION,  /* the MPI routine; it is listed in the report, and not shown as a note */
     NOTE_COPY_TO_DEVICE, /* the array or the routine; these two are costed, and not shown as notes */

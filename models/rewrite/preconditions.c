@@ -71,6 +71,8 @@ static bool is_not_given(const Rewriter *rewriter, const char *name) {
 static const char *reason_in(Rewriter *rewriter, const Node *node) {
     if (node->kind == NODE_NOTE && node->note.code == NOTE_SIZE_DECIDES && is_not_given(rewriter, node->note.subject))
         return arena_printf(rewriter->arena, "other code runs here if `%s` is negative", node->note.subject);
+    if (node->kind == NODE_NOTE && node->note.code == NOTE_MODE_SET)
+        return "it moves arithmetic across a change of the floating-point mode";
     if (node->kind == NODE_NOTE && !is_harmless(rewriter, &node->note))
         return arena_printf(rewriter->arena, "it moves code whose effects are %s (%s)",
                             node->note.kind == NOTE_OMITTED ? "unknown" : "only assumed", node->note.message);

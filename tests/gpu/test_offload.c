@@ -74,7 +74,7 @@ SCRATCH_TEST(loops_become_launches_and_data_is_copied_on_a_gpu_alone) {
     }
     assert_contains(gpu.out, "no data clause here has `table`, which is taken to be copied in and out");
     assert_contains(gpu.out, "no data clause here has `a`, which is taken to be on the device already");
-    assert_null(strstr(gpu.out, "this pragma is not modelled"));
+    assert_null(strstr(gpu.out, "this directive is not modelled"));
     assert_null(strstr(cpu.out, "no data clause"));
     Run alone = RAFTER(scratch, "f.c", "--set", "n=1000", "--target", "a100-sxm", "--format", "json", "--function",
                        "f0", "--function", "f9", "--", "-fno-openmp", "-fopenacc");

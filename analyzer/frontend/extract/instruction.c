@@ -27,7 +27,13 @@ static Value insert_field(Extractor *ex, const IrType *type, Value whole, const 
     return result;
 }
 
-/* Passes on the data in its operands, through a node only if they have several sources. */
+static bool may_hold_lanes(const Node *node) {
+    return node && (node->kind == NODE_ACCESS      ? node->access.lanes > 1
+                    : node->kind == NODE_OPERATION ? node->operation.lanes > 1
+                                                   : true);
+}
+
+/* Passes on the data in its operands, through a node only if they have several sources or a loop moves their lanes. */
 static Value move(Extractor *ex, const IrType *type, const Value *operands, size_t count) {
     Value result = {0};
     bool several = false;
@@ -39,7 +45,7 @@ static Value move(Extractor *ex, const IrType *type, const Value *operands, size
         }
         result.varies |= value_varies(ex, operands[k]);
     }
-    if (several)
+    if (several || (ex->depth && type->lanes > 1 && may_hold_lanes(result.source)))
         result.source =
             emit_operation(ex, (Operation){OP_MOVE, type->precision, .lanes = type->lanes}, operands, count).source;
     return opaque_value(ex, result, type);

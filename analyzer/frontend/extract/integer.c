@@ -72,7 +72,8 @@ Value integer_operation(Extractor *ex, OpClass op_class, const IrType *type, con
         return (Value){.varies = varies};
     bits = bits && bits < type->bits ? bits : type->bits;
     Precision precision = ir_integer_precision(bits);
-    Value result = emit_operation(ex, (Operation){op_class, precision, .lanes = type->lanes}, operands, count);
+    Value result = emit_operation(
+        ex, (Operation){op_class, precision, .lanes = type->lanes, .bits = (uint8_t)type->bits}, operands, count);
     result.data_bits = (uint8_t)bits;
     return result;
 }
@@ -378,8 +379,8 @@ static void watch_top_bit(Extractor *ex, const IrInstruction *compare, const Exp
     const Expr *gap = expr_sub(ex->pool, a, b), *range = expr_constant(ex->pool, HALF_RANGE);
     bool is_plain =
         (a->kind == EXPR_SIZE || b->kind == EXPR_SIZE) && (a->kind == EXPR_CONSTANT || b->kind == EXPR_CONSTANT);
-    if (is_plain || ex->probes || compare->decides_exit || ex->frame->function->is_library || depends_on_data(gap) ||
-        (a->nonnegative && b->nonnegative))
+    if (is_plain || ex->probes || (compare->decides_exit && !is_fixed(gap)) || ex->frame->function->is_library ||
+        depends_on_data(gap) || (a->nonnegative && b->nonnegative))
         return;
     UnsignedSearch search = {.ex = ex};
     expr_each(gap, EXPR_SIZE, find_unsigned_size, &search);

@@ -40,6 +40,8 @@ static void extreme(Extractor *ex, KnownCall *call) {
         b = integer_unsigned(ex, call->args[1], call->instruction->type).expr;
     }
     call->result = integer_operation(ex, is_max ? OP_MAX : OP_MIN, call->instruction->type, call->args, 2);
+    if (call->result.source)
+        ((Node *)call->result.source)->operation.is_unsigned = text_starts_with(call->symbol, "llvm.u");
     call->result.expr = a && b ? (is_max ? expr_max : expr_min)(ex->pool, a, b) : NULL;
 }
 

@@ -124,7 +124,7 @@ static void take_edges(Extractor *ex, const IrBlock *block) {
         }
         ex->reach = expr_and(ex->pool, reach, condition);
         if (edge->is_tangled && ex->reach != ex->zero)
-            emit_note(ex, NOTE_IRREDUCIBLE_LOOP, NULL, "write it as a `for` or `while` loop",
+            emit_note(ex, NOTE_IRREDUCIBLE_LOOP, NULL, "write it as a loop with one way in",
                       "this jump makes a loop with two ways in; only one pass through it is counted");
         ex->frame->edges[edge->index] = edge->is_tangled ? NULL : ex->reach;
         ex->reach = expr_and(ex->pool, reach, expr_not(ex->pool, condition));

@@ -155,6 +155,8 @@ static const IrType *scattered_type(const KnownCall *call) {
 static bool call_access(Extractor *ex, KnownCall *call, Value address) {
     const IrType *result = call->instruction->type;
     bool one_lane = strstr(call->symbol, "lane") || symbol_matches("*.ld?r.* *.vld?dup.*", call->symbol);
+    if (symbol_matches("*.ldmxcsr", call->symbol))
+        emit_note(ex, NOTE_MODE_SET, NULL, NULL, "the floating-point mode that is set here is taken to cost nothing");
     if (symbol_matches("*mxcsr *.clflush* *prefetch* *.sve.prf*", call->symbol))
         return true;
     if (symbol_matches("*gatherpf* *scatterpf* *.ld1r?.* *.ld?f1.*", call->symbol))
@@ -247,6 +249,8 @@ bool call_target_intrinsic(Extractor *ex, KnownCall *call) {
         if (operation.precision == PRECISION_COUNT)
             operation.precision = input->precision;
         operation.is_ordered = !symbol_matches(associative, call->symbol);
+        operation.is_unsigned = symbol_matches("*.umax.* *.umin.* *.vmaxu.* *.vminu.*", call->symbol);
+        operation.bits = precision_is_integer(operation.precision) ? (uint8_t)call->instruction->type->bits : 0;
         operation.is_fast = symbol_matches("*.rcp* *.rsqrt* *recpe.* *rsqrte.*", call->symbol);
         if (operation.op_class == OP_SPECIAL)
             operation.name = strstr(call->symbol, "rsqrt") ? "rsqrt" : strstr(call->symbol, "sqrt") ? "sqrt" : "exp2";

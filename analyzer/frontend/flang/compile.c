@@ -53,8 +53,13 @@ void flang_add_libraries(Arena *arena, StringList *flags) {
     VEC_PUSH(arena, *flags, "-lflang_rt.runtime"); /* Clang searches the folder of its own runtimes, where this is */
 }
 
+/* To Flang a carriage return alone ends no line. */
 static bool write_text(Arena *arena, const char *path, const char *text, size_t length, Error *err) {
-    return folder_make(arena, path_folder(arena, path), err) && file_write(arena, path, (Bytes){text, length}, err);
+    char *copy = arena_copy(arena, text, length);
+    for (size_t at = 0; at < length; at++)
+        if (text[at] == '\r' && (at + 1 == length || text[at + 1] != '\n'))
+            copy[at] = '\n';
+    return folder_make(arena, path_folder(arena, path), err) && file_write(arena, path, (Bytes){copy, length}, err);
 }
 
 /* A path that does not exist keeps its `..`, which must not lead out of the mirror. */

@@ -35,7 +35,7 @@ static const struct {
 };
 
 static const char no_bearing[] =
-    "-J* -module* -fintrinsic-modules-path=* -Mnomain -std=* -ffree-line-length* -fallow-argument-mismatch "
+    "-fopenacc -J* -module* -fintrinsic-modules-path=* -Mnomain -std=* -ffree-line-length* -fallow-argument-mismatch "
     "-fallow-invalid-boz -fconvert=* "
     "-frecord-marker=* -fbacktrace -fno-backtrace -fcheck=* -fbounds-check -fcheck-* -ffpe-* -finit-* -frecursive "
     "-fautomatic -fmax-stack-var-size=* -fstack-arrays -fno-stack-arrays -fcray-pointer -fdollar-ok -fno-range-check "

@@ -67,7 +67,7 @@ static bool read_ignore(const CommentReader *reader, char *rules, Error *err) {
     do {
         if (rule && rule[strspn(rule, "abcdefghijklmnopqrstuvwxyz-")]) {
             error_set(err, reader->at, "`%s` is not the name of a rule", rule);
-            return error_remedy(err, "write `// rafter: ignore RULE, RULE -- any reason`");
+            return error_remedy(err, "write `rafter: ignore RULE, RULE -- any reason`");
         }
         ignore.rule = rule;
         VEC_PUSH(reader->arena, reader->comments->ignores, ignore);

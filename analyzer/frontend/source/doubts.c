@@ -31,7 +31,7 @@ static Note note_for(Arena *arena, const SourceText *source, const Directive *di
     if (pragma.unknown)
         return note_about(
             NOTE_PRAGMA_UNKNOWN, pragma.unknown, loc,
-            arena_printf(arena, "`%s` in this pragma is not known, so its effect is left out", pragma.unknown),
+            arena_printf(arena, "`%s` in this directive is not known, so its effect is left out", pragma.unknown),
             "if it changes nothing, hide it with `#ifndef` and a macro of your own");
     const char *why = pragma.assumed;
     if (!why && pragma.construct && !directive->is_marked && openmp_has_threads(openmp))
@@ -44,7 +44,7 @@ static Note note_for(Arena *arena, const SourceText *source, const Directive *di
         return (Note){0};
     bool is_offloaded = pragma.is_offloading && (directive->is_marked || !pragma.role);
     return note_new(is_offloaded ? NOTE_NOT_OFFLOADED : NOTE_PRAGMA_ASSUMED, loc,
-                    arena_printf(arena, "this pragma is not modelled: %s", why), NULL);
+                    arena_printf(arena, "this directive is not modelled: %s", why), NULL);
 }
 
 static void add_doubt(DoubtPass *pass, const SourceText *source, const Directive *directive, Note note) {

@@ -1,4 +1,5 @@
 // Rewrites that change the result are neither legal nor advised.
+#include <xmmintrin.h>
 
 // want: compare --function hash --set n=4000 --target epyc-7763 --with 'order i,j' => changed:legal == false
 unsigned hash(int n, const unsigned *c) {
@@ -86,4 +87,46 @@ typedef short Shorts __attribute__((vector_size(16)));
 void high_halves(int n, int m, const Shorts *x, Shorts *y) {
     for (int i = 0; i < n; i++)
         for (int j = 0; j < m; j++) y[0] = __builtin_ia32_pmulhuw128(y[0], x[j * n + i]);
+}
+
+typedef int Ints __attribute__((vector_size(16)));
+typedef char Chars __attribute__((vector_size(16)));
+#define BY_COLUMNS for (int i = 0; i < n; i++) for (int j = 0; j < m; j++)
+
+// want: compare --function rotated --set n=2,m=2 --target toy.yaml --with 'order j,i' => changed:legal == false
+void rotated(int n, int m, const Ints *x, Ints *y) {
+    BY_COLUMNS y[0] = __builtin_shufflevector(y[0], y[0], 1, 2, 3, 0) + x[j * n + i];
+}
+
+// want: compare --function two_widths --set n=2,m=2 --target toy.yaml --with 'order j,i' => changed:legal == false
+void two_widths(int n, int m, const Chars *a, const Shorts *b, Chars *y) {
+    BY_COLUMNS y[0] = (Chars)((Shorts)(y[0] + a[j * n + i]) + b[j * n + i]);
+}
+
+// want: compare --function one_width --set n=2,m=2 --target toy.yaml --with 'order j,i' => changed:legal == true
+void one_width(int n, int m, const Shorts *a, const Shorts *b, Chars *y) {
+    BY_COLUMNS y[0] = (Chars)((Shorts)y[0] + a[j * n + i] + b[j * n + i]);
+}
+
+// want: compare --function two_signs --set n=2,m=2 --target toy.yaml --with 'order j,i' => changed:legal == false
+void two_signs(int n, int m, const unsigned *a, const int *b, int *y) {
+    BY_COLUMNS y[0] = __builtin_elementwise_min((int)__builtin_elementwise_min((unsigned)y[0], a[j * n + i]), b[j * n + i]);
+}
+
+// want: compare --function narrowed --set n=2,m=2 --target toy.yaml --with 'order j,i' => changed:legal == false
+void narrowed(int n, int m, const int *x, unsigned char *y) {
+    BY_COLUMNS y[0] = __builtin_elementwise_max((int)y[0], x[j * n + i]);
+}
+
+// want: compare --function punned --set n=2,m=2 --target toy.yaml --with 'order j,i' => changed:legal == false
+void punned(int n, int m, const float *x, float *y) {
+    BY_COLUMNS y[0] = __builtin_bit_cast(float, __builtin_bit_cast(int, y[0] + x[j * n + i]) + 0x800000);
+}
+
+// want: compare --function rounding --set n=2,m=2 --target epyc-7763 --with 'order j,i' => changed:legal != true and says floating-point mode
+void rounding(int n, int m, const float *x, float *y) {
+    for (int i = 0; i < n; i++) {
+        _mm_setcsr(i & 1 ? 0x5f80 : 0x3f80);
+        for (int j = 0; j < m; j++) y[j * n + i] = x[j * n + i] / 3;
+    }
 }

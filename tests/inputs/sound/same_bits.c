@@ -74,3 +74,12 @@ void copied_table(float *x) {
     memcpy(w, window, sizeof w);
     EACH(k, 128) x[0] += w[k];
 }
+
+// want: --function until_flagged --set flags=2147483650 --target toy.yaml => certainty != derived or flops == 0
+void until_flagged(uint32_t flags, float *x) {
+    EACH(k, 3000) {
+        if ((flags & 0x80000000u) == 0x80000000u)
+            break;
+        x[k] *= 2;
+    }
+}
