@@ -27,6 +27,12 @@ static const struct {
     {"allocate (f%q(n, n)); forall (j = 1:n, i = 1:n) f%q(i, j) = 2*f%q(i, j)", N *N, N *N},
     {"forall (j = 1:n) a(:, j) = x(j)*a(:, j)", N *N, (N + 1) * N},
     {"forall (j = 2:n - 1) a(:, j) = a(:, j - 1) + a(:, j + 1)", (N - 2) * N, (2 * N - 2) * N},
+    {"do j = 2, n; a(2:n, j) = 2*a(1:n - 1, j - 1); end do", (N - 1) * (N - 1), N *N},
+    {"a(2:n, 1:n - 1) = 2*a(1:n - 1, 2:n)", (N - 1) * (N - 1), N *N},
+    {"x(2:n:2) = 2*x(1:n:2)", 0.5 * N, N},
+    {"x(n:2:-1) = 2*x(n - 1:1:-1)", N - 1, N},
+    {"x(n - 1:1:-1) = 2*x(n:2:-1)", N - 1, 2 * N},
+    {"u(n:1:-1)%re = 2*u(n:1:-1)%im", N, 2 * N},
     {"x = [a(2:n, 1), a(1, 1)]", 0, 3 * N},
     {"w = [(x(1:i), i = 1, 15)]; w = 2*w", 120, 16 + 2 * 120},
     {"allocate (w(n)); w = x; x(n:1:-1) = w*x", N, 3 * N},
@@ -90,6 +96,51 @@ SCRATCH_TEST(the_arrays_in_an_array_of_structures_have_one_shape) {
     assert_near(run_number(&run, "functions.0.flops"), 400, 0);
 }
 
+SCRATCH_TEST(arrays_that_a_loop_allocates_in_structures_are_assumed_alike) {
+    Run run = analyse(
+        scratch,
+        "subroutine f(n)\ntype field\nreal, allocatable :: u(:, :)\nend type\ntype(field), allocatable :: g(:)\n"
+        "allocate (g(3))\ndo j = 1, 3\nallocate (g(j)%u(n, 0:n))\nend do\ndo j = 1, 3\ng(j)%u = 2*g(j)%u\nend "
+        "do\nend\n",
+        "--set n=100");
+    assert_string_equal(run_string(&run, "functions.0.certainty"), "assumed");
+    assert_near(run_number(&run, "functions.0.flops"), 3 * 100 * 101, 0);
+    assert_string_equal(run_string(&run, "functions.0.arrays.0.name"), "g(:)%u");
+}
+
+SCRATCH_TEST(the_arrays_of_a_statement_have_one_shape) {
+    const char *text =
+        "subroutine f(a, b, c)\nreal(8) :: a(:, :), b(0:, :)\nreal(8), allocatable :: c(:, :)\nb = b + a*c\nend\n";
+    for (const char *array = "abc"; *array; array++) {
+        Run run = analyse(scratch, text,
+                          arena_printf(&scratch->arena, "--set 'size(%c,1)=40,size(%c,2)=50'", *array, *array));
+        assert_string_equal(run_string(&run, "functions.0.certainty"), "derived");
+        assert_near(run_number(&run, "functions.0.flops"), 2 * 40 * 50, 0);
+        assert_near(run_number(&run, "functions.0.footprint_bytes"), 3 * 8 * 40 * 50, 0);
+    }
+}
+
+/* Neither a section nor a statement that may not run says how long the columns of `a` are. */
+SCRATCH_TEST(other_shapes_stay_assumed) {
+    static const char *const bodies[] = {"b = b + a(1:size(b, 1), 1:size(b, 2))",
+                                         "if (k > 0) b = a\nb(1, :) = 2*a(1, 1:50)"};
+    for (size_t k = 0; k < COUNT_OF(bodies); k++) {
+        Run run = analyse(
+            scratch,
+            arena_printf(&scratch->arena, "subroutine f(k, a, b)\nreal(8) :: a(:, :), b(:, :)\n%s\nend\n", bodies[k]),
+            "--set 'k=0,size(b,1)=40,size(b,2)=50'");
+        assert_contains(run.out, "`size(a,1)` is assumed");
+    }
+}
+
+SCRATCH_TEST(an_array_that_an_assignment_allocated_is_freed_like_any_other) {
+    Run run = analyse(scratch,
+                      "subroutine f(n, x)\nreal(8) :: x(n)\nreal(8), allocatable :: t(:), w(:)\nt = 2*x\nx = "
+                      "t\ndeallocate (t)\nallocate (w(n + 1))\nw = 1\nend\n",
+                      "--set n=64");
+    assert_contains(run.out, "not to get the memory that `t` had");
+}
+
 SCRATCH_TEST(a_structure_may_have_many_arrays) {
     enum { ARRAYS = 60 };
     Text declared = {.arena = &scratch->arena}, allocated = declared, used = declared;
@@ -116,6 +167,10 @@ int main(void) {
         scratch_unit_test(sizes_that_the_code_never_reads_can_be_given),
         scratch_unit_test(an_unknown_subscript_is_assumed_to_be_1),
         scratch_unit_test(the_arrays_in_an_array_of_structures_have_one_shape),
+        scratch_unit_test(arrays_that_a_loop_allocates_in_structures_are_assumed_alike),
+        scratch_unit_test(the_arrays_of_a_statement_have_one_shape),
+        scratch_unit_test(other_shapes_stay_assumed),
+        scratch_unit_test(an_array_that_an_assignment_allocated_is_freed_like_any_other),
         scratch_unit_test(a_structure_may_have_many_arrays),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

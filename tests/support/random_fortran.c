@@ -38,6 +38,12 @@ typedef struct {
 
 static int draw(FortranWriter *writer, int low, int high) { return (int)random_between(&writer->random, low, high); }
 
+/* Whether an item replaces the one drawn from those before it, which weigh `weights` together. */
+static bool is_drawn(FortranWriter *writer, int weight, int *weights) {
+    *weights += weight;
+    return draw(writer, 1, *weights) <= weight;
+}
+
 static const char *fill_in(Arena *arena, const char *pattern, const char *const *words) {
     Text text = {.arena = arena};
     for (const char *c = pattern; c && *c; c++)
@@ -55,7 +61,7 @@ static const StoragePattern *draw_storage(FortranWriter *writer, bool may_alias)
     int weights = 0;
     for (const StoragePattern *storage = fortran_storages; storage < fortran_storages + fortran_storage_count;
          storage++)
-        if ((may_alias || !storage->may_alias) && draw(writer, 1, weights += storage->weight) <= storage->weight)
+        if ((may_alias || !storage->may_alias) && is_drawn(writer, storage->weight, &weights))
             drawn = storage;
     return drawn;
 }
@@ -108,7 +114,7 @@ static const Pattern *draw_pattern(FortranWriter *writer, const PatternTable *ta
     const Pattern *drawn = NULL;
     int weights = 0;
     for (const Pattern *pattern = table->items; pattern < table->items + table->count; pattern++)
-        if (pattern->inner_loops <= room && draw(writer, 1, weights += pattern->weight) <= pattern->weight)
+        if (pattern->inner_loops <= room && is_drawn(writer, pattern->weight, &weights))
             drawn = pattern;
     return drawn;
 }
@@ -268,7 +274,7 @@ static void spell_line(Text *text, const char *line, int number, bool counts) {
             continue;
         }
         bool has_flops = *c == '[' && c[2] == '|';
-        const char *inside = c + 1 + 2 * has_flops;
+        const char *inside = c + strlen(has_flops ? "[2|" : "[");
         if (counts && *c == '[')
             text_printf(text, "call touch(%.*s, %c); ", (int)(end - inside), inside, has_flops ? c[1] : '0');
         if (counts || *c == '[')

@@ -23,9 +23,10 @@ void array_copy(Extractor *ex, const char *label, const ArrayView *to, const Arr
         return;
     }
     Value scalar = from->rank ? (Value){0} : view_load(ex, from, NULL);
-    for (int k = 0; k < from->rank; k++)
-        view_conform(ex, to->extent[k], from->extent[k]);
-    ElementLoops loops = elements_begin(ex, label, to->rank, from->rank ? from->extent : to->extent);
+    const Expr *extents[DESCRIPTOR_MAX_RANK];
+    for (int k = 0; k < to->rank; k++)
+        extents[k] = from->rank ? view_conform(ex, to->extent[k], from->extent[k]) : to->extent[k];
+    ElementLoops loops = elements_begin(ex, label, to->rank, extents);
     if (!ex->probes && to->rank && ex->instruction->is_aligned)
         map_put(&ex->scratch, &ex->aligned_loops, ex->loops[ex->depth - to->rank], ex);
     view_store(ex, to, loops.at, from->rank ? view_load(ex, from, loops.at) : scalar);
@@ -51,7 +52,9 @@ static void reallocate(Extractor *ex, Value descriptor, ArrayView *to, const Arr
         to->element_bytes = from->element_bytes;
     if (block)
         emit_note(ex, NOTE_BLOCK_ASSUMED, NULL, NULL, "this array is assumed not to get back the memory that it had");
-    to->base = allocate_object(ex, ARRAY_HEAP, view_pack(ex, to))->base;
+    const Expr *bytes = view_pack(ex, to);
+    /* One that an earlier iteration may have allocated keeps its memory. */
+    to->base = to->base == ex->zero ? heap_new_block(ex, bytes).expr : allocate_object(ex, ARRAY_HEAP, bytes)->base;
     view_write(ex, descriptor, to);
 }
 

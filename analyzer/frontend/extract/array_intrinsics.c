@@ -193,7 +193,7 @@ static SavedContext enter_product_loop(Extractor *ex, const char *name, const Ex
 /* A product reads a transposed factor where it lies, as compilers have it do. */
 static bool look_through_transpose(Extractor *ex, ArrayView *factor) {
     const ArrayView *source = factor->base->kind == EXPR_BASE && factor->rank == 2
-                                  ? map_get(&ex->temporary_elements, object_of(ex, factor->base))
+                                  ? map_get(&ex->saved_views, object_of(ex, factor->base))
                                   : NULL;
     if (!source)
         return false;
@@ -247,7 +247,7 @@ static bool transpose(IntrinsicCall *c) {
     result.extent[0] = c->array.extent[1];
     result.extent[1] = c->array.extent[0];
     give_result(c, &result, TEMPORARY_ELEMENTAL);
-    map_put(&c->ex->scratch, &c->ex->temporary_elements, object_of(c->ex, result.base),
+    map_put(&c->ex->scratch, &c->ex->saved_views, object_of(c->ex, result.base),
             arena_copy(&c->ex->scratch, &c->array, sizeof c->array));
     ElementLoops loops = elements_begin(c->ex, c->intrinsic->label, result.rank, result.extent);
     view_store(c->ex, &result, loops.at, view_load(c->ex, &c->array, (const Expr *[]){loops.at[1], loops.at[0]}));

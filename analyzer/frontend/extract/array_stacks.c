@@ -50,7 +50,7 @@ bool saved_push(Extractor *ex, KnownCall *call) {
         pushed.view = append(ex, call->args[0], temporary_new(ex, TEMPORARY_ELEMENTAL, NULL)->base, &pushed.view);
     for (int k = 0; k < ex->depth; k++)
         pushed.loops[k] = ex->loops[k];
-    map_put(&ex->scratch, &ex->temporary_elements, stack, arena_copy(&ex->scratch, &pushed, sizeof pushed));
+    map_put(&ex->scratch, &ex->saved_views, stack, arena_copy(&ex->scratch, &pushed, sizeof pushed));
     return true;
 }
 
@@ -61,7 +61,7 @@ static const Expr *in_this_iteration(Extractor *ex, const PushedView *pushed, co
         Value any = opaque_value(ex, (Value){.varies = all_open_loops(ex)}, integer_type(DESCRIPTOR_WORD));
         return object ? expr_add(ex->pool, object->base, any.expr) : any.expr;
     }
-    for (int k = ex->depth; !ex->probes && k-- > 0 && pushed->loops[k] != ex->loops[k];) {
+    for (int k = ex->depth - 1; !ex->probes && k >= 0 && pushed->loops[k] != ex->loops[k]; k--) {
         const Loop *then = &pushed->loops[k]->loop, *now = &ex->loops[k]->loop;
         e = expr_substitute(ex->pool, e, then->iterator,
                             expr_add(ex->pool, then->lower, expr_sub(ex->pool, now->iterator, now->lower)));
@@ -71,7 +71,7 @@ static const Expr *in_this_iteration(Extractor *ex, const PushedView *pushed, co
 
 bool saved_take(Extractor *ex, KnownCall *call) {
     const Object *stack = call->args[0].expr ? object_of(ex, call->args[0].expr) : NULL;
-    const PushedView *pushed = stack ? map_get(&ex->temporary_elements, stack) : NULL;
+    const PushedView *pushed = stack ? map_get(&ex->saved_views, stack) : NULL;
     if (!pushed || pushed->depth != ex->depth || (ex->depth && !ex->probes && !pushed->loops[ex->depth - 1]))
         return false;
     ArrayView view = pushed->view;

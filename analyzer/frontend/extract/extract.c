@@ -158,7 +158,7 @@ static void finish_nest(Extractor *ex, const Node *result) {
     settle_nest(ex);
     if (ex->has_temporaries)
         temporaries_remove(ex);
-    view_note_layouts(ex);
+    view_finish_shapes(ex);
     note_shared_storage(ex);
     prune_nest(ex, result);
     nest->node_count = 0;

@@ -88,6 +88,7 @@ typedef struct Object {
     const Expr *allocated_when;
     int reused_depth; /* so many of the outermost loops free it in each iteration */
     bool is_freed, is_surely_freed, is_reuse_guessed;
+    bool follows_free;                    /* a temporary that may be made after a block was freed */
     const Expr *lies_at;                  /* of the end of a range: its address in the array that the range starts in */
     const SourceDescriptor *described_by; /* the one from outside that led to it; or NULL */
     TemporaryKind temporary;
@@ -239,7 +240,9 @@ typedef struct {
     size_t loops_ended;     /* of the user's */
     Map presets;            /* by address: the constant that was there when a call may have changed it */
     Map temporary_elements; /* by (array, offset): the subscripts of an element of a TEMPORARY_RESULT */
-    Map aligned_loops;      /* by node: those of an assignment that `is_aligned` */
+    Map saved_views;   /* by object: what a `forall` pushed on that stack, or what that temporary is the transpose of */
+    Map shared_shapes; /* by (object, offset in an element): the descriptors that were set at a changing offset */
+    Map aligned_loops; /* by node: those of an assignment that `is_aligned` */
     bool has_temporaries;
     bool has_input;   /* some unknown is input */
     bool uses_device; /* it launches a kernel, or copies to or from a GPU */
@@ -413,6 +416,8 @@ bool object_holds_fields(const Object *object);
 const Expr *initial_value(Extractor *ex, Object *object, const Expr *offset, const IrType *type);
 /* A new size that is named after a fixed place. */
 const Expr *place_size(Extractor *ex, Object *object, int64_t offset, const IrType *type, const Expr *fallback);
+/* Of all that the pointers at `place` in the elements of `table` lead to: `t[].data`, or `t(:)%data`. */
+const char *rows_name(Extractor *ex, const Object *table, SourcePlace place);
 /* The pointer that is at a changing offset: a row of the array of rows that `table` points to. */
 const Expr *row_pointer(Extractor *ex, Object *table, const Expr *offset, const IrType *type);
 /* `e` with each difference between two objects' addresses, as in `end - begin`, made a size. */

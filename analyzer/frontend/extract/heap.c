@@ -179,7 +179,7 @@ static void release_block(Extractor *ex, const Expr *address, Object *object) {
     if (object->in_memory && !ex->probes && (!ex->freed.count || VEC_LAST(ex->freed) != object))
         VEC_PUSH(&ex->scratch, ex->freed, object);
     for (size_t k = 0; ex->has_temporaries && ex->depth && k < ex->objects.count; k++) /* in the next iteration */
-        ex->objects.items[k]->is_reuse_guessed |=
+        ex->objects.items[k]->follows_free |=
             ex->objects.items[k]->temporary && ex->objects.items[k]->born > ex->began[0];
     if (object->in_memory && !ex->probes && depth)
         note_kept_blocks(ex, object, depth);

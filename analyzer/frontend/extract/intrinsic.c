@@ -1,5 +1,6 @@
 /* intrinsic.c: LLVM's own intrinsics, apart from those that mirror libm. */
 #include "analyzer/frontend/extract/library.h"
+#include "analyzer/frontend/extract/view.h"
 
 #include "models/base/text.h"
 
@@ -20,6 +21,16 @@ static void thread_local_address(Extractor *ex, KnownCall *call) {
 }
 
 static void give_zero(Extractor *ex, KnownCall *call) { call->result.expr = ex->zero; }
+
+/* In Fortran it says that two extents are equal: see ir/flang_code.c. */
+static void assume(Extractor *ex, KnownCall *call) {
+    const IrInstruction *test = ir_definition(ex->frame->function->body, &call->instruction->operands[0]);
+    if (ex->frame->function->language != LANGUAGE_FORTRAN || !test || test->opcode != IR_ICMP)
+        return;
+    const Expr *a = operand_value(ex, &test->operands[0]).expr, *b = operand_value(ex, &test->operands[1]).expr;
+    if (a && b)
+        view_conform(ex, a, b);
+}
 
 static void give_no_size(Extractor *ex, KnownCall *call) { call->result.expr = expr_constant(ex->pool, -1); }
 
@@ -137,7 +148,8 @@ static const struct {
     {thread_local_address, "threadlocal.address*"},
     {mask_pointer, "ptrmask.*"},
     {start_arguments, "va_start* va_copy*"},
-    {give_zero, "assume lifetime.* dbg.* stacksave* stackrestore* prefetch* is.constant* invariant.* "
+    {assume, "assume"},
+    {give_zero, "lifetime.* dbg.* stacksave* stackrestore* prefetch* is.constant* invariant.* "
                 "experimental.noalias* va_end* "
                 "donothing sideeffect var.annotation* fake.use"},
     {give_no_size, "objectsize*"},

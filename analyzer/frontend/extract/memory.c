@@ -77,11 +77,29 @@ void memory_undo(Extractor *ex, size_t count) {
     }
 }
 
+/* Once a loop has set the descriptors in an array of structures, the first element's stands for all. Gives the place of
+ * such an integer there, or else -1. */
+static int64_t shared_shape(Extractor *ex, const Object *object, const Expr *offset, const IrType *type,
+                            bool is_written) {
+    const SourceType *array = object->type;
+    if (!type || type->kind != IR_INTEGER || !has_descriptors(object) || array->kind != SOURCE_ARRAY ||
+        !array->element->bytes)
+        return -1;
+    int64_t first = int_floor_mod(expr_constant_term(offset), array->element->bytes);
+    SourcePlace place = object_place(ex, object, first);
+    const Expr *start = expr_constant(ex->pool, place.container_offset);
+    if (place.descriptor && is_written && offset->kind != EXPR_CONSTANT)
+        map_put_pair(&ex->scratch, &ex->shared_shapes, object, start, object);
+    return place.descriptor && map_get_pair(&ex->shared_shapes, object, start) ? first : -1;
+}
+
 /* Outside unions reals and integers never alias, and a store into one of a structure's arrays stays inside its arrays.
  */
 static bool clobbers(Extractor *ex, const Object *object, unsigned clobbered, int64_t offset, const IrType *type) {
     if (type && !ir_is_scalar_integer(type))
         return clobbered & (CLOBBERED_REALS | CLOBBERED_BY_CALL);
+    if (has_descriptors(object) && shared_shape(ex, object, expr_constant(ex->pool, offset), type, false) >= 0)
+        return clobbered & CLOBBERED_BY_CALL;
     return clobbered & (CLOBBERED_INTEGERS | CLOBBERED_BY_CALL) ||
            (clobbered & CLOBBERED_ARRAYS && object_place(ex, object, offset).in_array);
 }
@@ -344,6 +362,8 @@ Value memory_read(Extractor *ex, Object *object, const Expr *offset, const IrTyp
             fields[k] = memory_read(ex, object, expr_offset(ex->pool, offset, type->field_offsets[k]), type->fields[k]);
         return (Value){.fields = fields, .source = fields[0].source, .varies = fields[0].varies};
     }
+    int64_t shared = shared_shape(ex, object, offset, type, false);
+    offset = shared < 0 ? offset : expr_constant(ex->pool, shared);
     if (offset->kind != EXPR_CONSTANT)
         return read_changing(ex, object, offset, type);
     const MemoryCell *cell = newest_cell(object, offset->value, type->bytes);
@@ -461,6 +481,13 @@ void memory_write(Extractor *ex, Object *object, const Expr *offset, const IrTyp
                      value.fields ? value.fields[k] : opaque_value(ex, value, type->fields[k]));
     if (type->field_count)
         return;
+    int64_t shared = shared_shape(ex, object, offset, type, true);
+    if (shared >= 0) {
+        offset = expr_constant(ex->pool, shared);
+        emit_note(ex, NOTE_UNKNOWN_POINTER, object->array->name, NULL,
+                  "the arrays in the elements of `%s` are assumed to have the shape of the last that is set",
+                  object->array->name);
+    }
     if (offset->kind != EXPR_CONSTANT) {
         write_changing(ex, object, offset, type, value);
         return;

@@ -292,6 +292,12 @@ typedef struct {
     const Expr *first, *pitch;
 } RowTable;
 
+const char *rows_name(Extractor *ex, const Object *table, SourcePlace place) {
+    const char *component = strchr(place.path, '%');
+    return component ? arena_printf(ex->arena, "%s(:)%s", table->array->name, component)
+                     : arena_printf(ex->arena, "%s[]%s", table->array->name, *place.path == '.' ? place.path : "");
+}
+
 const Expr *row_pointer(Extractor *ex, Object *table, const Expr *offset, const IrType *type) {
     int64_t item = item_bytes(table) ? item_bytes(table) : type->bytes;
     int64_t field = first_of_member(ex, table, int_floor_mod(expr_constant_term(offset), item));
@@ -305,10 +311,7 @@ const Expr *row_pointer(Extractor *ex, Object *table, const Expr *offset, const 
         index = expr_floor_div(ex->pool, expr_sub(ex->pool, offset, within), expr_constant(ex->pool, type->bytes));
     RowTable *rows = map_get_pair(&ex->rows, table, within);
     if (!rows) {
-        const char *path = *place.path == '.' ? place.path : "";
-        const char *name = strchr(place.path, '%')
-                               ? arena_printf(ex->arena, "%s(:)%s", table->array->name, strchr(place.path, '%'))
-                               : arena_printf(ex->arena, "%s[]%s", table->array->name, path);
+        const char *name = rows_name(ex, table, place);
         rows = ARENA_NEW(&ex->scratch, RowTable);
         /* `p->data` is the first of `p[i].data`. Any other that was met alone is among them too, at a place not known.
          */

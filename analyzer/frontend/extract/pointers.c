@@ -54,7 +54,9 @@ void pointers_forget(Extractor *ex, Object *table, int64_t residue, int64_t modu
 void pointers_store(Extractor *ex, Object *table, const Expr *offset, const Expr *value) {
     Object *block = value && offset->kind != EXPR_CONSTANT ? object_of(ex, value) : NULL;
     if (block && block->named_at_depth == INT_MAX && !block->in_container) {
-        block->array->name = arena_printf(ex->arena, "%s[]", table->array->name);
+        bool is_fortran = table->type && table->type->language == LANGUAGE_FORTRAN;
+        block->array->name = rows_name(
+            ex, table, is_fortran ? object_place(ex, table, expr_constant_term(offset)) : (SourcePlace){.path = ""});
         block->named_at_depth = ex->frame->depth;
     }
     const PointerStore *last = table->contents.pointers;

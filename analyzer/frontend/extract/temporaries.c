@@ -3,6 +3,7 @@
  * that fill and read a temporary are fused, or a result is written where it is bound for. */
 #include "analyzer/frontend/extract/extractor.h"
 
+#include "models/base/integer.h"
 #include "models/base/text.h"
 #include "models/nest/copy.h"
 #include "models/nest/tree.h"
@@ -13,7 +14,7 @@ Object *temporary_new(Extractor *ex, TemporaryKind kind, const Expr *bytes) {
         object->array->name = arena_printf(ex->arena, "temporary@%d", ex->loc.line);
     object->temporary = kind;
     object->named_at_depth = -1;
-    object->is_reuse_guessed |= ex->freed.count > 0;
+    object->follows_free |= ex->freed.count > 0;
     ex->has_temporaries = true;
     return object;
 }
@@ -118,19 +119,59 @@ static bool moves_with(const LoopPair *pair, const Expr *e) {
 
 /* Whether the loops run up through the memory of `offset`, so that what lies ahead has not been written yet. */
 static bool runs_upwards(const LoopPair *pair, const Expr *offset) {
+    const Expr *outer_step = NULL;
     for (int k = 0; k < pair->depth; k++) {
         const Expr *line[2];
         if (expr_polynomial_in(pair->ex->pool, offset, pair->first[k]->loop.iterator, line, 1) != 1 ||
-            !line[1]->nonnegative)
+            !line[1]->nonnegative || (outer_step && expr_quotient(pair->ex->pool, line[1], outer_step)))
             return false;
+        outer_step = line[1];
     }
     return true;
+}
+
+/* Of a loop that runs at all. */
+static const Expr *last_step(Extractor *ex, const Node *loop) {
+    const Expr *trips = expr_sub(ex->pool, loop->loop.upper, loop->loop.lower);
+    if (trips->kind == EXPR_MAX && trips->count == 2 && trips->args[0] == ex->zero)
+        trips = trips->args[1];
+    return expr_offset(ex->pool, trips, -1);
+}
+
+/* Whether what lies `gap` bytes from `place`, which runs upwards, is still ahead of it or out of its reach. */
+static bool is_never_overwritten(const LoopPair *pair, const Expr *gap, const Expr *place) {
+    ExprPool *pool = pair->ex->pool;
+    const Expr *behind = expr_offset(pool, expr_scale(pool, gap, -1), -1), *line[2];
+    bool is_ahead = gap->nonnegative;
+    for (int k = 0; k < pair->depth; k++) {
+        expr_polynomial_in(pool, place, pair->first[k]->loop.iterator, line, 1);
+        const Expr *span = expr_mul(pool, line[1], last_step(pair->ex, pair->first[k]));
+        is_ahead |= expr_sub(pool, gap, span)->nonnegative;
+        behind = expr_sub(pool, behind, span);
+    }
+    return is_ahead || (!moves_with(pair, behind) && behind->nonnegative);
+}
+
+/* Whether the two step past each other, as the components of a structure or the odd and even elements do. */
+static bool interleave(const LoopPair *pair, const Expr *gap, const Expr *place, int64_t bytes) {
+    int64_t period = 0;
+    for (int k = 0; k < pair->depth; k++) {
+        const Expr *line[2];
+        if (expr_polynomial_in(pair->ex->pool, place, pair->first[k]->loop.iterator, line, 1) != 1 ||
+            expr_divisor(line[1]) != 1)
+            return false;
+        for (size_t t = 0; t < expr_term_count(line[1]); t++)
+            period = int_gcd(period, expr_term(line[1], t).coefficient);
+        period = int_gcd(period, expr_constant_term(line[1]));
+    }
+    int64_t apart = gap->kind == EXPR_CONSTANT && period ? int_floor_mod(gap->value, period) : 0;
+    return apart >= bytes && period - apart >= bytes;
 }
 
 /* Whether `early`, of the producer, and `late` keep their order in the fused loops, wherever they meet. */
 static bool keeps_order(const LoopPair *pair, const Node *early, const Node *late) {
     Extractor *ex = pair->ex;
-    const Object *a = object_accessed(ex, early), *b = object_accessed(ex, late);
+    const Object *a = ex->objects.items[early->access.array->index], *b = ex->objects.items[late->access.array->index];
     if (!early->access.write && !late->access.write)
         return true;
     if (a != b)
@@ -140,8 +181,13 @@ static bool keeps_order(const LoopPair *pair, const Node *early, const Node *lat
         return true; /* under a mask, both step through it alike */
     if (depends_on_data(place) || moves_with(pair, gap) || !moves_with(pair, place))
         return false;
-    return gap == ex->zero || (!a->temporary && (map_get(&ex->aligned_loops, pair->consumer) ||
-                                                 (gap->nonnegative && runs_upwards(pair, place))));
+    if (gap == ex->zero || a->temporary)
+        return gap == ex->zero;
+    const Expr *mirrored = expr_scale(ex->pool, place, -1);
+    return map_get(&ex->aligned_loops, pair->consumer) ||
+           interleave(pair, gap, place, int_max(early->access.bytes, late->access.bytes)) ||
+           (runs_upwards(pair, place) && is_never_overwritten(pair, gap, place)) ||
+           (runs_upwards(pair, mirrored) && is_never_overwritten(pair, expr_scale(ex->pool, gap, -1), mirrored));
 }
 
 static bool can_fuse(LoopPair *pair) {
@@ -350,7 +396,7 @@ static void make_register(Extractor *ex, const TemporaryUses *uses) {
     VEC_EACH (node, uses->accesses)
         if (*node != store)
             uses_replace(&users, *node, store->operands[0]);
-    bool was_looked_through = uses->accesses.count == 1 && map_get(&ex->temporary_elements, object_accessed(ex, store));
+    bool was_looked_through = uses->accesses.count == 1 && map_get(&ex->saved_views, object_accessed(ex, store));
     if (was_looked_through && store->operands[0] && store->operands[0]->kind == NODE_ACCESS)
         drop_access((Node *)store->operands[0]);
     VEC_EACH (node, uses->accesses)
@@ -376,7 +422,7 @@ void temporaries_remove(Extractor *ex) {
             make_register(ex, uses);
         } else if (uses->accesses.count && !is_small(*item)) {
             SourceLoc loc = uses->accesses.items[0]->loc;
-            const Object *earlier = last || !ex->freed.count || !(*item)->is_reuse_guessed ? last : ex->freed.items[0];
+            const Object *earlier = last || !ex->freed.count || !(*item)->follows_free ? last : ex->freed.items[0];
             Node *note = earlier ? nest_new_node(ex->arena, ex->nest, NODE_NOTE, loc) : NULL;
             if (note) {
                 note->note = note_about(

@@ -28,15 +28,19 @@ const IrType *view_element_type(Extractor *ex, const ArrayView *view);
 Value view_load(Extractor *ex, const ArrayView *view, const Expr *const *at);
 void view_store(Extractor *ex, const ArrayView *view, const Expr *const *at, Value value);
 
-/* The two have the same shape, so an extent of one that nobody gave follows the other's. */
-void view_conform(Extractor *ex, const Expr *a, const Expr *b);
+/* shapes.c */
+
+/* The current statement has two arrays with these extents in one dimension. If it is sure to run, one that nobody gave
+ * follows the other. Returns `b`, unless only `a` is known. */
+const Expr *view_conform(Extractor *ex, const Expr *a, const Expr *b);
 
 /* What lies in a field of a descriptor that comes from outside: see docs/fortran.md. `place` is that of `offset`. */
 const Expr *view_initial_field(Extractor *ex, Object *object, int64_t offset, SourcePlace place, const IrType *type);
 /* The same in any element of an array of structures. All are taken to be like the first, in which `offset` lies. */
 const Expr *view_common_field(Extractor *ex, Object *object, int64_t offset, const IrType *type);
-/* Adds the remark on the arrays that were taken to be laid out so. */
-void view_note_layouts(Extractor *ex);
+/* Once the nest is settled: declares the sizes that were never read, and remarks on the arrays that were taken to be
+ * laid out so. */
+void view_finish_shapes(Extractor *ex);
 
 /* Loops over a shape, with the first dimension innermost. */
 typedef struct {

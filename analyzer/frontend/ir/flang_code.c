@@ -1,6 +1,7 @@
 /* flang_code.c: edits Flang's code, before SROA, into the forms that Clang has for the same meaning. */
 #include "analyzer/frontend/ir/flang.h"
 
+#include "analyzer/frontend/ir/descriptor.h"
 #include "models/base/integer.h"
 #include "models/base/text.h"
 
@@ -141,6 +142,76 @@ static void place_endless_loop(const Importer *in, LLVMValueRef jump) {
         LLVMSetMetadata(back, LLVMGetMDKindIDInContext(in->context, kind, sizeof kind - 1),
                         LLVMMetadataAsValue(in->context, LLVMMDNodeInContext2(in->context, span, COUNT_OF(span))));
     }
+}
+
+/* Shapes */
+
+/* The address of the word of a descriptor's dimension that `value` is loaded from; else NULL. */
+static LLVMValueRef dimension_word(LLVMValueRef value, DimensionWord word) {
+    enum { OPERANDS = 5, DIMENSIONS_MEMBER = 7 };
+    LLVMValueRef address = LLVMIsALoadInst(value) ? LLVMIsAGetElementPtrInst(LLVMGetOperand(value, 0)) : NULL;
+    return address && LLVMGetNumOperands(address) == OPERANDS &&
+                   is_constant(LLVMGetOperand(address, 2), DIMENSIONS_MEMBER) &&
+                   is_constant(LLVMGetOperand(address, OPERANDS - 1), word)
+               ? address
+               : NULL;
+}
+
+/* An array constructor's implied loop keeps its position in memory. */
+static bool counts_in_memory(LLVMBasicBlockRef block) {
+    for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at))
+        if (LLVMIsAStoreInst(at) && is_opcode(LLVMGetOperand(at, 0), LLVMAdd) &&
+            LLVMIsAAllocaInst(LLVMGetOperand(at, 1)))
+            return true;
+    return false;
+}
+
+static void assume_extent(Importer *in, LLVMValueRef at, LLVMValueRef word, LLVMValueRef extent) {
+    static const char name[] = "llvm.assume";
+    LLVMBuilderRef builder = in->flang->builder;
+    LLVMValueRef indices[] = {LLVMGetOperand(word, 1), LLVMGetOperand(word, 2), LLVMGetOperand(word, 3),
+                              LLVMConstInt(LLVMTypeOf(LLVMGetOperand(word, 4)), DIMENSION_EXTENT, false)};
+    LLVMPositionBuilderBefore(builder, at);
+    LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(at));
+    LLVMValueRef address = LLVMBuildGEP2(builder, LLVMGetGEPSourceElementType(word), LLVMGetOperand(word, 0), indices,
+                                         COUNT_OF(indices), "");
+    LLVMValueRef holds =
+        LLVMBuildICmp(builder, LLVMIntEQ, LLVMBuildLoad2(builder, LLVMTypeOf(extent), address, ""), extent, "");
+    LLVMValueRef callee =
+        LLVMGetIntrinsicDeclaration(in->flang->module, LLVMLookupIntrinsicID(name, sizeof name - 1), NULL, 0);
+    LLVMBuildCall2(builder, LLVMGlobalGetValueType(callee), callee, &holds, 1, "");
+}
+
+/* The one instruction that uses `value`, if it has this opcode and takes the value first; else NULL. */
+static LLVMValueRef next_step(LLVMValueRef value, LLVMOpcode opcode) {
+    LLVMValueRef user = value && has_one_use(value) ? LLVMGetUser(LLVMGetFirstUse(value)) : NULL;
+    return is_opcode(user, opcode) && LLVMGetOperand(user, 0) == value ? user : NULL;
+}
+
+/* The arrays of an expression have one shape, so a dimension that its loop runs through has as many elements as the
+ * loop has iterations. Such an element lies at `(counter + (lower - 1) - lower) * 1 * stride`, perhaps without the
+ * first sum. In a section of the dimension, an offset is added before the stride. `use` is the first step. */
+static void assume_conformance(Importer *in, LLVMValueRef use, LLVMValueRef trips) {
+    LLVMValueRef shift = is_opcode(use, LLVMAdd) ? LLVMGetOperand(use, 1) : NULL;
+    LLVMValueRef position = shift ? next_step(use, LLVMSub) : is_opcode(use, LLVMSub) ? use : NULL;
+    LLVMValueRef stepped = next_step(position, LLVMMul), scaled = next_step(stepped, LLVMMul);
+    if (!scaled || !is_constant(LLVMGetOperand(stepped, 1), 1) || counts_in_memory(LLVMGetInstructionParent(use)))
+        return;
+    LLVMValueRef word = dimension_word(LLVMGetOperand(scaled, 1), DIMENSION_STRIDE);
+    if (!word && is_opcode(shift, LLVMSub) && LLVMGetOperand(shift, 0) == LLVMGetOperand(position, 1))
+        word = dimension_word(LLVMGetOperand(position, 1), DIMENSION_LOWER);
+    if (word)
+        assume_extent(in, scaled, word, trips);
+}
+
+static void mark_shapes(Importer *in, LLVMBasicBlockRef header) {
+    LLVMValueRef counter = LLVMGetFirstInstruction(header), left = LLVMGetNextInstruction(counter);
+    if (store_of_counter(header) || LLVMIsAPHINode(LLVMGetNextInstruction(left)))
+        return;
+    for (unsigned k = 0; k < LLVMCountIncoming(left); k++)
+        for (LLVMUseRef use = LLVMGetFirstUse(counter); use; use = LLVMGetNextUse(use))
+            if (is_constant(LLVMGetIncomingValue(counter, k), 1))
+                assume_conformance(in, LLVMGetUser(use), LLVMGetIncomingValue(left, k));
 }
 
 /* Arithmetic */
@@ -302,6 +373,7 @@ void flang_edit_code(Importer *in, LLVMValueRef function) {
         if (counts_down(block)) {
             mark_counter(in, block);
             place_implied_loop(block);
+            mark_shapes(in, block);
         } else if (is_jump(LLVMGetBasicBlockTerminator(block))) {
             place_endless_loop(in, LLVMGetBasicBlockTerminator(block));
         }
