@@ -124,6 +124,12 @@ bool setting_parse_size(const char *text, SourceLoc at, int64_t *size, Error *er
     return true;
 }
 
+bool setting_parse_own_size(Arena *arena, Setting *setting, const char *text, SourceLoc at, Error *err) {
+    bool is_negated = *text == '-' && !strncasecmp(setting->name, "lbound(", strlen("lbound("));
+    setting->name = is_negated ? arena_printf(arena, "-%s", setting->name) : setting->name;
+    return setting_parse_size(text + is_negated, at, &setting->size, err);
+}
+
 static bool parse_frequency(const char *text, SourceLoc at, double *value, Error *err) {
     char *end = NULL;
     *value = strtod(text, &end);
@@ -212,7 +218,7 @@ static bool parse_assignment(Arena *arena, Assignment assignment, Setting *setti
     if (setting->kind == SETTING_SIZE) {
         setting->function = scope ? scope : setting->function;
         setting->name = name;
-        return setting_parse_size(assignment.value, setting->said_at, &setting->size, err);
+        return setting_parse_own_size(arena, setting, assignment.value, setting->said_at, err);
     }
     char *end = NULL;
     long line = strtol(name, &end, 10);

@@ -13,6 +13,8 @@ typedef struct {
 /* 4096, 1e6, 1.5e6, 1_000_000, 0x100, 2^20, 1<<20, 4Ki, true, and products such as 3*2^20. Never negative. Refuses 4k
  * (1000 or 1024?), 1.000 and 010. `at` is the place for the error. */
 bool setting_parse_size(const char *text, SourceLoc at, int64_t *size, Error *err);
+/* The same into a setting that has its name. No size is negative, so `lbound(a)=-2` becomes `-lbound(a)=2`. */
+bool setting_parse_own_size(Arena *arena, Setting *setting, const char *text, SourceLoc at, Error *err);
 
 /* A mean trip count (27, 4.5, 2^10) for SETTING_TRIPS, a frequency (0.1, 10%, 1/3) for SETTING_TAKEN, or a pattern
  * (ordered, random, 2e4) for SETTING_GATHER. */

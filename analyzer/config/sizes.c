@@ -12,7 +12,7 @@ bool config_read_sizes(Arena *arena, const YamlNode *node, Setting pattern, Sett
             if (!config_read_sizes(arena, entry->value, setting, settings, err))
                 return false;
         } else if (yaml_expect(entry->value, YAML_TEXT, arena_printf(arena, "`%s`", entry->key), err) &&
-                   setting_parse_size(entry->value->text, entry->value->loc, &setting.size, err))
+                   setting_parse_own_size(arena, &setting, entry->value->text, entry->value->loc, err))
             VEC_PUSH(arena, *settings, setting);
         else
             return false;

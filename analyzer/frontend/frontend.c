@@ -187,6 +187,10 @@ static ExtractOptions options_for(Arena *arena, const Load *load, const IrProgra
             if (setting->kind <= SETTING_TAKEN) {
                 VEC_PUSH(arena, options.given, *setting);
                 VEC_LAST(options.given).last_line = setting->kind == SETTING_TAKEN ? unit_setting_last_line(scoped) : 0;
+                if (setting->kind == SETTING_SIZE && scoped->function) {
+                    VEC_LAST(options.given).place = source_loc(scoped->source, scoped->function->whole.start);
+                    VEC_LAST(options.given).last_line = source_loc(scoped->source, scoped->function->whole.end).line;
+                }
             } else if (function) {
                 VEC_PUSH(arena, options.callees,
                          (NamedCallee){setting->place, unit_setting_last_line(scoped), function});

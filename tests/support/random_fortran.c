@@ -73,10 +73,9 @@ static void append_word(Arena *arena, const char **list, const char *word) {
 /* Every subscript of a vector lies in 1 to 2n + 16, and of a matrix in 1 to n + 9. */
 static void draw_bounds(FortranWriter *writer, FortranArray *array, int rank) {
     static const int lowers[] = {1, 1, 0, -1, -3, -7};
-    int choices = array->storage->needs_bounds ? 3 : COUNT_OF(lowers); /* no size that is given can be negative */
     Arena *arena = writer->arena;
     for (int k = 0; k < rank; k++) {
-        int lower = lowers[draw(writer, 0, choices - 1)], times = 3 - rank, plus = rank == 1 ? 24 : 17 + k;
+        int lower = lowers[draw(writer, 0, COUNT_OF(lowers) - 1)], times = 3 - rank, plus = rank == 1 ? 24 : 17 + k;
         int extent = times * writer->n + plus;
         const char *bounds = arena_printf(arena, "%d:%d*n + %d", lower, times, plus + lower - 1);
         append_word(arena, &array->words['E'], bounds);

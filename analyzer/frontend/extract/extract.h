@@ -18,7 +18,8 @@ typedef struct {
     const IrProgram *program;
     VEC(DeclaredCost) declared_costs;
     VEC(NamedCallee) callees; /* of two for one call, the first holds */
-    SettingList given; /* sizes, trip counts and probabilities that were typed; each line's has its `last_line` */
+    /* Sizes, trip counts and probabilities that were typed. One for some lines or a function has its `last_line`. */
+    SettingList given;
     bool lists_witnesses;
 } ExtractOptions;
 

@@ -355,7 +355,8 @@ void witness_assignment(Extractor *ex, const IrInstruction *instruction, const E
 /* given.c: what the user's settings say of values that a program sets up. They hold, as they would for data. */
 
 bool given_size(const Extractor *ex, const char *name);
-bool given_size_of(const Extractor *ex, const Size *size);
+/* The setting of highest precedence that gives it, or NULL. */
+const Setting *given_size_of(const Extractor *ex, const Size *size);
 bool given_trips(const Extractor *ex, const IrLoop *loop);
 /* `value`, or else the branch on data or the size that a setting asks for in its place. */
 Value given_result(Extractor *ex, const IrInstruction *instruction, Value value);

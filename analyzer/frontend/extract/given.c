@@ -33,11 +33,17 @@ bool given_size(const Extractor *ex, const char *name) {
     return false;
 }
 
-bool given_size_of(const Extractor *ex, const Size *size) {
+static bool is_for_nest(const Setting *setting, const Nest *nest) {
+    return !setting->place.line || (setting->place.line <= nest->loc.line && nest->loc.line <= setting->last_line);
+}
+
+const Setting *given_size_of(const Extractor *ex, const Size *size) {
+    const Setting *first = NULL;
     VEC_EACH (setting, ex->options->given)
-        if (setting->kind == SETTING_SIZE && size_name_fit(size, setting->name) != FIT_NONE)
-            return true;
-    return false;
+        if (setting->kind == SETTING_SIZE && size_name_fit(size, setting->name) != FIT_NONE &&
+            is_for_nest(setting, ex->nest) && (!first || setting->from < first->from))
+            first = setting;
+    return first;
 }
 
 /* A name that fits a size which the value is made of is meant for that size. */

@@ -241,6 +241,19 @@ static const char *carried_name(const Carried *carried) {
     return name && !text_starts_with(name, "__") ? name : NULL;
 }
 
+/* A Fortran `do` that has jumps in it tests a hidden count, and steps its variable last of all. */
+static const Carried *stepped_last(const Extractor *ex, const LoopRun *run) {
+    VEC_EACH (carried, run->carried)
+        for (size_t k = 0; carried->variable && carried->phi && k < carried->phi->operand_count; k++) {
+            const IrInstruction *step = ir_definition(ex->frame->function->body, &carried->phi->operands[k]);
+            const IrBlock *latch = carried->phi->incoming[k];
+            if (step && step->opcode == IR_ADD && latch->instructions.count && step == &VEC_LAST(latch->instructions) &&
+                expr_mentions(carried->closed, run->counter) && carried_name(carried))
+                return carried;
+        }
+    return NULL;
+}
+
 /* The variable that the exit tests: one with a closed form and a name, if there is a choice. */
 static const Carried *controlling(const LoopRun *run) {
     const Carried *best = NULL;
@@ -262,6 +275,9 @@ static const Carried *controlling(const LoopRun *run) {
  */
 static void choose_iterator(Extractor *ex, LoopRun *run, Loop *loop) {
     const Carried *control = controlling(run);
+    bool is_hidden = control && !carried_name(control) && ex->frame->function->language == LANGUAGE_FORTRAN &&
+                     !(control->phi && control->phi->is_counter);
+    control = is_hidden && stepped_last(ex, run) ? stepped_last(ex, run) : control;
     const Expr *line[2];
     run->lower = ex->zero;
     if (control && control->type->kind != IR_FLOAT &&

@@ -169,6 +169,19 @@ static const char *subscript_name(Extractor *ex, const Expr *index) {
     return strlen(text) <= MOST_CHARACTERS ? text : arena_printf(&ex->scratch, "...%zu", ex->nest->sizes.count);
 }
 
+static const char *element_name(Extractor *ex, const Object *object, const Expr *offset, int64_t bytes) {
+    const SourceType *array = object->type && object->type->bounds.count ? object->type : NULL;
+    bool has_components = array && array->element->kind == SOURCE_RECORD && array->element->bytes;
+    int64_t item = has_components ? array->element->bytes : bytes;
+    const Expr *index = expr_floor_div(ex->pool, offset, expr_constant(ex->pool, item));
+    if (!array)
+        return arena_printf(ex->arena, "%s[%s]", object->array->name, subscript_name(ex, index));
+    int64_t within = int_floor_mod(expr_constant_term(offset), item);
+    return arena_printf(ex->arena, "%s(%s)%s", object->array->name,
+                        subscript_name(ex, expr_offset(ex->pool, index, array->bounds.items[0].lower)),
+                        has_components ? source_place_at(&ex->scratch, array->element, within).path : "");
+}
+
 static const Expr *declared_size(Extractor *ex, Size size, const SourceType *type) {
     const Expr *e = new_size(ex, size);
     if (size.bits > 1 && !(type && type->is_unsigned))
@@ -179,12 +192,7 @@ static const Expr *declared_size(Extractor *ex, Size size, const SourceType *typ
 static const Expr *initial_integer(Extractor *ex, Object *object, const Expr *offset, const IrType *type) {
     Size size = {.loc = object->global && object->type ? object->array->loc : ex->loc, .bits = type->bits};
     if (offset->kind != EXPR_CONSTANT) {
-        const Expr *index = expr_floor_div(ex->pool, offset, expr_constant(ex->pool, type->bytes));
-        size.name =
-            object->type && object->type->bounds.count
-                ? arena_printf(ex->arena, "%s(%s)", object->array->name,
-                               subscript_name(ex, expr_offset(ex->pool, index, object->type->bounds.items[0].lower)))
-                : arena_printf(ex->arena, "%s[%s]", object->array->name, subscript_name(ex, index));
+        size.name = element_name(ex, object, offset, type->bytes);
         return declared_size(ex, size, object_place(ex, object, expr_constant_term(offset)).type);
     }
     SourcePlace place = object_place(ex, object, offset->value);

@@ -120,7 +120,11 @@ const Expr *view_initial_field(Extractor *ex, Object *object, int64_t offset, So
     }
     if (index % DIMENSION_WORDS == DIMENSION_LOWER) {
         Size size = shape_size(ex, "lbound", object, place, dimension);
-        return given_size_of(ex, &size) ? new_size(ex, size) : ex->one;
+        Size negated = shape_size(ex, "-lbound", object, place, dimension);
+        const Setting *plain = given_size_of(ex, &size), *below = given_size_of(ex, &negated);
+        if (below && (!plain || below->from < plain->from))
+            return expr_scale(ex->pool, new_size(ex, negated), -1);
+        return plain ? new_size(ex, size) : ex->one;
     }
     if (!dimension)
         return initial_value(ex, object, expr_constant(ex->pool, start + DESCRIPTOR_ELEMENT_BYTES), word);

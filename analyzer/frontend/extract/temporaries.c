@@ -230,6 +230,7 @@ static void fuse(const LoopPair *pair) {
             (*scalar)->scalar.loop = first;
         list_append(ex->arena, &first->loop.scalars, second->loop.scalars);
         first->loop.has_effects |= second->loop.has_effects;
+        first->loop.sharing = second->loop.sharing;
         if (second->loop.origin == LOOP_SOURCE) {
             first->loop.origin = LOOP_SOURCE;
             first->loop.label = NULL;

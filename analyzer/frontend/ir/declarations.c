@@ -89,6 +89,7 @@ static DeclaredScope *open_scope(DumpReader *reader, DeclaredScope *parent, cons
     } else if (text_starts_with(line, "MainProgram")) {
         open_program(reader, scope);
     } else if (text_starts_with(line, "DerivedType") && *scope->name) {
+        scope->prefix = arena_printf(reader->arena, "%sT%s", parent->prefix, scope->name);
         map_put_string(reader->arena, &parent->types, scope->name, scope);
         if (!map_get_string(&reader->all->types, scope->name))
             map_put_string(reader->arena, &reader->all->types, scope->name, scope);

@@ -55,11 +55,19 @@ static bool counts_down(LLVMBasicBlockRef header) {
 static LLVMValueRef store_of_counter(LLVMBasicBlockRef header) {
     LLVMValueRef counter = LLVMGetFirstInstruction(header);
     LLVMValueRef at = LLVMGetFirstInstruction(LLVMGetSuccessor(LLVMGetBasicBlockTerminator(header), 0));
-    for (; at; at = LLVMGetNextInstruction(at)) {
-        LLVMValueRef stored = LLVMIsAStoreInst(at) ? LLVMGetOperand(at, 0) : NULL;
-        if (stored)
-            return stored == counter || (is_opcode(stored, LLVMTrunc) && LLVMGetOperand(stored, 0) == counter) ? at
-                                                                                                               : NULL;
+    while (at && !LLVMIsAStoreInst(at))
+        at = LLVMGetNextInstruction(at);
+    if (at && LLVMGetOperand(at, 0) == counter)
+        return at;
+    /* The variables of a `do concurrent` or `forall` may be set in the innermost body, from wider counters. */
+    for (LLVMUseRef use = LLVMGetFirstUse(counter); use; use = LLVMGetNextUse(use)) {
+        LLVMValueRef narrow = LLVMGetUser(use);
+        LLVMValueRef store = is_opcode(narrow, LLVMTrunc) ? LLVMGetNextInstruction(narrow) : NULL;
+        if (LLVMIsAStoreInst(store) && LLVMGetOperand(store, 0) == narrow &&
+            LLVMIsAAllocaInst(LLVMGetOperand(store, 1)))
+            return store;
+        if (store && at && LLVMGetOperand(at, 0) == narrow)
+            return at;
     }
     return NULL;
 }
@@ -214,6 +222,25 @@ static void mark_shapes(Importer *in, LLVMBasicBlockRef header) {
                 assume_conformance(in, LLVMGetUser(use), LLVMGetIncomingValue(left, k));
 }
 
+static LLVMTypeRef local_descriptor_type(Importer *in, LLVMValueRef address) {
+    LLVMTypeRef type = LLVMIsAAllocaInst(address) ? LLVMGetAllocatedType(address) : NULL;
+    return type && import_type(in, type)->is_descriptor ? type : NULL;
+}
+
+/* Later versions of Flang copy descriptors and default values as bytes, and earlier ones as values. */
+static void copy_as_value(Importer *in, LLVMValueRef call) {
+    LLVMValueRef to = LLVMGetOperand(call, 0), from = LLVMGetOperand(call, 1);
+    LLVMTypeRef type =
+        local_descriptor_type(in, from) ? local_descriptor_type(in, from) : local_descriptor_type(in, to);
+    LLVMValueRef defaults =
+        strstr(llvm_name(from), "DerivedInit") && LLVMIsAGlobalVariable(from) ? LLVMGetInitializer(from) : NULL;
+    type = defaults ? LLVMTypeOf(defaults) : type;
+    if (!type || !is_constant(LLVMGetOperand(call, 2), import_type(in, type)->bytes))
+        return;
+    LLVMBuildStore(in->flang->builder, defaults ? defaults : LLVMBuildLoad2(in->flang->builder, type, from, ""), to);
+    LLVMInstructionEraseFromParent(call);
+}
+
 /* Arithmetic */
 
 static LLVMValueRef call_intrinsic(Importer *in, const char *name, LLVMValueRef *arguments, unsigned count) {
@@ -364,6 +391,8 @@ static void edit_instruction(Importer *in, LLVMValueRef at) {
         fuse(in, at);
     if (text_starts_with(callee, "llvm.powi.") || text_starts_with(callee, "__mlir_math_ipowi"))
         expand_power(in, at);
+    else if (text_starts_with(callee, "llvm.memcpy."))
+        copy_as_value(in, at);
     else if (text_starts_with(callee, "rafter_omp_"))
         edit_marker(in, at);
 }

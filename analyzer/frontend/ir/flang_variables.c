@@ -34,6 +34,14 @@ static void describe_dummy(Importer *in, LLVMValueRef argument, const DeclaredEn
                       .is_restrict = !(entity->attributes & (DECLARED_POINTER | DECLARED_TARGET))});
 }
 
+static void describe_length(Importer *in, LLVMValueRef argument, const DeclaredEntity *text) {
+    SourceLoc loc = in->flang->function->loc;
+    IrVariable length = {arena_printf(in->arena, "len(%s)", flang_spelling(in, text->name, loc.line)), loc,
+                         .type = NULL};
+    if (LLVMGetTypeKind(LLVMTypeOf(argument)) == LLVMIntegerTypeKind)
+        debug_describe_parameter(in, argument, (IrParameter){.variable = keep(in, argument, length)});
+}
+
 static const DeclaredEntity *result_of(const DeclaredScope *scope) {
     VEC_EACH (entity, scope->entities)
         if ((*entity)->attributes & DECLARED_RESULT)
@@ -54,10 +62,15 @@ void flang_describe_dummies(Importer *in, LLVMValueRef function) {
         describe_dummy(in, LLVMGetParam(function, 0), result);
         next = 1 + is_text;
     }
+    size_t length = next + (scope ? in->flang->procedure->dummies.count : 0);
     for (size_t k = 0; scope && k < in->flang->procedure->dummies.count && next < count; k++, next++) {
         const DeclaredEntity *entity = declared_in(scope, in->flang->procedure->dummies.items[k], 0);
-        if (entity && entity->scope == scope)
-            describe_dummy(in, LLVMGetParam(function, next), entity);
+        if (!entity || entity->scope != scope)
+            continue;
+        describe_dummy(in, LLVMGetParam(function, next), entity);
+        if (text_starts_with(entity->type ? entity->type : "", "CHARACTER") && !declared_has_descriptor(entity) &&
+            length < count)
+            describe_length(in, LLVMGetParam(function, (unsigned)length++), entity);
     }
 }
 
