@@ -41,6 +41,8 @@ const char *do_next_name(const char *text, size_t *length) {
         *length = 1;
         while (is_word_character(*text) && is_word_character(text[*length]))
             ++*length;
+        if (isdigit((unsigned char)*text) && argument_matches(text + *length, ".[deqDEQ][-+0-9]*"))
+            *length += strlen(".d"); /* an exponent */
         if (isalpha((unsigned char)*text) || *text == '_') {
             if (before != '%')
                 return text;

@@ -13,6 +13,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 /* One size, data branch or unknown. */
 typedef struct {

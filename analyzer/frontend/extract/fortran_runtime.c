@@ -32,6 +32,10 @@ static bool set_bounds(Extractor *ex, KnownCall *call) {
     const Expr *dimension = call->args[1].expr, *lower = call->args[2].expr, *upper = call->args[3].expr;
     if (dimension->kind != EXPR_CONSTANT)
         return false;
+    emit_assumption(
+        ex, ASSUMPTION_MODELLED,
+        expr_and(ex->pool, expr_less(ex->pool, upper, lower), expr_not(ex->pool, expr_equal(ex->pool, lower, ex->one))),
+        "this array is empty, so its lower bound is 1, which is not modelled");
     view_set_word(ex, call->args[0], descriptor_field((int)dimension->value, DIMENSION_LOWER), lower);
     view_set_word(ex, call->args[0], descriptor_field((int)dimension->value, DIMENSION_EXTENT),
                   facts_clamp(ex, expr_offset(ex->pool, expr_sub(ex->pool, upper, lower), 1)));
@@ -46,12 +50,42 @@ static void nullify_components(Extractor *ex, const Expr *address, const SourceT
                            type->members.items[k].type);
 }
 
+/* The library calls these itself, so they cannot be followed. */
+static void note_implicit_calls(Extractor *ex, const ArrayView *view) {
+    if (view->type >= DESCRIPTOR_DERIVED && ex->frame->function->has_implicit_calls)
+        emit_note(ex, NOTE_UNKNOWN_CALL, NULL, "call the procedure by its name",
+                  "a final procedure, or a component's own assignment, may run here; its work is left out");
+}
+
+static void store_defaults(Extractor *ex, const ArrayView *view) {
+    const IrType *element = view_element_type(ex, view);
+    if (!view->rank)
+        return;
+    if (!element || !elements_fit(ex, view->rank)) {
+        emit_note(ex, NOTE_UNKNOWN_CALL, NULL, NULL, "setting these structures' default values is left out");
+        return;
+    }
+    ElementLoops loops = elements_begin(ex, "initialisation", view->rank, view->extent);
+    view_store(ex, view, loops.at, opaque_value(ex, (Value){0}, element));
+    elements_end(ex, &loops, (Value){0});
+}
+
+static bool has_defaults(Extractor *ex, Value descriptor) {
+    const Object *holder = object_of(ex, descriptor.expr);
+    const SourceDescriptor *declared =
+        holder
+            ? object_place(ex, holder, expr_constant_term(expr_sub(ex->pool, descriptor.expr, holder->base))).descriptor
+            : NULL;
+    return declared && declared->element && declared->element->has_defaults;
+}
+
 /* Components with a default value become sizes, and those that are allocatable start without memory. */
 static bool initialize(Extractor *ex, KnownCall *call) {
     ArrayView view;
     if (!view_read(ex, call->args[0], &view))
         return false;
     const Object *object = view.base->kind == EXPR_BASE ? object_of(ex, view.base) : NULL;
+    store_defaults(ex, &view);
     access_unknown_write(ex, (Value){.expr = view.base});
     if (object && !view.rank)
         nullify_components(ex, view.base, object->type);
@@ -65,11 +99,16 @@ static bool allocate(Extractor *ex, KnownCall *call) {
         (has_source && (!view_read(ex, call->args[1], &source) || !view_element_type(ex, &view) ||
                         view.type >= DESCRIPTOR_DERIVED || !elements_fit(ex, view.rank))))
         return false;
+    const Object *held = view.base->kind == EXPR_BASE ? object_of(ex, view.base) : NULL;
+    if (held && held->array->kind == ARRAY_HEAP && view.attribute == DESCRIPTOR_ALLOCATABLE)
+        return false; /* it fails */
     view.base = heap_new_block(ex, view_pack(ex, &view)).expr;
     view_write(ex, call->args[0], &view);
     object_of(ex, view.base)->has_aliases = view.attribute == DESCRIPTOR_POINTER;
     if (has_source)
         array_copy(ex, NULL, &view, &source);
+    else if (has_defaults(ex, call->args[0]))
+        store_defaults(ex, &view);
     return do_nothing(ex, call);
 }
 
@@ -84,6 +123,29 @@ static bool take_mold(Extractor *ex, KnownCall *call) {
         view.extent[k] = mold.extent[k];
     }
     view_write(ex, call->args[0], &view);
+    view_copy_dynamic_type(ex, call->args[0], call->args[1]);
+    return true;
+}
+
+/* The second argument is the description of a derived type. */
+static bool set_type(Extractor *ex, KnownCall *call) {
+    ArrayView view;
+    if (!call->args[1].expr || !view_read(ex, call->args[0], &view))
+        return false;
+    const Expr *bytes = view_field(ex, call->args[1], TYPE_DESCRIPTION_BYTES, integer_type(DESCRIPTOR_WORD));
+    view.type = DESCRIPTOR_STRUCTURE;
+    view.element_bytes = bytes->kind == EXPR_CONSTANT ? bytes : view.element_bytes;
+    view.base = text_ends_with(call->symbol, "NullifyDerived") ? ex->zero : view.base;
+    view_write(ex, call->args[0], &view);
+    view_set_dynamic_type(ex, call->args[0], view.rank, call->args[1].expr);
+    return bytes->kind == EXPR_CONSTANT;
+}
+
+static bool destroy(Extractor *ex, KnownCall *call) {
+    ArrayView view;
+    if (!view_read(ex, call->args[0], &view))
+        return false;
+    note_implicit_calls(ex, &view);
     return true;
 }
 
@@ -96,6 +158,9 @@ static bool deallocate(Extractor *ex, KnownCall *call) {
     ArrayView view;
     if (!view_read(ex, call->args[0], &view))
         return false;
+    if (view.base == ex->zero) /* it fails */
+        return give_unknown(ex, call);
+    note_implicit_calls(ex, &view);
     heap_release(ex, view.base);
     view_nullify(ex, call->args[0]);
     return do_nothing(ex, call);
@@ -111,6 +176,7 @@ static bool associate(Extractor *ex, KnownCall *call) {
     if (!view_read(ex, call->args[1], &view))
         return false;
     view_write(ex, call->args[0], &view);
+    view_copy_dynamic_type(ex, call->args[0], call->args[1]);
     return do_nothing(ex, call);
 }
 
@@ -118,6 +184,8 @@ static bool move_allocation(Extractor *ex, KnownCall *call) {
     ArrayView old;
     if (!view_read(ex, call->args[0], &old) || !associate(ex, call))
         return false;
+    if (old.base != ex->zero)
+        note_implicit_calls(ex, &old);
     if (old.base->kind == EXPR_BASE)
         heap_release(ex, old.base);
     view_nullify(ex, call->args[1]);
@@ -127,7 +195,10 @@ static bool move_allocation(Extractor *ex, KnownCall *call) {
 /* Assignment, and arguments that must be contiguous */
 
 static bool assign(Extractor *ex, KnownCall *call) {
+    ArrayView view;
     call->name = "assignment";
+    if (view_read(ex, call->args[0], &view))
+        note_implicit_calls(ex, &view);
     return array_assign(ex, call->args[0], call->args[1]);
 }
 
@@ -314,13 +385,14 @@ static const struct {
     {take_mold, 2, "AllocatableApplyMold PointerApplyMold"},
     {set_length, 2, "AllocatableInitCharacter* PointerNullifyCharacter"},
     {deallocate, 1, "AllocatableDeallocate* PointerDeallocate*"},
-    {nullify, 1, "PointerNullifyIntrinsic PointerNullifyDerived"},
+    {nullify, 1, "PointerNullifyIntrinsic"},
+    {set_type, 2, "AllocatableInitDerivedForAllocate PointerNullifyDerived"},
+    {destroy, 1, "Destroy"},
     {associate, 2, "PointerAssociate"},
     {move_allocation, 2, "MoveAlloc"},
     {initialize, 1, "Initialize"},
     {do_nothing, 0,
-     "Destroy DestroyWithoutFinalization ProgramStart ProgramEndStatement AllocatableInitDerivedForAllocate "
-     "AllocatableInitIntrinsicForAllocate DestroyValueStack DestroyDescriptorStack"},
+     "DestroyWithoutFinalization ProgramStart ProgramEndStatement DestroyValueStack DestroyDescriptorStack"},
     {saved_begin, 0, "CreateValueStack CreateDescriptorStack"},
     {saved_push, 2, "PushValue PushDescriptor"},
     {saved_take, 3, "ValueAt DescriptorAt"},

@@ -280,6 +280,7 @@ const Expr *initial_value(Extractor *ex, Object *object, const Expr *offset, con
                   (!initial->global->resolved->text || object->global->is_only_read);
     SourcePlace place = points ? object_place(ex, object, offset->value) : (SourcePlace){0};
     bool is_type = place.descriptor && offset->value != place.container_offset + DESCRIPTOR_BASE;
+    points &= !is_type || !place.descriptor->is_polymorphic;
     if (points && !object->global->is_only_read && !is_type)
         emit_note(ex, NOTE_UNKNOWN_POINTER, object->array->name, "declare it `const`",
                   "`%s` is assumed to point where it was initialised to", place_name(ex, object, offset->value));

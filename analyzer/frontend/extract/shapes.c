@@ -105,6 +105,9 @@ const Expr *view_initial_field(Extractor *ex, Object *object, int64_t offset, So
     const char *array = place_name(ex, object, start);
     if (within >= DESCRIPTOR_VERSION && within < DESCRIPTOR_DIMENSIONS)
         return integer_constant(ex, head_of(descriptor) >> 8 * (within - DESCRIPTOR_VERSION), type->bits);
+    if (within == DESCRIPTOR_ELEMENT_BYTES && descriptor->is_polymorphic && descriptor->rank)
+        emit_note(ex, NOTE_VALUE_NOT_MODELLED, NULL, "analyse a caller that passes it",
+                  "the elements of `%s` are assumed to have the size of their declared type", array);
     if (within == DESCRIPTOR_ELEMENT_BYTES && descriptor->element && descriptor->element->bytes)
         return expr_constant(ex->pool, descriptor->element->bytes);
     if (within == DESCRIPTOR_ELEMENT_BYTES)

@@ -310,6 +310,18 @@ static bool can_precede(const LoopPair *pair, Node *node) {
     return true;
 }
 
+/* The mask of a `where` construct is on a line of its own. */
+static bool holds_mask(const LoopPair *pair) {
+    VEC_EACH (node, pair->produced)
+        if ((*node)->access.array == pair->temporary->array && !precision_is_integer((*node)->access.element))
+            return false;
+    NodeList all = tree_flatten_node(&pair->ex->scratch, pair->consumer);
+    VEC_EACH (node, all)
+        if ((*node)->kind == NODE_GUARD)
+            return true;
+    return false;
+}
+
 /* Joins `consumer` to the last loop in `kept`, which then ends that list. */
 static bool join(Extractor *ex, NodeList *kept, Node *consumer) {
     size_t at = kept->count;
@@ -322,13 +334,16 @@ static bool join(Extractor *ex, NodeList *kept, Node *consumer) {
     VEC_EACH (node, pair.consumed)
         reads_temporary |= object_accessed(ex, *node)->temporary && (*node)->loc.line >= consumer->loc.line &&
                            (*node)->call == consumer->call;
-    if (!reads_temporary)
+    /* A procedure or an `associate` that is given an expression gets all of it in memory. */
+    if (!reads_temporary || pair.producer->call != consumer->call)
         return false;
     pair.produced = accesses_under(ex, pair.producer);
     pair.temporary = shared_temporary(&pair);
     for (size_t k = at + 1; k < kept->count && pair.temporary; k++)
         pair.temporary = can_precede(&pair, kept->items[k]) ? pair.temporary : NULL;
     if (!pair.temporary)
+        return false;
+    if (pair.producer->loc.line != consumer->loc.line && !holds_mask(&pair))
         return false;
     if (can_fuse(&pair))
         fuse(&pair);

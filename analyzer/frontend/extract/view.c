@@ -55,6 +55,17 @@ void view_write(Extractor *ex, Value descriptor, const ArrayView *view) {
     }
 }
 
+void view_set_dynamic_type(Extractor *ex, Value descriptor, int rank, const Expr *description) {
+    set_field(ex, descriptor, descriptor_field(rank, DIMENSION_LOWER), &pointer, description);
+}
+
+void view_copy_dynamic_type(Extractor *ex, Value to, Value from) {
+    ArrayView target, source;
+    if (view_read(ex, to, &target) && view_read(ex, from, &source) && source.type >= DESCRIPTOR_DERIVED)
+        view_set_dynamic_type(ex, to, target.rank,
+                              view_field(ex, from, descriptor_field(source.rank, DIMENSION_LOWER), &pointer));
+}
+
 void view_nullify(Extractor *ex, Value descriptor) { set_field(ex, descriptor, DESCRIPTOR_BASE, &pointer, ex->zero); }
 
 const Expr *view_pack(Extractor *ex, ArrayView *view) {

@@ -17,6 +17,8 @@ void view_set_word(Extractor *ex, Value descriptor, int64_t offset, const Expr *
 /* False if the descriptor is absent, or its rank or type is not known. */
 bool view_read(Extractor *ex, Value descriptor, ArrayView *view);
 void view_write(Extractor *ex, Value descriptor, const ArrayView *view);
+void view_set_dynamic_type(Extractor *ex, Value descriptor, int rank, const Expr *description);
+void view_copy_dynamic_type(Extractor *ex, Value to, Value from);
 void view_nullify(Extractor *ex, Value descriptor);
 /* Sets the strides of a contiguous array, and returns its bytes. */
 const Expr *view_pack(Extractor *ex, ArrayView *view);

@@ -234,6 +234,14 @@ static bool ignores_dependences(const char *text) {
            !strncasecmp(word + strspn(word, " \t"), "ivdep", strlen("ivdep"));
 }
 
+/* `!$ threads = omp_get_num_threads()`; a `use` changes nothing by itself. */
+static bool is_conditional_code(const char *text) {
+    if (text[1] != '$' || (text[2] != ' ' && text[2] != '\t'))
+        return false;
+    const char *word = text + 2 + strspn(text + 2, " \t0123456789");
+    return isalpha((unsigned char)*word) && strncasecmp(word, "use ", strlen("use ")) != 0;
+}
+
 void directives_read(Arena *arena, const FortranText *text, SourceForm form, SourceText *source) {
     static const char own[] = "rafter:";
     DirectiveReader r = {arena, text, form, .source = source};
@@ -247,6 +255,8 @@ void directives_read(Arena *arena, const FortranText *text, SourceForm form, Sou
             read_comment(&r, comment, word + strlen(own));
         else if (is_alone && (has_sentinel(&r, comment, "omp") || has_sentinel(&r, comment, "acc")))
             read_directive(&r, &k, has_sentinel(&r, comment, "omp") ? "omp" : "acc");
+        else if (is_alone && is_conditional_code(start))
+            VEC_PUSH(arena, source->openmp_lines, comment);
         else if (is_alone && ignores_dependences(start))
             VEC_PUSH(arena, source->directives,
                      (Directive){true, "ivdep", comment, extent_of(&r, next),

@@ -90,6 +90,7 @@ static DeclaredScope *open_scope(DumpReader *reader, DeclaredScope *parent, cons
         open_program(reader, scope);
     } else if (text_starts_with(line, "DerivedType") && *scope->name) {
         scope->prefix = arena_printf(reader->arena, "%sT%s", parent->prefix, scope->name);
+        scope->is_type = true;
         map_put_string(reader->arena, &parent->types, scope->name, scope);
         if (!map_get_string(&reader->all->types, scope->name))
             map_put_string(reader->arena, &reader->all->types, scope->name, scope);
@@ -117,6 +118,7 @@ static void read_entity(DumpReader *reader, DeclaredScope *scope, const char *he
         entity->attributes |= strstr(head, attributes[k].word) ? attributes[k].attribute : 0;
     entity->attributes |= text_starts_with(details, "ObjectEntity dummy") ? DECLARED_DUMMY : 0;
     entity->attributes |= text_starts_with(details, "ObjectEntity funcResult") ? DECLARED_RESULT : 0;
+    entity->attributes |= strstr(details, " init:") ? DECLARED_INITIALISED : 0;
     VEC_PUSH(arena, scope->entities, entity);
     const char *symbol = field(arena, details, " bindName:");
     const char *kind = strstr(head, ", PARAMETER") ? "EC" : "E";
@@ -177,6 +179,8 @@ static void read_equivalences(const DumpReader *reader, const DeclaredScope *sco
 
 static void read_symbol(DumpReader *reader, DeclaredScope *scope, char *line) {
     char *colon = strstr(line, ": ");
+    reader->all->has_implicit_calls |= text_starts_with(line, ".s.") || strstr(line, " FINAL:") ||
+                                       (text_starts_with(line, "assignment(=)") && scope->is_type);
     if (!colon || *line == '.') /* the compiler's own tables */
         return;
     *colon = '\0';

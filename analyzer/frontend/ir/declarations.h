@@ -17,6 +17,7 @@ typedef enum {
     DECLARED_TARGET = 16,
     DECLARED_ALLOCATABLE = 32,
     DECLARED_EQUIVALENCED = 64,
+    DECLARED_INITIALISED = 128,
 } DeclaredAttribute;
 
 /* A variable, or a component. */
@@ -43,6 +44,7 @@ struct DeclaredScope {
     VEC(DeclaredCommon) commons;
     Map types; /* by name: the scopes of the derived types that it defines */
     int64_t bytes;
+    bool is_type;
     SourceType *record; /* of a derived type, once it is asked for */
 };
 
@@ -57,6 +59,7 @@ typedef struct {
     Map procedures, variables; /* by the linker's name */
     Map commons;               /* likewise: the first scope that declares each block */
     Map types;                 /* by name: the first derived type of that name anywhere */
+    bool has_implicit_calls;   /* some derived type has a final procedure, or binds its assignment */
     /* Gives a component's name as the source spells it. */
     const char *(*spelling)(const char *name, const void *context);
     const void *context;

@@ -29,6 +29,7 @@ static const SourceType *derived_type(Declarations *all, const DeclaredScope *us
     VEC_EACH (item, scope->entities) {
         const DeclaredEntity *component = *item;
         const SourceType *type = declared_type(all, component);
+        record->has_defaults |= component->attributes & DECLARED_INITIALISED || (type && type->has_defaults);
         bool is_parent =
             !component->offset && text_equal(component->type, arena_printf(all->arena, "TYPE(%s)", component->name));
         if (type)
@@ -84,7 +85,8 @@ const SourceType *declared_data_type(Declarations *all, const DeclaredEntity *en
     const SourceType *element = element_type(all, entity);
     if (!entity->shape || !element)
         return element;
-    SourceType *array = new_type(all, (SourceType){SOURCE_ARRAY, element->bytes, .element = element});
+    SourceType *array = new_type(
+        all, (SourceType){SOURCE_ARRAY, element->bytes, .has_defaults = element->has_defaults, .element = element});
     for (const char *at = entity->shape; *at; at = find_outside(at, ','), at += *at != '\0') {
         const char *colon = find_outside(at, ':');
         int64_t lower = 1, upper = 0;
@@ -112,7 +114,8 @@ const SourceType *declared_descriptor_type(Declarations *all, const DeclaredEnti
                                    .attribute = entity->attributes & DECLARED_POINTER       ? DESCRIPTOR_POINTER
                                                 : entity->attributes & DECLARED_ALLOCATABLE ? DESCRIPTOR_ALLOCATABLE
                                                                                             : DESCRIPTOR_OTHER,
-                                   .has_aliases = entity->attributes & (DECLARED_POINTER | DECLARED_TARGET)};
+                                   .has_aliases = entity->attributes & (DECLARED_POINTER | DECLARED_TARGET),
+                                   .is_polymorphic = entity->type && text_starts_with(entity->type, "CLASS")};
     if (entity->shape && (!rank || text_equal(entity->shape, "..")))
         return NULL;
     int64_t bytes = descriptor_field(rank, DIMENSION_LOWER);

@@ -35,4 +35,9 @@ enum {
     DESCRIPTOR_LOGICAL = 39,
     DESCRIPTOR_CHARACTER = 40,
     DESCRIPTOR_DERIVED = 41,
+    DESCRIPTOR_STRUCTURE = 42, /* what Flang gives a derived type */
 };
+
+/* After its dimensions, the descriptor of a derived type points to a description of the dynamic type. That has the size
+ * at this offset. */
+enum { TYPE_DESCRIPTION_BYTES = 88 };

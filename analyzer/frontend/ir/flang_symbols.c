@@ -59,6 +59,7 @@ void flang_describe_function(Importer *in, LLVMValueRef function, IrFunction *ou
     const DeclaredProcedure *procedure = map_get_string(&in->flang->declarations.procedures, out->symbol);
     map_put(&in->scratch, &in->flang->procedures, function, procedure);
     out->language = LANGUAGE_FORTRAN;
+    out->has_implicit_calls = in->flang->declarations.has_implicit_calls;
     bool is_helper = out->symbol[0] == '_' && !text_starts_with(out->symbol, "_Q");
     if (is_helper || text_starts_with(out->symbol, "llvm.") || text_starts_with(out->symbol, "rafter_")) {
         out->name = out->symbol;

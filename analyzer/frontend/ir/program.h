@@ -17,6 +17,7 @@ struct IrFunction {
     const char *name;   /* demangled and qualified, with template arguments, without parameters */
     SourceLoc loc;
     Language language;
+    bool has_implicit_calls;   /* its file knows Fortran types with a final procedure or an assignment of their own */
     IrBody *body;              /* NULL if no unit defines it */
     bool is_library;           /* defined in a system header */
     bool is_artificial;        /* a lambda's body, or written by the compiler */

@@ -28,6 +28,7 @@ typedef struct {
     int rank, attribute;
     const SourceType *element; /* or NULL */
     bool has_aliases;          /* it is a pointer or a target */
+    bool is_polymorphic;
 } SourceDescriptor;
 
 /* Typedefs and qualifiers are looked through. NULL is void, or not known. */
@@ -37,6 +38,7 @@ struct SourceType {
     Language language;
     bool is_bool, is_unsigned, is_real;
     bool is_complex, is_character; /* in Fortran; the first is also real, and a text is an array of the second */
+    bool has_defaults;             /* a Fortran record, or an array of them, with a component's default value */
     bool has_union;                /* it is one, or holds one */
     const SourceType *element;     /* of a pointer, reference or array */
     VEC(SourceMember) members;

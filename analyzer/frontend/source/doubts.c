@@ -59,6 +59,17 @@ static void add_doubt(DoubtPass *pass, const SourceText *source, const Directive
     VEC_PUSH(pass->arena, pass->doubts, doubt);
 }
 
+/* The line may set what any loop of its function goes by. */
+static void doubt_function(DoubtPass *pass, const SourceText *source, Range line) {
+    if (!source_function_around(source, line.start))
+        return;
+    add_doubt(pass, source, &(Directive){.whole = line},
+              note_new(NOTE_PRAGMA_ASSUMED, source_reported_loc(source, line.start),
+                       "this line is code only under OpenMP, and is taken for a comment",
+                       "give `-- -fopenmp` or `-- -fno-openmp`"));
+    VEC_LAST(pass->doubts).statement = VEC_LAST(pass->doubts).function;
+}
+
 static bool overlaps(DoubtPass *pass, const PragmaDoubt *doubt, LineRange lines, SourceLoc start, int last) {
     if (!start.file || start.line > lines.last || (last > start.line ? last : start.line) < lines.first)
         return false;
@@ -115,6 +126,9 @@ void doubts_note(Arena *arena, const SourceSet *sources, OpenMP openmp, Nest *ne
             if (directive->is_pragma && note_for(&scratch, *source, directive, openmp).message)
                 add_doubt(&pass, *source, directive, note_for(arena, *source, directive, openmp));
     arena_release(&scratch);
+    VEC_EACH (source, sources->files)
+        for (size_t k = 0; openmp == OPENMP_UNSAID && k < (*source)->openmp_lines.count; k++)
+            doubt_function(&pass, *source, (*source)->openmp_lines.items[k]);
     if (!pass.doubts.count)
         return;
     nodes_walk(&nest->body, note_loop, &pass);

@@ -99,6 +99,7 @@ typedef struct {
     VEC(FunctionSyntax) functions;
     VEC(ConstantSyntax) constants;
     VEC(Directive) directives;
+    VEC(Range) openmp_lines; /* of Fortran: the comments that are code under OpenMP */
     VEC(Renumbering) renumberings;
     VEC(ArrayParameter) array_parameters;
     VEC(Range) ignored;         /* in Fortran: what lies past the last column, and the `!$` of lines that are code */
