@@ -75,7 +75,7 @@ SCRATCH_TEST(doubtful_loops_get_no_patch) {
         {{"changes_bound", "tile i=4"}, "may change the bounds"},
         {{"named_cycle", "order j,i"}, "names no loop"},
         {{"conditional", "order j,i"}, "a line of the preprocessor"},
-        {{"under_openmp", "tile i=4"}, "starts with `!$ `"},
+        {{"under_openmp", "tile i=4"}, "code only under OpenMP"},
         {{"collapsed", "tile i=4,j=4"}, "by `collapse`"},
         {{"threaded", "order j,i"}, "an outermost loop that stays so"},
         {{"offloaded", "tile i=4,j=4"}, "OpenACC"},
