@@ -56,6 +56,16 @@ const SourceSet *foresee_constructs(Arena *arena, const SourceText *plain) {
     return source->directives.count ? sources : NULL;
 }
 
+const SourceSet *foresee_by_index(Arena *arena, const Compilation *compilation, const SourceText *plain) {
+    SourceSet *sources = ARENA_NEW(arena, SourceSet);
+    if (!strchr(plain->text, '$') || !compilation->driver->index(arena, compilation, sources, &(Error){0}))
+        return NULL;
+    VEC_EACH (directive, sources->files.items[0]->directives)
+        if (marker_fits(arena, directive, OPENMP_ON))
+            return sources;
+    return NULL;
+}
+
 static bool equal_but_for_spaces(const char *a, const char *b) {
     for (;; a++, b++) {
         a += strspn(a, " \t");
@@ -77,6 +87,7 @@ bool foresight_holds(Arena *arena, const SourceSet *foreseen, const SourceSet *i
         VEC_EACH (directive, (*source)->directives) {
             const Directive *guess =
                 *source == main ? foreseen_at(foreseen->files.items[0], directive->whole.start) : NULL;
+            guess = guess && marker_fits(arena, guess, OPENMP_ON) ? guess : NULL;
             if (marker_fits(arena, directive, OPENMP_ON) != (guess != NULL) ||
                 (guess && !equal_but_for_spaces(guess->text, directive->text)))
                 return false;

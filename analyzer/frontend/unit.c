@@ -199,7 +199,10 @@ static Compilation with_foreseen_markers(Arena *arena, const TranslationUnit *un
     SourceEditList edits = {0};
     if (unit->foreseen)
         markers_add(arena, unit->foreseen, unit->foreseen->files.items[0], &compilation, &edits);
-    edits_apply(arena, &edits, &compilation);
+    if (unit->foreseen && compilation.driver->family == LANGUAGE_FORTRAN)
+        fortran_edits_apply(arena, unit->foreseen, &edits, &compilation);
+    else
+        edits_apply(arena, &edits, &compilation);
     return compilation;
 }
 
@@ -207,8 +210,9 @@ static Compilation with_foreseen_markers(Arena *arena, const TranslationUnit *un
 static Attempt *compile_and_index(Arena *arena, TranslationUnit *unit, const SourceText *plain) {
     Compilation *compilation = &unit->as_written;
     const Driver *driver = compilation->driver;
-    if (driver->index && driver->family == LANGUAGE_C && openmp_has_threads(compilation->openmp))
-        unit->foreseen = foresee_constructs(arena, plain);
+    if (driver->index && openmp_has_threads(compilation->openmp))
+        unit->foreseen = driver->family == LANGUAGE_C ? foresee_constructs(arena, plain)
+                                                      : foresee_by_index(arena, compilation, plain);
     Attempt *attempt = ARENA_NEW(arena, Attempt);
     bool is_alone = process_has_one_thread();
     for (int tries = 1;; tries++) {

@@ -21,13 +21,16 @@ static bool is_size(const Expr *e, size_t index) { return e->kind == EXPR_SIZE &
  * the size is no factor of any term. */
 static long double unit_bytes(const PitchSearch *search, const Expr *offset) {
     long double unit = 0;
+    bool is_packed = false;
     for (size_t t = 0; t < expr_term_count(offset); t++) {
         ExprTerm term = expr_term(offset, t);
         long double bytes = fabsl((long double)term.coefficient / expr_divisor(offset));
         bool is_product = term.monomial->kind == EXPR_PRODUCT, found = false;
+        int iterators = 0;
         for (size_t f = 0; f < (is_product ? term.monomial->count : 1); f++) {
             const Expr *factor = is_product ? term.monomial->args[f] : term.monomial;
             found = found || is_size(factor, search->index);
+            iterators += factor->kind == EXPR_ITERATOR;
             int64_t value = 0;
             if (!is_size(factor, search->index) && !expr_has(factor, EXPR_ITERATOR) &&
                 bindings_evaluate(search->scope.bindings, factor, &value))
@@ -35,8 +38,9 @@ static long double unit_bytes(const PitchSearch *search, const Expr *offset) {
         }
         if (found && bytes > 0 && (unit == 0 || bytes < unit))
             unit = bytes;
+        is_packed |= found && iterators > 1;
     }
-    return unit;
+    return is_packed ? 2 * unit : unit; /* j * (j + 1) / 2 has two halves */
 }
 
 static const Expr *offset_in_order(const Access *access) {

@@ -145,3 +145,10 @@ void by_real(int d, double *a) {
 void by_unsigned(unsigned d, double *a) {
     if ((long)d >= 0) twice(1000, a);
 }
+
+// A stride through a vector is 1 unless it is given, also beside a packed triangle.
+// want: --function packed_update --target toy.yaml => sizes.step.value == 1
+void packed_update(int n, int step, const double *x, double *packed) {
+    for (int j = 0, first = 0; j < n; first += ++j)
+        for (int k = first, at = 0; k <= first + j; k++, at += step) packed[k] += x[at];
+}
