@@ -72,7 +72,7 @@ static const LoopDomain *loop_domain(CarriedFinder *f, const LoopDomain *outer, 
 }
 
 static bool reduce_alike(const CarriedFinder *f, const Node *a, const Node *b) {
-    return f->reductions[a->id].kind != REDUCTION_NONE && f->reductions[a->id].kind == f->reductions[b->id].kind;
+    return f->reductions[a->id].kind != REDUCTION_NONE && f->reductions[a->id].group == f->reductions[b->id].group;
 }
 
 /* A load that gets its value from its own iteration depends on no other, unless it sees a reduction's partial result.

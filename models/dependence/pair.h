@@ -15,7 +15,7 @@ typedef struct {
     const Access *access;
     NodeList path; /* the loops and guards from the region to it */
     ExprList new_time;
-    ReductionKind reduction;
+    ReductionGroup reduction;
     size_t position; /* in the order of the text */
     bool subscripts_tested;
     const Expr *const *subscripts; /* once tested: ones that stay within their dimensions, or NULL */

@@ -161,6 +161,13 @@ static ReductionKind trace(ReductionFinder *f, const Node *origin, const Node *e
                                                                                              : REDUCTION_NONE;
 }
 
+static ReductionGroup group_of(ReductionKind kind, const Operation *step) {
+    if (kind >= REDUCTION_AND || !precision_is_integer(step->precision))
+        return kind;
+    unsigned lane_bits = step->lanes > 1 ? step->bits : 0;
+    return kind + (REDUCTION_CHOICE + 1) * (1 + step->is_unsigned + 2 * lane_bits);
+}
+
 static bool plainly_apart(ExprPool *pool, const Access *a, const Access *b) {
     const Expr *gap = expr_sub(pool, b->offset, a->offset);
     return gap->kind == EXPR_CONSTANT && (gap->value >= a->bytes || gap->value <= -b->bytes);
@@ -179,7 +186,7 @@ static Reduction update_by(ReductionFinder *f, ExprPool *pool, const NodeList *e
             continue;
         ReductionKind kind = trace(f, other, store);
         if (kind != REDUCTION_NONE)
-            return (Reduction){kind, other};
+            return (Reduction){kind, group_of(kind, f->step), other};
     }
     return (Reduction){0};
 }

@@ -17,9 +17,13 @@ typedef enum {
     REDUCTION_CHOICE,
 } ReductionKind;
 
+/* Two updates commute if they have the same: it stands for the kind, and for the steps' type, lane width and sign. */
+typedef unsigned ReductionGroup;
+
 typedef struct {
     ReductionKind kind;
-    const Node *load; /* of an update of memory */
+    ReductionGroup group; /* of an update of memory; 0 for none */
+    const Node *load;     /* of an update of memory */
 } Reduction;
 
 /* By node id, for each scalar and for both the load and the store of each update. A value is reduced if one associative

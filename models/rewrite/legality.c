@@ -66,7 +66,7 @@ static bool never_runs_here(const Check *check) {
     return scope.bindings && !(may_enter(&scope, &check->reordering->context) && may_enter(&scope, &check->path));
 }
 
-static void add_end(Check *check, Node *node, ReductionKind reduction) {
+static void add_end(Check *check, Node *node, ReductionGroup reduction) {
     Arena *arena = check->rewriter->arena;
     DependenceEnd end = {.access = &node->access,
                          .new_time = new_time_of(check, node),
@@ -82,10 +82,10 @@ static void add_end(Check *check, Node *node, ReductionKind reduction) {
     *(node->access.write ? &check->ends.items[at].store : &check->ends.items[at].load) = node;
 }
 
-/* For each of `nodes`, the kind of reduction that it loads or stores for. The two must not be torn apart. */
-static const ReductionKind *find_reductions(Check *check, const NodeList *nodes) {
+/* For each of `nodes`, the group of the reduction that it loads or stores for. The two must not be torn apart. */
+static const ReductionGroup *find_reductions(Check *check, const NodeList *nodes) {
     Arena *arena = check->rewriter->arena;
-    ReductionKind *kinds = ARENA_ARRAY(arena, ReductionKind, nodes->count);
+    ReductionGroup *groups = ARENA_ARRAY(arena, ReductionGroup, nodes->count);
     for (size_t at = 0; at < nodes->count && !check->reordering->is_concurrent; at++) {
         if (!node_is_store(nodes->items[at]))
             continue;
@@ -95,13 +95,13 @@ static const ReductionKind *find_reductions(Check *check, const NodeList *nodes)
             continue;
         ExprList loaded = new_time_of(check, nodes->items[load_at]), stored = new_time_of(check, nodes->items[at]);
         if (same_time(&loaded, &stored))
-            kinds[at] = kinds[load_at] = reduction.kind;
+            groups[at] = groups[load_at] = reduction.group;
     }
-    return kinds;
+    return groups;
 }
 
 static void collect(Check *check, const NodeList *nodes) {
-    const ReductionKind *reductions = find_reductions(check, nodes);
+    const ReductionGroup *reductions = find_reductions(check, nodes);
     for (size_t at = 0; at < nodes->count; at++) {
         Node *node = nodes->items[at];
         if (node->kind == NODE_ACCESS) {
@@ -212,8 +212,8 @@ static bool is_switched_by_sizes(const Check *check, const DependenceEnd *end) {
 /* Floating-point minima and maxima count as rounding: their order decides between zeros of either sign, and NaNs. */
 static void check_pair(Check *check, PairTest *test, DependenceEnd *first, DependenceEnd *second) {
     const Node *node = second->store ? second->store : second->load;
-    bool commute = first->reduction != REDUCTION_NONE && first->reduction == second->reduction &&
-                   first->access->element == second->access->element;
+    bool commute =
+        first->reduction && first->reduction == second->reduction && first->access->element == second->access->element;
     bool rounds = !precision_is_integer(first->access->element);
     bool may_steer = commute && !rounds && check->has_data_loop;
     if (commute && !may_steer && (!rounds || check->verdict.reordered))

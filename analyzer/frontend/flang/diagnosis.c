@@ -64,7 +64,7 @@ void flang_diagnose(Arena *arena, const Compilation *compilation, const ProcessR
     if (lacking) {
         error_set(err, loc, "Flang cannot compile this: %.*s", (int)strcspn(lacking, "\n"), lacking);
         error_remedy(err, "move the loops to a file without that construct");
-    } else if (!result->messages) {
+    } else if (!result->messages || !message) {
         error_set(err, loc, "Flang %s", process_describe_end(arena, process));
         error_remedy(err, "check that Flang compiles it, or move the loops to a smaller file");
     } else if (module) {

@@ -108,7 +108,7 @@ static const struct {
 StatementHead statement_head(const FortranStatement *statement) {
     const char *code = statement->code;
     StatementHead head = {.start = action_start(statement)};
-    size_t target_end = statement_designator_end(statement, head.start), at;
+    size_t target_end = statement_designator_end(statement, head.start);
     if (read_do(statement, &head))
         return head;
     if (target_end > head.start && code[target_end] == '=')
@@ -118,15 +118,17 @@ StatementHead statement_head(const FortranStatement *statement) {
     for (size_t k = 0; k < COUNT_OF(keywords); k++)
         if (text_starts_with(code + head.start, keywords[k].start))
             return (StatementHead){keywords[k].kind, head.start, .subject = head.start + strlen(keywords[k].start)};
-    if ((at = after_keyword(statement, "function")) || (at = after_keyword(statement, "subroutine")) ||
-        (text_starts_with(code, "moduleprocedure") && (at = after_keyword(statement, "procedure"))))
+    size_t at = after_keyword(statement, "function");
+    at = at ? at : after_keyword(statement, "subroutine");
+    at = at || !text_starts_with(code, "moduleprocedure") ? at : after_keyword(statement, "procedure");
+    if (at)
         return (StatementHead){STATEMENT_PROCEDURE, .subject = at};
     if (text_starts_with(code, "module"))
         return (StatementHead){STATEMENT_MODULE, .subject = strlen("module")};
-    if ((at = first_parameter(statement)))
-        return (StatementHead){STATEMENT_PARAMETERS, .subject = at};
-    if ((at = used_module(statement)))
-        return (StatementHead){STATEMENT_USE, .subject = at};
+    if (first_parameter(statement))
+        return (StatementHead){STATEMENT_PARAMETERS, .subject = first_parameter(statement)};
+    if (used_module(statement))
+        return (StatementHead){STATEMENT_USE, .subject = used_module(statement)};
     return head;
 }
 

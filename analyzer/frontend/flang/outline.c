@@ -43,8 +43,9 @@ static void open_unit(OutlineReader *r, const FortranStatement *statement, const
 }
 
 static void close_unit(OutlineReader *r, const FortranStatement *statement) {
-    if (r->units.count && r->units.items[--r->units.count].function != NO_FUNCTION)
-        r->source->functions.items[r->units.items[r->units.count].function].whole.end = statement->whole.end;
+    if (r->units.count && VEC_LAST(r->units).function != NO_FUNCTION)
+        r->source->functions.items[VEC_LAST(r->units).function].whole.end = statement->whole.end;
+    r->units.count -= r->units.count > 0;
     r->loops.count = 0;
 }
 

@@ -190,7 +190,8 @@ bool statement_starts_name(const FortranStatement *statement, size_t at) {
 size_t statement_find(const FortranStatement *statement, size_t at, const char *stops) {
     for (int depth = 0; at < statement->length && (depth || !strchr(stops, statement->code[at])); at++) {
         char c = statement->code[at];
-        if ((depth += (c == '(' || c == '[') - (c == ')' || c == ']')) < 0)
+        depth += (c == '(' || c == '[') - (c == ')' || c == ']');
+        if (depth < 0)
             break;
     }
     return at;

@@ -36,9 +36,11 @@ static char *first_word(Arena *arena, const char *text) { return arena_strndup(a
 /* Up to the first of `stops` outside parentheses, or the one that closes around it. */
 static size_t balanced_length(const char *text, const char *stops) {
     size_t length = 0;
-    for (int depth = 0; text[length] && (depth || !strchr(stops, text[length])); length++)
-        if ((depth += (text[length] == '(') - (text[length] == ')')) < 0)
+    for (int depth = 0; text[length] && (depth || !strchr(stops, text[length])); length++) {
+        depth += (text[length] == '(') - (text[length] == ')');
+        if (depth < 0)
             break;
+    }
     return length;
 }
 

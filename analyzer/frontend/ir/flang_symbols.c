@@ -9,8 +9,8 @@
 const char *flang_spelling(const Importer *in, const char *name, int line) {
     const NameSpellings *all = map_get_string(&in->flang->source->spellings, name);
     const char *text = all ? VEC_LAST(*all).text : name;
-    for (size_t k = all ? all->count : 0; k-- > 0 && all->items[k].line >= line;)
-        text = all->items[k].text;
+    for (size_t k = all ? all->count : 0; k > 0 && all->items[k - 1].line >= line; k--)
+        text = all->items[k - 1].text;
     return arena_strdup(in->arena, text);
 }
 

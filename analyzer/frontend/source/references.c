@@ -86,7 +86,8 @@ void references_match(Arena *arena, const SourceText *source, Node *const *nodes
         ReferenceTexts written = references_like(&scratch, source, first, &nodes[k]->access);
         size_t distinct, rank = rank_among(nodes, count, nodes[k], &distinct);
         rank = written.count == 1 ? 0 : rank;
-        if ((written.count == 1 || written.count == distinct) && strlen(written.texts[rank]) <= MOST_TEXT)
+        if ((written.count == 1 || written.count == distinct) && written.texts[rank] &&
+            strlen(written.texts[rank]) <= MOST_TEXT)
             matched[k] = (Access){.text = arena_strdup(arena, written.texts[rank]),
                                   .span = source_span(source, written.ranges[rank])};
     }

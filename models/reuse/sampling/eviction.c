@@ -159,9 +159,9 @@ static bool has_drift(const SiteTable *table, const SiteBlock *loop, int level) 
     const AccessSite *first = &table->sites.items[loop->first_site];
     for (const AccessSite *site = first; site < table->sites.items + loop->end_site; site++) {
         const AccessSite *const *peers = table->of_array[site->array].items;
-        for (size_t rank = site->rank; rank-- && peers[rank] >= first;)
-            if (peers[rank]->address.coefficient[level] != site->address.coefficient[level] &&
-                spans_meet(peers[rank], site))
+        for (size_t rank = site->rank; rank && peers[rank - 1] >= first; rank--)
+            if (peers[rank - 1]->address.coefficient[level] != site->address.coefficient[level] &&
+                spans_meet(peers[rank - 1], site))
                 return true;
     }
     return false;

@@ -130,3 +130,11 @@ void rounding(int n, int m, const float *x, float *y) {
         for (int j = 0; j < m; j++) y[j * n + i] = x[j * n + i] / 3;
     }
 }
+
+// want: compare --function two_statements --set n=2,m=2 --target toy.yaml --with 'order j,i' => changed:legal == false
+void two_statements(int n, int m, const unsigned *a, const int *b, int *y) {
+    BY_COLUMNS {
+        y[0] = __builtin_elementwise_min((unsigned)y[0], a[j * n + i]);
+        y[0] = __builtin_elementwise_min(y[0], b[j * n + i]);
+    }
+}
