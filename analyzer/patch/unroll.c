@@ -1,4 +1,5 @@
 /* Unrolling in the text: the loop over what is left after the whole groups, and the copies of the body. */
+#include "analyzer/frontend/driver/arguments.h"
 #include "analyzer/patch/operands.h"
 #include "analyzer/patch/patcher.h"
 #include "models/base/text.h"
@@ -12,6 +13,15 @@ static Statement *frozen_body(Arena *arena, const Statement *loop, const char *v
     const char *text = block_write(arena, &loop->body, (Layout){"", "    "});
     text = arena_strndup(arena, text, *text ? strlen(text) - 1 : 0);
     return statement_of_text(arena, value ? words_rename(arena, text, loop->header.variable, value) : text);
+}
+
+/* A sum is at least an `int`, and `auto` and templates would notice that. */
+static const char *counter_in_copy(Arena *arena, const LoopHeader *header, int64_t copy) {
+    const char *type = header_type(header);
+    const char *value = copy ? arena_printf(arena, "(%s + %" PRId64 ")", header->first, copy) : header->first;
+    bool is_wide =
+        !type || argument_matches(type, "int auto unsigned unsigned?int *long* *size_t *ptrdiff_t *int32_t *int64_t");
+    return is_wide ? value : arena_printf(arena, "((%s)%s)", type, value);
 }
 
 bool patch_copies(Patcher *patcher, StatementPlace place, const Reshape *reshape) {
@@ -29,8 +39,7 @@ bool patch_copies(Patcher *patcher, StatementPlace place, const Reshape *reshape
         return false;
     Block copies = {0};
     for (int64_t k = 0; k < reshape->before.items[0].tile; k++) {
-        Statement *copy = frozen_body(
-            arena, loop, k ? arena_printf(arena, "(%s + %" PRId64 ")", loop->header.first, k) : loop->header.first);
+        Statement *copy = frozen_body(arena, loop, counter_in_copy(arena, &loop->header, k));
         if (usage.declared.count) {
             copy = statement_around(arena, "", (Block){arena_copy(arena, &copy, sizeof(Statement *)), 1, 1});
             copy->had_braces = true;

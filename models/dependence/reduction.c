@@ -1,5 +1,6 @@
 #include "models/dependence/reduction.h"
 
+#include "models/base/integer.h"
 #include "models/nest/tree.h"
 
 typedef struct {
@@ -70,7 +71,8 @@ static ReductionKind kind_of(const Operation *operation, int operand) {
 /* Sums wrap, and numbers compare, in a way of their own for each width and sign. */
 static bool are_alike(const Operation *a, const Operation *b) {
     return precision_is_integer(a->precision) == precision_is_integer(b->precision) &&
-           a->is_unsigned == b->is_unsigned && (!a->bits || !b->bits || a->bits == b->bits || a->op_class == OP_MOVE);
+           a->is_unsigned == b->is_unsigned && (!a->bits || !b->bits || a->bits == b->bits || a->op_class == OP_MOVE) &&
+           (precision_is_integer(a->precision) || a->lanes == 1 || a->precision == b->precision);
 }
 
 /* Dropping high bits goes with sums, products and masks, but changes which number is the greater. */
@@ -161,11 +163,28 @@ static ReductionKind trace(ReductionFinder *f, const Node *origin, const Node *e
                                                                                              : REDUCTION_NONE;
 }
 
+static int lane_bits(const Operation *step) { return step->bits ? step->bits : precision_bits(step->precision); }
+
 static ReductionGroup group_of(ReductionKind kind, const Operation *step) {
-    if (kind >= REDUCTION_AND || !precision_is_integer(step->precision))
+    if (kind >= REDUCTION_AND)
         return kind;
-    unsigned lane_bits = step->lanes > 1 ? step->bits : 0;
-    return kind + (REDUCTION_CHOICE + 1) * (1 + step->is_unsigned + 2 * lane_bits);
+    unsigned arithmetic = precision_is_integer(step->precision) ? 1 + step->is_unsigned : 0;
+    return kind + (REDUCTION_CHOICE + 1) * (arithmetic + 3 * (step->lanes > 1 ? (unsigned)lane_bits(step) : 0));
+}
+
+/* Whether two runs of an update may meet in part of a number, so that one's carries are the other's digits. Rows, and
+ * the halves of a packed triangle's terms, are taken to line up. */
+static bool may_straddle(const Access *access, const Operation *step) {
+    int64_t bytes = step->lanes > 1 && step->bits ? step->bits / 8 : access->bytes / access->lanes;
+    bool straddles = false;
+    for (size_t k = 0; bytes > 1 && k < expr_term_count(access->offset); k++) {
+        ExprTerm term = expr_term(access->offset, k);
+        if (term.monomial->kind == EXPR_PRODUCT && term.coefficient % bytes)
+            return false;
+        straddles |=
+            term.monomial->kind != EXPR_SIZE && term.coefficient % bytes && int_abs(term.coefficient) < access->bytes;
+    }
+    return straddles;
 }
 
 static bool plainly_apart(ExprPool *pool, const Access *a, const Access *b) {
@@ -185,7 +204,7 @@ static Reduction update_by(ReductionFinder *f, ExprPool *pool, const NodeList *e
         if (!is_same || f->uses[other->id].loop != loop || f->uses[other->id].origin == other)
             continue;
         ReductionKind kind = trace(f, other, store);
-        if (kind != REDUCTION_NONE)
+        if (kind != REDUCTION_NONE && (kind >= REDUCTION_AND || !may_straddle(&store->access, f->step)))
             return (Reduction){kind, group_of(kind, f->step), other};
     }
     return (Reduction){0};

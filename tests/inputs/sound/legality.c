@@ -138,3 +138,16 @@ void two_statements(int n, int m, const unsigned *a, const int *b, int *y) {
         y[0] = __builtin_elementwise_min(y[0], b[j * n + i]);
     }
 }
+
+// want: compare --function limbs --set n=2,m=2 --target toy.yaml --with 'order j,i' => changed:legal == false
+void limbs(int n, int m, const unsigned *a, const unsigned *b, unsigned *product) {
+    BY_COLUMNS *(unsigned long *)(product + i + j) += (unsigned long)a[i] * b[j];
+}
+
+typedef float Floats __attribute__((vector_size(16)));
+typedef double Doubles __attribute__((vector_size(16)));
+
+// want: compare --function two_precisions --set n=2,m=2 --target toy.yaml --with 'order j,i' => changed:legal == false
+void two_precisions(int n, int m, const Floats *a, const Doubles *b, Floats *y) {
+    BY_COLUMNS y[0] = (Floats)((Doubles)(y[0] + a[j * n + i]) + b[j * n + i]);
+}

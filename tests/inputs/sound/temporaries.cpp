@@ -12,3 +12,13 @@ extern "C" void in_turn(int n, double *out) {
         out[1] += Ramp(out[0]).sum();
     }
 }
+
+// want: --function narrow_counter --set n=100,m=8 --target toy.yaml --with 'unroll i=2' --emit-patch => status == 2 or says (unsigned char)
+void narrow_counter(int n, int m, const int *x, int *y) {
+    for (unsigned char i = 0; i < n; i++)
+        for (int j = 0; j < m; j++) {
+            auto c = i;
+            c *= 6;
+            y[i * m + j] = x[j] + c;
+        }
+}
