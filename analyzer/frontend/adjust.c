@@ -266,13 +266,6 @@ static void note_uncompiled(Arena *arena, TranslationUnit *unit) {
     }
 }
 
-static void apply(const Adjustment *adjustment, SourceEditList *edits, Compilation *compilation) {
-    if (compilation->driver->family == LANGUAGE_FORTRAN)
-        fortran_edits_apply(adjustment->arena, &adjustment->unit->sources, edits, compilation);
-    else
-        edits_apply(adjustment->arena, edits, compilation);
-}
-
 static bool compile_edited(const Adjustment *adjustment, size_t edit_count, bool with_markers, Compiled *result) {
     Arena *arena = adjustment->arena;
     const TranslationUnit *unit = adjustment->unit;
@@ -284,7 +277,7 @@ static bool compile_edited(const Adjustment *adjustment, size_t edit_count, bool
         markers_add(arena, &unit->sources, unit->main, &compilation, &edits);
     if (with_markers && edits.count == edit_count)
         return false;
-    apply(adjustment, &edits, &compilation);
+    edits_apply(arena, &adjustment->unit->sources, &edits, &compilation);
     if (!compilation.driver->compile(arena, &compilation, NULL, result))
         return false;
     unit_take_bitcode(arena, adjustment->unit, &compilation, result);
@@ -331,7 +324,7 @@ void unit_adjust(Arena *arena, TranslationUnit *unit, const IrFunction *only_for
         SourceEditList edits = {arena_copy(arena, adjustment.edits.items, needed * sizeof *edits.items), needed,
                                 needed};
         unit->result.unmarked = adjustment.compilation;
-        apply(&adjustment, &edits, &unit->result.unmarked);
+        edits_apply(arena, &unit->sources, &edits, &unit->result.unmarked);
     }
     keep_unused(&adjustment, must_compile);
     Compiled result = {0};

@@ -57,7 +57,9 @@ static int compare_edits(const void *a, const void *b) {
     return strcmp(first->text, second->text);
 }
 
-void edits_apply(Arena *arena, SourceEditList *edits, Compilation *compilation) {
+void edits_apply(Arena *arena, const SourceSet *sources, SourceEditList *edits, Compilation *compilation) {
+    if (sources && compilation->driver->family == LANGUAGE_FORTRAN)
+        fortran_edit_columns(arena, sources, edits, compilation);
     if (!edits->count)
         return;
     qsort(edits->items, edits->count, sizeof(SourceEdit), compare_edits);

@@ -22,8 +22,9 @@ SourceEdit edit_keep_function(const SourceText *source, const FunctionSyntax *fu
  */
 SourceEdit edit_instantiate(Arena *arena, const SourceText *source, const char *name, bool is_class, size_t serial);
 
-/* Sorts the edits, and replaces in `compilation` each file that they change. Of two that overlap, the first holds. */
-void edits_apply(Arena *arena, SourceEditList *edits, Compilation *compilation);
+/* Sorts the edits, and replaces in `compilation` each file that they change. Of two that overlap, the first holds.
+ * `sources` is the compilation's index, or NULL if it has none yet. */
+void edits_apply(Arena *arena, const SourceSet *sources, SourceEditList *edits, Compilation *compilation);
 
 /* fortran_edits.c */
 
@@ -33,5 +34,5 @@ void fortran_edit_constant(Arena *arena, const SourceText *source, const Constan
 void fortran_mark(Arena *arena, const SourceText *source, const Directive *directive, SourceEditList *edits);
 /* Whether there are lines with `!$`, which only an edit makes code. */
 bool fortran_has_conditional_lines(const SourceSet *sources);
-/* As edits_apply, for a compilation of `sources`. It adds that edit, even if there is no other. */
-void fortran_edits_apply(Arena *arena, const SourceSet *sources, SourceEditList *edits, Compilation *compilation);
+/* Adds that edit, even if there is no other, and clears the columns that Flang would read once a line has grown. */
+void fortran_edit_columns(Arena *arena, const SourceSet *sources, SourceEditList *edits, Compilation *compilation);

@@ -47,12 +47,11 @@ static bool clear_ignored(Arena *arena, const SourceSet *sources, bool is_wanted
     return is_wanted;
 }
 
-void fortran_edits_apply(Arena *arena, const SourceSet *sources, SourceEditList *edits, Compilation *compilation) {
+void fortran_edit_columns(Arena *arena, const SourceSet *sources, SourceEditList *edits, Compilation *compilation) {
     VEC_EACH (module, compilation->modules)
         clear_ignored(arena, &(*module)->sources, false, edits);
     if (clear_ignored(arena, sources, fortran_has_conditional_lines(sources), edits))
         flang_read_all_columns(arena, compilation);
-    edits_apply(arena, edits, compilation);
 }
 
 /* Markers */

@@ -236,7 +236,7 @@ static void compile_file(Arena *arena, size_t index, void *context) {
     if (!file->is_stand_in)
         flang_index(arena, &module->compilation, &module->sources, &(Error){0});
     SourceEditList edits = {0};
-    fortran_edits_apply(arena, &module->sources, &edits, &module->compilation);
+    edits_apply(arena, &module->sources, &edits, &module->compilation);
     module->compilation.has_current_modules = true;
     flang_compile_modules(arena, module);
     file->is_compiled = true;

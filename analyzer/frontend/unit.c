@@ -199,10 +199,7 @@ static Compilation with_foreseen_markers(Arena *arena, const TranslationUnit *un
     SourceEditList edits = {0};
     if (unit->foreseen)
         markers_add(arena, unit->foreseen, unit->foreseen->files.items[0], &compilation, &edits);
-    if (unit->foreseen && compilation.driver->family == LANGUAGE_FORTRAN)
-        fortran_edits_apply(arena, unit->foreseen, &edits, &compilation);
-    else
-        edits_apply(arena, &edits, &compilation);
+    edits_apply(arena, unit->foreseen, &edits, &compilation);
     return compilation;
 }
 

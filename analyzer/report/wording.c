@@ -82,7 +82,7 @@ StringList wording_known_sizes(Arena *arena, const char *sizes) {
 }
 
 const char *wording_set(Arena *arena, const StringList *settings) {
-    const char *list = strings_join(arena, settings, ","), *quote = strpbrk(list, "<>()[]*&$ ") ? "'" : "";
+    const char *list = strings_join(arena, settings, ","), *quote = text_shell_quote(list);
     return arena_printf(arena, "--set %s%s%s", quote, list, quote);
 }
 

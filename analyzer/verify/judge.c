@@ -2,6 +2,7 @@
 
 #include "analyzer/frontend/ir/descriptor.h"
 #include "analyzer/verify/instrument.h"
+#include "models/base/terms.h"
 #include "models/base/text.h"
 #include "models/sizes/pitch.h"
 
@@ -12,8 +13,6 @@
 static const double traffic_leeway = 0.1, set_conflict_leeway = 0.25, data_leeway = 0.3, shared_traffic = 0.02;
 static const double mean_leeway = 0.05;
 enum { STRAY_BYTES = 4096 }; /* arguments and locals that the model keeps in registers */
-
-static const char *comment_start(const Nest *nest) { return nest->language == LANGUAGE_FORTRAN ? "!" : "//"; }
 
 static void adopt_trips(Arena *arena, const uint64_t *counters, const Size *size, SizeValue *value,
                         Verification *result) {
@@ -30,7 +29,7 @@ static void adopt_trips(Arena *arena, const uint64_t *counters, const Size *size
                                was_given,
                                .comment =
                                    arena_printf(arena, trips < 1000 ? "%s rafter: trips=%.4g" : "%s rafter: trips=%.0f",
-                                                comment_start(result->nest), trips)};
+                                                language_terms(result->nest->language)->comment, trips)};
     measurement.disagrees = was_given && fabs(trips - expected) > mean_leeway * expected + 1 / entries &&
                             (size->kind == SIZE_TRIPS || trips < expected);
     VEC_PUSH(arena, result->measurements, measurement);
@@ -64,9 +63,10 @@ static void adopt_branches(Arena *arena, const Harness *harness, const Observed 
         double share = taken / tested, noise = 3 * sqrt(before.taken * (1 - before.taken) / tested);
         bool was_given = before.from != FROM_ASSUMED;
         VEC_PUSH(arena, result->measurements,
-                 (Measurement){line, SETTING_TAKEN, before.taken, share, was_given,
-                               was_given && fabs(share - before.taken) > mean_leeway + noise,
-                               arena_printf(arena, "%s rafter: taken=%.3g", comment_start(nest), share)});
+                 (Measurement){
+                     line, SETTING_TAKEN, before.taken, share, was_given,
+                     was_given && fabs(share - before.taken) > mean_leeway + noise,
+                     arena_printf(arena, "%s rafter: taken=%.3g", language_terms(nest->language)->comment, share)});
     }
 }
 

@@ -46,6 +46,8 @@ bool text_ends_with(const char *text, const char *suffix) {
     return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
 }
 
+const char *text_shell_quote(const char *names) { return strpbrk(names, "<>()[]*&$ ") ? "'" : ""; }
+
 bool is_word_character(char c) { return isalnum((unsigned char)c) || c == '_'; }
 
 void strings_append(Arena *arena, StringList *list, const char *const *words, size_t count) {

@@ -24,6 +24,8 @@ bool text_ends_with(const char *text, const char *suffix);
 
 /* A letter, a digit or `_`. */
 bool is_word_character(char c);
+/* The quote that a shell needs around a setting with these names, such as `v.size()`; "" if it needs none. */
+const char *text_shell_quote(const char *names);
 
 void strings_append(Arena *arena, StringList *list, const char *const *words, size_t count);
 /* Appends `text` unless the list has it. */

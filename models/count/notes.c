@@ -40,8 +40,7 @@ static bool is_guessed(const Bindings *bindings, size_t size) {
 
 static Note size_note(Arena *arena, const Size *size, int64_t value, bool is_by_name) {
     int line = size->loc.line;
-    const char *comment = language_terms(size->language)->comment,
-               *quote = strpbrk(size->name, "<>()[]*&$ ") ? "'" : "";
+    const char *comment = language_terms(size->language)->comment, *quote = text_shell_quote(size->name);
     if (size->kind == SIZE_LAUNCH)
         return launch_assumed_note(arena, size, value);
     if (size->kind == SIZE_VARIABLE)

@@ -6,7 +6,7 @@ typedef struct {
 } PatchCase;
 
 static const char *build_and_run(Scratch *scratch, const char *file) {
-    Run run = scratch_shell(scratch, "${RAFTER_FLANG:-flang-new-19} -o program %s && ./program", file);
+    Run run = scratch_shell(scratch, "'%s' -o program %s && ./program", RAFTER_TEST_FLANG, file);
     assert_status(run, 0);
     return run.out;
 }

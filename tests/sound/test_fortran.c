@@ -14,15 +14,13 @@ typedef struct {
     int programs, derived, wrong;
 } FortranTally;
 
-/* Flang lies beside Clang, and was `flang-new` until LLVM 20. */
 static json_t *run_programs(Scratch *scratch, Seeds seeds) {
     scratch_write(scratch, "counted.f90", random_fortran_file(&scratch->arena, seeds, true));
     Run run = scratch_shell(scratch,
-                            "bin=$(dirname \"$(realpath '%s')\"); flang=$bin/flang; [ -x $flang ] || flang=$flang-new; "
                             "'%s' -O2 -c tests/inputs/generated/fortran_counter.c && "
-                            "${RAFTER_FLANG:-$flang} -w counted.f90 fortran_counter.o -o counted && "
+                            "'%s' -w counted.f90 fortran_counter.o -o counted && "
                             "echo [ && ./counted && echo 0]",
-                            RAFTER_TEST_CLANG, RAFTER_TEST_CLANG);
+                            RAFTER_TEST_CLANG, RAFTER_TEST_FLANG);
     assert_status(run, 0);
     return run.json;
 }

@@ -11,11 +11,31 @@
 
 enum { PROGRAMS = 16, TUNED_IN_FILE = 2 };
 
-typedef enum { SPACING, NAMES, POINTERS, SPLIT, INLINED } Respelling;
+typedef enum { SPACING, NAMES, POINTERS, SPLIT, INLINED, RESPELLING_COUNT } Respelling;
+
+static const struct {
+    const char *name;
+    ProgramSpelling spelling;
+} respellings[RESPELLING_COUNT] = {
+    [SPACING] = {"white space and comments", SPELLING_PLAIN},    [NAMES] = {"other names", SPELLING_PLAIN},
+    [POINTERS] = {"pointers for subscripts", SPELLING_POINTERS}, [SPLIT] = {"a loop split in two", SPELLING_SPLIT},
+    [INLINED] = {"a helper inlined by hand", SPELLING_INLINED},
+};
+
+typedef struct {
+    const char *words;
+    Run run;
+} KeptRun;
+
+/* The code in `first`, which is analysed once for all its respellings. */
+typedef struct {
+    const char *flags;
+    VEC(KeptRun) runs;
+} Original;
 
 typedef struct {
     Scratch *scratch;
-    const char *flags;
+    Original *original;
     Respelling respelling;
     /* The loops are other loops, so that the model draws other samples, and a finding may come twice. */
     bool is_restructured;
@@ -24,7 +44,16 @@ typedef struct {
 
 static Run run_in(Comparison *comparison, const char *folder, const char *words) {
     return scratch_shell(comparison->scratch, "'%s' %s %s/* --format json %s", reported_binary(), words, folder,
-                         comparison->flags);
+                         comparison->original->flags);
+}
+
+static Run run_original(Comparison *comparison, const char *words) {
+    VEC_EACH (kept, comparison->original->runs)
+        if (text_equal(kept->words, words))
+            return kept->run;
+    KeptRun kept = {words, run_in(comparison, "first", words)};
+    VEC_PUSH(&comparison->scratch->arena, comparison->original->runs, kept);
+    return kept.run;
 }
 
 static StringList rules_of(Comparison *comparison, json_t *report, const char *function) {
@@ -105,7 +134,7 @@ static const char *findings_difference(Comparison *comparison, StringList first,
 /* A loop in a helper that several functions call is reported for only one of them. */
 static const char *findings_difference_alone(Comparison *comparison, const char *function) {
     const char *words = arena_printf(&comparison->scratch->arena, "check -Wall --function '%s'", function);
-    return findings_difference(comparison, rules_of(comparison, run_in(comparison, "first", words).json, function),
+    return findings_difference(comparison, rules_of(comparison, run_original(comparison, words).json, function),
                                rules_of(comparison, run_in(comparison, "second", words).json, function));
 }
 
@@ -122,14 +151,21 @@ static json_t *winner_of(const Run *tuned) {
 static const char *winner_difference(Comparison *comparison, const char *function) {
     Arena *arena = &comparison->scratch->arena;
     const char *words = arena_printf(arena, "tune --function '%s'", function);
-    Run first = run_in(comparison, "first", words), second = run_in(comparison, "second", words);
+    Run first = run_original(comparison, words), second = run_in(comparison, "second", words);
     if (!winner_of(&first) || !winner_of(&second))
         return winner_of(&first) == winner_of(&second) ? NULL : "only one has a winner";
     return number_difference(arena, winner_of(&first), winner_of(&second), "speedup",
                              comparison->is_restructured ? 0.05 : 1e-9);
 }
 
-static void compare_with_second(Comparison *comparison, json_t *report) {
+static json_t *original_report(Comparison *comparison) {
+    Run original = run_original(comparison, "check -Wall");
+    assert_status(original, 0);
+    return original.json;
+}
+
+static void compare_with_second(Comparison *comparison) {
+    json_t *report = original_report(comparison);
     Run respelled = run_in(comparison, "second", "check -Wall");
     assert_status(respelled, 0);
     json_t *functions = json_at(report, "functions"), *others = json_at(respelled.json, "functions");
@@ -153,7 +189,7 @@ static void compare_with_second(Comparison *comparison, json_t *report) {
         }
         comparison->different += difference != NULL;
         if (difference)
-            printf("DIFFERENT: %s: %s\n", name, difference);
+            printf("DIFFERENT with %s: %s: %s\n", respellings[comparison->respelling].name, name, difference);
     }
 }
 
@@ -192,11 +228,9 @@ static StringList renamable(Arena *arena, json_t *report, StringList kept) {
 static void compare_texts(Comparison *comparison, const char *shared) {
     Scratch *scratch = comparison->scratch;
     Arena *arena = &scratch->arena;
-    Run original = run_in(comparison, "first", "check -Wall");
-    assert_status(original, 0);
     StringList kept = {0};
     respell_list_names(arena, shared, &kept);
-    StringList names = renamable(arena, original.json, kept);
+    StringList names = renamable(arena, original_report(comparison), kept);
     for (const char *line = scratch_shell(scratch, "ls first").out; *line; line = strchr(line, '\n') + 1) {
         int length = (int)strcspn(line, "\n");
         const char *text = scratch_read(scratch, arena_printf(arena, "first/%.*s", length, line));
@@ -204,11 +238,11 @@ static void compare_texts(Comparison *comparison, const char *shared) {
                       comparison->respelling == SPACING ? respell_spacing(arena, text)
                                                         : respell_names(arena, text, &names));
     }
-    compare_with_second(comparison, original.json);
+    compare_with_second(comparison);
 }
 
-static void compare_files(Comparison *comparison, const char *files) {
-    Scratch *scratch = comparison->scratch;
+static void compare_files(Comparison *comparisons, const char *files) {
+    Scratch *scratch = comparisons->scratch;
     const char *flags = getenv("RAFTER_FLAGS") ? getenv("RAFTER_FLAGS") : "", *compiler = strstr(flags, "-- ");
     Run headers = scratch_shell(scratch,
                                 "mkdir first && cp %s first && '%s' -MM %s %s | tr ' ' '\\n' | grep '\\.h[a-z]*$' | "
@@ -216,57 +250,48 @@ static void compare_files(Comparison *comparison, const char *files) {
                                 files, RAFTER_TEST_CLANG, compiler ? compiler + 2 : "", files);
     assert_status(headers, 0);
     Run folders = scratch_shell(scratch, "dirname %s | xargs printf -- '-I%%s '", files);
-    comparison->flags = arena_printf(&scratch->arena, "%s %s", folders.out, flags);
-    compare_texts(comparison, headers.out);
+    *comparisons->original = (Original){.flags = arena_printf(&scratch->arena, "%s %s", folders.out, flags)};
+    compare_texts(&comparisons[SPACING], headers.out);
+    compare_texts(&comparisons[NAMES], headers.out);
 }
 
-static void compare_programs(Comparison *comparison, Seeds seeds) {
-    static const ProgramSpelling spellings[] = {
-        [POINTERS] = SPELLING_POINTERS, [SPLIT] = SPELLING_SPLIT, [INLINED] = SPELLING_INLINED};
-    Scratch *scratch = comparison->scratch;
+static void compare_programs(Comparison *comparisons, Seeds seeds) {
+    Scratch *scratch = comparisons->scratch;
+    *comparisons->original = (Original){.flags = "-I. " PROGRAM_FLAGS};
     scratch_write(scratch, "first/programs.c", random_programs(&scratch->arena, seeds, SPELLING_PLAIN));
-    if (comparison->respelling == SPACING || comparison->respelling == NAMES) {
-        compare_texts(comparison, "table shifted current data from to malloc calloc");
-        return;
+    for (Respelling k = 0; k < RESPELLING_COUNT; k++) {
+        if (respellings[k].spelling == SPELLING_PLAIN) {
+            compare_texts(&comparisons[k], "table shifted current data from to malloc calloc");
+            continue;
+        }
+        scratch_write(scratch, "second/programs.c", random_programs(&scratch->arena, seeds, respellings[k].spelling));
+        compare_with_second(&comparisons[k]);
     }
-    scratch_write(scratch, "second/programs.c",
-                  random_programs(&scratch->arena, seeds, spellings[comparison->respelling]));
-    Run original = run_in(comparison, "first", "check -Wall");
-    assert_status(original, 0);
-    compare_with_second(comparison, original.json);
+    fflush(stdout);
 }
 
-static void assert_no_difference(Scratch *scratch, Respelling respelling) {
-    Comparison comparison = {.scratch = scratch,
-                             .respelling = respelling,
-                             .flags = "-I. " PROGRAM_FLAGS,
-                             .is_restructured = respelling == SPLIT || respelling == INLINED};
+SCRATCH_TEST(other_spellings_get_the_same_result) {
+    Original original = {0};
+    Comparison comparisons[RESPELLING_COUNT];
+    for (Respelling k = 0; k < RESPELLING_COUNT; k++)
+        comparisons[k] = (Comparison){scratch, &original, k, .is_restructured = k == SPLIT || k == INLINED};
     const char *files = getenv("RAFTER_FILES");
-    if (files && respelling != SPACING && respelling != NAMES)
-        skip();
     if (files)
-        compare_files(&comparison, files);
+        compare_files(comparisons, files);
     for (Seeds rest = seeds_of_test(PROGRAMS); !files && rest.count; reported_forget(scratch))
-        compare_programs(&comparison, seeds_take(&rest));
-    printf("%d functions, %d findings, %d different, %d assume that a block is reused\n", comparison.functions,
-           comparison.findings, comparison.different, comparison.reuse_assumed);
-    assert_true(comparison.functions > 0 && (files || comparison.findings > 0));
-    assert_int_equal(comparison.different, 0);
+        compare_programs(comparisons, seeds_take(&rest));
+    int different = 0;
+    for (Respelling k = 0; k < (files ? POINTERS : RESPELLING_COUNT); k++) {
+        const Comparison *done = &comparisons[k];
+        printf("%s: %d functions, %d findings, %d different, %d assume that a block is reused\n", respellings[k].name,
+               done->functions, done->findings, done->different, done->reuse_assumed);
+        assert_true(done->functions > 0 && (files || done->findings > 0));
+        different += done->different;
+    }
+    assert_int_equal(different, 0);
 }
 
-SCRATCH_TEST(white_space_and_comments) { assert_no_difference(scratch, SPACING); }
-SCRATCH_TEST(other_names) { assert_no_difference(scratch, NAMES); }
-SCRATCH_TEST(pointers_for_subscripts) { assert_no_difference(scratch, POINTERS); }
-SCRATCH_TEST(a_loop_split_in_two) { assert_no_difference(scratch, SPLIT); }
-SCRATCH_TEST(a_helper_inlined_by_hand) { assert_no_difference(scratch, INLINED); }
-
-int main(int count, char **words) {
-    if (count > 1)
-        cmocka_set_test_filter(words[1]);
-    const struct CMUnitTest tests[] = {
-        scratch_unit_test(white_space_and_comments), scratch_unit_test(other_names),
-        scratch_unit_test(pointers_for_subscripts),  scratch_unit_test(a_loop_split_in_two),
-        scratch_unit_test(a_helper_inlined_by_hand),
-    };
+int main(void) {
+    const struct CMUnitTest tests[] = {scratch_unit_test(other_spellings_get_the_same_result)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
