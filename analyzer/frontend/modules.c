@@ -217,6 +217,8 @@ static void visit(Arena *arena, ModuleCatalog *catalog, SurveyedFile *file, int 
         SurveyedFile *provider = provider_of(arena, catalog, file, *name);
         if (provider)
             visit(arena, catalog, provider, depth + 1);
+        if (provider && !provider->level && depth < MOST_DEPTH)
+            map_put_string(arena, &file->module.compilation.circular_modules, *name, provider->input.path);
         if (!provider || !provider->level)
             continue;
         VEC_EACH (module, provider->module.compilation.modules)
@@ -275,6 +277,7 @@ void modules_give(const ModuleCatalog *catalog, Compilation *compilation) {
         return;
     compilation->modules = file->module.compilation.modules;
     compilation->unnamed_modules = file->module.compilation.unnamed_modules;
+    compilation->circular_modules = file->module.compilation.circular_modules;
 }
 
 InputFileList modules_take_files(Arena *arena, ModuleCatalog *catalog, const Map *wanted) {

@@ -142,6 +142,7 @@ static void check_setting(const NameSearch *search, const TranslationUnit *owner
     unscoped.function = NULL;
     StringList names = {0}, functions = {0}, candidates = {0};
     size_t reached = 0;
+    const Nest *first = NULL;
     VEC_EACH (function, search->result->functions) {
         const Nest *nest = function->nest;
         VEC_PUSH(arena, functions, nest->name);
@@ -150,7 +151,7 @@ static void check_setting(const NameSearch *search, const TranslationUnit *owner
             continue;
         if (setting_applies(&unscoped, nest))
             return;
-        reached++;
+        first = reached++ ? first : nest;
         list_subjects(arena, nest, unscoped.kind, &names);
         list_candidates(arena, nest, &unscoped, &candidates);
     }
@@ -165,7 +166,15 @@ static void check_setting(const NameSearch *search, const TranslationUnit *owner
         error_set(&err, unscoped.said_at, "`%s` is ambiguous: it fits more than one size", unscoped.name);
         error_remedy(&err, "say which: %s", strings_nearest(arena, &candidates, unscoped.name, MOST_NAMES));
     } else if (reached) {
-        describe(arena, &unscoped, scoped->function ? scoped->function->name : scoped->setting.function, &names, &err);
+        const char *function = scoped->function ? scoped->function->name : scoped->setting.function;
+        /* A flag has no line, so the place is where its size was looked for. */
+        if (!unscoped.said_at.file && unscoped.kind == SETTING_SIZE && reached == 1) {
+            unscoped.said_at = first->loc;
+            function = first->name;
+        } else if (!unscoped.said_at.file && unscoped.kind == SETTING_SIZE && search->request->files.count == 1) {
+            unscoped.said_at.file = search->request->files.items[0].path;
+        }
+        describe(arena, &unscoped, function, &names, &err);
     } else {
         const char *wanted = scoped->setting.function;
         error_set(&err, NO_LOC, "`%s:%s` names a function that is not analysed", wanted, unscoped.name);

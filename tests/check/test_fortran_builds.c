@@ -99,6 +99,17 @@ SCRATCH_TEST(a_preprocessed_copy_stands_for_its_file) {
     assert_contains(run.out, "sweep.F90");
 }
 
+SCRATCH_TEST(errors_have_their_place) {
+    scratch_write(scratch, "a.f90", "module a\nuse b\nend\n");
+    scratch_write(scratch, "b.f90", "module b\nuse a\nend\n");
+    assert_bad_input(RAFTER(scratch, "a.f90", "b.f90"), "b.f90:2:5: error: `a` is defined in a.f90, which needs",
+                     "a third");
+    scratch_write(scratch, "k.f90", "\nsubroutine k(n, a)\nreal a(n)\na = 2*a\nend\n");
+    assert_bad_input(RAFTER(scratch, "k.f90", "--set", "m=3"), "k.f90:2", "no size named `m` in `k`");
+    scratch_write(scratch, "co.f90", "\n\nsubroutine k(a)\nreal a(9)[*]\na = 2*a\nend\n");
+    assert_bad_input(RAFTER(scratch, "co.f90"), "co.f90:3", "Flang cannot compile this");
+}
+
 SCRATCH_TEST(each_program_gets_its_own_module) {
     static const char user[] = "subroutine f(a)\nuse sizes\nreal a(n)\ndo i = 1, n\na(i) = 2*a(i)\nend do\nend\n";
     scratch_write(scratch, "one/sizes.F90", "module sizes\ninteger, parameter :: n = LENGTH\nend\n");
@@ -143,6 +154,7 @@ int main(void) {
         scratch_unit_test(cmake_builds_the_same_objects_and_gates),
         scratch_unit_test(a_preprocessed_copy_stands_for_its_file),
         scratch_unit_test(each_program_gets_its_own_module),
+        scratch_unit_test(errors_have_their_place),
         scratch_unit_test(a_builds_time_goes_by_its_flags),
         scratch_unit_test(record_and_a_named_compiler_are_refused),
     };

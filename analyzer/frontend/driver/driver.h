@@ -42,6 +42,7 @@ typedef struct {
     ModuleFileList modules;   /* those that it needs, each after those that it uses */
     bool has_current_modules; /* no replaced text bears on them */
     Map unnamed_modules;      /* by name: the path of a file nearby that has one which is missing */
+    Map circular_modules;     /* likewise of those whose file needs the modules of this one */
 } Compilation;
 
 /* What is said of a file's flags; a later list overrides an earlier. Only the typed ones are trusted. Relative paths

@@ -4,6 +4,7 @@
 #include "analyzer/frontend/clang/diagnosis.h"
 #include "models/base/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Flang heads its errors with a line that has no place, and follows each with the grammar's rules around it. */
@@ -39,13 +40,26 @@ static void explain_module(const Compilation *compilation, const char *module, S
             return;
         }
     const char *found = map_get_string(&compilation->unnamed_modules, module);
+    const char *circular = map_get_string(&compilation->circular_modules, module);
     result->details = NULL;
+    if (circular) {
+        error_set(&result->error, loc, "`%s` is defined in %s, which needs this file's modules first", module,
+                  circular);
+        error_remedy(&result->error, "move what both files use into a third");
+        return;
+    }
     error_set(&result->error, loc, "no file that was given defines the module `%s`", module);
     if (found)
         error_remedy(&result->error, "name %s too, which does, or give `-p BUILD_DIR`", found);
     else
         error_remedy(&result->error,
                      "name its source file too, or give `-p BUILD_DIR`; another compiler's `.mod` file cannot be read");
+}
+
+/* Past the front end a place is written `loc("PATH":LINE:COLUMN)`. */
+static SourceLoc lowering_place(Arena *arena, const char *messages, const char *path) {
+    const char *lead = arena_printf(arena, "%s\":", path_absolute(arena, path)), *found = strstr(messages, lead);
+    return (SourceLoc){.file = path, .line = found ? (int)strtol(found + strlen(lead), NULL, 10) : 0};
 }
 
 void flang_diagnose(Arena *arena, const Compilation *compilation, const ProcessResult *process, const char *mirror,
@@ -62,7 +76,8 @@ void flang_diagnose(Arena *arena, const Compilation *compilation, const ProcessR
         result->details = diagnose_details(arena, messages);
     }
     if (lacking) {
-        error_set(err, loc, "Flang cannot compile this: %.*s", (int)strcspn(lacking, "\n"), lacking);
+        error_set(err, lowering_place(arena, messages, compilation->path), "Flang cannot compile this: %.*s",
+                  (int)strcspn(lacking, "\n"), lacking);
         error_remedy(err, "move the loops to a file without that construct");
     } else if (!result->messages || !message) {
         error_set(err, loc, "Flang %s", process_describe_end(arena, process));
