@@ -56,18 +56,20 @@ bool files_find(Arena *arena, Options *options, Error *err) {
     if (database) {
         options->build_files = database->files;
         options->build_files.capacity = database->files.count;
-        StringList taken = {0}, skipped = {0};
+        StringList kernels = {0}, left_out = {0}, skipped = {0};
         for (size_t k = 0; k < database->kernels.count; k++) {
             const InputFile *file = &database->kernels.items[k];
             if (with_kernels)
                 VEC_PUSH(arena, options->build_files, *file);
-            if (with_kernels || strings_contain(&options->arguments, file->path))
-                VEC_PUSH(arena, taken, file->path);
+            else if (!strings_contain(&options->arguments, file->path))
+                VEC_PUSH(arena, left_out, file->path);
+            VEC_PUSH(arena, kernels, file->path);
         }
         VEC_EACH (path, database->skipped)
-            if (!strings_contain(&taken, *path))
+            if (!strings_contain(&kernels, *path))
                 VEC_PUSH(arena, skipped, *path);
         note_files(arena, options, among_named(arena, options, &skipped), "skipped, as not C, C++ or Fortran");
+        note_files(arena, options, among_named(arena, options, &left_out), "skipped, as kernels need a GPU target");
         note_files(arena, options, among_named(arena, options, &database->built_twice),
                    "built in several ways, and analysed in the first");
     }

@@ -52,10 +52,11 @@ static void write_examples(Text *out, const char *examples, size_t most) {
 static void write_overview(Text *out, const Terminal *terminal) {
     CommandTable commands = command_table();
     const Command *usual = commands.items[0];
-    text_printf(out,
-                "Rafter places every loop of C, C++ or Fortran code on a machine's roofline, without running it.\n\n"
-                "Usage: rafter [%s] %s\n       rafter COMMAND ...\n",
-                usual->name, usual->usage);
+    text_printf(
+        out,
+        "Rafter places every loop of C, C++, Fortran or GPU code on a machine's roofline, without running it.\n\n"
+        "Usage: rafter [%s] %s\n       rafter COMMAND ...\n",
+        usual->name, usual->usage);
     write_heading(out, terminal, "Commands");
     VEC_EACH (command, commands)
         write_entry(out, terminal, (*command)->name, COMMAND_COLUMN, (*command)->summary);

@@ -188,7 +188,8 @@ static const Option rows[] = {
     {"schedule", 0, "written|best", MODELLERS, parse_schedule, 0,
      "loops as written (default on CPUs), or with their best tiling (default on accelerators)"},
     {"with", 0, "'STEP; STEP'", VARIANTS, option_list, AT(with),
-     "as if rewritten: tile, order, fuse, drop, type, compute, sparse, place, pad, stream, split, transpose"},
+     "as if rewritten: tile, order, skew, unroll, fuse, drop, type, compute, sparse, place, pad, stream, split, "
+     "transpose"},
     {"sweep", 0, "NAME=VALUES", COMMAND_COMPARE, option_list, AT(sweeps),
      "a size, macro or name in a step: n=64..8192 doubles, n=100..500:50 steps, T=16,24,32 lists"},
     {"price", 0, "TARGET=AMOUNT,...", COMMAND_COMPARE, option_list, AT(prices),

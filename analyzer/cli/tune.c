@@ -1,4 +1,4 @@
-/* rafter tune: the search for loop orders, tile sizes and padding. */
+/* rafter tune: the search for the fastest rewrite. */
 #include "models/search/tune.h"
 
 #include "analyzer/built/built.h"
@@ -135,7 +135,7 @@ const Command tune_command = {
     .id = COMMAND_TUNE,
     .name = "tune",
     .usage = "FILE --function NAME [OPTIONS] [-- COMPILER FLAGS]",
-    .summary = "search loop orders, tile sizes and padding",
+    .summary = "search for the fastest rewrite of loops and layout",
     .details = "Searches the function's costliest nests for the legal rewrite with the shortest expected time on the "
                "target, and shows the best few with the steps that reproduce each. Nothing is run. Steps given with "
                "--with are applied first. For a GPU kernel it searches the block.",

@@ -119,8 +119,11 @@ Status variants_print_patch(Arena *arena, const Options *options, const VariantP
     const FunctionReport *report = patch->report;
     Text out = {.arena = arena};
     text_printf(&out, "%s", patch->diff);
-    command_print_note(options, "the patch is `%s`; `%s` should then take %s", report->with, report->name,
-                       quantity_seconds(patch->seconds).text);
+    if (!*patch->diff)
+        command_print_note(options, "`%s` changes nothing here, so the patch is empty", report->with);
+    else
+        command_print_note(options, "the patch is `%s`; `%s` should then take %s", report->with, report->name,
+                           quantity_seconds(patch->seconds).text);
     const char *helper = moved_helper(arena, patch->rewrite);
     if (helper)
         command_print_note(options, "it changes `%s`, and is proved legal only for the calls that `%s` makes", helper,

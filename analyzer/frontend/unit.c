@@ -120,9 +120,10 @@ void unit_note_flags(Arena *arena, const TranslationUnit *unit, Nest *nest, bool
     named.count = *more ? MOST_NAMED : named.count;
     const char *message = arena_printf(arena, "%s is read without `%s`%s, which could change what the code means",
                                        path_name(unit->result.path), strings_join(arena, &named, "`, `"), more);
-    Note note = note_about(NOTE_FLAG_DROPPED, named.items[0], nest->loc, message,
-                           unit_language(unit) == LANGUAGE_FORTRAN ? "give gfortran's flags for the same after `--`"
-                                                                   : "give Clang's flags for the same after `--`");
+    Note note =
+        note_about(NOTE_FLAG_DROPPED, named.items[0], nest->loc, message,
+                   unit_language(unit) == LANGUAGE_FORTRAN ? "if gfortran spells it otherwise, give that after `--`"
+                                                           : "if Clang spells it otherwise, give that after `--`");
     VEC_EACH (body, scope.bodies)
         annotate_note(arena, nest, *body, note);
 }

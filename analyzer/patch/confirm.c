@@ -71,7 +71,8 @@ static const char *first_difference(const StringList *a, const StringList *b) {
     return NULL;
 }
 
-bool patch_matches(Arena *arena, const Rewrite *rewrite, const Bindings *bindings, const Nest *patched, Error *err) {
+static bool matches_at(Arena *arena, const Rewrite *rewrite, const Bindings *bindings, const Nest *patched,
+                       Error *err) {
     const Nest *paper = rewrite->nest;
     NestOutcome promised = outcome_of(arena, paper, rewrite, bindings),
                 got = outcome_of(arena, patched, rewrite, bindings);
@@ -99,6 +100,41 @@ static bool breaks_assumption(const Nest *nest, const Bindings *bindings) {
         if (assumption_is_broken(nest, assumption, bindings))
             return true;
     return false;
+}
+
+static bool is_sound_at(Arena *arena, const Nest *nest, const Nest *paper, const Bindings *given) {
+    Bindings bindings = comparable_bindings(arena, nest, paper, given);
+    return !breaks_assumption(nest, &bindings);
+}
+
+/* The given sizes may be equal by chance, or fit in one tile. These differ from each other, in either order. */
+typedef struct {
+    int64_t first, apart;
+} OtherSizes;
+
+static const OtherSizes other_sizes[] = {{5, 2}, {29, -2}, {1031, 36}};
+
+static Bindings at_other_sizes(Arena *arena, const Nest *paper, const Bindings *given, OtherSizes other) {
+    enum { DISTINCT = 12 };
+    Bindings bindings = comparable_bindings(arena, paper, paper, given);
+    for (size_t k = 0, count = 0; k < paper->sizes.count; k++)
+        if (paper->sizes.items[k].kind == SIZE_VARIABLE && paper->sizes.items[k].used)
+            bindings.sizes[k].value = other.first + other.apart * (int64_t)(count++ % DISTINCT);
+    return bindings;
+}
+
+bool patch_matches(Arena *arena, const Rewrite *rewrite, const Bindings *bindings, const Nest *patched, Error *err) {
+    const Nest *paper = rewrite->nest;
+    if (!matches_at(arena, rewrite, bindings, patched, err))
+        return false;
+    if (is_sound_at(arena, paper, paper, bindings) && !is_sound_at(arena, patched, paper, bindings))
+        return patch_refuse(err, paper->loc, "a counter or a bound of the patched loops would wrap");
+    for (size_t k = 0; k < COUNT_OF(other_sizes); k++) {
+        Bindings other = at_other_sizes(arena, paper, bindings, other_sizes[k]);
+        if (!breaks_assumption(paper, &other) && !matches_at(arena, rewrite, &other, patched, &(Error){0}))
+            return patch_refuse(err, paper->loc, "the patched text would be right at these sizes, but not at others");
+    }
+    return true;
 }
 
 static bool misbehaves_at(Arena *arena, const Nest *nest, Bindings bindings, const char *name) {

@@ -165,10 +165,9 @@ LoopHeader header_tile(Arena *arena, const LoopHeader *range, LoopHeader *point,
     const char *span = is_number ? arena_printf(arena, "%" PRId64, tile * stride)
                                  : arena_printf(arena, "%" PRId64 " * %s", tile, bracketed(arena, range->stride, true));
     const char *type = header_type(range);
-    bool is_narrow = type && (strstr(type, "char") || strstr(type, "short") || strstr(type, "8_t") ||
-                              strstr(type, "16_t") || strstr(type, "static"));
     LoopHeader tiles = *range;
-    tiles.type = type && !is_narrow ? type : fallback_type;
+    tiles.type = type && !range->is_narrow && !strstr(type, "static") ? type : fallback_type;
+    tiles.is_narrow = false;
     tiles.variable = variable;
     tiles.stride = span;
     tiles.step = arena_printf(arena, "%s %c= %s", variable, range->descends ? '-' : '+', span);

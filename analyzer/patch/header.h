@@ -19,6 +19,7 @@ typedef struct {
     const char *step;   /* as written: `i++`, `i += 4` */
     const char *stride; /* what that adds or takes away; NULL for 1 */
     bool descends;
+    bool is_narrow; /* the caller has found that the variable has fewer bits than an `int` */
 } LoopHeader;
 
 /* False unless it counts one variable towards limits by a fixed amount. */

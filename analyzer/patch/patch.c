@@ -3,6 +3,7 @@
 #include "analyzer/patch/clauses.h"
 #include "analyzer/patch/do_loops.h"
 #include "analyzer/patch/hoisting.h"
+#include "analyzer/patch/operands.h"
 #include "analyzer/patch/patcher.h"
 #include "models/base/text.h"
 #include "models/nest/tree.h"
@@ -183,6 +184,8 @@ static Statement *tile_loop(Patcher *patcher, const Root *root, const ReshapedLo
     }
     if (loop->bounds_changed && !respell(patcher, loop, point, &range))
         return NULL;
+    if (range.stride)
+        range.stride = operand_signed(&root->around, point->offset, NULL, range.stride);
     Statement *tiles = ARENA_NEW(patcher->arena, Statement);
     const char *variable = surroundings_unused_name(&root->around, loop->variable);
     tiles->header =

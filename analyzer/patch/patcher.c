@@ -15,7 +15,14 @@ Statement *patcher_find(Patcher *patcher, const Root *root, const Block *block, 
     }
     if (!found->id && found->has_header && !found->header.type)
         found->header.declared_type = surroundings_type_of(&root->around, found->offset, found->header.variable);
+    if (!found->id)
+        found->header.is_narrow = loop->is_narrow;
     found->id = loop->id + 1;
+    if (found->header.is_narrow && found->header.type && words_mention(patcher->arena, found->header.type, "auto")) {
+        patch_refuse(patcher->err, loop->loc,
+                     "this counter's narrow type comes from its first value, which may change");
+        return NULL;
+    }
     return found;
 }
 

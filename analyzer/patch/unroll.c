@@ -1,5 +1,4 @@
 /* Unrolling in the text: the loop over what is left after the whole groups, and the copies of the body. */
-#include "analyzer/frontend/driver/arguments.h"
 #include "analyzer/patch/operands.h"
 #include "analyzer/patch/patcher.h"
 #include "models/base/text.h"
@@ -19,9 +18,7 @@ static Statement *frozen_body(Arena *arena, const Statement *loop, const char *v
 static const char *counter_in_copy(Arena *arena, const LoopHeader *header, int64_t copy) {
     const char *type = header_type(header);
     const char *value = copy ? arena_printf(arena, "(%s + %" PRId64 ")", header->first, copy) : header->first;
-    bool is_wide =
-        !type || argument_matches(type, "int auto unsigned unsigned?int *long* *size_t *ptrdiff_t *int32_t *int64_t");
-    return is_wide ? value : arena_printf(arena, "((%s)%s)", type, value);
+    return type && header->is_narrow ? arena_printf(arena, "((%s)%s)", type, value) : value;
 }
 
 bool patch_copies(Patcher *patcher, StatementPlace place, const Reshape *reshape) {

@@ -254,10 +254,13 @@ static PairResult search(PairTest *test, DependenceEnd *first, DependenceEnd *se
         }
 
     isl_set *set = same_bytes(&space, first, second, by_subscripts);
-    set = sets_with_signs(&space, isl_set_intersect(set, isl_set_copy(bodies->domain)));
-    set = keep_reordered(&space, set, first, second, &iterators);
-
+    set = keep_reordered(&space, isl_set_intersect(set, isl_set_copy(bodies->domain)), first, second, &iterators);
     isl_bool is_empty = isl_set_is_empty(set);
+    if (is_empty == isl_bool_false && space.symbol_count) {
+        set = sets_with_signs(&space, set);
+        is_empty = isl_set_is_empty(set);
+        result.needs_signs = !sizes && is_empty == isl_bool_true;
+    }
     size_t dimensions =
         space.context.count + space.loops[SIDE_FIRST].count + space.loops[SIDE_SECOND].count + space.most_symbols;
     test->steps = pair_test_is_spent(test) ? int_max(test->steps, SPENT_STEPS)

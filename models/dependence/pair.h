@@ -45,6 +45,7 @@ typedef enum {
 
 typedef struct {
     PairOutcome kind;
+    bool needs_signs;  /* it keeps their order only since no size is negative */
     NodeList loops;    /* of a pair that swaps: those around both, */
     int64_t *distance; /* and for one case of it, how many iterations of each lie between them */
 } PairResult;

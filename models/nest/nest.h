@@ -183,6 +183,7 @@ typedef struct {
     LoopOrigin origin;
     Offloading offloading;
     int unroll;        /* in a kernel, the factor that the source asks for: INT_MAX for all; 0 if it does not say */
+    bool is_narrow;    /* its variable has fewer bits than an `int` */
     bool parallel;     /* its iterations are shared among threads */
     bool is_spread;    /* a pragma shares them among a device's threads, if it is offloaded */
     bool simd;         /* the source asks for SIMD, whatever the dependences */

@@ -108,6 +108,8 @@ static void collect(Check *check, const NodeList *nodes) {
             if (node->access.is_volatile)
                 object(check, LEGAL_NO, node->loc, "`%s` is volatile, so its order is fixed", spelling(node));
             add_end(check, node, reductions[at]);
+        } else if (node->kind == NODE_NOTE && node->note.code == NOTE_SIZE_DECIDES) {
+            check->verdict.at_positive_sizes = true;
         } else if (node_body(node)) {
             VEC_PUSH(check->rewriter->arena, check->path, node);
             collect(check, node_body(node));
@@ -160,6 +162,14 @@ static bool is_placed_by_mean(const Check *check, const DependenceEnd *end) {
     return preconditions_has_mean(nest, offset);
 }
 
+static bool bounds_a_loop(const NodeList *path, const Expr *size) {
+    VEC_EACH (node, *path)
+        if ((*node)->kind == NODE_LOOP &&
+            (expr_mentions((*node)->loop.lower, size) || expr_mentions((*node)->loop.upper, size)))
+            return true;
+    return false;
+}
+
 /* Whether the size is in a stride of the access, or in a bound of the loops around it. */
 static bool gives_shape(const DependenceEnd *end, const Expr *size) {
     for (size_t k = 0; k < expr_term_count(end->access->offset); k++) {
@@ -167,10 +177,22 @@ static bool gives_shape(const DependenceEnd *end, const Expr *size) {
         if (expr_has(monomial, EXPR_ITERATOR) && expr_mentions(monomial, size))
             return true;
     }
-    VEC_EACH (node, end->path)
-        if ((*node)->kind == NODE_LOOP &&
-            (expr_mentions((*node)->loop.lower, size) || expr_mentions((*node)->loop.upper, size)))
+    return bounds_a_loop(&end->path, size);
+}
+
+/* Whether a store's rows are single elements, as in `y[i * step]`, so that nothing in the code says that they lie
+ * apart. */
+static bool has_free_stride(const Check *check, const DependenceEnd *end) {
+    const Array *array = end->access->array;
+    if (!end->store || !end->subscripts || expr_has(end->subscripts[array->rank - 1], EXPR_ITERATOR))
+        return false;
+    for (size_t k = 0; k < check->rewriter->nest->sizes.count; k++) {
+        const Expr *size = expr_size(check->rewriter->pool, k);
+        if (check->rewriter->nest->sizes.items[k].kind == SIZE_VARIABLE && expr_mentions(end->access->offset, size) &&
+            gives_shape(end, size) && !bounds_a_loop(&end->path, size) &&
+            !bounds_a_loop(&check->reordering->context, size))
             return true;
+    }
     return false;
 }
 
@@ -225,6 +247,7 @@ static void check_pair(Check *check, PairTest *test, DependenceEnd *first, Depen
         const char *shift = assumed_shift(check->rewriter, first, second);
         if (shift)
             object(check, LEGAL_UNPROVED, node->loc, "the proof needs the value of `%s`, which is only assumed", shift);
+        check->verdict.at_positive_sizes |= result.needs_signs || has_free_stride(check, first);
         return;
     }
     if (result.kind == PAIR_KEEPS_ORDER_HERE && !check->rewriter->options->trusts_assumptions &&
@@ -355,6 +378,10 @@ void dependence_report(Rewriter *rewriter, const Verdict *verdict) {
         rewriter_remark(rewriter, rewriter->nest->loc, "relies on pointers such as `%s` and `%s` not overlapping%s",
                         verdict->may_overlap[0]->name, verdict->may_overlap[1]->name,
                         rewriter->nest->language == LANGUAGE_C ? ", which `restrict` would promise" : "");
+    }
+    if (verdict->at_positive_sizes && !verdict->at_these_sizes && !rewriter->result->assumes_positive_sizes) {
+        rewriter->result->assumes_positive_sizes = true;
+        rewriter_remark(rewriter, rewriter->nest->loc, "is proved legal only where shifts and strides are positive");
     }
     if (verdict->at_these_sizes)
         rewriter_remark(rewriter, rewriter->nest->loc, "is proved legal for these sizes only");

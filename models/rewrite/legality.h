@@ -25,6 +25,7 @@ typedef struct {
     const Node *reordered;       /* an update of a floating-point reduction whose order changes, or NULL */
     const Array *may_overlap[2]; /* two arrays that were taken to be distinct, though nothing says so; or NULL */
     bool at_these_sizes;         /* the proof needed the sizes' values */
+    bool at_positive_sizes;      /* or their signs */
 } Verdict;
 
 Verdict dependence_check(Rewriter *rewriter, const Reordering *reordering);

@@ -63,7 +63,8 @@ ReshapedLoop reshaped_loop(const Node *node) {
                           .lower = loop->lower,
                           .upper = loop->upper,
                           .is_concurrent = loop->parallel || loop->simd,
-                          .counts_itself = loop->variable_value == loop->iterator};
+                          .counts_itself = loop->variable_value == loop->iterator,
+                          .is_narrow = loop->is_narrow};
 }
 
 static bool apply_steps(Rewriter *rewriter, StepList steps) {

@@ -22,6 +22,7 @@ typedef struct {
     size_t split_id;           /* for a tile loop, the loop that it splits, */
     int64_t tile;              /* and into how many iterations; else 0 */
     bool counts_itself;        /* `variable` is the iterator */
+    bool is_narrow;            /* as a Loop's */
 } ReshapedLoop;
 typedef VEC(ReshapedLoop) ReshapedLoopList;
 
@@ -100,7 +101,8 @@ typedef struct {
     Note obstacle;  /* unless it is legal: the dependence that forbids it, or what could not be proved */
     NoteList notes; /* what it relies on and what else it changes */
     bool reorders_reduction, assumes_no_overlap;
-    bool is_recorded; /* the next two have all that the steps did */
+    bool assumes_positive_sizes; /* a shift below 0, or a stride of 0, would break a dependence */
+    bool is_recorded;            /* the next two have all that the steps did */
     VEC(Reshape) reshapes;
     VEC(RowPadding) paddings;
     bool is_schedule; /* it orders the iterations within some nest */

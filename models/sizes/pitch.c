@@ -12,6 +12,7 @@ typedef struct {
     RangeScope scope;
     size_t index;
     bool from_start; /* a row reaches from offset 0, not from the first byte touched */
+    bool in_bytes;
     long double needed;
 } PitchSearch;
 
@@ -55,7 +56,7 @@ static void search_access(PitchSearch *search, const Access *access) {
     ValueRange row = range_of(&search->scope, offset);
     long double bytes = row.high + access->bytes - (search->from_start ? fminl(row.low, 0) : row.low);
     if (isfinite(bytes))
-        search->needed = fmaxl(search->needed, ceill(bytes / (search->from_start ? 1 : unit)));
+        search->needed = fmaxl(search->needed, ceill(bytes / (search->in_bytes ? 1 : unit)));
 }
 
 /* An access, and the loops around it from the inside out. */
@@ -104,7 +105,9 @@ const PitchIndex *pitch_index(Arena *arena, const Nest *nest) {
 
 int64_t pitch_needed(const PitchIndex *index, Bindings *bindings, size_t size) {
     bindings->sizes[size].value = 0;
-    PitchSearch search = {{.bindings = bindings}, size, index->nest->sizes.items[size].kind == SIZE_ROW_PITCH, 1};
+    const Size *pitch = &index->nest->sizes.items[size];
+    bool in_bytes = pitch->kind == SIZE_ROW_PITCH;
+    PitchSearch search = {{.bindings = bindings}, size, in_bytes || pitch->is_extent, in_bytes, 1};
     VEC_EACH (place, index->of_size[size]) {
         search.scope.depth = 0;
         if (enter_loops(&search.scope, (*place)->around))

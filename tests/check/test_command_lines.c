@@ -110,7 +110,8 @@ SCRATCH_TEST(a_callee_brings_its_files_doubts_and_skipped_files_are_named) {
     assert_status(run, 0);
     assert_string_equal(run_string(&run, "functions.0.certainty"), "assumed");
     assert_string_equal(run_string(&run, "functions.1.certainty"), "derived");
-    assert_contains(run.err, "not C, C++ or Fortran: c.m, d.cpp");
+    assert_contains(run.err, "not C, C++ or Fortran: c.m\n");
+    assert_contains(run.err, "kernels need a GPU target: d.cpp\n");
     assert_contains(run.err, "analysed in the first: a.c");
     run = RAFTER(scratch, "check", "-p", ".", "--target", "toy.yaml");
     assert_contains(arena_printf(&scratch->arena, "%s%s", run.out, run.err), " is read without `");

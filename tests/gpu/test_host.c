@@ -113,7 +113,7 @@ SCRATCH_TEST(builds_and_folders_have_kernels_on_a_gpu) {
     assert_contains(run.out, "b.cpp");
     run = RAFTER(scratch, "check", "-p", ".", "--target", "toy.yaml");
     assert_status(run, 0);
-    assert_contains(run.err, "not C, C++ or Fortran: src/a.cu, src/b.cpp");
+    assert_contains(run.err, "kernels need a GPU target: src/a.cu, src/b.cpp");
     assert_bad_input(RAFTER(scratch, "record", "src/a.cu", "--", "-DSTEP=1"), "cannot run code for a GPU", "profiler");
 }
 

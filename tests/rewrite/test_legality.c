@@ -81,6 +81,8 @@ static const Ruling rulings[] = {
     {"keeps_the_last", "tile i=4,j=4", LEGAL_UNPROVED, "`last` may be read after"},
     {"keeps_it_by_pointer", "order j,i", LEGAL_UNPROVED, "`last` may be read after"},
     {"sums_afresh", "fuse i,j", LEGAL_YES, NULL},
+    {"upwind", "order j,i", LEGAL_YES, "shifts and strides are positive"},
+    {"strided_result", "order j,i", LEGAL_YES, "shifts and strides are positive"},
     {"seen_by_a_call", "fuse; drop t", LEGAL_UNPROVED, "effects are unknown"},
 };
 

@@ -112,6 +112,30 @@ SCRATCH_TEST(steps_that_would_change_the_results_are_refused) {
     }
 }
 
+/* 250 counts, and 28 of 140 in steps of 5. */
+SCRATCH_TEST(tiles_of_narrow_counters_and_of_strides_in_macros) {
+    scratch_write(scratch, "loops.c",
+                  "#include <stdio.h>\n#define WINDOW 2*2+1\ntypedef unsigned char byte;\nint y[256];\n"
+                  "void narrow(void) {\n  for (byte i = 0; i < 250; i++) y[i] += 1;\n}\n"
+                  "void strided(int n) {\n  for (int i = 0; i < n; i += WINDOW) y[i] += 1000;\n}\n"
+                  "int main(void) { narrow(); strided(140); int s = 0; for (int k = 0; k < 256; k++) s += y[k]; "
+                  "printf(\"%d\", s); }\n");
+    assert_contains(patch(scratch, "loops.c", "narrow", "tile i=8"), "int i_tile");
+    assert_contains(patch_with(scratch, "loops.c", "strided", "tile i=4", "--set n=15"), "4 * (WINDOW)");
+    assert_string_equal(build_and_run(scratch, "loops.c").out, "28250");
+}
+
+SCRATCH_TEST(a_patch_that_fits_only_equal_sizes_is_refused) {
+    scratch_write(scratch, "twice.c",
+                  "static void h(int r, int c, float *y) {\n  for (int i = 0; i < r; i++)\n"
+                  "    for (int j = 0; j <= i && j < c; j++) y[i * c + j] += 1;\n}\n"
+                  "void f(int n, int m, float *y, float *z) { h(n, n, y); h(n, m, z); }\n");
+    Run run = RAFTER(scratch, "twice.c", "--function", "f", "--set", "n=24,m=24", "--with", "order j,i", "--target",
+                     "toy.yaml", "--emit-patch");
+    assert_status(run, 2);
+    assert_contains(run.err, "not at others");
+}
+
 SCRATCH_TEST(names_comments_and_pragmas_are_kept) {
     scratch_write(scratch, "loops.c", scratch_read(scratch, "tests/inputs/rewrite/patched.c"));
     const char *text = patch(scratch, "loops.c", "old_style", "order j,k,i");
@@ -219,6 +243,8 @@ int main(void) {
         scratch_unit_test(skewed_fused_unrolled_and_padded_loops_compute_the_same),
         scratch_unit_test(steps_that_would_change_the_results_are_refused),
         scratch_unit_test(names_comments_and_pragmas_are_kept),
+        scratch_unit_test(tiles_of_narrow_counters_and_of_strides_in_macros),
+        scratch_unit_test(a_patch_that_fits_only_equal_sizes_is_refused),
         scratch_unit_test(the_file_keeps_its_form),
         scratch_unit_test(what_text_cannot_follow_is_refused),
         scratch_unit_test(what_would_change_its_meaning_is_refused),

@@ -190,13 +190,20 @@ static SavedContext enter_product_loop(Extractor *ex, const char *name, const Ex
     return scope;
 }
 
-/* A product reads a transposed factor where it lies, as compilers have it do. */
+typedef struct {
+    ArrayView source;
+    SourceLoc statement;
+} Transposition;
+
+/* A product reads a transposed factor where it lies, as compilers have it do. By a later statement it may have changed.
+ */
 static bool look_through_transpose(Extractor *ex, ArrayView *factor) {
-    const ArrayView *source = factor->base->kind == EXPR_BASE && factor->rank == 2
-                                  ? map_get(&ex->saved_views, object_of(ex, factor->base))
-                                  : NULL;
-    if (!source)
+    const Transposition *made = factor->base->kind == EXPR_BASE && factor->rank == 2
+                                    ? map_get(&ex->saved_views, object_of(ex, factor->base))
+                                    : NULL;
+    if (!made || !loc_equal(made->statement, ex->loc))
         return false;
+    const ArrayView *source = &made->source;
     factor->base = source->base;
     factor->stride[0] = source->stride[1];
     factor->stride[1] = source->stride[0];
@@ -217,6 +224,10 @@ static bool multiply(IntrinsicCall *c) {
     result.extent[a->rank - 1] = b->rank == 2 ? b->extent[1] : ex->one;
     view_conform(ex, b->extent[0], a->extent[a->rank - 1]);
     give_result(c, &result, TEMPORARY_RESULT);
+    emit_assumption(ex, ASSUMPTION_MODELLED,
+                    expr_and(ex->pool, expr_less(ex->pool, a->extent[a->rank - 1], ex->one),
+                             expr_less(ex->pool, ex->zero, result.extent[0])),
+                    "this product of no terms sets its result to 0, which is not modelled");
     const Expr *row = NULL, *column = NULL, *depth;
     SavedContext scopes[3];
     int open = 0;
@@ -248,7 +259,7 @@ static bool transpose(IntrinsicCall *c) {
     result.extent[1] = c->array.extent[0];
     give_result(c, &result, TEMPORARY_ELEMENTAL);
     map_put(&c->ex->scratch, &c->ex->saved_views, object_of(c->ex, result.base),
-            arena_copy(&c->ex->scratch, &c->array, sizeof c->array));
+            arena_copy(&c->ex->scratch, &(Transposition){c->array, c->ex->loc}, sizeof(Transposition)));
     ElementLoops loops = elements_begin(c->ex, c->intrinsic->label, result.rank, result.extent);
     view_store(c->ex, &result, loops.at, view_load(c->ex, &c->array, (const Expr *[]){loops.at[1], loops.at[0]}));
     elements_end(c->ex, &loops, (Value){0});

@@ -294,6 +294,7 @@ static void choose_iterator(Extractor *ex, LoopRun *run, Loop *loop) {
     if (!control || ex->frame->function->is_library)
         return;
     loop->variable = carried_name(control);
+    loop->is_narrow = control->type->kind == IR_INTEGER && control->type->bits < 32;
     if (control->type->kind != IR_FLOAT && !depends_on_data(control->closed) && !expr_has(control->closed, EXPR_BASE))
         loop->variable_value =
             expr_substitute(ex->pool, control->closed, run->counter, expr_sub(ex->pool, run->iterator, run->lower));

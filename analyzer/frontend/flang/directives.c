@@ -82,7 +82,7 @@ static bool has_sentinel(const DirectiveReader *r, Range comment, const char *na
 static const char *joined_lines(const DirectiveReader *r, size_t *index, const char *sentinel) {
     const RangeList *comments = &r->text->comments;
     Text text = {.arena = r->arena};
-    for (;;) {
+    for (int depth = 0;;) {
         Range line = comments->items[*index];
         if (r->form.is_fixed && r->form.columns && line.end > line.start + (size_t)r->form.columns)
             line.end = line.start + (size_t)r->form.columns;
@@ -93,6 +93,11 @@ static const char *joined_lines(const DirectiveReader *r, size_t *index, const c
         part[strcspn(part, "!")] = '\0';
         char *mark = strchr(part, '&');
         text_printf(&text, "%s%.*s", text.length ? "" : " ", (int)strcspn(part, "&"), part);
+        for (const char *c = part; *c; c++)
+            depth += (*c == '(') - (*c == ')');
+        /* Blanks mean nothing in fixed form, so a line that ends early needs none to end its last word. */
+        if (r->form.is_fixed && !depth && line.end - line.start != (size_t)r->form.columns)
+            text_printf(&text, " ");
         size_t next = *index + 1;
         while (next < comments->count && mark && !has_sentinel(r, comments->items[next], sentinel))
             next++;

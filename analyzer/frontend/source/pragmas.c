@@ -168,7 +168,8 @@ static void read_device(Arena *arena, const ClauseList *clauses, const char *nam
 /* OpenACC */
 
 static Pragma read_openacc(Arena *arena, const ClauseList *clauses) {
-    Pragma pragma = {.assumed = "OpenACC is not modelled, so the code is taken as if the directive were not there"};
+    Pragma pragma = {.assumed = "OpenACC counts only where it offloads to a GPU target, so the code is taken as if the "
+                                "directive were not there"};
     const char *name = clauses->count > 1 ? clauses->items[1].word : "";
     DeviceRole role = is_among(name, "parallel serial") ? PRAGMA_RUNS
                       : text_equal(name, "kernels")     ? PRAGMA_RUNS_FREELY

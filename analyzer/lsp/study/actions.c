@@ -183,6 +183,8 @@ static const char *rewrite_title(Arena *arena, const Finding *finding, const Rew
     StringList caveats = {0};
     if (!for_all_sizes)
         VEC_PUSH(arena, caveats, "proved for these sizes only");
+    else if (rewrite->assumes_positive_sizes)
+        VEC_PUSH(arena, caveats, "shifts and strides must be positive");
     if (rewrite->reorders_reduction)
         VEC_PUSH(arena, caveats, "changes the rounding");
     if (rewrite->assumes_no_overlap)

@@ -353,3 +353,15 @@ void private_counter(int n, double a[n][n]) {
     for (i = 0; i < n; i++)
         for (j = 0; j < n; j++) a[i][j] *= 2;
 }
+
+/* With a step of -1 the distance is (1, -1). */
+void upwind(int n, int step, double a[n][n]) {
+    for (int i = 1; i < n; i++)
+        for (int j = 7; j < n - 7; j++) a[i][j] = a[i - 1][j - step] * 0.5 + 1;
+}
+
+/* With a step of 0 all rows meet in one element. */
+void strided_result(int n, int step, const double a[restrict n][n], double *restrict y) {
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) y[i * step] = y[i * step] * 0.5 + a[j][i];
+}

@@ -57,3 +57,28 @@ contains
     r = sum(c) + dot_product(a(:, 1), b(:, 1))
   end subroutine
 end module
+
+! want: --function old_transpose --set n=96 --target toy.yaml => certainty == derived and footprint_bytes == 294912
+subroutine old_transpose(n, a, b, c)
+  real(8) :: a(n, n), b(n, n), c(n, n)
+  associate (x => transpose(a))
+    a = a*2
+    c = matmul(x, b)
+  end associate
+end subroutine
+
+! want: --function empty_product --set n=96,m=0 --target toy.yaml => certainty != derived
+subroutine empty_product(n, m, a, b, c)
+  real(8) :: a(n, m), b(m, n), c(n, n)
+  c = matmul(a, b)
+end subroutine
+
+! want: --function interior --set 'size(u,1)=512,size(u,2)=512' --target toy.yaml => says `size(v,1)` is assumed to be 509
+subroutine interior(u, v)
+  real(8) :: u(:, :), v(:, :)
+  do j = 1, size(u, 2)
+    do i = 4, size(u, 1) - 3
+      v(i, j) = u(i + 3, j) - u(i - 3, j)
+    end do
+  end do
+end subroutine

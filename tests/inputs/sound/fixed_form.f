@@ -35,3 +35,12 @@ C$OMP& PRIVATE(I)
       GOTO 20
    40 RETURN
       END
+! want: --function scale --set n=1000 --target xeon-8480 -- -fopenmp => certainty == derived and flops == 1000
+      SUBROUTINE SCALE(N, X)
+      REAL X(N)
+C$OMP PARALLEL DO
+C$OMP&PRIVATE(I)
+      DO 10 I = 1, N
+         X(I) = 3*X(I)
+   10 CONTINUE
+      END
