@@ -69,10 +69,10 @@ static void place_block(Extractor *ex, Object *object) {
                   "this block is assumed %sto get the memory that `%s` had", reuses ? "" : "not ", other->array->name);
 }
 
-/* A helper that frees what it allocates gets the same block at each call. */
+/* A helper that frees what it allocates gets the same block at each call by the same threads. */
 Value heap_new_block(Extractor *ex, const Expr *bytes) {
     Object *freed = map_get(&ex->freed_blocks, ex->instruction);
-    if (freed && freed->is_freed && freed->block == ex->zero &&
+    if (freed && freed->is_freed && freed->block == ex->zero && freed->region_line == openmp_region_line(ex) &&
         !map_get_pair(&ex->allocations, ex->instruction, ex->frame) && !ex->frame->function->is_library)
         map_put_pair(&ex->scratch, &ex->allocations, ex->instruction, ex->frame, freed);
     const Object *before = map_get_pair(&ex->allocations, ex->instruction, ex->frame);

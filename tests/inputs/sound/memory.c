@@ -331,3 +331,17 @@ void large_settings(int n, double *a) {
     Settings first = {.n = n, .stride = 2}, copy = first;
     for (int j = 0; j < copy.n; j++) a[j * copy.stride] += copy.weights[j % 200];
 }
+
+static void doubled_on_heap(int n, double *x) {
+    double *t = malloc(n * sizeof *t);
+    for (int j = 0; j < n; j++) t[j] = x[j];
+    for (int j = 0; j < n; j++) x[j] += t[n - 1 - j];
+    free(t);
+}
+
+// want: --function heap_in_and_out_of_a_team --set n=100 --target toy.yaml -- -fopenmp => certainty == assumed and says get the memory
+void heap_in_and_out_of_a_team(int n, double *x) {
+#pragma omp parallel for
+    for (int i = 0; i < n; i++) doubled_on_heap(n, x + i * n);
+    doubled_on_heap(n, x);
+}
