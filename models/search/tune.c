@@ -176,9 +176,8 @@ static void add_layout(Tuner *tuner, StepKind kind) {
         VEC_PUSH(tuner->arena, tuner->finalists, steps_append(tuner->arena, (StepList){0}, step));
 }
 
-/* The variants that are no tiling of one kernel. Storing an array transposed moves work to other code, so it is the
- * last resort. */
-static void add_other_finalists(Tuner *tuner, bool has_leader) {
+/* The variants that are no tiling of one kernel. */
+static void add_other_finalists(Tuner *tuner) {
     Step fuse = {.kind = STEP_FUSE};
     if (tuner->time_tiles.count)
         VEC_PUSH(tuner->arena, tuner->finalists, tuner->time_tiles);
@@ -186,10 +185,10 @@ static void add_other_finalists(Tuner *tuner, bool has_leader) {
         return;
     if (tuner->subjects.count > 1 && tuner->waits_on_memory)
         VEC_PUSH(tuner->arena, tuner->finalists, steps_join(tuner->arena, (StepList){0}, (StepList){&fuse, 1, 1}));
-    if (!tuner->tune->no_padding)
+    if (!tuner->tune->no_padding) {
         add_layout(tuner, STEP_SPLIT);
-    if (!tuner->tune->no_padding && !has_leader)
         add_layout(tuner, STEP_TRANSPOSE);
+    }
 }
 
 static void choose_finalists(Tuner *tuner) {
@@ -197,7 +196,7 @@ static void choose_finalists(Tuner *tuner) {
     VEC_EACH (subject, tuner->subjects)
         if (!leader && subject->climb.gain >= least_gain)
             leader = subject;
-    add_other_finalists(tuner, leader);
+    add_other_finalists(tuner);
     if (!leader)
         return;
     /* Unrolling a loop that several kernels share rules out what each could gain by itself. */
@@ -253,12 +252,25 @@ static void add_variant(Arena *arena, Comparison *comparison, const FunctionRepo
     VEC_PUSH(arena, comparison->variants, (Variant){.report = report, .series = label, .label = label});
 }
 
+/* Storing an array transposed moves work to other code, so beside another rewrite that gains it must gain far more. */
+static bool is_needless_transposition(const Tuner *tuner, size_t index, double to_beat) {
+    static const double least_lead = 1.5;
+    for (size_t k = 0; k < tuner->finalists.count && steps_include(tuner->finalists.items[index], STEP_TRANSPOSE);
+         k++) {
+        const FunctionReport *other = tuner->reports[k];
+        if (k != index && other && other->legal == LEGAL_YES && other->cost.expected.seconds * least_gain < to_beat &&
+            other->cost.expected.seconds < least_lead * tuner->reports[index]->cost.expected.seconds)
+            return true;
+    }
+    return false;
+}
+
 /* Adds the fastest finalists that are legal and beat the original, as many as are shown. False if there is none. */
 static bool add_gainers(const Tuner *tuner, Comparison *comparison, const FunctionReport *start, double to_beat) {
     VEC(const FunctionReport *) gainers = {0};
     for (size_t k = 0; k < tuner->finalists.count; k++) {
         const FunctionReport *report = tuner->reports[k];
-        if (report && report->legal == LEGAL_YES &&
+        if (report && report->legal == LEGAL_YES && !is_needless_transposition(tuner, k, to_beat) &&
             (!comparison_disqualifies(report) || comparison_disqualifies(start)) &&
             report->cost.expected.seconds * (tuner->tune->loop ? 1 : least_gain) < to_beat)
             VEC_PUSH(tuner->arena, gainers, report);
