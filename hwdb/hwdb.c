@@ -42,7 +42,8 @@ static size_t stem_length(const char *name) {
 
 bool hwdb_is_path(const char *spec) { return strchr(spec, '/') || spec[stem_length(spec)]; }
 
-const char *hwdb_user_directory(Arena *arena) {
+/* $XDG_CONFIG_HOME/rafter/targets, or the same under ~/.config. It need not exist. NULL if there is no home. */
+static const char *hwdb_user_directory(Arena *arena) {
     const char *config = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");
     if (config && config[0] == '/')
         return arena_printf(arena, "%s/rafter/targets", config);

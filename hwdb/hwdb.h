@@ -24,9 +24,6 @@ StringList hwdb_names(Arena *arena);
  * `spec` itself if it is a path, a target's own name, or matches none. */
 StringList hwdb_matching(Arena *arena, const char *spec);
 
-/* $XDG_CONFIG_HOME/rafter/targets, or the same under ~/.config. It need not exist. NULL if there is no home. */
-const char *hwdb_user_directory(Arena *arena);
-
 /* Where a probe of this machine belongs: host.yaml in the user's directory, or a name of its own if that file is of
  * another machine that shares the home. NULL if there is no home. */
 const char *hwdb_host_file(Arena *arena);

@@ -327,7 +327,7 @@ static void examine_launch(Examination *examination) {
 static void examine_copies(Examination *examination) {
     const FunctionReport *function = examination->subject->function;
     Trial trial = trial_whole(examination->arena, examination->budget, function, &examination->options);
-    Diagnosis transfer = diagnose_transfer(&trial, text_equal(function->name, "main"));
+    Diagnosis transfer = diagnose_transfer(&trial, function->nest->is_program);
     add_candidate(examination, &trial, &transfer);
 }
 

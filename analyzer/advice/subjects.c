@@ -61,9 +61,8 @@ static bool is_better_instance(const Subject *subject, const Subject *known) {
 static void add(SubjectSearch *search, Subject subject) {
     const char *place = loc_key(search->arena, subject.loop->span.start);
     const size_t *known = map_get_string(&search->by_place, place);
-    subject.share_in_callers = subject.loop->call && !text_equal(subject.function->name, "main")
-                                   ? subject.loop->cost.expected.time_share
-                                   : NAN;
+    subject.share_in_callers =
+        subject.loop->call && !subject.function->nest->is_program ? subject.loop->cost.expected.time_share : NAN;
     if (known && search->subjects.items) {
         Subject *listed = &search->subjects.items[*known];
         subject.share_in_callers = listed->share_in_callers = fmax(listed->share_in_callers, subject.share_in_callers);

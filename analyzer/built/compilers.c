@@ -65,14 +65,6 @@ bool compiler_check_named(Arena *arena, const Frontend *frontend, Error *err) {
     return error_remedy(err, "write `--compiler gcc` or `--compiler clang`, or name a program such as `gcc-13`");
 }
 
-/* The last flag that matches; or NULL. */
-static const char *last_flag(const StringList *flags, const char *patterns) {
-    for (size_t k = flags->count; k-- > 0;)
-        if (argument_matches(flags->items[k], patterns))
-            return flags->items[k];
-    return NULL;
-}
-
 static const char *system_program(Arena *arena, const UnitCompiler *compiler) {
     if (compiler->family != FAMILY_GCC)
         return compiler->family == FAMILY_CLANG ? clang_program() : NULL;
@@ -94,8 +86,8 @@ static const char *program_for(Arena *arena, const FrontendRequest *request, con
 bool compiler_choose(Arena *arena, const FrontendRequest *request, const SourceUnit *unit, const Target *target,
                      UnitCompiler *compiler) {
     const Compilation *compilation = &unit->unmarked;
-    const char *level = last_flag(&compilation->optimisation, "-O*"),
-               *triple = last_flag(&compilation->flags, "--target=*");
+    const char *level = flags_last(&compilation->optimisation, "-O*"),
+               *triple = flags_last(&compilation->flags, "--target=*");
     if (target->kind != DEVICE_CPU || !compilation->driver || compilation->driver->is_device ||
         !(level || request->compiler))
         return false;
@@ -156,33 +148,33 @@ static StringList deciding_flags(Arena *arena, const UnitCompiler *compiler, con
 }
 
 static VectorRefusal refusal_by_flags(const UnitCompiler *compiler, const StringList *flags) {
-    const char *asked = last_flag(flags, "-ftree-vectorize -ftree-loop-vectorize -fvectorize -fno-tree-vectorize "
-                                         "-fno-tree-loop-vectorize -fno-vectorize");
+    const char *asked = flags_last(flags, "-ftree-vectorize -ftree-loop-vectorize -fvectorize -fno-tree-vectorize "
+                                          "-fno-tree-loop-vectorize -fno-vectorize");
     if (strchr("0g", compiler->level) || (asked && text_starts_with(asked, "-fno-")))
         return REFUSAL_LEVEL;
     if (asked || strchr("3456789f", compiler->level))
         return REFUSAL_UNSTATED;
     if (compiler->family != FAMILY_GCC)
         return strchr("2s", compiler->level) ? REFUSAL_UNSTATED : REFUSAL_LEVEL;
-    return compiler->level != '2'                    ? REFUSAL_LEVEL
-           : last_flag(flags, "-fvect-cost-model=*") ? REFUSAL_UNSTATED
-                                                     : REFUSAL_CHEAP_ONLY;
+    return compiler->level != '2'                     ? REFUSAL_LEVEL
+           : flags_last(flags, "-fvect-cost-model=*") ? REFUSAL_UNSTATED
+                                                      : REFUSAL_CHEAP_ONLY;
 }
 
 /* Both compilers prefer 256 bits on most processors that have 512. */
 static Build build_by_flags(Arena *arena, const UnitCompiler *compiler, const StringList *flags, const char *version) {
-    const char *march = last_flag(flags, "-march=*"), *contract = last_flag(flags, "-ffp-contract=*");
+    const char *march = flags_last(flags, "-march=*"), *contract = flags_last(flags, "-ffp-contract=*");
     bool is_recent = march && !argument_matches(march + strlen("-march="),
                                                 "x86-64 x86-64-v2 nocona core2 nehalem westmere k8* amdfam10");
-    int bits = compiler->is_arm || !(is_recent || last_flag(flags, "-mavx*"))                         ? 128
-               : text_equal(last_flag(flags, "-mprefer-vector-width=*"), "-mprefer-vector-width=512") ? 512
-                                                                                                      : 256;
-    if (compiler->is_arm && last_flag(flags, "-mcpu=*"))
+    int bits = compiler->is_arm || !(is_recent || flags_last(flags, "-mavx*"))                         ? 128
+               : text_equal(flags_last(flags, "-mprefer-vector-width=*"), "-mprefer-vector-width=512") ? 512
+                                                                                                       : 256;
+    if (compiler->is_arm && flags_last(flags, "-mcpu=*"))
         bits = (int)figure_or(compiler->target->core.simd_bits, bits);
     return (Build){.text = arena_printf(arena, "%s%s%s %s", compiler->name, version ? " " : "", version ? version : "",
                                         strings_join(arena, flags, " ")),
                    .vector_bits = bits,
-                   .fuses = (compiler->is_arm || is_recent || last_flag(flags, "-mfma -mavx512*")) &&
+                   .fuses = (compiler->is_arm || is_recent || flags_last(flags, "-mfma -mavx512*")) &&
                             !text_equal(contract, "-ffp-contract=off"),
                    .refusal = refusal_by_flags(compiler, flags),
                    .is_unoptimised = compiler->level == '0'};

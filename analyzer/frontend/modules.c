@@ -8,7 +8,6 @@
 #include "models/base/parallel.h"
 #include "models/base/text.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -109,18 +108,6 @@ static void add_project(Arena *arena, ModuleCatalog *catalog, const SurveyedFile
     arena_release(&scratch);
 }
 
-static StringList entries_of(Arena *arena, const char *folder) {
-    StringList paths = {0};
-    DIR *listing = opendir(folder);
-    for (const struct dirent *entry; listing && (entry = readdir(listing)) && paths.count < MOST_FILES_READ;)
-        if (entry->d_name[0] != '.')
-            VEC_PUSH(arena, paths, path_join(arena, folder, entry->d_name));
-    if (listing)
-        closedir(listing);
-    strings_sort(&paths);
-    return paths;
-}
-
 bool modules_is_preprocessed_copy(const char *path) { return argument_matches(path_name(path), "*.*-pp.[fF]*"); }
 
 static bool has_directives(Arena *arena, const char *path) {
@@ -131,7 +118,7 @@ static bool has_directives(Arena *arena, const char *path) {
 
 /* They are read with the flags of `user`. If that was preprocessed, the macros are not among them. */
 static void add_folder(Arena *arena, ModuleCatalog *catalog, const char *folder, const SurveyedFile *user) {
-    StringList paths = entries_of(arena, folder);
+    StringList paths = folder_list(arena, folder, false);
     bool lacks_macros =
         strings_contain(&user->input.build_flags, "-fpreprocessed") || modules_is_preprocessed_copy(user->input.path);
     VEC_EACH (path, paths) {
@@ -152,7 +139,7 @@ static void add_nearby(Arena *arena, ModuleCatalog *catalog, const SurveyedFile 
     StringList folders = flang_include_folders(arena, &user->module.compilation, user->input.path);
     const char *above = path_folder(arena, folders.items[0]);
     StringList beside =
-        looks_nearby(catalog, user) && strchr(above + 1, '/') ? entries_of(arena, above) : (StringList){0};
+        looks_nearby(catalog, user) && strchr(above + 1, '/') ? folder_list(arena, above, true) : (StringList){0};
     if (beside.count)
         VEC_PUSH(arena, folders, above);
     strings_append(arena, &folders, beside.items, beside.count);

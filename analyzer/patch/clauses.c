@@ -24,13 +24,6 @@ static const char harmless_clauses[] =
 static const char device_words[] = " target kernels map device is_device_ptr defaultmap copy copyin copyout create "
                                    "present deviceptr ";
 
-static bool has_word(const WordList *words, const char *choices) {
-    for (size_t at = 0; at < words->count; at = words_skip(words, at))
-        if (word_is_among(words, at, choices))
-            return true;
-    return false;
-}
-
 /* The words of a line after `#pragma`; none for any other line. */
 static WordList pragma_words(Arena *arena, const char *line) {
     WordList words = words_of_code(arena, *line == '#' ? line + 1 : "");
@@ -39,12 +32,12 @@ static WordList pragma_words(Arena *arena, const char *line) {
 
 static LoopBinding binding_of(const WordList *words) {
     if (word_is_among(words, 0, " omp acc "))
-        return has_word(words, " for loop taskloop distribute ") ? BINDS_THREADS
-               : has_word(words, " simd ")                       ? BINDS_LANES
-                                                                 : BINDS_NOTHING;
-    if (has_word(words, " ivdep simd ") || words_have(words, 0, words->count, "assume_safety"))
+        return words_have_one_of(words, " for loop taskloop distribute ") ? BINDS_THREADS
+               : words_have_one_of(words, " simd ")                       ? BINDS_LANES
+                                                                          : BINDS_NOTHING;
+    if (words_have_one_of(words, " ivdep simd ") || words_have(words, 0, words->count, "assume_safety"))
         return BINDS_LANES;
-    return has_word(words, " unroll nounroll vector novector loop ") ? BINDS_HINT : BINDS_NOTHING;
+    return words_have_one_of(words, " unroll nounroll vector novector loop ") ? BINDS_HINT : BINDS_NOTHING;
 }
 
 bool clauses_bind_statement(Arena *arena, const char *text) {
@@ -77,7 +70,7 @@ static size_t chunk_at(const WordList *words) {
 /* How many nested loops the pragma is for; INT64_MAX if that is not a plain number. */
 static int64_t reach_of(const WordList *words) {
     size_t at = clause_at(words, "collapse") ? clause_at(words, "collapse") : clause_at(words, "ordered");
-    if (has_word(words, " tile interchange ") || (at && last_number(words, at) <= 0))
+    if (words_have_one_of(words, " tile interchange ") || (at && last_number(words, at) <= 0))
         return INT64_MAX;
     return at ? last_number(words, at) : 1;
 }
@@ -157,7 +150,8 @@ static const char *first_named(const WordList *words, size_t from, size_t to, co
  * change. */
 static const char *clause_obstacle(Arena *arena, const WordList *words, PragmaFate fate, const StringList *varying) {
     bool moves = fate.moves_in || fate.moves_out;
-    bool is_device = has_word(words, device_words) || (word_is(words, 0, "acc") && has_word(words, " parallel "));
+    bool is_device =
+        words_have_one_of(words, device_words) || (word_is(words, 0, "acc") && words_have_one_of(words, " parallel "));
     if (is_device && (moves || fate.is_copied))
         return "maps data to a device, and would do so at other times";
     for (size_t at = 1; at < words->count; at = words_skip(words, at)) {
@@ -189,7 +183,7 @@ static const char *sharing_obstacle(const Surroundings *around, const WordList *
             return arena_printf(arena, "would let its threads share `%s`", *name);
     if (words_mention(arena, block_text(arena, &pieces->body), "omp_get_thread_num"))
         return "would give its threads other iterations, and they ask for their numbers";
-    bool is_team = has_word(words, " parallel ");
+    bool is_team = words_have_one_of(words, " parallel ");
     if (pieces->arrays.count && (!is_team || clause_at(words, "default")))
         return "would not share the temporary array among its threads";
     if (!is_team && strstr(source_copy(arena, around->source, around->function), "nowait"))
@@ -205,8 +199,8 @@ static bool check_line(const Surroundings *around, const char *line, size_t dept
     PragmaFate fate = fate_of(reshape, depth, binding, pieces);
     const char *obstacle = NULL;
     if (binding == BINDS_NOTHING)
-        obstacle = has_word(&words, device_words) ? "maps data to a device, and would move with the loop"
-                                                  : "ties the loops to their places";
+        obstacle = words_have_one_of(&words, device_words) ? "maps data to a device, and would move with the loop"
+                                                           : "ties the loops to their places";
     else if (word_is_among(&words, 0, " omp acc "))
         obstacle = clause_obstacle(arena, &words, fate, &pieces->varying);
     if (!obstacle && binding > BINDS_HINT && fate.moves_out && !fate.holder->is_concurrent)

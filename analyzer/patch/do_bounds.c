@@ -13,13 +13,6 @@ enum { MOST_OFFSET = 8 };
 
 static const char *skip_blanks(const char *text) { return text + strspn(text, " \t"); }
 
-static const char *lowered(Arena *arena, const char *text, size_t length) {
-    char *copy = arena_strndup(arena, text, length);
-    for (char *c = copy; *c; c++)
-        *c = (char)tolower((unsigned char)*c);
-    return copy;
-}
-
 bool do_is_plain(Arena *arena, const char *text) {
     for (const char *bracket = text; (bracket = strchr(bracket, '(')); bracket++) {
         const char *end = bracket;
@@ -28,7 +21,7 @@ bool do_is_plain(Arena *arena, const char *text) {
         const char *start = end;
         while (start > text && (is_word_character(start[-1]) || start[-1] == '%'))
             start--;
-        if (start < end && !argument_matches(lowered(arena, start, (size_t)(end - start)),
+        if (start < end && !argument_matches(text_lowered(arena, start, (size_t)(end - start)),
                                              "min max min0 max0 abs iabs mod modulo size lbound ubound int real dble"))
             return false;
     }
@@ -44,7 +37,7 @@ static const char *bounds_text(Arena *arena, const DoControl *control) {
 static bool reads_value(Arena *arena, const char *text, const char *name) {
     const char *before = "";
     for (size_t length; (text = do_next_name(text, &length)); text += length) {
-        const char *word = lowered(arena, text, length);
+        const char *word = text_lowered(arena, text, length);
         if (language_same_name(LANGUAGE_FORTRAN, word, name) && !argument_matches(before, "size lbound ubound"))
             return true;
         before = word;
@@ -105,7 +98,7 @@ static bool may_trap(const DoBand *band, const char *bounds, const char *reached
         if (!isdigit((unsigned char)*skip_blanks(slash + 1)))
             return true;
     for (size_t length; (bounds = do_next_name(bounds, &length)); bounds += length) {
-        const char *name = lowered(band->arena, bounds, length), *after = skip_blanks(bounds + length);
+        const char *name = text_lowered(band->arena, bounds, length), *after = skip_blanks(bounds + length);
         bool is_deep = *after == '%' && after[1 + strcspn(after + 1, "%,()+-*/")] == '%';
         if (is_deep || argument_matches(name, "mod modulo") ||
             ((*after == '%' || is_optional(band, name)) && !do_mentions(reached, name)))

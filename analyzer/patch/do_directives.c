@@ -14,16 +14,9 @@ static const char loop_words[] = " for simd loop taskloop distribute tile unroll
 static const char harmless_words[] = " parallel for simd private firstprivate shared default reduction schedule "
                                      "num_threads proc_bind if simdlen aligned ( , ";
 
-static bool has_word(const WordList *words, const char *choices) {
-    for (size_t at = 0; at < words->count; at = words_skip(words, at))
-        if (word_is_among(words, at, choices))
-            return true;
-    return false;
-}
-
 /* How many nested loops it is for; INT64_MAX if that is not a plain number. */
 static int64_t reach_of(const WordList *words) {
-    int64_t reach = has_word(words, " tile ") ? INT64_MAX : 1;
+    int64_t reach = words_have_one_of(words, " tile ") ? INT64_MAX : 1;
     for (size_t at = 0; at + 3 < words->count; at = words_skip(words, at))
         if (word_is_among(words, at, " collapse ordered ") && word_is(words, at + 1, "(")) {
             int64_t count = word_is(words, at + 3, ")") ? strtoll(words->items[at + 2].text, NULL, 10) : 0;
@@ -38,9 +31,9 @@ static const char *obstacle_around(const DoBand *band, const Directive *directiv
     VEC_EACH (loop, band->tree->source->loops)
         depth += loop->whole.start >= directive->subject.start && loop->whole.start < start &&
                  range_holds(loop->whole, start);
-    if (word_is(&words, 0, "acc") && !has_word(&words, " data host_data "))
+    if (word_is(&words, 0, "acc") && !words_have_one_of(&words, " data host_data "))
         return "leaves it to OpenACC which variables its threads share";
-    if (depth && has_word(&words, " simd ") && band->reshape->after.count > band->loops.count)
+    if (depth && words_have_one_of(&words, " simd ") && band->reshape->after.count > band->loops.count)
         return "would let its lanes share the variable of a new loop";
     return depth && depth < reach_of(&words) ? "ties the loops to their places" : NULL;
 }
@@ -69,15 +62,15 @@ static bool stays_innermost(const DoBand *band, size_t depth) {
 static const char *obstacle_on(const DoBand *band, const Directive *directive, size_t depth, bool is_distributed) {
     WordList words = words_of_code(band->arena, directive->text);
     const ReshapedLoop *first = band->reshape->after.items;
-    if (!word_is(&words, 0, "omp") || !has_word(&words, " for "))
-        return word_is(&words, 0, "acc") || !has_word(&words, " simd ivdep ") || !stays_innermost(band, depth)
+    if (!word_is(&words, 0, "omp") || !words_have_one_of(&words, " for "))
+        return word_is(&words, 0, "acc") || !words_have_one_of(&words, " simd ivdep ") || !stays_innermost(band, depth)
                    ? "would be for a loop in another place"
                    : obstacle_in_clauses(band, &words, false);
     if (depth || do_band_depth(band, first) || is_distributed)
         return "is kept only on an outermost loop that stays so, with no code between the loops";
-    if (first->tile && has_word(&words, " simd "))
+    if (first->tile && words_have_one_of(&words, " simd "))
         return "would put whole tiles in the lanes of a vector";
-    if (first->tile && !has_word(&words, " parallel ") && has_nowait(band, directive))
+    if (first->tile && !words_have_one_of(&words, " parallel ") && has_nowait(band, directive))
         return "would give its threads other iterations, and a `nowait` in this procedure may rely on them";
     return obstacle_in_clauses(band, &words, first->tile);
 }
@@ -123,7 +116,7 @@ static bool check_loop(const DoBand *band, size_t depth, bool is_distributed) {
         if (!directive->is_pragma || directive->whole.start >= start || !range_holds(directive->subject, start))
             continue;
         WordList words = words_of_code(band->arena, directive->text);
-        bool is_own = directive->subject.start == start && (has_word(&words, loop_words) || words.count == 1);
+        bool is_own = directive->subject.start == start && (words_have_one_of(&words, loop_words) || words.count == 1);
         /* An earlier step may have handed it to the loop over tiles, or left it out of a copy. */
         if (is_own && !has_directive(band->arena, &loop->above, false))
             continue;
@@ -151,9 +144,9 @@ bool do_keeps_directives(const DoBand *band) {
     VEC_EACH (directive, band->tree->source->directives)
         if (directive->is_pragma && directive->subject.start == loop->statement->whole.start) {
             WordList words = words_of_code(band->arena, directive->text);
-            if (word_is(&words, 0, "omp") && has_word(&words, " for "))
+            if (word_is(&words, 0, "omp") && words_have_one_of(&words, " for "))
                 return false;
-            if (has_word(&words, " simd "))
+            if (words_have_one_of(&words, " simd "))
                 return true;
         }
     return has_directive(band->arena, &loop->above, true);

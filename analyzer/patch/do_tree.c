@@ -8,8 +8,6 @@
 #include <string.h>
 #include <strings.h>
 
-enum { FIXED_MARGIN = 6 };
-
 const char *do_spelled(Arena *arena, const SourceText *source, const FortranStatement *statement, size_t start,
                        size_t end) {
     Text text = {.arena = arena};

@@ -4,13 +4,13 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { FIXED_MARGIN = 6, FIXED_WIDTH = 72, FREE_WIDTH = 132, LEAST_ROOM = 24 };
+enum { FREE_WIDTH = 132, LEAST_ROOM = 24 };
 
 static bool is_fixed(const DoTree *tree) { return tree->source->fortran->form.is_fixed; }
 
 static size_t width_of(const DoTree *tree) {
     int columns = tree->source->fortran->form.columns;
-    return !is_fixed(tree) ? FREE_WIDTH : columns && columns < FIXED_WIDTH ? (size_t)columns : FIXED_WIDTH;
+    return !is_fixed(tree) ? FREE_WIDTH : columns && columns < FIXED_COLUMNS ? (size_t)columns : FIXED_COLUMNS;
 }
 
 /* In fixed form, a tab stands for the whole margin. */

@@ -168,3 +168,10 @@ size_t words_end_of_statement(const WordList *words, size_t at) {
         at = words_skip(words, at);
     return at < words->count ? at + 1 : words->count;
 }
+
+bool words_have_one_of(const WordList *words, const char *choices) {
+    for (size_t at = 0; at < words->count; at = words_skip(words, at))
+        if (word_is_among(words, at, choices))
+            return true;
+    return false;
+}

@@ -36,6 +36,8 @@ size_t words_end_of_expression(const WordList *words, size_t at, size_t end);
 /* Just past the bracket that closes the one at `at`; for any other word, at + 1. */
 size_t words_skip(const WordList *words, size_t at);
 
+/* Whether one of `choices`, as for word_is_among, stands outside all brackets. */
+bool words_have_one_of(const WordList *words, const char *choices);
 /* Whether the variable `name` is among the words from `from` to just before `to`, or in the code of `text`. */
 bool words_have(const WordList *words, size_t from, size_t to, const char *name);
 bool words_mention(Arena *arena, const char *text, const char *name);

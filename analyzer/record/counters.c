@@ -184,7 +184,7 @@ static void count_function(CounterInserter *p, LLVMValueRef function) {
         for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at))
             if (!LLVMIsADbgInfoIntrinsic(at))
                 VEC_PUSH(arena, slots, at);
-    SizeWitness witness = {.symbol = value_name(function),
+    SizeWitness witness = {.symbol = llvm_name(function),
                            .line = (int)LLVMDISubprogramGetLine(LLVMGetSubprogram(function))};
     for (; witness.slot < slots.count; witness.slot++) {
         count_size(p, slots.items[witness.slot], &witness);
@@ -216,7 +216,7 @@ static void add_function_table(CounterInserter *p) {
         }
         if (!is_kept || LLVMIsDeclaration(function))
             continue;
-        const char *symbol = value_name(function);
+        const char *symbol = llvm_name(function);
         VEC_PUSH(m->arena, table, function);
         VEC_PUSH(m->arena, p->counters->functions, arena_strndup(m->arena, symbol, strcspn(symbol, ".")));
     }

@@ -160,8 +160,8 @@ static const char *rate_words(Arena *arena, const Cost *cost, double rate, doubl
 }
 
 static const char *expected_words(Arena *arena, const Cost *cost) {
-    if (cost_expected_peak_share(cost) > 1) /* hoisted work counts as done, but takes no time */
-        return rate_words(arena, cost, cost->roof.peak / cost->expected.headroom, 1 / cost->expected.headroom);
+    if (cost_expected_peak_share(cost) > 1)
+        return rate_words(arena, cost, cost_executed_rate(cost), cost_executed_peak_share(cost));
     return rate_words(arena, cost, cost_expected_rate(cost), cost_expected_peak_share(cost));
 }
 

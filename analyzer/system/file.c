@@ -14,14 +14,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_NEIGHBOURS = 5000, READ_BYTES = 16384, OPEN_FOLDERS = 16 };
+enum { MOST_LISTED = 5000, READ_BYTES = 16384, OPEN_FOLDERS = 16 };
 
-static StringList files_in(Arena *arena, const char *folder) {
+StringList folder_list(Arena *arena, const char *folder, bool with_folders) {
     StringList names = {0};
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, NULL, alphasort);
     for (int k = 0; k < count; k++) {
-        if (entries[k]->d_name[0] != '.' && entries[k]->d_type != DT_DIR && names.count < MOST_NEIGHBOURS)
+        if (entries[k]->d_name[0] != '.' && (with_folders || entries[k]->d_type != DT_DIR) && names.count < MOST_LISTED)
             VEC_PUSH(arena, names, path_join(arena, folder, arena_strdup(arena, entries[k]->d_name)));
         free(entries[k]);
     }
@@ -38,7 +38,7 @@ static bool cannot_read(Arena *arena, const char *path, int cause, Error *err) {
     const char *folder = path_folder(arena, path);
     if (!file_is_folder(folder))
         return error_remedy(err, "check the path: there is no folder `%s`", folder);
-    StringList neighbours = files_in(arena, folder);
+    StringList neighbours = folder_list(arena, folder, false);
     if (!neighbours.count)
         return error_remedy(err, "check the path: `%s` holds no files", folder);
     return error_remedy(err, "the nearest names are %s", strings_nearest(arena, &neighbours, path, 3));

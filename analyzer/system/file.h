@@ -3,6 +3,7 @@
 
 #include "models/base/arena.h"
 #include "models/base/error.h"
+#include "models/base/vec.h"
 
 /* May hold any bytes. Those that this module or process.h returns are followed by a zero. */
 typedef struct {
@@ -32,6 +33,8 @@ bool file_is_ordinary(const char *path);
 /* Whether both exist and are the same file, under whatever names. */
 bool file_same(const char *a, const char *b);
 
+/* The sorted paths of its first 5,000 entries that are not hidden; none if it cannot be read. */
+StringList folder_list(Arena *arena, const char *folder, bool with_folders);
 /* Makes `path` and the folders above it, where they are missing. */
 bool folder_make(Arena *arena, const char *path, Error *err);
 /* A new, private folder under $TMPDIR. NULL, with `err` set, if none can be made. */

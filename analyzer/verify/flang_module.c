@@ -10,8 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_MULTIPLIED_POWER = 64 };
-
 static const char surplus_kind[] = "rafter.surplus";
 
 typedef VEC(LLVMValueRef) InstructionList;
@@ -22,17 +20,13 @@ void flang_module_link_flags(Arena *arena, bool is_counted, StringList *flags) {
 }
 
 static const char *called_name(LLVMValueRef at) {
-    return at && LLVMIsACallInst(at) ? value_name(LLVMGetCalledValue(at)) : "";
-}
-
-static bool has_opcode(LLVMValueRef value, LLVMOpcode opcode) {
-    return LLVMIsAInstruction(value) && LLVMGetInstructionOpcode(value) == opcode;
+    return at && LLVMIsACallInst(at) ? llvm_name(LLVMGetCalledValue(at)) : "";
 }
 
 static InstructionList calls_to(const Module *m, const char *patterns) {
     InstructionList calls = {0};
     for (LLVMValueRef callee = LLVMGetFirstFunction(m->module); callee; callee = LLVMGetNextFunction(callee))
-        for (LLVMUseRef use = argument_matches(value_name(callee), patterns) ? LLVMGetFirstUse(callee) : NULL; use;
+        for (LLVMUseRef use = argument_matches(llvm_name(callee), patterns) ? LLVMGetFirstUse(callee) : NULL; use;
              use = LLVMGetNextUse(use))
             if (LLVMIsACallInst(LLVMGetUser(use)) && LLVMGetCalledValue(LLVMGetUser(use)) == callee)
                 VEC_PUSH(m->arena, calls, LLVMGetUser(use));
@@ -61,22 +55,9 @@ static void drop_marker(const Module *m, LLVMValueRef call) {
 }
 
 static void multiply_out(const Module *m, LLVMValueRef call) {
-    LLVMValueRef base = LLVMGetOperand(call, 0), exponent = LLVMGetOperand(call, 1), product = base;
-    LLVMTypeRef type = LLVMTypeOf(base);
-    bool is_integer = LLVMGetTypeKind(type) == LLVMIntegerTypeKind;
-    long long power = LLVMIsAConstantInt(exponent) ? LLVMConstIntGetSExtValue(exponent) : 0;
-    if (!power || power > MOST_MULTIPLIED_POWER || power < (is_integer ? 0 : -MOST_MULTIPLIED_POWER))
-        return;
     LLVMPositionBuilderBefore(m->builder, call);
     LLVMSetCurrentDebugLocation2(m->builder, LLVMInstructionGetDebugLoc(call));
-    unsigned bits = (unsigned)llabs(power);
-    for (int k = 31 - __builtin_clz(bits); k-- > 0;) {
-        product = LLVMBuildBinOp(m->builder, is_integer ? LLVMMul : LLVMFMul, product, product, "");
-        if (bits >> k & 1)
-            product = LLVMBuildBinOp(m->builder, is_integer ? LLVMMul : LLVMFMul, product, base, "");
-    }
-    LLVMReplaceAllUsesWith(call, power > 0 ? product : LLVMBuildFDiv(m->builder, LLVMConstReal(type, 1), product, ""));
-    LLVMInstructionEraseFromParent(call);
+    llvm_multiply_out(m->builder, call);
 }
 
 /* Loops */
@@ -153,8 +134,8 @@ typedef struct {
 
 static void find_temporary(Node *node, void *context) {
     TemporarySearch *search = context;
-    search->is_found |= node->kind == NODE_ACCESS && text_starts_with(node->access.array->name, "temporary@") &&
-                        place_is(node->loc, search->statement);
+    search->is_found |=
+        node->kind == NODE_ACCESS && node->access.array->is_compilers && place_is(node->loc, search->statement);
 }
 
 /* The assignment just before the temporary is freed, if one loop nest leads from `allocation` to it; else NULL. */
@@ -232,15 +213,15 @@ bool flang_module_counts_trips(LLVMValueRef comparison) {
 }
 
 static bool is_zero_part(LLVMValueRef value) {
-    if (has_opcode(value, LLVMFMul))
+    if (llvm_is_opcode(value, LLVMFMul))
         return is_zero_part(LLVMGetOperand(value, 0)) || is_zero_part(LLVMGetOperand(value, 1));
     LLVMValueRef whole =
-        has_opcode(value, LLVMExtractValue) && *LLVMGetIndices(value) ? LLVMGetOperand(value, 0) : NULL;
-    return whole && has_opcode(whole, LLVMInsertValue) && *LLVMGetIndices(whole) &&
+        llvm_is_opcode(value, LLVMExtractValue) && *LLVMGetIndices(value) ? LLVMGetOperand(value, 0) : NULL;
+    return whole && llvm_is_opcode(whole, LLVMInsertValue) && *LLVMGetIndices(whole) &&
            LLVMIsNull(LLVMGetOperand(whole, 1));
 }
 
 bool flang_module_is_idle(LLVMValueRef arithmetic) {
-    return !has_opcode(arithmetic, LLVMFDiv) &&
+    return !llvm_is_opcode(arithmetic, LLVMFDiv) &&
            (is_zero_part(LLVMGetOperand(arithmetic, 0)) || is_zero_part(LLVMGetOperand(arithmetic, 1)));
 }

@@ -62,7 +62,7 @@ static void align_arrays(Module *m) {
                 theirs, ours ? ours : LLVMAddFunction(m->module, allocators[k][1], LLVMGlobalGetValueType(theirs)));
     }
     for (LLVMValueRef global = LLVMGetFirstGlobal(m->module); global; global = LLVMGetNextGlobal(global)) {
-        if (LLVMIsDeclaration(global) || text_starts_with(value_name(global), "llvm."))
+        if (LLVMIsDeclaration(global) || text_starts_with(llvm_name(global), "llvm."))
             continue;
         unsigned long long bytes =
             LLVMABISizeOfType(LLVMGetModuleDataLayout(m->module), LLVMGlobalGetValueType(global));

@@ -1,5 +1,6 @@
 #include "analyzer/verify/instrument.h"
 
+#include "analyzer/frontend/driver/arguments.h"
 #include "analyzer/verify/flang_module.h"
 #include "analyzer/verify/inlining.h"
 #include "analyzer/verify/integers.h"
@@ -7,7 +8,6 @@
 #include "models/base/map.h"
 #include "models/base/text.h"
 
-#include <fnmatch.h>
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Target.h>
 #include <string.h>
@@ -81,25 +81,17 @@ static const struct {
     {"__div?c3", 11},
 };
 
-static bool matches(Arena *arena, const char *patterns, const char *name) {
-    char *rest = arena_strdup(arena, patterns);
-    for (const char *pattern = strsep(&rest, " "); pattern; pattern = strsep(&rest, " "))
-        if (!fnmatch(pattern, name, 0))
-            return true;
-    return false;
-}
-
 static uint64_t flops_of_call(Arena *arena, LLVMValueRef call, const char *name) {
     bool is_intrinsic = text_starts_with(name, "llvm.");
     unsigned count = LLVMGetNumArgOperands(call);
     LLVMTypeRef last = count ? LLVMTypeOf(LLVMGetOperand(call, count - 1)) : NULL;
     if (!count || (!is_real(last) && !is_real(LLVMTypeOf(LLVMGetOperand(call, 0))) && !is_real(LLVMTypeOf(call))))
         return 0;
-    if (matches(arena, "llvm.vector.reduce.fadd.* llvm.vector.reduce.fmul.* llvm.aarch64.*.faddv.*", name))
+    if (argument_matches(name, "llvm.vector.reduce.fadd.* llvm.vector.reduce.fmul.* llvm.aarch64.*.faddv.*"))
         return lanes_of(last) - 1;
-    if (matches(arena, "llvm.x86.*.dpbf16ps.*", name))
+    if (argument_matches(name, "llvm.x86.*.dpbf16ps.*"))
         return 4 * (uint64_t)lanes_of(LLVMTypeOf(call));
-    if (matches(arena, "llvm.x86.*.dpp[sd] llvm.x86.*.dp.ps.256", name)) {
+    if (argument_matches(name, "llvm.x86.*.dpp[sd] llvm.x86.*.dp.ps.256")) {
         uint64_t chosen =
             LLVMConstIntGetZExtValue(LLVMGetOperand(call, 2)) >> 4 & (text_ends_with(name, "pd") ? 3 : 15);
         return chosen ? (2 * (uint64_t)__builtin_popcountll(chosen) - 1) * (text_ends_with(name, "256") ? 2 : 1) : 0;
@@ -108,12 +100,12 @@ static uint64_t flops_of_call(Arena *arena, LLVMValueRef call, const char *name)
     const char *stem = arena_strndup(arena, start, strcspn(start, "."));
     const char *plain =
         text_ends_with(stem, "f") || text_ends_with(stem, "l") ? arena_strndup(arena, stem, strlen(stem) - 1) : stem;
-    unsigned lanes = is_intrinsic && !matches(arena, "llvm.x86.*.csh llvm.x86.*.s[sdh] llvm.x86.*.s[sdh].*", name)
+    unsigned lanes = is_intrinsic && !argument_matches(name, "llvm.x86.*.csh llvm.x86.*.s[sdh] llvm.x86.*.s[sdh].*")
                          ? lanes_of(LLVMTypeOf(call))
                          : 1;
     for (size_t k = 0; k < COUNT_OF(callees); k++)
-        if (matches(arena, callees[k].patterns, name) || matches(arena, callees[k].patterns, stem) ||
-            matches(arena, callees[k].patterns, plain))
+        if (argument_matches(name, callees[k].patterns) || argument_matches(stem, callees[k].patterns) ||
+            argument_matches(plain, callees[k].patterns))
             return (uint64_t)callees[k].flops * lanes;
     return 0;
 }
@@ -153,17 +145,16 @@ static void trace_copy(Instrumenter *in, const InstrumentedSite *site, LLVMValue
 }
 
 /* What libm gives back through pointers, and the buffers of `fread` and `fwrite`. */
-static void trace_library(Instrumenter *in, const InstrumentedSite *site, LLVMValueRef call, const char *name,
-                          Arena *scratch) {
+static void trace_library(Instrumenter *in, const InstrumentedSite *site, LLVMValueRef call, const char *name) {
     unsigned count = LLVMGetNumArgOperands(call);
-    if (count == 4 && matches(scratch, "fread fwrite", name)) {
+    if (count == 4 && argument_matches(name, "fread fwrite")) {
         LLVMValueRef buffer = LLVMGetOperand(call, 0);
         bool reads = text_equal(name, "fread");
         trace_copy(in, site, reads ? buffer : NULL, reads ? NULL : buffer,
                    LLVMBuildMul(in->m->builder, LLVMGetOperand(call, 1), LLVMGetOperand(call, 2), ""));
     }
-    bool writes_integer = matches(scratch, "frexp frexp[fl] remquo remquo[fl] lgamma*_r", name);
-    for (unsigned k = 1; k < count && (writes_integer || matches(scratch, "modf modf[fl] sincos sincos[fl]", name));
+    bool writes_integer = argument_matches(name, "frexp frexp[fl] remquo remquo[fl] lgamma*_r");
+    for (unsigned k = 1; k < count && (writes_integer || argument_matches(name, "modf modf[fl] sincos sincos[fl]"));
          k++)
         trace(in, site, LLVMGetOperand(call, k), writes_integer ? in->m->int32 : LLVMTypeOf(LLVMGetOperand(call, 0)),
               EVENT_WRITE);
@@ -185,25 +176,25 @@ static void trace_fortran(Instrumenter *in, const InstrumentedSite *site, LLVMVa
 
 static void instrument_call(Instrumenter *in, const InstrumentedSite *site, LLVMValueRef call) {
     LLVMValueRef callee = LLVMGetCalledValue(call);
-    if (!LLVMIsAFunction(callee) || !LLVMIsDeclaration(callee) || text_starts_with(value_name(callee), "llvm.dbg."))
+    if (!LLVMIsAFunction(callee) || !LLVMIsDeclaration(callee) || text_starts_with(llvm_name(callee), "llvm.dbg."))
         return;
     Arena scratch = {0};
-    const char *name = value_name(callee);
-    bool fills = matches(&scratch, "llvm.memset.* memset", name);
+    const char *name = llvm_name(callee);
+    bool fills = argument_matches(name, "llvm.memset.* memset");
     uint64_t flops = flops_of_call(&scratch, call, name);
     if (flops) {
         count_flops(in, site, call, flops);
-    } else if ((fills || matches(&scratch, "llvm.memcpy.* llvm.memmove.* memcpy memmove", name)) &&
+    } else if ((fills || argument_matches(name, "llvm.memcpy.* llvm.memmove.* memcpy memmove")) &&
                LLVMGetNumArgOperands(call) >= 3) {
         trace_copy(in, site, LLVMGetOperand(call, 0), fills ? NULL : LLVMGetOperand(call, 1), LLVMGetOperand(call, 2));
-    } else if (matches(&scratch, "llvm.masked.load.* llvm.x86.*.maskload.*", name)) {
+    } else if (argument_matches(name, "llvm.masked.load.* llvm.x86.*.maskload.*")) {
         trace(in, site, LLVMGetOperand(call, 0), LLVMTypeOf(call), EVENT_READ);
-    } else if (matches(&scratch, "llvm.masked.store.*", name)) {
+    } else if (argument_matches(name, "llvm.masked.store.*")) {
         trace(in, site, LLVMGetOperand(call, 1), LLVMTypeOf(LLVMGetOperand(call, 0)), EVENT_WRITE);
-    } else if (matches(&scratch, "llvm.x86.*.maskstore.*", name)) {
+    } else if (argument_matches(name, "llvm.x86.*.maskstore.*")) {
         trace(in, site, LLVMGetOperand(call, 0), LLVMTypeOf(LLVMGetOperand(call, 2)), EVENT_WRITE);
     }
-    trace_library(in, site, call, name, &scratch);
+    trace_library(in, site, call, name);
     trace_fortran(in, site, call);
     arena_release(&scratch);
 }

@@ -37,9 +37,7 @@ static unsigned integer_bits(LLVMValueRef value) {
     return LLVMGetTypeKind(type) == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(type) : 0;
 }
 
-static const char *callee_name(LLVMValueRef at) {
-    return LLVMIsACallInst(at) ? value_name(LLVMGetCalledValue(at)) : "";
-}
+static const char *callee_name(LLVMValueRef at) { return LLVMIsACallInst(at) ? llvm_name(LLVMGetCalledValue(at)) : ""; }
 
 static bool is_call(LLVMValueRef at) { return LLVMIsACallInst(at) || LLVMIsAInvokeInst(at); }
 

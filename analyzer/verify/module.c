@@ -14,12 +14,6 @@
 /* Near 1, so that repeated scaling neither overflows nor dwindles; below it, so that `change > tolerance` can hold. */
 static const double real_argument = 0.999;
 
-const char *value_name(LLVMValueRef value) {
-    size_t length;
-    const char *name = LLVMGetValueName2(value, &length);
-    return length ? name : "";
-}
-
 static unsigned attribute_kind(const char *name) { return LLVMGetEnumAttributeKindForName(name, strlen(name)); }
 
 LLVMAttributeRef module_attribute(const Module *m, const char *name) {
@@ -199,7 +193,7 @@ static void add_main(Module *m) {
 
 /* What the program's entry does not reach is then dropped, and need not be there to link. */
 static void make_internal(LLVMValueRef symbol) {
-    const char *name = value_name(symbol);
+    const char *name = llvm_name(symbol);
     if (LLVMIsDeclaration(symbol) || LLVMGetLinkage(symbol) == LLVMAvailableExternallyLinkage ||
         text_equal(name, "main") || text_starts_with(name, "rafter_") || text_starts_with(name, "llvm."))
         return;

@@ -1,6 +1,7 @@
 /* module.h: the user's files as one LLVM module, with the hooks that the recorder needs around one function. */
 #pragma once
 
+#include "analyzer/frontend/ir/values.h"
 #include "analyzer/system/file.h"
 #include "models/base/vec.h"
 
@@ -47,4 +48,3 @@ LLVMValueRef module_metadata(const Module *m, LLVMValueRef instruction, const ch
 /* Where its loop starts, if `branch` closes an iteration; else NULL. Its first way leads back to the loop's head. */
 LLVMMetadataRef module_loop_start(const Module *m, LLVMValueRef branch);
 LLVMAttributeRef module_attribute(const Module *m, const char *name);
-const char *value_name(LLVMValueRef value);

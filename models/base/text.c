@@ -46,6 +46,13 @@ bool text_ends_with(const char *text, const char *suffix) {
     return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
 }
 
+const char *text_lowered(Arena *arena, const char *text, size_t length) {
+    char *copy = arena_strndup(arena, text, length);
+    for (char *c = copy; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    return copy;
+}
+
 const char *text_shell_quote(const char *names) { return strpbrk(names, "<>()[]*&$ ") ? "'" : ""; }
 
 bool is_word_character(char c) { return isalnum((unsigned char)c) || c == '_'; }

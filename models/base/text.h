@@ -22,6 +22,9 @@ bool text_equal(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 
+/* A copy of its first `length` bytes, in lower case. */
+const char *text_lowered(Arena *arena, const char *text, size_t length);
+
 /* A letter, a digit or `_`. */
 bool is_word_character(char c);
 /* The quote that a shell needs around a setting with these names, such as `v.size()`; "" if it needs none. */

@@ -103,6 +103,7 @@ typedef struct {
     bool may_alias;    /* the pointers to it could not be followed, so it may be part of any other array */
     bool shares_stack; /* whether it has the same stack memory as another array, or at each call, is not known */
     bool is_temporary; /* a rewrite made it */
+    bool is_compilers; /* it holds a value of an array statement, and has no name in the source */
     size_t overlays;   /* it gets the memory of the array that stands so many places before it, once that is dead */
     const char *may_overlay; /* an earlier array on the stack, whose memory the compiler may give it; or NULL */
     MemorySpace space;

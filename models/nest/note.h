@@ -72,7 +72,6 @@ typedef enum {
     NOTE_STEP_EFFECT,   /* what a step relies on, or what else it changes */
     NOTE_STEP_OBSTACLE, /* the dependence that forbids a step, or what could not be proved */
     NOTE_EVIDENCE,      /* for a finding, or a further remedy */
-    NOTE_CODE_COUNT,
 } NoteCode;
 
 /* As a node, it applies to the loops around it if it is ever reached. */

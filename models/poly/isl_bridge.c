@@ -21,7 +21,7 @@ static isl_space *dimensions(const PairSpace *space) {
     return isl_space_set_alloc(space->ctx, 0, (unsigned)(first_symbol(space) + space->most_symbols));
 }
 
-isl_set *sets_universe(PairSpace *space) { return isl_set_universe(dimensions(space)); }
+static isl_set *sets_universe(PairSpace *space) { return isl_set_universe(dimensions(space)); }
 
 static isl_set *unconstrained(PairSpace *space) {
     space->inexact = true;

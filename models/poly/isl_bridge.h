@@ -26,7 +26,6 @@ typedef struct {
     size_t symbol_count;
 } PairSpace;
 
-isl_set *sets_universe(PairSpace *space);
 /* Where the loops and guards in `path` let one side run. */
 isl_set *sets_domain(PairSpace *space, const NodeList *path, Side side);
 /* Where `a`, on its side, is less than or equal to `b` on its own. */

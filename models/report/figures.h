@@ -27,6 +27,9 @@ static inline bool cost_is_idle(const Cost *cost) {
 }
 /* Operations per second in the expected time; NaN without work or a time. */
 double cost_expected_rate(const Cost *cost);
+/* The same without the work that a compiler hoists, which counts as done but takes no time. */
+static inline double cost_executed_peak_share(const Cost *cost) { return 1 / cost->expected.headroom; }
+static inline double cost_executed_rate(const Cost *cost) { return cost->roof.peak / cost->expected.headroom; }
 static inline double cost_expected_peak_share(const Cost *cost) { return cost_expected_rate(cost) / cost->roof.peak; }
 /* The ceiling that sets the expected time, or NULL if a roof does. */
 const Ceiling *cost_holding_ceiling(const Cost *cost);

@@ -41,7 +41,9 @@ static bool is_written_in(const NodeList *nodes, const Array *array) {
     return false;
 }
 
-bool skew_can_repeat(Arena *arena, const Node *time, NodeList nodes) {
+/* Whether running the nodes twice, or at another time in `time`, changes nothing: they only read what it never writes.
+ */
+static bool skew_can_repeat(Arena *arena, const Node *time, NodeList nodes) {
     NodeList all = tree_flatten(arena, &time->loop.body), flat = tree_flatten(arena, &nodes);
     VEC_EACH (node, flat)
         if ((*node)->kind == NODE_LOOP || ((*node)->kind == NODE_ACCESS && is_written_in(&all, (*node)->access.array)))

@@ -12,10 +12,6 @@
 /* NULL, with the error set, if the loop's body is no list of sweeps. Tile sizes and ranges are left for the caller. */
 TimeTiles *skew_find(Rewriter *rewriter, const Node *time);
 
-/* Whether running the nodes twice, or at another time in `time`, changes nothing: they only read what it never writes.
- */
-bool skew_can_repeat(Arena *arena, const Node *time, NodeList nodes);
-
 /* The part of the skewed position that is not position[axis] itself, `steps` into a tile. */
 const Expr *skew_offset(ExprPool *pool, const TimeTiles *tiles, const GridSweep *sweep, int axis, const Expr *steps);
 

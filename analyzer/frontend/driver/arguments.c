@@ -3,6 +3,7 @@
 #include "analyzer/system/file.h"
 #include "models/base/text.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <fnmatch.h>
 #include <string.h>
@@ -18,6 +19,7 @@ bool argument_matches(const char *word, const char *patterns) {
     char pattern[64];
     while (*patterns) {
         size_t length = strcspn(patterns, " ");
+        assert(length < sizeof pattern);
         memcpy(pattern, patterns, length);
         pattern[length] = '\0';
         if (fnmatch(pattern, word, 0) == 0)
@@ -25,6 +27,13 @@ bool argument_matches(const char *word, const char *patterns) {
         patterns += length + (patterns[length] == ' ');
     }
     return false;
+}
+
+const char *flags_last(const StringList *flags, const char *patterns) {
+    for (size_t k = flags->count; k-- > 0;)
+        if (argument_matches(flags->items[k], patterns))
+            return flags->items[k];
+    return NULL;
 }
 
 bool flag_takes_next_word(const char *flag) { return argument_matches(flag, with_next_word); }

@@ -8,6 +8,9 @@
 /* Whether `word` matches one of the fnmatch `patterns`, which are separated by spaces. */
 bool argument_matches(const char *word, const char *patterns);
 
+/* The last flag that matches; or NULL. */
+const char *flags_last(const StringList *flags, const char *patterns);
+
 /* Whether it has only letters, digits and `_+-.`. */
 bool argument_is_plain(const char *word);
 

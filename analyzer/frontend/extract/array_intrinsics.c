@@ -25,6 +25,8 @@ struct Intrinsic {
     bool (*emit)(IntrinsicCall *c);
     int array, other, mask, dimension;
     OpClass op_class;
+    int kind; /* the argument that has the kind of a location or a count; 0 if the result is of the array's type */
+    bool takes_root, stops_early, is_circular;
 };
 
 static const Expr *number_at(const IntrinsicCall *c, int argument) {
@@ -47,8 +49,7 @@ static Value arithmetic(Extractor *ex, OpClass op_class, const IrType *type, con
     bool is_complex_product = type->lanes == 2 && (op_class == OP_MUL || op_class == OP_FMA);
     if (!is_complex_product)
         return emit_operation(ex, (Operation){op_class, type->precision, .lanes = type->lanes}, operands, count);
-    Value products = emit_operation(ex, (Operation){OP_MUL, type->precision, .lanes = 4}, operands, 2);
-    Value product = emit_operation(ex, (Operation){OP_ADD, type->precision, .lanes = 2}, &products, 1);
+    Value product = emit_complex_product(ex, type->precision, operands[0], operands[1]);
     return op_class == OP_MUL ? product : arithmetic(ex, OP_ADD, type, (Value[]){operands[2], product}, 2);
 }
 
@@ -99,20 +100,22 @@ static Value accumulate(const IntrinsicCall *c, const Expr *const *at, Value tot
 
 static Value finish(const IntrinsicCall *c, Value total) {
     Precision precision = view_element_type(c->ex, &c->array)->precision;
-    if (text_equal(c->intrinsic->label, "norm2"))
+    if (c->intrinsic->takes_root)
         return emit_operation(c->ex, (Operation){OP_SPECIAL, precision, .lanes = 1, .name = "sqrt"}, &total, 1);
     return total;
 }
 
-static bool stops_early(const IntrinsicCall *c) { return symbol_matches("any all findloc", c->intrinsic->label); }
+static void note_early_stop(const IntrinsicCall *c) {
+    if (c->intrinsic->stops_early)
+        emit_note(c->ex, NOTE_CALL_ASSUMED, c->intrinsic->label, NULL, "`%s` is assumed to read the whole array",
+                  c->intrinsic->label);
+}
 
 static Value reduce_all(const IntrinsicCall *c) {
     Extractor *ex = c->ex;
     if (c->other.base)
         view_conform(ex, c->other.extent[0], c->array.extent[0]);
-    if (stops_early(c))
-        emit_note(ex, NOTE_CALL_ASSUMED, c->intrinsic->label, NULL, "`%s` is assumed to read the whole array",
-                  c->intrinsic->label);
+    note_early_stop(c);
     ElementLoops loops = elements_begin(ex, c->intrinsic->label, c->array.rank, c->array.extent);
     Value next = accumulate(c, loops.at, elements_carry(ex, &loops, view_element_type(ex, wider_operand(c))));
     return finish(c, elements_end(ex, &loops, next));
@@ -129,14 +132,10 @@ static bool reduce_to_scalar(IntrinsicCall *c) {
 
 /* Locations and counts are integers of the kind that the call names. */
 static ArrayView result_like(const IntrinsicCall *c) {
-    enum { KIND_OF_LOCATION = 2, KIND_OF_FOUND = 3, KIND_OF_COUNT = 3 };
-    const char *label = c->intrinsic->label;
     ArrayView result = c->array;
-    if (symbol_matches("m??loc findloc count", label)) {
+    if (c->intrinsic->kind) {
         result.type = DESCRIPTOR_INTEGER;
-        result.element_bytes = number_at(c, *label == 'm'   ? KIND_OF_LOCATION
-                                            : *label == 'f' ? KIND_OF_FOUND
-                                                            : KIND_OF_COUNT);
+        result.element_bytes = number_at(c, c->intrinsic->kind);
     }
     return result;
 }
@@ -166,9 +165,7 @@ static bool reduce_dimension(IntrinsicCall *c) {
     for (int k = along; k < result.rank; k++)
         result.extent[k] = result.extent[k + 1];
     give_result(c, &result, TEMPORARY_RESULT);
-    if (stops_early(c))
-        emit_note(ex, NOTE_CALL_ASSUMED, c->intrinsic->label, NULL, "`%s` is assumed to read the whole array",
-                  c->intrinsic->label);
+    note_early_stop(c);
     ElementLoops outer = elements_begin(ex, c->intrinsic->label, result.rank, result.extent);
     ElementLoops inner = elements_begin(ex, c->intrinsic->label, 1, &c->array.extent[along]);
     const Expr *at[DESCRIPTOR_MAX_RANK];
@@ -303,7 +300,7 @@ static bool shift(IntrinsicCall *c) {
     const Expr *amount = along == ABSENT || along >= c->array.rank || c->other.rank ? NULL : shift_of(c);
     if (!amount || depends_on_data(amount))
         return false;
-    bool is_circular = *c->intrinsic->label == 'c';
+    bool is_circular = c->intrinsic->is_circular;
     const Expr *extent = c->array.extent[along];
     if (is_circular)
         amount = expr_floor_mod(ex->pool, amount, expr_max(ex->pool, extent, ex->one));
@@ -392,42 +389,42 @@ static bool unpack(IntrinsicCall *c) {
 
 /* The first row that has the name counts. */
 static const Intrinsic intrinsics[] = {
-    {"SumDim", "sum", reduce_dimension, 1, NO, 5, 2, OP_ADD},
-    {"ProductDim", "product", reduce_dimension, 1, NO, 5, 2, OP_MUL},
-    {"MaxvalDim", "maxval", reduce_dimension, 1, NO, 5, 2, OP_MAX},
-    {"MinvalDim", "minval", reduce_dimension, 1, NO, 5, 2, OP_MIN},
-    {"Norm2Dim", "norm2", reduce_dimension, 1, NO, NO, 2, OP_FMA},
-    {"CountDim", "count", reduce_dimension, 1, NO, NO, 2, OP_ADD},
-    {"AnyDim", "any", reduce_dimension, 1, NO, NO, 2, OP_MOVE},
-    {"AllDim", "all", reduce_dimension, 1, NO, NO, 2, OP_MOVE},
-    {"MaxlocDim", "maxloc", reduce_dimension, 1, NO, 6, 3, OP_MAX},
-    {"MinlocDim", "minloc", reduce_dimension, 1, NO, 6, 3, OP_MIN},
-    {"FindlocDim", "findloc", reduce_dimension, 1, NO, 7, 4, OP_COMPARE},
-    {"SumReal* SumInteger*", "sum", reduce_to_scalar, 0, NO, 4, NO, OP_ADD},
-    {"CppSumComplex*", "sum", reduce_to_scalar, 1, NO, 5, NO, OP_ADD},
-    {"ProductReal* ProductInteger*", "product", reduce_to_scalar, 0, NO, 4, NO, OP_MUL},
-    {"CppProductComplex*", "product", reduce_to_scalar, 1, NO, 5, NO, OP_MUL},
-    {"MaxvalReal* MaxvalInteger*", "maxval", reduce_to_scalar, 0, NO, 4, NO, OP_MAX},
-    {"MinvalReal* MinvalInteger*", "minval", reduce_to_scalar, 0, NO, 4, NO, OP_MIN},
-    {"Norm2_*", "norm2", reduce_to_scalar, 0, NO, NO, NO, OP_FMA},
-    {"Count", "count", reduce_to_scalar, 0, NO, NO, NO, OP_ADD},
-    {"Any", "any", reduce_to_scalar, 0, NO, NO, NO, OP_MOVE},
-    {"All", "all", reduce_to_scalar, 0, NO, NO, NO, OP_MOVE},
-    {"DotProductReal* DotProductInteger*", "dot_product", reduce_to_scalar, 0, 1, NO, NO, OP_FMA},
-    {"CppDotProductComplex*", "dot_product", reduce_to_scalar, 1, 2, NO, NO, OP_FMA},
-    {"MaxlocReal* MaxlocInteger*", "maxloc", locate, 1, NO, 5, NO, OP_MAX},
-    {"MinlocReal* MinlocInteger*", "minloc", locate, 1, NO, 5, NO, OP_MIN},
-    {"Findloc", "findloc", locate, 1, NO, 6, NO, OP_COMPARE},
-    {"MatmulReal* MatmulInteger* MatmulComplex*", "matmul", multiply, 1, 2, NO, NO, OP_FMA},
-    {"Transpose", "transpose", transpose, 1, NO, NO, NO, OP_MOVE},
-    {"Spread", "spread", spread, 1, NO, NO, 2, OP_MOVE},
-    {"CshiftVector", "cshift", shift, 1, NO, NO, NO, OP_MOVE},
-    {"Cshift", "cshift", shift, 1, NO, NO, 3, OP_MOVE},
-    {"EoshiftVector", "eoshift", shift, 1, 3, NO, NO, OP_MOVE},
-    {"Eoshift", "eoshift", shift, 1, 3, NO, 4, OP_MOVE},
-    {"Reshape", "reshape", reshape, 1, 2, NO, NO, OP_MOVE},
-    {"Pack", "pack", pack, 1, NO, 2, NO, OP_MOVE},
-    {"Unpack", "unpack", unpack, 1, 3, 2, NO, OP_MOVE},
+    {"SumDim", "sum", reduce_dimension, 1, NO, 5, 2, .op_class = OP_ADD},
+    {"ProductDim", "product", reduce_dimension, 1, NO, 5, 2, .op_class = OP_MUL},
+    {"MaxvalDim", "maxval", reduce_dimension, 1, NO, 5, 2, .op_class = OP_MAX},
+    {"MinvalDim", "minval", reduce_dimension, 1, NO, 5, 2, .op_class = OP_MIN},
+    {"Norm2Dim", "norm2", reduce_dimension, 1, NO, NO, 2, .op_class = OP_FMA, .takes_root = true},
+    {"CountDim", "count", reduce_dimension, 1, NO, NO, 2, .op_class = OP_ADD, .kind = 3},
+    {"AnyDim", "any", reduce_dimension, 1, NO, NO, 2, .op_class = OP_MOVE, .stops_early = true},
+    {"AllDim", "all", reduce_dimension, 1, NO, NO, 2, .op_class = OP_MOVE, .stops_early = true},
+    {"MaxlocDim", "maxloc", reduce_dimension, 1, NO, 6, 3, .op_class = OP_MAX, .kind = 2},
+    {"MinlocDim", "minloc", reduce_dimension, 1, NO, 6, 3, .op_class = OP_MIN, .kind = 2},
+    {"FindlocDim", "findloc", reduce_dimension, 1, NO, 7, 4, .op_class = OP_COMPARE, .kind = 3, .stops_early = true},
+    {"SumReal* SumInteger*", "sum", reduce_to_scalar, 0, NO, 4, NO, .op_class = OP_ADD},
+    {"CppSumComplex*", "sum", reduce_to_scalar, 1, NO, 5, NO, .op_class = OP_ADD},
+    {"ProductReal* ProductInteger*", "product", reduce_to_scalar, 0, NO, 4, NO, .op_class = OP_MUL},
+    {"CppProductComplex*", "product", reduce_to_scalar, 1, NO, 5, NO, .op_class = OP_MUL},
+    {"MaxvalReal* MaxvalInteger*", "maxval", reduce_to_scalar, 0, NO, 4, NO, .op_class = OP_MAX},
+    {"MinvalReal* MinvalInteger*", "minval", reduce_to_scalar, 0, NO, 4, NO, .op_class = OP_MIN},
+    {"Norm2_*", "norm2", reduce_to_scalar, 0, NO, NO, NO, .op_class = OP_FMA, .takes_root = true},
+    {"Count", "count", reduce_to_scalar, 0, NO, NO, NO, .op_class = OP_ADD, .kind = 3},
+    {"Any", "any", reduce_to_scalar, 0, NO, NO, NO, .op_class = OP_MOVE, .stops_early = true},
+    {"All", "all", reduce_to_scalar, 0, NO, NO, NO, .op_class = OP_MOVE, .stops_early = true},
+    {"DotProductReal* DotProductInteger*", "dot_product", reduce_to_scalar, 0, 1, NO, NO, .op_class = OP_FMA},
+    {"CppDotProductComplex*", "dot_product", reduce_to_scalar, 1, 2, NO, NO, .op_class = OP_FMA},
+    {"MaxlocReal* MaxlocInteger*", "maxloc", locate, 1, NO, 5, NO, .op_class = OP_MAX, .kind = 2},
+    {"MinlocReal* MinlocInteger*", "minloc", locate, 1, NO, 5, NO, .op_class = OP_MIN, .kind = 2},
+    {"Findloc", "findloc", locate, 1, NO, 6, NO, .op_class = OP_COMPARE, .kind = 3, .stops_early = true},
+    {"MatmulReal* MatmulInteger* MatmulComplex*", "matmul", multiply, 1, 2, NO, NO, .op_class = OP_FMA},
+    {"Transpose", "transpose", transpose, 1, NO, NO, NO, .op_class = OP_MOVE},
+    {"Spread", "spread", spread, 1, NO, NO, 2, .op_class = OP_MOVE},
+    {"CshiftVector", "cshift", shift, 1, NO, NO, NO, .op_class = OP_MOVE, .is_circular = true},
+    {"Cshift", "cshift", shift, 1, NO, NO, 3, .op_class = OP_MOVE, .is_circular = true},
+    {"EoshiftVector", "eoshift", shift, 1, 3, NO, NO, .op_class = OP_MOVE},
+    {"Eoshift", "eoshift", shift, 1, 3, NO, 4, .op_class = OP_MOVE},
+    {"Reshape", "reshape", reshape, 1, 2, NO, NO, .op_class = OP_MOVE},
+    {"Pack", "pack", pack, 1, NO, 2, NO, .op_class = OP_MOVE},
+    {"Unpack", "unpack", unpack, 1, 3, 2, NO, .op_class = OP_MOVE},
 };
 
 /* An optional array that is absent has no descriptor, or one with no base. */

@@ -259,10 +259,8 @@ static Value call_assembly(Extractor *ex, KnownCall *call, const char *text) {
         return opaque_value(ex, call->count ? call->args[0] : (Value){0}, call->instruction->type);
     if (ex->kernel)
         return call_ptx(ex, call, text) ? call->result : call_leave_out(ex, call, "this inline PTX is left out", NULL);
-    char *name = arena_printf(&ex->scratch, "asm.%.*s", (int)strcspn(text, " \t\n;"), text);
-    for (char *c = name; *c; c++)
-        *c = (char)tolower((unsigned char)*c);
-    call->symbol = call->name = name;
+    call->symbol = call->name =
+        arena_printf(&ex->scratch, "asm.%s", text_lowered(&ex->scratch, text, strcspn(text, " \t\n;")));
     const char *rest = text + strcspn(text, "\n;");
     if (!rest[strspn(rest, " \t\n;")] && call_target_intrinsic(ex, call))
         return call->result;

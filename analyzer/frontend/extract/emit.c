@@ -181,3 +181,8 @@ SavedContext enter_implied_loop(Extractor *ex, LoopOrigin origin, const char *la
     ex->known = expr_and(ex->pool, ex->known, expr_less(ex->pool, *iterator, trips));
     return scope;
 }
+
+Value emit_complex_product(Extractor *ex, Precision precision, Value a, Value b) {
+    Value products = emit_operation(ex, (Operation){OP_MUL, precision, .lanes = 4}, (Value[]){a, b}, 2);
+    return emit_operation(ex, (Operation){OP_ADD, precision, .lanes = 2}, &products, 1);
+}

@@ -278,6 +278,8 @@ Node *emitted_before_branch(Extractor *ex, const Node *like);
 const Expr *emit_immediates(Extractor *ex, const Value *operands, size_t count);
 /* Emits an operation on the data in up to three `operands`, and returns its result. */
 Value emit_operation(Extractor *ex, Operation operation, const Value *operands, size_t count);
+/* Four products and two sums. */
+Value emit_complex_product(Extractor *ex, Precision precision, Value a, Value b);
 /* Starts an atomic update or a critical section, which lasts until the caller lowers `exclusions` again. */
 void emit_lock(Extractor *ex, MoveKind kind);
 /* `subject` and `remedy` are borrowed, and may be NULL. */
@@ -573,6 +575,13 @@ typedef struct {
 } KnownCall;
 /* Whether any of the space-separated `patterns` matches, in which `*` is any run of characters and `?` any one. */
 bool symbol_matches(const char *patterns, const char *symbol);
+static inline bool is_call_to(const IrInstruction *instruction, const char *patterns) {
+    const IrFunction *callee = ir_callee(instruction);
+    return callee && symbol_matches(patterns, callee->symbol);
+}
+static inline const IrType *argument_type(const KnownCall *call, size_t index) {
+    return call->instruction->operands[index].type;
+}
 static inline Value call_argument(const KnownCall *call, size_t index) {
     return index < call->count ? call->args[index] : (Value){0};
 }

@@ -274,10 +274,8 @@ static bool raise_complex(Extractor *ex, KnownCall *call) {
     Value result = call->args[0], base = call->args[call->count - 2];
     bool is_multiplied =
         power && power->kind == EXPR_CONSTANT && power->value > 0 && power->value <= MOST_MULTIPLIED_POWER;
-    for (int64_t left = is_multiplied ? power->value : 0; left > 1; left = left % 2 ? left - 1 : left / 2) {
-        result = emit_operation(ex, (Operation){OP_MUL, type->precision, .lanes = 4}, (Value[]){result, base}, 2);
-        result = emit_operation(ex, (Operation){OP_ADD, type->precision, .lanes = 2}, &result, 1);
-    }
+    for (int64_t left = is_multiplied ? power->value : 0; left > 1; left = left % 2 ? left - 1 : left / 2)
+        result = emit_complex_product(ex, type->precision, result, base);
     if (!is_multiplied)
         result = emit_operation(ex, (Operation){OP_SPECIAL, type->precision, .lanes = 1, .name = "cpow"}, call->args,
                                 call->count);

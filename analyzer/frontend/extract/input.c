@@ -8,13 +8,8 @@
 
 enum { MOST_FOLLOWED = 64, TEXT_LENGTH = 20, FEWEST_DEFAULTS = 2 };
 
-static bool calls(const IrInstruction *instruction, const char *symbols) {
-    const IrFunction *callee = ir_callee(instruction);
-    return callee && symbol_matches(symbols, callee->symbol);
-}
-
 static bool parses_number(const IrInstruction *instruction) {
-    return calls(instruction, "atoi atol atoll strtol* strtoul* __isoc23_strto*l _ZNSt7__cxx11?sto*");
+    return is_call_to(instruction, "atoi atol atoll strtol* strtoul* __isoc23_strto*l _ZNSt7__cxx11?sto*");
 }
 
 bool input_is_program(const Extractor *ex) { return ex->nest->is_program; }
@@ -66,7 +61,7 @@ const Expr *input_records(Extractor *ex, const IrLoop *loop) {
         bool is_own = block->loop == loop, is_inner = block->loop && block->loop->parent == loop;
         for (size_t k = 0; (is_own || is_inner) && k < block->instructions.count; k++) {
             const IrInstruction *instruction = &block->instructions.items[k];
-            reads |= is_own && calls(instruction, "fread") && instruction->operand_count > 3 &&
+            reads |= is_own && is_call_to(instruction, "fread") && instruction->operand_count > 3 &&
                      instruction->operands[1].kind == OPERAND_INTEGER &&
                      instruction->operands[2].kind == OPERAND_INTEGER;
             computes |= is_inner && instruction->opcode == IR_FMUL;
@@ -76,7 +71,7 @@ const Expr *input_records(Extractor *ex, const IrLoop *loop) {
 }
 
 bool input_is_read_by(const IrInstruction *instruction) {
-    return parses_number(instruction) || calls(instruction, "getopt getopt_long strcmp strncmp strcasecmp");
+    return parses_number(instruction) || is_call_to(instruction, "getopt getopt_long strcmp strncmp strcasecmp");
 }
 
 typedef struct {
@@ -230,7 +225,7 @@ static void follow_assignments(Assignments *found, const IrInstruction *instruct
         return;
     found->followed[found->count++] = instruction;
     found->is_parsed |= parses_number(instruction);
-    found->is_length |= calls(instruction, "strlen strnlen");
+    found->is_length |= is_call_to(instruction, "strlen strnlen");
     IrOpcode opcode = instruction->opcode;
     if (opcode != IR_PHI && opcode != IR_SELECT && opcode != IR_TRUNC && opcode != IR_SEXT && opcode != IR_ZEXT)
         return;

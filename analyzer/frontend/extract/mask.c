@@ -143,11 +143,6 @@ static bool is_masked_by_macro(const Extractor *ex, const KnownCall *call) {
 
 /* SVE and Helium */
 
-static bool is_call_to(const IrInstruction *instruction, const char *patterns) {
-    const IrFunction *callee = ir_callee(instruction);
-    return callee && symbol_matches(patterns, callee->symbol);
-}
-
 static const IrInstruction *predicate_maker(const Extractor *ex, const IrOperand *predicate) {
     const IrInstruction *maker = ir_definition(ex->frame->function->body, predicate);
     while (is_call_to(maker, "*.sve.convert.*.svbool.* *.mve.pred.?2?.*") ||

@@ -7,10 +7,6 @@
 /* `name` is the function's, and `as` that of its row. False if this overload is not understood. */
 typedef bool BuiltinHandler(Extractor *ex, KnownCall *call, const char *name, const char *as);
 
-static const IrType *argument_type(const KnownCall *call, size_t index) {
-    return call->instruction->operands[index].type;
-}
-
 static Value arithmetic(Extractor *ex, const IrType *type, IrOpcode opcode, Value a, Value b) {
     return (type->kind == IR_FLOAT ? real_binary : integer_binary)(ex, opcode, type, a, b);
 }

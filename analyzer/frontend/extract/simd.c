@@ -72,10 +72,6 @@ static const char associative[] =
     "*.sve.fmul.* *.sve.mul.* *.x86.*.mul.p?.* *.max.p? *.max.p?.* *.min.p? *.min.p?.* *.?max.* *.?min.* *.?maxnm.* "
     "*.?minnm.* *.vmax?.* *.vmin?.*";
 
-static const IrType *argument_type(const KnownCall *call, size_t index) {
-    return call->instruction->operands[index].type;
-}
-
 /* The first argument with the most lanes, or the result if there are none. */
 static const IrType *widest_input(const KnownCall *call) {
     const IrType *widest = call->count ? argument_type(call, 0) : call->instruction->type;

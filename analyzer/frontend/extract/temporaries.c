@@ -13,6 +13,7 @@ Object *temporary_new(Extractor *ex, TemporaryKind kind, const Expr *bytes) {
     if (!object->temporary)
         object->array->name = arena_printf(ex->arena, "temporary@%d", ex->loc.line);
     object->temporary = kind;
+    object->array->is_compilers = true;
     object->named_at_depth = -1;
     object->follows_free |= ex->freed.count > 0;
     ex->has_temporaries = true;

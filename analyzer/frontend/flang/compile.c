@@ -7,7 +7,6 @@
 #include "models/base/parallel.h"
 #include "models/base/text.h"
 
-#include <dirent.h>
 #include <llvm/Config/llvm-config.h>
 #include <stdlib.h>
 #include <string.h>
@@ -229,15 +228,12 @@ bool flang_compile(Arena *arena, const Compilation *compilation, const StringLis
 }
 
 static void read_outputs(Arena *arena, const char *folder, ModuleFile *file) {
-    DIR *listing = opendir(folder);
-    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+    StringList paths = folder_list(arena, folder, false);
+    VEC_EACH (path, paths) {
         Bytes text;
-        if (text_ends_with(entry->d_name, ".mod") &&
-            file_read(arena, path_join(arena, folder, entry->d_name), most_output_bytes, &text, &(Error){0}))
-            VEC_PUSH(arena, file->outputs, (FileText){arena_strdup(arena, entry->d_name), text.bytes, text.length});
+        if (text_ends_with(*path, ".mod") && file_read(arena, *path, most_output_bytes, &text, &(Error){0}))
+            VEC_PUSH(arena, file->outputs, (FileText){path_name(*path), text.bytes, text.length});
     }
-    if (listing)
-        closedir(listing);
 }
 
 void flang_compile_modules(Arena *arena, ModuleFile *file) {

@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIXED_COLUMNS = 72 };
-
 static const char fixed_names[] = "*.f *.F *.for *.FOR *.ftn *.FTN *.f77 *.F77 *.fpp *.FPP";
 static const char free_names[] = "*.[fF]9[05] *.[fF]0[38] *.[fF]18";
 static const char preprocessed_names[] = "*.F *.FOR *.FTN *.F[0-9][0-9] *.fpp *.FPP";
@@ -71,13 +69,6 @@ static void add_flags(Arena *arena, Flags *flags, StringList *own, const StringL
     flags_add_harmless(arena, flags, &others, folder);
 }
 
-static const char *last_of(const StringList *flags, const char *patterns) {
-    for (size_t k = flags->count; k-- > 0;)
-        if (argument_matches(flags->items[k], patterns))
-            return flags->items[k];
-    return NULL;
-}
-
 static void configure(Arena *arena, const GivenFlags *given, Compilation *compilation) {
     Flags flags = {.openmp = given->compiler ? OPENMP_OFF : OPENMP_UNSAID};
     StringList own = {0};
@@ -92,9 +83,9 @@ static void configure(Arena *arena, const GivenFlags *given, Compilation *compil
         if (language && text_ends_with(language, "-cpp-input"))
             VEC_PUSH(arena, own, "-cpp");
         add_flags(arena, &flags, &own, lists[k], folders[k]);
-        compilation->openacc |= last_of(lists[k], "-fopenacc -acc -acc=* -hacc -h=acc") != NULL;
+        compilation->openacc |= flags_last(lists[k], "-fopenacc -acc -acc=* -hacc -h=acc") != NULL;
     }
-    if (!last_of(&own, "-fdefault-real-8")) /* Flang refuses the one without the other */
+    if (!flags_last(&own, "-fdefault-real-8")) /* Flang refuses the one without the other */
         VEC_EACH (flag, own)
             *flag = text_equal(*flag, "-fdefault-double-8") ? "-w" : *flag;
     VEC_EACH (flag, flags.kept)
@@ -117,8 +108,8 @@ static void configure(Arena *arena, const GivenFlags *given, Compilation *compil
 }
 
 SourceForm flang_form(const Compilation *compilation) {
-    const char *columns = last_of(&compilation->flags, "-ffixed-line-length=*");
-    return (SourceForm){text_equal(last_of(&compilation->flags, "-ffixed-form -ffree-form"), "-ffixed-form"),
+    const char *columns = flags_last(&compilation->flags, "-ffixed-line-length=*");
+    return (SourceForm){text_equal(flags_last(&compilation->flags, "-ffixed-form -ffree-form"), "-ffixed-form"),
                         columns ? (int)strtol(columns + strlen(columns_flag), NULL, 10) : FIXED_COLUMNS,
                         compilation->openmp == OPENMP_ON};
 }

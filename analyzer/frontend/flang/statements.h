@@ -3,6 +3,9 @@
 
 #include "analyzer/frontend/source/syntax.h"
 
+/* Fixed form: the columns before a statement, and the last that counts unless a flag says otherwise. */
+enum { FIXED_MARGIN = 6, FIXED_COLUMNS = 72 };
+
 typedef struct {
     bool is_fixed;
     int columns;     /* that count in fixed form; 0 for all */

@@ -62,8 +62,7 @@ static void open_procedure(DumpReader *reader, DeclaredScope *scope) {
 }
 
 static void open_program(DumpReader *reader, DeclaredScope *scope) {
-    for (char *c = (char *)scope->name; *c; c++)
-        *c = (char)tolower((unsigned char)*c);
+    scope->name = text_lowered(reader->arena, scope->name, strlen(scope->name));
     DeclaredProcedure program = {scope->name, .scope = scope};
     map_put_string(reader->arena, &reader->all->procedures, "_QQmain",
                    arena_copy(reader->arena, &program, sizeof program));

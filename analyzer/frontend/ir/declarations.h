@@ -75,8 +75,6 @@ const DeclaredEntity *declared_in(const DeclaredScope *scope, const char *name, 
 
 /* Whether Flang reaches it through a descriptor. */
 bool declared_has_descriptor(const DeclaredEntity *entity);
-/* The type of its data; NULL if that is not known. */
-const SourceType *declared_data_type(Declarations *all, const DeclaredEntity *entity);
 /* The type of what lies at its own place: its descriptor, or else its data. */
 const SourceType *declared_type(Declarations *all, const DeclaredEntity *entity);
 /* That of a descriptor for its data, which Flang may make for any array. */

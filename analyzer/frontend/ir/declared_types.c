@@ -81,7 +81,8 @@ static const char *find_outside(const char *at, char stop) {
     return at;
 }
 
-const SourceType *declared_data_type(Declarations *all, const DeclaredEntity *entity) {
+/* The type of its data; NULL if that is not known. */
+static const SourceType *declared_data_type(Declarations *all, const DeclaredEntity *entity) {
     const SourceType *element = element_type(all, entity);
     if (!entity->shape || !element)
         return element;

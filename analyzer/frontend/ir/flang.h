@@ -48,3 +48,11 @@ const IrVariable *flang_variable_at(Importer *in, LLVMValueRef address);
 /* After the declarations. */
 void flang_edit_code(Importer *in, LLVMValueRef function);
 bool flang_is_counter(const Importer *in, LLVMValueRef phi);
+/* The function of this name, which is declared if the module lacks it. */
+LLVMValueRef flang_function_named(const Importer *in, const char *name, LLVMTypeRef signature);
+
+/* flang_arithmetic.c and flang_markers.c: the builder stands before the instruction, which each may erase. */
+
+void flang_edit_sum(Importer *in, LLVMValueRef sum);
+void flang_expand_power(Importer *in, LLVMValueRef call);
+void flang_edit_marker(Importer *in, LLVMValueRef call);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/frontend/ir/ir.h"
+#include "analyzer/frontend/ir/values.h"
 #include "models/base/map.h"
 
 #include <llvm-c/Core.h>
@@ -72,9 +73,3 @@ int kernels_unroll_factor(Importer *in, LLVMValueRef branch);
 /* body.c */
 
 IrBody *import_body(Importer *in, LLVMValueRef function);
-
-static inline const char *llvm_name(LLVMValueRef value) {
-    size_t length;
-    const char *name = LLVMGetValueName2(value, &length);
-    return length ? name : "";
-}

@@ -49,7 +49,6 @@ static const char *comment_title(const EditorScene *scene, const char *words) {
 /* Fortran's comments end their lines, so there is none for a statement that follows another on its line. In fixed form,
  * a `!` in the margin could mark a continuation. */
 static json_t *fortran_comment_before(const EditorScene *scene, size_t offset, const char *words) {
-    enum { FIXED_MARGIN = 6 };
     const SourceText *source = scene->source;
     const FortranStatementList *statements = &source->fortran->statements;
     VEC_EACH (statement, *statements) {
