@@ -1,5 +1,6 @@
 #include "analyzer/patch/header.h"
 
+#include "analyzer/frontend/driver/arguments.h"
 #include "models/base/text.h"
 
 #include <inttypes.h>
@@ -79,6 +80,8 @@ bool header_read(Arena *arena, const SourceText *source, const LoopSyntax *loop,
                            .variable = loop->variable,
                            .first = source_copy(arena, source, loop->first_value),
                            .step = source_copy(arena, source, loop->step)};
+    if (text_equal(header->type, "auto") && argument_matches(header->first, "[0-9] [1-9][0-9]"))
+        header->type = "int"; /* so that it outlasts a new first value */
     if (!read_step(arena, header) || words_usage(arena, source_copy(arena, source, loop->init)).changed.count != 1 ||
         (header->type && strpbrk(header->type, "*<")))
         return false;
@@ -120,7 +123,8 @@ const char *header_type(const LoopHeader *header) {
 }
 
 bool header_same_type(const LoopHeader *a, const LoopHeader *b) {
-    return header_type(a) && text_equal(header_type(a), header_type(b));
+    return header_type(a) && text_equal(header_type(a), header_type(b)) &&
+           (!text_equal(header_type(a), "auto") || text_equal(a->first, b->first));
 }
 
 bool header_type_is_signed(const char *type) {

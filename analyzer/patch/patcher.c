@@ -1,6 +1,16 @@
 #include "analyzer/patch/patcher.h"
 
 #include "analyzer/patch/operands.h"
+#include "models/nest/tree.h"
+
+/* In any instance of its template. */
+static bool is_ever_narrow(const Patcher *patcher, SourceLoc loc) {
+    NodeList loops = list_loops(patcher->arena, tree_flatten(patcher->arena, &patcher->original->body));
+    VEC_EACH (loop, loops)
+        if ((*loop)->loop.is_narrow && loc_equal((*loop)->loc, loc))
+            return true;
+    return false;
+}
 
 Statement *patcher_find(Patcher *patcher, const Root *root, const Block *block, const ReshapedLoop *loop) {
     Statement *found = NULL;
@@ -16,7 +26,7 @@ Statement *patcher_find(Patcher *patcher, const Root *root, const Block *block, 
     if (!found->id && found->has_header && !found->header.type)
         found->header.declared_type = surroundings_type_of(&root->around, found->offset, found->header.variable);
     if (!found->id)
-        found->header.is_narrow = loop->is_narrow;
+        found->header.is_narrow = is_ever_narrow(patcher, loop->loc);
     found->id = loop->id + 1;
     if (found->header.is_narrow && found->header.type && words_mention(patcher->arena, found->header.type, "auto")) {
         patch_refuse(patcher->err, loop->loc,

@@ -108,8 +108,6 @@ static void collect(Check *check, const NodeList *nodes) {
             if (node->access.is_volatile)
                 object(check, LEGAL_NO, node->loc, "`%s` is volatile, so its order is fixed", spelling(node));
             add_end(check, node, reductions[at]);
-        } else if (node->kind == NODE_NOTE && node->note.code == NOTE_SIZE_DECIDES) {
-            check->verdict.at_positive_sizes = true;
         } else if (node_body(node)) {
             VEC_PUSH(check->rewriter->arena, check->path, node);
             collect(check, node_body(node));
@@ -186,11 +184,16 @@ static bool has_free_stride(const Check *check, const DependenceEnd *end) {
     const Array *array = end->access->array;
     if (!end->store || !end->subscripts || expr_has(end->subscripts[array->rank - 1], EXPR_ITERATOR))
         return false;
+    const Expr *stride = array->stride_bytes[array->rank - 2];
+    if (expr_offset(check->rewriter->pool, stride, -1)->nonnegative)
+        return false;
+    if (expr_term_count(stride) > 1 || expr_constant_term(stride) || expr_has(stride, EXPR_FLOOR_DIV) ||
+        expr_has(stride, EXPR_TRUNC_DIV))
+        return true;
     for (size_t k = 0; k < check->rewriter->nest->sizes.count; k++) {
         const Expr *size = expr_size(check->rewriter->pool, k);
-        if (check->rewriter->nest->sizes.items[k].kind == SIZE_VARIABLE && expr_mentions(end->access->offset, size) &&
-            gives_shape(end, size) && !bounds_a_loop(&end->path, size) &&
-            !bounds_a_loop(&check->reordering->context, size))
+        if (check->rewriter->nest->sizes.items[k].kind == SIZE_VARIABLE && expr_mentions(stride, size) &&
+            !bounds_a_loop(&end->path, size) && !bounds_a_loop(&check->reordering->context, size))
             return true;
     }
     return false;
@@ -327,6 +330,11 @@ static void check_pairs(Check *check, PairTest *test) {
         }
 }
 
+/* What a size's sign settled leaves no trace in the values that follow from it. */
+static void find_settled_sign(Node *node, void *found) {
+    *(bool *)found |= node->kind == NODE_NOTE && node->note.code == NOTE_SIZE_DECIDES;
+}
+
 Verdict dependence_check(Rewriter *rewriter, const Reordering *reordering) {
     Check check = {.rewriter = rewriter, .reordering = reordering, .verdict = {.legal = LEGAL_YES}};
     Verdict over_budget = {LEGAL_UNPROVED, reordering->region.items[0]->loc,
@@ -342,6 +350,7 @@ Verdict dependence_check(Rewriter *rewriter, const Reordering *reordering) {
         object(&check, LEGAL_UNPROVED, doubt.loc, "%s", doubt.reason);
     collect(&check, &reordering->region);
     forget_private_arrays(&check);
+    nodes_walk(&rewriter->nest->body, find_settled_sign, &check.verdict.at_positive_sizes);
 
     PairTest test = pair_test_new(rewriter->arena, rewriter->pool, rewriter->nest, rewriter->options->bindings,
                                   reordering->context);

@@ -204,7 +204,7 @@ static bool add_tile_loop(Plan *plan, NewLoop *point, int64_t tile) {
                                  split->loop.parallel,
                                  split->id,
                                  tile,
-                                 .counts_itself = false};
+                                 false};
     VEC_PUSH(rewriter->arena, plan->loops, loop);
     return true;
 }

@@ -134,6 +134,22 @@ SCRATCH_TEST(a_patch_that_fits_only_equal_sizes_is_refused) {
                      "toy.yaml", "--emit-patch");
     assert_status(run, 2);
     assert_contains(run.err, "not at others");
+    scratch_write(scratch, "either.c",
+                  "static void h(int a, int b, float *x, float *y) {\n  for (int i = 0; i < a; i++) x[i] += 1;\n"
+                  "  for (int i = 0; i < b; i++) y[i] = x[i];\n}\n"
+                  "void f(int n, int full, float *x, float *y) { if (full) h(n, n, x, y); else h(n, n / 2, x, y); }\n");
+    run = RAFTER(scratch, "either.c", "--function", "f", "--set", "n=40,full=1", "--with", "fuse", "--target",
+                 "toy.yaml", "--emit-patch");
+    assert_status(run, 2);
+    assert_contains(run.err, "would differ");
+}
+
+SCRATCH_TEST(an_auto_counter_keeps_its_type) {
+    scratch_write(scratch, "auto.cpp",
+                  "void f(unsigned long n, int m, float *y) {\n  for (auto i = 0; i < n; i++)\n"
+                  "    for (int j = 0; j < m; j++) y[i * m + j] = i - j;\n}\n");
+    assert_contains(patch_with(scratch, "auto.cpp", "f", "unroll i=4", "--set n=40,m=24"),
+                    "for (int i = (int)(n) / 4 * 4;");
 }
 
 SCRATCH_TEST(names_comments_and_pragmas_are_kept) {
@@ -243,6 +259,7 @@ int main(void) {
         scratch_unit_test(skewed_fused_unrolled_and_padded_loops_compute_the_same),
         scratch_unit_test(steps_that_would_change_the_results_are_refused),
         scratch_unit_test(names_comments_and_pragmas_are_kept),
+        scratch_unit_test(an_auto_counter_keeps_its_type),
         scratch_unit_test(tiles_of_narrow_counters_and_of_strides_in_macros),
         scratch_unit_test(a_patch_that_fits_only_equal_sizes_is_refused),
         scratch_unit_test(the_file_keeps_its_form),

@@ -286,6 +286,8 @@ Value integer_binary(Extractor *ex, IrOpcode opcode, const IrType *type, Value a
             integer_watch(ex, a, type, is_signed);
         integer_watch(ex, b, type, is_signed);
     }
+    if (opcode == IR_ASHR && expr_is(b.expr, type->bits - 1) && a.expr->nonnegative) /* a test of the sign */
+        size_watch_settled(ex, a.expr);
     result.expr = compute(ex, opcode, type->bits, a.expr, b.expr);
     /* `n * m / n` has become `m`, so nothing else shows that it fails at n = 0. */
     if (opcode >= IR_SDIV && opcode <= IR_UREM && b.expr->kind != EXPR_CONSTANT &&
