@@ -330,9 +330,20 @@ static void check_pairs(Check *check, PairTest *test) {
         }
 }
 
-/* What a size's sign settled leaves no trace in the values that follow from it. */
-static void find_settled_sign(Node *node, void *found) {
-    *(bool *)found |= node->kind == NODE_NOTE && node->note.code == NOTE_SIZE_DECIDES;
+static bool shapes_an_access(const Check *check, const Expr *size) {
+    VEC_EACH (end, check->ends)
+        if (gives_shape(end, size))
+            return true;
+    return bounds_a_loop(&check->reordering->context, size);
+}
+
+/* What a size's sign settled leaves no trace in the values that follow from it. An extent is plainly not negative. */
+static void find_settled_sign(Node *node, void *context) {
+    Check *check = context;
+    const Nest *nest = check->rewriter->nest;
+    for (size_t k = 0; node->kind == NODE_NOTE && node->note.code == NOTE_SIZE_DECIDES && k < nest->sizes.count; k++)
+        check->verdict.at_positive_sizes |= text_equal(nest->sizes.items[k].name, node->note.subject) &&
+                                            !shapes_an_access(check, expr_size(check->rewriter->pool, k));
 }
 
 Verdict dependence_check(Rewriter *rewriter, const Reordering *reordering) {
@@ -350,7 +361,7 @@ Verdict dependence_check(Rewriter *rewriter, const Reordering *reordering) {
         object(&check, LEGAL_UNPROVED, doubt.loc, "%s", doubt.reason);
     collect(&check, &reordering->region);
     forget_private_arrays(&check);
-    nodes_walk(&rewriter->nest->body, find_settled_sign, &check.verdict.at_positive_sizes);
+    nodes_walk(&rewriter->nest->body, find_settled_sign, &check);
 
     PairTest test = pair_test_new(rewriter->arena, rewriter->pool, rewriter->nest, rewriter->options->bindings,
                                   reordering->context);
