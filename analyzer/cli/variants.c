@@ -60,6 +60,14 @@ Status variants_write(Arena *arena, const Options *options, const Comparison *co
     return command_write(arena, options, &out, err);
 }
 
+/* The first callee whose loops the rewrite moves, or NULL. */
+static const char *moved_helper(const Rewrite *rewrite) {
+    VEC_EACH (reshape, rewrite->reshapes)
+        if (reshape->before.items[0].call)
+            return reshape->before.items[0].call->function;
+    return NULL;
+}
+
 /* A compiler may treat the patched loops otherwise than those that they were made from. Sizes that are assumed, or are
  * known by their lines, could come out otherwise in the patched text, so the time on paper stands for those. */
 static double built_seconds(Arena *arena, const AnalysisOptions *given, PatchedSource patched,
@@ -114,7 +122,7 @@ Status variants_print_patch(Arena *arena, const Options *options, const VariantP
     else
         command_print_note(options, "the patch is `%s`; `%s` should then take %s", report->with, report->name,
                            quantity_seconds(patch->seconds).text);
-    const char *helper = rewrite_moved_helper(arena, patch->rewrite);
+    const char *helper = moved_helper(patch->rewrite);
     if (helper)
         command_print_note(options, "it changes `%s`, and is proved legal only for the calls that `%s` makes", helper,
                            report->name);

@@ -44,9 +44,7 @@ static bool moves_accumulators(const Rewrite *rewrite) {
 
 static NestOutcome outcome_of(Arena *arena, const Nest *nest, const Rewrite *rewrite, const Bindings *given) {
     Bindings bindings = comparable_bindings(arena, nest, rewrite->nest, given);
-    /* A helper has one text for all its calls, those that these sizes do not reach included. */
-    TraceOptions options = {!moves_accumulators(rewrite), rewrite_moved_helper(arena, rewrite) != NULL};
-    NestOutcome outcome = {.trace = trace_nest(arena, nest, &bindings, options)};
+    NestOutcome outcome = {.trace = trace_nest(arena, nest, &bindings, !moves_accumulators(rewrite))};
     NodeMeasure *measures = ARENA_ARRAY(arena, NodeMeasure, nest->node_count);
     BranchProbabilities probabilities = branch_probabilities(arena, nest, &bindings);
     outcome.is_exact =
@@ -143,8 +141,7 @@ static bool misbehaves_at(Arena *arena, const Nest *nest, Bindings bindings, con
     for (size_t k = 0; k < nest->sizes.count; k++)
         if (text_equal(nest->sizes.items[k].name, name))
             bindings.sizes[k].value = 0;
-    return trace_nest(arena, nest, &bindings, (TraceOptions){0}).has_undefined_bound ||
-           breaks_assumption(nest, &bindings);
+    return trace_nest(arena, nest, &bindings, false).has_undefined_bound || breaks_assumption(nest, &bindings);
 }
 
 /* A bound that moves outwards is now worked out even where the loop that was around it is empty. */

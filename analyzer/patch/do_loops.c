@@ -219,21 +219,17 @@ static bool patch_band(DoPatcher *patcher, const DoTree *tree, const Reshape *re
     return true;
 }
 
-/* A loop that was inlined twice is reshaped twice, but its text only for the first copy. */
 static bool patch_tree(DoPatcher *patcher, DoTree *tree) {
-    bool is_changed = false;
     VEC_EACH (reshape, patcher->rewrite->reshapes) {
         const ReshapedLoop *first = reshape->before.items;
         size_t index = 0;
         if (!tree_holds(patcher, tree, first->loc))
             continue;
         DoBlock *block = find_loop(tree, &tree->block, first, &index);
-        NodeList path = tree_path(patcher->arena, patcher->rewrite->nest, first->id);
-        if (!block && !(is_changed && path.count && VEC_LAST(path)->call))
+        if (!block)
             return patch_refuse(patcher->err, first->loc, "this loop lies in another statement that a step moves");
-        if (block && !patch_band(patcher, tree, reshape, block, index))
+        if (!patch_band(patcher, tree, reshape, block, index))
             return false;
-        is_changed = true;
     }
     VEC_PUSH(patcher->arena, *patcher->edits, (PatchEdit){tree->source, tree->range, do_tree_write(tree)});
     return true;

@@ -1,6 +1,7 @@
 #include "analyzer/patch/patch.h"
 
 #include "analyzer/patch/clauses.h"
+#include "analyzer/patch/copies.h"
 #include "analyzer/patch/do_loops.h"
 #include "analyzer/patch/hoisting.h"
 #include "analyzer/patch/operands.h"
@@ -285,8 +286,7 @@ static bool patch_band(Patcher *patcher, StatementPlace place, const Reshape *re
     return true;
 }
 
-/* A loop that was inlined twice is reshaped twice, but its text only for the first copy: by then it has that id. */
-static bool replay(Patcher *patcher, const Rewrite *rewrite, const Reshape *reshape) {
+static bool replay(Patcher *patcher, const Reshape *reshape) {
     static bool (*const kinds[])(Patcher *, StatementPlace, const Reshape *) = {[RESHAPE_BAND] = patch_band,
                                                                                 [RESHAPE_TIME_TILES] = patch_time_tiles,
                                                                                 [RESHAPE_FUSION] = patch_fusion,
@@ -297,16 +297,13 @@ static bool replay(Patcher *patcher, const Rewrite *rewrite, const Reshape *resh
     VEC_EACH (root, patcher->roots) {
         if (root->source != source || !range_holds(root->range, offset))
             continue;
-        NodeList path = tree_path(patcher->arena, rewrite->nest, first->id);
-        patcher->spelling.in_helper = path.count && VEC_LAST(path)->call;
+        patcher->spelling.in_helper = first->call != NULL;
         patcher->spelling.around = &root->around;
         Block *block = find_loop(&root->block, first, offset, &index);
         if (!block)
-            return (patcher->spelling.in_helper && root->is_changed) ||
-                   patch_refuse(patcher->err, first->loc, "this loop lies in another statement that a step moves");
+            return patch_refuse(patcher->err, first->loc, "this loop lies in another statement that a step moves");
         if (!kinds[reshape->kind](patcher, (StatementPlace){root, block, index}, reshape))
             return false;
-        root->is_changed = true;
     }
     return true;
 }
@@ -372,8 +369,8 @@ static bool add_edit(Patcher *patcher, const Root *root, PatchEditList *edits) {
 
 static int earlier_edit_first(const void *a, const void *b) {
     const PatchEdit *left = a, *right = b;
-    return earlier_first(&(Root){left->source, left->range, .is_changed = false},
-                         &(Root){right->source, right->range, .is_changed = false});
+    return earlier_first(&(Root){left->source, left->range, .loop_start = 0},
+                         &(Root){right->source, right->range, .loop_start = 0});
 }
 
 static void sort_edits(PatchEditList *edits) {
@@ -425,10 +422,9 @@ static bool is_fortran(const SourceSet *sources, const Nest *original, const Rew
     return original->language == LANGUAGE_FORTRAN;
 }
 
-bool patch_edits(Arena *arena, const SourceSet *sources, const Nest *original, const Rewrite *rewrite,
-                 PatchEditList *edits, Error *err) {
-    if (rewrite->legal != LEGAL_YES)
-        return patch_refuse(err, rewrite->obstacle.loc, "%s", rewrite->obstacle.message);
+/* The rewrite has the reshapes of only one inlined copy of each loop. */
+static bool edit_text(Arena *arena, const SourceSet *sources, const Nest *original, const Rewrite *rewrite,
+                      PatchEditList *edits, Error *err) {
     if (is_fortran(sources, original, rewrite)) {
         bool is_made = patch_do_loops(arena, sources, original, rewrite, edits, err);
         sort_edits(edits);
@@ -441,10 +437,36 @@ bool patch_edits(Arena *arena, const SourceSet *sources, const Nest *original, c
     if (!find_roots(&patcher, rewrite))
         return false;
     VEC_EACH (reshape, rewrite->reshapes)
-        if (!replay(&patcher, rewrite, reshape))
+        if (!replay(&patcher, reshape))
             return false;
     VEC_EACH (root, patcher.roots)
         if (!add_edit(&patcher, root, edits))
             return false;
     return add_paddings(&patcher, rewrite, edits);
+}
+
+static bool are_same_edits(const PatchEditList *a, const PatchEditList *b) {
+    bool are_same = a->count == b->count;
+    for (size_t k = 0; are_same && k < a->count; k++)
+        are_same = a->items[k].source == b->items[k].source && a->items[k].range.start == b->items[k].range.start &&
+                   a->items[k].range.end == b->items[k].range.end && text_equal(a->items[k].text, b->items[k].text);
+    return are_same;
+}
+
+/* A helper has one text for all its calls, so each of its inlined copies must ask for the same edits. */
+bool patch_edits(Arena *arena, const SourceSet *sources, const Nest *original, const Rewrite *rewrite,
+                 PatchEditList *edits, Error *err) {
+    if (rewrite->legal != LEGAL_YES)
+        return patch_refuse(err, rewrite->obstacle.loc, "%s", rewrite->obstacle.message);
+    RewriteList copies = copies_of_rewrite(arena, original, rewrite);
+    if (!edit_text(arena, sources, original, &copies.items[0], edits, err))
+        return false;
+    for (size_t k = 1; k < copies.count; k++) {
+        PatchEditList other = {0};
+        if (!edit_text(arena, sources, original, &copies.items[k], &other, err))
+            return false;
+        if (!are_same_edits(edits, &other))
+            return patch_refuse(err, original->loc, "the calls of a helper need different changes to its loops");
+    }
+    return true;
 }

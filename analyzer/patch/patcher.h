@@ -11,7 +11,6 @@ typedef struct {
     Range range;
     size_t loop_start;
     Block block;
-    bool is_changed;
     Surroundings around;
 } Root;
 typedef VEC(Root) RootList;

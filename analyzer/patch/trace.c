@@ -23,7 +23,6 @@ typedef struct {
     VEC(TraceCell *) cells;
     uint64_t *values; /* by node id */
     size_t visits;
-    bool takes_all_ways;
     Trace trace;
 } NestTracer;
 
@@ -140,15 +139,10 @@ static void run_loop(NestTracer *t, const Node *node, TracePlace place) {
     }
 }
 
-static bool is_entered(NestTracer *t, const Expr *condition) {
-    int64_t holds = 1;
-    return (t->takes_all_ways && !expr_has(condition, EXPR_ITERATOR)) ||
-           !expr_evaluate(condition, leaf_value, t, &holds) || holds;
-}
-
 static void run_nodes(NestTracer *t, const NodeList *nodes, TracePlace place) {
     VEC_EACH (item, *nodes) {
         const Node *node = *item;
+        int64_t holds = 1;
         if (++t->visits > MOST_VISITS)
             return;
         place.made_at[node->id] = t->visits;
@@ -158,17 +152,16 @@ static void run_nodes(NestTracer *t, const NodeList *nodes, TracePlace place) {
             run_operation(t, node, place.made_at);
         else if (node->kind == NODE_LOOP)
             run_loop(t, node, place);
-        else if (node->kind == NODE_GUARD && is_entered(t, node->guard.condition))
+        else if (node->kind == NODE_GUARD && (!expr_evaluate(node->guard.condition, leaf_value, t, &holds) || holds))
             run_nodes(t, &node->guard.body, place);
     }
 }
 
-Trace trace_nest(Arena *arena, const Nest *nest, const Bindings *bindings, TraceOptions options) {
-    NestTracer t = {arena, bindings, .values = ARENA_ARRAY(arena, uint64_t, nest->node_count),
-                    .takes_all_ways = options.takes_all_ways};
+Trace trace_nest(Arena *arena, const Nest *nest, const Bindings *bindings, bool tells_iterations) {
+    NestTracer t = {arena, bindings, .values = ARENA_ARRAY(arena, uint64_t, nest->node_count)};
     int64_t samples = tree_loop_height(&nest->body) <= SHALLOW_DEPTH ? MOST_SAMPLES : LEAST_SAMPLES;
     run_nodes(&t, &nest->body,
-              (TracePlace){0, options.tells_iterations, samples, ARENA_ARRAY(arena, size_t, nest->node_count)});
+              (TracePlace){0, tells_iterations, samples, ARENA_ARRAY(arena, size_t, nest->node_count)});
     VEC_EACH (cell, t.cells)
         if ((*cell)->is_written && (*cell)->array->kind != ARRAY_LOCAL)
             add_event(&t, arena_printf(arena, "value left in byte %" PRId64 " of `%s` (checksum %" PRIx64 ")",

@@ -15,9 +15,5 @@ typedef struct {
     bool has_undefined_bound; /* a loop's bound divides by zero or overflows */
 } Trace;
 
-typedef struct {
-    bool tells_iterations; /* otherwise an access is one event however often it happens */
-    bool takes_all_ways;   /* it runs both sides of a test of the sizes */
-} TraceOptions;
-
-Trace trace_nest(Arena *arena, const Nest *nest, const Bindings *bindings, TraceOptions options);
+/* Unless `tells_iterations`, an access is one event however often it happens. */
+Trace trace_nest(Arena *arena, const Nest *nest, const Bindings *bindings, bool tells_iterations);

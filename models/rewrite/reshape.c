@@ -204,7 +204,8 @@ static bool add_tile_loop(Plan *plan, NewLoop *point, int64_t tile) {
                                  split->loop.parallel,
                                  split->id,
                                  tile,
-                                 false};
+                                 false,
+                                 node->call};
     VEC_PUSH(rewriter->arena, plan->loops, loop);
     return true;
 }

@@ -63,7 +63,8 @@ ReshapedLoop reshaped_loop(const Node *node) {
                           .lower = loop->lower,
                           .upper = loop->upper,
                           .is_concurrent = loop->parallel || loop->simd,
-                          .counts_itself = loop->variable_value == loop->iterator};
+                          .counts_itself = loop->variable_value == loop->iterator,
+                          .call = node->call};
 }
 
 static bool apply_steps(Rewriter *rewriter, StepList steps) {
@@ -113,13 +114,4 @@ const Rewrite *rewrite_nest(Arena *arena, const Nest *nest, StepList steps, cons
     if (options->budget)
         options->budget->left -= result->expense;
     return is_done ? result : NULL;
-}
-
-const char *rewrite_moved_helper(Arena *arena, const Rewrite *rewrite) {
-    VEC_EACH (reshape, rewrite->reshapes) {
-        NodeList path = tree_path(arena, rewrite->nest, reshape->before.items[0].id);
-        if (path.count && VEC_LAST(path)->call)
-            return VEC_LAST(path)->call->function;
-    }
-    return NULL;
 }

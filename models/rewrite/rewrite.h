@@ -22,6 +22,7 @@ typedef struct {
     size_t split_id;           /* for a tile loop, the loop that it splits, */
     int64_t tile;              /* and into how many iterations; else 0 */
     bool counts_itself;        /* `variable` is the iterator */
+    const Call *call;          /* that it was inlined from, or NULL */
 } ReshapedLoop;
 typedef VEC(ReshapedLoop) ReshapedLoopList;
 
@@ -134,6 +135,3 @@ StepItem rewrite_array_item(const Array *array);
 /* Turns steps that were built for `from` into those for the same source loops in `to`: a callee, or the whole of which
  * `from` is a part. False if `to` lacks one of the loops, or a step is on arrays. */
 bool rewrite_transfer(Arena *arena, const Nest *from, const Nest *to, StepList *steps);
-
-/* The first callee whose loops the rewrite moves, or NULL. */
-const char *rewrite_moved_helper(Arena *arena, const Rewrite *rewrite);

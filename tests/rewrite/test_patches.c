@@ -125,7 +125,7 @@ SCRATCH_TEST(tiles_of_narrow_counters_and_of_strides_in_macros) {
     assert_string_equal(build_and_run(scratch, "loops.c").out, "28250");
 }
 
-SCRATCH_TEST(a_patch_that_fits_only_equal_sizes_is_refused) {
+SCRATCH_TEST(calls_that_need_different_patches_are_refused) {
     scratch_write(scratch, "twice.c",
                   "static void h(int r, int c, float *y) {\n  for (int i = 0; i < r; i++)\n"
                   "    for (int j = 0; j <= i && j < c; j++) y[i * c + j] += 1;\n}\n"
@@ -133,7 +133,7 @@ SCRATCH_TEST(a_patch_that_fits_only_equal_sizes_is_refused) {
     Run run = RAFTER(scratch, "twice.c", "--function", "f", "--set", "n=24,m=24", "--with", "order j,i", "--target",
                      "toy.yaml", "--emit-patch");
     assert_status(run, 2);
-    assert_contains(run.err, "not at others");
+    assert_contains(run.err, "no patch can be made");
     scratch_write(scratch, "either.c",
                   "static void h(int a, int b, float *x, float *y) {\n  for (int i = 0; i < a; i++) x[i] += 1;\n"
                   "  for (int i = 0; i < b; i++) y[i] = x[i];\n}\n"
@@ -141,7 +141,17 @@ SCRATCH_TEST(a_patch_that_fits_only_equal_sizes_is_refused) {
     run = RAFTER(scratch, "either.c", "--function", "f", "--set", "n=40,full=1", "--with", "fuse", "--target",
                  "toy.yaml", "--emit-patch");
     assert_status(run, 2);
-    assert_contains(run.err, "would differ");
+    assert_contains(run.err, "need different changes");
+    scratch_write(
+        scratch, "once.c",
+        "static void h(int n, float *a, float *v, float *y) {\n  for (int i = 0; i < n; i++) {\n    float s = 0;\n"
+        "    for (int j = 0; j < 3; j++) s += a[j * n + i] * v[i];\n    y[i] = s;\n  }\n}\n"
+        "void f(int n, float *a, float *v, float *y) {\n"
+        "  for (int t = 0; t < 10; t++) if (t != 5) h(n, a, v, y); else h(n, a, y, y);\n}\n");
+    run = RAFTER(scratch, "once.c", "--function", "f", "--set", "n=40", "--with", "order j,i", "--target", "toy.yaml",
+                 "--emit-patch");
+    assert_status(run, 2);
+    assert_string_equal(run.out, "");
 }
 
 SCRATCH_TEST(an_auto_counter_keeps_its_type) {
@@ -261,7 +271,7 @@ int main(void) {
         scratch_unit_test(names_comments_and_pragmas_are_kept),
         scratch_unit_test(an_auto_counter_keeps_its_type),
         scratch_unit_test(tiles_of_narrow_counters_and_of_strides_in_macros),
-        scratch_unit_test(a_patch_that_fits_only_equal_sizes_is_refused),
+        scratch_unit_test(calls_that_need_different_patches_are_refused),
         scratch_unit_test(the_file_keeps_its_form),
         scratch_unit_test(what_text_cannot_follow_is_refused),
         scratch_unit_test(what_would_change_its_meaning_is_refused),
