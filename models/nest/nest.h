@@ -98,6 +98,7 @@ typedef struct {
     const char *name; /* `a`, `m->data`; `a[]` for the rows that `a` points to */
     ArrayKind kind;
     SourceLoc loc;
+    int column;        /* of a local's name, which `loc` lacks; or 0 */
     const Expr *bytes; /* as declared or allocated; NULL if not known */
     bool is_restrict, is_constant;
     bool may_alias;    /* the pointers to it could not be followed, so it may be part of any other array */
@@ -179,6 +180,7 @@ typedef struct {
     const Expr *threads;        /* the team that the source gives it, over sizes alone; NULL if it does not say */
     const Launch *launch;       /* if it is the outermost of a kernel's six loops; else NULL */
     TeamSharing sharing;
+    SourceLoc body_start; /* if the source's index has it */
     SourceLoc end;
     SourceLoc pragma; /* the last that is for it, if there is one; of collapsed loops, the innermost has it */
     LoopOrigin origin;

@@ -128,9 +128,15 @@ static bool comes_before(SourceLoc a, SourceLoc b) {
     return text_equal(a.file, b.file) && (a.line < b.line || (a.line == b.line && a.column && a.column < b.column));
 }
 
+/* What the header declares lasts through all iterations, so without the body's start only later lines count. */
 bool loop_declares(const Node *loop, const Array *array) {
-    return loop->kind == NODE_LOOP && loop->loop.origin == LOOP_SOURCE && array->kind == ARRAY_LOCAL &&
-           !array->is_temporary && comes_before(loop->loc, array->loc) && comes_before(array->loc, loop->loop.end);
+    if (loop->kind != NODE_LOOP || loop->loop.origin != LOOP_SOURCE || array->kind != ARRAY_LOCAL ||
+        array->is_temporary)
+        return false;
+    bool has_body = loop->loop.body_start.line;
+    SourceLoc at = array->loc;
+    at.column = has_body && array->column ? array->column : at.column;
+    return comes_before(has_body ? loop->loop.body_start : loop->loc, at) && comes_before(at, loop->loop.end);
 }
 
 int tree_loop_height(const NodeList *nodes) {

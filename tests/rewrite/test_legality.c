@@ -83,6 +83,8 @@ static const Ruling rulings[] = {
     {"sums_afresh", "fuse i,j", LEGAL_YES, NULL},
     {"upwind", "order j,i", LEGAL_YES, "shifts and strides are positive"},
     {"strided_result", "order j,i", LEGAL_YES, "shifts and strides are positive"},
+    {"local_on_one_line", "order j,i", LEGAL_YES, NULL},
+    {"local_of_the_header", "order j,i", LEGAL_NO, "`pair["},
     {"seen_by_a_call", "fuse; drop t", LEGAL_UNPROVED, "effects are unknown"},
 };
 

@@ -60,8 +60,10 @@ Object *allocate_object(Extractor *ex, ArrayKind kind, const Expr *bytes) {
         object->is_scratch = ex->instruction->is_scratch;
         object->in_container = kind == ARRAY_HEAP && ex->frame->function->is_library;
         object->named_at_depth = kind == ARRAY_LOCAL ? -1 : INT_MAX;
-        if (variable && !ex->frame->function->is_library)
+        if (variable && !ex->frame->function->is_library) {
             object->array->loc = variable->loc;
+            object->array->column = variable->column;
+        }
         map_put_pair(&ex->scratch, &ex->allocations, ex->instruction, owner, object);
     }
     if (stack_is_followed(ex, kind, bytes))

@@ -243,10 +243,12 @@ void debug_describe_parameter(Importer *in, LLVMValueRef argument, IrParameter p
         map_put(&in->scratch, &in->parameters, argument, arena_copy(&in->scratch, &parameter, sizeof parameter));
 }
 
-static void declare(Importer *in, LLVMValueRef storage, LLVMMetadataRef node) {
+static void declare(Importer *in, LLVMValueRef storage, LLVMMetadataRef node, LLVMMetadataRef at) {
     IrVariable variable = read_variable(in, node);
     if (!variable.name || !storage)
         return;
+    SourceLoc place = location(in, at);
+    variable.column = place.line == variable.loc.line && !in->flang ? place.column : 0;
     if (in->flang) {
         flang_declare(in, storage, variable);
         return;
@@ -268,7 +270,8 @@ static void declare(Importer *in, LLVMValueRef storage, LLVMMetadataRef node) {
 static void read_declarations(Importer *in, LLVMValueRef instruction) {
     for (LLVMDbgRecordRef record = LLVMGetFirstDbgRecord(instruction); record; record = LLVMGetNextDbgRecord(record))
         if (LLVMDbgRecordGetKind(record) == LLVMDbgRecordDeclare)
-            declare(in, LLVMDbgVariableRecordGetValue(record, 0), LLVMDbgVariableRecordGetVariable(record));
+            declare(in, LLVMDbgVariableRecordGetValue(record, 0), LLVMDbgVariableRecordGetVariable(record),
+                    LLVMDbgRecordGetDebugLoc(record));
         else if (LLVMDbgRecordGetKind(record) == LLVMDbgRecordLabel)
             note_label(in, instruction);
 }
@@ -280,7 +283,8 @@ static void read_declarations(Importer *in, LLVMValueRef instruction) {
         return;
     Operands storage = operands_of(in, LLVMValueAsMetadata(LLVMGetOperand(instruction, 0)));
     if (storage.count)
-        declare(in, storage.items[0], LLVMValueAsMetadata(LLVMGetOperand(instruction, 1)));
+        declare(in, storage.items[0], LLVMValueAsMetadata(LLVMGetOperand(instruction, 1)),
+                LLVMInstructionGetDebugLoc(instruction));
 }
 #endif
 

@@ -52,6 +52,7 @@ typedef struct {
     SourceLoc loc;
     const SourceType *type;
     const IrScope *scope;   /* of a local */
+    int column;             /* of a local's name; 0 if it is not known. `loc` has none */
     bool names_other_stack; /* it only points at the stack memory that it names, as at that of alloca() */
 } IrVariable;
 

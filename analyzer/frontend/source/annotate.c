@@ -190,8 +190,12 @@ static void read_pragmas(AnnotationPass *pass, Node *loop, PragmaRequest *reques
         return;
     size_t offset = source_offset(source, loop->loc);
     const LoopSyntax *syntax = source_loop_at(source, loop->loc);
-    if (syntax && source->language == LANGUAGE_FORTRAN)
+    if (syntax && source->language == LANGUAGE_FORTRAN) {
         loop->loop.end = (SourceLoc){loop->loc.file, source_reported_loc(source, syntax->whole.end).line, 1};
+    } else if (syntax) {
+        loop->loop.body_start = source_reported_loc(source, syntax->body.start);
+        loop->loop.body_start.file = loop->loc.file;
+    }
     bool is_outermost = !request->outer || !loc_equal(request->outer->loc, loop->loc), reorders = false;
     VEC_EACH (directive, source->directives) {
         if (!directive->is_pragma || source_is_renumbered(source, directive->whole.start) ||

@@ -365,3 +365,18 @@ void strided_result(int n, int step, const double a[restrict n][n], double *rest
     for (int i = 0; i < n; i++)
         for (int j = 0; j < n; j++) y[i * step] = y[i * step] * 0.5 + a[j][i];
 }
+
+void local_on_one_line(int n, double a[n][n]) {
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) { double pair[2]; for (int k = 0; k < 2; k++) pair[k] = a[i][j] + k; a[i][j] = pair[j & 1]; }
+}
+
+/* It lasts through a row, and is set afresh for the next. */
+void local_of_the_header(int n, double a[n][n]) {
+    for (int i = 0; i < n; i++)
+        for (int j = 0,
+                 pair[2] = {0, 0}; j < n; j++) {
+            a[i][j] = pair[j & 1];
+            pair[j & 1] = i + j;
+        }
+}
