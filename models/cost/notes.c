@@ -93,7 +93,9 @@ static void note_copies(const Study *study, const Scope *scope) {
             notes_add(study, scope,
                       note_new(NOTE_PRAGMA_ASSUMED, site->node->loc,
                                "the threads are assumed to use different parts of their copies of this array", NULL));
-    bool is_alike = scope->written_threads <= scope->threads;
+    double chunk = threads_chunk(scope, study->options->bindings);
+    bool all_work = chunk == 1 || ceil(threads_shared_trips(scope) / chunk) >= scope->threads;
+    bool is_alike = scope->written_threads <= scope->threads && all_work;
     SITES_EACH (site, study->outline, scope)
         is_alike = is_alike && (!site_is_access(site) || !site->node->access.is_private || is_uniform(site, scope));
     if (is_alike)

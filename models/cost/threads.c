@@ -87,6 +87,12 @@ double threads_shared_trips(const Scope *team) {
     return fmax(trips, dealt);
 }
 
+double threads_chunk(const Scope *team, const Bindings *bindings) {
+    const Expr *written = team->node->loop.sharing.chunk;
+    int64_t chunk = 1;
+    return written && bindings_evaluate(bindings, written, &chunk) && chunk > 1 ? (double)chunk : 1;
+}
+
 void threads_assign(Outline *outline, const Machine *machine, int asked) {
     int most = (int)int_min(threads_most(outline, machine, asked), default_team(machine, asked));
     bool everywhere = or_default(machine, asked) != THREADS_AS_WRITTEN;

@@ -24,6 +24,8 @@ const Scope *threads_collapsed(const Scope *scope);
 bool threads_are_dealt(const Scope *team);
 /* How many iterations there are to share, in one run of the loop. */
 double threads_shared_trips(const Scope *team);
+/* How many of those a thread takes at a time; 1 unless the source says. */
+double threads_chunk(const Scope *team, const Bindings *bindings);
 /* Where the source does not say, threads share the outermost loop that is no sequence, or else the innermost. */
 bool threads_can_share(const Scope *scope);
 /* Whether each thread of `team` touches as much of its own copy of the array with this index as all iterations do. */

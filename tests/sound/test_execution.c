@@ -101,6 +101,11 @@ SCRATCH_TEST(private_arrays_count_in_whichever_run_uses_them) {
     assert_near(run_number(&run, "functions.0.footprint_bytes"), 8 * (4 * 128 + 4 * 64), 0);
 }
 
+/* Six iterations in chunks of two keep only three of four threads at work, so only three arrays are touched. */
+SCRATCH_TEST(a_thread_without_a_chunk_may_not_touch_its_array) {
+    assert_int_equal(judge_all(scratch, (Seeds){3103052, 1}).wrong, 0);
+}
+
 /* In the first, a line is written back only when a load between two stores misses, which is rare. In the second, the
  * pilot's budget ends before any draw has met four thin sites. */
 SCRATCH_TEST(misses_that_the_first_draws_pass_by_are_found) {
@@ -164,6 +169,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_unit_test(derived_programs_agree_with_their_own_count),
         scratch_unit_test(private_arrays_count_in_whichever_run_uses_them),
+        scratch_unit_test(a_thread_without_a_chunk_may_not_touch_its_array),
         scratch_unit_test(reuse_at_the_edge_of_a_cache_is_within_the_stated_error),
         scratch_unit_test(misses_that_the_first_draws_pass_by_are_found),
         scratch_unit_test(a_window_is_counted_in_its_own_iteration_and_within_its_corners),

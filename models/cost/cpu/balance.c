@@ -109,16 +109,10 @@ static double block_factor(const Study *study, const Scope *team) {
     return most * team->threads / total;
 }
 
-double balance_chunk(const Study *study, const Scope *team) {
-    const Expr *written = team->node->loop.sharing.chunk;
-    int64_t chunk = 1;
-    return written && bindings_evaluate(study->options->bindings, written, &chunk) && chunk > 1 ? (double)chunk : 1;
-}
-
 TeamBalance balance_of_team(const Study *study, const Scope *team) {
     static const double least_uneven = 1.1; /* less may be the samples' noise */
     double trips = threads_shared_trips(team), threads = team->threads;
-    double chunk = fmin(balance_chunk(study, team), ceil(trips)), rounds = trips / chunk / threads;
+    double chunk = fmin(threads_chunk(team, study->options->bindings), ceil(trips)), rounds = trips / chunk / threads;
     /* Where the number of iterations varies from run to run, the last round is half full on average. */
     double counted = trips == floor(trips) ? ceil(rounds) : fmax(rounds + (threads - 1) / threads / 2, 1);
     TeamBalance balance = {rounds > 0 ? counted / rounds : 1, false};

@@ -9,5 +9,3 @@ typedef struct {
 } TeamBalance;
 
 TeamBalance balance_of_team(const Study *study, const Scope *team);
-/* The iterations that are handed out together; 1 if the source does not say. */
-double balance_chunk(const Study *study, const Scope *team);

@@ -49,7 +49,7 @@ static Bottleneck dispatching(const Study *study, const Scope *team) {
     const Scope *last = team;
     while (threads_collapsed(last))
         last = threads_collapsed(last);
-    double chunk = balance_chunk(study, team);
+    double chunk = threads_chunk(team, study->options->bindings);
     return (Bottleneck){last->iterations / chunk * handover_transfers * log2(team->threads) * transfer_seconds(study),
                         arena_printf(study->arena, "the threads take turns to fetch their iterations, %s at a time",
                                      quantity_plain(chunk).text),
@@ -139,7 +139,7 @@ static double transfers_for(const Study *study, const Scope *team, const Site *s
 static double line_sharers(const Study *study, const Scope *team, const Site *store) {
     double stride = fabs(store->stride_bytes[team->depth]);
     bool is_in_blocks = team->node->loop.sharing.schedule == SHARED_IN_BLOCKS;
-    double chunk = is_in_blocks ? scope_trips(team) / team->threads : balance_chunk(study, team);
+    double chunk = is_in_blocks ? scope_trips(team) / team->threads : threads_chunk(team, study->options->bindings);
     if (store->node->access.is_private || store->gathers || !(stride > 0) || threads_collapsed(team) ||
         team->node->loop.sharing.schedule == SHARED_SHRINKING)
         return 0;
