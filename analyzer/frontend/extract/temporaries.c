@@ -428,6 +428,16 @@ static bool is_small(const Object *object) {
            (bytes && bytes->kind == EXPR_CONSTANT && bytes->value <= SMALL_BYTES);
 }
 
+static void doubt_reuse(Extractor *ex, NodeList *body, SourceLoc loc, const char *what, const Object *earlier,
+                        const char *remedy) {
+    Node *note = nest_new_node(ex->arena, ex->nest, NODE_NOTE, loc);
+    note->note = note_about(
+        NOTE_BLOCK_ASSUMED, earlier->array->name, loc,
+        arena_printf(ex->arena, "this %s is assumed not to get the memory that `%s` had", what, earlier->array->name),
+        remedy);
+    list_insert(ex->arena, body, 0, note);
+}
+
 void temporaries_remove(Extractor *ex) {
     join_loops(ex, &ex->nest->body);
     TemporaryUses *by_object = ARENA_ARRAY(&ex->scratch, TemporaryUses, ex->objects.count);
@@ -440,16 +450,13 @@ void temporaries_remove(Extractor *ex) {
         } else if (uses->accesses.count && !is_small(*item)) {
             SourceLoc loc = uses->accesses.items[0]->loc;
             const Object *earlier = last || !ex->freed.count || !(*item)->follows_free ? last : ex->freed.items[0];
-            Node *note = earlier ? nest_new_node(ex->arena, ex->nest, NODE_NOTE, loc) : NULL;
-            if (note) {
-                note->note = note_about(
-                    NOTE_BLOCK_ASSUMED, earlier->array->name, loc,
-                    arena_printf(ex->arena, "this temporary array is assumed not to get the memory that `%s` had",
-                                 earlier->array->name),
-                    "assign the expression to an array of your own");
-                list_insert(ex->arena, uses->loop ? &((Node *)uses->loop)->loop.body : &ex->nest->body, 0, note);
-            }
+            if (earlier)
+                doubt_reuse(ex, uses->loop ? &((Node *)uses->loop)->loop.body : &ex->nest->body, loc, "temporary array",
+                            earlier, "assign the expression to an array of your own");
             last = *item;
+        } else if (last && (*item)->allocation && (*item)->in_memory && !(*item)->temporary) {
+            doubt_reuse(ex, &ex->nest->body, (*item)->array->loc, "block", last,
+                        "allocate the work space once, at the start");
         }
     }
 }

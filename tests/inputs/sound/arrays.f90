@@ -82,3 +82,13 @@ subroutine interior(u, v)
     end do
   end do
 end subroutine
+
+! want: --function block_after_temporary --set n=100 --target toy.yaml => certainty == assumed and says this block is assumed not to get
+subroutine block_after_temporary(n, a, y)
+  real(8) :: a(n, n), y(n)
+  real(8), allocatable :: t(:)
+  a = a + transpose(a)
+  allocate (t(n))
+  t = 2*y
+  y = t(n:1:-1)
+end subroutine
