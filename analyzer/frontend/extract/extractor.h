@@ -88,6 +88,7 @@ typedef struct Object {
     const Expr *allocated_when;
     int reused_depth; /* so many of the outermost loops free it in each iteration */
     bool is_freed, is_surely_freed, is_reuse_guessed;
+    size_t released;                      /* the step at which a temporary was freed; 0 if it was not */
     bool follows_free;                    /* a temporary that may be made after a block was freed */
     const Expr *lies_at;                  /* of the end of a range: its address in the array that the range starts in */
     const SourceDescriptor *described_by; /* the one from outside that led to it; or NULL */

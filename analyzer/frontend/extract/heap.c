@@ -168,6 +168,8 @@ static void release_block(Extractor *ex, const Expr *address, Object *object) {
     if (!object && address && expr_has(address, EXPR_BASE) && ex->depth)
         emit_note(ex, NOTE_BLOCK_ASSUMED, NULL, "allocate the buffers before the loop",
                   "this frees a block of an earlier iteration; later allocations are assumed not to get it back");
+    if (object && object->temporary)
+        object->released = ex->steps;
     if (!object || !object->allocation)
         return;
     if (object->block != ex->zero)

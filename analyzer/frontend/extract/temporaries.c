@@ -454,7 +454,8 @@ void temporaries_remove(Extractor *ex) {
                 doubt_reuse(ex, uses->loop ? &((Node *)uses->loop)->loop.body : &ex->nest->body, loc, "temporary array",
                             earlier, "assign the expression to an array of your own");
             last = *item;
-        } else if (last && (*item)->allocation && (*item)->in_memory && !(*item)->temporary) {
+        } else if (last && last->released && last->released <= (*item)->born && (*item)->allocation &&
+                   (*item)->in_memory && !(*item)->temporary) {
             doubt_reuse(ex, &ex->nest->body, (*item)->array->loc, "block", last,
                         "allocate the work space once, at the start");
         }
